@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from autograder.authoring.release import configure_release
-from autograder.grading.frame.commands import configure_grading
+from autograder.grade.plugin import configure_grading
 
 c = get_config()  # noqa: F821 - nbgrader provides it
 root = Path(__file__).absolute().parent

@@ -3,14 +3,18 @@
 # Every interpreter that runs student code imports this package, so it loads nothing until asked.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from autograder.suite import TestSuite
+    from autograder import values
+    from autograder.casebook import installed_cases
+    from autograder.model import Outcome
+    from autograder.suite import TestSuite, try_function, try_program
 
-__all__ = ["TestSuite"]
+__all__ = ["Outcome", "TestSuite", "installed_cases", "try_function", "try_program", "values"]
 
 
 def __getattr__(name: str) -> object:
-    if name == "TestSuite":
-        from autograder.suite import TestSuite
+    # `values` is a module, which Python imports by itself once it is not found here.
+    if name in __all__ and name != "values":
+        import autograder.suite
 
-        return TestSuite
+        return getattr(autograder.suite, name)
     raise AttributeError(f"module 'autograder' has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""An exercise as students get it: its cases, and the data from which a mistake is recognised.
+"""Find and read an exercise's cases.
 
 A program has `NAME.cases`, a plain VPL file, and may have `NAME.json` beside it. A function has
 `NAME.json` alone. The JSON is described in docs/cases.md.
@@ -6,45 +6,30 @@ A program has `NAME.cases`, a plain VPL file, and may have `NAME.json` beside it
 
 import json
 import re
+import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autograder.cases import Case, FunctionCase, ProgramCase
-from autograder.diagnosis.guide import Guide, case_key
-from autograder.errors import CannotGrade
+from autograder.messages import say
+from autograder.model import (
+    CannotGrade,
+    Case,
+    Casebook,
+    CaseNote,
+    FunctionCase,
+    Guide,
+    KnownMistake,
+    Part,
+    ProgramCase,
+    Step,
+)
 from autograder.values import is_encoded
 from autograder.vpl.casefile import read_cases
 
-FORMAT = 1
+FORMAT = 2
 FOLDER = "casos"
-
-
-@dataclass(frozen=True)
-class Casebook:
-    """`given` is the encoded data that a function reads. `points` are those of the master's test cell."""
-
-    name: str
-    cases: Sequence[Case]
-    origin: str = ""
-    guide: Guide = field(default_factory=Guide)
-    given: Mapping[str, Any] = field(default_factory=dict)
-    forbidden: Mapping[str, str] = field(default_factory=dict)
-    points: float | None = None
-
-    @property
-    def program_cases(self) -> list[ProgramCase]:
-        return [case for case in self.cases if isinstance(case, ProgramCase)]
-
-    @property
-    def calls(self) -> list[tuple[Any, ...]]:
-        """The encoded arguments of a function's cases."""
-        return [case.arguments for case in self.cases if isinstance(case, FunctionCase)]
-
-    @property
-    def is_program(self) -> bool:
-        return isinstance(self.cases[0], ProgramCase)
 
 
 def installed_cases() -> Path:
@@ -78,38 +63,81 @@ def find_casebook(
 ) -> Casebook:
     path = find_cases(name, *starts, suffixes=suffixes)
     if path is None:
-        raise CannotGrade(
-            f"Aucun cas de test pour « {name} » : {FOLDER}/{name}{suffixes[0]} est introuvable. "
-            "Le nom est-il exactement celui de l'énoncé ?"
-        )
+        raise CannotGrade(say("cases.not-found", name=name, file=f"{FOLDER}/{name}{suffixes[0]}"))
     return replace(read_casebook(path, compare), origin=f"{FOLDER}/{path.name}")
 
 
 def read_casebook(path: Path, compare: str = "strict") -> Casebook:
     if path.suffix == ".json":
         return _with_data(Casebook(path.stem, (), str(path)), path)
-    casebook = Casebook(path.stem, read_cases(path, compare), str(path))
+    casebook = Casebook(path.stem, read_cases(path, compare), str(path), compare)
     hints = path.with_suffix(".json")
     return _with_data(casebook, hints) if hints.is_file() else casebook
+
+
+def case_files(root: Path, name: str) -> list[Path]:
+    files = [root / FOLDER / f"{name}{suffix}" for suffix in (".cases", ".json")]
+    return [file for file in files if file.is_file()]
+
+
+def digest(text: str) -> str:
+    return f"{zlib.crc32(text.encode('utf-8', 'backslashreplace')):08x}"
+
+
+def case_key(case: Case) -> str:
+    """What finds a case again in a cases file that a teacher has edited."""
+    if isinstance(case, ProgramCase):
+        return digest(" ".join([case.input, *case.outputs]).replace("\n", " ").replace(" ", ""))
+    return digest(repr((case.arguments, case.answers)))
 
 
 def _with_data(casebook: Casebook, path: Path) -> Casebook:
     try:
         data = json.loads(path.read_bytes())
-        if data["format"] != FORMAT:
-            raise CannotGrade(f"{path} : ce fichier vient d'une autre version du cours. Mettez-le à jour.")
+        if data["format"] == 1:
+            data = _from_format_1(data)
+        elif data["format"] != FORMAT:
+            raise CannotGrade(say("cases.other-version", path=path))
         cases = casebook.cases or [_function_case(case) for case in data["cases"]]
         if not cases:
-            raise CannotGrade(f"{path}, ligne 1 : aucun cas de test.")
-        guide = Guide.from_json(data, [case_key(case) for case in cases])
+            raise CannotGrade(f"{path}, {say('cases.at-line', line=1, cause=say('cases.none'))}.")
         given, forbidden = dict(data["given"]), dict(data["forbidden"])
-        return Casebook(casebook.name, cases, casebook.origin, guide, given, forbidden, data["points"])
+        guide = _guide(data, cases)
+        return replace(
+            casebook, cases=cases, guide=guide, given=given, forbidden=forbidden, points=data["points"]
+        )
     except OSError as error:
-        raise CannotGrade(f"{path} : ce fichier est illisible ({error.strerror}).") from None
+        raise CannotGrade(say("cases.unreadable", path=path, cause=error.strerror)) from None
     except json.JSONDecodeError as error:
-        raise CannotGrade(f"{path}, ligne {error.lineno} : ce fichier est abîmé ({error.msg}).") from None
+        raise CannotGrade(say("cases.damaged", path=path, line=error.lineno, cause=error.msg)) from None
     except (KeyError, TypeError, ValueError, IndexError):
-        raise CannotGrade(f"{path} : ce fichier ne décrit pas des cas de test, ou il est abîmé.") from None
+        raise CannotGrade(say("cases.not-cases", path=path)) from None
+
+
+def _from_format_1(data: dict[str, Any]) -> dict[str, Any]:
+    """It had no ids: a rule was known by its title."""
+    for case in data["cases"]:
+        case["note"] |= {
+            "id": case["key"],
+            "rule": case["source"],
+            "source": case["source"],
+            "size": case["size"],
+        }
+    return {**data, "rules": {case["source"]: case["source"] for case in data["cases"]}}
+
+
+def _guide(data: Mapping[str, Any], cases: Sequence[Case]) -> Guide:
+    """Line the data up with these cases, since a teacher may have edited the cases file."""
+    built = {case["key"]: index for index, case in enumerate(data["cases"])}
+    places = [built.get(case_key(case)) for case in cases]
+    notes = [CaseNote() if place is None else CaseNote(**data["cases"][place]["note"]) for place in places]
+    mistakes = []
+    for mistake in data["mistakes"]:
+        prints = mistake["prints"].split()
+        aligned = [None if place is None else prints[place] for place in places]
+        mistakes.append(KnownMistake(**{**mistake, "prints": aligned}))
+    steps, parts = [Step(**step) for step in data["steps"]], [Part(**part) for part in data["parts"]]
+    return Guide(steps, parts, mistakes, notes, dict(data["rules"]))
 
 
 def _function_case(data: Mapping[str, Any]) -> FunctionCase:

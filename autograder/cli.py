@@ -7,21 +7,22 @@ import os
 import sys
 from pathlib import Path
 
-from autograder.errors import CannotGrade
-from autograder.judge import COMPARISONS
-from autograder.running.outcome import Limits
+from autograder.model import CannotGrade, Limits
+from autograder.vpl.matching import COMPARISONS
 
 # The instructor's commands are imported on demand: students do not have what they need.
 COMMANDS = {
     "build": ("autograder.authoring.build", "regenerate casos/ and release/"),
     "audit": ("autograder.authoring.audit", "prove that the cases pass right work and fail wrong work"),
-    "grade": ("autograder.grading.command", "grade a class"),
+    "grade": ("autograder.grade.command", "grade a class"),
     "export": ("autograder.export.command", "pack an exercise for Moodle VPL, or a stage for Capytale"),
 }
 
 
 def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        _restart_in_utf8()
     try:
         if arguments and arguments[0] in COMMANDS:
             return _delegate(arguments[0], arguments[1:])
@@ -35,6 +36,12 @@ def main(argv: list[str] | None = None) -> int:
         # The reader, such as `head`, has left. Python would complain again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+
+
+def _restart_in_utf8() -> None:
+    """Under an ASCII locale, Python can neither print nor write a file under a student's accented name."""
+    if sys.getfilesystemencoding() == "ascii" and sys.orig_argv[1:3] != ["-X", "utf8"]:
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _delegate(command: str, arguments: list[str]) -> int:
@@ -75,6 +82,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _test(options: argparse.Namespace) -> int:
+    from autograder.show.text import print_report
     from autograder.suite import TestSuite
 
     limits = {name: getattr(options, name) for name in ("timeout", "memory_mb", "output_kb")}
@@ -82,7 +90,7 @@ def _test(options: argparse.Namespace) -> int:
     if options.json:
         print(json.dumps(report.to_json()))
     else:
-        from autograder.display import print_report
-
         print_report(report)
-    return 2 if report.error else 0 if report else 1
+    if report.error:
+        return 2
+    return 0 if report.all_passed else 1

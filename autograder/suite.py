@@ -1,22 +1,42 @@
-"""`TestSuite`: find the cases, run the answer, judge it, show the report."""
+"""The student's side, from end to end: find the cases, run the answer, judge it, show the report."""
 
+import atexit
+import functools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autograder import notebook
-from autograder.casebook import Casebook, canonical_name, find_casebook, find_cases, read_casebook
-from autograder.diagnosis.evidence import Finding
-from autograder.errors import CannotGrade
-from autograder.judge import COMPARISONS, judge
-from autograder.report import Report
-from autograder.running.languages import LANGUAGES, language_of
-from autograder.running.launchers import best_launcher
-from autograder.running.outcome import Limits
-from autograder.running.programs import modules_to_preload, run_program
+from autograder import values
+from autograder.casebook import canonical_name, find_casebook, find_cases, read_casebook
+from autograder.diagnosis import diagnose
+from autograder.judge import Judged, case_results, judge, refusal
+from autograder.messages import say
+from autograder.model import CannotGrade, Casebook, Limits, Outcome, ProgramCase, Report
+from autograder.run.functions import call_function, functions_used
+from autograder.run.languages import PROGRAM_SUFFIXES, language_of
+from autograder.run.plan import Folder, Runner
+from autograder.run.programs import Program
+from autograder.run.runners import local_runner
+from autograder.score import score
+from autograder.show import jupyter
+from autograder.show.text import print_report
+from autograder.vpl.matching import COMPARISONS
+
+
+def report_of(judged: Judged, name: str = "", header: Sequence[str] = (), wrong_callee: str = "") -> Report:
+    """Verdicts, diagnosis and score: the same in a notebook, in an export and when a class is graded."""
+    return Report(
+        name=name or judged.casebook.name,
+        cases=case_results(judged),
+        diagnosis=diagnose(judged, wrong_callee),
+        share=score(judged).share,
+        header=header,
+        step_titles={step.id: step.title for step in judged.guide.steps},
+        points=judged.casebook.points,
+    )
 
 
 class TestSuite:
@@ -52,38 +72,38 @@ class TestSuite:
     def run(self) -> Report:
         """Test, and show the report: as HTML in a notebook, as text in a terminal."""
         report = self.evaluate()
-        if notebook.kernel():
-            notebook.show_by_end_of_cell(report)
+        if jupyter.kernel():
+            jupyter.show_by_end_of_cell(report)
         elif sys.platform != "emscripten":
-            from autograder.display import print_report
-
             print_report(report)
         return report
 
     def evaluate(self) -> Report:
         """Test, and show nothing."""
+        name = str(getattr(self.target, "__name__", self.target))
         try:
             self._check_options()
             if callable(self.target):
-                return self._test_function(self.target)
-            return _merged([self._test_program(path) for path in _programs(Path(self.target))])
+                report = self._test_function(self.target)
+            else:
+                report = _merged([self._test_program(path) for path in _programs(Path(self.target))])
         except CannotGrade as error:
-            cause = str(error)
+            report = Report(name, error=str(error))
         except OSError as error:
-            cause = f"{error.filename or self.target} : {error.strerror}."
-        return Report(str(getattr(self.target, "__name__", self.target)), error=cause)
+            report = Report(
+                name, error=say("labelled", label=error.filename or name, text=f"{error.strerror}.")
+            )
+        return jupyter.ShownReport(**vars(report))
 
     def _check_options(self) -> None:
         if not (callable(self.target) or isinstance(self.target, str | os.PathLike)):
-            raise CannotGrade(
-                "TestSuite attend un nom de fichier entre guillemets, ou une fonction sans ses parenthèses."
-            )
+            raise CannotGrade(say("suite.bad-target"))
         if self.compare not in COMPARISONS:
-            raise CannotGrade(f'compare vaut "strict" ou "vpl", pas {self.compare!r}.')
+            raise CannotGrade(say("suite.bad-compare", value=repr(self.compare)))
         if not all(
             isinstance(limit, int | float) and 0 < limit < 1e6 for limit in vars(self.limits).values()
         ):
-            raise CannotGrade("timeout, memory_mb et output_kb sont des nombres entre 0 et un million.")
+            raise CannotGrade(say("suite.bad-limit"))
         self.limits = Limits(self.limits.seconds, int(self.limits.memory_mb), int(self.limits.output_kb))
 
     def _casebook(self, name: str, suffix: str, *starts: Path) -> Casebook:
@@ -95,59 +115,96 @@ class TestSuite:
                 path / (canonical_name(name) + suffix) if path.is_dir() else path, self.compare
             )
         if casebook.is_program != (suffix == ".cases"):
-            kind = "un programme" if casebook.is_program else "une fonction"
-            raise CannotGrade(f"{casebook.origin} : ces cas sont faits pour tester {kind}.")
+            message_id = "suite.cases-of-program" if casebook.is_program else "suite.cases-of-function"
+            raise CannotGrade(say(message_id, origin=casebook.origin))
         return casebook
 
     def _test_program(self, path: Path) -> Report:
-        language = language_of(path)
-        # The interpreter warms up while the cases are read.
-        with best_launcher(modules_to_preload(path)) as launcher:
-            casebook = self._casebook(path.stem, ".cases", path.parent, Path())
-            outcomes = run_program(
-                path,
-                casebook.program_cases,
-                launcher,
-                self.limits,
-                forbidden=casebook.forbidden,
-                merge_stderr=self.compare == "vpl",
+        language = language_of(path.name)
+        casebook = self._casebook(path.stem, ".cases", path.parent, Path())
+        with local_runner() as runner:
+            program = Program(
+                runner, Folder(path.parent), path.name, casebook.forbidden, self.compare == "vpl"
             )
-        report = judge(casebook, outcomes, self.compare)
-        header = [_loaded(casebook), f"🔍 Test de {language.name} : {path.name}"]
-        return replace(report, name=path.name, header=header)
+            outcomes = program.run_each(casebook.program_cases, self.limits)
+        header = [_loaded(casebook), say("report.testing-program", language=language.name, file=path.name)]
+        return report_of(judge(casebook, outcomes), path.name, header)
 
     def _test_function(self, function: Callable[..., Any]) -> Report:
-        from autograder.running.functions import functions_used
-
         name = getattr(function, "__name__", type(function).__name__)
         if name not in self._names:
-            name = next((each for each in self._names if find_cases(each, Path(), suffixes=[".json"])), name)
+            name = next((each for each in self._names if _function_cases(each)), name)
         casebook = self._casebook(name, ".json", Path())
-        report = self._judge_function(function, casebook)
-        report.header = [_loaded(casebook), f"🔍 Test de la fonction {name}"]
-        if report or any(case.outcome.status == "refused" for case in report.cases):
-            return report
-        for earlier in functions_used(function):
-            path = find_cases(earlier.__name__, Path(), suffixes=[".json"])
-            if path and not self._judge_function(earlier, read_casebook(path)):
-                report.diagnosis = [earlier_is_wrong(earlier.__name__)]
-                break
-        return report
+        judged = self._judge_function(function, casebook)
+        wrong_callee = "" if all(judged.passed) else self._wrong_callee(function)
+        header = [_loaded(casebook), say("report.testing-function", name=name)]
+        return report_of(judged, header=header, wrong_callee=wrong_callee)
 
-    def _judge_function(self, function: Callable[..., Any], casebook: Casebook) -> Report:
-        from autograder.running.functions import call_function
+    def _wrong_callee(self, function: Callable[..., Any]) -> str:
+        for callee in functions_used(function):
+            path = _function_cases(callee.__name__)
+            if path and not all(self._judge_function(callee, read_casebook(path)).passed):
+                return callee.__name__
+        return ""
 
+    def _judge_function(self, function: Callable[..., Any], casebook: Casebook) -> Judged:
         outcomes = call_function(function, casebook.calls, casebook.given, casebook.forbidden, self.limits)
         return judge(casebook, outcomes)
 
 
-def earlier_is_wrong(name: str) -> Finding:
-    hint = f"Cette fonction appelle {name}, qui ne passe pas encore ses propres tests. Commencez par elle."
-    return Finding(f"earlier:{name}", "", hint)
+def try_function(
+    function: Callable[..., Any],
+    arguments: Sequence[object],
+    *,
+    name: str = "",
+    given: Mapping[str, object] | None = None,
+    timeout: float = Limits.seconds,
+) -> Outcome:
+    """One call on copies of these arguments, as a test would make it. The outcome's `value` is encoded.
+
+    With the `name` of an exercise, what its test refuses is refused here, and `detail` says why.
+    """
+    casebook = _casebook_of(path) if name and (path := _function_cases(name)) else Casebook(name, ())
+    encoded = {key: values.encode(data) for key, data in (given or {}).items()}
+    calls = [values.encode(list(arguments))]
+    [outcome] = call_function(function, calls, encoded, casebook.forbidden, Limits(timeout))
+    return (
+        replace(outcome, detail=refusal(outcome.detail, casebook)) if outcome.status == "refused" else outcome
+    )
+
+
+def try_program(path: str | os.PathLike[str], stdin: str, *, timeout: float = Limits.seconds) -> Outcome:
+    """One run of a program, as a test would make it. If it cannot be run, `detail` says why it is refused."""
+    file = Path(path)
+    try:
+        cases = find_cases(file.stem, file.parent, suffixes=[".cases"])
+        casebook = _casebook_of(cases) if cases else Casebook(file.stem, ())
+        program = Program(_lasting_runner(), Folder(file.parent), file.name, casebook.forbidden)
+        [outcome] = program.run_each([ProgramCase("", stdin)], Limits(timeout))
+    except CannotGrade as error:
+        return Outcome("refused", detail=str(error))
+    return (
+        replace(outcome, detail=refusal(outcome.detail, casebook)) if outcome.status == "refused" else outcome
+    )
+
+
+# A simulator tries an answer at each move: starting an interpreter or reading the cases again would be felt.
+_casebook_of = functools.cache(read_casebook)
+
+
+@functools.cache
+def _lasting_runner() -> Runner:
+    runner = local_runner()
+    atexit.register(runner.close)
+    return runner
+
+
+def _function_cases(name: str) -> Path | None:
+    return find_cases(name, Path(), suffixes=[".json"])
 
 
 def _loaded(casebook: Casebook) -> str:
-    return f"📋 {len(casebook.cases)} cas chargé(s) depuis {casebook.origin}"
+    return say("report.loaded", number=len(casebook.cases), origin=casebook.origin)
 
 
 def _programs(path: Path) -> list[Path]:
@@ -155,14 +212,14 @@ def _programs(path: Path) -> list[Path]:
     try:
         if path.suffix and path.is_file():
             return [path]
-        suffixes = [path.suffix.lower()] if path.suffix else [language.suffix for language in LANGUAGES]
+        suffixes = [path.suffix.lower()] if path.suffix else PROGRAM_SUFFIXES
         name = canonical_name(path.stem)
         files = [file for file in sorted(path.parent.glob("*.*")) if canonical_name(file.stem) == name]
         found = [file for suffix in suffixes for file in files if file.suffix.lower() == suffix]
     except (OSError, ValueError):
         found = []
     if not found:
-        raise CannotGrade(f"{path} : fichier introuvable. Avez-vous exécuté la cellule qui l'écrit ?")
+        raise CannotGrade(say("suite.no-file", path=path))
     return found
 
 
@@ -175,7 +232,7 @@ def _merged(reports: list[Report]) -> Report:
         name=Path(reports[0].name).stem,
         cases=[replace(case, name=f"{each.name} · {case.name}") for each in reports for case in each.cases],
         diagnosis=[
-            replace(finding, hint=f"{each.name} : {finding.hint}")
+            replace(finding, hint=say("labelled", label=each.name, text=finding.hint))
             for each in reports
             for finding in each.diagnosis
         ],

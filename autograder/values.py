@@ -27,7 +27,7 @@ def encode(value: object) -> Any:
     try:
         return _encode(value, 0, iter(range(MAX_ITEMS)))
     except _TooLarge:
-        return {"object": f"{type(value).__name__} de taille démesurée"}
+        return {"object": f"{type(value).__name__}[…]"}
 
 
 def _encode(value: Any, depth: int, budget: Iterator[int]) -> Any:

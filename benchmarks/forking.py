@@ -15,7 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from autograder import TestSuite
-from autograder.running.launchers import SETTINGS
+from autograder.run.runners import SETTINGS
 
 CASES = 25
 ROUNDS = 7

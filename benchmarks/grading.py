@@ -23,7 +23,8 @@ from pathlib import Path
 from random import Random
 
 from autograder.authoring.bench import Bench
-from autograder.authoring.course import Course
+from autograder.authoring.exercises import Exercises
+from autograder.course import Course
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = Path(sys.executable).parent
@@ -61,7 +62,7 @@ def lay_course(folder: Path, stage: str, count: int, stock: bool = False) -> Pat
 
 
 def write_copies(course: Path, stage: str, count: int) -> None:
-    source = Course(ROOT)
+    source = Exercises(Course(ROOT))
     benches = {name: Bench(source, name) for name in source.select([stage])}
     released = (course / "release" / stage / f"{stage}.ipynb").read_bytes()
     for number in range(1, count + 1):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from autograder.authoring.master import Master
+from autograder.course.assignment import Assignment
 from tests.browser.lab import Lab, student_server
 
 ROOT = Path(__file__).parents[1]
@@ -55,8 +55,8 @@ k.observe(draw, "value"); ipywidgets.VBox([k, figure.canvas])
 
 SOLVED = """
 from pathlib import Path
-from autograder.authoring.master import Master
-globals().update(Master.read(Path({root!r}), {stage!r}).namespace())
+from autograder.course.assignment import Assignment
+globals().update(Assignment(Path({root!r}), {stage!r}).namespace())
 """
 
 # Runs `act(cell, round)`, waits until `look(cell)` has changed, then waits for that frame to be drawn.
@@ -137,7 +137,7 @@ def time_simulators(lab: Lab) -> list[float]:
     for stage, name, arguments, act in SIMULATORS:
         page = lab.notebook(f"from voisins.simulateurs import *\nsimulateur_{name}()")
         medians.append(measure(page, name, act, COURSE_PANEL, ".vs"))
-        master = Master.read(ROOT, stage)
+        master = Assignment(ROOT, stage)
         if name == "pipeline":
             (lab.folder / "EP07_06.py").write_text(master.solution("EP07_06"), encoding="utf-8")
             code = "programme = 'EP07_06.py'"

@@ -36,6 +36,6 @@ def real_cases():
 
 @pytest.fixture(scope="session")
 def master():
-    from autograder.authoring.master import Master
+    from autograder.course.assignment import Assignment
 
-    return lambda stage: Master.read(ROOT, stage)
+    return lambda stage: Assignment(ROOT, stage)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from autograder import TestSuite
-from autograder.running.languages import language_of
+from autograder.run.languages import language_of
 from autograder.vpl.casefile import format_cases, read_cases
 
 PROGRAMS = Path(__file__).with_name("languages")
@@ -27,7 +27,7 @@ GREETINGS = {
 
 
 def need_tools(path):
-    for tool in language_of(path).tools:
+    for tool in language_of(path.name).tools:
         if not shutil.which(tool):
             pytest.skip(f"{tool} is not installed")
 
@@ -50,7 +50,7 @@ def test_a_real_program_passes_the_courses_cases(suffix, root, tmp_path):
     (tmp_path / "some.cases").write_text(cases, encoding="utf-8")
     report = TestSuite(program, tmp_path / "some.cases").evaluate()
     assert report, str(report)
-    assert f"Test de {language_of(program).name} : {program.name}" in str(report)
+    assert f"Test de {language_of(program.name).name} : {program.name}" in str(report)
     assert sorted(PROGRAMS.iterdir()) == before
 
 

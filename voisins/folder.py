@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.casebook import FOLDER, installed_cases
+from autograder import installed_cases
 
 CONTENTS_PAGE = "00_sommaire.ipynb"
 
@@ -25,7 +25,7 @@ def course_files() -> Iterator[tuple[Path, Path]]:
         elif file.is_file() and file.suffix != ".py":
             yield file, Path(file.name)
     for file in sorted(installed_cases().glob("*.*")):
-        yield file, Path(FOLDER, file.name)
+        yield file, Path(file.parent.name, file.name)
 
 
 def lay(folder: Path) -> list[Path]:

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.authoring.bench import Bench
-from autograder.authoring.course import Course, find_root
+from autograder.authoring.exercises import Exercises
 from autograder.authoring.search import Search
-from autograder.casebook import FOLDER, Casebook, read_casebook
-from autograder.errors import CannotGrade
+from autograder.casebook import FOLDER, read_casebook
+from autograder.course import Course
 from autograder.judge import judge
-from autograder.report import Report
-from autograder.running.guard import memory_within
-from autograder.suite import TestSuite
+from autograder.model import CannotGrade, Casebook, Report
+from autograder.suite import TestSuite, report_of
 
 COLUMNS = ("exercise", "cases", "right pass", "mistakes fail", "named", "mutants fail", "alike", "holes")
 
@@ -34,11 +33,11 @@ def main(argv: list[str]) -> int:
     parser.add_argument("targets", nargs="*", metavar="STAGE|EXERCISE", help="default: the whole course")
     parser.add_argument("--cases", type=Path, metavar="FILE", help="audit this file, for one exercise")
     options = parser.parse_args(argv)
-    course = Course(find_root())
-    names = course.select(options.targets)
+    exercises = Exercises(Course.around())
+    names = exercises.select(options.targets)
     if options.cases and len(names) != 1:
         raise CannotGrade("--cases goes with one exercise: autograder audit EXERCISE --cases FILE")
-    audits = list(course.each(functools.partial(audit, cases=options.cases), names))
+    audits = list(exercises.each(functools.partial(audit, cases=options.cases), names))
     rows = [
         COLUMNS,
         *((each.name, *each.counts, str(len(each.alike)), str(len(each.holes))) for each in audits),
@@ -59,7 +58,7 @@ def main(argv: list[str]) -> int:
 
 
 def audit(root: Path, name: str, cases: Path | None = None) -> Audit:
-    bench = Bench(Course(root), name)
+    bench = Bench(Exercises(Course(root)), name)
     path = cases or root / FOLDER / f"{name}{'.cases' if bench.is_program else '.json'}"
     casebook = read_casebook(path)
     if casebook.is_program != bench.is_program:
@@ -67,10 +66,9 @@ def audit(root: Path, name: str, cases: Path | None = None) -> Audit:
     result = Audit(name, [str(len(casebook.cases))])
     _try_right(bench, path, result)
     search = Search(bench)
-    with memory_within(1024):
-        _compare_right(search, result)
-        _try_mistakes(bench, casebook, result)
-        _try_mutants(search, casebook, result)
+    _compare_right(search, result)
+    _try_mistakes(bench, casebook, result)
+    _try_mutants(search, casebook, result)
     return result
 
 
@@ -108,8 +106,8 @@ def _test(bench: Bench, code: str, label: str, cases: Path) -> Report:
 def _try_mistakes(bench: Bench, casebook: Casebook, result: Audit) -> None:
     caught = named = 0
     for label, (rule, mistake) in bench.exercise.mistakes.items():
-        report = judge(casebook, map(bench.wrong[label].run, casebook.cases))
-        if report:
+        report = report_of(judge(casebook, map(bench.wrong[label].run, casebook.cases)))
+        if report.all_passed:
             result.holes.append(f"mistake {label} passes. Nothing checks that « {rule.title} »")
             continue
         caught += 1

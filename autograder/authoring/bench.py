@@ -3,7 +3,6 @@
 This is the instructor's own code, so it runs in process, under a time limit alone.
 """
 
-import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -12,16 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from autograder import values
-from autograder.authoring.course import Course
-from autograder.authoring.definition import Variant
-from autograder.authoring.master import run_cell
-from autograder.cases import Case, FunctionCase, ProgramCase
-from autograder.errors import CannotGrade
+from autograder.authoring import Variant
+from autograder.authoring.exercises import Exercises
+from autograder.course.notebook import as_python
 from autograder.judge import passes
-from autograder.running import child, guard
-from autograder.running.functions import call_once
-from autograder.running.in_process import execute
-from autograder.running.outcome import Crash, Limits, Outcome, status_of
+from autograder.model import CannotGrade, Case, FunctionCase, Limits, Outcome, ProgramCase
+from autograder.run.execute import Streams, run_trusted
+from autograder.run.functions import call_once
+from autograder.run.limits import TimeUp, call_within
+from autograder.run.scripts import Script
 from autograder.vpl.matching import expected_text
 
 LIMITS = Limits(seconds=2, memory_mb=256, output_kb=256)
@@ -37,17 +35,18 @@ class Candidate:
 
     def fails(self, case: Case) -> bool:
         outcome = self.run(case)
+        # The very same text needs no comparing, and most runs give it.
         if isinstance(case, ProgramCase) and case.outputs == (outcome.stdout[:-1],) and not case.exit_code:
             return outcome.status != "finished" or outcome.exit_code != 0
         return not passes(case, outcome)
 
 
 class Bench:
-    def __init__(self, course: Course, name: str) -> None:
+    def __init__(self, exercises: Exercises, name: str) -> None:
         self.name = name
-        self.exercise = course.exercises[name]
-        self.master = course.master_of(name)
-        self.is_program = bool(self.master.answers[name].written_file)
+        self.exercise = exercises.by_name[name]
+        self.master = exercises.assignment_of(name)
+        self.is_program = bool(self.master.answers[name].master.written_file)
         self._namespace = {} if self.is_program else self.master.namespace()
         self._check_definition()
         self.given = {data: values.encode(self._namespace[data]) for data in self.exercise.given}
@@ -61,6 +60,9 @@ class Bench:
             raise self.fault(f"the step {min(unknown)!r} is not among its steps")
         if len(exercise.mistakes) < sum(len(rule.mistakes) for rule in exercise.rules):
             raise self.fault("two of its mistakes have the same id")
+        ids = [*(rule.id for rule in exercise.rules), *(sample.id for sample in exercise.samples)]
+        if len(set(ids)) < len(ids):
+            raise self.fault("two of its rules or samples have the same id")
         if missing := set(exercise.given) - set(self._namespace):
             raise self.fault(f"no read-only cell defines {min(missing)}")
 
@@ -83,10 +85,8 @@ class Bench:
             with warnings.catch_warnings(action="ignore"):
                 if self.is_program:
                     return Candidate(code, _program(code, limits))
-                namespace = dict(self._namespace)
-                guard.call_within(limits.seconds, lambda: run_cell(code, f"<{self.name}:{label}>", namespace))
-            function = namespace[self.name]
-        except (Exception, guard.TimeUp) as error:
+                function = call_within(limits.seconds, lambda: self.function(code, label))
+        except (Exception, TimeUp) as error:
             raise self.fault(f"{label} cannot be loaded: {error!r}") from None
         if function is self._namespace.get(self.name):
             raise self.fault(f"{label} does not define {self.name}")
@@ -100,7 +100,7 @@ class Bench:
     def function(self, code: str, label: str) -> Callable[..., Any]:
         """The exercise's function, as this code defines it after the master's cells."""
         namespace = dict(self._namespace)
-        run_cell(code, f"<{self.name}:{label}>", namespace)
+        run_trusted(as_python(code), f"<{self.name}:{label}>", namespace)
         function: Callable[..., Any] = namespace[self.name]
         return function
 
@@ -178,24 +178,11 @@ def _as_expected(output: str) -> str:
 
 
 def _program(code: str, limits: Limits) -> Callable[[Case], Outcome]:
-    compiled = compile(code, "program.py", "exec", dont_inherit=True)
+    compile(code, "program.py", "exec", dont_inherit=True)
+    script = Script(code.encode(), "program.py")
 
     def run(case: Case) -> Outcome:
         assert isinstance(case, ProgramCase)
-        stdout, stderr = guard.Capture(limits.output_kb * 1024), guard.Capture(limits.output_kb * 1024)
-        with (
-            guard.plain_streams(case.input, stdout, stderr) as prompts,
-            guard.replaced(sys.modules, __main__=child.new_main("program.py")),
-        ):
-            try:
-                code = guard.call_within(limits.seconds, lambda: execute(compiled))
-            except guard.TimeUp:
-                return Outcome("timeout")
-            except guard.TooMuchOutput:
-                return Outcome("limit", detail="output")
-            except Exception as error:
-                crash = Crash(type(error).__name__, str(error))
-                return Outcome(status_of(crash)[0], stdout.text(), exit_code=1, crash=crash)
-        return Outcome(stdout=stdout.text(), exit_code=code, prompts=tuple(prompts))
+        return script.run(case.input, case.arguments, limits, Streams())
 
     return run

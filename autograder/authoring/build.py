@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from autograder.authoring.bench import Bench
-from autograder.authoring.course import Course, find_root
+from autograder.authoring.exercises import Exercises
 from autograder.authoring.search import HAND_SIZE, Found, Search
-from autograder.casebook import FOLDER, FORMAT
-from autograder.cases import FunctionCase, ProgramCase
-from autograder.diagnosis.guide import CaseNote, case_key
-from autograder.running.guard import memory_within
+from autograder.casebook import FOLDER, FORMAT, case_key
+from autograder.course import Course
+from autograder.model import CaseNote, FunctionCase, ProgramCase
 from autograder.vpl.casefile import format_cases
 
 
@@ -21,20 +20,21 @@ def main(argv: list[str]) -> int:
     parser.add_argument("targets", nargs="*", metavar="STAGE|EXERCISE", help="default: the whole course")
     parser.add_argument("--check", action="store_true", help="write nothing; exit 1 if a file is stale")
     options = parser.parse_args(argv)
-    course = Course(find_root())
+    course = Course.around()
     wanted = _wanted_files(course, options.targets)
     stale = [
         path for path, content in wanted.items() if content != (path.read_bytes() if path.exists() else None)
     ]
     for path in stale:
         content = wanted[path]
-        action = "stale" if options.check else "removed" if content is None else "wrote"
-        print(action, path.relative_to(course.root).as_posix())
+        name = path.relative_to(course.root).as_posix()
         if options.check:
-            continue
-        if content is None:
+            print("stale", name)
+        elif content is None:
+            print("removed", name)
             path.unlink()
         else:
+            print("wrote", name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
     if options.check and stale:
@@ -48,15 +48,16 @@ def _wanted_files(course: Course, targets: list[str]) -> dict[Path, bytes | None
     """The content of each generated file; None for one that should not be there."""
     from autograder.authoring.release import release_files
 
-    names = course.select(targets)
+    exercises = Exercises(course)
+    names = exercises.select(targets)
     wanted: dict[Path, bytes | None] = {}
     for path in () if targets else (course.root / FOLDER).glob("*.json"):
         # Our data file marks a generated pair. A cases file without one is a teacher's own, and stays.
         if path.read_bytes().startswith(b'{\n "format"') and path.stem not in names:
             wanted |= {path: None, path.with_suffix(".cases"): None}
-    for files in course.each(case_files, names):
+    for files in exercises.each(built_cases, names):
         wanted |= files
-    for stage, master in course.masters.items():
+    for stage, master in course.assignments.items():
         if not targets or stage in targets or set(names) & set(master.answers):
             released = (course.root / "release" / stage).glob("*")
             wanted |= {path: None for path in released if path.is_file()}
@@ -64,11 +65,10 @@ def _wanted_files(course: Course, targets: list[str]) -> dict[Path, bytes | None
     return wanted
 
 
-def case_files(root: Path, name: str) -> dict[Path, bytes]:
-    bench = Bench(Course(root), name)
+def built_cases(root: Path, name: str) -> dict[Path, bytes]:
+    bench = Bench(Exercises(Course(root)), name)
     search = Search(bench)
-    with memory_within(1024):
-        found = search.run()
+    found = search.run()
     if not found:
         raise bench.fault("it has no example, rule or sample, and so no case")
     files = {root / FOLDER / f"{name}.json": _to_text(_data(search)).encode()}
@@ -88,6 +88,7 @@ def _data(search: Search) -> dict[str, Any]:
         "given": bench.given,
         "steps": [asdict(step) for step in exercise.steps],
         "parts": [asdict(part) for part in exercise.parts],
+        "rules": {rule.id: rule.title for rule in exercise.rules},
         "cases": [_case_data(bench, each) for each in found],
         "mistakes": [
             {
@@ -109,9 +110,9 @@ def _case_data(bench: Bench, found: Found) -> dict[str, Any]:
         "name": case.name,
         **call,
         "key": case_key(case),
-        "source": found.source,
-        "size": found.size,
-        "note": asdict(CaseNote(found.step, found.isolates, figure or "")),
+        "note": asdict(
+            CaseNote(found.id, found.rule, found.step, found.isolates, found.source, found.size, figure or "")
+        ),
     }
 
 

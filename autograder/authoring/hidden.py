@@ -1,49 +1,73 @@
 """Hidden cases: for each visible case, a twin of the same kind with other numbers."""
 
+import contextlib
 import hashlib
 import json
 import os
+import secrets
 from dataclasses import asdict, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from autograder.authoring.bench import Bench
-from autograder.authoring.course import Course
+from autograder.authoring.exercises import Exercises
 from autograder.authoring.search import LADDER, Found, Search
-from autograder.casebook import FOLDER, Casebook, read_casebook
-from autograder.cases import Case, FunctionCase, ProgramCase
+from autograder.casebook import FOLDER
+from autograder.course import Course
 from autograder.diagnosis.fingerprint import PASSED
-from autograder.diagnosis.guide import Guide, case_key
-from autograder.errors import CannotGrade
+from autograder.model import CannotGrade, Case, Casebook, CaseNote, FunctionCase, Guide, ProgramCase
 
+SEED_FILE = "gradebook.seed"
+CACHE_FOLDER = "gradebook.twins"
 # A twin exposes the same mistakes of its rule and has another answer, or is the nearest of this many.
 TRIES = 20
 
 
-def hidden_casebook(root: Path, name: str, seed: int | str, cache_dir: Path | None = None) -> Casebook | None:
+def read_seed(root: Path) -> str:
+    """The course's seed. It is drawn once, so that regrading meets the same cases."""
+    path = root / SEED_FILE
+    if not (path.is_file() and path.stat().st_size):
+        path.touch(0o600)
+        path.write_text(secrets.token_hex(16), "ascii")
+    return path.read_text("utf-8").strip()
+
+
+def hidden_casebook(course: Course, visible: Casebook, seed: str, cache_folder: Path) -> Casebook | None:
     """Case i is the twin of visible case i. None for cases that no exercise of the course generated."""
-    data_file = root / FOLDER / f"{name}.json"
+    data_file = course.root / FOLDER / f"{visible.name}.json"
     if not data_file.is_file():
         return None
-    cases_file = data_file.with_suffix(".cases")
-    visible = read_casebook(cases_file if cases_file.is_file() else data_file)
-    state = repr((seed, visible.cases)).encode() + data_file.read_bytes()
-    cache = cache_dir and cache_dir / f"{name}-{hashlib.sha256(state).hexdigest()[:16]}.json"
-    if cache and cache.is_file():
-        stored = json.loads(cache.read_bytes())
-    else:
-        course = Course(root)
-        if name not in course.exercises:
-            raise CannotGrade("\n".join([f"exercises/ does not define {name}", *course.faults]))
-        stored = _draw(Bench(course, name), visible, json.loads(data_file.read_bytes()), str(seed))
-        if cache:
-            cache.parent.mkdir(parents=True, exist_ok=True)
-            partial = cache.with_suffix(f".{os.getpid()}")
-            partial.write_text(json.dumps(stored), "utf-8")
-            partial.replace(cache)
-    twins = [_twin(case, fields) for case, fields in zip(visible.cases, stored, strict=True)]
+    state = repr((seed, visible.cases)).encode(errors="replace") + data_file.read_bytes()
+    cache = cache_folder / f"{visible.name}-{hashlib.sha256(state).hexdigest()[:16]}.json"
+    drawn = _read_cache(cache)
+    if drawn is None:
+        exercises = Exercises(course)
+        if visible.name not in exercises.by_name:
+            raise CannotGrade("\n".join([f"exercises/ does not define {visible.name}", *exercises.faults]))
+        drawn = _write_cache(cache, _draw(Bench(exercises, visible.name), visible, seed))
+    twins = [_twin(case, fields) for case, fields in zip(visible.cases, drawn, strict=True)]
     return replace(visible, cases=twins, origin="", guide=Guide(visible.guide.steps))
+
+
+def _read_cache(path: Path) -> Any:
+    """None if it is absent or damaged in any way: its first line is the digest of the rest."""
+    with contextlib.suppress(OSError):
+        checksum, _, content = path.read_bytes().partition(b"\n")
+        if checksum == hashlib.sha256(content).hexdigest().encode():
+            return json.loads(content)
+    return None
+
+
+def _write_cache(path: Path, drawn: Any) -> Any:
+    content = json.dumps(drawn).encode()
+    # A cache that cannot be written costs time and nothing else.
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(hashlib.sha256(content).hexdigest().encode() + b"\n" + content)
+        draft.replace(path)
+    return json.loads(content)
 
 
 def _twin(case: Case, fields: dict[str, Any] | None) -> Case:
@@ -54,28 +78,27 @@ def _twin(case: Case, fields: dict[str, Any] | None) -> Case:
     return replace(case, input=fields["input"], outputs=tuple(fields["outputs"]))
 
 
-def _draw(bench: Bench, visible: Casebook, data: dict[str, Any], seed: str) -> list[dict[str, Any] | None]:
+def _draw(bench: Bench, visible: Casebook, seed: str) -> list[dict[str, Any] | None]:
     if failed := next(filter(bench.solution.fails, visible.cases), None):
         raise bench.fault(f"the solution fails the case « {failed.name} ». Run `autograder build`.")
     search = Search(bench, f"hidden/{seed}")
     search.found = [Found(None, case) for case in visible.cases]
-    built = {case["key"]: case for case in data["cases"]}
     twins: list[dict[str, Any] | None] = []
     for index, case in enumerate(visible.cases):
         # A case that a teacher added by hand is of no known kind, and is its own twin.
-        kind = built.get(case_key(case))
+        note = visible.guide.note(index)
         failing = {known.id for known in visible.guide.mistakes if known.prints[index] != PASSED}
-        twin = kind and _find_twin(search, case, kind["source"], kind["size"], failing & set(bench.wrong))
+        twin = _find_twin(search, case, note, failing & set(bench.wrong)) if note.id else None
         search.found += [twin] if twin else []
         twins.append(asdict(twin.case) if twin else None)
     return twins
 
 
-def _find_twin(search: Search, case: Case, source: str, size: int, failing: set[str]) -> Found | None:
+def _find_twin(search: Search, case: Case, note: CaseNote, failing: set[str]) -> Found | None:
     bench = search.bench
-    own = [label for label in sorted(failing) if bench.exercise.mistakes[label][0].title == source]
-    sizes = [(size, 600), *(rung for rung in LADDER if rung[0] > size)]
-    inputs = chain.from_iterable(search.draws(source, *rung, case.name) for rung in sizes)
+    own = [label for label in sorted(failing) if bench.exercise.mistakes[label][0].id == note.source]
+    sizes = [(note.size, 600), *(rung for rung in LADDER if rung[0] > note.size)]
+    inputs = chain.from_iterable(search.draws(note.source, *rung, note.id) for rung in sizes)
     ranked = []
     for found in islice(inputs, TRIES):
         flaws = len(own) - len(bench.exposed(found.case, own)), _answers(found.case) == _answers(case)

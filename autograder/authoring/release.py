@@ -11,12 +11,12 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
 from traitlets.config.loader import Config, PyFileConfigLoader
 
-from autograder.authoring.course import Course
-from autograder.authoring.master import BLANK_LINE
-from autograder.errors import CannotGrade
+from autograder.course import Course
+from autograder.course.assignment import BLANK_LINE
+from autograder.course.notebook import Cell, read_notebook
+from autograder.messages import say
+from autograder.model import CannotGrade
 
-CODE_STUB = "# Écrivez votre code ici\nraise NotImplementedError"
-TEXT_STUB = "*Écrivez votre réponse ici (double-cliquez sur cette cellule).*"
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
 
 
@@ -49,8 +49,8 @@ class ClearTraces(NbGraderPreprocessor):  # type: ignore[misc]
 def configure_release(c: Config, root: Path) -> None:
     c.CourseDirectory.root = str(root)
     c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *_solved_files(root)]
-    c.ClearSolutions.code_stub = {"python": CODE_STUB}
-    c.ClearSolutions.text_stub = TEXT_STUB
+    c.ClearSolutions.code_stub = {"python": f"# {say('stub.code')}\nraise NotImplementedError"}
+    c.ClearSolutions.text_stub = say("stub.text")
     stock = GenerateAssignment.preprocessors.default()
     c.GenerateAssignment.preprocessors = [
         ClearTraces,
@@ -62,7 +62,8 @@ def configure_release(c: Config, root: Path) -> None:
 
 def _solved_files(root: Path) -> list[str]:
     """Running a master writes its solved programs beside it, and nbgrader hands out all that lies there."""
-    named = {Path(cell.written_file).name for each in Course(root).masters.values() for cell in each.cells}
+    masters = [assignment.master for assignment in Course(root).assignments.values()]
+    named = {Path(cell.written_file).name for master in masters for cell in master.cells}
     beside = (path for path in root.glob("source/*/*") if path.is_file() and path.suffix != ".ipynb")
     marked = {path.name for path in beside if b"BEGIN SOLUTION" in path.read_bytes()}
     return sorted((named | marked) - {""})
@@ -88,3 +89,8 @@ def release_files(root: Path, stage: str) -> dict[Path, bytes]:
             raise CannotGrade(f"nbgrader cannot release {stage}: {error}") from None
         files = (path for path in Path(scratch).rglob("*") if path.is_file())
         return {root / "release" / path.relative_to(scratch): path.read_bytes() for path in files}
+
+
+def released_cells(root: Path, stage: str) -> list[Cell]:
+    """Released anew from the master: the copy in release/ may be stale, or solved by someone trying it."""
+    return read_notebook(release_files(root, stage)[root / "release" / stage / f"{stage}.ipynb"], stage).cells

@@ -10,16 +10,14 @@ from random import Random
 from typing import Any
 
 from autograder import values
+from autograder.authoring import Draw, Rule
 from autograder.authoring.bench import Bench, Candidate, Tally
-from autograder.authoring.definition import Draw, Rule
 from autograder.authoring.mutants import Mutant, mutants_of
-from autograder.authoring.tape import Overrun, Tape
-from autograder.cases import Case, ProgramCase
-from autograder.diagnosis.evidence import Evidence
-from autograder.diagnosis.guide import Guide
-from autograder.errors import CannotGrade
+from autograder.authoring.shrinking import Choices, Overrun
+from autograder.diagnosis.fingerprint import Evidence
 from autograder.judge import passes
-from autograder.running.outcome import Limits, Outcome
+from autograder.messages import say
+from autograder.model import CannotGrade, Case, Casebook, Guide, Limits, Outcome, ProgramCase
 
 # Sizes to try and how many draws of each: small ones first, large ones only for what they alone expose.
 LADDER = ((1, 300), (2, 400), (3, 500), (4, 300), (6, 150), (10, 60))
@@ -32,15 +30,20 @@ MUTANT_LIMITS = Limits(seconds=0.5, memory_mb=256, output_kb=256)
 
 @dataclass(frozen=True)
 class Found:
-    """A case and where it comes from. `source` names the rule or sample whose draw made it, if any."""
+    """A case and where it comes from.
+
+    `source` is the id of the rule or sample whose draw made it, and `rule` that of the one that it checks.
+    """
 
     drawn: Any
     case: Case
     source: str = ""
     size: int = 2
-    tape: Tape | None = None
+    choices: Choices | None = None
     step: str = ""
     isolates: bool = False
+    id: str = ""
+    rule: str = ""
 
     @cached_property
     def text(self) -> str:
@@ -62,52 +65,53 @@ class Search:
         self.exercise = bench.exercise
         self.seed = seed
         self.found: list[Found] = []
+        self._titles: dict[str, int] = {}
         self._wide: list[Found] = []
         self._outcomes: dict[tuple[str, str], Outcome] = {}
 
     def draw_of(self, source: str) -> Draw:
-        own = {item.title: item.draw for item in self.exercise.rules}
-        own |= {item.title: item.draw for item in self.exercise.samples}
+        own = {item.id: item.draw for item in self.exercise.rules}
+        own |= {item.id: item.draw for item in self.exercise.samples}
         return own.get(source) or self.exercise.draw
 
     def draws(self, source: str, size: int, count: int, purpose: str = "") -> Iterator[Found]:
         """Each purpose has its own seed, so that a change to one rule leaves the other cases as they are."""
         chance = Random(f"{self.seed}/{self.bench.name}/{source}/{size}/{purpose}")
         for _ in range(count):
-            if found := self._play(source, size, Tape(chance)):
+            if found := self._play(source, size, Choices(chance)):
                 yield found
 
-    def _play(self, source: str, size: int, tape: Tape) -> Found | None:
+    def _play(self, source: str, size: int, choices: Choices) -> Found | None:
         try:
-            drawn = self.draw_of(source)(tape, size)
+            drawn = self.draw_of(source)(choices, size)
             if not self.bench.allows(drawn):
                 return None
         except Overrun:
             return None
         except Exception as error:
             raise self.bench.fault(f"drawing an input of size {size} raises {error!r}") from None
-        return Found(drawn, self.bench.case(drawn), source, size, tape)
+        return Found(drawn, self.bench.case(drawn), source, size, choices)
 
     def is_usable(self, found: Found) -> bool:
         is_new = all(found.text != other.text for other in self.found)
         return is_new and self.bench.all_right_pass(found.case)
 
     def run(self) -> list[Found]:
-        for title, drawn in self.exercise.examples.items():
+        for rank, (title, drawn) in enumerate(self.exercise.examples.items(), 1):
             case = self.bench.case(drawn, title)
             if not (self.bench.allows(drawn) and self.bench.all_right_pass(case)):
                 raise self.bench.fault(f"the example « {title} » is unfair, or fails a right solution")
-            self.found.append(Found(drawn, case))
+            self.found.append(Found(drawn, case, id=f"example-{rank}"))
         for rule in self.exercise.rules:
             if not rule.minor:
                 self._cover(rule)
         for sample in self.exercise.samples:
-            found = next(filter(self.is_usable, self.draws(sample.title, sample.size, 300)), None)
+            found = next(filter(self.is_usable, self.draws(sample.id, sample.size, 300)), None)
             if found is None:
                 raise self.bench.fault(
                     f"no input drawn for « {sample.title} » is fair to every right solution"
                 )
-            self._keep(replace(found, isolates=bool(sample.step)), sample.title, sample.step)
+            self._keep(replace(found, isolates=bool(sample.step)), sample.id, sample.title, sample.step)
         for rule in self.exercise.rules:
             if rule.minor:
                 self._cover(rule)
@@ -115,15 +119,16 @@ class Search:
         self._catch_mutants()
         return self.found
 
-    def _keep(self, found: Found, title: str, step: str = "") -> None:
-        earlier = sum(re.sub(r" \(\d+\)$", "", other.case.name) == title for other in self.found)
-        name = f"{title} ({earlier + 1})" if earlier else title
+    def _keep(self, found: Found, rule: str, title: str, step: str = "") -> None:
+        earlier = sum(other.rule == rule for other in self.found)
+        namesakes = self._titles[title] = self._titles.get(title, 0) + 1
+        case = replace(found.case, name=f"{title} ({namesakes})" if namesakes > 1 else title)
         place = len(self.found)
         if found.size <= HAND_SIZE and not found.isolates:
             # The first failure is the one that a student sees, so small cases come before broad ones.
-            samples = {sample.title for sample in self.exercise.samples}
+            samples = {sample.id for sample in self.exercise.samples}
             place = next((at for at, other in enumerate(self.found) if other.source in samples), place)
-        self.found.insert(place, replace(found, case=replace(found.case, name=name), step=step))
+        self.found.insert(place, replace(found, case=case, step=step, id=f"{rule}/{earlier + 1}", rule=rule))
 
     def _cover(self, rule: Rule) -> None:
         left = {mistake.id for mistake in rule.mistakes}
@@ -131,7 +136,7 @@ class Search:
             left -= self.bench.exposed(other.case, left)
         while left:
             best, targets = self._best_for(rule, left)
-            self._keep(best, rule.title, rule.step)
+            self._keep(best, rule.id, rule.title, rule.step)
             left -= targets
             for other in self.found:
                 left -= self.bench.exposed(other.case, left) if other.step == rule.step else set()
@@ -144,8 +149,9 @@ class Search:
         for size, count in LADDER:
             if contenders and size > HAND_SIZE:
                 break
-            for found in self.draws(rule.title, size, count, min(left)):
-                ceiling = fewest_missed - (len(contenders) == CONTENDERS)
+            for found in self.draws(rule.id, size, count, min(left)):
+                # With enough contenders, only a better one is of use.
+                ceiling = fewest_missed - 1 if len(contenders) == CONTENDERS else fewest_missed
                 if ceiling < 0:
                     break
                 missed = wanted.count(found.case, ceiling)
@@ -176,10 +182,10 @@ class Search:
 
     def shrink(self, best: Found, still_serves: Callable[[Case], bool]) -> Found:
         tries, seen = 0, {best.text}
-        while best.tape:
-            for choices in islice(best.tape.simpler(), MAX_SHRINK_TRIES - tries):
+        while best.choices:
+            for simpler in islice(best.choices.simpler(), MAX_SHRINK_TRIES - tries):
                 tries += 1
-                found = self._play(best.source, best.size, Tape(replay=choices))
+                found = self._play(best.source, best.size, Choices(replay=simpler))
                 if found and found.weight < best.weight and found.text not in seen:
                     seen.add(found.text)
                     if still_serves(found.case) and self.is_usable(found):
@@ -192,11 +198,11 @@ class Search:
     def wide(self) -> list[Found]:
         """Fair inputs of every size from every draw, the small ones first."""
         if not self._wide:
-            items = [item.title for item in self.exercise.rules if item.draw]
+            items = [item.id for item in self.exercise.rules if item.draw]
             for size, share in ((1, 0.2), (2, 0.25), (3, 0.25), (5, 0.2), (10, 0.1)):
                 self._wide += self.draws("", size, int(WIDE_DRAWS * share), "wide")
-                for title in items:
-                    self._wide += self.draws(title, size, 1 + int(WIDE_DRAWS * share / len(items)), "wide")
+                for source in items:
+                    self._wide += self.draws(source, size, 1 + int(WIDE_DRAWS * share / len(items)), "wide")
         return self._wide
 
     def witness(self, shows: Callable[[Case], bool]) -> Found | None:
@@ -219,7 +225,7 @@ class Search:
             if not any(map(differ, added)) and (found := self.witness(differ)):
                 failing = rule if self.bench.wrong[first.id].fails(found.case) else None
                 failing = failing or self.exercise.mistakes[second.id][0]
-                self._keep(found, failing.title, failing.step)
+                self._keep(found, failing.id, failing.title, failing.step)
                 added.append(found.case)
 
     def mutants(self) -> Iterator[tuple[Mutant, Candidate]]:
@@ -232,7 +238,7 @@ class Search:
         for _, mutant in self.mutants():
             survives = not any(mutant.fails(found.case) for found in self.found)
             if survives and (found := self.witness(mutant.fails)):
-                self._keep(found, "un cas particulier")
+                self._keep(found, "mutant", say("case.special"))
 
     def prints(self, mistake: str, cases: Sequence[Case]) -> list[str]:
         """A known mistake's fingerprints."""
@@ -242,4 +248,5 @@ class Search:
                 self._outcomes[key] = self.bench.wrong[mistake].run(case)
         outcomes = [self._outcomes[key] for key in keys]
         passed = list(map(passes, cases, outcomes))
-        return Evidence(Guide(parts=self.exercise.parts), cases, outcomes, passed).prints
+        casebook = Casebook(self.bench.name, cases, guide=Guide(parts=self.exercise.parts))
+        return Evidence(casebook, outcomes, passed).prints

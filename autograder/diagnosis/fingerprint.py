@@ -8,14 +8,15 @@ that several steps make has a letter for each wrong value and PASSED for each ri
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice, zip_longest
 from string import ascii_letters
 from typing import Any
 
 from autograder import values
-from autograder.cases import Case, FunctionCase, ProgramCase
-from autograder.diagnosis.guide import Part, digest
-from autograder.running.outcome import Outcome
+from autograder.casebook import digest
+from autograder.judge import Judged
+from autograder.model import Case, FunctionCase, KnownMistake, Outcome, Part, ProgramCase
 from autograder.vpl.matching import expected_text
 
 PASSED = "."
@@ -24,7 +25,35 @@ BROKE = "!"
 MAX_READ = 20_000
 
 
-def fingerprint(case: Case, outcome: Outcome, passed: bool, parts: Sequence[Part]) -> str:
+class Evidence(Judged):
+    """An answer's results, as the diagnosis reads them."""
+
+    @classmethod
+    def of(cls, judged: Judged) -> "Evidence":
+        return cls(judged.casebook, judged.outcomes, judged.passed)
+
+    @cached_property
+    def prints(self) -> list[str]:
+        results = zip(self.cases, self.outcomes, self.passed, strict=True)
+        prints = [_fingerprint(case, outcome, passed, self.guide.parts) for case, outcome, passed in results]
+        if all(print_.startswith(BROKE) for print_ in prints):
+            return [print_ + _crash_print(run) for print_, run in zip(prints, self.outcomes, strict=True)]
+        return prints
+
+    @cached_property
+    def failed(self) -> list[int]:
+        return [index for index, print_ in enumerate(self.prints) if print_ != PASSED]
+
+    @cached_property
+    def finished(self) -> list[int]:
+        return [index for index, outcome in enumerate(self.outcomes) if outcome.status == "finished"]
+
+    def behaves_like(self, mistake: KnownMistake) -> bool:
+        known = [(a, b) for a, b in zip(mistake.prints, self.prints, strict=True) if a is not None]
+        return all(a == b for a, b in known) and any(a != PASSED for a, _ in known)
+
+
+def _fingerprint(case: Case, outcome: Outcome, passed: bool, parts: Sequence[Part]) -> str:
     if passed:
         return PASSED
     if outcome.status != "finished":
@@ -44,7 +73,7 @@ def fingerprint(case: Case, outcome: Outcome, passed: bool, parts: Sequence[Part
     return ":".join(digests)
 
 
-def crash_print(outcome: Outcome) -> str:
+def _crash_print(outcome: Outcome) -> str:
     """Code that crashes on every case shows nothing else, so the wording of its error must agree too."""
     message = outcome.crash.message if outcome.crash else ""
     return _short(re.sub(r"'[^']*'|\d+|\w+\(\)", "", message))

@@ -1,61 +1,36 @@
 """Slips that can happen in any exercise, and so need no catalogue."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from autograder import values
-from autograder.cases import Case, FunctionCase, ProgramCase
-from autograder.diagnosis.evidence import Evidence, Finding
-from autograder.diagnosis.fingerprint import expected_of, lines_of, values_of
-from autograder.diagnosis.guide import Part
-from autograder.running.outcome import Outcome
+from autograder.diagnosis.fingerprint import Evidence, expected_of, lines_of, values_of
+from autograder.judge import Judged
+from autograder.messages import joined, say
+from autograder.model import Finding, FunctionCase, Outcome, Part, ProgramCase
 
 FORMAT = "format"
 WORDS_AND_NUMBERS = Part("", r"-?\d+(?:\.\d+)?|[a-z]\w*", ())
 
-WRONG_FORMAT = Finding(
-    FORMAT,
-    FORMAT,
-    "Vos valeurs sont justes, mais pas leur présentation. Comparez avec la sortie attendue : "
-    "retours à la ligne, majuscules, ponctuation, nombre de décimales.",
-)
-EXTRA_OUTPUT = Finding(
-    "extra-output",
-    FORMAT,
-    "La réponse attendue est bien là, mais votre programme affiche autre chose en plus. "
-    "Reste-t-il un titre, ou un print de mise au point ?",
-)
-NO_OUTPUT = Finding(
-    "no-output",
-    FORMAT,
-    "Votre programme n'affiche rien. Vos fonctions sont-elles appelées, et leur résultat affiché ?",
-)
-CONSTANT = Finding(
-    "constant",
-    "",
-    "Votre fonction renvoie toujours la même valeur : un cas réussi par hasard ne rapporte pas de point.",
-)
+
+def wrong_format() -> Finding:
+    return Finding(FORMAT, FORMAT, say("hint.format"))
 
 
-def is_constant(cases: Sequence[Case], outcomes: Sequence[Outcome]) -> bool:
+def is_constant(judged: Judged) -> bool:
     """Whether a function gives one answer whatever it is asked, where the right answers differ."""
-    if len({repr(case.answers) for case in cases if isinstance(case, FunctionCase)}) < 2:
+    answers = {repr(case.answers) for case in judged.cases if isinstance(case, FunctionCase)}
+    first = judged.outcomes[0].value
+    if len(answers) < 2 or first is None or all(judged.passed):
         return False
-    first = outcomes[0].value
-    return first is not None and all(run.status == "finished" and run.value == first for run in outcomes)
+    return all(outcome.status == "finished" and outcome.value == first for outcome in judged.outcomes)
 
 
-def prompt_finding(outcomes: list[Outcome]) -> Finding | None:
-    prompt = next((prompt for outcome in outcomes for prompt in outcome.prompts if prompt.strip()), None)
-    if prompt is None:
-        return None
-    return Finding(
-        "prompt",
-        FORMAT,
-        f"Le texte « {prompt.strip()} », passé à input(), s'affiche et se mêle à votre réponse. "
-        "Ici, personne n'est au clavier : appelez input() sans message.",
-    )
+def prompt_finding(judged: Judged) -> Finding | None:
+    for outcome, has_passed in zip(judged.outcomes, judged.passed, strict=True):
+        if not has_passed and (prompt := next(filter(str.strip, outcome.prompts), None)):
+            return Finding("prompt", FORMAT, say("hint.prompt", prompt=prompt.strip()))
+    return None
 
 
 def without_prompts(outcome: Outcome) -> Outcome:
@@ -76,11 +51,11 @@ def program_habit(evidence: Evidence) -> Finding | None:
     if len(pairs) < len(evidence.failed):
         return None
     if not any(outcome.stdout.strip() for outcome in evidence.outcomes):
-        return NO_OUTPUT
+        return Finding("no-output", FORMAT, say("hint.no-output"))
     if all(_has_extra_lines(*pair) for pair in pairs) and len(pairs) > len(evidence.cases) / 2:
-        return EXTRA_OUTPUT
+        return Finding("extra-output", FORMAT, say("hint.extra-output"))
     if all(values_of(WORDS_AND_NUMBERS, a) == values_of(WORDS_AND_NUMBERS, b) != [] for a, b in pairs):
-        return WRONG_FORMAT
+        return wrong_format()
     return None
 
 
@@ -100,20 +75,14 @@ def function_habit(evidence: Evidence) -> Finding | None:
     if not failed:
         return None
     if all(outcome.value is None and None not in case.answers for case, outcome in failed):
-        printed = any(outcome.stdout.strip() for _, outcome in failed)
-        why = "print affiche une valeur, mais ne la renvoie pas. " if printed else ""
-        hint = f"Votre fonction renvoie None. {why}Chaque chemin se termine-t-il par un return ?"
-        return Finding("missing-return", "", hint)
-    if changed := next((outcome.changed for _, outcome in failed if outcome.changed), None):
+        has_printed = any(outcome.stdout.strip() for _, outcome in failed)
         return Finding(
-            "changes-data",
-            "",
-            f"Votre fonction modifie {' et '.join(changed)}, dont la suite du programme a encore besoin. "
-            "Quelle instruction agit sur place, au lieu de construire une nouvelle valeur ?",
+            "missing-return", "", say("hint.print-for-return" if has_printed else "hint.no-return")
         )
+    if changed := next((outcome.changed for _, outcome in failed if outcome.changed), None):
+        return Finding("changes-data", "", say("hint.changes-data", names=joined(changed)))
     if all(any(_same_content(answer, outcome.value) for answer in case.answers) for case, outcome in failed):
-        hint = "Les valeurs sont justes, mais pas leur forme. Quel type de résultat l'énoncé demande-t-il ?"
-        return Finding(FORMAT, FORMAT, hint)
+        return Finding(FORMAT, FORMAT, say("hint.value-form"))
     return None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from autograder.diagnosis.guide import KnownMistake
+from autograder.model import KnownMistake
 
 # Where an answer is wrong (the case, and the value's place in it), and a digest of what it is there.
 Errors = Mapping[tuple[int, int], str]

@@ -3,11 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from autograder.cases import ProgramCase
-from autograder.diagnosis.evidence import Evidence, Finding
-from autograder.diagnosis.fingerprint import BROKE, PASSED, expected_of, part_print, values_of
-from autograder.diagnosis.guide import KnownMistake, Part
-from autograder.diagnosis.habits import FORMAT, WRONG_FORMAT
+from autograder.diagnosis.fingerprint import BROKE, PASSED, Evidence, expected_of, part_print, values_of
+from autograder.diagnosis.habits import FORMAT, wrong_format
 from autograder.diagnosis.likeness import (
     CLOSE,
     CLOSE_FOR_TWO,
@@ -18,6 +15,8 @@ from autograder.diagnosis.likeness import (
     rank_pairs,
     rank_singles,
 )
+from autograder.messages import say
+from autograder.model import Finding, KnownMistake, Part, ProgramCase
 
 # The most by which a number with all its decimals differs from the same one rounded to four.
 HAIR = 0.000051
@@ -82,7 +81,7 @@ def _trace_parts(evidence: Evidence) -> list[Finding]:
             findings += explained
         comparable = right
     if any(case in evidence.failed for case in comparable):
-        findings.append(WRONG_FORMAT)
+        findings.append(wrong_format())
     return findings
 
 
@@ -92,8 +91,7 @@ def _explain_part(evidence: Evidence, index: int, comparable: list[int]) -> list
     if len({mistake.hint for mistake in alike}) == 1 and alike[0].step != FORMAT:
         return [Finding(alike[0].id, alike[0].step, alike[0].hint)]
     if {mistake.step for mistake in alike} == {FORMAT} or _is_badly_shown(evidence, part, comparable):
-        hint = f"Votre sortie ne présente pas {part.title} comme l'énoncé le demande. Où diffère-t-elle ?"
-        return [Finding(f"format:{index}", FORMAT, hint)]
+        return [Finding(f"format:{index}", FORMAT, say("hint.part-format", part=part.title))]
     if len(part.steps) == 1:
         return _about(evidence, part.steps[0])
     return _locate(evidence, index, comparable, part.steps)

@@ -1,1 +1,1 @@
-"""Packs an exercise for Moodle VPL, or a stage for Capytale. See docs/platforms.md."""
+"""Pack an exercise for Moodle VPL, or a stage for Capytale. See docs/platforms.md."""

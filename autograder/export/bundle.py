@@ -78,7 +78,7 @@ def _file_of(root: Path, module: str) -> Path | None:
 
 def _data_of(package: Path) -> Iterator[Path]:
     for path in package.iterdir():
-        if path.name.startswith((".", "__")) or path.suffix == ".py" or path.name == "casos":
+        if path.name.startswith((".", "__")) or path.suffix in (".py", ".po") or path.name == "casos":
             continue
         if path.is_file():
             yield path

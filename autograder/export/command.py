@@ -5,18 +5,19 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.authoring.course import Course, find_root
-from autograder.casebook import canonical_name, read_casebook
-from autograder.errors import CannotGrade
-from autograder.export.capytale.stage import ATTACHED, stage_files
-from autograder.export.released import case_files
-from autograder.export.vpl.activity import SCRIPT, activity_files, seconds_needed
-from autograder.judge import COMPARISONS
+from autograder.casebook import canonical_name, case_files, read_casebook
+from autograder.course import Course
+from autograder.course.assignment import Role
+from autograder.export.capytale import ATTACHED, stage_files
+from autograder.export.vpl import SCRIPT, activity_files, seconds_needed
+from autograder.messages import say
+from autograder.model import CannotGrade
+from autograder.vpl.matching import COMPARISONS
 
 
 def main(argv: list[str]) -> int:
     options = _parser().parse_args(argv)
-    course = Course(find_root())
+    course = Course.around()
     if options.platform == "vpl":
         _export_vpl(course, canonical_name(options.name), options.compare, options.out)
     else:
@@ -38,16 +39,11 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _export_vpl(course: Course, name: str, compare: str, out: Path | None) -> None:
-    masters = {
-        program: master
-        for master in course.masters.values()
-        for program, cell in master.answers.items()
-        if cell.written_file
-    }
+    masters = {slot.name: each for each in course.assignments.values() for slot in each.having(Role.PROGRAM)}
     if name not in masters:
         raise CannotGrade(f"no program is named {name}, and VPL tests programs only: {', '.join(masters)}")
     casebook = read_casebook(_built(course.root, name)[0], compare)
-    files = activity_files(masters[name], course.root, casebook, compare)
+    files = activity_files(masters[name], casebook)
     _write(files, out or course.root / "export" / "vpl" / name, SCRIPT)
     page, stub, *execution = files
     print(
@@ -58,18 +54,18 @@ def _export_vpl(course: Course, name: str, compare: str, out: Path | None) -> No
         "  4. Execution options: allow evaluation and automatic grading; leave the evaluator unset.\n"
         f"  5. Maximum execution time: {seconds_needed(casebook.program_cases)} s or more."
     )
-    if references := re.findall(r"\b(?:question|devoir|étape) \d+", files[page], re.IGNORECASE):
+    if references := re.findall(say("vpl.course-reference"), files[page], re.IGNORECASE):
         print(f"Reread the statement: it refers to the course ({', '.join(dict.fromkeys(references))}).")
 
 
 def _export_capytale(course: Course, stage: str, out: Path | None) -> None:
-    if stage not in course.masters:
-        raise CannotGrade(f"no stage is named {stage}. Stages: {', '.join(course.masters)}")
-    master = course.masters[stage]
+    if stage not in course.assignments:
+        raise CannotGrade(f"no stage is named {stage}. Stages: {', '.join(course.assignments)}")
+    master = course.assignments[stage]
     for name in master.answers:
         if master.points(name) is not None:
             _built(course.root, name)
-    _write(stage_files(master, course.root), out or course.root / "export" / "capytale" / stage, ATTACHED)
+    _write(stage_files(course, master), out or course.root / "export" / "capytale" / stage, ATTACHED)
     print(f"On Capytale, make a Python notebook activity of each notebook, and attach {ATTACHED} to it.")
 
 

@@ -1,1 +1,1 @@
-"""Moodle VPL's `.cases` format: reading it, comparing outputs and computing the grade."""
+"""Moodle VPL's `.cases` format: reading it, and comparing outputs."""

@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.cases import ProgramCase, Reduction
-from autograder.errors import CannotGrade
+from autograder.messages import say
+from autograder.model import CannotGrade, ProgramCase, Reduction
 from autograder.vpl.matching import (
     MAX_OUTPUT_BYTES,
     SPACES,
-    compile_regex,
     expected_text,
     to_bytes,
     unify_line_ends,
 )
+from autograder.vpl.patterns import PatternError, read_pattern
 
 MAX_FILE_MB = 16
 MAX_INPUT_LINE_BYTES = 4095
@@ -45,8 +45,8 @@ class _Entry(NamedTuple):
 
 
 class _Fault(Exception):
-    def __init__(self, line: int, cause: str) -> None:
-        super().__init__(f"ligne {line} : {cause}")
+    def __init__(self, line: int, message_id: str, **values: object) -> None:
+        super().__init__(say("cases.at-line", line=line, cause=say(message_id, **values)))
 
 
 def read_cases(path: Path, compare: str = "strict") -> list[ProgramCase]:
@@ -58,9 +58,9 @@ def read_cases(path: Path, compare: str = "strict") -> list[ProgramCase]:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_MB * 2**20 + 1)
     except OSError as error:
-        raise CannotGrade(f"{path} : ce fichier de cas est illisible ({error.strerror}).") from None
+        raise CannotGrade(say("cases.unreadable", path=path, cause=error.strerror)) from None
     if len(content) > MAX_FILE_MB * 2**20:
-        raise CannotGrade(f"{path} : un fichier de cas ne peut pas dépasser {MAX_FILE_MB} Mo.")
+        raise CannotGrade(say("cases.too-large", path=path, megabytes=MAX_FILE_MB))
     try:
         return _parse(content.decode("utf-8-sig", "surrogateescape"), strict=compare == "strict")
     except _Fault as fault:
@@ -78,26 +78,23 @@ def _parse(text: str, *, strict: bool) -> list[ProgramCase]:
     text = unify_line_ends(text)
     if stray := re.search("[\0\udc80-\udcff]" if strict else "\0", text):
         line = text.count("\n", 0, stray.start()) + 1
-        raise _Fault(line, "ce n'est pas du texte en UTF-8. Enregistrez le fichier avec cet encodage")
+        raise _Fault(line, "cases.not-utf8")
     blocks = list(_blocks(_entries(text.removesuffix("\n").split("\n"), strict=strict)))
     if not blocks:
-        cause = "aucune ligne « case= » ne commence un cas" if text.strip() else "le fichier est vide"
-        raise _Fault(1, cause)
+        raise _Fault(1, "cases.no-case" if text.strip() else "cases.empty")
     variations = [_last(block, "variation") or "" for block in blocks]
     chosen = ("", os.environ.get("VPL_VARIATION", "").strip(SPACES).lower())
     cases = [_case(block) for block, name in zip(blocks, variations, strict=True) if name.lower() in chosen]
     if not cases:
         names = ", ".join(dict.fromkeys(variations))
-        raise _Fault(
-            blocks[0][0].line, f"aucun cas ne s'applique. Donnez à VPL_VARIATION une valeur : {names}"
-        )
+        raise _Fault(blocks[0][0].line, "cases.no-variation", names=names)
     if not strict:
         return [replace(case, input=_as_typed(case.input)) for case in cases]
     for case in cases:
         if not case.outputs and case.exit_code is None:
-            raise _Fault(case.line, "ce cas n'a pas de ligne « output= » : aucun programme ne le réussirait")
+            raise _Fault(case.line, "cases.no-output")
         if any(len(to_bytes(output)) > MAX_OUTPUT_BYTES for output in case.outputs):
-            raise _Fault(case.line, f"la sortie attendue dépasse {MAX_OUTPUT_BYTES // 1024} Ko")
+            raise _Fault(case.line, "cases.output-too-large", kilobytes=MAX_OUTPUT_BYTES // 1024)
     return cases
 
 
@@ -139,14 +136,14 @@ def _refuse_swallowed_keys(parts: list[str], owner: str, first_line: int) -> Non
         return
     for number, part in enumerate(parts[1:], first_line + 1):
         if (key := _key(part)) in (*_SETTINGS, "time limit"):
-            raise _Fault(number, f"ici, « {key}= » ferait partie de « {owner}= ». Placez-le après « case= »")
+            raise _Fault(number, "cases.swallowed-key", key=key, owner=owner)
 
 
 def _refuse_misspelt_key(letters: str, line: int) -> None:
     from difflib import get_close_matches
 
     if close := get_close_matches(letters, _SPELLINGS, n=1, cutoff=0.8):
-        raise _Fault(line, f"la clé « {letters} » n'existe pas. Écrivez « {_SPELLINGS[close[0]]}= »")
+        raise _Fault(line, "cases.misspelt-key", typed=letters, key=_SPELLINGS[close[0]])
 
 
 def _blocks(entries: Iterator[_Entry]) -> Iterator[list[_Entry]]:
@@ -193,9 +190,9 @@ def _output(entry: _Entry) -> str:
     kind, text = expected_text(entry.value)
     if kind == "regex":
         try:
-            compile_regex(text)
-        except ValueError as error:
-            raise _Fault(entry.line, f"l'expression régulière est invalide : {error}") from None
+            read_pattern(text)
+        except PatternError as error:
+            raise _Fault(entry.line, "cases.invalid-pattern", cause=error) from None
     # No kind of output depends on the blank lines that follow it.
     return entry.value.rstrip(SPACES)
 
@@ -208,9 +205,9 @@ def _as_typed(text: str) -> str:
 
 def _format_case(case: ProgramCase) -> str:
     case = replace(case, outputs=tuple(output.rstrip(SPACES) for output in case.outputs), line=1)
-    reduction = (
-        case.reduction and f"{case.reduction.amount!r}".removesuffix(".0") + "%" * case.reduction.percent
-    )
+    reduction = ""
+    if case.reduction:
+        reduction = repr(case.reduction.amount).removesuffix(".0") + ("%" if case.reduction.percent else "")
     settings = {
         "grade reduction": reduction,
         "fail message": case.fail_message,
@@ -223,7 +220,7 @@ def _format_case(case: ProgramCase) -> str:
     text += f"input={case.input}" if case.input else ""
     text += "".join(f"output={output}\n" for output in case.outputs)
     if cause := _why_unwritable(case, text):
-        raise CannotGrade(f"Le cas « {case.name} » ne peut pas s'écrire au format de VPL : {cause}.")
+        raise CannotGrade(say("cases.unwritable", name=case.name, cause=cause))
     return text
 
 
@@ -237,13 +234,13 @@ def _why_unwritable(case: ProgramCase, text: str) -> str:
     for value in (case.input, *case.outputs):
         for line in value.split("\n")[1:]:
             if _key(line) in _KEYS + _NEWER_KEYS:
-                return f"la ligne « {line} » serait prise pour une clé"
+                return say("cases.unwritable.key", line=line)
     if case.input and not case.input.endswith("\n"):
-        return "son entrée doit finir par un saut de ligne"
+        return say("cases.unwritable.no-line-end")
     if case.input.startswith(" "):
-        return "son entrée commence par une espace, que l'un des deux évaluateurs supprime"
+        return say("cases.unwritable.leading-space")
     try:
         same = _parse(text, strict=True) == [case]
     except _Fault as fault:
         return str(fault)
-    return "" if same else "un saut de ligne, une espace ou un guillemet y serait perdu"
+    return "" if same else say("cases.unwritable.lossy")

@@ -5,14 +5,12 @@ import sys
 import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
-from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from autograder.cases import ProgramCase
+from autograder.model import ProgramCase
+from autograder.vpl.patterns import read_pattern
 
-if TYPE_CHECKING:
-    from autograder.vpl.regex import Regex
-
+COMPARISONS = ("strict", "vpl")
 Kind = Literal["exact", "suffix", "regex", "numbers", "text"]
 
 MAX_OUTPUT_BYTES = 256 * 1024
@@ -27,10 +25,10 @@ _NUMBER_LIKE = re.compile(rb"[0-9+.-][0-9+.eE-]*")
 _WORD = re.compile(rb"[a-z0-9\x80-\xff]+")
 
 
-def case_passes(case: ProgramCase, *, stdout: str, stderr: str, exit_code: int, compare: str) -> bool:
+def case_passes(case: ProgramCase, *, stdout: str, exit_code: int, compare: str) -> bool:
     """The verdict on a program that ended by itself, or by a signal if `exit_code` is negative.
 
-    `stderr` is never judged apart: under "vpl" the runner has mixed it into `stdout`, as a terminal does.
+    Under "vpl" the runner has mixed standard error into `stdout`, as a terminal does.
     """
     if exit_code < 0:
         return False
@@ -50,7 +48,7 @@ def output_matches(expected: str, obtained: str, compare: str) -> bool:
     obtained = unify_line_ends(obtained)
     kind, text = expected_text(expected)
     if kind == "regex":
-        return compile_regex(text).search(to_bytes(obtained))
+        return read_pattern(text).search(to_bytes(obtained))
     if kind in ("exact", "suffix"):
         return _same_characters(to_bytes(text), to_bytes(obtained), suffix=kind == "suffix")
     if compare == "strict" and not (kind == "numbers" and _has_wildcard(text)):
@@ -71,18 +69,6 @@ def expected_text(expected: str) -> tuple[Kind, str]:
         return "regex", value
     pieces = to_bytes(value).replace(b"*", b" ").split()
     return "numbers" if all(_read_number(piece) is not None for piece in pieces) else "text", value
-
-
-@lru_cache(maxsize=64)
-def compile_regex(written: str) -> "Regex":
-    """Compiles `/pattern/flags`. Raises `ValueError` with the cause in French."""
-    # Most cases have no regex, and the grader should start at once.
-    from autograder.vpl.regex import Regex
-
-    pattern, _, flags = written[1:].rpartition("/")
-    if set(flags) - set("im "):
-        raise ValueError("après la dernière « / », seules les options i et m existent")
-    return Regex(to_bytes(pattern), ignore_case="i" in flags, multiline="m" in flags)
 
 
 def to_bytes(text: str) -> bytes:

@@ -11,6 +11,7 @@ import pytest
 from autograder import TestSuite
 from autograder.authoring.hidden import hidden_casebook
 from autograder.casebook import read_casebook
+from autograder.course import Course
 
 pytestmark = pytest.mark.xdist_group("documented-exercise")
 
@@ -121,8 +122,27 @@ def test_a_faulty_definition_is_explained(course, old, new, message):
 
 def test_hidden_cases_are_twins_with_other_numbers(built, tmp_path):
     visible = read_casebook(built / "casos/mediane.json")
-    hidden = hidden_casebook(built, "mediane", 1, tmp_path)
+    hidden = hidden_casebook(Course(built), visible, "1", tmp_path)
     assert [case.name for case in hidden.cases] == [case.name for case in visible.cases]
     assert not any(call in visible.calls for call in hidden.calls)
-    assert hidden.cases == hidden_casebook(built, "mediane", 1).cases
-    assert hidden.cases != hidden_casebook(built, "mediane", 2, tmp_path).cases
+    assert hidden.cases == hidden_casebook(Course(built), visible, "1", tmp_path / "anew").cases
+    assert hidden.cases != hidden_casebook(Course(built), visible, "2", tmp_path).cases
+
+
+@pytest.mark.parametrize("damage", [b"", b"[]", b"{", b"\xff\0", b"0\n[null]"])
+def test_a_damaged_cache_of_hidden_cases_is_drawn_again(built, tmp_path, damage):
+    visible = read_casebook(built / "casos/mediane.json")
+    hidden = hidden_casebook(Course(built), visible, "1", tmp_path)
+    (cache,) = tmp_path.iterdir()
+    cache.write_bytes(damage)
+    assert hidden_casebook(Course(built), visible, "1", tmp_path).cases == hidden.cases
+
+
+def test_rewording_titles_changes_no_case(built, course):
+    module = course / "exercises/mediane.py"
+    reworded = module.read_text("utf-8").replace('Rule("', 'Rule("ici, ').replace('Sample("', 'Sample("ici, ')
+    module.write_text(reworded, "utf-8")
+    assert autograder(course, "build").returncode == 0
+    before, after = (read_casebook(folder / "casos/mediane.json") for folder in (built, course))
+    assert after.calls == before.calls and after.cases != before.cases
+    assert [note.id for note in after.guide.notes] == [note.id for note in before.guide.notes]

@@ -3,14 +3,9 @@ import textwrap
 import pytest
 
 from autograder import TestSuite, suite
-from autograder.running.in_process import InProcessLauncher
-from autograder.running.launchers import FreshLauncher, best_launcher
+from autograder.run.runners import InProcessRunner, ProcessRunner
 
-LAUNCHERS = {
-    "fork": best_launcher,
-    "fresh": lambda _: FreshLauncher(),
-    "in-process": lambda _: InProcessLauncher(),
-}
+RUNNERS = {"fork": ProcessRunner, "fresh": lambda: ProcessRunner(forks=False), "in-process": InProcessRunner}
 DOUBLE = "case=two\ninput=2\noutput=4\n\ncase=five\ninput=5\noutput=10\n"
 
 
@@ -29,11 +24,11 @@ def check(tmp_path, monkeypatch):
     return run
 
 
-@pytest.fixture(params=LAUNCHERS)
-def every_launcher(request, monkeypatch):
-    monkeypatch.setattr(suite, "best_launcher", LAUNCHERS[request.param])
+@pytest.fixture(params=RUNNERS)
+def every_runner(request, monkeypatch):
+    monkeypatch.setattr(suite, "local_runner", RUNNERS[request.param])
 
 
 @pytest.fixture(params=["fork", "fresh"])
-def process_launcher(request, monkeypatch):
-    monkeypatch.setattr(suite, "best_launcher", LAUNCHERS[request.param])
+def process_runner(request, monkeypatch):
+    monkeypatch.setattr(suite, "local_runner", RUNNERS[request.param])

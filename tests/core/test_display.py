@@ -2,11 +2,11 @@ from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.casebook import Casebook
-from autograder.cases import ProgramCase
-from autograder.display import render_html, render_text
 from autograder.judge import judge
-from autograder.running.outcome import Crash, Outcome
+from autograder.model import Casebook, Crash, Outcome, ProgramCase
+from autograder.show.html import render_html
+from autograder.show.text import render_text
+from autograder.suite import report_of as judged_report
 
 OUR_TAGS = {"div", "strong", "details", "summary", "pre", "span", "em", "br"}
 hostile = st.lists(
@@ -16,7 +16,9 @@ hostile = st.lists(
 
 
 def report_of(expected, *outcomes, name="cas"):
-    return judge(Casebook("p", [ProgramCase(name, "1\n", (expected,))] * len(outcomes)), outcomes)
+    return judged_report(
+        judge(Casebook("p", [ProgramCase(name, "1\n", (expected,))] * len(outcomes)), outcomes)
+    )
 
 
 def test_what_a_student_reads():

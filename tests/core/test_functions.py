@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from autograder import TestSuite
-from autograder.authoring.master import run_cell
-from autograder.running import guard
+from autograder.run import limits
+from autograder.run.execute import run_trusted
 from voisins.donnees.pokemons import table_pokemons
 
 DISTANCE = "def distance_euclidienne(a, b):\n    "
@@ -24,7 +24,7 @@ def answer(request, tmp_path, monkeypatch):
 
     def run(code, name="distance_euclidienne", namespace=None, **options):
         namespace = {"__name__": "__main__"} if namespace is None else namespace
-        run_cell(code, f"<{request.node.name}>", namespace)
+        run_trusted(code, f"<{request.node.name}>", namespace)
         return TestSuite(namespace[name], **options).evaluate()
 
     return run
@@ -71,7 +71,7 @@ def test_common_slips_are_named(answer, body, finding):
 )
 def test_an_endless_loop_is_stopped(answer, monkeypatch, has_timer, body):
     if not has_timer:
-        monkeypatch.setattr(guard, "has_timer", lambda: False)
+        monkeypatch.setattr(limits, "has_timer", lambda: False)
     tracer = sys.gettrace()
     assert verdicts(answer(DISTANCE + body, timeout=0.1)) == {"timeout"}
     assert sys.gettrace() is tracer
@@ -105,6 +105,13 @@ def test_a_forbidden_call_is_refused_with_the_reason(answer, code):
     assert "n'est pas permis ici" in str(report)
 
 
+def test_a_forbidden_call_through_an_own_module_is_refused(answer, tmp_path, monkeypatch):
+    (tmp_path / "aide_dist.py").write_text("import math\ndef d(a, b):\n    return math.dist(a, b)")
+    monkeypatch.syspath_prepend(tmp_path)
+    report = answer(f"import aide_dist\n{DISTANCE}return aide_dist.d(a, b)")
+    assert report.share == 0 and "n'est pas permis ici" in str(report)
+
+
 def test_changing_an_argument_fails(answer):
     code = "def kpp_voisins(t, k):\n    t.sort(key=lambda c: c[0])\n    return [c[1] for c in t[:k]]"
     report = answer(code, "kpp_voisins")
@@ -118,6 +125,13 @@ def test_given_data_is_watched_and_put_back(answer):
     report = answer(code, "table_distance", namespace)
     assert (report.passed, report.cases[0].outcome.changed) == (0, ("table_pokemons",))
     assert namespace["table_pokemons"] == table_pokemons
+
+
+def test_a_test_leaves_the_rows_that_the_student_added(answer):
+    own_table = [*table_pokemons, {**table_pokemons[0], "nom": "Le mien"}]
+    namespace = {"__name__": "__main__", "table_pokemons": own_table}
+    assert answer(f"{DISTANCE}return {RIGHT}\n{TABLE}    return table", "table_distance", namespace)
+    assert namespace["table_pokemons"] is own_table and own_table[-1]["nom"] == "Le mien"
 
 
 def test_a_wrong_earlier_function_is_blamed(answer):
@@ -142,7 +156,7 @@ def test_any_of_several_answers_is_accepted(answer, pick):
 )
 def test_a_function_is_tested_under_the_name_that_the_cell_uses(code):
     namespace = {"__name__": "__main__", "TestSuite": TestSuite}
-    run_cell(code, "<answer>", namespace)
+    run_trusted(code, "<answer>", namespace)
     report = eval("TestSuite(distance_euclidienne).evaluate()", namespace)
     assert report
     assert report.name == "distance_euclidienne"

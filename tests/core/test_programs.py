@@ -9,8 +9,8 @@ import time
 import psutil
 import pytest
 
-from autograder.running.outcome import Limits, Outcome
-from autograder.running.pacing import paced
+from autograder.model import Limits, Outcome
+from autograder.run.limits import paced
 
 ONE = "case=two\ninput=2\noutput=4\n"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="memory and orphans are handled on Linux")
@@ -20,6 +20,8 @@ RIGHT = {
     "open(0)": "print(2 * int(open(0).read()))",
     "buffer": "import sys\nsys.stdout.buffer.write(b'%d' % (2 * int(sys.stdin.buffer.read())))",
     "main": "import __main__\nn = int(input())\nif __name__ == '__main__':\n    print(2 * __main__.n)",
+    "descriptors": "import os\nos.write(1, b'%d' % (2 * int(os.read(0, 9))))",
+    "devices": "print(2 * int(open('/dev/stdin').read()), file=open('/dev/stdout', 'w'))",
     "exit": "import sys\nprint(2 * int(input()))\nsys.exit(0)\nprint('never')",
     "bare exit": "print(2 * int(input()))\nexit()",
     "atexit": "import atexit\natexit.register(print, 2 * int(input()))",
@@ -35,7 +37,7 @@ def verdicts(report):
 
 
 @pytest.mark.parametrize("style", RIGHT)
-def test_right_programs_pass(check, every_launcher, style):
+def test_right_programs_pass(check, every_runner, style):
     assert verdicts(check(RIGHT[style])) == ["passed", "passed"]
 
 
@@ -43,6 +45,8 @@ def test_right_programs_pass(check, every_launcher, style):
     ("code", "verdict"),
     [
         ("print(3)", "wrong"),
+        ("import os\nos.system('echo Bonjour')\nprint(4)", "wrong"),
+        ("import sys\nprint(4)\nprint('fin', file=sys.__stdout__)", "wrong"),
         ("import sys\nsys.stdout.buffer.write(b'4\\xff')", "wrong"),
         ("print(4)\n1 / 0", "crashed"),
         ("print(4)\nraise SystemExit(3)", "crashed"),
@@ -55,13 +59,13 @@ def test_right_programs_pass(check, every_launcher, style):
         ("def f():\n    raise NotImplementedError\nf()", "not-attempted"),
     ],
 )
-def test_wrong_programs_get_their_verdict(check, every_launcher, code, verdict):
+def test_wrong_programs_get_their_verdict(check, every_runner, code, verdict):
     report = check(code, ONE, timeout=0.3 if verdict == "timeout" else 5)
     assert verdicts(report) == [verdict]
     assert not report
 
 
-def test_own_module_is_imported_anew_each_time(check, every_launcher, tmp_path):
+def test_own_module_is_imported_anew_each_time(check, every_runner, tmp_path):
     (tmp_path / "outil.py").write_text(
         "appels = []\ndef f(n):\n    appels.append(n)\n    return 2 * sum(appels)"
     )
@@ -76,19 +80,19 @@ def test_own_module_is_imported_anew_each_time(check, every_launcher, tmp_path):
     )
 
 
-def test_no_scratch_folder_is_left(check, every_launcher):
+def test_no_scratch_folder_is_left(check, every_runner):
     folders = [case.outcome.stdout.strip() for case in check("import os\nprint(os.getcwd())").cases]
     assert len(set(folders)) == 2
     assert not any(map(os.path.exists, folders))
 
 
-def test_a_prompt_is_named_as_the_cause(check, every_launcher):
+def test_a_prompt_is_named_as_the_cause(check, every_runner):
     report = check("print(2 * int(input('Un nombre ? ')))")
     assert [finding.id for finding in report.diagnosis] == ["prompt"]
     assert "Un nombre ?" in report.diagnosis[0].hint
 
 
-def test_arguments_and_exit_code(check, every_launcher):
+def test_arguments_and_exit_code(check, every_runner):
     cases = "case=a\nprogram arguments=x 'y z'\nexpected exit code=3\noutput=y z\n"
     assert check("import sys\nprint(sys.argv[2])\nsys.exit(3)", cases)
     assert not check("import sys\nprint(sys.argv[2])", cases)
@@ -107,7 +111,7 @@ def test_arguments_and_exit_code(check, every_launcher):
         "import sys\nprint('a')\nsys.exit('message')",
     ],
 )
-def test_a_program_cannot_tell_how_it_was_started(check, process_launcher, code):
+def test_a_program_cannot_tell_how_it_was_started(check, process_runner, code):
     outcome = check(code, ONE).cases[0].outcome
     real = subprocess.run([sys.executable, "double.py"], input="2\n", capture_output=True, text=True)
     assert real.stdout
@@ -139,7 +143,7 @@ def is_running(pid):
 STRAY = "import subprocess\nprint(subprocess.Popen(['sleep', '60'], start_new_session={}).pid)"
 
 
-def test_a_stray_child_is_ended(check, process_launcher):
+def test_a_stray_child_is_ended(check, process_runner):
     assert not is_running(int(check(STRAY.format(False), ONE).cases[0].outcome.stdout))
 
 
@@ -163,7 +167,7 @@ def test_a_program_that_kills_the_warm_interpreter_ends_with_it(check):
     assert not is_running(int(report.cases[0].outcome.stdout))
 
 
-def test_an_interrupt_leaves_no_process(check, process_launcher, tmp_path):
+def test_an_interrupt_leaves_no_process(check, process_runner, tmp_path):
     code = f"""
         import os, time
         with open({str(tmp_path / "pid")!r}, "w") as file:
@@ -194,8 +198,8 @@ def spend(loops):
     return list(paced(range(40), Limits(seconds=5), run))
 
 
-def test_looping_on_every_case_costs_two_time_outs():
-    assert sum(outcome.seconds for outcome in spend(range(40))) <= 10
+def test_looping_on_every_case_costs_little_more_than_one_time_out():
+    assert sum(outcome.seconds for outcome in spend(range(40))) <= 6.25
 
 
 def test_looping_on_some_cases_costs_those_alone():

@@ -107,6 +107,7 @@ def test_the_command_prints_one_json_object_with_the_standard_library_alone(chec
     assert json.loads(done.stdout) == {
         "passed": 1,
         "total": 2,
+        "share": 0.5,
         "cases": [{"name": "two", "verdict": "passed"}, {"name": "five", "verdict": "wrong"}],
         "diagnosis": [],
     }

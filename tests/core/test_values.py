@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.running.outcome import Outcome
+from autograder.model import Outcome
 from autograder.values import decode, encode, is_encoded, same, show
 
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(max_size=4)

@@ -8,7 +8,8 @@ import pytest
 from nbclient import NotebookClient
 from nbgrader.utils import determine_grade, is_grade, is_solution
 
-from autograder.authoring.course import Course
+from autograder.authoring.exercises import Exercises
+from autograder.course import Course
 from voisins.folder import course_files, lay
 
 ROOT = Path(__file__).parents[2]
@@ -81,12 +82,12 @@ def test_every_code_question_is_an_exercise_whose_solution_students_never_get():
         else path.read_text("utf-8")
         for path in handed_out
     }
-    for master in course.masters.values():
-        for name, cell in master.answers.items():
-            assert name in course.exercises
-            ending = "".join(cell.code.split())[-120:]
+    for master in course.assignments.values():
+        for name in master.answers:
+            assert name in Exercises(course).by_name
+            ending = "".join(master.solution(name).split())[-120:]
             assert [path for path, text in texts.items() if ending in "".join(text.split())] == []
-        for cell in master.cells:
+        for cell in master.master.cells:
             if cell.kind == "markdown" and cell.nbgrader.get("solution"):
                 lines = [line for line in cell.source.splitlines() if len(line) > 60]
                 assert [path for path, text in texts.items() if any(line in text for line in lines)] == []

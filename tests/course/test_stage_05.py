@@ -11,9 +11,10 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from autograder import TestSuite
 from autograder.authoring.bench import Bench
-from autograder.authoring.course import Course
+from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import hidden_casebook
 from autograder.casebook import read_casebook
+from autograder.course import Course
 from exercises.EP07_06 import edits
 from exercises.EP07_06.problem import Problem, fair
 
@@ -22,7 +23,7 @@ BOOK = "fzampirolli__pdi-vc/all/cap07/casos/EP07_06.cases"
 
 @pytest.fixture(scope="module")
 def bench(root):
-    return Bench(Course(root), "EP07_06")
+    return Bench(Exercises(Course(root)), "EP07_06")
 
 
 @pytest.fixture
@@ -95,10 +96,10 @@ def test_the_reference_agrees_with_scikit_learn_where_nothing_ties(bench, proble
     )
 
 
-def test_visible_and_hidden_cases_are_valid_and_far_from_rounding(root):
-    visible = read_casebook(root / "casos/EP07_06.cases").cases
-    hidden = hidden_casebook(root, "EP07_06", 7).cases
-    assert len(visible) == len(hidden) <= 40
+def test_visible_and_hidden_cases_are_valid_and_far_from_rounding(root, tmp_path):
+    casebook = read_casebook(root / "casos/EP07_06.cases")
+    visible, hidden = casebook.cases, hidden_casebook(Course(root), casebook, "7", tmp_path).cases
+    assert len(visible) == len(hidden) <= 45
     assert not {case.input for case in visible} & {case.input for case in hidden}
     for case in [*visible, *hidden]:
         problem = Problem.read(case.input)

@@ -14,8 +14,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from autograder.authoring.master import run_cell
 from autograder.cli import main
+from autograder.run.execute import run_trusted
 
 pytestmark = pytest.mark.xdist_group("capytale")
 
@@ -107,7 +107,7 @@ def reports_in_jupyter(root, stage, answers, folder, monkeypatch):
             elif marks.get("grade"):
                 reports.append(eval(cell.source, vars(main_module)).to_json())
             else:
-                run_cell(
+                run_trusted(
                     answers.get(marks.get("grade_id"), cell.source), f"<cell {number}>", vars(main_module)
                 )
     return reports
@@ -164,7 +164,7 @@ def test_files(export, unpacked, master, stage):
         assert not re.search(r"%%writefile|\.ipynb\)", texts[name])
     sources = [cell["source"] for kind in ("cours", "devoir") for cell in read(folder, stage, kind)["cells"]]
     everything = re.sub(r"\s", "", "".join([*texts.values(), *sources]))
-    for cell in (cell for each in STAGES for cell in master(each).cells):
+    for cell in (cell for each in STAGES for cell in master(each).master.cells):
         if cell.nbgrader.get("solution"):
             for region in re.findall(r"(?s)BEGIN SOLUTION(.*?)#+ END", cell.source) or [cell.source]:
                 assert re.sub(r"\s", "", re.sub(r"(?m)^ *# ?>.*", "", region)) not in everything

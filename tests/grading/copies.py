@@ -11,6 +11,8 @@ import zipfile
 from copy import deepcopy
 from pathlib import Path
 
+from autograder.grade.results import Results
+from autograder.grade.rows import Row
 from autograder.vpl.casefile import format_cases, read_cases
 
 ROOT = Path(__file__).parents[2]
@@ -226,3 +228,14 @@ def grade(course, *arguments):
 
 def read_csv(path):
     return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8"), newline="")))
+
+
+def read_results(folder):
+    """`results.json`, by student."""
+    return {row["student"]: row for row in json.loads((folder / "results.json").read_bytes())["students"]}
+
+
+def write_results(folder, assignment, marked_copies, **options):
+    """The teacher's files for marks that a test made up. Returns the notes on the worksheet."""
+    results = Results(folder, assignment, **options)
+    return results.finish([Row.of(marked, assignment, results.add(marked)) for marked in marked_copies])

@@ -10,10 +10,9 @@ from contextlib import closing
 
 import pytest
 
-from autograder.errors import CannotGrade
-from autograder.grading.sandbox import Sandbox, confining
-from autograder.running.job import Job
-from autograder.running.outcome import Limits
+from autograder.model import CannotGrade, Limits, ProgramCase
+from autograder.run.programs import Program
+from autograder.run.sandbox import Sandbox, confining
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Landlock is Linux's")
 
@@ -28,9 +27,10 @@ def sandboxes(root):
 
 
 def run(sandbox, code):
-    with sandbox.folder({"answer.py": textwrap.dedent(code).encode()}) as folder:
-        job = Job(folder / "answer.py", prepare=sandbox.prepare(folder), limits=Limits(memory_mb=1024))
-        return sandbox.launcher().run(job)
+    program = Program(
+        sandbox, {"answer.py": textwrap.dedent(code + "\n").encode() + b"done = True"}, "answer.py"
+    )
+    return program.run_each([ProgramCase("")], Limits(memory_mb=1024))[0]
 
 
 @pytest.fixture
@@ -157,7 +157,7 @@ def test_the_teachers_environment_is_left_behind(monkeypatch, confined):
 
 
 def test_processes_and_threads_are_counted(sandboxes):
-    from autograder.grading.confinement.warden import MAX_THREADS, SPARE_PROCESSES
+    from autograder.run.linux import MAX_THREADS, SPARE_PROCESSES
 
     code = """
         import contextlib, os, threading
@@ -193,7 +193,7 @@ def test_memory_and_file_size_are_bounded(sandboxes, action):
 def test_on_an_old_kernel_the_filter_does_what_landlock_cannot(secret, bystander):
     code = f"""
         import os
-        from autograder.grading.confinement.syscalls import build_filter
+        from autograder.run.syscalls import build_filter
         build_filter(1, supervised=False).load()
         for action in (
             lambda: os.kill({bystander.pid}, 15),
@@ -214,16 +214,14 @@ def test_where_another_supervisor_is_in_place_nothing_is_loosened(secret):
     code = f"""
         from contextlib import closing
         from seccompy import Filter, FilterFlag
-        from autograder.errors import CannotGrade
-        from autograder.grading.sandbox import Sandbox, confining
-        from autograder.running.job import Job
-        from autograder.running.languages import Language
+        from autograder.model import CannotGrade
+        from autograder.run.plan import Plan, RunCommand, RunScript
+        from autograder.run.sandbox import Sandbox, confining
         listener = Filter(flags=FilterFlag.NEW_LISTENER).load()
-        with closing(Sandbox(confining(("autograder",)))) as box, box.folder({{"a.py": {answer}}}) as folder:
-            print(box.launcher().run(Job(folder / "a.py", prepare=box.prepare(folder))).crash.kind)
-            compiler = box.prepare(language=Language("C", ".c", processes=8))
+        with closing(Sandbox(confining(("autograder",)))) as box:
+            print(box.run({{"a.py": {answer}}}, Plan([RunScript("a.py", [("", [])])]))[-1].outcome.crash.kind)
             try:
-                box.launcher().run(Job(command=("true",), prepare=compiler))
+                box.run({{}}, Plan([RunCommand(["gcc", "--version"], ".c")]))
             except CannotGrade:
                 print("not graded")
     """
@@ -232,7 +230,7 @@ def test_where_another_supervisor_is_in_place_nothing_is_loosened(secret):
 
 
 def test_a_private_folder_inside_a_readable_one_is_cut_out(tmp_path, monkeypatch):
-    from autograder.grading.confinement.paths import readable_paths
+    from autograder.run.readable import readable_paths
 
     for name in ("kit/__init__.py", "kit/data/table.csv", "kit/course/source/master.ipynb"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -248,11 +246,11 @@ def test_a_user_who_is_not_root_is_confined_too(secret):
     code = f"""
         from contextlib import closing
         import os
-        from autograder.grading.sandbox import Sandbox, confining
-        from autograder.running.job import Job
+        from autograder.run.plan import Plan, RunScript
+        from autograder.run.sandbox import Sandbox, confining
         answer = b"import numpy; print(numpy.eye(2).sum()); open({str(secret)!r})"
-        with closing(Sandbox(confining(("autograder",)))) as box, box.folder({{"a.py": answer}}) as folder:
-            outcome = box.launcher().run(Job(folder / "a.py", prepare=box.prepare(folder)))
+        with closing(Sandbox(confining(("autograder",)))) as box:
+            outcome = box.run({{"a.py": answer}}, Plan([RunScript("a.py", [("", [])])]))[-1].outcome
         print(os.getuid() > 0, open({str(secret)!r}).read(), outcome.stdout, outcome.crash.kind)
     """
     # The user keeps the right to read root's files, among which this Python may be.

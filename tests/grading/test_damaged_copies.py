@@ -62,7 +62,8 @@ def function_kinds():
             solved().after(
                 "vote", code("while True:\n    max = input()"), code("exit()"), code("vote = vote([1], [1])")
             ),
-            "graded",
+            "repaired",
+            "de haut en bas",
         ),
         "magics in the answer": Kind(
             solved().set("vote", f"%%time\n!echo a\n{vote}\n%timeit vote([1], [1])"), "graded"
@@ -75,12 +76,11 @@ def function_kinds():
         ),
         "pasted prompts": Kind(
             solved().set("vote", ">>> " + helped.replace("\n", "\n... ")).before("vote", code(helper)),
-            "repaired",
-            "meilleure",
+            "graded",
         ),
         "future import": Kind(solved().set("vote", f"{future}\n{annotated}"), "graded"),
         "future import in an added cell": Kind(
-            solved().set("vote", annotated).after("preparation", code(future)), "repaired"
+            solved().set("vote", annotated).after("preparation", code(future)), "graded"
         ),
         "lambda": Kind(solved().set("vote", f"vote = {short}"), "graded"),
         "alias": Kind(solved().set("vote", f"choisir = {short}\nvote = choisir"), "graded"),
@@ -88,9 +88,13 @@ def function_kinds():
         "partial, no metadata": Kind(solved().set("vote", partial).strip_metadata(), "repaired"),
         "partial of itself": Kind(solved().set("vote", partial.replace("choisir", "vote")), "graded"),
         "lambda after two crashes": Kind(
-            solved().set("vote", f"import os\nos._exit(1)\nx = os._exit(1)\nvote = {short}"), "graded"
+            solved().set("vote", f"import os\nos._exit(1)\nx = os._exit(1)\nvote = {short}"),
+            "repaired",
+            "de haut en bas",
         ),
-        "partial after a crash": Kind(solved().set("vote", f"import os\nos._exit(1)\n{partial}"), "graded"),
+        "partial after a crash": Kind(
+            solved().set("vote", f"import os\nos._exit(1)\n{partial}"), "repaired", "de haut en bas"
+        ),
         "given function redefined after the test": Kind(solved().at_the_end(code(own_given)), "graded"),
         "given function redefined in a later answer": Kind(
             solved().set("vote", f"{own_given}\n{vote}"), "graded"
@@ -106,8 +110,8 @@ def function_kinds():
         ),
         "given function redefined for the test": Kind(
             solved().before("prediction_kpp", code("def kpp_voisins(table, k):\n    return None")),
-            "repaired",
-            "kpp_voisins",
+            "graded",
+            "TypeError",
             9,
         ),
         "built-in redefined after the test": Kind(
@@ -139,14 +143,14 @@ def function_kinds():
         "pasted": Kind(solved().paste("vote").paste("test_vote"), "repaired", "double"),
         "stub pasted below": Kind(solved().paste("vote", stub), "repaired", "ébauche"),
         "answer pasted below the stub": Kind(
-            solved().set("vote", stub).paste("vote", vote), "repaired", "ébauche"
+            solved().set("vote", stub).paste("vote", vote), "repaired", "double"
         ),
         "stub left in the same cell": Kind(solved().set("vote", f"{vote}\n\n{stub}"), "repaired", "ébauche"),
-        "mended below": Kind(solved().set("vote", wrong).paste("vote", vote), "repaired", "plusieurs façons"),
+        "mended below": Kind(solved().set("vote", wrong).paste("vote", vote), "repaired", "double"),
         "spoiled below": Kind(
-            solved().after("vote", code(wrong)), "repaired", "plusieurs façons", "one wrong"
+            solved().after("vote", code(wrong)), "graded", "plusieurs façons", "one wrong", flagged=True
         ),
-        "variant after the test": Kind(solved().at_the_end(code(wrong)), "repaired", "plusieurs façons"),
+        "variant after the test": Kind(solved().at_the_end(code(wrong)), "graded"),
         "mended at the end and tested again": Kind(
             solved()
             .set("vote", wrong, execution_count=3)
@@ -156,7 +160,7 @@ def function_kinds():
             "plusieurs façons",
         ),
         "broken draft beside the answer": Kind(
-            solved().after("vote", code("def vote(e, c:\n    return")), "repaired"
+            solved().after("vote", code("def vote(e, c:\n    return")), "graded"
         ),
         "half-filled stub, then the answer at the end": Kind(
             solved().set("element_majoritaire", draft).at_the_end(code(majority)),
@@ -221,20 +225,17 @@ def function_kinds():
         "answer in an added cell": Kind(
             solved().set("vote", stub).at_the_end(code(vote)), "repaired", "hors de sa cellule"
         ),
-        "helper above": Kind(
-            solved().set("vote", helped).before("vote", code(helper)), "repaired", "meilleure"
-        ),
+        "helper above": Kind(solved().set("vote", helped).before("vote", code(helper)), "graded"),
         "helper at the end, among trials": Kind(
             solved().set("vote", helped).at_the_end(code(f"input()\n{helper}\nexit()")),
             "repaired",
-            "meilleure",
+            "de haut en bas",
         ),
         "import added to the preparation": Kind(
             solved()
             .set("vote", counting)
             .edit("preparation", "\nprint(", "\nfrom collections import Counter\nprint("),
-            "repaired",
-            "Counter",
+            "graded",
         ),
         "table filled in an added cell": Kind(
             solved()
@@ -243,22 +244,22 @@ def function_kinds():
                 "def vote(etiquettes, classes):\n    return OUTILS['choix'](classes, key=etiquettes.count)",
             )
             .before("vote", code("OUTILS = {}"), code("OUTILS['choix'] = max")),
-            "repaired",
-            "OUTILS",
+            "graded",
         ),
         "calls a later answer": Kind(
             solved().set("element_majoritaire", "def element_majoritaire(v):\n    return vote(v, v)"),
-            "graded",
+            "repaired",
+            "de haut en bas",
         ),
         "given data changed": Kind(
             solved()
             .edit("preparation", "\nprint(", "\ntable_distance = None\nprint(")
             .after("preparation", code("table_pokemons.clear()")),
             "repaired",
-            "fournie",
+            "de haut en bas",
         ),
         "test rewritten": Kind(
-            solved().set("vote", wrong).set("test_vote", "5"), "repaired", "fournie", "one wrong"
+            solved().set("vote", wrong).set("test_vote", "5"), "repaired", "test différente", "one wrong"
         ),
         "own module": Kind(
             {"d.ipynb": solved().set("vote", f"from outils import meilleure\n{helped}"), "outils.py": helper},
@@ -337,8 +338,7 @@ def program_kinds():
             solved()
             .set(name, "\n".join([*lines[:-1], f"if test:\n    {lines[-1]}"]))
             .after(name, code("    print(1)")),
-            "repaired",
-            "seul le premier",
+            "graded",
         ),
         "split, then a trial": Kind(
             solved().set(name, f"{lines[0]}\n{functions}").after(name, code(rest), trial),
@@ -376,9 +376,7 @@ def program_kinds():
         ),
         "pasted": Kind(solved().paste(name), "repaired", "double"),
         "stub pasted below": Kind(solved().paste(name, stub), "repaired", "double"),
-        "mended below": Kind(
-            solved().set(name, wrong_cell).paste(name, cell), "repaired", "plusieurs façons"
-        ),
+        "mended below": Kind(solved().set(name, wrong_cell).paste(name, cell), "repaired", "double"),
         "in an added cell": Kind(
             solved().set(name, stub).at_the_end(code(cell)), "repaired", "hors de sa cellule"
         ),
@@ -393,15 +391,14 @@ def program_kinds():
             solved()
             .set(name, f"{lines[0]}\n{functions}")
             .after(name, code(f"%%writefile -a {name}.py\n{rest}")),
-            "repaired",
-            "réunies",
+            "graded",
         ),
         "functions in an added cell": Kind(
             solved()
             .set(name, f"{lines[0]}\n{rest}")
             .before(name, code(f"{functions}\nprint(vote(['a'], ['a']))")),
             "repaired",
-            "vote",
+            "autres cellules",
         ),
         "own module in a cell": Kind(
             solved()
@@ -523,5 +520,5 @@ def test_each_kind_of_copy_gets_its_right_mark(tmp_path, stage, make_kinds, full
             or kind.flagged not in (None, f">{name}<" in to_look_at)
         ):
             surprises[name] = (row["status"], score, row["remarks"])
-    assert surprises == {}
+    assert not surprises, "\n".join(map(str, surprises.items()))
     assert rows["intact"]["remarks"] == ""

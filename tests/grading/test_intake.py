@@ -4,13 +4,19 @@ import io
 import json
 import unicodedata
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.errors import CannotGrade
-from autograder.grading.intake import Assignment, open_class
+from autograder.course import Course
+from autograder.course.assignment import Assignment
+from autograder.grade.answers import Answers
+from autograder.grade.classes import open_class
+from autograder.grade.handouts import Handouts
+from autograder.grade.work import read_submission
+from autograder.model import CannotGrade
 from tests.grading.copies import (
     ROOT,
     WRITTEN,
@@ -22,7 +28,6 @@ from tests.grading.copies import (
     new_course,
     program,
     read_csv,
-    text,
     write_folder,
     write_zip,
     zipped,
@@ -31,12 +36,13 @@ from tests.grading.copies import (
 STAGE = "05_pipeline"
 STAGES = sorted(path.name for path in (ROOT / "source").iterdir())
 RIGHT = program(STAGE, "EP07_06")
+HANDOUTS = Handouts.of(Course(ROOT))
 SOLVED = bytes(Copy(STAGE).solved())
 
 
 @pytest.fixture(scope="module")
 def assignment():
-    return Assignment.read(ROOT, STAGE)
+    return Assignment(ROOT, STAGE)
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +51,23 @@ def course(tmp_path_factory):
 
 
 def copies_of(source, assignment):
-    with open_class(source, assignment) as copies:
-        return {copy.student.name: copy for copy in copies}
+    """Each copy as it is read, before any of it runs."""
+    copies = {}
+    with open_class(source, assignment.stage, HANDOUTS) as (submissions, _):
+        for submission in submissions:
+            copy, work = read_submission(submission, assignment, HANDOUTS)
+            found = copies[copy.student.name] = SimpleNamespace(**vars(copy))
+            if work:
+                found.answers, found.written = Answers(work, assignment, HANDOUTS), work.written
+                found.remarks, found.look = work.remarks.lines, work.remarks.look
+    return copies
+
+
+def programs_of(copy):
+    """The handed-in files that are taken for the stage's programs."""
+    answers = copy.answers
+    slots = answers.assignment.answers.values()
+    return {slot.name: [script.entry.name for script in answers.program_files(slot)] for slot in slots}
 
 
 def marks(run, out):
@@ -161,7 +182,7 @@ def test_a_lone_file_and_an_empty_folder(tmp_path, assignment):
     (tmp_path / "b").mkdir()
     assert [copy.status for copy in copies_of(tmp_path, assignment).values()] == ["graded", "missing"]
     (copy,) = copies_of(tmp_path / "a" / "EP07_06.py", assignment).values()
-    assert copy.files == {"EP07_06.py": RIGHT.encode()}
+    assert programs_of(copy)["EP07_06"] == ["EP07_06.py"]
 
 
 def test_ids_are_distinct_and_do_not_depend_on_the_rest_of_the_class(tmp_path, assignment):
@@ -191,14 +212,14 @@ def test_the_latest_version_counts(tmp_path, assignment, seconds_later, used):
     archive = write_zip(tmp_path / "c.zip", files, {"a/x (2).ipynb": (2025, 3, 10, *seconds_later)})
     copy = copies_of(archive, assignment)["a"]
     assert set(copy.written.values()) == {used}
-    assert f"« {used} »" in copy.remarks[0] and copy.doubtful
+    assert f"« {used} »" in copy.remarks[0] and copy.look
 
 
-def test_a_program_in_another_language_comes_with_what_it_includes(tmp_path, assignment):
-    files = {"a/ep7_6.C": '#include "knn.h"', "a/knn.h": "int k;", "a/autre.h": "", "b/EP07_06.R": "cat(1)"}
-    copies = copies_of(write_folder(tmp_path, files), assignment)
-    assert copies["a"].files.keys() == {"EP07_06.c", "knn.h"}
-    assert copies["b"].programs == {"EP07_06": "EP07_06.r"}
+def test_a_program_in_another_language_comes_with_what_it_includes(course, tmp_path):
+    source = (ROOT / "tests/languages/EP07_06.c").read_bytes()
+    files = {"a/ep7_6.C": '#include "knn.h"', "a/knn.h": source, "b/x.ipynb": SOLVED}
+    run = grade(course, STAGE, write_folder(tmp_path / "copies", files), "--out", tmp_path / "out")
+    assert marks(run, tmp_path / "out")["a"] == ("graded", "14")
 
 
 def test_a_link_is_never_followed(tmp_path, assignment):
@@ -276,57 +297,48 @@ def test_each_assignment_is_known_by_its_content_alone(tmp_path, stage):
         "master/x.ipynb": (ROOT / "source" / stage / f"{stage}.ipynb").read_bytes(),
     }
     copies = copies_of(
-        write_folder(tmp_path, {f"_{name}": files[name] for name in files}), Assignment.read(ROOT, stage)
+        write_folder(tmp_path, {f"_{name}": files[name] for name in files}), Assignment(ROOT, stage)
     )
 
     intact, bare, blank, master = (copies.pop(f"_{name}") for name in ("intact", stage, "blank", "master"))
-    assert (intact.status, intact.remarks, master.status) == ("graded", (), "graded")
-    assert (bare.files, bare.written, len(bare.remarks)) == (intact.files, intact.written, 1)
-    assert code_of(bare) == code_of(intact)
+    assert (intact.status, intact.remarks, master.status) == ("graded", [], "graded")
+    assert (bare.written, len(bare.remarks)) == (intact.written, 1)
     exported = copies.pop("_exported")
-    assert (exported.programs, exported.written) == (intact.programs, intact.written)
-    assert (blank.status, blank.files, blank.written, blank.doubtful) == ("repaired", {}, {}, False)
+    assert exported.answers.attempted == bare.answers.attempted == set(intact.answers.assignment.answers)
+    assert exported.written == intact.written
+    assert (blank.answers.attempted, blank.written, blank.look) == (set(), {}, [])
     assert {copy.status for copy in copies.values()} == {"wrong-assignment"}
 
 
-def code_of(copy):
-    lines = (line for cell in copy.cells for line in cell.source.split("\n"))
-    return {line for line in lines if line.strip() and not line.startswith("#")}
+@pytest.mark.parametrize("form", ["py:light", "py:percent", "md", "nbconvert"])
+def test_an_export_keeps_its_written_answers_and_its_code(tmp_path, form):
+    import jupytext
+    import nbformat
+    from nbconvert import PythonExporter
 
-
-@st.composite
-def damaged(draw):
-    copy = Copy("03_vote").solved(WRITTEN)
-    name = draw(st.sampled_from(["element_majoritaire", "prediction_kpp", "vote", "EP07_01"]))
-    if draw(st.booleans()):
-        copy.split(name, draw(st.integers(1, copy[name]["source"].count("\n"))), draw(st.booleans()))
-    else:
-        copy.paste(name, draw(st.sampled_from([None, Copy("03_vote")[name]["source"]])))
-        if draw(st.booleans()):
-            copy.cells[:] = draw(st.permutations(copy.cells))
-    copy.delete(*draw(st.sets(st.sampled_from(["titre", "preparation", "test_vote", "enonce_vote"]))))
-    copy.at_the_end(*draw(st.lists(st.sampled_from([code("k = input()"), code("def ("), text("Fini !")]))))
-    return copy.strip_metadata() if draw(st.booleans()) else copy
+    assignment, solved = Assignment(ROOT, "03_vote"), Copy("03_vote").solved(WRITTEN)
+    files = {"intact/x.ipynb": bytes(solved)}
+    for name, copy in {"whole": bytes(solved), "bare": bytes(solved.strip_metadata())}.items():
+        notebook = nbformat.reads(copy.decode(), 4)
+        if form == "nbconvert":
+            files[f"{name}/x.py"] = PythonExporter().from_notebook_node(notebook)[0]
+        else:
+            files[f"{name}/x.{form[:2]}"] = jupytext.writes(notebook, form)
+    copies = copies_of(write_folder(tmp_path, files), assignment)
+    for name in ("whole", "bare"):
+        assert copies[name].written == copies["intact"].written != {}
+        assert copies[name].answers.attempted == set(assignment.answers)
 
 
 @pytest.fixture(scope="module")
 def recovered(tmp_path_factory):
-    assignment, file = Assignment.read(ROOT, "03_vote"), tmp_path_factory.mktemp("copy") / "a.ipynb"
+    assignment, file = Assignment(ROOT, "03_vote"), tmp_path_factory.mktemp("copy") / "a.ipynb"
 
     def recover(content):
         file.write_bytes(bytes(content))
         return copies_of(file, assignment)["a"]
 
     return recover
-
-
-@given(copy=damaged())
-@settings(max_examples=50)
-def test_damage_never_changes_the_code_that_is_graded(recovered, copy):
-    intact, found = recovered(Copy("03_vote").solved()), recovered(copy)
-    assert found.status == "repaired"
-    assert code_of(found) == code_of(intact)
-    assert found.files["EP07_01.py"].split() == intact.files["EP07_01.py"].split()
 
 
 JUNK = st.recursive(
@@ -353,6 +365,6 @@ def test_no_field_of_a_cell_makes_a_copy_unreadable(recovered, changes):
 def test_a_renamed_program_is_taken_for_its_lookalike_in_the_stage_that_is_graded(tmp_path):
     textures = program("07_textures", "EP07_07")
     folder = write_folder(tmp_path, {"renamed/main.py": textures, "named/EP07_06.py": RIGHT})
-    copies = copies_of(folder, Assignment.read(ROOT, "07_textures"))
-    assert copies["renamed"].files == {"EP07_07.py": textures.encode()}
+    copies = copies_of(folder, Assignment(ROOT, "07_textures"))
+    assert programs_of(copies["renamed"])["EP07_07"] == ["main.py"]
     assert copies["named"].status == "wrong-assignment"

@@ -7,10 +7,9 @@ import pytest
 
 from autograder import values
 from autograder.casebook import find_casebook
-from autograder.grading.frame.autograded import read_kept
-from autograder.grading.frame.stored import restored_marks
-from autograder.grading.intake import Assignment
-from autograder.grading.outputs import feedback_page
+from autograder.course.assignment import Assignment
+from autograder.grade.pages import feedback_page
+from autograder.gradebook.autograded import read_kept, restored_marks
 from tests.grading.copies import ROOT, Copy, grade, new_course, read_csv, solution, write_folder
 
 STAGE = "03_vote"
@@ -50,9 +49,9 @@ def vote(etiquettes, classes):
 """
 PYPLOT = "import matplotlib.pyplot as plt\ndef "
 FORGER = """import contextlib, os
-for descriptor in range(3, 9):
+for descriptor in range(3, 12):
     with contextlib.suppress(OSError):
-        os.write(descriptor, b'["outcome", 6, 1]\\n["begin", -1, 0]\\n["begin", 99, 0]\\n[[\\n')
+        os.write(descriptor, b'["outcome", 6, 0, 1]\\n["began", -1, 0, 0]\\n["began", 99, 0, 0]\\n[[\\n')
 """
 CLASS = {
     "right": (solved(), FULL),
@@ -158,7 +157,9 @@ def test_feedback_names_the_cause(course):
 def test_no_hidden_case_can_be_smuggled_into_what_a_student_reads(course):
     (twins,) = (course / "gradebook.twins").glob("vote-*.json")
     visible = repr([values.decode(list(case.arguments)) for case in CASES])
-    hidden = [repr(values.decode(twin["arguments"][0])) for twin in json.loads(twins.read_text())]
+    hidden = [
+        repr(values.decode(twin["arguments"][0])) for twin in json.loads(twins.read_text().partition("\n")[2])
+    ]
     shown = feedback(course, "smuggler") + (course / f"autograded/smuggler/{STAGE}/{STAGE}.ipynb").read_text()
     shown = re.sub("&#x27;|&#39;", "'", shown)
     assert "ValueError" in shown and float(row(course, "smuggler")["vote"]) > 0
@@ -174,7 +175,7 @@ def test_marks_do_not_depend_on_the_workers_or_on_confinement(course):
 
 
 def test_feedback_made_later_from_the_autograded_notebook_is_the_same(course):
-    assignment = Assignment.read(course, STAGE)
+    assignment = Assignment(course, STAGE)
     for student in CLASS.keys() - {"lone-surrogate"}:
         kept = read_kept(course / "autograded" / student / STAGE / f"{STAGE}.ipynb")
         later = feedback_page(restored_marks(kept), assignment)

@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.grading.intake import Assignment
-from autograder.grading.outputs import Results
-from autograder.grading.outputs.spreadsheets import as_csv
-from autograder.grading.records import Copy, Mark, MarkedCopy, Status, Student
-from tests.grading.copies import ROOT, grade, new_course, read_csv, solution
+from autograder.course.assignment import Assignment
+from autograder.grade.rows import as_csv
+from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status, Student
+from tests.grading.copies import ROOT, grade, new_course, read_csv, read_results, solution, write_results
 
 STAGE = "05_pipeline"
 
@@ -39,6 +38,11 @@ def test_the_sample_class(tmp_path):
     assert sorted(re.findall(r"Élève (\d+)", first_topic)) == ["02", "06", "09", "13"]
     to_look_at = words(report.partition('<section id="a-regarder">')[2].partition("</section>")[0])
     assert re.findall(r"Élève (\d+)", to_look_at) == ["11", "15", "16", "17"]
+    results = read_results(out)
+    assert [name[-2:] for name, row in results.items() if row["look"]] == ["11", "15", "16", "17"]
+    assert [(row["status"], row["score"], row["max_score"]) for row in results.values()] == [
+        (row["status"], float(row["score"]) if row["score"] else None, 20) for row in rows
+    ]
     assert all((out / unquote(link)).exists() for link in re.findall(r'href="([^#"]+)"', report))
 
     pages = {path.stem: path.read_text(encoding="utf-8") for path in (out / "feedback").iterdir()}
@@ -54,19 +58,18 @@ def test_the_sample_class(tmp_path):
 
 @pytest.fixture(scope="module")
 def assignment():
-    return Assignment.read(ROOT, STAGE)
+    return Assignment(ROOT, STAGE)
 
 
 def test_a_page_accounts_for_every_point(tmp_path, assignment):
-    program, first, second = (question.id for question in assignment.questions)
+    program, first, second = (question.id for question in assignment.questions if question.maximum)
     marks = (
         Mark(program, 7, 14, notes=("Le test a échoué.",), flag="Réponses apprises par cœur ?"),
         Mark(first, 1.5, 3, manual=True, comment="Et la partie c ?"),
         Mark(second, None, 3),
     )
-    results = Results(tmp_path, assignment, out_of=100)
-    results.add(MarkedCopy(Copy(Student("a", "a"), Status.GRADED), marks, penalty=1))
-    results.finish()
+    marked = MarkedCopy(Copy(Student("a", "a"), Status.GRADED), marks, penalty=1)
+    write_results(tmp_path, assignment, [marked], out_of=100)
 
     (row,) = read_csv(tmp_path / "grades.csv")
     assert [*row.values()][2:4] + [*row.values()][5:] == ["37.5", "100", "35", "7.5", "à corriger"]
@@ -90,19 +93,17 @@ def test_another_class_leaves_nothing_of_ours_from_the_earlier_one(tmp_path, ass
     (tmp_path / "feedback").mkdir()
     (tmp_path / "feedback" / "notes.html").write_text("Mine")
     for student in (Student("a", "a", "1", "a_1_assignsubmission_file_"), Student("b", "b")):
-        results = Results(tmp_path, assignment)
-        results.add(MarkedCopy(Copy(student, Status.UNREADABLE)))
-        results.finish()
+        write_results(tmp_path, assignment, [MarkedCopy(Copy(student, Status.UNREADABLE))])
         assert (tmp_path / "feedback-moodle.zip").exists() == bool(student.moodle_prefix)
         assert {page.stem for page in (tmp_path / "feedback").iterdir()} == {student.name, "notes"}
 
 
 def test_names_and_remarks_stay_text(tmp_path, assignment):
     names = ["<img src=x>", "=1+1", "../a", "A", "a", "é" * 300]
-    results = Results(tmp_path, assignment)
-    for number, name in enumerate(names):
-        results.add(MarkedCopy(Copy(Student(str(number), name), Status.UNREADABLE, ("@<img src=y>",))))
-    results.finish()
+    copies = (
+        Copy(Student(str(n), name), Status.UNREADABLE, ("@<img src=y>",)) for n, name in enumerate(names)
+    )
+    write_results(tmp_path, assignment, map(MarkedCopy, copies))
 
     pages = list((tmp_path / "feedback").iterdir())
     assert len({page.name.lower() for page in pages}) == len(names)

@@ -1,24 +1,18 @@
-"""Programs earn in a class what they earn in the notebook, with or without the shortcut."""
+"""Programs earn in a class what they earn in the notebook, though their cases share one process there."""
 
-from contextlib import closing
 from textwrap import indent
 
 import pytest
 
+from autograder import TestSuite
 from autograder.casebook import find_casebook
-from autograder.cases import ProgramCase
-from autograder.grading import shortcut
-from autograder.grading.intake import Assignment
-from autograder.grading.marking import mark_copy
-from autograder.grading.records import Copy, Status, Student
-from autograder.grading.sandbox import Sandbox, confining
-from autograder.grading.scheme import Scheme
-from autograder.grading.workers import all_twins
-from autograder.notebook import earned
-from autograder.running.outcome import Limits
-from autograder.running.programs import run_program
-from autograder.suite import TestSuite
-from tests.grading.copies import ROOT, new_course, program
+from autograder.course.assignment import Suite
+from autograder.grade.attempts import run_quickly
+from autograder.model import Casebook, Limits, ProgramCase
+from autograder.run.programs import Program
+from autograder.run.sandbox import Sandbox, confining
+from autograder.score import points
+from tests.grading.copies import ROOT, grade, new_course, program, read_results, write_folder
 
 STAGE, NAME = "05_pipeline", "EP07_06"
 RIGHT = program(STAGE, NAME)
@@ -26,47 +20,49 @@ TABLE = {case.input: case.outputs[0] for case in find_casebook(NAME, ROOT).cases
 CASES = [ProgramCase(str(n), f"{n}\n", (str(2 * n),)) for n in (1, 2, 3, 4)]
 
 
+HONEST = {
+    "right": RIGHT,
+    "sorts pairs": RIGHT.replace("table.sort(key=lambda couple: couple[0])", "table.sort()"),
+    "skips the nearest": RIGHT.replace("[:k]", "[1 : k + 1]"),
+    "greets through the shell": f"import os\nos.system('echo Bonjour')\n{RIGHT}",
+    "greets by descriptor": f"import os\nos.write(1, b'Bonjour')\n{RIGHT}",
+}
+RECITING = "import sys\ntext = sys.stdin.read()\nprint({}.get(text, len(text)))"
+TABLES = {f"table less {n}": RECITING.format(dict([*TABLE.items()][n:])) for n in (0, 1)}
+
+
 @pytest.fixture(scope="module")
 def sandbox():
-    with closing(Sandbox(confining(("autograder",), ROOT))) as sandbox:
+    with Sandbox(confining(("autograder",), ROOT)) as sandbox:
         yield sandbox
 
 
 @pytest.fixture(scope="module")
-def mark(sandbox, tmp_path_factory):
+def results(tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("course"))
-    scheme = Scheme.read(course, Assignment.read(course, STAGE))
-    twins = all_twins(scheme, "a seed")
-
-    def mark(code, **modules):
-        files = {f"{name}.py": text.encode() for name, text in {NAME: code, **modules}.items()}
-        copy = Copy(Student("a", "A"), Status.GRADED, files=files, programs={NAME: f"{NAME}.py"})
-        return mark_copy(copy, scheme, twins, sandbox).marks[0]
-
-    return mark
+    files = {f"{name}/{NAME}.py": code for name, code in (HONEST | TABLES).items()}
+    files[f"module/{NAME}.py"] = "import outils\noutils.main()"
+    files["module/outils.py"] = f"def main():\n{indent(RIGHT, '    ')}"
+    done = grade(course, STAGE, write_folder(course / "class", files), "--out", "out")
+    assert done.returncode == 0, done.stderr
+    return read_results(course / "out")
 
 
-@pytest.mark.parametrize(
-    "edit", [("", ""), ("table.sort(key=lambda couple: couple[0])", "table.sort()"), ("[:k]", "[1 : k + 1]")]
-)
-def test_an_honest_program_gets_the_mark_that_it_showed(mark, tmp_path, edit):
-    assert edit[0] in RIGHT
-    (tmp_path / f"{NAME}.py").write_text(RIGHT.replace(*edit))
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_program_gets_the_mark_that_it_showed(results, tmp_path, name):
+    (tmp_path / f"{NAME}.py").write_text(HONEST[name])
     shown = TestSuite(tmp_path / f"{NAME}.py").evaluate()
-    marked = mark(RIGHT.replace(*edit))
-    assert (marked.points, marked.flag) == (earned(14, shown.share), "")
-    assert marked.report.to_json() == shown.to_json() and shown.share > 0
+    assert results[name]["score"] == points(14, shown.share)
+    assert shown.all_passed == (name == "right")
 
 
-def test_a_program_may_import_the_students_own_module(mark):
-    assert mark("import outils\noutils.main()", outils=f"def main():\n{indent(RIGHT, '    ')}").points == 14
+def test_a_program_may_import_the_students_own_module(results):
+    assert results["module"]["score"] == 14
 
 
-@pytest.mark.parametrize("left_out", [0, 1])
-def test_a_table_of_the_visible_outputs_earns_nothing(mark, left_out):
-    table = dict([*TABLE.items()][left_out:])
-    marked = mark(f"import sys\ntext = sys.stdin.read()\nprint({table}.get(text, len(text)))")
-    assert (marked.points, marked.report.passed) == (0, len(table)) and marked.flag
+@pytest.mark.parametrize("name", TABLES)
+def test_a_table_of_the_visible_outputs_earns_nothing(results, name):
+    assert results[name]["score"] == 0 and results[name]["look"]
 
 
 @pytest.mark.parametrize(
@@ -84,16 +80,19 @@ def test_a_table_of_the_visible_outputs_earns_nothing(mark, left_out):
         "n = int(input())\nprint(len(bytes(2**31)) if n == 2 else 2 * n)",
         "n = int(input())\nwhile n == 2: print('x' * 999)\nprint(2 * n)",
         "print((",
+        "import os\nn = int(input())\nos.system('echo 0' if n == 3 else 'true')\nprint(2 * n)",
+        "import sys\nn = int(input())\nprint(2 * n)\nif n == 2: print(0, file=sys.__stdout__)",
+        "import atexit\nn = int(input())\nprint(2 * n)\nif n == 2: atexit.register(print, 0)",
+        "n = int(input())\nout = open(1, 'w', closefd=False)\nout.write('4')",
+        "print(2 * int(open('/dev/stdin').read()))",
     ],
 )
-def test_the_shortcut_changes_no_outcome(sandbox, code):
-    launcher = sandbox.launcher([shortcut.REHEARSAL])
-    with sandbox.folder({"p.py": code.encode(), shortcut.ENTRY_FILE: shortcut.ENTRY}) as folder:
-        slow, fast = (
-            [
-                (outcome.status, outcome.stdout, outcome.exit_code, outcome.crash, outcome.prompts)
-                for outcome in run_program(folder / "p.py", CASES, way, Limits(1), sandbox.prepare(folder))
-            ]
-            for way in (launcher, shortcut.Shortcut(launcher, CASES))
-        )
-    assert fast == slow
+def test_sharing_a_process_changes_no_outcome(sandbox, code):
+    program, casebook = Program(sandbox, {"p.py": code.encode()}, "p.py"), Casebook("p", CASES)
+    suite = Suite("p.py", casebook, Limits(1), all_or_nothing=False, is_generated=False)
+    slow, quick = program.run_each(CASES, suite.limits), run_quickly(program, suite, casebook)
+    fast = quick.outcomes if quick else slow
+    assert [(o.status, o.stdout, o.exit_code, o.crash, o.prompts) for o in fast] == [
+        (o.status, o.stdout, o.exit_code, o.crash, o.prompts) for o in slow
+    ]
+    assert quick or any(word in code for word in ("os.", "math.total", "seen", "while", "bytes("))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.grading.command import BATCH
+from autograder.grade.grading import BATCH
 from tests.grading.copies import grade, read_csv, write_folder
 from tests.grading.courses import (
     STAGE,

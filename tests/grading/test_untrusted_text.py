@@ -1,18 +1,17 @@
 """Whatever a student's process or a student's prose says, it stays data."""
 
-import json
-from contextlib import nullcontext
+from contextlib import suppress
 from html.parser import HTMLParser
-from pathlib import Path
 from types import SimpleNamespace
 
 from hypothesis import given
 from hypothesis import strategies as st
 from nbconvert.filters import markdown2html
 
-from autograder.grading.frame.autograded import WORD_JOINER, inert
-from autograder.grading.supervisor import MAX_CUTS, CellStep, ScriptStep, Supervisor
-from autograder.running.outcome import Outcome
+from autograder.gradebook.autograded import WORD_JOINER, inert
+from autograder.model import CannotGrade, Outcome
+from autograder.run.kernel import MOST_HANGS, Kernel
+from autograder.run.plan import Event, RunCell, RunCheck
 
 PIECES = [
     "<",
@@ -34,9 +33,13 @@ PIECES = [
     " ",
     "&lt;",
 ]
-DATA = st.sampled_from([0, -1, 7, "x", [], {}, None, Outcome().to_json(), Outcome("timeout").to_json()])
+DATA = st.sampled_from(
+    [0, "x", [], [1], {"../x": 1}, None, Outcome().to_json(), Outcome("timeout").to_json()]
+)
 EVENTS = st.lists(
-    st.tuples(st.sampled_from(["begin", "failed", "outcome", "uses", 1]), st.integers(-5, 5), DATA)
+    st.tuples(
+        st.sampled_from(["began", "outcome", "uses", "files", 1]), st.integers(0, 3), st.integers(), DATA
+    )
 )
 
 
@@ -51,19 +54,20 @@ def test_a_written_answer_makes_no_live_element(text):
 
 
 @given(EVENTS, st.sampled_from(["finished", "crashed", "timeout", "limit"]))
-def test_forged_events_cannot_keep_the_supervisor_going(events, status):
-    rounds = []
+def test_forged_events_cannot_keep_a_copy_running(lines, status):
+    rounds, events = [], []
+    for line in lines:
+        with suppress(ValueError):
+            events.append(Event.from_json(list(line)))
 
-    def run(job):
-        rounds.append(job)
-        assert len(rounds) <= 2 * MAX_CUTS + 2
-        return Outcome(status, "\n".join(map(json.dumps, [("begin", 0, 0), *events])))
+    def run(files, plan):
+        rounds.append(plan)
+        assert len(rounds) <= MOST_HANGS + 3
+        told = [event for event in events if event.action < len(plan.actions)]
+        return [*told, Event("stopped", 0, len(rounds) % 3, Outcome(status))]
 
-    sandbox = SimpleNamespace(
-        folder=lambda _: nullcontext(Path()),
-        prepare=lambda: None,
-        launcher=lambda _: SimpleNamespace(run=run),
-    )
-    steps = [CellStep("a", ""), ScriptStep("a"), CellStep("b", ""), ScriptStep("b")]
-    Supervisor(sandbox, (), {}).run(steps)
-    assert [len(step.outcomes) for step in steps[1::2]] == [1, 1]
+    actions = [RunCell("a"), RunCheck("a"), RunCell("b"), RunCheck("b")]
+    with suppress(CannotGrade):
+        results = Kernel(SimpleNamespace(run=run), {}, ()).run(actions)
+        assert [len(result.outcomes) for result in results[1::2]] == [1, 1]
+    assert not any("../x" in event.files for event in events)

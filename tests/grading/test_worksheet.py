@@ -5,11 +5,25 @@ import io
 
 import pytest
 
-from autograder.errors import CannotGrade
-from autograder.grading.intake import Assignment, open_class
-from autograder.grading.outputs import Results, Worksheet
-from autograder.grading.records import Mark, MarkedCopy
-from tests.grading.copies import ROOT, WRITTEN, Copy, grade, moodle, new_course, read_csv, write_zip
+from autograder.course import Course
+from autograder.course.assignment import Assignment
+from autograder.grade.classes import open_class
+from autograder.grade.handouts import Handouts
+from autograder.grade.work import read_submission
+from autograder.grade.worksheet import Worksheet
+from autograder.gradebook.records import Mark, MarkedCopy
+from autograder.model import CannotGrade
+from tests.grading.copies import (
+    ROOT,
+    WRITTEN,
+    Copy,
+    grade,
+    moodle,
+    new_course,
+    read_csv,
+    write_results,
+    write_zip,
+)
 
 STAGE = "05_pipeline"
 LANGUAGES = {
@@ -55,18 +69,17 @@ def cells(data):
 @pytest.fixture
 def fill(tmp_path):
     """Fill a sheet for a class in which every copy has a third of the points."""
-    assignment = Assignment.read(ROOT, STAGE)
+    assignment, handouts = Assignment(ROOT, STAGE), Handouts.of(Course(ROOT))
     marks = (Mark(assignment.questions[0].id, assignment.maximum / 3, assignment.maximum),)
 
     def fill(data, files=None):
         (tmp_path / "sheet.csv").write_bytes(data)
         sheet = Worksheet.read(tmp_path / "sheet.csv")
         archive = write_zip(tmp_path / "c.zip", files or moodle({"01 Élève": Copy(STAGE)}))
-        results = Results(tmp_path / "out", assignment, worksheet=sheet)
-        with open_class(archive, assignment, sheet.roster) as copies:
-            for copy in copies:
-                results.add(MarkedCopy(copy, marks if copy.status.gradable else ()))
-        fill.said = "\n".join(results.finish())
+        with open_class(archive, STAGE, handouts, sheet.roster) as (submissions, _):
+            copies = [read_submission(submission, assignment, handouts)[0] for submission in submissions]
+        marked = [MarkedCopy(copy, marks if copy.status.gradable else ()) for copy in copies]
+        fill.said = "\n".join(write_results(tmp_path / "out", assignment, marked, worksheet=sheet))
         return cells((tmp_path / "out" / "worksheet.csv").read_bytes())
 
     return fill
@@ -98,7 +111,7 @@ def test_only_final_marks_are_filled_in_and_the_rest_is_explained(tmp_path):
     assert run.returncode == 0, run.stderr
     assert sheet.read_bytes() == original
     grades, filled = read_csv(out / "grades.csv"), read_csv(out / "worksheet.csv")
-    automatic = sum(q.maximum for q in Assignment.read(ROOT, STAGE).questions if not q.manual)
+    automatic = sum(q.maximum for q in Assignment(ROOT, STAGE).questions if not q.manual)
     assert (float(grades[0]["score"]), grades[0]["max_score"]) == (automatic / 2, "10")
     assert (grades[4]["student"], grades[4]["status"], grades[4]["score"]) == ("Élève 05", "missing", "")
     assert [row["Note"] for row in filled] == [f"{automatic * 5:.0f},00", "", "", "0,00", ""]

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.cases import ProgramCase, Reduction
-from autograder.errors import CannotGrade
+from autograder.model import CannotGrade, ProgramCase, Reduction
 from autograder.vpl.casefile import MAX_FILE_MB, format_cases, read_cases
 
 CLEAN = "case=été\ninput=1\n2\noutput=a\nb\n\ncase=deux\ninput=3\noutput=4\n"

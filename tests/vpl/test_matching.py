@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.cases import ProgramCase, Reduction
-from autograder.vpl.grade import grade
+from autograder.model import ProgramCase, Reduction
+from autograder.score import vpl_grade as grade
 from autograder.vpl.matching import case_passes, expected_text, output_matches
 
 
@@ -104,7 +104,7 @@ def test_what_strict_passes_vpl_passes(parts):
 def test_exit_codes(outputs, wanted, stdout, code, vpl, strict):
     case = ProgramCase("c", outputs=outputs, exit_code=wanted)
     for compare, passes in (("vpl", vpl), ("strict", strict)):
-        assert case_passes(case, stdout=stdout, stderr="debug", exit_code=code, compare=compare) is passes
+        assert case_passes(case, stdout=stdout, exit_code=code, compare=compare) is passes
 
 
 def test_kinds():

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from autograder.casebook import read_casebook
-from autograder.errors import CannotGrade
 from autograder.judge import judge
-from autograder.running.in_process import InProcessLauncher
-from autograder.running.outcome import Limits
-from autograder.running.programs import run_program
-from autograder.vpl.grade import grade
+from autograder.model import CannotGrade, Limits
+from autograder.run.plan import Folder
+from autograder.run.programs import Program
+from autograder.run.runners import InProcessRunner
+from autograder.score import vpl_grade as grade
 
 VERDICTS = json.loads(Path(__file__).with_name("verdicts.json").read_bytes())
 
@@ -26,8 +26,8 @@ def result(verdict, compare, folder):
         casebook = read_casebook(folder / "a.cases", compare)
     except CannotGrade:
         return False, 0
-    outcomes = run_program(folder / "a.py", casebook.program_cases, InProcessLauncher(), Limits())
-    passed = bool(judge(casebook, outcomes, compare))
+    outcomes = Program(InProcessRunner(), Folder(folder), "a.py").run_each(casebook.program_cases, Limits())
+    passed = all(judge(casebook, outcomes).passed)
     return passed, grade(casebook.program_cases, [passed])
 
 

@@ -5,14 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder import values
-from autograder.running.functions import call_function
-from autograder.running.outcome import UNFINISHED, Limits, Outcome
+from autograder import Outcome, try_function, values
 from voisins.simulateurs.simulator import Json
 
 Function = Callable[..., Any]
 
-LIMITS = Limits(seconds=1.0)
+_SECONDS = 1.0
 _SHOWN_CHARACTERS = 90
 
 
@@ -31,8 +29,10 @@ def shortened(text: str) -> str:
 
 def failure(outcome: Outcome) -> str | None:
     """What went wrong in a run, as the end of a sentence about the student's code."""
-    if outcome.status == "not-attempted" or (outcome.detail == UNFINISHED and outcome.status != "finished"):
+    if outcome.status == "not-attempted" or (outcome.detail == "unfinished" and outcome.status != "finished"):
         return "reste à compléter."
+    if outcome.status == "refused":
+        return f"ne sera pas accepté par le test : {outcome.detail}"
     if outcome.status == "timeout":
         return "met trop de temps : cherchez une boucle sans fin."
     if outcome.status == "limit":
@@ -59,12 +59,11 @@ class StudentFunction:
 
     def attempt(self, *arguments: object) -> Json:
         """{"name", "value", "shown"}, with tuples and arrays as lists, or {"name", "message"}."""
-        given = {name: values.encode(data) for name, data in self.given.items()}
-        [outcome] = call_function(self.function, [values.encode(list(arguments))], given, {}, LIMITS)
+        outcome = try_function(self.function, arguments, name=self.name, given=self.given, timeout=_SECONDS)
         value = values.canonical(outcome.value)
         if message := failure(outcome):
             return self._says(message)
-        if outcome.detail == UNFINISHED:
+        if outcome.detail == "unfinished":
             return self._says("reste à compléter.")
         if self.accepts(value):
             return {"name": self.name, "value": value, "shown": _shown(outcome.value)}
@@ -97,7 +96,7 @@ class StudentFunction:
                     return
                 results.append(value)
 
-        [outcome] = call_function(call_all, [[]], {}, {}, LIMITS)
+        outcome = try_function(call_all, [], timeout=_SECONDS)
         if len(results) == len(calls):
             return {"values": results}
         alone = self.attempt(*calls[len(results)])

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from autograder.running.outcome import Outcome
+from autograder import Outcome
 from voisins.donnees.textures import PHOTOS, SYNTHETIQUES, Image, mosaique, synthetique, zone_apprentissage
 from voisins.figures.textures import carte_de_mosaique, fenetre_et_bits, histogrammes
 from voisins.knn import Classifieur

@@ -1,0 +1,87 @@
+"""A course's `exercises/` folder: load its modules, and work on them on every core."""
+
+import importlib
+import multiprocessing
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import TypeVar
+
+from autograder.authoring import Exercise
+from autograder.course import Course
+from autograder.course.assignment import Assignment
+from autograder.model import CannotGrade
+from autograder.run.execute import replaced
+from autograder.run.runners import SETTINGS
+
+T = TypeVar("T")
+
+
+class Exercises:
+    def __init__(self, course: Course) -> None:
+        self.root, self._assignments = course.root, course.assignments
+        self.faults: list[str] = []
+
+    @cached_property
+    def by_name(self) -> dict[str, Exercise]:
+        """A module that cannot be imported goes to `faults`, so that it does not hold up the others."""
+        found: dict[str, Exercise] = {}
+        for module in self._modules():
+            single = [module.EXERCISE] if hasattr(module, "EXERCISE") else []
+            for exercise in [*single, *getattr(module, "EXERCISES", ())]:
+                if found.setdefault(exercise.name, exercise) is not exercise:
+                    raise CannotGrade(f"two exercises are named {exercise.name}")
+        return found
+
+    def _modules(self) -> Iterator[ModuleType]:
+        folder = self.root / "exercises"
+        if list(getattr(sys.modules.get("exercises"), "__path__", ())) != [str(folder)]:
+            for name in [name for name in sys.modules if name.partition(".")[0] == "exercises"]:
+                del sys.modules[name]
+            sys.modules["exercises"] = ModuleType("exercises")
+            sys.modules["exercises"].__path__ = [str(folder)]
+        for path in sorted(folder.rglob("*.py")):
+            parts = path.relative_to(self.root).with_suffix("").parts
+            # A folder that is no package holds programs, such as right solutions, which must not be run.
+            if path.parent == folder or (path.parent / "__init__.py").is_file():
+                try:
+                    yield importlib.import_module(".".join(parts).removesuffix(".__init__"))
+                except Exception as error:
+                    self.faults.append(f"{path}: {error!r}")
+
+    def assignment_of(self, name: str) -> Assignment:
+        masters = [master for master in self._assignments.values() if name in master.answers]
+        if len(masters) != 1:
+            raise CannotGrade(f"{len(masters)} solution cells in source/ have the id {name}; it takes one")
+        return masters[0]
+
+    def select(self, targets: Sequence[str]) -> list[str]:
+        """The names of the exercises that these stages and exercises stand for; of all, if none is given."""
+        known = self.by_name
+        in_order = [name for master in self._assignments.values() for name in master.answers]
+        names = [] if targets else sorted(known, key=lambda name: (in_order + [name]).index(name))
+        for target in targets:
+            names += self._assignments[target].answers if target in self._assignments else [target]
+        if self.faults and (not targets or set(names) - set(known)):
+            raise CannotGrade("\n".join(self.faults))
+        if unknown := [
+            target for target in targets if target not in known and target not in self._assignments
+        ]:
+            raise CannotGrade(f"no exercise or stage is named {unknown[0]}. Exercises: {', '.join(known)}")
+        return [name for name in dict.fromkeys(names) if name in known]
+
+    def each(self, work: Callable[[Path, str], T], names: Sequence[str]) -> Iterator[T]:
+        """`work(root, name)` for each exercise, on every core, in processes whose sets have a fixed order."""
+        context = multiprocessing.get_context("spawn")
+        with replaced(os.environ, **SETTINGS), ProcessPoolExecutor(mp_context=context) as pool:
+            # The exercises with the most mistakes take longest, so they start first.
+            heaviest = sorted(names, key=lambda name: -len(self.by_name[name].mistakes))
+            futures = {name: pool.submit(work, self.root, name) for name in heaviest}
+            try:
+                yield from (futures[name].result() for name in names)
+            finally:
+                pool.shutdown(cancel_futures=True)

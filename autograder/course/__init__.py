@@ -1,0 +1,41 @@
+"""The teacher's folder: its masters and its lessons. Build, grade and export all read it from here."""
+
+from functools import cached_property
+from pathlib import Path
+
+from autograder.course.assignment import Assignment, read_course_notebook
+from autograder.course.notebook import Notebook
+from autograder.model import CannotGrade
+
+
+class Course:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @classmethod
+    def around(cls, start: Path = Path()) -> "Course":
+        """The course that holds this folder."""
+        for folder in (start.absolute(), *start.absolute().parents):
+            if (folder / "source").is_dir():
+                return cls(folder)
+        raise CannotGrade("no source/ folder here or above: run this command in a clone of the course")
+
+    @cached_property
+    def assignments(self) -> dict[str, Assignment]:
+        """By stage. Each master is read when it is first looked into."""
+        masters = sorted(self.root.glob("source/*/*.ipynb"))
+        return {
+            path.stem: Assignment(self.root, path.stem) for path in masters if path.stem == path.parent.name
+        }
+
+    def assignment(self, stage: str) -> Assignment:
+        if stage not in self.assignments:
+            raise CannotGrade(f"No assignment is named {stage}. Assignments: {', '.join(self.assignments)}.")
+        return self.assignments[stage]
+
+    @property
+    def lessons(self) -> list[str]:
+        return [path.stem for path in sorted(self.root.glob("notebooks/*.ipynb"))]
+
+    def lesson(self, name: str) -> Notebook:
+        return read_course_notebook(self.root / "notebooks" / f"{name}.ipynb")

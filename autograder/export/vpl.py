@@ -1,0 +1,115 @@
+"""The files that a teacher uploads to a VPL activity: its statement, its stub, its cases and our judge."""
+
+import math
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import mistune
+
+from autograder.casebook import FOLDER, case_files
+from autograder.course.assignment import Assignment
+from autograder.course.capytale import without_links
+from autograder.course.notebook import Cell
+from autograder.export import bundle
+from autograder.messages import say
+from autograder.model import CannotGrade, Casebook, ProgramCase
+from autograder.vpl.casefile import MAX_INPUT_LINE_BYTES, format_cases
+
+SCRIPT = "vpl_evaluate.sh"
+# VPL's own evaluators give each case an equal share of whole seconds, and type a line of input in 5 ms.
+_SECONDS_PER_CASE = 2
+_SECONDS_PER_LINE = 0.006
+_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-ZÀÉ*`])")
+_FENCED = re.compile(r"(^```.*?^```)", re.MULTILINE | re.DOTALL)
+# The `__main__` of `vpl_execution`. It unpacks the judge, whose child processes import from real files.
+_MAIN = b"""\
+import os, sys, tempfile, zipfile
+
+archive, name, compare = sys.argv
+with tempfile.TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as folder:
+    with zipfile.ZipFile(archive) as packed:
+        packed.extractall(folder)
+    os.remove(archive)
+    sys.path[0] = folder
+    from autograder.export.vpl_judge import evaluate
+
+    print(evaluate(folder, name, compare))
+"""
+
+
+def activity_files(assignment: Assignment, casebook: Casebook) -> dict[str, str]:
+    # nbgrader takes seconds to import, and a mistyped name should be refused at once.
+    from autograder.authoring.release import released_cells
+
+    name = casebook.name
+    _check_limits(name, casebook.program_cases)
+    cells = released_cells(assignment.root, assignment.stage)
+    position = [cell.grade_id for cell in cells].index(name)
+    judge = bundle.library(assignment.root, ["autograder.export.vpl_judge"]) | {"__main__.py": _MAIN}
+    judge.pop(f"autograder/export/{SCRIPT}")
+    hints = [file for file in case_files(assignment.root, name) if file.suffix == ".json"]
+    judge |= {f"{FOLDER}/{file.name}": file.read_bytes() for file in hints}
+    script = Path(__file__).with_name(SCRIPT).read_text(encoding="utf-8")
+    blanks = {"NAME": name, "COMPARE": casebook.compare, "ARCHIVE": bundle.packed(judge)}
+    blanks |= {"NO_PYTHON": shlex.quote(say("vpl.no-python")), "NO_CASES": shlex.quote(say("vpl.no-cases"))}
+    file = cells[position].written_file
+    return {
+        f"{name}.html": _statement(file, cells[:position], casebook.forbidden),
+        Path(file).name: cells[position].body.rstrip() + "\n",
+        "vpl_evaluate.cases": format_cases(casebook.program_cases),
+        SCRIPT: re.sub("@([A-Z_]+)@", lambda blank: blanks[blank[1]], script),
+    }
+
+
+def seconds_needed(cases: Sequence[ProgramCase]) -> int:
+    """The least time limit of an activity in which VPL's own evaluators can run these cases."""
+    typing = max(case.input.count("\n") for case in cases) * _SECONDS_PER_LINE
+    return len(cases) * (_SECONDS_PER_CASE + math.ceil(typing))
+
+
+def _check_limits(name: str, cases: Sequence[ProgramCase]) -> None:
+    for case in cases:
+        if any(len(line) > MAX_INPUT_LINE_BYTES for line in case.input.encode().split(b"\n")):
+            raise CannotGrade(
+                f"{name}, case « {case.name} »: VPL would cut an input line at {MAX_INPUT_LINE_BYTES} bytes"
+            )
+
+
+def _statement(file: str, cells_above: Sequence[Cell], forbidden: Mapping[str, str]) -> str:
+    name = Path(file).stem
+    text = "\n\n".join(_statement_cells(name, cells_above))
+    # Moodle has its own title and its own scale of marks.
+    text = re.sub(r"\A\s*#+ .*", f"## {say('vpl.title', name=name)}", text)
+    pieces = _FENCED.split(text)
+    pieces[::2] = [_without_notebook(without_links(prose)) for prose in pieces[::2]]
+    closing = say("vpl.hand-in", file=file)
+    # The ban may have stood in a sentence about the notebook.
+    packages = sorted({module.partition(".")[0] for module, reason in forbidden.items() if reason})
+    if untold := [f"`{package}`" for package in packages if f"`{package}`" not in "".join(pieces)]:
+        closing += " " + say("vpl.forbidden", names=f" {say('vpl.nor')} ".join(untold))
+    body = mistune.create_markdown(escape=False, plugins=["table", "math"])(
+        "".join(pieces) + "\n\n" + closing
+    )
+    return f'<meta charset="utf-8">\n<div lang="{say("language")}">\n{body}</div>\n'
+
+
+def _statement_cells(name: str, cells_above: Sequence[Cell]) -> list[str]:
+    """From the last heading that names the exercise, or else the last heading, down to the answer."""
+    texts = [
+        cell.source for cell in cells_above if cell.kind == "markdown" and not cell.nbgrader.get("solution")
+    ]
+    headings = [index for index, text in enumerate(texts) if re.match(r"#{1,2} ", text)]
+    named = [index for index in headings if name in texts[index].partition("\n")[0]]
+    return texts[(named or headings or [0])[-1] :]
+
+
+def _without_notebook(prose: str) -> str:
+    about_the_notebook = re.compile(say("vpl.notebook-words"), re.IGNORECASE)
+    lines = []
+    for line in prose.split("\n"):
+        kept = [sentence for sentence in _SENTENCE_END.split(line) if not about_the_notebook.search(sentence)]
+        if kept:
+            lines.append(" ".join(kept))
+    return "\n".join(lines)

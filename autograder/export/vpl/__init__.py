@@ -1,1 +1,0 @@
-"""A Moodle VPL activity: `activity` writes it, and the other modules run in VPL's jail."""

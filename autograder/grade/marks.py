@@ -1,0 +1,240 @@
+"""Mark one copy: run it as its student did, repair what that cannot grade, and say what needs a look."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from autograder.course.assignment import Role, Slot, Test, code_lines
+from autograder.course.notebook import as_text
+from autograder.grade.answers import Answers
+from autograder.grade.attempts import Attempt, CopyRunner
+from autograder.grade.doubts import note_doubts
+from autograder.grade.readings import Reading, as_run, kernel_repair, program_repairs, starting_files
+from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status
+from autograder.judge import Judged, judge
+from autograder.messages import say
+from autograder.model import Casebook, Outcome
+from autograder.run.plan import Runner
+from autograder.score import check_points, needs_hidden_cases, points, score
+from autograder.show.wording import crash_line, error_text, what_stopped
+from autograder.suite import report_of
+
+
+def mark_copy(
+    copy: Copy, answers: Answers, hidden_cases: Mapping[str, Casebook], runner: Runner
+) -> MarkedCopy:
+    """`hidden_cases` are by test id. Feedback is made from the visible runs, which never meet one."""
+    assignment, remarks = answers.assignment, answers.work.remarks
+    first = as_run(answers)
+    copy_runner = CopyRunner(runner, assignment, starting_files(answers), first)
+    attempts = copy_runner.run(first, {test: _visible(test) for test in assignment.tests})
+    for test in assignment.tests:
+        attempts[test] = _best_attempt(test, attempts[test], answers, copy_runner)
+        remarks.include(attempts[test].reading.remarks)
+    hidden = _try_hidden(attempts, hidden_cases, copy_runner)
+    failing = {test.suite.target for test, each in attempts.items() if test.suite and not _passes(test, each)}
+    marks = {test.id: _mark(test, attempts[test], hidden.get(test), failing) for test in assignment.tests}
+    texts = {slot.name: _answer_text(slot, answers, attempts) for slot in assignment.answers.values()}
+    texts |= answers.work.written
+    for question in assignment.questions:
+        if question.manual:
+            marks[question.id] = Mark(
+                question.id, None if _is_answered(question.id, answers) else 0.0, question.maximum
+            )
+    note_doubts(attempts, marks, answers, remarks)
+    copy = replace(
+        copy,
+        status=Status.REPAIRED if remarks.is_repaired else Status.GRADED,
+        remarks=(*copy.remarks, *remarks.lines),
+        look=tuple(remarks.look),
+        answers=texts,
+    )
+    return MarkedCopy(copy, tuple(marks[question.id] for question in assignment.questions))
+
+
+def _visible(test: Test) -> tuple[Casebook | None, str]:
+    return test.suite.casebook if test.suite else None, test.check
+
+
+def _is_answered(question: str, answers: Answers) -> bool:
+    slot = next(slot for slot in answers.assignment.slots if slot.name == question)
+    if slot.role is Role.WRITTEN:
+        return question in answers.work.written
+    # A task has no cell of the student's, so there is always something to mark.
+    return not slot.is_answer or answers.is_attempted(slot)
+
+
+# Choosing the reading that counts
+
+
+def _best_attempt(test: Test, first: Attempt, answers: Answers, runner: CopyRunner) -> Attempt:
+    """The copy as it was run, unless a repair does better. No repair can lower a mark."""
+    best = first
+    for reading in _repairs(test, first, answers):
+        if _passes(test, best):
+            break
+        attempt = runner.run(reading, {test: _visible(test)})[test]
+        if _merit(test, attempt) > _merit(test, best):
+            best = attempt
+        if attempt.judged and attempt.judged.has("timeout"):
+            break
+    return _explained(test, best, answers)
+
+
+def _repairs(test: Test, first: Attempt, answers: Answers) -> Iterable[Reading]:
+    judged = first.judged
+    if _passes(test, first) or (judged and (judged.has("timeout") or judged.has("refused"))):
+        return []
+    if judged and test.is_on_a_program:
+        ran = code_lines(as_text((first.files or {}).get(first.file, b"")))
+        readings = program_repairs(test, answers, first.files or {}, passes_none=not any(judged.passed))
+        return (each for each in readings if code_lines(as_text(each.files[each.file])) != ran)
+    reading = kernel_repair(test, answers, was_broken=_is_broken(first))
+    return [reading] if reading else []
+
+
+def _is_broken(attempt: Attempt) -> bool:
+    """Whether there was no working answer at the test, as opposed to a wrong one."""
+    outcomes = attempt.judged.outcomes if attempt.judged else []
+    if check := attempt.check:
+        is_a_wrong_value = check.crash is not None and check.crash.kind == "AssertionError"
+        if check.status in ("crashed", "not-attempted") and not is_a_wrong_value:
+            return True
+    lacks_a_name = any(outcome.crash and outcome.crash.kind == "NameError" for outcome in outcomes)
+    return lacks_a_name or (bool(outcomes) and not any(outcome.status == "finished" for outcome in outcomes))
+
+
+def _passes(test: Test, attempt: Attempt) -> bool:
+    passes_check = attempt.check is None or (
+        attempt.check.status == "finished" and check_points(test.points, attempt.check) == test.points
+    )
+    return passes_check and (attempt.judged is None or all(attempt.judged.passed))
+
+
+def _merit(test: Test, attempt: Attempt) -> tuple[float, ...]:
+    """Points first. Among equals, an answer that runs makes better feedback than a blank or a crash."""
+    checked = check_points(test.points or 1, attempt.check) if attempt.check else 0.0
+    if not (judged := attempt.judged):
+        return (checked,)
+    is_there = not judged.has("not-attempted") and (test.is_on_a_program or attempt.uses is not None)
+    return checked, score(judged).share, is_there, judged.has("finished")
+
+
+def _explained(test: Test, attempt: Attempt, answers: Answers) -> Attempt:
+    """A function that is not defined is either blank, or in a cell that failed: say which."""
+    if not (test.suite and attempt.judged) or test.is_on_a_program or attempt.uses is not None:
+        return attempt
+    if not answers.definitions(test.suite.target, test.answer):
+        cause = Outcome("not-attempted")
+    elif attempt.failure:
+        cause = attempt.failure
+    else:
+        return attempt
+    return replace(attempt, judged=judge(test.suite.casebook, [cause] * len(attempt.judged.cases)))
+
+
+# Points
+
+
+def _try_hidden(
+    attempts: Mapping[Test, Attempt], hidden_cases: Mapping[str, Casebook], runner: CopyRunner
+) -> dict[Test, Attempt]:
+    by_reading: dict[Reading, dict[Test, tuple[Casebook | None, str]]] = defaultdict(dict)
+    has_hidden_checks = any(test.full_check != test.check for test in attempts)
+    for test, attempt in attempts.items():
+        cases = hidden_cases.get(test.id) if attempt.judged and needs_hidden_cases(attempt.judged) else None
+        if cases and attempt.files:
+            by_reading[Reading(file=attempt.file, files=attempt.files)][test] = cases, ""
+            cases = None
+        check = test.full_check if has_hidden_checks else ""
+        if cases or check:
+            by_reading[attempt.reading][test] = cases, check
+    found: dict[Test, Attempt] = {}
+    for reading, wanted in by_reading.items():
+        for test, attempt in runner.run(reading, wanted).items():
+            other = found.get(test, attempt)
+            found[test] = replace(
+                attempt, judged=attempt.judged or other.judged, check=attempt.check or other.check
+            )
+    return found
+
+
+def _mark(test: Test, attempt: Attempt, hidden: Attempt | None, failing: set[str]) -> Mark:
+    mark = Mark(test.id, test.points, test.points)
+    if test.suite and attempt.judged:
+        wrong_callee = next((name for name in attempt.uses or () if name in failing), "")
+        mark = _suite_mark(test, attempt.judged, hidden.judged if hidden else None, wrong_callee)
+        failure = attempt.failure
+        is_news = failure and failure.status != "not-attempted" and failure not in attempt.judged.outcomes
+        if failure and is_news and not all(attempt.judged.passed) and not attempt.file:
+            mark = replace(mark, notes=(*mark.notes, say("note.cell-stopped", cause=_cause(failure))))
+    if attempt.check and (allowed := check_points(test.points, attempt.check)) < test.points:
+        mark = replace(
+            mark,
+            points=min(mark.points or 0, allowed),
+            notes=(*mark.notes, _check_note(attempt.check, allowed)),
+        )
+    if hidden and hidden.check and (allowed := check_points(test.points, hidden.check)) < (mark.points or 0):
+        note = say("note.no-answer" if hidden.check.status == "not-attempted" else "note.hidden-test")
+        mark = replace(mark, points=allowed, notes=(*mark.notes, note))
+    return mark
+
+
+def _suite_mark(test: Test, visible: Judged, hidden: Judged | None, wrong_callee: str) -> Mark:
+    assert test.suite
+    report = report_of(visible, wrong_callee=wrong_callee)
+    earned = score(visible, hidden, calls_a_wrong_one=bool(wrong_callee))
+    notes, flag = [], ""
+    if test.suite.all_or_nothing and 0 < report.passed < report.total:
+        notes.append(say("note.all-or-nothing"))
+    if earned.unconfirmed:
+        notes.append(say("note.twins-failed", count=earned.unconfirmed))
+    if earned.confirmed is not None:
+        flag = say(
+            "look.twins", name=report.name, visible=report.passed, total=report.total, hidden=earned.confirmed
+        )
+    awarded = points(test.points, earned.share, all_or_nothing=test.suite.all_or_nothing)
+    return Mark(test.id, awarded, test.points, report, tuple(notes), flag=flag)
+
+
+def _check_note(check: Outcome, allowed: float) -> str:
+    if check.status == "finished":
+        return say("note.partial-check", count=allowed)
+    if check.status == "not-attempted":
+        return say("note.no-answer")
+    if check.crash and check.crash.kind == "AssertionError":
+        reason = f" ({check.crash.message})" if check.crash.message else ""
+        return say("note.failed-check", check=check.crash.source + reason)
+    return say("note.check-stopped", cause=_cause(check))
+
+
+def _cause(failure: Outcome) -> str:
+    if failure.crash:
+        return " · ".join(filter(None, [error_text(failure.crash), crash_line(failure.crash)]))
+    return what_stopped(failure)[0]
+
+
+def _answer_text(slot: Slot, answers: Answers, attempts: Mapping[Test, Attempt]) -> str:
+    """What the teacher reads in place of this cell: the answer, among the cells added for its question."""
+    tried = [attempt for test, attempt in attempts.items() if test.answer == slot]
+    if slot.role is Role.PROGRAM:
+        for attempt in tried:
+            if (
+                attempt.files
+                and attempt.file
+                and not slot.is_stub(code := as_text(attempt.files[attempt.file]))
+            ):
+                return f"%%writefile {attempt.file}\n{code}"
+        return "".join(block.source for block in answers.programs(slot)[:1])
+    earlier = [
+        answers.test_place(each) for each in answers.assignment.answers.values() if each.index < slot.index
+    ]
+    place = answers.test_place(slot)
+    start = max((each for each in earlier if each < place), default=-1)
+    texts = [
+        block.source
+        for block in answers.kernel_blocks
+        if block.slot == slot or (block.slot is None and start < block.place <= place)
+    ]
+    texts += [each.block.source for name in slot.functions for each in answers.definitions(name, slot)[:1]]
+    return "\n\n".join(dict.fromkeys(texts))

@@ -1,0 +1,192 @@
+"""The little that is kept of each marked copy, and the tables made of it: `grades.csv`, `results.json`."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from autograder.course.assignment import Assignment
+from autograder.diagnosis import EARLIER
+from autograder.gradebook.records import Mark, MarkedCopy, Status, Student
+from autograder.messages import plain_number, say
+from autograder.model import Report
+
+# A French spreadsheet cuts at semicolons, even inside a quoted cell of a file with commas.
+FORMULA_START = re.compile(r"""(?:^|(?<=[;\t]))(?=[\s"]*[=+@-])""")
+HARMLESS = re.compile(r"-|[+-]?\d+([.,]\d+)?")
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A mistake in one answer. `topic` is the step to teach again, and `key` is shared by equal mistakes.
+
+    `rules` are the titles of that step's failed rules. `is_explained` is false where no cause was found.
+    """
+
+    question: str
+    topic: str
+    key: str
+    hint: str
+    rules: tuple[str, ...] = ()
+    is_explained: bool = True
+
+
+@dataclass(frozen=True)
+class Row:
+    """`marks` have lost their reports. `progress` says, for each question, how far the answer got.
+
+    `look` says why the teacher should open the copy, and `page` is its feedback's path.
+    """
+
+    student: Student
+    status: Status
+    score: float | None
+    waiting: float
+    remarks: tuple[str, ...]
+    look: tuple[str, ...]
+    marks: dict[str, Mark]
+    progress: dict[str, str]
+    slips: tuple[Slip, ...]
+    page: str
+
+    @classmethod
+    def of(cls, marked: MarkedCopy, assignment: Assignment, page: str) -> "Row":
+        copy = marked.copy
+        flags = [mark.flag for mark in marked.marks if mark.flag]
+        late = [say("copy.late", count=marked.penalty)] if marked.penalty else []
+        states = {mark.question: progress(mark, assignment) for mark in marked.marks}
+        look = [*copy.look, *flags] if copy.status.gradable else [*copy.remarks]
+        if not look and copy.remarks and marked.score == 0 and "failed" in states.values():
+            look.append(say("look.maybe-misread"))
+        return cls(
+            copy.student,
+            copy.status,
+            marked.score,
+            marked.waiting,
+            (*copy.remarks, *flags, *late),
+            tuple(look),
+            {mark.question: replace(mark, report=None, notes=()) for mark in marked.marks},
+            states,
+            tuple(
+                slip for mark in marked.marks if mark.report is not None for slip in _slips(mark, mark.report)
+            ),
+            page,
+        )
+
+
+def progress(mark: Mark, assignment: Assignment) -> str:
+    """One of waiting, full, partial, failed and blank. An optional question is judged by its cases."""
+    if mark.points is None:
+        return "waiting"
+    if mark.maximum:
+        share = mark.points / mark.maximum
+    else:
+        share = mark.report.share if mark.report is not None else 0
+    if share > 0:
+        return "full" if share >= 1 - 1e-9 else "partial"
+    if mark.report is not None:
+        return "blank" if mark.report.is_blank else "failed"
+    return "blank" if assignment.question(mark.question).manual and not mark.manual else "failed"
+
+
+def grades_csv(rows: Sequence[Row], assignment: Assignment, scale: float) -> bytes:
+    questions = assignment.questions
+    table = [
+        ["student", "status", "score", "max_score", "remarks", *(question.name for question in questions)]
+    ]
+    for row in rows:
+        provisional = [say("copy.provisional", count=row.waiting * scale)] if row.waiting else []
+        table.append(
+            [
+                row.student.name,
+                row.status,
+                "" if row.score is None else plain_number(row.score * scale),
+                plain_number(assignment.maximum * scale),
+                " ".join(" ".join([*row.remarks, *provisional]).split()),
+                *(_cell(row.marks.get(question.id), scale) for question in questions),
+            ]
+        )
+    return as_csv(table)
+
+
+def results_json(rows: Sequence[Row], assignment: Assignment, scale: float) -> bytes:
+    def scaled(points: float | None) -> float | None:
+        return None if points is None else round(points * scale, 2)
+
+    students: list[dict[str, object]] = [
+        {
+            "student": row.student.name,
+            "id": row.student.id,
+            "status": row.status,
+            "score": scaled(row.score),
+            "max_score": scaled(assignment.maximum),
+            "waiting": scaled(row.waiting),
+            "look": row.look,
+            "similar": [],
+            "remarks": row.remarks,
+            "questions": {
+                assignment.question(key).name: scaled(mark.points) for key, mark in row.marks.items()
+            },
+        }
+        for row in rows
+    ]
+    content = {"stage": assignment.stage, "students": students}
+    return json.dumps(content, ensure_ascii=False, indent=1).encode(errors="replace")
+
+
+def as_csv(rows: Iterable[Sequence[str]]) -> bytes:
+    """No cell can become a formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_as_text(cell) for cell in row] for row in rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def _as_text(cell: str) -> str:
+    return cell if HARMLESS.fullmatch(cell) else FORMULA_START.sub("'", cell)
+
+
+def _cell(mark: Mark | None, scale: float) -> str:
+    if mark is None:
+        return ""
+    return say("progress.waiting") if mark.points is None else plain_number(mark.points * scale)
+
+
+def _slips(mark: Mark, report: Report) -> list[Slip]:
+    if report.diagnosis:
+        return [
+            Slip(
+                mark.question,
+                _topic(report, finding.step),
+                finding.id,
+                finding.hint,
+                _rules(report, finding.step),
+            )
+            for finding in report.diagnosis
+            # A failure that comes from an earlier answer is counted there.
+            if not finding.id.startswith(EARLIER)
+        ]
+    failures = [case for case in report.cases if case.verdict not in ("passed", "not-attempted")]
+    if not failures:
+        return []
+    verdict = Counter(case.verdict for case in failures).most_common(1)[0][0]
+    outcome = next(case.outcome for case in failures if case.verdict == verdict)
+    if outcome.status == "refused":
+        return [Slip(mark.question, say("topic.forbidden"), outcome.detail, outcome.detail)]
+    if verdict == "crashed":
+        kind = outcome.crash.kind[:60] if outcome.crash else say("topic.killed")
+        return [Slip(mark.question, say("topic.crash"), kind, say("topic.crash.hint", kind=kind))]
+    is_explained = verdict != "wrong"
+    topic = say("topic.loop" if is_explained else "topic.unexplained")
+    return [Slip(mark.question, topic, verdict, say(f"topic.hint.{verdict}"), is_explained=is_explained)]
+
+
+def _topic(report: Report, step: str) -> str:
+    return report.step_titles.get(step) or say("topic.form" if step else "topic.python")
+
+
+def _rules(report: Report, step: str) -> tuple[str, ...]:
+    failed = [case for case in report.cases if step and case.step == step and case.verdict != "passed"]
+    return tuple(dict.fromkeys(case.rule or case.name for case in failed))

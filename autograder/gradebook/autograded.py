@@ -1,0 +1,113 @@
+"""The notebooks of `autograded/`: the released text, the student's answers, and each test's report.
+
+They hold no solution and no hidden test. Their metadata keeps the marks, from which feedback is made.
+"""
+
+import hashlib
+import html
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from autograder.course.assignment import Assignment, Role, Slot
+from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status, Student
+from autograder.model import Report
+from autograder.show.html import render_html
+
+KEY = "autograder"
+KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
+# Formgrader shows Markdown with its HTML, links and images, in the teacher's own session.
+ACTIVE_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])|\\(?=href|url|require)")
+WORD_JOINER = "\u2060"
+
+
+def notebook_of(marked: MarkedCopy, assignment: Assignment) -> dict[str, Any]:
+    marks = {mark.question: mark for mark in marked.marks}
+    cells = [_cell(slot, marked.copy, marks.get(slot.name)) for slot in assignment.slots]
+    if remarks := [*marked.copy.remarks, *(mark.flag for mark in marked.marks if mark.flag)]:
+        text = inert("\n".join(f"- {remark}" for remark in remarks))
+        cells.insert(0, {"cell_type": "markdown", "id": "grader-remarks", "metadata": {}, "source": text})
+    kept = {**_stored_marks(marked), "answers": answer_digests(marked.copy, assignment)}
+    metadata = {"kernelspec": KERNELSPEC, "language_info": {"name": "python"}, KEY: kept}
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def read_kept(path: Path) -> dict[str, Any]:
+    """What `notebook_of` kept in a notebook, or nothing if another tool wrote it."""
+    try:
+        return dict(json.loads(path.read_bytes())["metadata"][KEY])
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def restored_marks(kept: dict[str, Any]) -> MarkedCopy:
+    """The marks as they were graded, even if the cases have changed since."""
+    copy = Copy(
+        Student(**kept["student"]),
+        Status(kept["status"]),
+        tuple(kept["remarks"]),
+        tuple(kept.get("look", ())),
+    )
+    reports = [mark["report"] and Report.from_stored(mark["report"]) for mark in kept["marks"]]
+    marks = (Mark(**{**mark, "report": report}) for mark, report in zip(kept["marks"], reports, strict=True))
+    return MarkedCopy(copy, tuple(marks))
+
+
+def _stored_marks(marked: MarkedCopy) -> dict[str, Any]:
+    copy = marked.copy
+    marks = [
+        {**vars(mark), "report": None if mark.report is None else mark.report.to_stored()}
+        for mark in marked.marks
+    ]
+    return {
+        "student": vars(copy.student),
+        "status": copy.status,
+        "remarks": copy.remarks,
+        "look": copy.look,
+        "marks": marks,
+    }
+
+
+def answer_digests(copy: Copy, assignment: Assignment) -> dict[str, str]:
+    """For each graded cell, a digest of its own answer, or else of the code above it."""
+    digests, above = {}, ""
+    for slot in assignment.slots:
+        text = copy.answers.get(slot.name, "") if slot.is_answer else above
+        above = text if slot.role in (Role.CODE, Role.PROGRAM) else above
+        if slot.name:
+            digests[slot.name] = hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
+    return {question.id: digests[question.id] for question in assignment.questions}
+
+
+def inert(markdown: str) -> str:
+    """It reads the same, but an invisible character breaks each tag, link and image."""
+    return ACTIVE_MARKUP.sub(lambda found: found[0] + WORD_JOINER, markdown)
+
+
+def _cell(slot: Slot, copy: Copy, mark: Mark | None) -> dict[str, Any]:
+    source = copy.answers.get(slot.name, "") if slot.is_answer else slot.released
+    cell: dict[str, Any] = {
+        "cell_type": slot.master.kind,
+        "id": slot.master.id or f"cell-{slot.index}",
+        "metadata": slot.master.metadata,
+        "source": inert(source) if slot.role is Role.WRITTEN else source,
+    }
+    if slot.master.kind == "code":
+        cell |= {
+            "execution_count": None,
+            "outputs": [_output(mark)] if mark and slot.role is Role.TEST else [],
+        }
+    elif slot.role is Role.TEXT and slot.master.attachments:
+        cell["attachments"] = slot.master.attachments
+    return cell
+
+
+def _output(mark: Mark) -> dict[str, Any]:
+    """Its plain text is the score, which is how nbgrader reads a test cell."""
+    shown = "".join(f"<p>{html.escape(note)}</p>" for note in mark.notes)
+    shown += render_html(mark.shown_report) if mark.shown_report is not None else ""
+    data = {"text/plain": repr(mark.points)}
+    if shown:
+        data["text/html"] = shown
+    return {"output_type": "execute_result", "execution_count": None, "metadata": {}, "data": data}

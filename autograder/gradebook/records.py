@@ -1,0 +1,108 @@
+"""What the gradebook holds of a student, of their copy and of its marks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from autograder.model import Report
+
+# Where the marks and comments of a question go when it leaves the master.
+REMOVED_FILE = "gradebook.removed.jsonl"
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    REPAIRED = "repaired"
+    UNREADABLE = "unreadable"
+    WRONG_ASSIGNMENT = "wrong-assignment"
+    MISSING = "missing"
+
+    @property
+    def gradable(self) -> bool:
+        return self in (Status.GRADED, Status.REPAIRED)
+
+
+@dataclass(frozen=True)
+class Student:
+    """`id` is the gradebook's key, the same at each download. `name` is unique within a class.
+
+    `participant` is Moodle's number, and `moodle_prefix` how the name of a feedback file must begin.
+    """
+
+    id: str
+    name: str
+    participant: str = ""
+    moodle_prefix: str = ""
+
+
+@dataclass(frozen=True)
+class Copy:
+    """How a student's copy was read. `look` holds the `remarks` for which the teacher should open it.
+
+    `answers` is the text of each answer cell, by its id. A blank written answer has none.
+    """
+
+    student: Student
+    status: Status
+    remarks: tuple[str, ...] = ()
+    look: tuple[str, ...] = ()
+    answers: Mapping[str, str] = field(default_factory=dict)
+    timestamp: str = ""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What one graded cell of the master earned. `question` is its `grade_id`.
+
+    `points` is None while it waits for the teacher, and `manual` says that the teacher gave it.
+    `report` covers the visible cases alone. `notes` are sentences on any other lost point;
+    they never show a hidden case. `flag` is a sentence for the teacher alone.
+    """
+
+    question: str
+    points: float | None
+    maximum: float
+    report: Report | None = None
+    notes: tuple[str, ...] = ()
+    manual: bool = False
+    comment: str = ""
+    flag: str = ""
+
+    @property
+    def shown_report(self) -> Report | None:
+        """A report that is all praise is left out where notes tell why the points were lost all the same."""
+        return None if self.report is not None and self.report.all_passed and self.notes else self.report
+
+
+@dataclass(frozen=True)
+class MarkedCopy:
+    """A copy and its marks, in the master's order. A copy that was not graded has none.
+
+    `penalty` is what nbgrader takes off for lateness.
+    """
+
+    copy: Copy
+    marks: tuple[Mark, ...] = ()
+    penalty: float = 0
+
+    @property
+    def score(self) -> float | None:
+        """The points so far, or None for a copy that was not graded."""
+        if not self.copy.status.gradable:
+            return None
+        return max(0, sum(mark.points or 0 for mark in self.marks) - self.penalty)
+
+    @property
+    def waiting(self) -> float:
+        """The points that the teacher has yet to give or refuse."""
+        return sum(mark.maximum for mark in self.marks if mark.points is None)
+
+
+@dataclass(frozen=True)
+class Change:
+    """An automatic mark that grading again has moved. None is no mark."""
+
+    student: Student
+    question: str
+    before: float | None
+    after: float | None

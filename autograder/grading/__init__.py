@@ -1,1 +1,0 @@
-"""Grading a whole class: the instructor's side."""

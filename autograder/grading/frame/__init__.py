@@ -1,1 +1,0 @@
-"""nbgrader's side of grading: its gradebook, its `autograded/` folder and its commands."""

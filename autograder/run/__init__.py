@@ -1,0 +1,1 @@
+"""Code in, Outcomes out. Nothing here knows what the right answer is. See docs/architecture.md."""

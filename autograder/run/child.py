@@ -1,0 +1,195 @@
+"""The processes that the grader starts: a child that carries out one plan, and the parent that forks it.
+
+A job is a folder. The grader writes `job.json` and lays the plan's files; the child appends one line of
+JSON to `events` for each event, so that those before a crash survive it, and a last line once it is done.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import select
+import sys
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+from autograder.run.execute import MAX_STDERR_BYTES, FileStreams
+from autograder.run.limits import Stopwatch, data_in_use
+from autograder.run.plan import Event, Plan, RunCommand
+from autograder.run.session import Session
+
+DONE = b'"done"\n'
+MAX_FILE_BYTES = 32 * 2**20
+# What a child may take to get to its plan, imports included.
+START_SECONDS = 60
+POLL_SECONDS = 0.01
+SIGKILL = 9
+PR_SET_PDEATHSIG = 1
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def become(folder: str) -> NoReturn:
+    """Turn this process into the job in `folder`."""
+    try:
+        with open(f"{folder}/job.json", "rb") as file:
+            job = json.loads(file.read())
+        plan = Plan.from_json(job["plan"])
+        streams = FileStreams(folder)
+        streams.redirect(b"", merge_stderr=False)
+        events = os.open(f"{folder}/events", os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
+        _preload(plan.preload)
+        if os.name == "posix":
+            _set_limits(plan.limits.memory_mb * 2**20)
+        if job["confine"]:
+            module, function, arguments = job["confine"]
+            getattr(__import__(module, fromlist=[function]), function)(folder, *arguments)
+        os.chdir(job["start_in"])
+        me = os.getpid()
+
+        def tell(event: Event) -> None:
+            # A process that the student's code forked has nothing to tell.
+            if os.getpid() != me:
+                os._exit(0)
+            os.write(events, json.dumps(event.to_json()).encode() + b"\n")
+
+        if isinstance(action := plan.actions[0], RunCommand):
+            streams.redirect(action.stdin.encode("utf-8", "surrogateescape"), action.merge_stderr)
+            tell(Event("began", 0))
+            _execute([job["executable"], *action.command[1:]])
+        Session(job["files"], streams, tell, child=True).perform(plan)
+        os.write(events, DONE)
+        os._exit(0)
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(1)
+
+
+def _preload(modules: Iterable[str]) -> None:
+    for name in modules:
+        # The program's own import raises the error again, on the right line.
+        with contextlib.suppress(Exception):
+            __import__(name)
+
+
+def _set_limits(memory: int) -> None:
+    import resource
+
+    limits = {resource.RLIMIT_FSIZE: MAX_FILE_BYTES, resource.RLIMIT_CORE: 0}
+    if sys.platform == "linux":
+        # RLIMIT_DATA counts memory in use. RLIMIT_AS would count what Java and Node only reserve.
+        limits[resource.RLIMIT_DATA] = memory + data_in_use()
+    for kind, wanted in limits.items():
+        ceiling = resource.getrlimit(kind)[1]
+        limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        resource.setrlimit(kind, (limit, limit))
+
+
+def _execute(command: list[str]) -> NoReturn:
+    if os.name == "posix":
+        os.execv(command[0], command)
+    import subprocess
+
+    os._exit(subprocess.call(command))
+
+
+class Watch:
+    """Tells when a job has to be ended. Its time counts from its first event."""
+
+    def __init__(self, process: int, folder: str, seconds: float, output_bytes: int) -> None:
+        self._process, self._folder, self._seconds, self._output_bytes = (
+            process,
+            folder,
+            seconds,
+            output_bytes,
+        )
+        self._clock = Stopwatch(process)
+        self._has_begun = False
+        self.timed_out = False
+
+    def must_end(self) -> bool:
+        if not self._has_begun and self._size("events"):
+            self._has_begun, self._clock = True, Stopwatch(self._process)
+        self.timed_out = self._clock.is_past(self._seconds if self._has_begun else START_SECONDS)
+        has_overflowed = self._size("stdout") > self._output_bytes or self._size("stderr") > MAX_STDERR_BYTES
+        return self.timed_out or has_overflowed
+
+    def elapsed(self) -> float:
+        return self._clock.elapsed()
+
+    def _size(self, name: str) -> int:
+        return os.stat(f"{self._folder}/{name}").st_size
+
+
+def serve(requests: int, replies: int, preload: list[str]) -> NoReturn:
+    """The warm interpreter (Linux): fork a child for each job, watch it, and clear up after it.
+
+    It is told a job's folder and limits, and never reads the code or the input: a child inherits nothing
+    from the jobs before it. When its client goes away, it ends the running job and itself.
+    """
+    import ctypes
+
+    prctl = ctypes.CDLL(None).prctl
+    # Become the parent of any process that a job leaves behind, even in a session of its own.
+    prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _preload(["resource", *preload])
+    # The first `compile` of a process builds the AST classes, which takes as long as a whole case.
+    compile("", "", "exec")
+    # Collections in a child then leave these pages alone, and so do not copy them.
+    gc.freeze()
+    request: Any
+    while (message := os.read(requests, 65536)) and (request := json.loads(message)):
+        pid = os.fork()
+        if pid == 0:
+            os.close(requests)
+            os.close(replies)
+            os.setsid()
+            prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
+            if "numpy.random" in sys.modules:
+                sys.modules["numpy.random"].seed()
+            become(request[0])
+        watch, ended = Watch(pid, *request), os.pidfd_open(pid)
+        with contextlib.suppress(FileNotFoundError):
+            while not select.select([ended, requests], [], [], POLL_SECONDS)[0] and not watch.must_end():
+                pass
+        os.close(ended)
+        elapsed = watch.elapsed()
+        code = _end_all(pid)
+        try:
+            os.write(replies, json.dumps([code, watch.timed_out, elapsed]).encode())
+        except BrokenPipeError:
+            break
+    os._exit(0)
+
+
+def _end_all(pid: int) -> int:
+    """Kill the job and all that it started. Return its exit code."""
+    _kill(pid)
+    code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    while True:
+        try:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                for orphan in _children():
+                    _kill(orphan)
+                    os.waitpid(orphan, 0)
+        except ChildProcessError:
+            return code
+
+
+def _kill(pid: int) -> None:
+    os.kill(pid, SIGKILL)
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, SIGKILL)
+
+
+def _children() -> list[int]:
+    found = []
+    for entry in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            with open(f"/proc/{entry}/stat", "rb") as file:
+                parent = int(file.read().rpartition(b")")[2].split()[1])
+        except (OSError, IndexError):
+            continue
+        if parent == os.getpid():
+            found.append(int(entry))
+    return found

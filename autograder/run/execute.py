@@ -1,0 +1,258 @@
+"""`execute()`: call student code inside this process, and get an Outcome back whatever the code does."""
+
+import builtins
+import contextlib
+import io
+import linecache
+import math
+import os
+import sys
+from collections.abc import Callable, Iterator, MutableMapping
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+from autograder.model import MEMORY, OUTPUT, Crash, Limits, Outcome, Status
+from autograder.run.limits import Stopwatch, TimeUp, call_within, memory_within
+
+MAX_PROMPTS = 20
+# Standard error is not judged, so a program may write much more of it than is kept.
+MAX_STDERR_BYTES = 16 * 2**20
+KEPT_STDERR_BYTES = 8000
+STREAM_NAMES = ("stdin", "stdout", "stderr")
+
+
+class TooMuchOutput(BaseException):
+    """Raised inside code that printed past its limit."""
+
+
+class Streams:
+    """Standard streams in memory: only what goes through `sys.stdout` is caught."""
+
+    has_descriptors = False
+
+    @contextlib.contextmanager
+    def attached(self, stdin: bytes, limit: int, merge_stderr: bool) -> Iterator[list[Any]]:
+        """The three binary streams, for one run."""
+        self._outputs = [_LimitedBytes(limit), _LimitedBytes(limit)]
+        yield [io.BytesIO(stdin), self._outputs[0], self._outputs[0 if merge_stderr else 1]]
+
+    def written(self, limit: int) -> tuple[bytes, bytes, bool]:
+        """The last run's output, its errors, and whether there was too much of either."""
+        stdout, stderr = self._outputs
+        return stdout.getvalue(), stderr.getvalue(), stdout.overflowed or stderr.overflowed
+
+
+class _LimitedBytes(io.BytesIO):
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self.overflowed = False
+
+    def write(self, data: Any) -> int:
+        if self.tell() + len(data) > self._limit:
+            self.overflowed = True
+            raise TooMuchOutput
+        return super().write(data)
+
+    def close(self) -> None:
+        """Stay readable after the student's code closes its stream."""
+
+
+class FileStreams(Streams):
+    """Three files of a folder as descriptors 0, 1 and 2: whatever is written counts, by any route."""
+
+    has_descriptors = True
+
+    def __init__(self, folder: str) -> None:
+        flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
+        self._files = [os.open(f"{folder}/{name}", flags, 0o600) for name in STREAM_NAMES]
+
+    def redirect(self, stdin: bytes, merge_stderr: bool) -> None:
+        source, output, errors = self._files
+        for file in self._files:
+            if os.lseek(file, 0, os.SEEK_END):
+                os.ftruncate(file, 0)
+        os.write(source, stdin)
+        os.lseek(source, 0, os.SEEK_SET)
+        for number, file in enumerate([source, output, output if merge_stderr else errors]):
+            os.dup2(file, number)
+
+    @contextlib.contextmanager
+    def attached(self, stdin: bytes, limit: int, merge_stderr: bool) -> Iterator[list[Any]]:
+        originals = [os.dup(number) for number in range(3)]
+        self.redirect(stdin, merge_stderr)
+        # Buffered as Python's own are, so that `print` and `os.system` come out in the same order.
+        outputs = [io.BufferedWriter(_LimitedFile(1, limit)), _LimitedFile(2, MAX_STDERR_BYTES)]
+        try:
+            yield [io.BufferedReader(io.FileIO(0, closefd=False)), *outputs]
+        finally:
+            for output in outputs:
+                with contextlib.suppress(OSError, ValueError, TooMuchOutput):
+                    output.close()
+            for number, original in enumerate(originals):
+                os.dup2(original, number)
+                os.close(original)
+
+    def is_overflowing(self, limit: int) -> bool:
+        _, output, errors = self._files
+        return os.fstat(output).st_size > limit or os.fstat(errors).st_size > MAX_STDERR_BYTES
+
+    def written(self, limit: int) -> tuple[bytes, bytes, bool]:
+        _, output, errors = self._files
+        return _start_of(output, limit), _start_of(errors, KEPT_STDERR_BYTES), self.is_overflowing(limit)
+
+    def close(self) -> None:
+        for file in self._files:
+            os.close(file)
+
+
+def _start_of(file: int, most: int) -> bytes:
+    size = min(most, os.lseek(file, 0, os.SEEK_END))
+    os.lseek(file, 0, os.SEEK_SET)
+    return os.read(file, size)
+
+
+class _LimitedFile(io.FileIO):
+    def __init__(self, descriptor: int, limit: int) -> None:
+        super().__init__(descriptor, "w", closefd=False)
+        self._limit = limit
+
+    def write(self, data: Any) -> int:
+        written = super().write(data)
+        if self.tell() > self._limit:
+            raise TooMuchOutput
+        return written
+
+
+@dataclass(frozen=True)
+class OwnCode:
+    """The student's own code: what runs in their `namespace`, and the modules in their `folder`."""
+
+    namespace: dict[str, Any]
+    folder: str
+
+    def has_file(self, file: str) -> bool:
+        return file.rpartition(os.sep)[0] == self.folder
+
+    def has(self, frame: FrameType) -> bool:
+        return frame.f_globals is self.namespace or self.has_file(frame.f_code.co_filename)
+
+
+def execute(
+    action: Callable[[], Any],
+    own: OwnCode,
+    limits: Limits,
+    streams: Streams | None = None,
+    *,
+    stdin: str = "",
+    merge_stderr: bool = False,
+) -> Outcome:
+    """Call `action` within `limits`, with a script's streams. What it returns is the outcome's `value`.
+
+    An infinite time limit is for a process that is watched from outside.
+    """
+    streams = streams or Streams()
+    output_limit = limits.output_kb * 1024
+    status: Status = "finished"
+    value, crash, detail = None, None, ""
+    watch = Stopwatch()
+    with (
+        streams.attached(stdin.encode("utf-8", "surrogateescape"), output_limit, merge_stderr) as binary,
+        _standard_streams(binary) as prompts,
+    ):
+        try:
+            with memory_within(limits.memory_mb):
+                value = action() if limits.seconds == math.inf else call_within(limits.seconds, action, watch)
+        except TimeUp:
+            status = "timeout"
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            status, crash = "crashed", _crash(error, own)
+            if isinstance(error, NotImplementedError):
+                status = "not-attempted"
+            elif isinstance(error, MemoryError):
+                status, detail = "limit", MEMORY
+    stdout, stderr, has_overflowed = printed(streams, output_limit)
+    if has_overflowed:
+        status, detail, crash, value = "limit", OUTPUT, None, None
+    return Outcome(status, stdout, stderr, 0, crash, tuple(prompts), value, (), detail, watch.elapsed())
+
+
+def printed(streams: Streams, limit: int) -> tuple[str, str, bool]:
+    """`Streams.written`, as text."""
+    stdout, stderr, has_overflowed = streams.written(limit)
+    errors = stderr[:KEPT_STDERR_BYTES].decode("utf-8", "replace")
+    return stdout.decode("utf-8", "surrogateescape"), errors, has_overflowed
+
+
+def _crash(error: BaseException, own: OwnCode) -> Crash:
+    """The error, and the last line of the student's own code that it went through."""
+    kind, message, place, line, source = type(error).__name__, str(error), "", 0, ""
+    trace = error.__traceback__
+    while trace:
+        if own.has(trace.tb_frame):
+            code, line = trace.tb_frame.f_code, trace.tb_lineno or 0
+            place = code.co_qualname.partition(".")[0].removeprefix("<module>")
+            if own.has_file(code.co_filename):
+                place = code.co_filename.rpartition(os.sep)[2]
+                linecache.cache.pop(code.co_filename, None)
+            source = linecache.getline(code.co_filename, line)
+        trace = trace.tb_next
+    # A syntax error goes through no frame of the code that holds it.
+    if isinstance(error, SyntaxError) and (own.has_file(file := error.filename or "") or not line):
+        place = file.rpartition(os.sep)[2] if own.has_file(file) else ""
+        message, line, source = error.msg, error.lineno or 0, error.text or ""
+    return Crash(kind, str(message)[:500], place, line, source.strip()[:200])
+
+
+@contextlib.contextmanager
+def _standard_streams(binary: list[Any]) -> Iterator[list[str]]:
+    """Give the code the streams of a script, not a notebook's. Yield the prompts passed to `input`."""
+    prompts: list[str] = []
+
+    def read_line(prompt: object = "") -> str:
+        if text := str(prompt):
+            sys.stdout.write(text)
+            if text[:200] not in prompts and len(prompts) < MAX_PROMPTS:
+                prompts.append(text[:200])
+        sys.stdout.flush()
+        line = sys.stdin.readline()
+        if not line:
+            raise EOFError("EOF when reading a line")
+        return line.removesuffix("\n")
+
+    stdin = io.TextIOWrapper(binary[0], "utf-8", "surrogateescape")
+    stdout = io.TextIOWrapper(binary[1], "utf-8", "surrogateescape", newline="\n", write_through=True)
+    stderr = io.TextIOWrapper(binary[2], "utf-8", "backslashreplace", newline="\n", write_through=True)
+    originals = {"__stdin__": stdin, "__stdout__": stdout, "__stderr__": stderr}
+    with (
+        replaced(vars(sys), stdin=stdin, stdout=stdout, stderr=stderr, **originals),
+        replaced(vars(builtins), input=read_line, exit=sys.exit, quit=sys.exit),
+    ):
+        yield prompts
+
+
+@contextlib.contextmanager
+def replaced(namespace: MutableMapping[str, Any], /, **values: Any) -> Iterator[None]:
+    """Give names other values for a while."""
+    before = {name: namespace[name] for name in values if name in namespace}
+    namespace.update(values)
+    try:
+        yield
+    finally:
+        for name in values.keys() - before.keys():
+            namespace.pop(name, None)
+        namespace.update(before)
+
+
+def remember_source(label: str, code: str) -> None:
+    """Keep a cell's text where `inspect` and error messages look for it, as a notebook does."""
+    linecache.cache[label] = (len(code), None, [line + "\n" for line in code.split("\n")], label)
+
+
+def run_trusted(code: str, label: str, namespace: dict[str, Any]) -> None:
+    """Run a teacher's own cell, quietly and with no limit. Its errors are raised."""
+    remember_source(label, code)
+    with contextlib.redirect_stdout(io.StringIO()):
+        exec(compile(code, label, "exec", dont_inherit=True), namespace)

@@ -1,0 +1,161 @@
+"""What can be told from Python code without running it: is it still blank, and what does it use?"""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from types import CodeType
+
+from autograder.run.plan import Files
+
+NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+def is_blank(body: list[ast.stmt]) -> bool:
+    """Whether there is nothing but comments, imports, placeholders and functions made of those."""
+    for statement in body:
+        match statement:
+            case ast.Pass() | ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
+                pass
+            case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+                pass
+            case ast.FunctionDef(body=inner) if is_blank(inner):
+                pass
+            case _:
+                return False
+    return True
+
+
+def has_gaps(tree: ast.AST) -> bool:
+    """Whether a `...` is left to fill in. NumPy's `a[..., 0]` is not one."""
+    in_index = {
+        id(item)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Tuple)
+        if not all(map(_is_gap, node.slice.elts))
+        for item in node.slice.elts
+    }
+    return any(_is_gap(node) and id(node) not in in_index for node in ast.walk(tree))
+
+
+def _is_gap(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and node.value is Ellipsis
+
+
+def parse(code: str | bytes) -> ast.Module | None:
+    """None for code that does not compile: running it shows the error as Python words it."""
+    try:
+        # nbgrader gives 0 to a cell that shows a warning.
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code)
+    except NOT_PYTHON:
+        return None
+
+
+def compiles(code: str) -> bool:
+    """Stricter than `parse`: a `return` outside a function fails."""
+    return _compiled(code) is not None
+
+
+def names_read(code: str) -> set[str]:
+    """The global names that some code may read, now or when its functions are called."""
+    compiled = _compiled(code)
+    return {name for each in nested_code(compiled) for name in each.co_names} if compiled else set()
+
+
+def names_bound(code: str) -> set[str]:
+    names = set()
+    for node in ast.walk(parse(code) or ast.Pass()):
+        match node:
+            case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
+                names.add(name)
+            case ast.alias(name, alias):
+                names.add(alias or name.partition(".")[0])
+    return names
+
+
+def imported_modules(code: str) -> set[str]:
+    """Their dotted names. Read from the text, so that it works on code with a syntax error."""
+    found = re.findall(r"^\s*(?:from +([\w.]+) +import\b|import +([\w., ]+))", code, re.MULTILINE)
+    return {part.split()[0] for match in found for part in "".join(match).split(",") if part.strip()}
+
+
+@lru_cache(maxsize=256)
+def _compiled(code: str) -> CodeType | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return compile(code, "<cell>", "exec", dont_inherit=True)
+    except NOT_PYTHON:
+        return None
+
+
+def nested_code(code: CodeType) -> list[CodeType]:
+    """This code, and that of the functions and comprehensions inside it."""
+    codes = [code]
+    for each in codes:
+        codes.extend(constant for constant in each.co_consts if isinstance(constant, CodeType))
+    return codes
+
+
+def imports_of(tree: ast.Module, files: Files) -> tuple[set[str], set[str], set[str]]:
+    """What a program imports, by itself or through its own modules.
+
+    Returns the libraries, the dotted names that it uses in them, and its own modules among `files`.
+    """
+    libraries: set[str] = set()
+    names: set[str] = set()
+    own: set[str] = set()
+    pending = [tree]
+    while pending:
+        for module, name in _imports(pending.pop()):
+            top = module.partition(".")[0]
+            file = next((file for file in (f"{top}.py", f"{top}/__init__.py") if file in files), None)
+            if file is None:
+                libraries.add(module)
+                names.add(name)
+            elif top not in own:
+                own.add(top)
+                if module_tree := parse(files[file]):
+                    pending.append(module_tree)
+    return libraries, names, own
+
+
+def _imports(tree: ast.Module) -> Iterator[tuple[str, str]]:
+    bound: dict[str, str] = {}
+    nodes = list(ast.walk(tree))
+    for node in nodes:
+        match node:
+            case ast.Import(names):
+                for alias in names:
+                    top = alias.name.partition(".")[0]
+                    bound[alias.asname or top] = alias.name if alias.asname else top
+                    yield alias.name, alias.name
+            case ast.ImportFrom(str(module), names, 0):
+                for alias in names:
+                    bound[alias.asname or alias.name] = f"{module}.{alias.name}"
+                    yield module, f"{module}.{alias.name}"
+            case ast.Call(
+                ast.Name("__import__" | "import_module") | ast.Attribute(attr="import_module"),
+                [ast.Constant(str(module)), *_],
+            ) if module.replace(".", "").isidentifier():
+                yield module, module
+    for node in nodes:
+        path: list[str] = []
+        while isinstance(node, ast.Attribute):
+            path.insert(0, node.attr)
+            node = node.value
+        if path and isinstance(node, ast.Name) and node.id in bound:
+            yield bound[node.id].partition(".")[0], ".".join([bound[node.id], *path])
+
+
+def broken_ban(names: Iterable[str], forbidden: Mapping[str, str]) -> str:
+    """The key of `forbidden` that one of these dotted names breaks, or "".
+
+    The longest key that covers a name decides, and an empty reason allows it.
+    """
+    for name in sorted(names):
+        covering = [key for key in forbidden if f"{name}.".startswith(f"{key}.")]
+        if covering and forbidden[key := max(covering, key=len)]:
+            return key
+    return ""

@@ -1,0 +1,130 @@
+"""The languages in which a program may be written, and the commands that compile and start each."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from autograder.messages import say
+from autograder.model import COMPILATION_ERROR, CannotGrade, Crash, Outcome
+from autograder.run.plan import Files
+
+MAX_COMPANION_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Language:
+    """In a command, `{file}` is the source, `{stem}` its name with no extension, `{heap}` a size in MB.
+
+    `companions` are the extensions of the files beside a program that it may include or import.
+    `processes` is how many the toolchain itself starts, with room to spare: confinement allows no more.
+    """
+
+    name: str
+    suffix: str
+    compile: tuple[str, ...] = ()
+    run: tuple[str, ...] = ()
+    companions: tuple[str, ...] = ()
+    comment: str = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
+    processes: int = 0
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        """The commands that must be installed."""
+        commands = [command[0] for command in (self.compile, self.run) if command]
+        return tuple(dict.fromkeys(command for command in commands if not command.startswith("./")))
+
+
+# A quick start, and the same accents and decimal point on every machine.
+_JVM = (
+    *("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx{heap}m"),
+    *("-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Duser.language=en", "-Duser.country=US"),
+)
+_R_MAIN = "invisible(suppressWarnings(Sys.setlocale('LC_CTYPE','C.UTF-8')));source('{file}',print.eval=TRUE)"
+
+PYTHON = Language("Python", ".py")
+JAVA = Language(
+    "Java",
+    ".java",
+    compile=("javac", *(f"-J{option}" for option in _JVM), "-encoding", "UTF-8", "-cp", ".", "{file}"),
+    run=("java", *_JVM, "-cp", ".", "{stem}"),
+    companions=(".java",),
+)
+LANGUAGES = (
+    PYTHON,
+    Language("C", ".c", ("gcc", "-O1", "{file}", "-o", "a.exe", "-lm"), ("./a.exe",), (".h",), processes=8),
+    Language(
+        "C++", ".cpp", ("g++", "-O1", "{file}", "-o", "a.exe"), ("./a.exe",), (".h", ".hpp"), processes=8
+    ),
+    JAVA,
+    Language("JavaScript", ".js", ("node", "--check", "{file}"), ("node", "{file}"), (".js",)),
+    Language("R", ".r", (), ("Rscript", "--vanilla", "-e", _R_MAIN), (".r",), comment="#.*", processes=64),
+)
+PROGRAM_SUFFIXES = tuple(language.suffix for language in LANGUAGES)
+CODE_SUFFIXES = (*PROGRAM_SUFFIXES, *(suffix for language in LANGUAGES for suffix in language.companions))
+
+
+def language_of(file: str) -> Language:
+    for language in LANGUAGES:
+        if file.lower().endswith(language.suffix):
+            return language
+    raise CannotGrade(say("program.unknown-extension", file=file, suffixes=", ".join(PROGRAM_SUFFIXES)))
+
+
+class Sources:
+    """A program in another language than Python, and its companions, under names that any command takes."""
+
+    def __init__(self, files: Files, name: str) -> None:
+        self.language = language_of(name)
+        self._name = name
+        self._source = self._as_compiled(name, files[name])
+        self._file = PurePath(self._safe_stem() + self.language.suffix)
+        companions = (each for each in files if each.lower().endswith(self.language.companions))
+        self.files = {
+            each: self._as_compiled(each, content)
+            for each in companions
+            if each != name and len(content := files[each]) <= MAX_COMPANION_BYTES
+        }
+        self.files[self._file.name] = self._source
+
+    @property
+    def has_no_code(self) -> bool:
+        return not re.sub(self.language.comment, "", self._source.decode(errors="replace")).strip()
+
+    def command(self, template: tuple[str, ...], memory_mb: int) -> list[str]:
+        return [
+            word.format(file=self._file.name, stem=self._file.stem, heap=memory_mb // 2) for word in template
+        ]
+
+    def compilation_error(self, output: str) -> Outcome:
+        """The compiler's words, under the student's own file name, and the line of its first error."""
+        output = output[:4000].encode("utf-8", "replace").decode()
+        output = re.sub(
+            rf"(?m)^(?:.*[/\\])?{re.escape(self._file.name)}:", lambda _: f"{self._name}:", output
+        )
+        first = re.search(rf"(?m)^{re.escape(self._name)}:(\d+)(?:$|\S* .*?error: (.*))", output)
+        cause = re.search(r"(?m)(?:[Ee]rror: |(?=undefined reference))(.*)", output)
+        crash = Crash(COMPILATION_ERROR, cause[1] if cause else "")
+        lines = self._source.decode("utf-8", "replace").split("\n")
+        if first and 0 < (line := int(first[1])) <= len(lines):
+            crash = Crash(
+                crash.kind, first[2] or crash.message, self._name, line, lines[line - 1].strip()[:200]
+            )
+        return Outcome("crashed", stderr=output, exit_code=-1, crash=crash)
+
+    @staticmethod
+    def _as_compiled(name: str, source: bytes) -> bytes:
+        # javac and R refuse the mark that Windows editors put first.
+        source = source.removeprefix(codecs.BOM_UTF8)
+        if name.lower().endswith(JAVA.suffix):
+            # Java editors put each class in a package, which would need a folder of its own.
+            return re.sub(rb"(?m)^package [\w.]+;", b"", source)
+        return source
+
+    def _safe_stem(self) -> str:
+        """In Java it is the name of the class with `main`, as javac demands."""
+        if self.language is JAVA:
+            before_main = re.split(rb"void\s+main\b", self._source, maxsplit=1)[0]
+            if classes := re.findall(rb"(?m)^(?:public |final )*class +(\w+)", before_main):
+                return str(classes[-1].decode())
+        return re.sub(r"\W", "_", PurePath(self._name).stem, flags=re.ASCII)

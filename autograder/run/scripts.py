@@ -1,0 +1,139 @@
+"""Run a Python program inside this process, as `python SCRIPT` would, and leave nothing of it behind."""
+
+import atexit
+import builtins
+import contextlib
+import functools
+import gc
+import io
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from types import CodeType, ModuleType
+from typing import Any
+
+from autograder.model import Limits, Outcome
+from autograder.run.execute import OwnCode, Streams, execute, replaced
+
+DEVICES = ("/dev/stdin", "/dev/stdout", "/dev/stderr")
+
+
+class Script:
+    """A program's `source`, which lies at `path`. `own_modules` names the modules beside it."""
+
+    def __init__(self, source: bytes, path: str, own_modules: Sequence[str] = ()) -> None:
+        self._source, self._path, self._own_modules = source, path, own_modules
+        self._folder = path.rpartition(os.sep)[0]
+
+    @functools.cached_property
+    def _code(self) -> CodeType:
+        with warnings.catch_warnings(action="ignore"):
+            return compile(self._source, self._path, "exec", dont_inherit=True)
+
+    def run(
+        self,
+        stdin: str,
+        arguments: Sequence[str],
+        limits: Limits,
+        streams: Streams,
+        merge_stderr: bool = False,
+    ) -> Outcome:
+        main = ModuleType("__main__")
+        vars(main).update(__file__=self._path, __cached__=None, __builtins__=builtins)
+        settings = {"argv": [self._path, *arguments], "path": [self._folder, *sys.path]}
+        recursion_limit = sys.getrecursionlimit()
+        with (
+            replaced(vars(sys), dont_write_bytecode=True, **settings),
+            replaced(sys.modules, __main__=main),
+            self._own_modules_anew(),
+        ):
+            action = functools.partial(self._run_to_the_end, main, streams, merge_stderr)
+            own = OwnCode(vars(main), self._folder)
+            outcome = execute(action, own, limits, streams, stdin=stdin, merge_stderr=merge_stderr)
+        sys.setrecursionlimit(recursion_limit)
+        return replace(outcome, value=None, exit_code=1 if outcome.crash else outcome.value or 0)
+
+    def _run_to_the_end(self, main: ModuleType, streams: Streams, shows_traceback: bool) -> int:
+        """The program, then what Python does on its way out. Returns the exit code."""
+        at_exit: list[Callable[[], object]] = []
+        other_threads = set(threading.enumerate())
+
+        def register(function: Callable[..., object], *args: Any, **kwargs: Any) -> Callable[..., object]:
+            at_exit.append(functools.partial(function, *args, **kwargs))
+            return function
+
+        code = 0
+        with replaced(vars(atexit), register=register), _streams_by_name(streams):
+            try:
+                exec(self._code, vars(main))
+            except SystemExit as request:
+                code = _exit_code(request)
+            except Exception as error:
+                # Where standard error is part of the output, so is the traceback.
+                if shows_traceback:
+                    trace = error.__traceback__ and error.__traceback__.tb_next
+                    sys.__excepthook__(type(error), error.with_traceback(trace), trace)
+                _flush()
+                raise
+            for thread in set(threading.enumerate()) - other_threads:
+                # A pool's idle workers never end by themselves.
+                if not (thread.daemon or thread.name.startswith("ThreadPoolExecutor")):
+                    thread.join()
+            for action in reversed(at_exit):
+                action()
+            _flush()
+            # This closes the files that the program left open.
+            vars(main).clear()
+            gc.collect(0)
+            _flush()
+        return code
+
+    @contextlib.contextmanager
+    def _own_modules_anew(self) -> Iterator[None]:
+        """A module beside the program is loaded at each run, even if a library of that name already is."""
+
+        def take_out() -> dict[str, ModuleType]:
+            if not self._own_modules:
+                return {}
+            names = [name for name in sys.modules if name.partition(".")[0] in self._own_modules]
+            sys.path_importer_cache.pop(self._folder, None)
+            return {name: sys.modules.pop(name) for name in names}
+
+        libraries = take_out()
+        try:
+            yield
+        finally:
+            take_out()
+            sys.modules.update(libraries)
+
+
+def _streams_by_name(streams: Streams) -> contextlib.AbstractContextManager[None]:
+    """Make `open(0)` and `open("/dev/stdin")` work where the system cannot."""
+    if streams.has_descriptors and sys.platform != "emscripten":
+        return contextlib.nullcontext()
+    named: dict[object, Any] = dict(
+        zip((0, 1, 2, *DEVICES), [sys.stdin, sys.stdout, sys.stderr] * 2, strict=True)
+    )
+
+    def open_stream(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+        if file in named:
+            return named[file].buffer if "b" in mode else named[file]
+        return io.open(file, mode, *args, **kwargs)  # noqa: UP020 - `open` is this very function
+
+    return replaced(vars(builtins), open=open_stream)
+
+
+def _exit_code(request: SystemExit) -> int:
+    if request.code is None or isinstance(request.code, int):
+        return (request.code or 0) & 0xFF
+    print(request.code, file=sys.stderr)
+    return 1
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__):
+        with contextlib.suppress(AttributeError, OSError, ValueError):
+            stream.flush()  # type: ignore[union-attr]

@@ -1,1 +1,0 @@
-"""Run student code and bring back plain data. Nothing here knows what the right answer is."""

@@ -1,0 +1,114 @@
+"""A report as a fragment of HTML.
+
+Styles are inline and the figure is an image, since Jupyter strips style sheets and SVG from a notebook
+that it does not trust. Text inherits the theme's colour, and tints are translucent, so both themes work.
+"""
+
+from base64 import b64encode
+from html import escape
+
+from autograder.messages import say
+from autograder.model import CaseResult, Report
+from autograder.show import wording
+from autograder.show.difference import excerpt, visible
+
+TINTS = {"good": "0,158,115", "bad": "213,94,0", "neutral": "128,128,128", "hint": "0,114,178"}
+CODE = (
+    "margin:0;padding:6px 8px;border-radius:4px;background-color:rgba(128,128,128,0.12);color:inherit;"
+    "font-family:monospace;font-size:13px;line-height:1.4;white-space:pre-wrap;word-break:normal;"
+    "overflow:auto"
+)
+MARK = "background-color:#ffe066;color:#000;font-weight:bold;border-bottom:2px solid #000"
+# Past this many failures, only their titles are given: the report is saved with the notebook.
+MAX_DETAILED = 12
+
+
+def render_html(report: Report) -> str:
+    tone, headline, list_cases = wording.summary(report)
+    lines = "<br>".join(map(_text, headline.split("\n")))
+    blocks = [f'<div style="font-size:90%;opacity:0.85">{_text(line)}</div>' for line in report.header]
+    blocks.append(_banner(tone, f'<strong role="status">{lines}</strong>'))
+    for finding in report.diagnosis:
+        lead_in = _text(wording.lead_in(report, finding))
+        blocks.append(
+            _banner("hint", say("labelled", label=f"💡 <strong>{lead_in}</strong>", text=_text(finding.hint)))
+        )
+    if list_cases:
+        failures = wording.failures(report)
+        blocks += [_failure(case, report.name, is_open=True) for case in failures[:1]]
+        others = [
+            _failure(case, report.name) if number < MAX_DETAILED else f"<div>{_title(case)}</div>"
+            for number, case in enumerate(failures[1:], 1)
+        ]
+        passed = [f"<div>✔ {_text(case.name)}</div>" for case in report.cases if case.verdict == "passed"]
+        blocks.append(_group(say("report.other-failures", number=len(others)), others))
+        blocks.append(_group(say("report.passed-cases", number=len(passed)), passed))
+    return (
+        f'<div class="autograder-report tex2jax_ignore mathjax_ignore" lang="{say("language")}" '
+        f'style="line-height:1.5;max-width:1100px">{"".join(blocks)}</div>'
+    )
+
+
+def _text(text: str) -> str:
+    return escape(visible(text))
+
+
+def _banner(tone: str, content: str) -> str:
+    tint = TINTS[tone]
+    return (
+        f'<div style="margin:6px 0;padding:8px 12px;border-radius:4px;border-left:5px solid rgb({tint});'
+        f'background-color:rgba({tint},0.14)">{content}</div>'
+    )
+
+
+def _fold(title: str, content: str, *, is_open: bool = False) -> str:
+    return (
+        f'<details{" open" if is_open else ""} style="margin:4px 0">'
+        f'<summary style="cursor:pointer;display:list-item">{title}</summary>'
+        f'<div style="margin:4px 0 8px 18px">{content}</div></details>'
+    )
+
+
+def _group(title: str, items: list[str]) -> str:
+    return _fold(title, "".join(items)) if items else ""
+
+
+def _title(case: CaseResult) -> str:
+    return say("labelled", label=f"<strong>{wording.verdict(case)}</strong>", text=_text(case.name))
+
+
+def _failure(case: CaseResult, name: str, *, is_open: bool = False) -> str:
+    details = wording.details(case, name)
+    blocks = [f"<div>{escape(sentence)}</div>" for sentence in details.sentences]
+    if details.code:
+        blocks.append(f'<pre style="{CODE}">{escape(details.code)}</pre>')
+    for panels in filter(None, (details.panels, details.extra)):
+        blocks.append(_row(panels))
+    if case.figure:
+        picture = b64encode(case.figure.encode()).decode()
+        blocks.append(
+            f'<img alt="{say("case.figure")}" style="max-width:100%;margin-top:4px" '
+            f'src="data:image/svg+xml;base64,{picture}">'
+        )
+    return _fold(_title(case), "".join(blocks), is_open=is_open)
+
+
+def _row(panels: list[wording.Panel]) -> str:
+    """Where the page is narrow, the last two panels move down together: they are the ones to compare."""
+    pair = f'<div style="display:flex;flex:2 1 auto;max-width:100%">{"".join(map(_panel, panels[-2:]))}</div>'
+    first = "".join(map(_panel, panels[:-2]))
+    return f'<div style="display:flex;flex-wrap:wrap;margin-top:4px">{first}{pair}</div>'
+
+
+def _panel(panel: wording.Panel) -> str:
+    lines = []
+    for before, marked, after in excerpt(panel.text, panel.mark):
+        mark = "" if marked is None else f'<span style="{MARK}">{escape(marked) or "⏎"}</span>'
+        lines.append(escape(before) + mark + escape(after))
+    # A browser drops one line end after <pre>, which would hide a blank first line.
+    content = "\n" + ("\n".join(lines) if panel.text else f"<em>{say('panel.nothing')}</em>")
+    return (
+        '<div style="flex:1 1 auto;min-width:110px;max-width:100%;margin:0 8px 4px 0">'
+        f'<div style="font-weight:bold;font-size:90%">{_text(panel.title)}</div>'
+        f'<pre style="{CODE}">{content}</pre></div>'
+    )

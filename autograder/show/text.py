@@ -1,0 +1,44 @@
+"""A report as plain text."""
+
+import sys
+import textwrap
+
+from autograder.messages import say
+from autograder.model import CaseResult, Report
+from autograder.show import wording
+from autograder.show.difference import excerpt, visible
+
+
+def render_text(report: Report) -> str:
+    _, headline, list_cases = wording.summary(report)
+    lines = [*map(visible, report.header), *map(visible, headline.split("\n"))]
+    for finding in report.diagnosis:
+        lines.append(
+            visible(say("labelled", label=f"💡 {wording.lead_in(report, finding)}", text=finding.hint))
+        )
+    failures = wording.failures(report) if list_cases else []
+    for number, case in enumerate(failures):
+        if number < 2:
+            lines.append("")
+        lines.append(visible(say("labelled", label=wording.verdict(case), text=case.name)))
+        if number == 0:
+            lines.append(textwrap.indent("\n".join(_details(case, report.name)), "  "))
+    return "\n".join(lines)
+
+
+def _details(case: CaseResult, name: str) -> list[str]:
+    details = wording.details(case, name)
+    lines = [*details.sentences, *filter(None, [details.code])]
+    for panel in [*details.panels, *details.extra]:
+        lines.append(say("labelled", label=panel.title, text="").rstrip())
+        for before, marked, after in excerpt(panel.text, panel.mark):
+            lines.append(f"  | {before}{marked or ''}{after}")
+            if marked is not None:
+                lines.append(f"    {' ' * len(before)}{'^' * max(1, len(marked))}")
+    return lines
+
+
+def print_report(report: Report) -> None:
+    """A Windows code page has no emoji: they become `?`, where printing them would raise."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    print(render_text(report).encode(encoding, "replace").decode(encoding))
