@@ -181,7 +181,7 @@ class Assignment:
                 try:
                     run_trusted(as_python(slot.solution), f"<{self.stage}:{slot.index}>", namespace)
                 except Exception as error:
-                    raise CannotGrade(f"{self._place(slot)} raises {error!r}") from None
+                    raise CannotGrade(f"{self.place(slot)} raises {error!r}") from None
         return namespace
 
     @cached_property
@@ -233,19 +233,19 @@ class Assignment:
             if path.name not in solved
         }
 
-    def _place(self, slot: Slot) -> str:
+    def place(self, slot: Slot) -> str:
         return f"source/{self.stage}, cell {slot.name or slot.index + 1}"
 
     def _test(self, slot: Slot) -> Test:
         source = slot.master.source
         full, shown = parse(as_python(source)), parse(as_python(SECRET_REGION.sub("", source)))
         if not (full and shown):
-            raise CannotGrade(f"{self._place(slot)}: this test is not plain Python.")
+            raise CannotGrade(f"{self.place(slot)}: this test is not plain Python.")
         calls = [(statement, call) for statement in full.body if (call := _suite_call(statement))]
         uses = [node for node in ast.walk(full) if isinstance(node, ast.Name) and node.id == "TestSuite"]
         if len(uses) != len(calls) or len(calls) > 1:
             raise CannotGrade(
-                f"{self._place(slot)}: write TestSuite(...).run() once in a test cell, on a line of its own."
+                f"{self.place(slot)}: write TestSuite(...).run() once in a test cell, on a line of its own."
             )
         suite = None
         for statement, call in calls:
@@ -253,11 +253,11 @@ class Assignment:
                 suite = self._suite(call, isinstance(statement, ast.Assert))
             except (ValueError, TypeError, IndexError):
                 raise CannotGrade(
-                    f"{self._place(slot)}: TestSuite takes a name, then literal options."
+                    f"{self.place(slot)}: TestSuite takes a name, then literal options."
                 ) from None
             except CannotGrade as error:
                 raise CannotGrade(
-                    f"{self._place(slot)}: {error} (Has `autograder build` been run?)"
+                    f"{self.place(slot)}: {error} (Has `autograder build` been run?)"
                 ) from None
         above = [each for each in self.answers.values() if each.index < slot.index]
         tested = Path(suite.target).stem if suite else None

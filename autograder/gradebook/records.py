@@ -57,6 +57,7 @@ class Mark:
     `points` is None while it waits for the teacher, and `manual` says that the teacher gave it.
     `report` covers the visible cases alone. `notes` are sentences on any other lost point;
     they never show a hidden case. `flag` is a sentence for the teacher alone.
+    `ticked` says whether each closed item of a written question is right. The teacher decides an absent one.
     """
 
     question: str
@@ -67,6 +68,7 @@ class Mark:
     manual: bool = False
     comment: str = ""
     flag: str = ""
+    ticked: Mapping[str, bool] = field(default_factory=dict)
 
     @property
     def shown_report(self) -> Report | None:
