@@ -25,13 +25,15 @@ from autograder.model import CannotGrade
 # What more copies than this share is the course's, or the natural way to put it.
 SMALLEST_GROUP, LARGEST_GROUP = 3, 6
 # Comparing two answers takes the square of their length.
-LONGEST_ANSWER = 20_000
+MOST_CHARACTERS = 20_000
 # An answer counts from the first strength, and a pair is shown once its answers add up to the second.
-WEAKEST_SIGN, ENOUGH = 0.2, 0.85
+WEAKEST_SIGN, ENOUGH = 0.15, 0.85
 # Among fewer answers than this, a commonplace can pass for rare, so what they share counts for less.
 FEW_ANSWERS, FEW_FACTOR = 12, 0.7
+# Past this many tokens, what two answers share is taken in proportion, since chance grows with length.
+LONG_ANSWER = 100
 # There are many more ways to be wrong than to be right.
-MISTAKE_FACTOR = 2
+MISTAKE_FACTOR = 1.5
 
 PYTHON_WORDS = {*keyword.kwlist, *dir(builtins)}
 COMMENT_OR_DOCSTRING = re.compile(r"""#.*|\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)'''""")
@@ -99,8 +101,8 @@ def _is_a_name(token: str) -> bool:
 PROSE = [Sign(_words, run=3, shared=(5, 18), likeness=(0.35, 0.7))]
 CODE = [
     Sign(_comments, run=3, shared=(2, 18), likeness=(0.35, 0.7)),
-    # Two students often give a short function the same shape, so it takes a whole program to reach 1.
-    Sign(_shape, run=8, shared=(10, 110), likeness=(0.75, 0.92)),
+    # Two students often give a short function the same shape, so it takes several, or a long one.
+    Sign(_shape, run=8, shared=(8, 75), likeness=(0.75, 0.92)),
     Sign(_names, run=1, shared=(1, 9), likeness=(0.6, 0.9)),
 ]
 
@@ -150,7 +152,7 @@ def _common_text(assignment: Assignment) -> str:
 
 
 def _own_text(slot: Slot, text: str) -> str:
-    text = text[:LONGEST_ANSWER]
+    text = text[:MOST_CHARACTERS]
     if slot.role is Role.WRITTEN:
         return CLOSED_LINES.sub("", text).strip()
     return "" if slot.is_stub(text) else text
@@ -177,12 +179,16 @@ def _strengths(
                 # The more students have a run, the likelier it is to come naturally.
                 shared[pair] += runs / math.sqrt(len(group) - 1)
     for pair, count in shared.items():
-        factor = MISTAKE_FACTOR if failing.issuperset(pair) else 1
-        amount = _between(count * factor * (FEW_FACTOR if len(texts) < FEW_ANSWERS else 1), *sign.shared)
-        if amount > 0:
-            first, second = (tokens[student] for student in pair)
+        first, second = (tokens[student] for student in pair)
+        shorter = min(len(first), len(second))
+        weighed = count / max(1, shorter / LONG_ANSWER)
+        if failing.issuperset(pair):
+            weighed *= MISTAKE_FACTOR
+        if len(texts) < FEW_ANSWERS:
+            weighed *= FEW_FACTOR
+        if amount := _between(weighed, *sign.shared):
             # The common subsequence survives changed words, and the count of runs survives moved sentences.
-            likeness = max(LCSseq.similarity(first, second), count) / min(len(first), len(second))
+            likeness = max(LCSseq.similarity(first, second), count) / shorter
             yield pair, amount * _between(likeness, *sign.likeness)
 
 
