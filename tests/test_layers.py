@@ -18,6 +18,7 @@ STUDENT_SIDE = [
     "values",
     "model",
     "messages",
+    "forms",
     "run",
     "vpl",
     "casebook",

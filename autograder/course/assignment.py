@@ -26,6 +26,7 @@ BLANK_LINE = re.compile(r"^([ \t]*)# ?>(?: |$)", re.MULTILINE)
 SOLUTION_MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION")
 # A title, less the brackets that close it and give its points.
 HEADING = re.compile(r"^##? +(.+?)(?:\s+\([^()]*\))?\s*$", re.MULTILINE)
+FORM_CHECK = re.compile(r"^check_form\(", re.MULTILINE)
 COMMENT = re.compile(r"#(?!include|define)|//|%%")
 PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
 
@@ -37,6 +38,8 @@ class Role(Enum):
     CODE = auto()
     PROGRAM = auto()
     WRITTEN = auto()
+    # The small code cell that answers the closed items of the written cell below it.
+    CLOSED = auto()
     TEST = auto()
 
 
@@ -56,7 +59,7 @@ class Slot:
 
     @property
     def is_answer(self) -> bool:
-        return self.role in (Role.CODE, Role.PROGRAM, Role.WRITTEN)
+        return self.role in (Role.CODE, Role.PROGRAM, Role.WRITTEN, Role.CLOSED)
 
     @property
     def solution(self) -> str:
@@ -64,6 +67,11 @@ class Slot:
         lines = self.master.body.split("\n")
         kept = [line for line in lines if not (SOLUTION_MARKER.match(line) or BLANK_LINE.match(line))]
         return "\n".join(kept).rstrip() + "\n"
+
+    @property
+    def given_code(self) -> str:
+        """What lies outside the master's solution regions."""
+        return SECRET_REGION.sub("", self.master.source)
 
     @cached_property
     def functions(self) -> list[str]:
@@ -174,15 +182,24 @@ class Assignment:
 
     def namespace(self) -> dict[str, Any]:
         """The given data and the solved functions."""
+        namespace = self.empty_namespace()
+        for slot in self.having(Role.GIVEN, Role.CODE):
+            self.run(slot, namespace)
+        return namespace
+
+    @staticmethod
+    def empty_namespace() -> dict[str, Any]:
         namespace: dict[str, Any] = {"__name__": "__main__"}
         namespace["get_ipython"] = lambda: Shell(namespace)
-        for slot in self.having(Role.GIVEN, Role.CODE):
-            if not slot.master.written_file:
-                try:
-                    run_trusted(as_python(slot.solution), f"<{self.stage}:{slot.index}>", namespace)
-                except Exception as error:
-                    raise CannotGrade(f"{self.place(slot)} raises {error!r}") from None
         return namespace
+
+    def run(self, slot: Slot, namespace: dict[str, Any]) -> None:
+        """Run a cell of the master in this process, unless it writes a file."""
+        if not slot.master.written_file:
+            try:
+                run_trusted(as_python(slot.solution), f"<{self.stage}:{slot.index}>", namespace)
+            except Exception as error:
+                raise CannotGrade(f"{self.place(slot)} raises {error!r}") from None
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -256,9 +273,7 @@ class Assignment:
                     f"{self.place(slot)}: TestSuite takes a name, then literal options."
                 ) from None
             except CannotGrade as error:
-                raise CannotGrade(
-                    f"{self.place(slot)}: {error} (Has `autograder build` been run?)"
-                ) from None
+                raise CannotGrade(f"{self.place(slot)}: {error} (Has `autograder build` been run?)") from None
         above = [each for each in self.answers.values() if each.index < slot.index]
         tested = Path(suite.target).stem if suite else None
         named = [each for each in above if tested in (*each.functions, Path(each.master.written_file).stem)]
@@ -305,7 +320,9 @@ def _role(cell: Cell) -> Role:
     if cell.kind != "code":
         return Role.WRITTEN if cell.nbgrader.get("solution") else Role.TEXT
     if cell.nbgrader.get("solution"):
-        return Role.PROGRAM if cell.written_file else Role.CODE
+        if cell.written_file:
+            return Role.PROGRAM
+        return Role.CLOSED if FORM_CHECK.search(cell.source) else Role.CODE
     if cell.nbgrader.get("grade"):
         return Role.TEST
     return Role.ILLUSTRATION if "illustration" in cell.metadata.get("tags", ()) else Role.GIVEN

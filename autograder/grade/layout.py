@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from autograder.course.assignment import Assignment, Role, Slot
+from autograder.course.assignment import FORM_CHECK, Assignment, Role, Slot
 from autograder.course.capytale import MODULE_IMPORT
 from autograder.course.notebook import Cell, Notebook
 from autograder.messages import listed, say
@@ -98,6 +98,9 @@ def _slot_of(cell: Cell, assignment: Assignment) -> Slot | None:
     # Some editors number their cells, so a bare cell id proves nothing against the text.
     if by_id and likeliest in (by_id, None):
         return by_id
+    # Filling a closed cell changes most of its lines, but no other cell has those that are left.
+    if likeliest and likeliest.role is Role.CLOSED and len(owners) == 1 and FORM_CHECK.search(cell.source):
+        return likeliest
     if likeliest and not likeliest.is_answer and 2 * count > len(lines):
         return likeliest
     return None
