@@ -1,7 +1,7 @@
 """The only place where points are computed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.diagnosis.fingerprint import Evidence
@@ -63,6 +63,13 @@ def check_points(maximum: float, outcome: Outcome) -> float:
     if type(outcome.value) not in (int, float):
         return maximum
     return min(float(outcome.value), maximum) if outcome.value > 0 else 0.0
+
+
+def scale_points(worth: Mapping[str, float], ticked: Mapping[str, bool]) -> float | None:
+    """What the items of a written question give, by their ids. None while one of them is not judged."""
+    if any(item not in ticked for item in worth):
+        return None
+    return round(math.fsum(points for item, points in worth.items() if ticked[item]), 6)
 
 
 def grade_between(judged: Judged, minimum: float, maximum: float) -> float:

@@ -11,6 +11,7 @@ from autograder.authoring.exercises import Exercises
 from autograder.authoring.search import HAND_SIZE, Found, Search
 from autograder.casebook import FOLDER, FORMAT, case_key
 from autograder.course import Course
+from autograder.course.scales import check_scales
 from autograder.model import CaseNote, FunctionCase, ProgramCase
 from autograder.vpl.casefile import format_cases
 
@@ -59,6 +60,7 @@ def _wanted_files(course: Course, targets: list[str]) -> dict[Path, bytes | None
         wanted |= files
     for stage, master in course.assignments.items():
         if not targets or stage in targets or set(names) & set(master.answers):
+            check_scales(master)
             released = (course.root / "release" / stage).glob("*")
             wanted |= {path: None for path in released if path.is_file()}
             wanted |= release_files(course.root, stage)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from autograder.casebook import canonical_name
 from autograder.course.assignment import Assignment, Role, Slot, Suite, Test
@@ -62,6 +63,14 @@ class CopyRunner:
             elif result.outcomes:
                 failures[step.slot] = result.outcomes[0]
         return attempts
+
+    def variables(self, cells: Sequence[Code], names: Sequence[str]) -> dict[str, Any]:
+        """The encoded values that these cells leave in these variables, for those that have one."""
+        actions = [RunCell(cell.python, cell.keeps_going) for cell in cells]
+        reader = RunCell("def _variable(name): return globals()[name]")
+        call = CallFunction("_variable", [[name] for name in names], {}, {})
+        outcomes = zip(names, self._kernel.run([*actions, reader, call])[-1].outcomes, strict=True)
+        return {name: outcome.value for name, outcome in outcomes if outcome.status == "finished"}
 
     def _with_result(
         self, attempt: Attempt, test: Test, action: Action, result: Result, cases: Casebook | None

@@ -37,7 +37,8 @@ def note_doubts(
             remarks.note(say("look.versions", name=name), look=True)
     for block in answers.kernel_blocks:
         is_broken = block.is_in_code_cell and not all(statement.node for statement in block.statements)
-        if is_broken and (losing or block.slot) and not (block.slot and block.slot.role is Role.WRITTEN):
+        is_read_as_text = block.slot is not None and block.slot.role in (Role.WRITTEN, Role.CLOSED)
+        if is_broken and (losing or block.slot) and not is_read_as_text:
             remarks.note(say("look.does-not-compile", where=block.where), look=True)
     _note_other_files(attempts, answers, remarks)
     blank = [test for test in losing if (report := marks[test.id].report) is not None and report.is_blank]

@@ -12,6 +12,7 @@ from typing import Any
 from autograder.authoring.hidden import read_seed
 from autograder.course import Course
 from autograder.course.assignment import Assignment
+from autograder.course.scales import items_of
 from autograder.grade.archives import Ungradable, copy_allowance, list_folder
 from autograder.grade.attempts import course_modules
 from autograder.grade.classes import Enrolled, open_class
@@ -73,8 +74,8 @@ def grade_class(
         raise CannotGrade(
             f"The results would go among the copies, in {out}. Choose another folder with --out."
         )
-    # A faulty test cell is refused before any copy is read.
-    _ = assignment.tests
+    # A faulty test cell or scale is refused before any copy is read.
+    _ = assignment.tests, [items_of(assignment, question.id) for question in assignment.questions]
     policy = (
         confining(_own_packages(assignment), course.root, *private, *filter(None, [out]))
         if confined

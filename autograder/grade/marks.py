@@ -8,6 +8,7 @@ from autograder.course.assignment import Role, Slot, Test, code_lines
 from autograder.course.notebook import as_text
 from autograder.grade.answers import Answers
 from autograder.grade.attempts import Attempt, CopyRunner
+from autograder.grade.closed import tick_closed_items
 from autograder.grade.doubts import note_doubts
 from autograder.grade.readings import Reading, as_run, kernel_repair, program_repairs, starting_files
 from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status
@@ -41,6 +42,8 @@ def mark_copy(
             marks[question.id] = Mark(
                 question.id, None if _is_answered(question.id, answers) else 0.0, question.maximum
             )
+            marks[question.id], closed_texts = tick_closed_items(marks[question.id], answers, copy_runner)
+            texts |= closed_texts
     note_doubts(attempts, marks, answers, remarks)
     copy = replace(
         copy,

@@ -89,7 +89,8 @@ def progress(mark: Mark, assignment: Assignment) -> str:
         return "full" if share >= 1 - 1e-9 else "partial"
     if mark.report is not None:
         return "blank" if mark.report.is_blank else "failed"
-    return "blank" if assignment.question(mark.question).manual and not mark.manual else "failed"
+    is_unanswered = assignment.question(mark.question).manual and not (mark.manual or mark.notes)
+    return "blank" if is_unanswered else "failed"
 
 
 def grades_csv(rows: Sequence[Row], assignment: Assignment, scale: float) -> bytes:

@@ -213,7 +213,8 @@ def _choose(versions: list[tuple[Entry, Answers]]) -> Answers:
 
 
 def _answered(answers: Answers) -> tuple[int, int]:
-    return len(answers.attempted), len(answers.work.written)
+    closed = {item.slot for item in answers.work.placed if item.role is Role.CLOSED and not item.is_untouched}
+    return len(answers.attempted), len(answers.work.written) + len(closed)
 
 
 def _content(answers: Answers) -> tuple[object, ...]:

@@ -19,6 +19,9 @@ EXCERPT = 60
 
 def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: Remarks) -> dict[str, str]:
     """The text of each question's own cell, then what was typed between its statement and the next cell."""
+    # A closed cell stands between a statement and its written cell, and older copies lack it.
+    placed = [item for item in placed if item.role is not Role.CLOSED]
+    closed = {slot.index for slot in assignment.having(Role.CLOSED)}
     loose = _loose_text(placed, assignment)
     present = {item.slot.index for item in placed if item.slot} | set(loose)
     answers = {}
@@ -34,7 +37,8 @@ def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: R
         ]
         above = max(index for index in present | {TOP} if index < slot.index)
         # With its statement gone, the text above may be an earlier question's.
-        places = [above, slot.index] if above == slot.index - 1 or not own else [slot.index]
+        statement = slot.index - (2 if slot.index - 1 in closed else 1)
+        places = [above, slot.index] if above == statement or not own else [slot.index]
         near = [line for index in places for line in loose.get(index, [])]
         unplaced = {index: lines for index, lines in unplaced.items() if index not in places}
         if extra := "\n".join(near).strip():

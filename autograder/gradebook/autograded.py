@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.assignment import Assignment, Role, Slot
+from autograder.course.scales import closed_cell
 from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status, Student
 from autograder.model import Report
 from autograder.show.html import render_html
@@ -24,6 +25,8 @@ WORD_JOINER = "\u2060"
 
 def notebook_of(marked: MarkedCopy, assignment: Assignment) -> dict[str, Any]:
     marks = {mark.question: mark for mark in marked.marks}
+    # Formgrader shows what was ticked under the closed cell, just above the box for the question's mark.
+    marks |= {cell.name: mark for mark in marked.marks if (cell := closed_cell(assignment, mark.question))}
     cells = [_cell(slot, marked.copy, marks.get(slot.name)) for slot in assignment.slots]
     if remarks := [*marked.copy.remarks, *(mark.flag for mark in marked.marks if mark.flag)]:
         text = inert("\n".join(f"- {remark}" for remark in remarks))
@@ -98,6 +101,8 @@ def _cell(slot: Slot, copy: Copy, mark: Mark | None) -> dict[str, Any]:
             "execution_count": None,
             "outputs": [_output(mark)] if mark and slot.role is Role.TEST else [],
         }
+        if mark and mark.notes and slot.role is Role.CLOSED:
+            cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "\n".join(mark.notes)}]
     elif slot.role is Role.TEXT and slot.master.attachments:
         cell["attachments"] = slot.master.attachments
     return cell

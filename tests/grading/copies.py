@@ -67,8 +67,9 @@ class Copy:
         self.cells = self.notebook["cells"]
 
     def solved(self, written=None):
+        """The closed cells stay blank."""
         for cell in self.cells:
-            if cell["metadata"].get("nbgrader", {}).get("solution"):
+            if cell["metadata"].get("nbgrader", {}).get("solution") and "check_form(" not in cell["source"]:
                 if cell["cell_type"] == "code":
                     cell["source"] = solution(self.stage, _grade_id(cell))
                 elif written:
