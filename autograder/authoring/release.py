@@ -18,6 +18,7 @@ from autograder.messages import say
 from autograder.model import CannotGrade
 
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
+STATED_POINTS = re.compile(r"^##+ .*\((?P<stated>(?P<points>\d+([.,]\d+)?)\spoints?)\) *$", re.MULTILINE)
 
 
 class ClearToBlanks(ClearSolutions):  # type: ignore[misc]
@@ -46,21 +47,37 @@ class ClearTraces(NbGraderPreprocessor):  # type: ignore[misc]
         return nb, resources
 
 
+class StatePoints(NbGraderPreprocessor):  # type: ignore[misc]
+    """A title that gives its question's points gives those that the cells below it now carry."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        below = 0.0
+        for cell in reversed(nb.cells):
+            below += float(cell.metadata.get("nbgrader", {}).get("points", 0))
+            if cell.cell_type == "markdown" and (title := STATED_POINTS.search(cell.source)):
+                if below and float(title["points"].replace(",", ".")) != round(below, 2):
+                    start, end = title.span("stated")
+                    cell.source = cell.source[:start] + say("stub.points", count=below) + cell.source[end:]
+                below = 0
+        return nb, resources
+
+
 def configure_release(c: Config, root: Path) -> None:
     c.CourseDirectory.root = str(root)
-    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *_solved_files(root)]
+    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *solved_files(root)]
     c.ClearSolutions.code_stub = {"python": f"# {say('stub.code')}\nraise NotImplementedError"}
     c.ClearSolutions.text_stub = say("stub.text")
     stock = GenerateAssignment.preprocessors.default()
     c.GenerateAssignment.preprocessors = [
         ClearTraces,
+        StatePoints,
         *(ClearToBlanks if step is ClearSolutions else step for step in stock),
     ]
     # release/ is committed, so it always exists, and nbgrader would otherwise skip the assignment.
     c.GenerateAssignment.force = True
 
 
-def _solved_files(root: Path) -> list[str]:
+def solved_files(root: Path) -> list[str]:
     """Running a master writes its solved programs beside it, and nbgrader hands out all that lies there."""
     masters = [assignment.master for assignment in Course(root).assignments.values()]
     named = {Path(cell.written_file).name for master in masters for cell in master.cells}

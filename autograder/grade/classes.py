@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.grade.archives import (
+    NOTEBOOK_NAME,
     Entry,
     Ungradable,
     class_allowance,
@@ -18,12 +19,21 @@ from autograder.grade.archives import (
     stem_of,
 )
 from autograder.grade.handouts import Handouts
-from autograder.grade.students import COPY_NUMBER, Submission, sort_by_student, unaccented
-from autograder.gradebook.records import Student
+from autograder.grade.students import (
+    COPY_NUMBER,
+    Submission,
+    holds_a_class,
+    name_words,
+    named,
+    sort_by_student,
+)
+from autograder.gradebook.records import Refusal, Student
 from autograder.messages import say
 from autograder.model import CannotGrade
 
 Words = tuple[str, ...]
+# Without the worksheet, only its name tells a team from a student.
+TEAM = re.compile(r"(default )?(groupe?|grupo|team|.quipe|bin.me|trin.me)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,24 +47,28 @@ class Enrolled:
 
 @contextmanager
 def open_class(
-    source: Path, stage: str, handouts: Handouts, roster: Sequence[Enrolled] = ()
+    source: Path, stage: str, handouts: Handouts, roster: Sequence[Enrolled] = (), student: str = ""
 ) -> Iterator[tuple[list[Submission], list[str]]]:
     """The submissions of a zip, a folder or a lone copy, and the files that are nobody's.
 
     No file is read yet. Students of `roster` who have no copy get an empty submission.
+    With `student`, all the files are that student's.
     """
     with ExitStack() as stack:
         try:
             entries = _list(source, stack)
         except Ungradable as refusal:
-            raise CannotGrade(f"{source} : {refusal}") from refusal
+            raise Refusal(f"{source} : {refusal}", str(refusal)) from refusal
         except OSError as error:
             raise CannotGrade(f"{error.filename or source}: {error.strerror}.") from error
         origin = stem_of(source.resolve().name) if source.is_file() else source.resolve().name
         submissions, strays = sort_by_student(entries, origin, stage, handouts)
         if not any(entry.name for submission in submissions for entry in submission.entries):
-            raise CannotGrade(f"{source} holds no copy of {stage}.")
-        submissions += _absent(roster, [submission.student for submission in submissions])
+            raise Refusal(f"{source} holds no copy of {stage}.", say("refusal.no-copy", file=source.name))
+        if student:
+            submissions, strays = [_chosen(student, submissions, strays, entries)], []
+        else:
+            submissions += absent(roster, [submission.student for submission in submissions])
         _tell_apart(submissions)
         yield submissions, ["/".join(entry.path) for entry in strays]
 
@@ -65,12 +79,12 @@ def match_roster(roster: Sequence[Enrolled], students: Iterable[Student]) -> dic
     Moodle's archive is matched by number, or by group name for team work, where the number is the
     group's. Other archives have names alone.
     """
-    groups = {_words(row.group) for row in roster if row.group}
+    groups = {name_words(row.group) for row in roster if row.group}
     by_number: dict[str, list[Student]] = defaultdict(list)
     by_group: dict[Words, list[Student]] = defaultdict(list)
     by_name: dict[Words, list[Student]] = defaultdict(list)
     for student in students:
-        words = _words(COPY_NUMBER.sub("", student.name))
+        words = name_words(COPY_NUMBER.sub("", student.name))
         if student.moodle_prefix and words in groups:
             by_group[words].append(student)
         elif student.participant:
@@ -79,19 +93,42 @@ def match_roster(roster: Sequence[Enrolled], students: Iterable[Student]) -> dic
             by_name[words].append(student)
     namesakes: dict[Words, int] = defaultdict(int)
     for row in roster:
-        namesakes[_words(row.name)] += row.participant not in by_number
+        namesakes[name_words(row.name)] += row.participant not in by_number
     return {
         row.participant: by_number.get(row.participant)
-        or by_group.get(_words(row.group))
+        or by_group.get(name_words(row.group))
         # One copy for two namesakes is as uncertain as two copies for one row.
-        or by_name.get(_words(row.name), []) * namesakes[_words(row.name)]
+        or by_name.get(name_words(row.name), []) * namesakes[name_words(row.name)]
         for row in roster
     }
 
 
-def _words(name: str) -> Words:
-    """A name whatever the order of its words, their case and their accents."""
-    return tuple(sorted(re.findall(r"[^\W_]+", unaccented(name).casefold())))
+def moodle_prefixes(
+    students: Sequence[Student], roster: Sequence[Enrolled]
+) -> tuple[dict[Student, list[str]], list[str]]:
+    """How the names of each student's feedback files must begin, and the teams that can have none.
+
+    Moodle reads the number in a team's folder as a participant's, so that name would reach a stranger.
+    A team's page goes to each member instead, which takes the worksheet.
+    """
+    groups = {name_words(row.group) for row in roster if row.group}
+    matches = match_roster(roster, students)
+    prefixes: dict[Student, list[str]] = {}
+    teams = []
+    for student in students:
+        rows = [row for row in roster if matches[row.participant] == [student]]
+        is_team = (
+            name_words(COPY_NUMBER.sub("", student.name)) in groups if roster else TEAM.match(student.name)
+        )
+        if student.moodle_prefix and not is_team and (rows or not roster):
+            prefixes[student] = [student.moodle_prefix]
+        elif rows:
+            prefixes[student] = [
+                f"{re.sub(r'[_/]', ' ', row.name)}_{row.participant}_assignsubmission_file/" for row in rows
+            ]
+        elif student.moodle_prefix:
+            teams.append(student.name)
+    return prefixes, teams
 
 
 def _list(source: Path, stack: ExitStack) -> list[Entry]:
@@ -102,12 +139,28 @@ def _list(source: Path, stack: ExitStack) -> list[Entry]:
     return list(list_zip(stack.enter_context(open_zip(source, say("archive.this-file"))), class_allowance()))
 
 
-def _absent(roster: Sequence[Enrolled], students: list[Student]) -> list[Submission]:
+def _chosen(name: str, found: list[Submission], strays: list[Entry], entries: list[Entry]) -> Submission:
+    authors = {
+        COPY_NUMBER.sub("", submission.student.name)
+        for submission in found
+        if not submission.is_nameless and any(NOTEBOOK_NAME.search(each.name) for each in submission.entries)
+    }
+    if len(authors) > 1 or holds_a_class(entry.path for entry in entries):
+        raise Refusal("--student is for one copy, and there are several.", say("refusal.several-copies"))
+    platform = found[0].student
+    student = replace(named(name), participant=platform.participant, moodle_prefix=platform.moodle_prefix)
+    return Submission(
+        student, found[0].entries if len(found) == 1 and not strays else entries, is_chosen=True
+    )
+
+
+def absent(roster: Sequence[Enrolled], students: list[Student]) -> list[Submission]:
     matches = match_roster(roster, students)
     if roster and not any(matches.values()):
-        raise CannotGrade(
+        raise Refusal(
             "No row of the worksheet matches a copy. Moodle numbers participants anew for each assignment: "
-            "download the worksheet and the archive from the same one."
+            "download the worksheet and the archive from the same one.",
+            say("refusal.other-worksheet"),
         )
     return [
         Submission(Student(f"moodle-{row.participant}", row.name, row.participant))

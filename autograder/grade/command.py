@@ -4,24 +4,39 @@ import argparse
 import math
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from autograder.course import Course
 from autograder.grade.grading import Graded, grade_class
 from autograder.grade.results import MOODLE_ARCHIVE
+from autograder.grade.spreadsheet import Scaling
+from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.records import REMOVED_FILE, Status
 from autograder.model import CannotGrade
+
+WORKSHEET_NOTES = {
+    "namesakes": "not filled in, as namesakes cannot be told apart",
+    "no-copy": "not filled in, with no copy",
+    "not-graded": "not filled in, as the copy could not be graded",
+    "waiting": "not filled in, as written answers wait for your mark",
+    "replaced": "had another mark in the sheet, now replaced",
+    "to-check": "filled in, but the class report asks for a look",
+    "no-row": "with a copy but no row in the sheet",
+}
 
 
 def main(argv: list[str]) -> int:
     options = _parser().parse_args(argv)
     course = Course.around()
     stage = course.assignment(Path(options.stage).name).stage
-    copies = options.copies or course.root / "submitted"
-    out = options.out or course.root / "results" / stage
+    classroom = Classroom.named(course.root, options.class_name)
+    copies = options.copies or classroom.submitted
+    out = options.out or classroom.results(stage)
     if not (options.copies or copies.exists()):
         raise CannotGrade(f"There is no {copies}. Name the copies: autograder grade {stage} copies.zip")
+    if options.student and not options.copies:
+        raise CannotGrade(f"Name the student's file: autograder grade {stage} FILE --student NAME")
     # jsonschema does without this optional checker of addresses, whose grammar takes two seconds to build.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
@@ -29,9 +44,11 @@ def main(argv: list[str]) -> int:
             course,
             stage,
             copies,
+            class_name=classroom.name,
+            student=options.student,
             out=out,
             worksheet=options.worksheet,
-            out_of=options.out_of,
+            scaling=Scaling(options.out_of, options.round_up or options.round, bool(options.round_up)),
             jobs=options.jobs,
             confined=not options.unconfined,
             progress=_show_progress,
@@ -54,27 +71,49 @@ def notices(graded: Graded) -> Iterator[str]:
     if graded.removed:
         names = ", ".join(graded.removed)
         yield f"No longer in the master: {names}. Your marks and comments are in {REMOVED_FILE}."
-    for student in graded.kept:
-        yield f"{student.name}: not graded this time. The gradebook keeps the earlier marks."
+    for name in sorted(graded.replaced):
+        yield f"{name}: a new version counts. The earlier one is in versions/."
+    for name, questions in sorted(graded.set_aside.items()):
+        yield f"{name}: the answer changed, so your mark or comment is set aside for {', '.join(questions)}."
+    for name in sorted(graded.kept):
+        yield f"{name}: not graded this time. The gradebook keeps the earlier marks."
+    for name in sorted(graded.outdated):
+        yield f"{name}: a later version still counts. To go back to this one, grade it alone."
+    if graded.may_be_another_class:
+        yield "Most of these students are new. If they are another class, grade them with --class NAME."
 
 
 def _summary(graded: Graded, out: Path) -> Iterator[str]:
-    statuses = Counter(row.status for row in graded.rows)
+    statuses = Counter(graded.statuses.values())
     yield ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status]) + "."
+    if len(graded.rows) != len(graded.statuses):
+        yield f"Students in the results: {len(graded.rows)}."
     if to_look_at := sum(bool(row.look) and row.status.gradable for row in graded.rows):
         yield f"Marks to check: {to_look_at}. The class report says why."
     if waiting := sum(bool(row.waiting) for row in graded.rows):
-        yield f"Provisional marks: {waiting}. Mark their written answers in Formgrader, then grade again."
+        yield f"Provisional marks: {waiting}. Mark what waits at the desk: python start.py --teacher"
     yield f"Class report: {out / 'report.html'}"
-    yield f"Marks:        {out / 'grades.csv'}"
+    yield f"Marks:        {out / 'marks.xlsx'}, and grades.csv for programs"
     yield f"Feedback:     {out / 'feedback'}"
     if (out / MOODLE_ARCHIVE).exists():
         yield f"For Moodle:   {out / MOODLE_ARCHIVE}"
-    if graded.worksheet:
+    assert graded.published
+    if teams := graded.published.teams:
+        yield f"Left out of Moodle's archive, as it could reach another student: {_first(teams)}."
+        yield "  For team work, pass this assignment's --worksheet, which lists the members."
+    elif (out / MOODLE_ARCHIVE).exists() and not graded.published.worksheet:
+        yield "  For team work, pass --worksheet first, or Moodle gives a team's page to another student."
+    if filled := graded.published.worksheet:
         yield f"Worksheet:    {out / 'worksheet.csv'}"
-        yield from graded.worksheet
+        yield f"  {filled.done} of {filled.total} marks filled in. Upload it before the archive."
+        for reason, names in filled.notes.items():
+            yield f"  {len(names)} {WORKSHEET_NOTES[reason]}: {_first(names)}"
     elif (out / "worksheet.csv").exists():
         yield f"{out / 'worksheet.csv'} is from an earlier run. Pass --worksheet to fill it in again."
+
+
+def _first(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
 
 
 def _show_progress(done: int, total: int) -> None:
@@ -97,10 +136,16 @@ def _scale(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
 
 
+def _step(text: str) -> float:
+    if (step := _scale(text)) < 0.01:
+        raise argparse.ArgumentTypeError(f"{text} is under 0.01")
+    return step
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="autograder grade",
-        description="Grade a class: write grades.csv, report.html, feedback/ and nbgrader's gradebook.",
+        description="Add copies to a class's gradebook, and write its marks, report and feedback.",
     )
     add = parser.add_argument
     add("stage", metavar="STAGE", help="the assignment, such as 05_pipeline")
@@ -111,9 +156,20 @@ def _parser() -> argparse.ArgumentParser:
         nargs="?",
         help="a zip, a folder or a file; default: submitted/",
     )
-    add("--out", metavar="DIR", type=Path, help="default: results/STAGE")
+    add(
+        "--class",
+        dest="class_name",
+        metavar="NAME",
+        default="",
+        help="keep this class apart, in classes/NAME/",
+    )
+    add("--student", metavar="NAME", type=str.strip, default="", help="whose a lone file is")
+    add("--out", metavar="DIR", type=Path, help="default: results/STAGE, in the class's folder")
     add("--jobs", metavar="N", type=_count, help="default: one for each core")
     add("--worksheet", metavar="CSV", type=Path, help="Moodle's grading worksheet, to fill a copy of")
     add("--out-of", metavar="N", type=_scale, help="rescale the marks, for instance to 20")
+    rounding = parser.add_mutually_exclusive_group().add_argument
+    rounding("--round", metavar="STEP", type=_step, default=0.01, help="in marks.xlsx, for instance to 0.5")
+    rounding("--round-up", metavar="STEP", type=_step, help="the same, upwards")
     add("--unconfined", action="store_true", help="run students' code with all of your own rights")
     return parser

@@ -1,29 +1,39 @@
 """`grade_class()`: from a class's copies to the gradebook and the teacher's files. It prints nothing."""
 
+import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from autograder.authoring.hidden import read_seed
 from autograder.course import Course
 from autograder.course.assignment import Assignment
-from autograder.course.scales import items_of
-from autograder.grade.archives import Ungradable, copy_allowance, list_folder
+from autograder.grade.answers import Work
+from autograder.grade.archives import (
+    Ungradable,
+    copy_allowance,
+    list_folder,
+    list_zip,
+    open_zip,
+)
 from autograder.grade.attempts import course_modules
 from autograder.grade.classes import Enrolled, open_class
 from autograder.grade.handouts import Handouts
-from autograder.grade.results import Results
+from autograder.grade.results import Published, publish, rows_of
 from autograder.grade.rows import Row
-from autograder.grade.students import Submission, unaccented
+from autograder.grade.spreadsheet import Scaling
+from autograder.grade.students import Submission
 from autograder.grade.work import read_submission
 from autograder.grade.workers import Marker, Workers, usable_cores
 from autograder.grade.worksheet import Worksheet
-from autograder.gradebook.records import Change, Student
+from autograder.gradebook.classroom import Classroom
+from autograder.gradebook.records import Change, Copy, Refusal, Status, Student
+from autograder.messages import say
 from autograder.model import CannotGrade
 from autograder.run.readable import LIBRARY_FOLDERS
 from autograder.run.sandbox import confining
@@ -31,23 +41,35 @@ from autograder.run.sandbox import confining
 # How many copies go into one transaction of the gradebook.
 BATCH = 20
 
-# A zip, a folder or one file; or nbgrader's `submitted/STUDENT/STAGE` folders, by student.
+# A zip, a folder or one file; or, by student id, a folder of `submitted/` or a zip of `versions/`.
 Copies = Path | Mapping[str, Path]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Graded:
-    """`rows` are by name. `ignored` are the files that are nobody's, and `worksheet` notes on filling it in.
+    """`rows` are the whole stage's, by name, and `statuses` this run's, by student id.
 
-    For `changes`, `removed` and `kept`, see `gradebook.book.Recorder`.
+    `ignored` are the files that are nobody's, and `removed` the marked questions that left the master.
+    For the rest, see `Recorder` and `Filing`.
     """
 
     rows: Sequence[Row]
+    statuses: Mapping[str, Status]
+    published: Published | None
     ignored: Sequence[str]
-    changes: Sequence[Change]
     removed: Sequence[str]
-    kept: Sequence[Student]
-    worksheet: Sequence[str]
+    changes: Sequence[Change]
+    set_aside: Mapping[str, Sequence[str]]
+    new: Sequence[str]
+    replaced: Sequence[str]
+    kept: Sequence[str]
+    outdated: Sequence[str]
+
+    @property
+    def may_be_another_class(self) -> bool:
+        """Most of these students are new, and yet some took the place of a copy."""
+        return 0 < len(self.replaced) < len(self.new)
 
 
 def grade_class(
@@ -55,73 +77,135 @@ def grade_class(
     stage: str,
     copies: Copies,
     *,
+    class_name: str = "",
+    student: str = "",
     out: Path | None = None,
     worksheet: Path | None = None,
-    out_of: float | None = None,
+    scaling: Scaling | None = None,
     jobs: int | None = None,
     confined: bool = True,
     settings: Any = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Graded:
-    """Mark the copies, record them in the gradebook and, with `out`, write the results there.
+    """Mark the copies, add them to the class's gradebook and, with `out`, write its results there.
 
-    `settings` is nbgrader's `CourseDirectory`; by default, that of `nbgrader_config.py`.
+    `student` says whose a lone copy is. `settings` is nbgrader's `CourseDirectory`; by default, the class's.
     `progress` is told how many copies are done, and out of how many.
     """
     assignment, handouts = course.assignment(stage), Handouts.of(course)
+    classroom = Classroom.named(course.root, class_name)
     private = [copies] if isinstance(copies, Path) else list(copies.values())
     if out and any(out.resolve().is_relative_to(path.resolve()) for path in private):
         raise CannotGrade(
             f"The results would go among the copies, in {out}. Choose another folder with --out."
         )
-    # A faulty test cell or scale is refused before any copy is read.
-    _ = assignment.tests, [items_of(assignment, question.id) for question in assignment.questions]
+    # A faulty test cell is refused before any copy is read.
+    _ = assignment.tests
     policy = (
         confining(_own_packages(assignment), course.root, *private, *filter(None, [out]))
         if confined
         else None
     )
-    sheet = Worksheet.read(worksheet) if worksheet else None
-    with _opened(copies, stage, handouts, sheet.roster if sheet else ()) as (submissions, ignored):
-        results = Results(out, assignment, out_of, sheet) if out else None
-        marker = Marker(course, assignment, handouts, policy, read_seed(course.root))
+    roster = Worksheet.read(worksheet).roster if worksheet else ()
+    with _opened(copies, stage, handouts, roster, student) as (submissions, ignored):
+        read: Iterator[tuple[Copy, Work | None]]
         read = (read_submission(submission, assignment, handouts) for submission in submissions)
-        rows: list[Row] = []
+        if isinstance(copies, Path):
+            read = _unless_hopeless(read, lambda each: each[0])
+        marker = Marker(course, assignment, handouts, policy, read_seed(course.root))
         progress(0, len(submissions))
-        with Workers(marker, read, max(1, min(jobs or usable_cores(), len(submissions)))) as workers:
+        with ExitStack() as stack:
+            count = max(1, min(jobs or usable_cores(), len(submissions)))
+            marked = iter(stack.enter_context(Workers(marker, read, count)))
             # nbgrader takes as long to import as dozens of copies to mark, so it loads meanwhile.
-            from autograder.gradebook.book import Recorder, course_directory, open_gradebook
+            from autograder.grade.filing import Filing
+            from autograder.gradebook.book import Book, course_directory
+            from autograder.gradebook.ledger import Ledger
+            from autograder.gradebook.scale import follow_scales
 
-            settings = settings or course_directory(course.root)
-            marked = iter(workers)
-            with open_gradebook(settings) as book:
-                recorder = Recorder(book, settings, assignment)
-                while batch := list(islice(marked, BATCH)):
-                    for each in recorder.record(batch):
-                        rows.append(Row.of(each, assignment, results.add(each) if results else ""))
-                    progress(len(rows), len(submissions))
-    rows.sort(key=lambda row: (unaccented(row.student.name).casefold(), row.student.id))
-    notes = results.finish(rows) if results else []
-    return Graded(rows, ignored, recorder.changes, recorder.removed, recorder.kept, notes)
+            settings = settings or course_directory(classroom)
+            if isinstance(copies, Path):
+                marked = _unless_hopeless(marked, lambda each: each.copy)
+            stack.enter_context(classroom.locked())
+            ledger = Ledger(stack.enter_context(Book(settings).session()), assignment)
+            removed = ledger.follow_master()
+            follow_scales(ledger)
+            filing = Filing(ledger, submissions, copies.resolve() if isinstance(copies, Path) else None)
+            done = 0
+            while batch := list(islice(marked, BATCH)):
+                filing.file(batch)
+                done += len(batch)
+                progress(done, len(submissions))
+            if worksheet:
+                keep_worksheet(worksheet, classroom, stage)
+            published = publish(ledger, out, scaling or Scaling()) if out else None
+            rows = published.rows if published else rows_of(ledger)
+    return Graded(
+        rows,
+        filing.filed,
+        published,
+        [*ignored, *filing.strays],
+        removed,
+        filing.recorder.changes,
+        filing.recorder.set_aside,
+        filing.new,
+        filing.replaced,
+        filing.kept,
+        filing.outdated,
+    )
+
+
+def keep_worksheet(worksheet: Path, classroom: Classroom, stage: str) -> None:
+    """It is filled in anew whenever the results are written."""
+    kept = classroom.worksheet(stage)
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    if worksheet.resolve() != kept.resolve():
+        shutil.copyfile(worksheet, kept)
+
+
+def _unless_hopeless(items: Iterator[T], copy_of: Callable[[T], Copy]) -> Iterator[T]:
+    """The same items, once one of them is known to be gradable. Until then, nothing has been written."""
+    ahead = []
+    for item in items:
+        ahead.append(item)
+        if copy_of(item).status.gradable:
+            return chain(ahead, items)
+    copies = sorted(map(copy_of, ahead), key=lambda copy: copy.status is Status.MISSING)
+    causes = "\n".join(f"{copy.student.name}: {' '.join(copy.remarks)}" for copy in copies[:3])
+    raise Refusal(
+        f"No copy could be graded, so nothing was changed.\n{causes}",
+        say("refusal.nothing-graded", cause=" ".join(copies[0].remarks)),
+    )
 
 
 @contextmanager
 def _opened(
-    copies: Copies, stage: str, handouts: Handouts, roster: Sequence[Enrolled]
+    copies: Copies, stage: str, handouts: Handouts, roster: Sequence[Enrolled], student: str
 ) -> Iterator[tuple[list[Submission], list[str]]]:
-    if isinstance(copies, Path):
-        with open_class(copies, stage, handouts, roster) as opened:
-            yield opened
-    else:
-        yield [_collected(student, folder) for student, folder in copies.items()], []
+    with ExitStack() as stack:
+        if not isinstance(copies, Path):
+            yield [_collected(student_id, path, stack) for student_id, path in copies.items()], []
+            return
+        submissions, ignored = stack.enter_context(open_class(copies, stage, handouts, roster, student))
+        handed_in = [submission for submission in submissions if submission.entries]
+        if len(handed_in) == 1 and handed_in[0].is_nameless:
+            raise Refusal(
+                f"The name of {copies.name} does not say whose copy it is. Add --student NAME.",
+                say("refusal.whose-file"),
+            )
+        yield submissions, ignored
 
 
-def _collected(student_id: str, folder: Path) -> Submission:
+def _collected(student_id: str, path: Path, stack: ExitStack) -> Submission:
     student = Student(student_id, student_id)
     try:
-        return Submission(student, list(list_folder(folder, copy_allowance())))
+        if path.is_dir():
+            entries = list_folder(path, copy_allowance())
+        else:
+            entries = list_zip(stack.enter_context(open_zip(path, path.name)), copy_allowance())
+        return Submission(student, list(entries), has_key=True)
     except Ungradable as refusal:
-        return Submission(student, refusal=refusal)
+        return Submission(student, refusal=refusal, has_key=True)
 
 
 def _own_packages(assignment: Assignment) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from autograder.course.assignment import Assignment, Question
 from autograder.grade.rows import Row, progress
+from autograder.grade.similar import Pair
 from autograder.gradebook.records import MarkedCopy, Status
 from autograder.messages import number, say
 from autograder.show.html import render_html
@@ -37,7 +38,7 @@ class Topic:
     is_explained: bool
 
 
-def feedback_page(marked: MarkedCopy, assignment: Assignment, out_of: float | None = None) -> str:
+def feedback_page(marked: MarkedCopy, assignment: Assignment, scale: float = 1) -> str:
     """It is made from the marks alone, so it can hold neither a solution nor a hidden case."""
     parts = [
         {
@@ -48,15 +49,10 @@ def feedback_page(marked: MarkedCopy, assignment: Assignment, out_of: float | No
         }
         for mark in marked.marks
     ]
-    scale = scale_of(assignment, out_of)
     return _render("feedback.html", marked=marked, assignment=assignment, parts=parts, scale=scale)
 
 
-def scale_of(assignment: Assignment, out_of: float | None) -> float:
-    return out_of / assignment.maximum if out_of and assignment.maximum else 1
-
-
-def class_report(rows: Sequence[Row], assignment: Assignment, scale: float) -> str:
+def class_report(rows: Sequence[Row], assignment: Assignment, scale: float, pairs: Sequence[Pair]) -> str:
     """What to teach again, how each question went, and which copies need a look."""
     graded = [row for row in rows if row.score is not None]
     scores = [row.score * scale for row in rows if row.score is not None]
@@ -75,6 +71,9 @@ def class_report(rows: Sequence[Row], assignment: Assignment, scale: float) -> s
         topics=_topics(graded, assignment),
         questions=[(question, *_success(question, graded)) for question in assignment.questions],
         to_look_at=[row for row in rows if row.look and row.status is not Status.MISSING],
+        pairs=pairs,
+        by_id={row.student.id: row for row in rows},
+        places={row.student.id: place for place, row in enumerate(rows)},
         missing=[row for row in rows if row.status is Status.MISSING],
     )
 
@@ -117,6 +116,18 @@ def _topics(rows: list[Row], assignment: Assignment) -> list[Topic]:
     return sorted(topics, key=lambda topic: (not topic.is_explained, -topic.students))
 
 
+def markdown(text: str) -> Markup:
+    """HTML in the text is shown, never obeyed."""
+    return Markup(_markdown_reader()(text))
+
+
+@cache
+def _markdown_reader() -> Any:
+    import mistune  # Slow to import, and a first run has no comment.
+
+    return mistune.create_markdown(escape=True, hard_wrap=True, plugins=["table", "strikethrough"])
+
+
 def _render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
@@ -131,12 +142,12 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(number=number, spaced=_spaced, sentence=_sentence)
-    environment.globals.update(say=lambda key, **values: _spaced(say(key, **values)), SIGNS=SIGNS)
+    environment.filters.update(number=number, spaced=spaced, sentence=_sentence, markdown=markdown)
+    environment.globals.update(say=lambda key, **values: spaced(say(key, **values)), SIGNS=SIGNS)
     return environment
 
 
-def _spaced(text: str) -> str:
+def spaced(text: str) -> str:
     """Keep French punctuation on the line of its word."""
     return re.sub(r"(?<=«) | (?=[»:;?!])", "\N{NO-BREAK SPACE}", text)
 

@@ -6,7 +6,7 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
-from nbconvert.exporters import Exporter
+from nbconvert.exporters import Exporter, NotebookExporter
 from nbgrader.converters import NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
@@ -15,13 +15,20 @@ from traitlets.config import Config
 
 from autograder.course import Course
 from autograder.grade.command import notices
+from autograder.grade.exchange import configure_exchange
 from autograder.grade.grading import grade_class
 from autograder.grade.pages import feedback_page
-from autograder.gradebook.autograded import read_kept, restored_marks
-from autograder.gradebook.book import open_gradebook, read_entries
+from autograder.gradebook.book import Book, classroom_of, configure_class
 from autograder.gradebook.cells import register
+from autograder.gradebook.classroom import Classroom
+from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.people import Member
 from autograder.gradebook.records import REMOVED_FILE
+from autograder.gradebook.scale import follow_scales
 from autograder.model import CannotGrade
+
+# nbgrader's commands and Formgrader work on the class that this variable names.
+CLASS_VARIABLE = "AUTOGRADER_CLASS"
 
 
 def configure_grading(c: Config) -> None:
@@ -32,6 +39,15 @@ def configure_grading(c: Config) -> None:
     c.GenerateAssignment.preprocessors = [
         RegisterCells if step is SaveCells else step for step in c.GenerateAssignment.preprocessors
     ]
+    c.GenerateAssignment.exporter_class = ReleaseMaster
+    # Formgrader's page for a copy. nbgrader chooses the folder of templates, and leaves the file to us.
+    c.HTMLExporter.extra_template_paths = [str(Path(__file__).with_name("templates"))]
+    c.HTMLExporter.template_file = "formgrader.html.j2"
+    configure_exchange(c)
+    if name := os.environ.get(CLASS_VARIABLE):
+        classroom = Classroom.named(Path(c.CourseDirectory.root), name)
+        classroom.folder.mkdir(parents=True, exist_ok=True)
+        configure_class(c, classroom)
     _find_alembic()
 
 
@@ -48,13 +64,31 @@ class RegisterCells(SaveCells):  # type: ignore[misc]
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         course, keys = self.parent.parent.coursedir, resources["nbgrader"]
         kernelspec = nb.metadata.get("kernelspec", {})
-        with open_gradebook(course) as book:
+        with Book(course).session() as book:
             removed = register(
-                book, Path(course.root), keys["assignment"], keys["notebook"], nb.cells, kernelspec
+                book.nbgrader,
+                book.classroom.folder,
+                keys["assignment"],
+                keys["notebook"],
+                nb.cells,
+                kernelspec,
             )
         if removed:
             self.log.warning(f"No longer in the master: {', '.join(removed)}. See {REMOVED_FILE}.")
         return nb, resources
+
+
+class ReleaseMaster(NotebookExporter):
+    """Releases the master alone. A draft beside it would be handed out, or fail and cost the release."""
+
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
+        for folder, notebooks in parent.assignments.items():
+            masters = [path for path in notebooks if Path(path).stem == Path(folder).name]
+            if masters:
+                for path in sorted({*notebooks} - {*masters}):
+                    parent.log.warning(f"Not released, as an assignment is one notebook: {path}")
+                parent.assignments[folder] = masters
 
 
 class GradeCopies(Exporter):
@@ -82,12 +116,13 @@ class GradeCopies(Exporter):
             student: folder for student, folder in self._submitted(stage) if self._is_due(student, stage)
         }
         if not self._converter.create_student:
-            with open_gradebook(self._course) as book:
-                if unknown := sorted(folders.keys() - {student.id for student in book.students}):
+            with Book(self._course).session() as book:
+                if unknown := sorted(folders.keys() - {student.id for student in book.nbgrader.students}):
                     raise CannotGrade(f"Not in the gradebook: {', '.join(unknown)}.")
         settings = CourseDirectory(config=self.config, root=self._course.root)
-        graded = grade_class(course, stage, folders, confined=not self.unconfined, settings=settings)
-        for row in graded.rows:
+        name, is_confined = classroom_of(settings).name, not self.unconfined
+        graded = grade_class(course, stage, folders, class_name=name, confined=is_confined, settings=settings)
+        for row in (row for row in graded.rows if row.student.id in graded.statuses):
             score = (
                 "no mark" if row.score is None else f"{row.score:g} / {course.assignment(stage).maximum:g}"
             )
@@ -95,7 +130,7 @@ class GradeCopies(Exporter):
             log.info(" ".join([f"{row.student.id}: {row.status}, {score}{waiting}.", *row.remarks]))
         for notice in notices(graded):
             log.warning(notice)
-        if ungraded := [row.student.id for row in graded.rows if row.score is None]:
+        if ungraded := sorted(each for each, status in graded.statuses.items() if not status.gradable):
             raise CannotGrade(f"Not graded: {', '.join(ungraded)}.")
 
     def _submitted(self, stage: str) -> list[tuple[str, Path]]:
@@ -130,13 +165,14 @@ class WriteFeedback(Exporter):
     file_extension = ".html"
 
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> Any:
-        course = self.parent.coursedir  # type: ignore[union-attr]
+        settings = self.parent.coursedir  # type: ignore[union-attr]
         stage, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
-        kept = read_kept(Path(filename))
-        assignment = Course(Path(course.root)).assignment(stage)
-        with open_gradebook(course) as book:
-            entry = read_entries(book, stage, [student]).get(student)
-            if not (kept and entry):
+        assignment = Course(Path(settings.root)).assignment(stage)
+        with Book(settings).session() as book:
+            ledger = Ledger(book, assignment)
+            ledger.follow_master()
+            follow_scales(ledger)
+            if not (entry := ledger.entries([student]).get(student)):
                 raise CannotGrade(f"{filename} has no marks: grade this copy again.")
-            marked = entry.with_teachers_marks(restored_marks(kept), assignment)
+            marked = ledger.copy(ledger.members.get(student) or Member(student, student), entry)
         return feedback_page(marked, assignment), {**resources, "output_extension": self.file_extension}

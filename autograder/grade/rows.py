@@ -4,12 +4,13 @@ import csv
 import io
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.course.assignment import Assignment
 from autograder.diagnosis import EARLIER
+from autograder.grade.similar import Pair
 from autograder.gradebook.records import Mark, MarkedCopy, Status, Student
 from autograder.messages import plain_number, say
 from autograder.model import Report
@@ -39,6 +40,7 @@ class Row:
     """`marks` have lost their reports. `progress` says, for each question, how far the answer got.
 
     `look` says why the teacher should open the copy, and `page` is its feedback's path.
+    `failing` are the questions on which the grader found a fault, whatever the teacher then gave.
     """
 
     student: Student
@@ -51,16 +53,23 @@ class Row:
     progress: dict[str, str]
     slips: tuple[Slip, ...]
     page: str
+    answers: Mapping[str, str]
+    failing: frozenset[str]
 
     @classmethod
-    def of(cls, marked: MarkedCopy, assignment: Assignment, page: str) -> "Row":
+    def of(cls, marked: MarkedCopy, assignment: Assignment, page: str = "") -> "Row":
         copy = marked.copy
         flags = [mark.flag for mark in marked.marks if mark.flag]
         late = [say("copy.late", count=marked.penalty)] if marked.penalty else []
         states = {mark.question: progress(mark, assignment) for mark in marked.marks}
-        look = [*copy.look, *flags] if copy.status.gradable else [*copy.remarks]
+        look = [*copy.look, *flags]
+        if marked.score is None:
+            look = [*copy.remarks, *look]
         if not look and copy.remarks and marked.score == 0 and "failed" in states.values():
             look.append(say("look.maybe-misread"))
+        # A question that was handed to the teacher is settled by its mark alone.
+        undecided = {mark.flag for mark in marked.marks if mark.points is None and mark.proposed is not None}
+        look = [reason for reason in look if reason in undecided or reason not in marked.settled]
         return cls(
             copy.student,
             copy.status,
@@ -74,6 +83,8 @@ class Row:
                 slip for mark in marked.marks if mark.report is not None for slip in _slips(mark, mark.report)
             ),
             page,
+            copy.answers,
+            frozenset(mark.question for mark in marked.marks if _fails(mark)),
         )
 
 
@@ -113,7 +124,13 @@ def grades_csv(rows: Sequence[Row], assignment: Assignment, scale: float) -> byt
     return as_csv(table)
 
 
-def results_json(rows: Sequence[Row], assignment: Assignment, scale: float) -> bytes:
+def results_json(rows: Sequence[Row], assignment: Assignment, scale: float, pairs: Sequence[Pair]) -> bytes:
+    names = {row.student.id: row.student.name for row in rows}
+    similar = defaultdict(list)
+    for first, second in (pair.students for pair in pairs):
+        similar[first].append(names[second])
+        similar[second].append(names[first])
+
     def scaled(points: float | None) -> float | None:
         return None if points is None else round(points * scale, 2)
 
@@ -126,7 +143,7 @@ def results_json(rows: Sequence[Row], assignment: Assignment, scale: float) -> b
             "max_score": scaled(assignment.maximum),
             "waiting": scaled(row.waiting),
             "look": row.look,
-            "similar": [],
+            "similar": sorted(similar[row.student.id]),
             "remarks": row.remarks,
             "questions": {
                 assignment.question(key).name: scaled(mark.points) for key, mark in row.marks.items()
@@ -147,6 +164,10 @@ def as_csv(rows: Iterable[Sequence[str]]) -> bytes:
 
 def _as_text(cell: str) -> str:
     return cell if HARMLESS.fullmatch(cell) else FORMULA_START.sub("'", cell)
+
+
+def _fails(mark: Mark) -> bool:
+    return bool(mark.notes) or (mark.report is not None and not mark.report.all_passed)
 
 
 def _cell(mark: Mark | None, scale: float) -> str:

@@ -24,16 +24,26 @@ TIMESTAMP = "timestamp.txt"
 CAPYTALE_REPORT = ("rapport.txt",)
 # Not gradable, but plainly somebody's copy: they get a row that says so.
 MISTAKEN_SUFFIXES = {".pdf", ".html", ".docx", ".odt", ".rar", ".7z"}
+# What editors, the course and hurried students call a file or a folder.
+ANYBODYS = re.compile(r"(untitled|notebook|main|travail|devoir|copie|copy|archive)[ _-]?\d*", re.IGNORECASE)
 
 
 @dataclass
 class Submission:
-    """A student's files, with paths that start inside their own folder, or why they could not be listed."""
+    """A student's files, with paths that start inside their own folder, or why they could not be listed.
+
+    `has_key` says that the student's id is the gradebook's already, and `is_chosen` that the teacher named
+    them. `is_nameless` is true where the files bear a name that anyone's could. `earlier` are older deposits.
+    """
 
     student: Student
     entries: list[Entry] = field(default_factory=list)
     notes: tuple[str, ...] = ()
     refusal: Ungradable | None = None
+    has_key: bool = False
+    is_chosen: bool = False
+    is_nameless: bool = False
+    earlier: list[list[Entry]] = field(default_factory=list)
 
 
 def sort_by_student(
@@ -72,7 +82,7 @@ def sort_by_student(
         return known + late, strays
     inside, folder = _unwrapped(others, handouts)
     if not folder and _is_one_copy(inside, handouts):
-        return [Submission(named(origin), inside)], []
+        return [Submission(named(origin), inside, is_nameless=_is_anybodys(origin, handouts))], []
     return _by_first_part(inside, stage, handouts)
 
 
@@ -99,6 +109,21 @@ def unaccented(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
+def name_words(name: str) -> tuple[str, ...]:
+    """A name whatever the order of its words, their case and their accents. Numbers keep their order."""
+    words = re.findall(r"[^\W_]+", unaccented(name).casefold())
+    return tuple(sorted(words, key=lambda word: "" if word.isdecimal() else word))
+
+
+def alphabetical(name: str) -> tuple[str, str]:
+    return unaccented(name).casefold(), name
+
+
+def _is_anybodys(name: str, handouts: Handouts) -> bool:
+    stem = re.sub(r"-Copy\d+$", "", COPY_NUMBER.sub("", name))
+    return handouts.has_file(stem) or bool(ANYBODYS.fullmatch(stem))
+
+
 def _below_any(wrappers: set[tuple[str, ...]], entry: Entry) -> Entry:
     return entry.below(max((n for n in range(len(entry.path)) if entry.path[:n] in wrappers), default=0))
 
@@ -117,7 +142,8 @@ def _vpl_submission(folder: str, dated: dict[str, list[Entry]]) -> Submission:
     latest = max(dated)
     year, month, day, hour, minute, _ = latest.split("-")
     note = say("version.vpl", number=len(dated), day=day, month=month, year=year, hour=hour, minute=minute)
-    return Submission(student, dated[latest], (note,) if len(dated) > 1 else ())
+    earlier = [dated[day] for day in sorted(dated) if day != latest]
+    return Submission(student, dated[latest], (note,) if earlier else (), earlier=earlier)
 
 
 def _unwrapped(entries: list[Entry], handouts: Handouts) -> tuple[list[Entry], str]:
@@ -187,8 +213,8 @@ def _folder_submission(name: str, entries: list[Entry], stage: str, handouts: Ha
     if folders & handouts.stages and not any(len(entry.path) == 1 and _is_work(entry) for entry in entries):
         # nbgrader's layout, where the folder's name already is the gradebook's key.
         handed_in = [entry.below(1) for entry in entries if len(entry.path) > 1 and entry.path[0] == stage]
-        return Submission(Student(name, name), handed_in)
-    return Submission(named(name), entries)
+        return Submission(Student(name, name), handed_in, has_key=True)
+    return Submission(named(name), entries, is_nameless=_is_anybodys(name, handouts))
 
 
 def _is_work(entry: Entry) -> bool:

@@ -18,7 +18,7 @@ from autograder.grade.archives import MEGABYTE, NOTEBOOK_NAME, Entry, Ungradable
 from autograder.grade.handouts import Handout, Handouts
 from autograder.grade.layout import Remarks, lay_out
 from autograder.grade.students import TIMESTAMP, Submission, holds_a_class
-from autograder.grade.written import written_answers
+from autograder.grade.written import take_pictures, written_answers
 from autograder.gradebook.records import Copy, Status
 from autograder.messages import listed, say
 from autograder.run.inspection import parse
@@ -52,14 +52,19 @@ def read_submission(
             raise submission.refusal
         timestamp = as_text(stamps[0].read()).strip()[:100] if stamps else ""
         contents = _read([entry for entry in submission.entries if entry not in stamps])
-        work = _Reader(contents, assignment, handouts).best_work()
+        answers = _Reader(contents, assignment, handouts).best_answers()
+        work, is_untouched = answers.work, _is_untouched(answers)
+        pictures = take_pictures(work.written, work.placed, assignment, work.remarks)
+        if is_untouched:
+            work.remarks.note(say("look.untouched"), look=True)
     except Ungradable as cause:
         return Copy(submission.student, cause.status, (*submission.notes, str(cause))), None
     except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
         return Copy(
             submission.student, Status.UNREADABLE, (say("copy.not-read", cause=type(error).__name__),)
         ), None
-    return Copy(submission.student, Status.GRADED, submission.notes, timestamp=timestamp), work
+    copy = Copy(submission.student, Status.GRADED, submission.notes, timestamp=timestamp)
+    return replace(copy, pictures=pictures, is_untouched=is_untouched), work
 
 
 def _read(entries: list[Entry]) -> Contents:
@@ -119,7 +124,7 @@ class _Reader:
     def __init__(self, contents: Contents, assignment: Assignment, handouts: Handouts) -> None:
         self._contents, self._assignment, self._handouts = contents, assignment, handouts
 
-    def best_work(self) -> Work:
+    def best_answers(self) -> Answers:
         versions: list[tuple[Entry, Answers]] = []
         refusals, failures = [], self._contents.failures
         for entry, notebook in self._contents.notebooks:
@@ -132,7 +137,7 @@ class _Reader:
             raise failures[0]
         for failure in failures[:3]:
             answers.work.remarks.note(say("copy.partly-read", cause=failure), look=True)
-        return answers.work
+        return answers
 
     def _answers(self, notebook: Notebook, scripts: Sequence[Script]) -> Answers:
         remarks = Remarks()
@@ -215,6 +220,15 @@ def _choose(versions: list[tuple[Entry, Answers]]) -> Answers:
 def _answered(answers: Answers) -> tuple[int, int]:
     closed = {item.slot for item in answers.work.placed if item.role is Role.CLOSED and not item.is_untouched}
     return len(answers.attempted), len(answers.work.written) + len(closed)
+
+
+def _is_untouched(answers: Answers) -> bool:
+    """Nothing of the student's own, not even in a cell that answers no question."""
+    work = answers.work
+    has_typed = any(
+        item.number and item.cell.source.strip() and not item.is_untouched for item in work.placed
+    )
+    return work.has_notebook and not (has_typed or any(_answered(answers)))
 
 
 def _content(answers: Answers) -> tuple[object, ...]:

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
+from datetime import UTC, datetime
 from html import escape
 from pathlib import Path
 
@@ -55,6 +56,16 @@ PORTUGUESE = Headers(
 
 
 @dataclass(frozen=True)
+class Filled:
+    """The sheet in UTF-8 with commas, as Moodle imports it by default. `notes` are names, by reason."""
+
+    content: bytes
+    done: int
+    total: int
+    notes: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
 class Worksheet:
     headers: Headers
     columns: list[str]
@@ -92,10 +103,9 @@ class Worksheet:
     def roster(self) -> list[Enrolled]:
         return list({row.participant: row for row in map(self._enrolled, self.records)}.values())
 
-    def filled(self, rows: Sequence[Row], maximum: float) -> tuple[bytes, list[str]]:
-        """The sheet in UTF-8 with commas, as Moodle imports it by default, and what to tell the teacher."""
+    def filled(self, rows: Sequence[Row], maximum: float) -> Filled:
         by_student = {row.student: row for row in rows}
-        handed_in = [row.student for row in rows if row.student.moodle_prefix or not row.student.participant]
+        handed_in = [row.student for row in rows if row.page or row.student.moodle_prefix]
         matches = match_roster(self.roster, handed_in)
         records = [list(record) for record in self.records]
         left: dict[str, list[str]] = defaultdict(list)
@@ -104,27 +114,26 @@ class Worksheet:
             enrolled = self._enrolled(record)
             found = matches[enrolled.participant]
             if len(found) != 1:
-                why = "as namesakes cannot be told apart" if found else "with no copy"
-                left[f"not filled in, {why}"].append(enrolled.name)
+                left["namesakes" if found else "no-copy"].append(enrolled.name)
                 continue
             row = by_student[found[0]]
             if row.score is None:
-                left["not filled in, as the copy could not be graded"].append(enrolled.name)
+                left["not-graded"].append(enrolled.name)
                 self._comment(record, say("worksheet.not-graded", cause=" ".join(row.remarks)))
             elif row.waiting:
-                left["not filled in, as written answers wait for your mark"].append(enrolled.name)
+                left["waiting"].append(enrolled.name)
                 self._comment(record, say("worksheet.waiting"))
             else:
                 done += 1
                 if self._set_mark(record, row.score / (maximum or 1)):
-                    left["had another mark in the sheet, now replaced"].append(enrolled.name)
+                    left["replaced"].append(enrolled.name)
+                if row.look:
+                    left["to-check"].append(enrolled.name)
                 self._comment(record, say("worksheet.mark", score=number(row.score), maximum=number(maximum)))
         used = {student for found in matches.values() for student in found}
-        left["with a copy but no row in the sheet"] = [
-            student.name for student in handed_in if student not in used
-        ]
-        lines = [f"  {len(names)} {reason}: {_first(names)}" for reason, names in left.items() if names]
-        return as_csv([self.columns, *records]), [f"  {done} of {len(records)} marks filled in", *lines]
+        if unused := [student.name for student in handed_in if student not in used]:
+            left["no-row"] = unused
+        return Filled(as_csv([self.columns, *records]), done, len(records), dict(left))
 
     def _get(self, record: list[str], column: str) -> str:
         return record[self.columns.index(column)].strip() if column in self.columns else ""
@@ -144,6 +153,9 @@ class Worksheet:
         record[self.columns.index(self.headers.mark)] = (
             text if self.headers is ENGLISH else text.replace(".", ",")
         )
+        # Moodle skips a student whose record is newer than this date, and reads no French or Portuguese one.
+        # So the mark passes over our own earlier uploads, and yields to what is typed in Moodle from now on.
+        record[self.columns.index(self.headers.date)] = datetime.now(UTC).isoformat(timespec="seconds")
         return bool(NUMBER.fullmatch(before)) and float(before) != mark
 
     def _comment(self, record: list[str], text: str) -> None:
@@ -213,7 +225,3 @@ def _spelled_for_moodle(cells: list[str], headers: Headers, path: Path) -> list[
 
 def _key(header: str) -> str:
     return re.sub(r"[\W_]", "", unaccented(header).casefold())
-
-
-def _first(names: list[str]) -> str:
-    return ", ".join(names[:5]) + (", …" if len(names) > 5 else "")

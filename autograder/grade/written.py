@@ -1,10 +1,12 @@
 """Recover the answers that the teacher marks by reading."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
 
 from autograder.course.assignment import Assignment, Role, Slot, code_lines
-from autograder.course.notebook import as_python
+from autograder.course.notebook import Cell, as_python
 from autograder.grade.blocks import LOOKS_LIKE_CODE
 from autograder.grade.handouts import SHORTEST_LINE
 from autograder.grade.layout import Placed, Remarks, line_owners
@@ -15,6 +17,9 @@ TOP = -1
 # Around the title, a short text is a name or an editor's header.
 LONGEST_HEADER = 200
 EXCERPT = 60
+# Only formats that can hold no script.
+PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
+PICTURE_LINK = re.compile(r"!\[[^\]\n]*\]\([^)\n]*\)|<img\b[^<>]*>")
 
 
 def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: Remarks) -> dict[str, str]:
@@ -55,6 +60,42 @@ def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: R
     if blank := [slot.name for slot in assignment.having(Role.WRITTEN) if slot.name not in answers]:
         _note_unplaced(unplaced, blank, remarks)
     return answers
+
+
+def take_pictures(
+    answers: dict[str, str], placed: Sequence[Placed], assignment: Assignment, remarks: Remarks
+) -> dict[str, list[str]]:
+    """By question, the pictures that its answer shows. Those written out in `answers` are taken out."""
+    cells: dict[str, list[Cell]] = defaultdict(list)
+    heading = ""
+    for item in placed:
+        heading = item.slot.heading if item.slot else heading
+        cells[heading].append(item.cell)
+    pictures = {}
+    for slot in assignment.having(Role.WRITTEN):
+        text = answers.get(slot.name, "")
+        if not (links := PICTURE_LINK.findall(text)):
+            continue
+        own = [item.cell for item in placed if item.slot == slot]
+        others = {item.cell.source for item in placed if item.role is Role.WRITTEN}
+        near = [cell for cell in cells[slot.heading] if cell.source not in others]
+        found = PICTURE.findall(text) + [each for cell in (*own, *near) for each in _attached(cell, text)]
+        if found:
+            pictures[slot.name] = list(dict.fromkeys(found))
+            answers[slot.name] = PICTURE.sub("data:", text)
+        if len(found) < len(set(links)):
+            remarks.note(say("look.picture-lost", name=slot.name), look=True)
+    return pictures
+
+
+def _attached(cell: Cell, answer: str) -> Iterator[str]:
+    for name, forms in cell.attachments.items():
+        if isinstance(forms, dict) and f"attachment:{name}" in unquote(answer):
+            for kind, content in forms.items():
+                lines = content if isinstance(content, list) else [content]
+                address = f"data:{kind};base64," + "".join("".join(map(str, lines)).split())
+                if PICTURE.fullmatch(address):
+                    yield address
 
 
 def _note_unplaced(unplaced: dict[int, list[str]], blank: list[str], remarks: Remarks) -> None:

@@ -3,20 +3,20 @@
 They hold no solution and no hidden test. Their metadata keeps the marks, from which feedback is made.
 """
 
-import hashlib
 import html
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from autograder.course.assignment import Assignment, Role, Slot
-from autograder.course.scales import closed_cell
 from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status, Student
 from autograder.model import Report
 from autograder.show.html import render_html
 
 KEY = "autograder"
+PICTURES_OF = "pictures_of"
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 # Formgrader shows Markdown with its HTML, links and images, in the teacher's own session.
 ACTIVE_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])|\\(?=href|url|require)")
@@ -24,33 +24,48 @@ WORD_JOINER = "\u2060"
 
 
 def notebook_of(marked: MarkedCopy, assignment: Assignment) -> dict[str, Any]:
-    marks = {mark.question: mark for mark in marked.marks}
-    # Formgrader shows what was ticked under the closed cell, just above the box for the question's mark.
-    marks |= {cell.name: mark for mark in marked.marks if (cell := closed_cell(assignment, mark.question))}
-    cells = [_cell(slot, marked.copy, marks.get(slot.name)) for slot in assignment.slots]
-    if remarks := [*marked.copy.remarks, *(mark.flag for mark in marked.marks if mark.flag)]:
+    copy, marks = marked.copy, {mark.question: mark for mark in marked.marks}
+    cells = []
+    if remarks := [*copy.remarks, *(mark.flag for mark in marked.marks if mark.flag)]:
         text = inert("\n".join(f"- {remark}" for remark in remarks))
-        cells.insert(0, {"cell_type": "markdown", "id": "grader-remarks", "metadata": {}, "source": text})
-    kept = {**_stored_marks(marked), "answers": answer_digests(marked.copy, assignment)}
-    metadata = {"kernelspec": KERNELSPEC, "language_info": {"name": "python"}, KEY: kept}
+        cells.append({"cell_type": "markdown", "id": "grader-remarks", "metadata": {}, "source": text})
+    for slot in assignment.slots:
+        cells.append(_cell(slot, copy, marks.get(slot.name)))
+        if slot.name in copy.pictures:
+            cells.append(_pictures_cell(slot, copy.pictures[slot.name]))
+    metadata = {"kernelspec": KERNELSPEC, "language_info": {"name": "python"}, KEY: _stored_marks(marked)}
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def read_kept(path: Path) -> dict[str, Any]:
-    """What `notebook_of` kept in a notebook, or nothing if another tool wrote it."""
+def read_marked(path: Path) -> MarkedCopy | None:
+    """The copy as it was graded, even if the cases have changed since. None if the notebook is lost.
+
+    A notebook that nbgrader alone wrote has its answers, and no marks.
+    """
     try:
-        return dict(json.loads(path.read_bytes())["metadata"][KEY])
+        notebook = json.loads(path.read_bytes())
+        kept = notebook["metadata"].get(KEY)
+        marked = _restored_marks(kept) if kept else MarkedCopy(Copy(Student("", ""), Status.GRADED))
+        answers, pictures = {}, {}
+        for cell in notebook["cells"]:
+            roles, source = cell["metadata"].get("nbgrader", {}), "".join(cell["source"])
+            if roles.get("solution") and source:
+                answers[roles["grade_id"]] = source.replace(WORD_JOINER, "")
+            elif PICTURES_OF in cell["metadata"]:
+                pictures[cell["metadata"][PICTURES_OF]] = re.findall(r"data:[^)]+", source)
     except (OSError, ValueError, KeyError, TypeError):
-        return {}
+        return None
+    return replace(marked, copy=replace(marked.copy, answers=answers, pictures=pictures))
 
 
-def restored_marks(kept: dict[str, Any]) -> MarkedCopy:
-    """The marks as they were graded, even if the cases have changed since."""
+def _restored_marks(kept: dict[str, Any]) -> MarkedCopy:
     copy = Copy(
         Student(**kept["student"]),
         Status(kept["status"]),
         tuple(kept["remarks"]),
         tuple(kept.get("look", ())),
+        version=kept.get("version", ""),
+        is_untouched=kept.get("is_untouched", False),
     )
     reports = [mark["report"] and Report.from_stored(mark["report"]) for mark in kept["marks"]]
     marks = (Mark(**{**mark, "report": report}) for mark, report in zip(kept["marks"], reports, strict=True))
@@ -68,19 +83,10 @@ def _stored_marks(marked: MarkedCopy) -> dict[str, Any]:
         "status": copy.status,
         "remarks": copy.remarks,
         "look": copy.look,
+        "version": copy.version,
+        "is_untouched": copy.is_untouched,
         "marks": marks,
     }
-
-
-def answer_digests(copy: Copy, assignment: Assignment) -> dict[str, str]:
-    """For each graded cell, a digest of its own answer, or else of the code above it."""
-    digests, above = {}, ""
-    for slot in assignment.slots:
-        text = copy.answers.get(slot.name, "") if slot.is_answer else above
-        above = text if slot.role in (Role.CODE, Role.PROGRAM) else above
-        if slot.name:
-            digests[slot.name] = hashlib.sha256(ascii(text).encode()).hexdigest()[:16]
-    return {question.id: digests[question.id] for question in assignment.questions}
 
 
 def inert(markdown: str) -> str:
@@ -106,6 +112,15 @@ def _cell(slot: Slot, copy: Copy, mark: Mark | None) -> dict[str, Any]:
     elif slot.role is Role.TEXT and slot.master.attachments:
         cell["attachments"] = slot.master.attachments
     return cell
+
+
+def _pictures_cell(slot: Slot, pictures: list[str]) -> dict[str, Any]:
+    return {
+        "cell_type": "markdown",
+        "id": f"grader-pictures-{slot.index}",
+        "metadata": {PICTURES_OF: slot.name},
+        "source": "\n\n".join(f"![]({picture})" for picture in pictures),
+    }
 
 
 def _output(mark: Mark) -> dict[str, Any]:

@@ -13,6 +13,8 @@ from nbgrader import api, utils
 
 from autograder.course.assignment import Assignment
 from autograder.gradebook.records import REMOVED_FILE
+from autograder.gradebook.tables import Aside
+from autograder.score import points
 
 
 def master_cells(assignment: Assignment) -> list[Any]:
@@ -30,7 +32,7 @@ def master_cells(assignment: Assignment) -> list[Any]:
 
 
 def register(
-    book: Any, root: Path, stage: str, name: str, cells: Sequence[Any], kernelspec: Any
+    book: Any, folder: Path, stage: str, name: str, cells: Sequence[Any], kernelspec: Any
 ) -> list[str]:
     """Record the cells of the notebook `name`. Return those that are gone, and had marks or comments."""
     assignment = book.update_or_create_assignment(stage)
@@ -51,7 +53,7 @@ def register(
         for row in known.values():
             removed += _remove(book, row)
     if removed:
-        with (root / REMOVED_FILE).open("a", encoding="utf-8") as file:
+        with (folder / REMOVED_FILE).open("a", encoding="utf-8") as file:
             file.writelines(json.dumps(entry, ensure_ascii=False) + "\n" for entry in removed)
     book.db.commit()
     return sorted({entry["name"] for entry in removed})
@@ -79,13 +81,24 @@ def _update(book: Any, row: Any, fields: dict[str, Any]) -> None:
     is_new = row.id is None
     if not is_new and fields.get("max_score") != getattr(row, "max_score", None):
         for grade in row.grades:
-            grade.needs_manual_grade |= grade.manual_score is not None
+            _fit(book, grade, row.max_score, fields["max_score"])
     for key, value in fields.items():
         setattr(row, key, value)
     book.db.add(row)
     book.db.flush()
     for submission in row.notebook.submissions if is_new else ():
         book.db.add_all(empty_rows(row, submission.id))
+
+
+def _fit(book: Any, grade: Any, before: float, maximum: float) -> None:
+    """A question's points have changed. The grader's share holds, and the teacher's mark needs a look."""
+    if grade.auto_score and before:
+        grade.auto_score = points(maximum, grade.auto_score / before)
+    if grade.manual_score is not None:
+        grade.needs_manual_grade = True
+        if grade.manual_score > maximum:
+            book.db.add(Aside(grade_id=grade.id, points=grade.manual_score))
+            grade.manual_score = maximum
 
 
 def empty_rows(cell: Any, submission_id: str) -> list[Any]:

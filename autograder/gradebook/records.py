@@ -4,10 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from autograder.model import Report
+from autograder.model import CannotGrade, Report
 
 # Where the marks and comments of a question go when it leaves the master.
 REMOVED_FILE = "gradebook.removed.jsonl"
+
+
+class Refusal(CannotGrade):
+    """What a teacher can run into at the desk too. The terminal prints the message, the desk `sentence`."""
+
+    def __init__(self, message: str, sentence: str) -> None:
+        super().__init__(message)
+        self.sentence = sentence
 
 
 class Status(StrEnum):
@@ -24,9 +32,9 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Student:
-    """`id` is the gradebook's key, the same at each download. `name` is unique within a class.
+    """`id` is the gradebook's key, the same at each stage. `name` is unique within a class.
 
-    `participant` is Moodle's number, and `moodle_prefix` how the name of a feedback file must begin.
+    `participant` is Moodle's number for a stage, and `moodle_prefix` how a feedback file's name must begin.
     """
 
     id: str
@@ -40,6 +48,7 @@ class Copy:
     """How a student's copy was read. `look` holds the `remarks` for which the teacher should open it.
 
     `answers` is the text of each answer cell, by its id. A blank written answer has none.
+    `pictures` are those pasted in a written answer, as `data:` addresses. `version` is a digest of the files.
     """
 
     student: Student
@@ -48,6 +57,9 @@ class Copy:
     look: tuple[str, ...] = ()
     answers: Mapping[str, str] = field(default_factory=dict)
     timestamp: str = ""
+    pictures: Mapping[str, list[str]] = field(default_factory=dict)
+    version: str = ""
+    is_untouched: bool = False
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,7 @@ class Mark:
     comment: str = ""
     flag: str = ""
     ticked: Mapping[str, bool] = field(default_factory=dict)
+    proposed: float | None = None
 
     @property
     def shown_report(self) -> Report | None:
@@ -78,19 +91,20 @@ class Mark:
 
 @dataclass(frozen=True)
 class MarkedCopy:
-    """A copy and its marks, in the master's order. A copy that was not graded has none.
+    """A copy and its marks, in the master's order. A copy that nobody has marked has none.
 
-    `penalty` is what nbgrader takes off for lateness.
+    `penalty` is what nbgrader takes off for lateness. `settled` are the reasons for a look that were seen to.
     """
 
     copy: Copy
     marks: tuple[Mark, ...] = ()
     penalty: float = 0
+    settled: tuple[str, ...] = ()
 
     @property
     def score(self) -> float | None:
         """The points so far, or None for a copy that was not graded."""
-        if not self.copy.status.gradable:
+        if not (self.copy.status.gradable or self.marks):
             return None
         return max(0, sum(mark.points or 0 for mark in self.marks) - self.penalty)
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from autograder.grade.results import Results
 from autograder.grade.rows import Row
+from autograder.grade.spreadsheet import Scaling
 from autograder.vpl.casefile import format_cases, read_cases
 
 ROOT = Path(__file__).parents[2]
@@ -236,7 +237,7 @@ def read_results(folder):
     return {row["student"]: row for row in json.loads((folder / "results.json").read_bytes())["students"]}
 
 
-def write_results(folder, assignment, marked_copies, **options):
-    """The teacher's files for marks that a test made up. Returns the notes on the worksheet."""
-    results = Results(folder, assignment, **options)
+def write_results(folder, assignment, marked_copies, out_of=None, worksheet=None):
+    """The teacher's files for marks that a test made up."""
+    results = Results(folder, assignment, Scaling(out_of), worksheet)
     return results.finish([Row.of(marked, assignment, results.add(marked)) for marked in marked_copies])

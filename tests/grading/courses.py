@@ -10,6 +10,9 @@ from pathlib import Path
 from tests.grading.copies import ROOT
 
 STAGE = "essai"
+NEXT_STAGE = "suite"
+# A red square.
+PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg=="
 
 
 def cell(name, source, kind="code", points=None, **roles):
@@ -40,9 +43,9 @@ def notebook(cells):
     )
 
 
-def write_master(course, cells):
-    (course / "source" / STAGE).mkdir(parents=True, exist_ok=True)
-    (course / "source" / STAGE / f"{STAGE}.ipynb").write_text(notebook(cells))
+def write_master(course, cells, stage=STAGE):
+    (course / "source" / stage).mkdir(parents=True, exist_ok=True)
+    (course / "source" / stage / f"{stage}.ipynb").write_text(notebook(cells))
     (course / "nbgrader_config.py").write_bytes((ROOT / "nbgrader_config.py").read_bytes())
 
 
@@ -56,6 +59,49 @@ def filled(cells, **answers):
             for each in cells
         ]
     )
+
+
+def text(name, source):
+    return cell(name, source, "markdown", locked=True)
+
+
+SCALE = """Le corrigé secret.
+
+=== BEGIN MARK SCHEME ===
+- 1 `idee`: L'idée est juste.
+- 3 `preuve`: Elle est prouvée.
+=== END MARK SCHEME ==="""
+MASTER = [
+    text("titre", "# Essai"),
+    text("enonce_double", "## Question 1 · Le double (2 points)"),
+    answer("double", "return 2 * x"),
+    check("test_double", "assert double(2) == 4", 2),
+    text("enonce_pourquoi", "## Question 2 · Pourquoi (4 points)\n\nPourquoi ce résultat ?"),
+    cell("pourquoi", SCALE, "markdown", 4, solution=True),
+]
+NEXT_MASTER = [
+    text("titre_suite", "# Suite"),
+    answer("triple", "return 3 * x"),
+    check("test_triple", "assert triple(2) == 6", 2),
+    written("ensuite", 4),
+]
+
+
+def term_course(course):
+    """Two stages, each with 2 points of code and 4 of prose."""
+    write_master(course, MASTER)
+    write_master(course, NEXT_MASTER, NEXT_STAGE)
+    (course / "release" / STAGE).mkdir(parents=True)
+    blank = filled(MASTER, double="def double(x):\n    pass", pourquoi="Votre réponse.")
+    (course / "release" / STAGE / f"{STAGE}.ipynb").write_text(blank)
+    return course
+
+
+def copy(prose, stage=STAGE, code="x + x"):
+    """A copy of one of `term_course`'s stages."""
+    if stage == STAGE:
+        return filled(MASTER, double=f"def double(x):\n    return {code}", pourquoi=prose)
+    return filled(NEXT_MASTER, triple=f"def triple(x):\n    return x + {code}", ensuite=prose)
 
 
 def nbgrader(course, *arguments):

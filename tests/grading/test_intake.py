@@ -45,7 +45,7 @@ def assignment():
     return Assignment(ROOT, STAGE)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def course(tmp_path_factory):
     return new_course(tmp_path_factory.mktemp("course"), brief=True)
 
@@ -306,7 +306,7 @@ def test_each_assignment_is_known_by_its_content_alone(tmp_path, stage):
     exported = copies.pop("_exported")
     assert exported.answers.attempted == bare.answers.attempted == set(intact.answers.assignment.answers)
     assert exported.written == intact.written
-    assert (blank.answers.attempted, blank.written, blank.look) == (set(), {}, [])
+    assert (blank.answers.attempted, blank.written, blank.is_untouched) == (set(), {}, True)
     assert {copy.status for copy in copies.values()} == {"wrong-assignment"}
 
 

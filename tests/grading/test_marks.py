@@ -9,7 +9,7 @@ from autograder import values
 from autograder.casebook import find_casebook
 from autograder.course.assignment import Assignment
 from autograder.grade.pages import feedback_page
-from autograder.gradebook.autograded import read_kept, restored_marks
+from autograder.gradebook.autograded import read_marked
 from tests.grading.copies import ROOT, Copy, grade, new_course, read_csv, solution, write_folder
 
 STAGE = "03_vote"
@@ -169,14 +169,14 @@ def test_no_hidden_case_can_be_smuggled_into_what_a_student_reads(course):
 def test_marks_do_not_depend_on_the_workers_or_on_confinement(course):
     quick = ("right", "table", "half-table", "exits", "aborts", "late-kill", "calls-wrong")
     write_folder(course / "few", {f"{name}.ipynb": CLASS[name][0] for name in quick})
-    done = grade(course, STAGE, "few", "--out", "again", "--jobs", "1", "--unconfined")
-    assert "Changed" not in done.stdout
+    done = grade(course, STAGE, "few", "--class", "few", "--out", "again", "--jobs", "1", "--unconfined")
+    assert done.returncode == 0, done.stderr
     assert read_csv(course / "again/grades.csv") == [row(course, name) for name in sorted(quick)]
 
 
 def test_feedback_made_later_from_the_autograded_notebook_is_the_same(course):
     assignment = Assignment(course, STAGE)
     for student in CLASS.keys() - {"lone-surrogate"}:
-        kept = read_kept(course / "autograded" / student / STAGE / f"{STAGE}.ipynb")
-        later = feedback_page(restored_marks(kept), assignment)
+        kept = read_marked(course / "autograded" / student / STAGE / f"{STAGE}.ipynb")
+        later = feedback_page(kept, assignment)
         assert later == feedback(course, student)

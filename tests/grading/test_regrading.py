@@ -121,13 +121,13 @@ def test_regrading_a_mended_master_keeps_the_teachers_work_and_lists_changes(cou
     write_master(course, [*mended, check("test_zero", "assert carre(0) == 0", 1), written("autre", 2)])
     submit(course, {"bob": COPIES["bob"].replace("Parce que.", "Une autre réponse.")})
     told, rows = graded(course)
-    assert {name: row["score"] for name, row in rows.items()} == {"ana": "9.5", "bob": "6", "eve": "0.5"}
+    assert {name: row["score"] for name, row in rows.items()} == {"ana": "9.5", "bob": "4", "eve": "0.5"}
     assert [line for line in told.splitlines() if line.startswith("Changed: bob")] == [
         "Changed: bob, test_carre: 1 -> 3",
         "Changed: bob, test_zero: no mark -> 1",
     ]
     assert "Bien vu." in page(course, "ana") and "Élégant." in page(course, "ana")
-    assert ["à revoir" in row["remarks"] for row in rows.values()] == [False, True, False]
+    assert ["mise de côté" in row["remarks"] for row in rows.values()] == [False, True, False]
     kept = [json.loads(line) for line in (course / "gradebook.removed.jsonl").read_text().splitlines()]
     assert [entry.get("manual_score") or entry["manual_comment"] for entry in kept] == [1, "À garder."]
     assert query(course, "SELECT count(*) FROM grade") == [(3 * 5,)]
@@ -148,7 +148,9 @@ def test_nbgraders_own_commands_take_the_same_path(course):
     done = nbgrader(course, "autograde", STAGE, "--force")
     assert done.returncode == 1 and "Not graded: cut." in done.stderr
     assert "ana: " in done.stderr and "8.5 / 12" in done.stderr
-    assert query(course, "SELECT id FROM student ORDER BY id") == [("ana",), ("bob",), ("eve",), ("zoe",)]
+    assert query(course, "SELECT id FROM student ORDER BY id") == [
+        (name,) for name in ("ana", "bob", "cut", "eve", "zoe")
+    ]
     assert query(course, "SELECT sum(late_submission_penalty) FROM submitted_notebook") == [(5,)]
 
     assert nbgrader(course, "generate_feedback", STAGE).returncode == 0
@@ -161,9 +163,8 @@ def test_nbgraders_own_commands_take_the_same_path(course):
 def test_a_fault_of_the_grader_is_nobodys_zero_and_erases_nothing(course):
     write_master(course, [cell("preparation", "import absent", locked=True), *MASTER[1:]])
     before = query(course, "SELECT * FROM grade")
-    told, rows = graded(course)
-    assert {(row["status"], row["score"]) for row in rows.values()} == {("unreadable", "")}
-    assert "absent" in rows["ana"]["remarks"] and "keeps the earlier marks" in told
+    done = grade(course, STAGE)
+    assert done.returncode == 2 and "absent" in done.stderr
     assert query(course, "SELECT * FROM grade") == before
 
 
@@ -198,6 +199,9 @@ def test_a_run_killed_half_way_leaves_nothing_behind_and_can_be_run_again(course
         ([STAGE, "absent.zip"], "absent.zip"),
         ([STAGE, "--jobs", "0"], "above 0"),
         ([STAGE, "--out-of", "nan"], "above 0"),
+        ([STAGE, "--class", "../a"], "cannot name a class"),
+        ([STAGE, "--student", "ana"], "Name the student's file"),
+        ([STAGE, "submitted", "--student", "ana"], "there are several"),
         ([STAGE, "--out", "submitted/marks"], "among the copies"),
     ],
 )

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import zipfile
+from datetime import UTC, datetime
 
 import pytest
 
@@ -45,7 +47,7 @@ LANGUAGES = {
         ",",
     ),
 }
-MARK, COMMENT = 3, 6
+MARK, DATE, COMMENT = 3, 5, 6
 
 
 def table(names, language="fr", group=""):
@@ -73,14 +75,20 @@ def fill(tmp_path):
     marks = (Mark(assignment.questions[0].id, assignment.maximum / 3, assignment.maximum),)
 
     def fill(data, files=None):
+        start = datetime.now(UTC).replace(microsecond=0)
         (tmp_path / "sheet.csv").write_bytes(data)
         sheet = Worksheet.read(tmp_path / "sheet.csv")
         archive = write_zip(tmp_path / "c.zip", files or moodle({"01 Élève": Copy(STAGE)}))
         with open_class(archive, STAGE, handouts, sheet.roster) as (submissions, _):
             copies = [read_submission(submission, assignment, handouts)[0] for submission in submissions]
         marked = [MarkedCopy(copy, marks if copy.status.gradable else ()) for copy in copies]
-        fill.said = "\n".join(write_results(tmp_path / "out", assignment, marked, worksheet=sheet))
-        return cells((tmp_path / "out" / "worksheet.csv").read_bytes())
+        fill.notes = write_results(tmp_path / "out", assignment, marked, worksheet=sheet).worksheet.notes
+        filled = cells((tmp_path / "out" / "worksheet.csv").read_bytes())
+        for row in filled[1:]:
+            if row[DATE] != "-":
+                assert start <= datetime.fromisoformat(row[DATE]) <= datetime.now(UTC)
+                row[DATE] = "now"
+        return filled
 
     return fill
 
@@ -121,10 +129,10 @@ def test_only_final_marks_are_filled_in_and_the_rest_is_explained(tmp_path):
 
 
 @pytest.mark.parametrize(("language", "mark"), [("en", "33.33"), ("fr", "33,33"), ("pt", "33,33")])
-def test_nothing_changes_but_the_mark_and_the_comment(fill, language, mark):
+def test_nothing_changes_but_the_mark_its_date_and_the_comment(fill, language, mark):
     rows = table(["Élève 01", "Élève 02"], language)
     filled = fill(saved(rows))
-    rows[1][MARK], rows[1][COMMENT] = mark, "[Correction automatique : 6,67 sur 20.]"
+    rows[1][MARK], rows[1][DATE], rows[1][COMMENT] = mark, "now", "[Correction automatique : 6,67 sur 20.]"
     assert filled == rows
 
 
@@ -153,14 +161,17 @@ def test_the_teachers_comment_is_kept_and_ours_is_replaced(fill):
     filled = fill(saved(rows))
     assert filled[1][COMMENT] == "Bien.\nContinuez [vite]. [Correction automatique : 6,67 sur 20.]"
     assert [row[MARK] for row in filled[1:]] == ["33,33", "50,00"]
-    assert "now replaced: Élève 01" in fill.said
+    assert fill.notes["replaced"] == ["Élève 01"]
 
 
-def test_team_work_goes_to_the_group_whatever_its_number(fill):
+def test_team_work_goes_to_the_group_whatever_its_number(fill, tmp_path):
     rows = table(["Élève 01", "Élève 02", "Élève 03"], group="Groupe B")
     rows[1][2] = "Groupe A"
     filled = fill(saved(rows), moodle({"Groupe B": Copy(STAGE)}, first=101))
     assert [row[MARK] for row in filled[1:]] == ["", "33,33", "33,33"]
+    # Moodle would read the group's 101 as the number of Élève 01, who is not in it.
+    with zipfile.ZipFile(tmp_path / "out" / "feedback-moodle.zip") as archive:
+        assert [name.split("_")[1] for name in archive.namelist()] == ["102", "103"]
 
 
 def test_other_archives_are_matched_by_name_but_never_between_namesakes(fill):
@@ -169,7 +180,7 @@ def test_other_archives_are_matched_by_name_but_never_between_namesakes(fill):
     )
     filled = fill(saved(table(["Élève 01", "Élève 02", "Élève 02", "Élève 03"])), files)
     assert [row[MARK] for row in filled[1:]] == ["33,33", "", "", ""]
-    assert "3 not filled in, as namesakes" in fill.said and "no row in the sheet: x" in fill.said
+    assert (len(fill.notes["namesakes"]), fill.notes["no-row"]) == (3, ["x"])
 
 
 def test_no_cell_becomes_a_formula_or_html(fill):

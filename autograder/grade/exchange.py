@@ -1,0 +1,92 @@
+"""nbgrader's exchange and its *Validate* button, fitted to this course through their own settings."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbconvert.preprocessors import Preprocessor
+from nbgrader import utils
+from nbgrader.exchange import default
+from nbgrader.validator import Validator
+from traitlets.config import Config
+
+from autograder.authoring.release import solved_files
+from autograder.messages import number, say
+
+# A link to a notebook of the same folder.
+NOTEBOOK_LINK = re.compile(r"\]\((?P<file>[\w-]+\.ipynb)(?=[)#])")
+
+
+def configure_exchange(c: Config) -> None:
+    c.ExchangeFactory.release_assignment = ReleaseAssignment
+    c.ExchangeFactory.submit = Submit
+    c.ExchangeFactory.collect = Collect
+    c.ExchangeFactory.release_feedback = ReleaseFeedback
+    c.Validator.preprocessors = [*Validator.preprocessors.default(), ExplainPoints]
+
+
+class ReleaseAssignment(default.ExchangeReleaseAssignment):  # type: ignore[misc]
+    """A student fetches an assignment into a folder of its own, just below the lessons that it links to."""
+
+    def do_copy(self, src: str, dest: str, log: Any = None) -> None:
+        super().do_copy(src, dest, log)
+        for path in Path(dest).glob("*.ipynb"):
+            notebook = nbformat.read(path, nbformat.NO_CONVERT)
+            for cell in notebook.cells:
+                if cell.cell_type == "markdown":
+                    cell.source = NOTEBOOK_LINK.sub(r"](../\g<file>", cell.source)
+                    if "checksum" in cell.metadata.get("nbgrader", {}):
+                        cell.metadata.nbgrader.checksum = utils.compute_checksum(cell)
+            path.unlink()
+            nbformat.write(notebook, path)
+
+
+class _KeepsPrograms(default.Exchange):  # type: ignore[misc]
+    """The names of the masters' solved programs are kept out of the release. In a copy, they are answers."""
+
+    def do_copy(self, src: str, dest: str, log: Any = None) -> None:
+        solved = solved_files(Path(self.coursedir.root))
+        with temp_attrs(
+            self.coursedir, ignore=[each for each in self.coursedir.ignore if each not in solved]
+        ):
+            super().do_copy(src, dest, log)
+
+
+class Submit(_KeepsPrograms, default.ExchangeSubmit):  # type: ignore[misc]
+    pass
+
+
+class Collect(_KeepsPrograms, default.ExchangeCollect):  # type: ignore[misc]
+    pass
+
+
+class ReleaseFeedback(default.ExchangeReleaseFeedback):  # type: ignore[misc]
+    """A copy that did not come through the exchange has no address there, and must not stop the others."""
+
+    def copy_files(self) -> None:
+        course = self.coursedir
+        pattern = Path(self.src_path)
+        folders = Path(pattern.anchor).glob(str(pattern.relative_to(pattern.anchor)))
+        names = course.format_path(course.feedback_directory, "(.*)", course.assignment_id, escape=True)
+        elsewhere = sorted(
+            found[1]
+            for folder in folders
+            if (found := re.fullmatch(names, str(folder))) and not (folder / "submission_secret.txt").exists()
+        )
+        if elsewhere:
+            self.log.warning(f"Not submitted here, so send their feedback yourself: {', '.join(elsewhere)}.")
+        with utils.temp_attrs(course, student_id_exclude=",".join([course.student_id_exclude, *elsewhere])):
+            super().copy_files()
+
+
+class ExplainPoints(Preprocessor):
+    """*Validate* calls any score under the maximum "Partial credit", even a blank's 0."""
+
+    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
+        if cell.cell_type == "code" and utils.is_grade(cell) and not utils.has_failed(cell):
+            score, maximum = utils.determine_grade(cell, self.log)
+            if score is not None and score < maximum:
+                text = say("validate.points", count=score, maximum=number(maximum))
+                cell.outputs = [nbformat.v4.new_output("stream", name="stderr", text=text)]
+        return cell, resources

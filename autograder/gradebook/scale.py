@@ -1,0 +1,66 @@
+"""A question's scale for one class: the master's items, with the teacher's own points and added items."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from autograder.course.scales import Item, items_of
+from autograder.gradebook.entries import Entry
+from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.records import Mark
+
+
+@dataclass(frozen=True)
+class Scale:
+    question: str
+    maximum: float
+    items: list[Item]
+
+    @classmethod
+    def of(cls, ledger: Ledger, question_id: str) -> "Scale":
+        question = ledger.assignment.question(question_id)
+        own = ledger.book.setting(f"scale/{ledger.stage}/{question_id}", {"points": {}, "added": []})
+        items = [
+            replace(item, points=own["points"].get(item.id, item.points))
+            for item in _master_items(ledger, question_id)
+        ]
+        return cls(question_id, question.maximum, [*items, *(Item(**item) for item in own["added"])])
+
+    def total(self, ticked: Mapping[str, bool]) -> float:
+        earned = sum(item.points for item in self.items if ticked.get(item.id))
+        return round(min(self.maximum, max(0.0, earned)), 2)
+
+    def apply(self, entry: Entry, graded: Mark | None) -> None:
+        """Add up again the marks that were made of ticks, the grader's or the teacher's."""
+        ticked, given = graded.ticked if graded else {}, entry.given(self.question)
+        if graded and ticked and graded.points is not None:
+            entry.grades[self.question].auto_score = self.total(ticked)
+        if given.items is not None:
+            entry.give(self.question, replace(given, points=self.total({**ticked, **given.items})))
+
+
+def change_scale(ledger: Ledger, question_id: str, items: Sequence[Item]) -> None:
+    """The master is left as it is, since other classes share it."""
+    master = {item.id: item.points for item in _master_items(ledger, question_id)}
+    own = {
+        "points": {item.id: item.points for item in items if master.get(item.id, item.points) != item.points},
+        "added": [vars(item) for item in items if item.id not in master],
+    }
+    ledger.book.set(f"scale/{ledger.stage}/{question_id}", own)
+    follow_scales(ledger)
+
+
+def follow_scales(ledger: Ledger) -> None:
+    """Mark everyone again wherever an item's points have changed, at the desk or in the master."""
+    for question in ledger.assignment.questions:
+        scale, key = Scale.of(ledger, question.id), f"applied/{ledger.stage}/{question.id}"
+        state = [scale.maximum, {item.id: item.points for item in scale.items}]
+        if scale.items and ledger.book.setting(key) != state:
+            for student_id, entry in ledger.entries().items():
+                graded = {mark.question: mark for mark in ledger.as_graded(student_id).marks}
+                scale.apply(entry, graded.get(question.id))
+            ledger.book.set(key, state)
+    ledger.book.db.commit()
+
+
+def _master_items(ledger: Ledger, question_id: str) -> list[Item]:
+    return items_of(ledger.assignment, question_id) if ledger.assignment.question(question_id).manual else []
