@@ -21,6 +21,7 @@ STUDENT_SIDE = [
     "run",
     "vpl",
     "casebook",
+    "notebook",
     "judge",
     "diagnosis",
     "score",

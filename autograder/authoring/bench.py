@@ -13,9 +13,9 @@ from typing import Any
 from autograder import values
 from autograder.authoring import Variant
 from autograder.authoring.exercises import Exercises
-from autograder.course.notebook import as_python
 from autograder.judge import passes
 from autograder.model import CannotGrade, Case, FunctionCase, Limits, Outcome, ProgramCase
+from autograder.notebook import as_python
 from autograder.run.execute import Streams, run_trusted
 from autograder.run.functions import call_once
 from autograder.run.limits import TimeUp, call_within

@@ -13,9 +13,9 @@ from traitlets.config.loader import Config, PyFileConfigLoader
 
 from autograder.course import Course
 from autograder.course.assignment import BLANK_LINE
-from autograder.course.notebook import Cell, read_notebook
 from autograder.messages import say
 from autograder.model import CannotGrade
+from autograder.notebook import Cell, read_notebook
 
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
 

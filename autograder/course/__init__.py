@@ -4,8 +4,8 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.course.assignment import Assignment, read_course_notebook
-from autograder.course.notebook import Notebook
 from autograder.model import CannotGrade
+from autograder.notebook import Notebook
 
 
 class Course:

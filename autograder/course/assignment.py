@@ -11,8 +11,8 @@ from typing import Any
 
 from autograder.casebook import FOLDER, canonical_name, read_casebook
 from autograder.course.capytale import MODULE_IMPORT, exported
-from autograder.course.notebook import Cell, NotANotebook, Notebook, as_python, read_notebook
 from autograder.model import CannotGrade, Casebook, Limits
+from autograder.notebook import Cell, NotANotebook, Notebook, as_python, read_notebook
 from autograder.run.execute import run_trusted
 from autograder.run.inspection import parse
 from autograder.run.session import Shell

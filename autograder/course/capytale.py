@@ -2,8 +2,8 @@
 
 import re
 
-from autograder.course.notebook import Cell
 from autograder.messages import say
+from autograder.notebook import Cell
 
 MODULE = "voisins_capytale"
 MODULE_IMPORT = re.compile(rf"^(from|import) {MODULE}\b.*", re.MULTILINE)

@@ -16,10 +16,10 @@ from autograder.casebook import FOLDER, case_files
 from autograder.course import Course
 from autograder.course.assignment import Assignment
 from autograder.course.capytale import MODULE, WRITER, exported
-from autograder.course.notebook import Cell
 from autograder.export import bundle, in_browser
 from autograder.messages import say
 from autograder.model import CannotGrade
+from autograder.notebook import Cell
 from autograder.run.execute import replaced, run_trusted
 
 ATTACHED = f"{MODULE}.py"

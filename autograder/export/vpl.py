@@ -11,10 +11,10 @@ import mistune
 from autograder.casebook import FOLDER, case_files
 from autograder.course.assignment import Assignment
 from autograder.course.capytale import without_links
-from autograder.course.notebook import Cell
 from autograder.export import bundle
 from autograder.messages import say
 from autograder.model import CannotGrade, Casebook, ProgramCase
+from autograder.notebook import Cell
 from autograder.vpl.casefile import MAX_INPUT_LINE_BYTES, format_cases
 
 SCRIPT = "vpl_evaluate.sh"

@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.course.assignment import Assignment, Role, Slot, code_lines
-from autograder.course.notebook import as_text
 from autograder.grade.archives import Entry
 from autograder.grade.blocks import Block, Statement, blocks_of, seen_by
 from autograder.grade.handouts import Handouts
 from autograder.grade.layout import Placed, Remarks, line_owners, place_of
 from autograder.grade.students import unaccented
 from autograder.messages import say
+from autograder.notebook import as_text
 from autograder.run.inspection import has_gaps, imported_modules, is_blank
 from autograder.run.languages import PROGRAM_SUFFIXES
 

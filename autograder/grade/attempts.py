@@ -6,11 +6,11 @@ from pathlib import Path
 
 from autograder.casebook import canonical_name
 from autograder.course.assignment import Assignment, Role, Slot, Suite, Test
-from autograder.course.notebook import as_python
 from autograder.grade.readings import Code, Reading
 from autograder.judge import Judged, judge
 from autograder.messages import say
 from autograder.model import EMPTY, Casebook, Outcome
+from autograder.notebook import as_python
 from autograder.run.inspection import imported_modules
 from autograder.run.kernel import Kernel, Result
 from autograder.run.languages import CODE_SUFFIXES, PROGRAM_SUFFIXES

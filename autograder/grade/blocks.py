@@ -12,9 +12,9 @@ from pathlib import PureWindowsPath
 
 from autograder.course.assignment import Role, Slot, code_lines
 from autograder.course.capytale import MODULE_IMPORT, WRITER
-from autograder.course.notebook import as_python
 from autograder.grade.layout import Placed
 from autograder.messages import say
+from autograder.notebook import as_python
 from autograder.run.inspection import compiles, parse
 
 LOOKS_LIKE_CODE = re.compile(rf"^(def \w+\(|%%writefile |{WRITER}\()", re.MULTILINE)
@@ -131,7 +131,8 @@ def _blocks_in(item: Placed, place: int) -> Iterator[Block]:
             return
         source = "\n".join(FENCED_CODE.findall(source)) or source
     where = say("place.cell" if is_code else "place.text-cell", number=item.number)
-    source = MODULE_IMPORT.sub("", source)
+    # What a cell defines under `%%timeit` is lost to the kernel, but was meant all the same.
+    source = re.sub(r"\A\s*%%timeit\b.*", "", MODULE_IMPORT.sub("", source))
     block = Block(source, place, where, item.slot, item.cell.count, is_in_code_cell=is_code or is_answer)
     for part in _around_files(block):
         text = TEST_CALL.sub("", part.source)

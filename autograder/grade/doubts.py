@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 
 from autograder.course.assignment import Role, Slot, Test, code_lines
-from autograder.course.notebook import as_text
 from autograder.grade.answers import Answers
 from autograder.grade.attempts import Attempt
 from autograder.grade.layout import Remarks
 from autograder.gradebook.records import Mark
 from autograder.messages import listed, number, say
 from autograder.model import COMPILATION_ERROR
+from autograder.notebook import as_text
 from autograder.score import points
 from autograder.show.wording import error_text
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autograder.course import Course
-from autograder.course.notebook import Cell
 from autograder.model import CannotGrade
+from autograder.notebook import Cell
 
 STRING_OR_COMMENT = re.compile(r'"""(?s:.*?)"""|#.*|(["\'])(.*?)\1')
 SHORTEST_LINE = 20

@@ -7,8 +7,8 @@ from functools import cache
 
 from autograder.course.assignment import Assignment, Role, Slot
 from autograder.course.capytale import MODULE_IMPORT
-from autograder.course.notebook import Cell, Notebook
 from autograder.messages import listed, say
+from autograder.notebook import Cell, Notebook
 
 
 @dataclass

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from autograder.course.assignment import Role, Slot, Test, code_lines
-from autograder.course.notebook import as_text
 from autograder.grade.answers import Answers
 from autograder.grade.attempts import Attempt, CopyRunner
 from autograder.grade.doubts import note_doubts
@@ -14,6 +13,7 @@ from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status
 from autograder.judge import Judged, judge
 from autograder.messages import say
 from autograder.model import Casebook, Outcome
+from autograder.notebook import as_text
 from autograder.run.plan import Runner
 from autograder.score import check_points, needs_hidden_cases, points, score
 from autograder.show.wording import crash_line, error_text, what_stopped

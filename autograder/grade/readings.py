@@ -8,12 +8,12 @@ from pathlib import Path
 
 from autograder.course.assignment import Role, Slot, Test, code_lines
 from autograder.course.capytale import MODULE, MODULE_IMPORT, WRITER
-from autograder.course.notebook import as_python
 from autograder.grade.answers import Answers, defined_name
 from autograder.grade.archives import latest
 from autograder.grade.blocks import Block, Statement
 from autograder.grade.layout import Placed, Remarks, place_of
 from autograder.messages import say
+from autograder.notebook import as_python
 from autograder.run.inspection import names_bound, names_read
 from autograder.run.languages import PROGRAM_SUFFIXES
 from autograder.run.plan import Files, is_plain

@@ -5,14 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.course.assignment import Assignment, Role
-from autograder.course.notebook import (
-    MOST_CODE,
-    NotANotebook,
-    Notebook,
-    as_text,
-    read_notebook,
-    read_text_notebook,
-)
 from autograder.grade.answers import Answers, Script, Work
 from autograder.grade.archives import MEGABYTE, NOTEBOOK_NAME, Entry, Ungradable, latest, with_zips_opened
 from autograder.grade.handouts import Handout, Handouts
@@ -21,6 +13,14 @@ from autograder.grade.students import TIMESTAMP, Submission, holds_a_class
 from autograder.grade.written import written_answers
 from autograder.gradebook.records import Copy, Status
 from autograder.messages import listed, say
+from autograder.notebook import (
+    MOST_CODE,
+    NotANotebook,
+    Notebook,
+    as_text,
+    read_notebook,
+    read_text_notebook,
+)
 from autograder.run.inspection import parse
 from autograder.run.languages import CODE_SUFFIXES
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from autograder.course.assignment import Assignment, Role, Slot, code_lines
-from autograder.course.notebook import as_python
 from autograder.grade.blocks import LOOKS_LIKE_CODE
 from autograder.grade.handouts import SHORTEST_LINE
 from autograder.grade.layout import Placed, Remarks, line_owners
 from autograder.messages import listed, say
+from autograder.notebook import as_python
 from autograder.run.inspection import parse
 
 TOP = -1

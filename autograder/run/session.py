@@ -259,7 +259,7 @@ class Shell:
         return None
 
     def run_cell_magic(self, name: str, line: str, body: str) -> None:
-        if name in ("time", "timeit", "capture", "prun"):
+        if name in ("time", "capture", "prun"):
             exec(body, self._namespace)
         elif name in ("writefile", "file"):
             words = shlex.split(line)

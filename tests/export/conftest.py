@@ -32,6 +32,6 @@ def unpacked():
         texts = {file.name: file.read_text(encoding="utf-8") for file in folder.iterdir()}
         (packed,) = re.findall(r"(?m)^UEsD[\w+/=\n]+?(?=ARCHIVE$|\"\"\")", "\n".join(texts.values()))
         with zipfile.ZipFile(io.BytesIO(b64decode(packed))) as archive:
-            return texts | {name: archive.read(name).decode() for name in archive.namelist()}
+            return texts | {name: archive.read(name).decode(errors="replace") for name in archive.namelist()}
 
     return unpacked

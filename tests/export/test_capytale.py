@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -16,6 +15,7 @@ import pytest
 
 from autograder.cli import main
 from autograder.run.execute import run_trusted
+from tests.export.platforms import in_pyodide
 
 pytestmark = pytest.mark.xdist_group("capytale")
 
@@ -70,9 +70,6 @@ RUNS += [("01_distances", "wrong"), ("04_confusion", "wrong")]
 
 @pytest.fixture(scope="module")
 def pyodide(export, master, tmp_path_factory):
-    package = os.environ.get("VOISINS_PYODIDE")
-    if not (package and shutil.which("node")):
-        pytest.skip("needs node, and VOISINS_PYODIDE set to the folder of the npm package pyodide 0.26")
     jobs = {}
     for stage in STAGES:
         folder = export("capytale", stage)
@@ -82,13 +79,7 @@ def pyodide(export, master, tmp_path_factory):
         notebook = filled(read(export("capytale", stage), stage, "devoir"), ANSWERS[state](master(stage)))
         jobs[stage]["notebooks"][state] = code_of(notebook)
     jobs["03_vote"]["notebooks"]["loops"] = LOOPS
-    scratch = tmp_path_factory.mktemp("pyodide")
-    (scratch / "jobs.json").write_text(json.dumps(jobs))
-    driver = Path(__file__).with_name("basthon.mjs")
-    subprocess.run(
-        ["node", driver, package, "jobs.json", "results.json"], cwd=scratch, check=True, timeout=600
-    )
-    return json.loads((scratch / "results.json").read_bytes())
+    return in_pyodide(jobs, tmp_path_factory.mktemp("pyodide"))
 
 
 def reports_in_jupyter(root, stage, answers, folder, monkeypatch):

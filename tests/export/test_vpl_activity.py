@@ -3,22 +3,20 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from autograder import TestSuite
 from autograder.cli import main
 from autograder.vpl.casefile import read_cases
+from tests.export.platforms import in_vpl
 
 pytestmark = [
     pytest.mark.xdist_group("vpl"),
     pytest.mark.skipif(sys.platform != "linux", reason="VPL's jail is a Linux machine"),
 ]
 
-EXECUTION_FILES = ["vpl_evaluate.sh", "vpl_evaluate.cases"]
 ONE_CASE = "case=un\ninput=1\noutput=secret-attendu\n"
 
 
@@ -34,32 +32,10 @@ def solution(master):
 
 @pytest.fixture
 def evaluate(activity, tmp_path):
-    """Gives all that the second stage prints. The jail's Python has none of the project's packages."""
-    home, tools = tmp_path / "home", tmp_path / "bin"
-    home.mkdir()
-    tools.mkdir()
-    (tools / "python3").symlink_to(Path(sys.executable).resolve())
-    run = {"cwd": home, "env": {"PATH": f"{tools}:{os.defpath}", "LC_ALL": "C"}, "check": True}
-
     def evaluate(files, cases=None, **settings):
-        files = {"EP07_06.py": files} if isinstance(files, str) else files
-        for name, text in files.items():
-            (home / name).write_text(text, encoding="utf-8")
-        for name in EXECUTION_FILES:
-            shutil.copy(activity / name, home)
-        if cases is not None:
-            (home / "vpl_evaluate.cases").write_text(cases, encoding="utf-8")
-        variables = {"GRADEMIN": 0, "GRADEMAX": 10, "MAXTIME": 240, "VARIATION": "-", **settings}
-        variables |= {f"SUBFILE{index}": name for index, name in enumerate(files)}
-        exports = "".join(f"export VPL_{name}='{value}'\n" for name, value in variables.items())
-        (home / "vpl_environment.sh").write_text(f"#!/bin/bash\n{exports}")
-        subprocess.run(["bash", "vpl_evaluate.sh"], **run)
-        for name in [*EXECUTION_FILES, "vpl_environment.sh"]:
-            (home / name).unlink(missing_ok=True)
-        # The judge replaces this shell, so a program can be told which process to try.
-        command = ["bash", "-c", "echo $$ >pid; exec ./vpl_execution"]
-        ended = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **run)
-        return ended.stdout.decode()
+        return in_vpl(
+            activity, tmp_path, {"EP07_06.py": files} if isinstance(files, str) else files, cases, **settings
+        )
 
     return evaluate
 

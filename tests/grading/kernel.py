@@ -12,8 +12,8 @@ from autograder.run.runners import HASH_SEED
 
 
 @contextmanager
-def real_kernel(course, folder):
-    """Gives a function from a copy to its marks, by question. The kernel is cleared between copies."""
+def started_kernel(course, folder):
+    """Gives a function that runs a cell, and returns the plain text of its value."""
     shutil.copytree(course / "casos", folder / "casos")
     manager, client = start_new_kernel(cwd=str(folder), env={**os.environ, **HASH_SEED})
 
@@ -27,7 +27,18 @@ def real_kernel(course, folder):
         client.execute_interactive(
             code, allow_stdin=False, stop_on_error=False, output_hook=keep, timeout=200
         )
-        return values
+        return "".join(values)
+
+    try:
+        yield run
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+@contextmanager
+def real_kernel(course, folder):
+    """Gives a function from a copy to its marks, by question. The kernel is cleared between copies."""
 
     def marks(copy):
         here = folder / f"copy-{len(list(folder.iterdir()))}"
@@ -36,14 +47,11 @@ def real_kernel(course, folder):
         found = {}
         for cell in json.loads(bytes(copy))["cells"]:
             if cell["cell_type"] == "code" and "illustration" not in cell["metadata"].get("tags", ()):
-                shown = "".join(run("".join(cell["source"])))
+                shown = run("".join(cell["source"]))
                 if (graded := cell["metadata"].get("nbgrader", {})).get("grade"):
                     points = float(shown) if re.fullmatch(r"[\d.]+", shown) else 0.0
                     found[graded["grade_id"].removeprefix("test_")] = points
         return found
 
-    try:
+    with started_kernel(course, folder) as run:
         yield marks
-    finally:
-        client.stop_channels()
-        manager.shutdown_kernel(now=True)

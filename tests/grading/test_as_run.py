@@ -29,6 +29,7 @@ VOTES = [
     ),
     ([f"%%writefile aide.py\n{RIGHT_HELPER}", "from aide import *"], HELPED, []),
     ([f"%%writefile aide.py\n{WRONG_HELPER}", "%run aide.py"], HELPED, []),
+    ([RIGHT_HELPER, f"%%timeit -n1 -r1\n{WRONG_HELPER}"], HELPED, []),
     ([f"%%capture\n{RIGHT_HELPER}"], f"%%time\n{HELPED}", []),
     (["max = min", "del max"], "def vote(e, c):\n    return max(c, key=e.count)", []),
     (["max = min"], "def vote(e, c):\n    return max(c, key=e.count)", ["%who"]),

@@ -24,7 +24,7 @@ MOST_FOR_IPYTHON = 20_000
 
 WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(?P<arguments>[^\n]*)\n?")
 # These run the rest of their cell as a plain cell would.
-WRAPPING_MAGIC = re.compile(r"\s*%%(?:time|timeit|capture|prun)\b.*")
+WRAPPING_MAGIC = re.compile(r"\s*%%(?:time|capture|prun)\b.*")
 # Signs that a script has cells: their markers, or a title in a comment or a string.
 CELL_MARKER = re.compile(r'^(# ?%%(?![a-z])|# ?In\[[ \d]*\]:|# \+( |$)|(# |""")#+ \w)', re.MULTILINE)
 
