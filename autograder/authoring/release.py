@@ -16,7 +16,12 @@ from autograder.authoring.master import BLANK_LINE
 from autograder.errors import CannotGrade
 
 CODE_STUB = "# Écrivez votre code ici\nraise NotImplementedError"
-TEXT_STUB = "*Écrivez votre réponse ici (double-cliquez sur cette cellule).*"
+TEXT_STUB = (
+    "```text\n"
+    "Double-cliquez ici, puis cliquez au bout de la ligne suivante. Écrivez, puis faites Maj + Entrée.\n"
+    "Réponse :\n"
+    "```"
+)
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
 
 

@@ -15,7 +15,7 @@ class Pokemon(TypedDict):
 
 
 table_pokemons: list[Pokemon] = [
-    {"nom": "Salameche", "vitesse": 65, "defense": 43, "type": "Feu"},
+    {"nom": "Salamèche", "vitesse": 65, "defense": 43, "type": "Feu"},
     {"nom": "Reptincel", "vitesse": 80, "defense": 58, "type": "Feu"},
     {"nom": "Goupix", "vitesse": 65, "defense": 40, "type": "Feu"},
     {"nom": "Feunard", "vitesse": 100, "defense": 75, "type": "Feu"},
@@ -25,7 +25,7 @@ table_pokemons: list[Pokemon] = [
     {"nom": "Galopa", "vitesse": 105, "defense": 70, "type": "Feu"},
     {"nom": "Magmar", "vitesse": 93, "defense": 57, "type": "Feu"},
     {"nom": "Pyroli", "vitesse": 65, "defense": 60, "type": "Feu"},
-    {"nom": "Hericendre", "vitesse": 65, "defense": 43, "type": "Feu"},
+    {"nom": "Héricendre", "vitesse": 65, "defense": 43, "type": "Feu"},
     {"nom": "Feurisson", "vitesse": 80, "defense": 58, "type": "Feu"},
     {"nom": "Typhlosion", "vitesse": 100, "defense": 78, "type": "Feu"},
     {"nom": "Limagma", "vitesse": 20, "defense": 40, "type": "Feu"},
@@ -48,8 +48,8 @@ table_pokemons: list[Pokemon] = [
     {"nom": "Regirock", "vitesse": 50, "defense": 200, "type": "Roche"},
     {"nom": "Kranidos", "vitesse": 58, "defense": 40, "type": "Roche"},
     {"nom": "Charkos", "vitesse": 58, "defense": 60, "type": "Roche"},
-    {"nom": "Manzai", "vitesse": 10, "defense": 95, "type": "Roche"},
+    {"nom": "Manzaï", "vitesse": 10, "defense": 95, "type": "Roche"},
     {"nom": "Nodulithe", "vitesse": 15, "defense": 85, "type": "Roche"},
-    {"nom": "Geolithe", "vitesse": 20, "defense": 105, "type": "Roche"},
+    {"nom": "Géolithe", "vitesse": 20, "defense": 105, "type": "Roche"},
     {"nom": "Gigalithe", "vitesse": 25, "defense": 130, "type": "Roche"},
 ]
