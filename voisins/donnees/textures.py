@@ -44,9 +44,14 @@ def zone_apprentissage(nom: str) -> Image:
     return photo(nom)[:ZONE, :ZONE]
 
 
-def zone_test(nom: str) -> Image:
-    """Les 256 × 256 pixels en haut à droite d'une photographie : aucun ne sert à l'apprentissage."""
+def zone_validation(nom: str) -> Image:
+    """Les 256 × 256 pixels en haut à droite d'une photographie, qui servent à comparer des réglages."""
     return photo(nom)[:ZONE, ZONE:]
+
+
+def zone_test(nom: str) -> Image:
+    """Les 256 × 256 pixels en bas à gauche d'une photographie, gardés pour le score final."""
+    return photo(nom)[ZONE:, :ZONE]
 
 
 def synthetique(nom: str, cote: int = 64) -> Image:
@@ -73,7 +78,7 @@ def eclairer(image: Image, gain: float) -> Image:
 
 
 def mosaique() -> tuple[Image, NDArray[np.str_]]:
-    """Une image de 128 × 128 pixels découpée dans les trois zones de test, et la classe de chaque pixel."""
+    """Une image de 128 × 128 pixels découpée dans les zones de validation, et la classe de chaque pixel."""
     plan = np.kron(_PLAN, np.ones((_TILE, _TILE), dtype=np.int64))
     side = len(plan)
-    return np.choose(plan, [zone_test(name)[:side, :side] for name in PHOTOS]), np.array(PHOTOS)[plan]
+    return np.choose(plan, [zone_validation(name)[:side, :side] for name in PHOTOS]), np.array(PHOTOS)[plan]

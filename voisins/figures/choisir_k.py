@@ -9,7 +9,17 @@ from matplotlib.ticker import PercentFormatter
 from voisins import style
 from voisins.donnees.manchots import BEC_ET_MASSE, DESCRIPTEURS, ESPECES
 from voisins.outils.prediction import predire
-from voisins.validation import NB_PLIS, VALEURS_DE_K, Labels, Table, reciter, scores_z, valider
+from voisins.validation import (
+    NB_PLIS,
+    NOMBRES_D_EXEMPLES,
+    VALEURS_DE_K,
+    Labels,
+    Table,
+    apprendre_sur,
+    exactitudes_des_plis,
+    reciter,
+    scores_z,
+)
 
 _BILL, _MASS = BEC_ET_MASSE
 _MASSES, _BILLS = np.linspace(2500, 6500, 130), np.linspace(30, 62, 110)
@@ -82,12 +92,28 @@ def courbe_de_validation(X: Table, y: Labels) -> Figure:
     axes = figure.subplots()
     recited = [reciter(X, y, k) for k in VALEURS_DE_K]
     axes.plot(VALEURS_DE_K, recited, "s--", color=style.GRIS, markersize=4, label="apprentissage")
-    axes.plot(VALEURS_DE_K, [valider(X, y, k) for k in VALEURS_DE_K], "o-", label="validation")
+    folds = np.array([exactitudes_des_plis(X, y, k) for k in VALEURS_DE_K])
+    axes.plot(VALEURS_DE_K, folds.mean(axis=1), "o-", label="validation : moyenne des plis")
+    worst, best = folds.min(axis=1), folds.max(axis=1)
+    axes.fill_between(VALEURS_DE_K, worst, best, alpha=0.15, linewidth=0, label="du pire pli au meilleur")
     axes.set(xscale="log", xlabel="k (échelle logarithmique)")
     axes.set_xticks(VALEURS_DE_K, [str(k) for k in VALEURS_DE_K])
     axes.minorticks_off()
-    accuracy_axis(axes, 0.7)
+    accuracy_axis(axes, 0.65)
     axes.text(0.02, 0.04, "← surapprentissage", transform=axes.transAxes, color=style.GRIS)
     axes.text(0.98, 0.04, "sous-apprentissage →", transform=axes.transAxes, color=style.GRIS, ha="right")
-    axes.legend(loc="center left")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 0.12))
+    return figure
+
+
+@style.dessin("L'exactitude de validation monte vite avec le nombre d'exemples, puis plafonne")
+def courbe_d_apprentissage(X: Table, y: Labels, k: int) -> Figure:
+    recited, validated = np.transpose([apprendre_sur(count, X, y, k) for count in NOMBRES_D_EXEMPLES])
+    figure = Figure(figsize=(7, 3.4))
+    axes = figure.subplots()
+    axes.plot(NOMBRES_D_EXEMPLES, recited, "s--", color=style.GRIS, markersize=4, label="apprentissage")
+    axes.plot(NOMBRES_D_EXEMPLES, validated, "o-", label="validation")
+    axes.set(xlabel=f"nombre d'exemples d'apprentissage (k = {k})", xticks=NOMBRES_D_EXEMPLES)
+    accuracy_axis(axes, 0.4)
+    axes.legend(loc="lower right")
     return figure

@@ -56,21 +56,22 @@ def montrer(images: Mapping[str, Image]) -> Figure:
     return figure
 
 
-@style.dessin("Brique, gravier et herbe : une zone d'apprentissage à gauche, une zone de test à droite")
+@style.dessin("Brique, gravier et herbe : les zones d'apprentissage et de validation en haut, de test en bas")
 def photographies() -> Figure:
-    """Les trois photographies, et leurs deux zones."""
+    """Les trois photographies, et leurs trois zones."""
     figure = Figure(figsize=(8.4, 3.1))
     for axes, name in zip(figure.subplots(1, 3), PHOTOS, strict=True):
         _draw_image(axes, photo(name), name)
-        for left, label, colour in (
-            (0, "apprentissage", style.COULEURS[4]),
-            (ZONE, "test", style.COULEURS[1]),
+        for left, top, label, colour in (
+            (0, 0, "apprentissage", style.COULEURS[4]),
+            (ZONE, 0, "validation", style.COULEURS[1]),
+            (0, ZONE, "test", "white"),
         ):
             axes.add_patch(
-                Rectangle((left + 2, 2), ZONE - 5, ZONE - 5, fill=False, color=colour, linewidth=2.5)
+                Rectangle((left + 2, top + 2), ZONE - 5, ZONE - 5, fill=False, color=colour, linewidth=2.5)
             )
             tag = {"facecolor": colour, "edgecolor": "none", "pad": 2}
-            axes.text(left + ZONE / 2, ZONE + 4, label, ha="center", va="top", size=9, bbox=tag)
+            axes.text(left + ZONE / 2, top + ZONE - 10, label, ha="center", va="bottom", size=9, bbox=tag)
     return figure
 
 
@@ -111,7 +112,7 @@ def dix_cases() -> Figure:
 
 @style.dessin("L'exactitude de chaque descripteur selon la lumière")
 def courbes_de_lumiere(gains: Sequence[float], exactitudes: Mapping[str, Sequence[float]]) -> Figure:
-    """Une courbe par descripteur : l'exactitude sur les blocs de test, pour chaque gain."""
+    """Une courbe par descripteur : l'exactitude sur les blocs de validation, pour chaque gain."""
     figure = Figure(figsize=(8, 3.7))
     axes = figure.subplots()
     for (name, values), look in zip(

@@ -55,7 +55,7 @@ def pixels_bruts(image: Image, cote: int) -> Descriptors:
 
 
 def histogrammes_de_gris(image: Image, cote: int) -> Descriptors:
-    """Une ligne par bloc : la part de ses pixels dans chacune des 16 tranches de gris."""
+    """Une ligne par bloc : la part de ses pixels dans chacun des 16 intervalles de gris."""
     return _shares(decouper(image, cote) * GREY_BINS // 256, GREY_BINS)
 
 
