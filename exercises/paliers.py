@@ -52,6 +52,10 @@ READING = Exercise(
         Step("examples", "les exemples", "Chaque input() lit une ligne. Lisez-vous chaque ligne une fois, et une seule ? Quels mots sont des nombres ?",
              crashes="EOFError|could not convert string"),
     ],
+    parts=[
+        Part("les deux premières lignes", r"(?m)^\[[^(\n]*\]$", ["settings"]),
+        Part("les exemples", r"\(.*\)", ["examples"]),
+    ],
     rules=[
         Rule("C n'est pas un nom de classe", "settings", [
             Mistake("count-kept", "Votre liste des classes commence par un nombre. Quelle tranche laisse le premier mot de côté ?",

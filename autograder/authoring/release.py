@@ -18,7 +18,8 @@ from autograder.errors import CannotGrade
 CODE_STUB = "# Écrivez votre code ici\nraise NotImplementedError"
 TEXT_STUB = (
     "```text\n"
-    "Double-cliquez ici, puis cliquez au bout de la ligne suivante. Écrivez, puis faites Maj + Entrée.\n"
+    "Double-cliquez ici, puis cliquez après les deux-points.\n"
+    "Écrivez, et terminez par Maj + Entrée.\n"
     "Réponse :\n"
     "```"
 )

@@ -27,7 +27,7 @@ class Page:
         return self.cells[cell].replace("\u00a0", " ").replace("**", "")
 
     def says(self, cell, *phrases):
-        """Each phrase is built from computed values, and must stand in the cell as whole numbers and words."""
+        """Each phrase is built from computed values, and its numbers must stand whole in the cell."""
         for phrase in phrases:
             assert re.search(rf"(?<!\d){re.escape(phrase)}(?!,?\d)", self.text(cell)), (
                 f"{cell} does not say: {phrase}"

@@ -1,6 +1,7 @@
 """Every notebook of the course, run in a real kernel from a student's folder."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -40,10 +41,17 @@ def automatic(notebook):
     return [cell for cell in notebook.cells if is_grade(cell) and not is_solution(cell)]
 
 
-@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("stage", [*STAGES, "06_bases_numpy"])
 def test_the_lesson_runs_clean(stage, tmp_path):
     lesson = run(read(ROOT / "notebooks" / f"{stage}.ipynb"), tmp_path)
     assert "À retenir" in "".join(cell.source for cell in lesson.cells[-3:])
+
+
+def test_the_blank_project_runs_clean_and_leaves_its_test_set_shut(tmp_path):
+    project = run(read(ROOT / "notebooks/projet.ipynb"), tmp_path)
+    [checks] = [cell.outputs[-1].data["text/plain"] for cell in project.cells if cell.id == "verifier"]
+    assert "Ouvrez le test" in checks
+    assert "✅" not in checks
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -70,6 +78,40 @@ def test_notebooks_are_stored_without_outputs_and_link_to_files_that_students_ha
         for cell in read(path).cells:
             assert not cell.get("outputs"), path
             assert set(re.findall(r"\]\(([^)#]+\.ipynb)", cell.source)) <= places, path
+
+
+def test_the_contents_page_gives_every_stage_its_title_and_links_to_every_notebook(lesson):
+    contents = lesson("00_sommaire").cells["titre"]
+    for number, stage in enumerate(STAGES, 1):
+        title = lesson(stage).cells["titre"].splitlines()[0].partition("·")[2].strip()
+        [row] = [line for line in contents.splitlines() if f"**{number}. {title}**" in line]
+        assert f"({stage}_cours.ipynb)" in row
+    places = {place.name for _, place in course_files() if place.suffix == ".ipynb"}
+    assert set(re.findall(r"\((\w+\.ipynb)\)", contents)) == places - {"00_sommaire.ipynb"}
+
+
+def test_each_word_of_the_glossary_is_in_the_lesson_that_it_links_to(lesson):
+    rows = re.findall(r"\| \*\*([^*(]+).*\((\w+)_cours", lesson("glossaire").cells["glossaire"])
+    assert len(rows) > 50
+    for word, stage in rows:
+        text = " ".join(map(lesson(stage).text, lesson(stage).cells)).lower()
+        assert word.strip().lower().removeprefix("apprentissage ").removesuffix("r") in text, word
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_every_simulator_of_a_lesson_is_followed_by_folded_answers(stage):
+    cells = read(ROOT / "notebooks" / f"{stage}.ipynb").cells
+    followers = [after for cell, after in pairwise(cells) if re.search(r"(?m)^simulateur_\w+\(", cell.source)]
+    assert followers
+    assert [cell.id for cell in followers if "<details>" not in cell.source] == []
+
+
+@pytest.mark.parametrize("stage", ["00_sommaire", *STAGES, "06_bases_numpy"])
+def test_a_lesson_asks_each_quiz_of_its_bank_once(stage, lesson):
+    cells = lesson(stage).cells
+    calls = re.findall(rf'quiz\("{stage}", (.*)\)', "\n".join(cells.values()))
+    asked = [f"quiz:{name}" for name in re.findall(r"\w+", " ".join(calls))]
+    assert sorted(asked) == sorted(name for name in cells if name.startswith("quiz:"))
 
 
 def test_every_code_question_is_an_exercise_whose_solution_students_never_get():

@@ -1,6 +1,7 @@
 """The project notebook: reading a spreadsheet's CSV, and the checks on method."""
 
 import contextlib
+import re
 from collections import Counter
 
 import pytest
@@ -246,15 +247,16 @@ def test_a_files_text_is_never_html(wines):
     assert "<b>" not in Projet([row | {"<b>": 1} for row in wines], "vin").resume()._repr_html_()
 
 
-def test_the_notebook_filled_in_passes_every_check(lesson):
+def test_the_notebook_filled_in_passes_every_check(lesson, root):
     page, namespace = lesson("projet"), {}
     answers = {
-        "classe = ligne[etiquette]\n    ...": "effectifs[ligne[etiquette]] = effectifs.get(ligne[etiquette], 0) + 1",
+        "]\n    ...": "]\n    effectifs[classe] = effectifs.get(classe, 0) + 1",
         "majoritaire = ...": "majoritaire = max(effectifs, key=effectifs.get)",
-        "repere = ...": "repere = [l[etiquette] for l in validation].count(classe_majoritaire) / len(validation)",
+        "repere = ...": "repere = sum(l[etiquette] == classe_majoritaire for l in validation) / 45",
         "],\n]": f"], {GOOD}]",
         "= [1]": "= [1, 5, 9]",
-        "k)\n        ...": "k)\n        projet.essayer(apprentissage, validation, descripteurs, k)",
+        "...  # Deux": "for d in listes_de_descripteurs:\n  for k in valeurs_de_k:\n"
+        "    projet.essayer(apprentissage, validation, d, k)  #",
         "retenus = ...": f"retenus = {GOOD}",
         "retenu = ...": "retenu = 5",
     }
@@ -265,4 +267,10 @@ def test_the_notebook_filled_in_passes_every_check(lesson):
         code = code.replace(blank, answer)
     exec(code, namespace)
     assert [line[0] for line in repr(namespace["projet"].verifier()).splitlines()] == ["✅"] * 6
+    scores = (repr(namespace["projet"].carnet()), repr(namespace["projet"].ouvrir_le_test(GOOD, 5)))
+    validated = re.search(r"proline \| 5 \| oui \| (\d+) sur (\d+)", scores[0])
+    tested = re.search(r"(\d+) sur (\d+)", scores[1])
+    guide = " ".join((root / "docs/teacher.md").read_text("utf-8").split())
+    assert f"the baseline is {100 * namespace['repere']:.0f} %" in guide
+    assert "{} of {} in validation and {} of {} on".format(*validated.groups(), *tested.groups()) in guide
     assert "test | " in repr(namespace["projet"].erreurs())

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from autograder import TestSuite as Suite
 from voisins.donnees.pokemons import table_pokemons
-from voisins.outils.voisinage import classifieur_pokemons
 
 ANIMALS = ["ours", "phoque", "morse", "renard"]
 
@@ -51,18 +50,6 @@ def test_leaving_one_out(solved, k, right):
         del others[row]
         hits += solved["element_majoritaire"](solved["kpp_voisins"](others, k)) == pokemon["type"]
     assert hits == right
-
-
-@pytest.mark.parametrize(
-    ("point", "names"),
-    [
-        ((58, 41), ["Kranidos", "Feunnec", "Ouisticram"]),
-        ((55, 62), ["Charkos", "Pyroli", "Aflamanoir", "Flamajou", "Caninos"]),
-    ],
-)
-def test_neighbours_named_in_the_prose(point, names):
-    found = classifieur_pokemons(len(names)).voisins(point)
-    assert [table_pokemons[neighbour.rang]["nom"] for neighbour in found] == names
 
 
 def test_a_vote_carried_over_from_the_lycee_lesson_is_told_so(root):

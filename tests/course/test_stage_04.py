@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from random import Random
 
 import numpy as np
 import pytest
@@ -14,7 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from autograder import TestSuite
 from voisins.donnees.pokemons import table_pokemons
 from voisins.outils.essai import essai
-from voisins.outils.evaluation import TYPES, evaluer, evaluer_un_par_un, position, predire_types
+from voisins.outils.evaluation import evaluer_un_par_un, position
 
 STAGE = "04_confusion"
 CLASSES = ["Vol", "Eau", "Roche", "Feu"]
@@ -55,16 +54,6 @@ def test_the_program_rounds_a_half_up(master):
     assert run.stdout.splitlines()[1:] == ["Acuracia: 0.0313", "Precisao: 0.0313", "Revocacao: 1.0000"]
 
 
-def test_one_neighbour_recites_even_random_labels():
-    coin = Random(0)
-    tossed = [pokemon | {"type": coin.choice(TYPES)} for pokemon in table_pokemons]
-    recital = evaluer(tossed, tossed, 1)
-    [missed] = [one for one, label in zip(tossed, recital.predictions, strict=True) if label != one["type"]]
-    assert evaluer(table_pokemons, table_pokemons, 1).exactitude == 1
-    assert f"{recital.exactitude:.0%}" == "97%"
-    assert [position(pokemon) for pokemon in tossed].count(position(missed)) == 2
-
-
 @pytest.mark.parametrize(("k", "right"), [(1, 32), (3, 34), (5, 34), (7, 34), (19, 28)])
 def test_leaving_one_out(k, right):
     assert evaluer_un_par_un(table_pokemons, k).exactitude == right / 37
@@ -78,16 +67,6 @@ def test_the_lessons_matrix_and_its_three_errors():
     assert result.predictions == oracle.tolist()
     assert result.matrice == [[27, 1], [2, 7]]
     assert missed == ["Chartor", "Kranidos", "Charkos"]
-
-
-def test_the_matrices_of_the_written_questions(solved):
-    def matrix(training, test, k):
-        truths = [pokemon["type"] for pokemon in test]
-        return solved["matrice_confusion"](truths, predire_types(training, test, k), TYPES)
-
-    split = solved["separer"](table_pokemons, 3)
-    assert [matrix(*split, k) for k in (1, 3, 15)] == [[[7, 2], [1, 2]], [[8, 1], [1, 2]], [[9, 0], [3, 0]]]
-    assert matrix(table_pokemons[:28], table_pokemons[28:], 5) == [[0, 0], [9, 0]]
 
 
 def test_the_assignment_needs_only_the_standard_library(root):

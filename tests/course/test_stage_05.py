@@ -162,3 +162,17 @@ def test_the_courses_own_classifier_is_refused(check):
     report = check(edits.after_reading("from voisins.knn import Classifieur"))
     assert report.passed == 0
     assert "Réponse refusée" in str(report)
+
+
+def test_the_checkpoints_put_together_as_the_assignment_says_make_a_right_program(master, tmp_path):
+    solution = master("05_pipeline").solution
+    pieces = [
+        solution("predire_classe"),
+        solution("palier_afficher").partition("\nclasses =")[0],
+        solution("palier_lire").partition("print(")[0],
+        "predites = [predire_classe(apprentissage, point, metrique, k, classes) for _, point in test]",
+        "afficher([reelle for reelle, _ in test], predites, classes)",
+    ]
+    (tmp_path / "EP07_06.py").write_text("\n".join(pieces), "utf-8")
+    report = TestSuite(tmp_path / "EP07_06.py").evaluate()
+    assert report.passed == report.total > 0

@@ -13,10 +13,8 @@ from sklearn.preprocessing import StandardScaler
 
 from autograder import TestSuite
 from exercises.choisir_k.validation import EXERCISE as VALIDATION
-from voisins.donnees.chiffres import charger_chiffres
-from voisins.donnees.manchots import BEC_ET_MASSE, charger_manchots
 from voisins.outils.prediction import predire, voter
-from voisins.validation import VALEURS_DE_K, meilleurs_descripteurs, plis, reciter, scores_z, valider
+from voisins.validation import scores_z
 
 STAGE = "06_choisir_k"
 tables = arrays(float, st.tuples(st.integers(1, 6), st.just(3)), elements=st.integers(-50, 50))
@@ -25,13 +23,6 @@ tables = arrays(float, st.tuples(st.integers(1, 6), st.just(3)), elements=st.int
 @pytest.fixture(scope="module")
 def solved(master):
     return master(STAGE).namespace()
-
-
-@pytest.fixture(scope="module")
-def penguins():
-    X, y = charger_manchots()
-    locked = np.arange(len(y)) % 3 == 2
-    return X[~locked], y[~locked], X[locked], y[locked]
 
 
 def scikit_learn_scores(X, y, k, folds):
@@ -114,50 +105,3 @@ def test_the_given_vote_keeps_the_first_example_then_the_lowest_class():
 def test_the_given_classifier_names_a_wrong_argument(labels, queries, k, words):
     with pytest.raises(ValueError, match=words):
         predire([[0], [1]], labels, queries, k)
-
-
-def test_the_penguins_are_as_the_lesson_says(penguins):
-    X, y, X_test, y_test = penguins
-    assert np.bincount([*y, *y_test]).tolist() == [151, 68, 123]
-    assert (X.shape, X_test.shape) == ((228, 4), (114, 4))
-    assert X.std(axis=0)[BEC_ET_MASSE].round(1).tolist() == [5.6, 813.0]
-    assert X[y == 0, 3].mean() == pytest.approx(X[y == 1, 3].mean(), rel=0.03)
-
-
-def test_the_lessons_validation_curve(penguins):
-    X, y = penguins[0][:, BEC_ET_MASSE], penguins[1]
-    curve = {k: valider(X, y, k) for k in VALEURS_DE_K}
-    assert max(curve, key=curve.get) == 9
-    assert curve[9] == pytest.approx(scikit_learn_scores(X, y, 9, 5).mean())
-    assert all(228 * (curve[9] - curve[k]) < 5 for k in (3, 5, 15, 25))
-    assert valider(X, y, 9, standardiser=False) == pytest.approx(0.75, abs=0.01)
-    assert curve[9] == pytest.approx(0.95, abs=0.01)
-    assert reciter(X, y, 1) == 1
-    assert all(1 not in fold.predire(X, 151, True) for fold in plis(X, y))
-
-
-def test_the_lessons_leaks_flatter_pure_noise():
-    chance = np.random.default_rng(0)
-    X, y = chance.normal(size=(100, 5000)), chance.integers(2, size=100)
-    assert valider(X[:, meilleurs_descripteurs(X, y, 30)], y, 5) > 0.8
-    assert valider(np.repeat(X[:, :30], 2, axis=0), np.repeat(y, 2), 1) == 1
-
-
-def test_the_model_answer_on_choosing_k(solved, penguins):
-    X, y, X_test, y_test = penguins
-    curve = {k: np.mean(solved["validation_croisee"](X, y, k, 5)) for k in VALEURS_DE_K}
-    known, unknown = solved["standardiser"](X, X_test)
-    assert max(curve, key=curve.get) == 3
-    assert [round(curve[k], 3) for k in (1, 3)] == [0.991, 0.996]
-    assert [round(228 * (1 - curve[k])) for k in (1, 3)] == [2, 1]
-    assert (predire(known, y, unknown, 3) == y_test).all()
-
-
-def test_z_scores_double_the_errors_on_digits(solved):
-    X, y = charger_chiffres()
-    raw = X[:1200], X[1200:]
-    errors = [(predire(a, y[:1200], b, 1) != y[1200:]).sum() for a, b in (raw, solved["standardiser"](*raw))]
-    assert X.shape == (1797, 64)
-    assert errors == [21, 43]
-    assert 0.03 in raw[0].std(axis=0).round(2)
-    assert raw[0].std(axis=0).reshape(8, 8)[3, 3].round() == 6

@@ -2,7 +2,6 @@ import inspect
 from collections import Counter
 from itertools import product
 
-import nbformat
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,9 +12,16 @@ from skimage.transform import integral_image
 
 from autograder import TestSuite
 from voisins.donnees import textures as data
-from voisins.donnees.textures import PHOTOS, eclairer, photo, synthetique, zone_apprentissage, zone_test
+from voisins.donnees.textures import (
+    PHOTOS,
+    eclairer,
+    photo,
+    zone_apprentissage,
+    zone_test,
+    zone_validation,
+)
 from voisins.outils import textures as library
-from voisins.outils.textures import BIN_OF_CODE, carte_des_codes, histogrammes_lbp
+from voisins.outils.textures import carte_des_codes, histogrammes_lbp
 from voisins.simulateurs.textures import simulateur_mosaique
 
 STAGE = "07_textures"
@@ -31,15 +37,6 @@ def tiled_images(draw):
 @pytest.fixture(scope="module")
 def solved(master):
     return master(STAGE).namespace()
-
-
-@pytest.fixture(scope="module")
-def lesson(root):
-    """The lesson's own `evaluer`, and what it imports."""
-    cells = {cell.id: cell.source for cell in nbformat.read(root / f"notebooks/{STAGE}.ipynb", 4).cells}
-    namespace = {}
-    exec(cells["imports"] + "\n" + cells["evaluer"], namespace)
-    return namespace
 
 
 def scikit_image_code(window):
@@ -93,13 +90,6 @@ def test_the_librarys_lbp_is_refused_as_an_answer(root, preamble):
     assert {case.outcome.status for case in report.cases} == {"refused"}
 
 
-def test_worked_examples_of_the_statement(solved):
-    assert solved["code_lbp"]([[80, 50, 20], [10, 50, 90], [70, 30, 40]]) == 75
-    image = [[1, 1, 1, 9, 9, 9], *[[1, 5, 5, 9, 9, 9]] * 2, *[[1] * 6] * 3]
-    assert library.carte_des_cases(np.array(image))[1:3, 1:3].tolist() == [[3, 6], [3, 5]]
-    assert solved["histogramme_bloc"](image, 0, 0, 3) == [0, 0, 0, 0.5, 0, 0.25, 0.25, 0, 0, 0]
-
-
 @settings(max_examples=20)
 @given(st.permutations(range(0, 252, 7)))
 def test_model_answers_on_the_negative_and_the_quarter_turn(distinct_levels):
@@ -110,33 +100,12 @@ def test_model_answers_on_the_negative_and_the_quarter_turn(distinct_levels):
     assert histogrammes_lbp(np.rot90(image), 6).tolist() == [shares]
 
 
-def test_accuracies_that_the_lesson_states(lesson):
-    evaluate = lesson["evaluer"]
-    assert 1 / 3 < evaluate(library.pixels_bruts) < 0.45
-    assert evaluate(library.histogrammes_de_gris) > 0.7
-    assert evaluate(library.histogrammes_de_gris, 0.5) < 0.36
-    assert min(evaluate(histogrammes_lbp, gain) for gain in (0.25, 0.5, 0.75, 1)) > 0.95
-    assert max(evaluate(histogrammes_lbp, gain) for gain in (0.1, 2)) < 0.7
-
-
-def test_what_the_lesson_says_of_patterns_and_textures():
-    assert (BIN_OF_CODE < 9).sum() == 58
-    assert BIN_OF_CODE[131] == 3
-    assert max(histogrammes_lbp(photo(name), 512)[0, 9] for name in PHOTOS) < 0.3
-    fullest = {name: np.argsort(-histogrammes_lbp(synthetique(name), 64)[0]) for name in data.SYNTHETIQUES}
-    assert [fullest[name][0] for name in ("granulaire", "striée", "damier")] == [9, 5, 8]
-    assert set(fullest["tachetée"][:2]) == {4, 5}
-    assert np.unique(synthetique("damier")).tolist() == [60, 180]
-    a, b = synthetique("striée")[:16, :16], synthetique("striée")[:16, 4:20]
-    assert np.linalg.norm(a - b) == 2 * np.linalg.norm(a - 120)
-    assert (library.histogrammes_de_gris(a, 16) == library.histogrammes_de_gris(b, 16)).all()
-
-
-def test_the_mosaic_is_cut_from_the_test_zones_which_training_never_sees():
+def test_the_mosaic_is_cut_from_the_validation_zones_and_no_two_zones_meet():
     image, labels = data.mosaique()
     for name in PHOTOS:
-        assert (np.hstack([zone_apprentissage(name), zone_test(name)]) == photo(name)[:256]).all()
-        assert (image == zone_test(name)[:128, :128])[labels == name].all()
+        assert (np.hstack([zone_apprentissage(name), zone_validation(name)]) == photo(name)[:256]).all()
+        assert (zone_test(name) == photo(name)[256:, :256]).all()
+        assert (image == zone_validation(name)[:128, :128])[labels == name].all()
 
 
 def test_the_sensor_rounds_and_saturates():

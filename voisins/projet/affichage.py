@@ -1,6 +1,7 @@
 """What the project shows to a student: a card of sentences and tables, or a refusal."""
 
 import html
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from voisins.style import COULEURS, nombre
@@ -19,7 +20,7 @@ class Refus(ValueError):
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of a traceback through the course's files."""
-        return [f"❌ {self}"]
+        return wrapped(f"❌ {self}").splitlines()
 
 
 class Fiche:
@@ -52,6 +53,11 @@ def _table(rows: Rows) -> str:
     body = "".join(line("td", cells) for cells in rows[1:])
     head = line("th", rows[0])
     return f'<table style="margin:8px 0;table-layout:auto"><thead>{head}</thead><tbody>{body}</tbody></table>'
+
+
+def wrapped(text: str) -> str:
+    """JupyterLab cuts a long line of output in the middle of a word."""
+    return textwrap.fill(text, 76, break_on_hyphens=False)
 
 
 def percent(share: float | None) -> str:

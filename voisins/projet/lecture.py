@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from voisins.projet.affichage import Refus, quoted
+from voisins.projet.affichage import Refus, quoted, wrapped
 
 Value = int | float | str | None
 Row = dict[str, Value]
@@ -68,7 +68,7 @@ def charger(fichier: str | os.PathLike[str], decimale: str | None = None) -> lis
     values = [
         _values(cells, body, decimale or _likely_mark(cells, marks, separator)) for cells in columns.values()
     ]
-    print(f"{len(body)} lignes lues, avec {len(columns)} colonnes : {quoted(columns)}")
+    print(wrapped(f"{len(body)} lignes lues, avec {len(columns)} colonnes : {quoted(columns)}"))
     for line in skipped:
         print(f"Ligne {line.number} laissée de côté : {' '.join(line.cells).strip()[:60]}")
     return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
