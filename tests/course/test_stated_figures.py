@@ -13,7 +13,7 @@ import nbformat
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
-from sklearn.neighbors import KNeighborsRegressor
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from voisins.donnees import textures, vignettes
 from voisins.donnees.chiffres import charger_chiffres
@@ -501,6 +501,12 @@ def test_lesson_5_on_thumbnails(lesson):
     assert straight[45] == by_streets[45] == pytest.approx(1 / 3)
 
 
+def test_lesson_5_on_scikit_learns_tied_vote():
+    points, labels = [[0], [3]], ["tachetée", "granulaire"]
+    assert Classifieur(points, labels, 2).predire([1]) == labels[0]
+    assert KNeighborsClassifier(2).fit(points, labels).predict([[1]]) == min(labels)
+
+
 def test_lesson_5_on_histograms():
     assert vignettes.histogramme_plages([[0, 0, 1, 0, 0, 0]]) == [1 / 3, 1 / 3, 1 / 3, 0, 0]
     assert vignettes.histogramme_plages([[1] * 9]) == [0, 0, 0, 0, 1]
@@ -695,7 +701,7 @@ def test_lesson_7_on_patterns(lesson):
         f"droits (case {stripes[0]})",
         "cases {} et {}".format(*sorted(spots[:2])),
     )
-    page.says("quiz:damier", f"La case {board[0]} ✓")
+    page.says("signatures", f"plates (case {board[0]})")
     page.says("quiz:bruit", "de {} et de {}".format(*np.unique(textures.synthetique("damier"))))
     shares = np.vstack([lbp(textures.zone_apprentissage(name), 256) for name in textures.PHOTOS])
     assert shares[:, [8, 4, 9]].argmax(axis=0).tolist() == [0, 1, 2]
