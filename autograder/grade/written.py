@@ -110,5 +110,6 @@ def _has_grown(item: Placed, statement: Slot) -> bool:
 
 
 def _without_stub(text: str, slot: Slot) -> str:
-    stub = {line.strip() for line in slot.released.split("\n") if line.strip()}
+    # Copies of the first release have another stub, and may have lost the checksum that tells it.
+    stub = {line.strip() for line in [*slot.released.split("\n"), say("stub.first-text")] if line.strip()}
     return "\n".join(line for line in text.split("\n") if line.strip() not in stub).strip()

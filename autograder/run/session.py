@@ -101,7 +101,8 @@ class Session:
         for statement in statements:
             if statement.lineno not in cell.failing_lines:
                 self._begin(cell.limits, statement.lineno)
-                outcome = self._execute(partial(self._run_statements, [statement], label), cell.limits)
+                run = partial(self._run_statement, statement, label, statement is statements[-1])
+                outcome = self._execute(run, cell.limits)
                 if outcome.status == "finished":
                     continue
                 self._report(outcome, cell.limits, statement.lineno)
@@ -113,14 +114,11 @@ class Session:
     def _run_check(self, check: RunCheck) -> None:
         label = f"<check {self._index}>"
         remember_source(label, check.code)
-        *statements, last = ast.parse(check.code).body
+        statements = ast.parse(check.code).body
 
         def run() -> object:
-            if not isinstance(last, ast.Expr):
-                self._run_statements([*statements, last], label)
-                return None
-            self._run_statements(statements, label)
-            value = values.encode(eval(compile(ast.Expression(last.value), label, "eval"), self._namespace))
+            for statement in statements:
+                value = values.encode(self._run_statement(statement, label, statement is statements[-1]))
             return value if type(value) in (int, float) else None
 
         outcome = self._execute(run, check.limits)
@@ -180,11 +178,18 @@ class Session:
         outcome = execute(action, OwnCode(self._namespace, self._folder), limits)
         return replace(outcome, stdout="", stderr="")
 
-    def _run_statements(self, statements: list[ast.stmt], label: str) -> None:
-        code = compile(ast.Module(statements, []), label, "exec", self._future_flags, dont_inherit=True)
+    def _run_statement(self, statement: ast.stmt, label: str, is_last: bool) -> object:
+        """Returns the value of a cell's last line, which a notebook also keeps as `_`."""
+        if is_last and isinstance(statement, ast.Expr):
+            value = eval(compile(ast.Expression(statement.value), label, "eval"), self._namespace)
+            if value is not None:
+                self._namespace["_"] = value
+            return value
+        code = compile(ast.Module([statement], []), label, "exec", self._future_flags, dont_inherit=True)
         # As in a notebook, this import holds for all that runs after it.
         self._future_flags |= code.co_flags & __future__.annotations.compiler_flag
         exec(code, self._namespace)
+        return None
 
     def _begin(self, limits: Limits, line: int = 0) -> None:
         self._tell(Event("began", self._index, line))
