@@ -6,15 +6,30 @@ if TYPE_CHECKING:
     from autograder import values
     from autograder.casebook import installed_cases
     from autograder.model import Outcome
+    from autograder.show.kernels import prepare_kernels
     from autograder.suite import TestSuite, try_function, try_program
 
-__all__ = ["Outcome", "TestSuite", "installed_cases", "try_function", "try_program", "values"]
+__all__ = [
+    "Outcome",
+    "TestSuite",
+    "installed_cases",
+    "prepare_kernels",
+    "try_function",
+    "try_program",
+    "values",
+]
+
+_MODULES = {
+    "Outcome": "model",
+    "TestSuite": "suite",
+    "installed_cases": "casebook",
+    "prepare_kernels": "show.kernels",
+    "try_function": "suite",
+    "try_program": "suite",
+}
 
 
 def __getattr__(name: str) -> object:
-    # `values` is a module, which Python imports by itself once it is not found here.
-    if name in __all__ and name != "values":
-        import autograder.suite
-
-        return getattr(autograder.suite, name)
+    if name in _MODULES:
+        return getattr(__import__(f"autograder.{_MODULES[name]}", fromlist=[name]), name)
     raise AttributeError(f"module 'autograder' has no attribute {name!r}")

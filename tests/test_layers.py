@@ -78,6 +78,7 @@ def test_the_course_uses_the_graders_public_names_alone():
         for name in imports(path)
         if name.startswith("autograder")
     }
+    assert all(getattr(autograder, name) for name in autograder.__all__)
     assert used and used <= {f"autograder.{name}" for name in autograder.__all__}
 
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from autograder import prepare_kernels
 from voisins.folder import CONTENTS_PAGE
 
 NBGRADER_SERVERS = ("formgrader", "validate_assignment", "assignment_list", "course_list")
@@ -24,6 +25,7 @@ def open_lab(folder: Path, options: Sequence[str], *, teacher: bool) -> None:
     """Serve the folder until the user stops the server. Nothing is written to their Jupyter settings."""
     folder = folder.resolve()
     os.chdir(folder)
+    prepare_kernels()
     # Kernels, terminals and Formgrader's commands then find this environment without its being activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     with tempfile.TemporaryDirectory(prefix="voisins-") as scratch:

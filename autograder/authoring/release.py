@@ -16,6 +16,7 @@ from autograder.course.assignment import BLANK_LINE
 from autograder.messages import say
 from autograder.model import CannotGrade
 from autograder.notebook import Cell, read_notebook
+from autograder.show.kernels import prepare_kernels
 
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
 
@@ -47,6 +48,8 @@ class ClearTraces(NbGraderPreprocessor):  # type: ignore[misc]
 
 
 def configure_release(c: Config, root: Path) -> None:
+    # For the kernels of *Validate* and of nbgrader's own executor.
+    prepare_kernels()
     c.CourseDirectory.root = str(root)
     c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *_solved_files(root)]
     c.ClearSolutions.code_stub = {"python": f"# {say('stub.code')}\nraise NotImplementedError"}
