@@ -7,19 +7,32 @@ if TYPE_CHECKING:
     from autograder.casebook import installed_cases
     from autograder.forms import check_form
     from autograder.model import Outcome
+    from autograder.show.kernels import prepare_kernels
     from autograder.suite import TestSuite, try_function, try_program
 
-__all__ = ["Outcome", "TestSuite", "check_form", "installed_cases", "try_function", "try_program", "values"]
+__all__ = [
+    "Outcome",
+    "TestSuite",
+    "check_form",
+    "installed_cases",
+    "prepare_kernels",
+    "try_function",
+    "try_program",
+    "values",
+]
+
+_MODULES = {
+    "Outcome": "model",
+    "TestSuite": "suite",
+    "check_form": "forms",
+    "installed_cases": "casebook",
+    "prepare_kernels": "show.kernels",
+    "try_function": "suite",
+    "try_program": "suite",
+}
 
 
 def __getattr__(name: str) -> object:
-    if name == "check_form":
-        import autograder.forms
-
-        return autograder.forms.check_form
-    # `values` is a module, which Python imports by itself once it is not found here.
-    if name in __all__ and name != "values":
-        import autograder.suite
-
-        return getattr(autograder.suite, name)
+    if name in _MODULES:
+        return getattr(__import__(f"autograder.{_MODULES[name]}", fromlist=[name]), name)
     raise AttributeError(f"module 'autograder' has no attribute {name!r}")

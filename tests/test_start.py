@@ -20,7 +20,7 @@ def test_the_folder_reads_in_order_and_work_is_never_overwritten(tmp_path):
         *(f"01_distances_{kind}.ipynb" for kind in ("cours", "devoir")),
         "02_voisins_cours.ipynb",
     ]
-    assert len(names) == 16
+    assert len(names) == 19
     (folder / "05_pipeline_devoir.ipynb").write_text("mon travail")
     (folder / "casos/EP07_06.cases").unlink()
     assert main([str(folder), "--no-lab"]) == 0
@@ -48,7 +48,7 @@ def test_the_wheel_works_alone_and_holds_no_solution(root, tmp_path, master):
         assert not [
             name for name in names if name.startswith("voisins/") and b"SOLUTION" in archive.read(name)
         ]
-    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"autograder", "voisins"}
+    assert {name.split("/")[0] for name in names if not name.startswith("voisins-")} == {"autograder", "voisins"}
     assert not [name for name in names if "/course/" in name and not name.endswith(".ipynb")]
 
     def python(*arguments):
@@ -56,6 +56,6 @@ def test_the_wheel_works_alone_and_holds_no_solution(root, tmp_path, master):
         return subprocess.run([sys.executable, "-S", *arguments], cwd=tmp_path, env=environment).returncode
 
     assert python("-m", "voisins", "--no-lab") == 0
-    assert len(list(tmp_path.glob("travail/*.ipynb"))) == 15
+    assert len(list(tmp_path.glob("travail/*.ipynb"))) == 18
     (tmp_path / "EP07_06.py").write_text(master("05_pipeline").solution("EP07_06"), "utf-8")
     assert python("-m", "autograder", "test", "EP07_06.py") == 0

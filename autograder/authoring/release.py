@@ -13,9 +13,10 @@ from traitlets.config.loader import Config, PyFileConfigLoader
 
 from autograder.course import Course
 from autograder.course.assignment import BLANK_LINE
-from autograder.course.notebook import Cell, read_notebook
 from autograder.messages import say
 from autograder.model import CannotGrade
+from autograder.notebook import Cell, read_notebook
+from autograder.show.kernels import prepare_kernels
 
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
 STATED_POINTS = re.compile(r"^##+ .*\((?P<stated>(?P<points>\d+([.,]\d+)?)\spoints?)\) *$", re.MULTILINE)
@@ -63,6 +64,8 @@ class StatePoints(NbGraderPreprocessor):  # type: ignore[misc]
 
 
 def configure_release(c: Config, root: Path) -> None:
+    # For the kernels of *Validate* and of nbgrader's own executor.
+    prepare_kernels()
     c.CourseDirectory.root = str(root)
     c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *solved_files(root)]
     c.ClearSolutions.code_stub = {"python": f"# {say('stub.code')}\nraise NotImplementedError"}

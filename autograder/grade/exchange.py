@@ -47,7 +47,7 @@ class _KeepsPrograms(default.Exchange):  # type: ignore[misc]
 
     def do_copy(self, src: str, dest: str, log: Any = None) -> None:
         solved = solved_files(Path(self.coursedir.root))
-        with temp_attrs(
+        with utils.temp_attrs(
             self.coursedir, ignore=[each for each in self.coursedir.ignore if each not in solved]
         ):
             super().do_copy(src, dest, log)

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autograder.course import Course
-from autograder.course.notebook import Cell
+from autograder.course.assignment import Assignment, Role
 from autograder.model import CannotGrade
+from autograder.notebook import Cell
 
 STRING_OR_COMMENT = re.compile(r'"""(?s:.*?)"""|#.*|(["\'])(.*?)\1')
 SHORTEST_LINE = 20
@@ -39,6 +40,7 @@ class Handouts:
         for stage, assignment in course.assignments.items():
             with contextlib.suppress(CannotGrade):
                 handouts._learn(Handout(stage), assignment.master.cells)
+                handouts._learn_programs(assignment)
         for name in course.lessons:
             with contextlib.suppress(CannotGrade):
                 handouts._learn(Handout(name, lesson=True), course.lesson(name).cells)
@@ -78,11 +80,15 @@ class Handouts:
     def _learn(self, handout: Handout, cells: Sequence[Cell]) -> None:
         for clue in _clues(cells):
             self.owners[clue] = handout if self.owners.get(clue, handout) == handout else None
-        for cell in cells:
-            if handout.lesson:
-                self.lesson_cells.add(cell.source)
-            elif cell.nbgrader.get("solution") and cell.written_file:
-                self.keywords[cell.grade_id] = _quoted_words(cell.source)
+        if handout.lesson:
+            self.lesson_cells |= {cell.source for cell in cells}
+
+    def _learn_programs(self, assignment: Assignment) -> None:
+        """A checkpoint with no points prints the words of the program that it leads to, and is not it."""
+        programs = assignment.having(Role.PROGRAM)
+        graded = [slot for slot in programs if assignment.points(slot.name)] or programs
+        for slot in programs:
+            self.keywords[slot.name] = _quoted_words(slot.master.source) if slot in graded else set()
 
 
 def _clues(cells: Sequence[Cell]) -> Iterator[str]:
