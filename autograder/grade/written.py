@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from autograder.course.assignment import Assignment, Role, Slot, code_lines
-from autograder.course.notebook import as_python
 from autograder.grade.blocks import LOOKS_LIKE_CODE
 from autograder.grade.handouts import SHORTEST_LINE
 from autograder.grade.layout import Placed, Remarks, line_owners
 from autograder.messages import listed, say
+from autograder.notebook import as_python
 from autograder.run.inspection import parse
 
 TOP = -1
@@ -114,5 +114,6 @@ def _has_grown(item: Placed, statement: Slot) -> bool:
 
 
 def _without_stub(text: str, slot: Slot) -> str:
-    stub = {line.strip() for line in slot.released.split("\n") if line.strip()}
+    # Copies of the first release have another stub, and may have lost the checksum that tells it.
+    stub = {line.strip() for line in [*slot.released.split("\n"), say("stub.first-text")] if line.strip()}
     return "\n".join(line for line in text.split("\n") if line.strip() not in stub).strip()
