@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from autograder.course.notebook import as_text
 from autograder.grade.roster import Roster
 from autograder.grade.students import TIMESTAMP, Submission
 from autograder.grade.versions import Files
@@ -16,6 +15,7 @@ from autograder.gradebook.recorder import Recorder
 from autograder.gradebook.records import MarkedCopy, Status, Student
 from autograder.gradebook.tables import Version
 from autograder.messages import say
+from autograder.notebook import as_text
 
 
 def worth(marked: MarkedCopy) -> int:

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from autograder.course.assignment import Assignment, Role, Slot, code_lines
-from autograder.course.notebook import Cell
 from autograder.grade.blocks import LOOKS_LIKE_CODE
 from autograder.grade.handouts import SHORTEST_LINE
 from autograder.grade.layout import Placed, Remarks, line_owners
 from autograder.messages import listed, say
-from autograder.notebook import as_python
+from autograder.notebook import Cell, as_python
 from autograder.run.inspection import parse
 
 TOP = -1

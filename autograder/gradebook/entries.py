@@ -29,7 +29,8 @@ def answer_cells(assignment: Assignment) -> dict[str, list[Slot]]:
 
 def answer_of(copy: Copy, question: str, assignment: Assignment) -> list[tuple[Slot, str]]:
     """The cells that the student filled in for this question. A second test is about the code above it."""
-    slots = answer_cells(assignment)[question]
+    # A written answer's text already starts with its closed answers.
+    slots = [slot for slot in answer_cells(assignment)[question] if slot.role is not Role.CLOSED]
     own = next(slot for slot in assignment.slots if slot.name == question)
     if not slots and own.role is Role.TEST:
         slots = [slot for slot in assignment.answers.values() if slot.index < own.index][-1:]

@@ -7,6 +7,7 @@ from autograder.course.scales import Item, items_of
 from autograder.gradebook.entries import Entry
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Mark
+from autograder.score import scale_points
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Scale:
         return cls(question_id, question.maximum, [*items, *(Item(**item) for item in own["added"])])
 
     def total(self, ticked: Mapping[str, bool]) -> float:
-        earned = sum(item.points for item in self.items if ticked.get(item.id))
+        points = {item.id: item.points for item in self.items}
+        earned = scale_points(points, {item: ticked.get(item, False) for item in points}) or 0.0
         return round(min(self.maximum, max(0.0, earned)), 2)
 
     def apply(self, entry: Entry, graded: Mark | None) -> None:
