@@ -22,6 +22,12 @@ def say(message_id: str, /, **values: object) -> str:
     return template.format_map(values)
 
 
+def wordings(message_id: str) -> tuple[str, str]:
+    """The singular and the plural, with their blanks, for a page that fills them in itself."""
+    one, many = (_catalogue().ngettext(message_id, message_id, count) for count in (1, 2))
+    return (one, many) if one != message_id else (_catalogue().gettext(message_id),) * 2
+
+
 def knows(message_id: str) -> bool:
     return _catalogue().gettext(message_id) != message_id
 
