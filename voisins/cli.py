@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from voisins.folder import lay
@@ -20,8 +21,11 @@ def main(argv: list[str] | None = None) -> int:
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--no-lab", action="store_true", help="only lay the files")
     mode.add_argument(
-        "--teacher", action="store_true", help="open a clone of the course (default: here), with nbgrader"
+        "--teacher", action="store_true", help="open the desk of a clone of the course (default: here)"
     )
+    add = parser.add_argument
+    add("--class", dest="class_name", metavar="NAME", default="", help="with --teacher: Formgrader's class")
+    add("--exchange", type=Path, metavar="DIR", help="nbgrader's exchange, to fetch and submit there")
     options = parser.parse_args(arguments[:cut])
     folder = options.folder or Path("." if options.teacher else "travail")
     is_clone = (folder / "source").is_dir() and (folder / "nbgrader_config.py").is_file()
@@ -29,6 +33,10 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(
             f"{folder.resolve()} is not a clone of the course: it lacks source/ or nbgrader_config.py"
         )
+    if options.class_name and not (options.teacher and (folder / "classes" / options.class_name).is_dir()):
+        parser.error("--class goes with --teacher, and names a folder of classes/")
+    if options.exchange and (options.teacher or not options.exchange.is_dir() or not find_spec("nbgrader")):
+        parser.error("--exchange is for a student who has nbgrader, and names a folder")
     if not options.teacher:
         if is_clone:
             parser.error(f"{folder.resolve()} holds the solutions. Name another folder, or add --teacher.")
@@ -40,5 +48,11 @@ def main(argv: list[str] | None = None) -> int:
         print(f"Le cours est dans {folder.resolve()} : {len(added)} fichier(s) ajouté(s).", flush=True)
     if not options.no_lab:
         print("JupyterLab va s'ouvrir dans votre navigateur. Pour l'arrêter : Ctrl+C, deux fois.", flush=True)
-        open_lab(folder, arguments[cut + 1 :], teacher=options.teacher)
+        open_lab(
+            folder,
+            arguments[cut + 1 :],
+            teacher=options.teacher,
+            exchange=options.exchange,
+            class_name=options.class_name,
+        )
     return 0
