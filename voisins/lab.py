@@ -5,13 +5,17 @@ import os
 import sys
 import tempfile
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from autograder import prepare_kernels
 from voisins.folder import CONTENTS_PAGE
 
-NBGRADER_SERVERS = ("formgrader", "validate_assignment", "assignment_list", "course_list")
+TEACHERS_TOOLS = ("formgrader", "course_list")
+STUDENTS_TOOLS = ("validate_assignment", "assignment_list")
+NBGRADER_CONFIG = "nbgrader_config.py"
+DEFAULT_EXCHANGE = Path("/usr/local/share/nbgrader/exchange")
 SETTINGS = {
     "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},
     "@jupyterlab/translation-extension:plugin": {"locale": "fr_FR"},
@@ -21,8 +25,14 @@ SETTINGS = {
 }
 
 
-def open_lab(folder: Path, options: Sequence[str], *, teacher: bool) -> None:
-    """Serve the folder until the user stops the server. Nothing is written to their Jupyter settings."""
+def open_lab(
+    folder: Path, options: Sequence[str], *, teacher: bool, exchange: Path | None = None, class_name: str = ""
+) -> None:
+    """Serve the folder until the user stops the server. Nothing is written to their Jupyter settings.
+
+    `exchange` is where a student fetches and submits, and `class_name` the class that Formgrader shows.
+    """
+    exchange = exchange and exchange.resolve()
     folder = folder.resolve()
     os.chdir(folder)
     prepare_kernels()
@@ -33,15 +43,20 @@ def open_lab(folder: Path, options: Sequence[str], *, teacher: bool) -> None:
         if teacher:
             # Without it, Formgrader shows an error in place of its Release button.
             (folder / "exchange").mkdir(exist_ok=True)
+            _set_servers(Path(scratch), {"autograder.desk": True})
+            if class_name:
+                os.environ["AUTOGRADER_CLASS"] = class_name
+        elif find_spec("nbgrader") and (exchange or _has_an_exchange(folder)):
+            _offer_assignment_list(Path(scratch), exchange)
         else:
-            _hide_nbgrader(Path(scratch))
+            _hide_nbgrader(Path(scratch), [*TEACHERS_TOOLS, *STUDENTS_TOOLS], ["@jupyter/nbgrader"])
         earlier = os.environ.get("JUPYTER_CONFIG_PATH")
         os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join([scratch, *filter(None, [earlier])])
         from jupyterlab.labapp import LabApp
 
         defaults = {
             "LabApp.app_settings_dir": str(Path(scratch, "settings")),
-            "LabApp.default_url": "/lab" if teacher else f"/lab/tree/{CONTENTS_PAGE}",
+            "LabApp.default_url": "/desk" if teacher else f"/lab/tree/{CONTENTS_PAGE}",
             "LabApp.extension_manager": "readonly",
             "ServerApp.root_dir": str(folder),
             # Jupyter refuses to start as root, which is the only user of many containers.
@@ -53,10 +68,30 @@ def open_lab(folder: Path, options: Sequence[str], *, teacher: bool) -> None:
         LabApp.launch_instance([*ours, *options])  # type: ignore[no-untyped-call]
 
 
-def _hide_nbgrader(config: Path) -> None:
-    servers = {f"nbgrader.server_extensions.{name}": False for name in NBGRADER_SERVERS}
+def _has_an_exchange(folder: Path) -> bool:
+    """Whether the school has set nbgrader up. If not, its menu would only lead to errors."""
+    from jupyter_core.paths import jupyter_config_path
+
+    places = [folder, *map(Path, jupyter_config_path())]
+    return DEFAULT_EXCHANGE.is_dir() or any((place / NBGRADER_CONFIG).is_file() for place in places)
+
+
+def _offer_assignment_list(config: Path, exchange: Path | None) -> None:
+    plugins = [f"@jupyter/nbgrader:{name}" for name in ("formgrader", "course-list", "create-assignment")]
+    _hide_nbgrader(config, TEACHERS_TOOLS, plugins)
+    lines = ["from autograder.grade.exchange import configure_validation", "configure_validation(c)"]
+    if exchange:
+        lines.append(f"c.Exchange.root = {str(exchange)!a}")
+    (config / NBGRADER_CONFIG).write_text("\n".join(["c = get_config()", *lines]), "utf-8")
+
+
+def _hide_nbgrader(config: Path, servers: Sequence[str], plugins: Sequence[str]) -> None:
+    _set_servers(config, {f"nbgrader.server_extensions.{name}": False for name in servers})
+    _write(config / "labconfig" / "page_config.json", {"disabledExtensions": dict.fromkeys(plugins, True)})
+
+
+def _set_servers(config: Path, servers: dict[str, bool]) -> None:
     _write(config / "jupyter_server_config.json", {"ServerApp": {"jpserver_extensions": servers}})
-    _write(config / "labconfig" / "page_config.json", {"disabledExtensions": {"@jupyter/nbgrader": True}})
 
 
 def _write(path: Path, content: Any) -> None:

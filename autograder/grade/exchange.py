@@ -12,6 +12,7 @@ from nbgrader.validator import Validator
 from traitlets.config import Config
 
 from autograder.authoring.release import solved_files
+from autograder.gradebook.book import student_folders
 from autograder.messages import number, say
 
 # A link to a notebook of the same folder.
@@ -23,6 +24,11 @@ def configure_exchange(c: Config) -> None:
     c.ExchangeFactory.submit = Submit
     c.ExchangeFactory.collect = Collect
     c.ExchangeFactory.release_feedback = ReleaseFeedback
+    configure_validation(c)
+
+
+def configure_validation(c: Config) -> None:
+    """A student's JupyterLab needs this part alone."""
     c.Validator.preprocessors = [*Validator.preprocessors.default(), ExplainPoints]
 
 
@@ -66,14 +72,12 @@ class ReleaseFeedback(default.ExchangeReleaseFeedback):  # type: ignore[misc]
 
     def copy_files(self) -> None:
         course = self.coursedir
-        pattern = Path(self.src_path)
-        folders = Path(pattern.anchor).glob(str(pattern.relative_to(pattern.anchor)))
-        names = course.format_path(course.feedback_directory, "(.*)", course.assignment_id, escape=True)
-        elsewhere = sorted(
-            found[1]
-            for folder in folders
-            if (found := re.fullmatch(names, str(folder))) and not (folder / "submission_secret.txt").exists()
+        folders = student_folders(
+            course, course.feedback_directory, course.student_id or "*", course.assignment_id
         )
+        elsewhere = [
+            each for each, folder in folders.items() if not (folder / "submission_secret.txt").exists()
+        ]
         if elsewhere:
             self.log.warning(f"Not submitted here, so send their feedback yourself: {', '.join(elsewhere)}.")
         with utils.temp_attrs(course, student_id_exclude=",".join([course.student_id_exclude, *elsewhere])):

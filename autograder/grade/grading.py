@@ -131,11 +131,9 @@ def grade_class(
             removed = ledger.follow_master()
             follow_scales(ledger)
             filing = Filing(ledger, submissions, copies.resolve() if isinstance(copies, Path) else None)
-            done = 0
+            marked = _counted(marked, lambda done: progress(done, len(submissions)))
             while batch := list(islice(marked, BATCH)):
                 filing.file(batch)
-                done += len(batch)
-                progress(done, len(submissions))
             if worksheet:
                 keep_worksheet(worksheet, classroom, stage)
             published = publish(ledger, out, scaling or Scaling()) if out else None
@@ -161,6 +159,12 @@ def keep_worksheet(worksheet: Path, classroom: Classroom, stage: str) -> None:
     kept.parent.mkdir(parents=True, exist_ok=True)
     if worksheet.resolve() != kept.resolve():
         shutil.copyfile(worksheet, kept)
+
+
+def _counted(items: Iterator[T], tell: Callable[[int], object]) -> Iterator[T]:
+    for done, item in enumerate(items, 1):
+        tell(done)
+        yield item
 
 
 def _unless_hopeless(items: Iterator[T], copy_of: Callable[[T], Copy]) -> Iterator[T]:

@@ -74,7 +74,7 @@ def class_report(rows: Sequence[Row], assignment: Assignment, scale: float, pair
         pairs=pairs,
         by_id={row.student.id: row for row in rows},
         places={row.student.id: place for place, row in enumerate(rows)},
-        missing=[row for row in rows if row.status is Status.MISSING],
+        missing=[row for row in rows if row.status is Status.MISSING and row.score is None],
     )
 
 

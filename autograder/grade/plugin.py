@@ -1,7 +1,6 @@
 """Routes `nbgrader autograde`, `nbgrader generate_feedback` and Formgrader's buttons through this grader."""
 
 import os
-import re
 import sysconfig
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ from autograder.grade.command import notices
 from autograder.grade.exchange import configure_exchange
 from autograder.grade.grading import grade_class
 from autograder.grade.pages import feedback_page
-from autograder.gradebook.book import Book, classroom_of, configure_class
+from autograder.gradebook.book import Book, classroom_of, configure_class, student_folders
 from autograder.gradebook.cells import register
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.ledger import Ledger
@@ -112,9 +111,10 @@ class GradeCopies(Exporter):
 
     def _grade(self, stage: str) -> None:
         log, course = self._converter.log, Course(Path(self._course.root))
-        folders = {
-            student: folder for student, folder in self._submitted(stage) if self._is_due(student, stage)
-        }
+        submitted = student_folders(
+            self._course, self._course.submitted_directory, self._course.student_id, stage
+        )
+        folders = {student: folder for student, folder in submitted.items() if self._is_due(student, stage)}
         if not self._converter.create_student:
             with Book(self._course).session() as book:
                 if unknown := sorted(folders.keys() - {student.id for student in book.nbgrader.students}):
@@ -132,15 +132,6 @@ class GradeCopies(Exporter):
             log.warning(notice)
         if ungraded := sorted(each for each, status in graded.statuses.items() if not status.gradable):
             raise CannotGrade(f"Not graded: {', '.join(ungraded)}.")
-
-    def _submitted(self, stage: str) -> list[tuple[str, Path]]:
-        course = self._course
-        pattern = Path(course.format_path(course.submitted_directory, course.student_id, stage))
-        names = course.format_path(course.submitted_directory, "(?P<student>.*)", stage, escape=True)
-        folders = sorted(Path(pattern.anchor).glob(str(pattern.relative_to(pattern.anchor))))
-        return [
-            (found["student"], folder) for folder in folders if (found := re.fullmatch(names, str(folder)))
-        ]
 
     def _is_due(self, student: str, stage: str) -> bool:
         """nbgrader's rule: with no --force, only a new copy is graded."""

@@ -8,7 +8,7 @@ from autograder.course.assignment import Assignment, Role
 from autograder.grade.answers import Answers, Script, Work
 from autograder.grade.archives import MEGABYTE, NOTEBOOK_NAME, Entry, Ungradable, latest, with_zips_opened
 from autograder.grade.handouts import Handout, Handouts
-from autograder.grade.layout import Remarks, lay_out
+from autograder.grade.layout import Remarks, lay_out, line_owners
 from autograder.grade.students import TIMESTAMP, Submission, holds_a_class
 from autograder.grade.written import take_pictures, written_answers
 from autograder.gradebook.records import Copy, Status
@@ -224,10 +224,9 @@ def _answered(answers: Answers) -> tuple[int, int]:
 
 def _is_untouched(answers: Answers) -> bool:
     """Nothing of the student's own, not even in a cell that answers no question."""
-    work = answers.work
-    has_typed = any(
-        item.number and item.cell.source.strip() and not item.is_untouched for item in work.placed
-    )
+    work, released = answers.work, line_owners(answers.assignment)
+    touched = "\n".join(item.cell.source for item in work.placed if item.number and not item.is_untouched)
+    has_typed = any(line.strip() and line.strip() not in released for line in touched.split("\n"))
     return work.has_notebook and not (has_typed or any(_answered(answers)))
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.assignment import Assignment, Role, Slot
+from autograder.course.scales import closed_cell
 from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status, Student
 from autograder.model import Report
 from autograder.show.html import render_html
@@ -25,6 +26,8 @@ WORD_JOINER = "\u2060"
 
 def notebook_of(marked: MarkedCopy, assignment: Assignment) -> dict[str, Any]:
     copy, marks = marked.copy, {mark.question: mark for mark in marked.marks}
+    # Formgrader shows what was ticked under the closed cell, just above the box for the question's mark.
+    marks |= {cell.name: mark for mark in marked.marks if (cell := closed_cell(assignment, mark.question))}
     cells = []
     if remarks := [*copy.remarks, *(mark.flag for mark in marked.marks if mark.flag)]:
         text = inert("\n".join(f"- {remark}" for remark in remarks))

@@ -1,5 +1,6 @@
 """Opens a class's gradebook, with nbgrader's own settings and classes."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -52,6 +53,14 @@ def classroom_of(settings: Any) -> Classroom:
     return Classroom(Path(settings.root))
 
 
+def student_folders(settings: Any, directory: str, students: str, stage: str) -> dict[str, Path]:
+    """By student id, in one of nbgrader's directories. `students` is an id or a pattern."""
+    pattern = Path(settings.format_path(directory, students, stage))
+    names = settings.format_path(directory, "(?P<student>.*)", stage, escape=True)
+    folders = sorted(Path(pattern.anchor).glob(str(pattern.relative_to(pattern.anchor))))
+    return {found["student"]: folder for folder in folders if (found := re.fullmatch(names, str(folder)))}
+
+
 class Book:
     """A class's gradebook. Use it within `with book.session():`, from any thread."""
 
@@ -77,11 +86,20 @@ class Book:
         """A student's folder in one of `STEPS`."""
         return Path(self.settings.format_path(getattr(self.settings, f"{step}_directory"), student_id, stage))
 
+    def submitted(self, stage: str) -> dict[str, Path]:
+        """The stage's folders in `submitted/`, by student id."""
+        return student_folders(self.settings, self.settings.submitted_directory, "*", stage)
+
+    def stages(self) -> set[str]:
+        """Those that have a copy."""
+        names = self.db.query(api.Assignment.name).filter(api.Assignment.submissions.any())
+        return {name for (name,) in names}
+
     def setting(self, key: str, default: Any = None) -> Any:
         row = self.db.get(Setting, key)
         return default if row is None else row.value
 
-    def set(self, key: str, value: Any) -> None:
+    def change_setting(self, key: str, value: Any) -> None:
         self.db.merge(Setting(key=key, value=value))
 
     @contextmanager

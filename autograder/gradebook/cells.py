@@ -56,6 +56,8 @@ def register(
         with (folder / REMOVED_FILE).open("a", encoding="utf-8") as file:
             file.writelines(json.dumps(entry, ensure_ascii=False) + "\n" for entry in removed)
     book.db.commit()
+    # The notebook's lists of cells were read before they changed.
+    book.db.expire_all()
     return sorted({entry["name"] for entry in removed})
 
 

@@ -128,12 +128,14 @@ def merge(book: Book, member: Member, into: Member, stages: list[str]) -> None:
 
 
 def last_change(book: Book) -> dict[str, Any] | None:
-    return next(reversed(book.setting(JOURNAL, [])), None)
+    """With its `rank`, by which a page says which change it means to undo."""
+    journal = book.setting(JOURNAL, [])
+    return {**journal[-1], "rank": len(journal)} if journal else None
 
 
 def undo(book: Book) -> None:
     *earlier, change = book.setting(JOURNAL)
-    book.set(JOURNAL, earlier)
+    book.change_setting(JOURNAL, earlier)
     person = book.db.get(Person, change["id"])
     if change["action"] == "merge":
         person.merged_into = ""
@@ -162,7 +164,7 @@ def _person(book: Book, member: Member) -> Any:
 
 def _log(book: Book, action: str, member: Member, other: str = "", **details: object) -> None:
     change = {"action": action, "id": member.id, "name": member.name, "other": other, **details}
-    book.set(JOURNAL, [*book.setting(JOURNAL, []), change])
+    book.change_setting(JOURNAL, [*book.setting(JOURNAL, []), change])
 
 
 def _swap_and_commit(book: Book, first: str, second: str, stages: list[str]) -> None:

@@ -15,6 +15,7 @@ class Scale:
     question: str
     maximum: float
     items: list[Item]
+    added: set[str]
 
     @classmethod
     def of(cls, ledger: Ledger, question_id: str) -> "Scale":
@@ -24,7 +25,8 @@ class Scale:
             replace(item, points=own["points"].get(item.id, item.points))
             for item in _master_items(ledger, question_id)
         ]
-        return cls(question_id, question.maximum, [*items, *(Item(**item) for item in own["added"])])
+        added = [Item(**item) for item in own["added"]]
+        return cls(question_id, question.maximum, [*items, *added], {item.id for item in added})
 
     def total(self, ticked: Mapping[str, bool]) -> float:
         points = {item.id: item.points for item in self.items}
@@ -47,7 +49,7 @@ def change_scale(ledger: Ledger, question_id: str, items: Sequence[Item]) -> Non
         "points": {item.id: item.points for item in items if master.get(item.id, item.points) != item.points},
         "added": [vars(item) for item in items if item.id not in master],
     }
-    ledger.book.set(f"scale/{ledger.stage}/{question_id}", own)
+    ledger.book.change_setting(f"scale/{ledger.stage}/{question_id}", own)
     follow_scales(ledger)
 
 
@@ -56,11 +58,12 @@ def follow_scales(ledger: Ledger) -> None:
     for question in ledger.assignment.questions:
         scale, key = Scale.of(ledger, question.id), f"applied/{ledger.stage}/{question.id}"
         state = [scale.maximum, {item.id: item.points for item in scale.items}]
-        if scale.items and ledger.book.setting(key) != state:
+        applied = ledger.book.setting(key)
+        if (scale.items or applied) and applied != state:
             for student_id, entry in ledger.entries().items():
                 graded = {mark.question: mark for mark in ledger.as_graded(student_id).marks}
                 scale.apply(entry, graded.get(question.id))
-            ledger.book.set(key, state)
+            ledger.book.change_setting(key, state)
     ledger.book.db.commit()
 
 
