@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from voisins.folder import lay
+from voisins.folder import OLD_VERSIONS, Changes, lay
 from voisins.lab import open_lab
 
 
@@ -13,7 +13,7 @@ def main(argv: list[str] | None = None) -> int:
     cut = arguments.index("--") if "--" in arguments else len(arguments)
     parser = argparse.ArgumentParser(
         prog="voisins",
-        description="Lay the course in a folder, never over existing work, and open JupyterLab there.",
+        description="Lay or update the course in a folder, never over your work, and open JupyterLab there.",
         epilog="Options after -- go to JupyterLab: voisins -- --port 8890",
     )
     parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: travail/")
@@ -33,12 +33,28 @@ def main(argv: list[str] | None = None) -> int:
         if is_clone:
             parser.error(f"{folder.resolve()} holds the solutions. Name another folder, or add --teacher.")
         try:
-            added = lay(folder)
+            changes = lay(folder)
         except OSError as error:
             print(f"Impossible d'écrire dans {folder} : {error.strerror}.", file=sys.stderr)
             return 2
-        print(f"Le cours est dans {folder.resolve()} : {len(added)} fichier(s) ajouté(s).", flush=True)
+        print(_summary(folder, changes), flush=True)
     if not options.no_lab:
         print("JupyterLab va s'ouvrir dans votre navigateur. Pour l'arrêter : Ctrl+C, deux fois.", flush=True)
         open_lab(folder, arguments[cut + 1 :], teacher=options.teacher)
     return 0
+
+
+def _summary(folder: Path, changes: Changes) -> str:
+    counts = [f"{len(changes.added)} fichier(s) ajouté(s)"]
+    if changes.refreshed:
+        counts.append(f"{len(changes.refreshed)} mis à jour")
+    if changes.removed:
+        counts.append(f"{len(changes.removed)} retiré(s) du cours")
+    lines = [f"Le cours est dans {folder.resolve()} : {', '.join(counts)}."]
+    if changes.archived:
+        lines.append(f"Les notebooks que vous aviez seulement exécutés ont une copie dans {OLD_VERSIONS}.")
+    if changes.kept:
+        lines.append("Vous avez modifié ces fichiers, qui restent donc tels quels :")
+        lines += [f"  {place}" for place in changes.kept]
+        lines.append("Pour recevoir aussi la nouvelle version de l'un d'eux, renommez-le, puis relancez.")
+    return "\n".join(lines)

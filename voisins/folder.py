@@ -1,11 +1,32 @@
-"""Lay the course in a student's folder."""
+"""Lay the course in a student's folder, and keep it up to date without touching their work."""
 
+import hashlib
+import json
+import os
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from autograder.casebook import FOLDER, installed_cases
 
 CONTENTS_PAGE = "00_sommaire.ipynb"
+OLD_VERSIONS = "anciennes_versions"
+# For each place in the folder, the fingerprint of every version that was laid there.
+RECORD = ".voisins.json"
+# The first release kept no record: this is the one that it would have left.
+FIRST_RECORD = Path(__file__).with_name("first_release.json")
+
+
+@dataclass
+class Changes:
+    """Places in the folder. `kept` holds the student's work, of which the course has a newer blank."""
+
+    added: list[Path] = field(default_factory=list)
+    refreshed: list[Path] = field(default_factory=list)
+    removed: list[Path] = field(default_factory=list)
+    archived: list[Path] = field(default_factory=list)
+    kept: list[Path] = field(default_factory=list)
 
 
 def material() -> Path:
@@ -16,8 +37,10 @@ def material() -> Path:
 
 def course_files() -> Iterator[tuple[Path, Path]]:
     """Each file and its place in the folder. Sorted by name, a lesson comes just before its assignment."""
-    for lesson in sorted(material().glob("notebooks/*.ipynb")):
-        yield lesson, Path(lesson.name if lesson.name == CONTENTS_PAGE else f"{lesson.stem}_cours.ipynb")
+    for page in sorted(material().glob("notebooks/*.ipynb")):
+        # Lessons are numbered. The glossary and the project are not, and so come after them.
+        is_lesson = page.name[0].isdigit() and page.name != CONTENTS_PAGE
+        yield page, Path(f"{page.stem}_cours.ipynb" if is_lesson else page.name)
     for file in sorted(material().glob("release/*/*")):
         if file.suffix == ".ipynb":
             yield file, Path(f"{file.stem}_devoir.ipynb")
@@ -28,22 +51,101 @@ def course_files() -> Iterator[tuple[Path, Path]]:
         yield file, Path(FOLDER, file.name)
 
 
-def lay(folder: Path) -> list[Path]:
-    """Add what is missing, and return it. A file that is there is never touched."""
-    added = []
-    for source, place in course_files():
-        target = folder / place
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            file = target.open("xb")
-        except FileExistsError:
+def lay(folder: Path) -> Changes:
+    """Add what is missing. Replace or remove a file only if it is still a version that the course laid."""
+    folder.mkdir(parents=True, exist_ok=True)
+    recorded = _read_record(folder / RECORD)
+    laid = _read_record(FIRST_RECORD) | recorded
+    course = {place: source.read_bytes() for source, place in course_files()}
+    changes = Changes()
+
+    for place, content in course.items():
+        target, known, latest = folder / place, laid.get(place, []), fingerprint(place, content)
+        found = _fingerprint_on_disk(target)
+        if not os.path.lexists(target):
+            _write(target, content)
+            changes.added.append(place)
+        elif found != latest and found in known:
+            _archive_if_run(folder, place, changes)
+            _write(target, content)
+            changes.refreshed.append(place)
+        elif found != latest:
+            if known[-1:] != [latest]:
+                changes.kept.append(place)
             continue
+        laid[place] = [*(older for older in known if older != latest), latest]
+
+    for place in sorted(laid.keys() - course.keys()):
+        if _fingerprint_on_disk(folder / place) in laid[place]:
+            _archive_if_run(folder, place, changes)
+            (folder / place).unlink()
+            changes.removed.append(place)
+
+    if laid != recorded:
+        record = {place.as_posix(): versions for place, versions in laid.items()}
+        _write(folder / RECORD, json.dumps(record, indent=1, sort_keys=True).encode())
+    return changes
+
+
+def fingerprint(place: Path, content: bytes) -> str:
+    """A digest of what a student can type in a file. Running or saving a notebook does not change it."""
+    if place.suffix == ".ipynb":
         try:
-            with file:
-                file.write(source.read_bytes())
-        except BaseException:
-            # Half a file would pass for the student's own next time, and never be mended.
-            target.unlink()
-            raise
-        added.append(target)
-    return added
+            typed = [_typed_in(cell) for cell in json.loads(content)["cells"]]
+        except (ValueError, LookupError, TypeError, AttributeError):
+            pass  # A damaged notebook is told by its bytes, and so is never taken for one of ours.
+        else:
+            # Shift+Enter on the last cell adds an empty one.
+            content = json.dumps([cell for cell in typed if any(cell[1:])]).encode()
+    # Git changes line endings on Windows.
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:20]
+
+
+def _typed_in(cell: dict[str, Any]) -> list[object]:
+    tags = sorted(cell.get("metadata", {}).get("tags", []))
+    return [cell["cell_type"], "".join(cell["source"]), cell.get("attachments") or None, tags]
+
+
+def _fingerprint_on_disk(path: Path) -> str | None:
+    """None for what the course cannot have laid, such as a link."""
+    if path.is_symlink() or not path.is_file():
+        return None
+    try:
+        return fingerprint(path, path.read_bytes())
+    except PermissionError:
+        return None
+
+
+def _archive_if_run(folder: Path, place: Path, changes: Changes) -> None:
+    """Outputs may hold what the student typed at an `input()`, or the results of code that is gone."""
+    if place.suffix != ".ipynb":
+        return
+    content = (folder / place).read_bytes()
+    if any(cell.get("outputs") for cell in json.loads(content)["cells"]):
+        copy, number = Path(OLD_VERSIONS, place.name), 1
+        while os.path.lexists(folder / copy):
+            number += 1
+            copy = copy.with_name(f"{place.stem}_{number}.ipynb")
+        _write(folder / copy, content)
+        changes.archived.append(copy)
+
+
+def _read_record(path: Path) -> dict[Path, list[str]]:
+    """A record that is lost or damaged only makes more files count as the student's."""
+    try:
+        entries = json.loads(path.read_bytes()).items()
+        record = {Path(name): [str(version) for version in versions] for name, versions in entries}
+    except (OSError, ValueError, TypeError, AttributeError):
+        return {}
+    return {place: known for place, known in record.items() if not place.anchor and ".." not in place.parts}
+
+
+def _write(target: Path, content: bytes) -> None:
+    """All or nothing: half a file would pass for the student's own next time, and never be mended."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(content)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
