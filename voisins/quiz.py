@@ -19,6 +19,15 @@ _CARD = (
     f"border:1px solid rgba(128,128,128,0.35);border-left:4px solid {COULEURS[0]}"
 )
 _CHOICE = "margin:6px 0;border-radius:8px;background-color:rgba(128,128,128,0.12)"
+# JupyterLab would take a letter as a command on the cells: « b » inserts one. Here it opens that choice.
+_ON_KEY = (
+    "if (event.ctrlKey || event.metaKey || event.altKey) return;"
+    "if (event.key.length > 1 && (event.key !== 'Enter' || event.shiftKey)) return;"
+    "event.stopPropagation();"
+    "const choice = [...this.querySelectorAll('summary')]"
+    ".find((summary) => summary.textContent[0] === event.key.toUpperCase());"
+    "choice?.focus(); choice?.click();"
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +58,8 @@ def _lettered(question: dict[str, Any]) -> list[tuple[str, dict[str, str]]]:
 def _card(question: dict[str, Any]) -> str:
     choices = "".join(_choice(letter, choice) for letter, choice in _lettered(question))
     return (
-        f'<div class="voisins-quiz mathjax_ignore" lang="fr" style="{_CARD}">'
+        f'<div class="voisins-quiz mathjax_ignore" lang="fr" style="{_CARD}" '
+        f'tabindex="-1" onkeydown="{html.escape(_ON_KEY)}">'
         f'<div style="margin-bottom:8px"><strong>Quiz ·</strong> {_inline(question["question"])}</div>'
         f'{choices}<div style="font-size:12px">Choisissez une réponse, puis cliquez dessus.</div></div>'
     )
