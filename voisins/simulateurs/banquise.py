@@ -6,6 +6,7 @@ from dataclasses import replace
 from voisins.simulateurs.picture import ScenePicture
 from voisins.simulateurs.scene import Axes, Scene, coordinates
 from voisins.simulateurs.simulator import Json, Simulator
+from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction
 
 _AXES = Axes((0, 100), (0, 76), 10, "position vers l'est", "position vers le nord")
@@ -44,7 +45,8 @@ def simulateur_banquise(
     if function is None:
         return Simulator("banquise", model, picture)
     own = StudentFunction(name, function, "le nom d'un animal", lambda value: value in classes)
-    return Simulator("banquise", model, picture, _Voter(scene, own, any_leader).answer, opening)
+    answer = _Voter(scene, own, any_leader).answer
+    return Simulator("banquise", model, picture, answer, opening, function_sources(function))
 
 
 class _Voter:

@@ -9,6 +9,7 @@ from voisins.donnees.manchots import BEC_ET_MASSE, ESPECES, charger_manchots
 from voisins.figures.choisir_k import avec_et_sans_echelle
 from voisins.outils.prediction import voter
 from voisins.simulateurs.simulator import Json, Simulator, class_looks
+from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction, is_list_of, is_number
 from voisins.validation import NB_PLIS, VALEURS_DE_K, Partage, Table, plis, reciter, scores_z
 
@@ -73,7 +74,8 @@ def simulateur_choisir_k(
     }
     picture = avec_et_sans_echelle(measures[open_rows], y, _OPENING["k"])
     has_student = any(own is not None for own in (standardiser, matrice_distances, validation_croisee))
-    return Simulator("choisir_k", model, picture, answer if has_student else None, _OPENING)
+    sources = function_sources(standardiser, matrice_distances, validation_croisee)
+    return Simulator("choisir_k", model, picture, answer if has_student else None, _OPENING, sources)
 
 
 def _describe(fold: Partage, scaled: bool) -> Json:

@@ -8,6 +8,7 @@ from voisins.simulateurs.picture import ScenePicture
 from voisins.simulateurs.pokemons import POKEMONS
 from voisins.simulateurs.scene import Scene, coordinates
 from voisins.simulateurs.simulator import Json, Simulator
+from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction, is_list_of, is_number
 
 # Of each type, so that every split has the table's proportions and no recall is undefined.
@@ -42,7 +43,8 @@ def simulateur_confusion(
 
     has_student = any(function is not None for function in (matrice_confusion, exactitude, rappels))
     model = POKEMONS.model() | {"splits": splits, "settings": _OPENING}
-    return Simulator("confusion", model, _picture(splits[0]), answer if has_student else None, _OPENING)
+    picture, sources = _picture(splits[0]), function_sources(matrice_confusion, exactitude, rappels)
+    return Simulator("confusion", model, picture, answer if has_student else None, _OPENING, sources)
 
 
 def _test_rows(chance: Random) -> list[int]:

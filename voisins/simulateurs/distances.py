@@ -5,6 +5,7 @@ from voisins.knn import Classifieur, Point
 from voisins.simulateurs.picture import ScenePicture
 from voisins.simulateurs.scene import Axes, Scene, coordinates
 from voisins.simulateurs.simulator import Json, Simulator
+from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction, is_number
 
 _SCENE = Scene(Axes((0, 100), (0, 100), 10, "vitesse", "défense"), classes=[], examples=[])
@@ -31,7 +32,8 @@ def simulateur_distances(
 
     picture = _picture(coordinates(points["a"]), coordinates(points["b"]))
     model = _SCENE.model() | {"points": points}
-    return Simulator("distances", model, picture, answer if functions else None, points)
+    sources = function_sources(distance_euclidienne, distance_manhattan)
+    return Simulator("distances", model, picture, answer if functions else None, points, sources)
 
 
 def _measure(metric: str, a: Point, b: Point) -> float:
@@ -48,6 +50,7 @@ def _picture(a: Point, b: Point) -> ScenePicture:
     picture = ScenePicture(_SCENE, "Deux façons de mesurer", notes)
     picture.route([a, (b[0], a[1]), b], style.COULEURS[1], 3)
     picture.route([a, b], style.COULEURS[0], 3)
-    picture.star(a, "A")
-    picture.star(b, "B")
+    # The grid's path leaves A sideways and reaches B from A's height: each name goes on the other side.
+    picture.star(a, "A", below=b[1] > a[1])
+    picture.star(b, "B", below=b[1] < a[1])
     return picture

@@ -47,9 +47,10 @@ class ScenePicture:
         path = "L".join(map(self._at, points))
         self._under.append(f'<path d="M{path}" fill="none" stroke="{colour}" stroke-width="{width}"/>')
 
-    def star(self, point: Point, name: str = "") -> None:
+    def star(self, point: Point, name: str = "", *, below: bool = False) -> None:
         self._over.append(_mark(self._at(point), style.ETOILE, style.ENCRE, 7))
-        self._over.append(_text(f"translate({self._at(point)})", name, 'y="-14" text-anchor="middle"'))
+        place = f'y="{24 if below else -14}" text-anchor="middle"'
+        self._over.append(_text(f"translate({self._at(point)})", name, place))
 
     def neighbourhood(self, point: Point, k: int, name: str = "") -> None:
         neighbours = self._scene.classifier(k).voisins(point)

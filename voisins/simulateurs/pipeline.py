@@ -6,6 +6,7 @@ from pathlib import Path
 from voisins.simulateurs.picture import ScenePicture
 from voisins.simulateurs.scene import Axes, Scene, coordinates
 from voisins.simulateurs.simulator import Json, Simulator
+from voisins.simulateurs.sources import program_sources
 from voisins.simulateurs.student import shortened
 from voisins.simulateurs.student_program import run_student_program
 
@@ -33,7 +34,7 @@ _OPENING: Json = {
     "tests": _TESTS,
     "k": 1,
     "metric": "euclidienne",
-    "decimals": True,
+    "decimals": False,
 }
 
 
@@ -45,7 +46,12 @@ def simulateur_pipeline(*, programme: str | os.PathLike[str] | None = None) -> S
     if programme is None:
         return Simulator("pipeline", model, _picture())
     path = Path(programme).absolute()
-    return Simulator("pipeline", model, _picture(), lambda request: _answer(path, request), _OPENING)
+
+    def answer(request: Json) -> Json:
+        # The file is read again at each request, so each reply says which text it is about.
+        return {"sources": program_sources(path)} | _answer(path, request)
+
+    return Simulator("pipeline", model, _picture(), answer, _OPENING, program_sources(path))
 
 
 def _answer(path: Path, request: Json) -> Json:

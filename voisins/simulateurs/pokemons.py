@@ -10,6 +10,7 @@ from voisins.knn import Point
 from voisins.simulateurs.picture import ScenePicture
 from voisins.simulateurs.scene import Axes, Scene, coordinates
 from voisins.simulateurs.simulator import Json, Simulator
+from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction, is_list_of, is_number
 
 _TYPES = ["Feu", "Roche"]
@@ -50,7 +51,8 @@ def simulateur_voisins(
         return {"checks": checks}
 
     has_student = table_distance is not None or kpp_voisins is not None
-    return _simulator(nouveau, k, answer if has_student else None, with_vote=False)
+    sources = function_sources(table_distance, kpp_voisins)
+    return _simulator(nouveau, k, answer if has_student else None, sources, with_vote=False)
 
 
 def simulateur_prediction(
@@ -58,7 +60,7 @@ def simulateur_prediction(
 ) -> Simulator:
     """The same map with the vote, shaded by the course's predictions or by the student's."""
     if prediction_kpp is None:
-        return _simulator(nouveau, k, None, with_vote=True)
+        return _simulator(nouveau, k, None, [], with_vote=True)
     own = StudentFunction("prediction_kpp", prediction_kpp, "'Feu' ou 'Roche'", _is_type, _GIVEN)
 
     @functools.cache
@@ -72,11 +74,11 @@ def simulateur_prediction(
             return {"checks": [check]}
         return POKEMONS.reply_with_map(check, whole_map(k), _MAP_STEP)
 
-    return _simulator(nouveau, k, answer, with_vote=True)
+    return _simulator(nouveau, k, answer, function_sources(prediction_kpp), with_vote=True)
 
 
 def _simulator(
-    nouveau: Point, k: int, answer: Callable[[Json], Json] | None, *, with_vote: bool
+    nouveau: Point, k: int, answer: Callable[[Json], Json] | None, sources: list[Json], *, with_vote: bool
 ) -> Simulator:
     opening: Json = {"point": POKEMONS.axes.place("nouveau", nouveau), "k": k}
     point = coordinates(opening["point"])
@@ -86,9 +88,8 @@ def _simulator(
     if with_vote:
         picture.regions(k)
     picture.neighbourhood(point, k)
-    return Simulator(
-        "pokemons", POKEMONS.model() | opening | {"withVote": with_vote}, picture, answer, opening
-    )
+    model = POKEMONS.model() | opening | {"withVote": with_vote}
+    return Simulator("pokemons", model, picture, answer, opening, sources)
 
 
 def _pokemon(point: Point) -> Json:

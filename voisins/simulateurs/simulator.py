@@ -1,7 +1,9 @@
 """Show a simulator: as a widget where there are widgets, else as self-contained HTML."""
 
+import functools
 import json
 import re
+import time
 import uuid
 from collections.abc import Callable, Sequence
 from importlib.resources import files
@@ -37,8 +39,8 @@ def class_looks(classes: Sequence[str]) -> list[Json]:
 class Simulator:
     """`web/NAME.js` drawing `model`.
 
-    `answer` runs a student's code on a request from the page. It is called at once on `opening`, the page's
-    first request, so that the simulator opens complete. `picture` stands in wherever no script runs.
+    `answer` runs a student's code on a request from the page, and `sources` is the text of that code. With no
+    widget, only `opening`, the page's first request, is answered. `picture` stands in where no script runs.
     """
 
     def __init__(
@@ -48,12 +50,20 @@ class Simulator:
         picture: Picture,
         answer: Callable[[Any], Json] | None = None,
         opening: Any = None,
+        sources: Sequence[Json] = (),
     ) -> None:
         self.name = name
         self.model = model
         self.picture = picture
         self.answer = answer
-        self.opening = answer and opening is not None and {"request": opening, "reply": answer(opening)}
+        self.sources = list(sources)
+        self._first_request = opening
+
+    @functools.cached_property
+    def opening(self) -> Json | None:
+        if self.answer is None:
+            return None
+        return {"request": self._first_request, "reply": self.answer(self._first_request)}
 
     def __repr__(self) -> str:
         return "Simulateur : il s'affiche dans un notebook, en dernière ligne d'une cellule."
@@ -61,7 +71,8 @@ class Simulator:
     def html(self) -> str:
         """A fragment that holds everything, and works with no kernel and no network."""
         key = uuid.uuid4().hex
-        payload = json.dumps(self._payload(key)).replace("<", "\\u003c")
+        saved = {"opening": self.opening, "madeAt": time.time() * 1000}
+        payload = json.dumps(self._payload(key) | saved).replace("<", "\\u003c")
         launch = f'start(document.getElementById("vs-{key}"), mount, {payload});'
         return (
             f'<div id="vs-{key}">{self._still(key)}</div>'
@@ -98,7 +109,7 @@ class Simulator:
             "name": self.name,
             "model": self.model,
             "css": "".join(sheet.read_text(encoding="utf-8") for sheet in sheets if sheet.is_file()),
-            "opening": self.opening or None,
+            "sources": self.sources,
             "hasStudent": self.answer is not None,
             "pictureClass": f"vs-picture-{key}",
         }

@@ -11,12 +11,15 @@ from voisins.figures.textures import carte_de_mosaique, fenetre_et_bits, histogr
 from voisins.knn import Classifieur
 from voisins.outils.textures import LBP_BINS, carte_des_codes, histogrammes_lbp
 from voisins.simulateurs.simulator import Json, Simulator, class_looks
+from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction, failure, is_list_of, is_number
 
 _WINDOW = [[80, 50, 20], [10, 50, 90], [70, 30, 40]]
 _IMAGE_SIDE = 128
 _BLOCK_SIDE = 16
 _K = 5
+# How many times the student's function is given its time limit, to get through the mosaic.
+_ROUNDS = 5
 
 
 def simulateur_lbp(*, code_lbp: Function | None = None) -> Simulator:
@@ -29,7 +32,8 @@ def simulateur_lbp(*, code_lbp: Function | None = None) -> Simulator:
 
     picture = fenetre_et_bits(np.array(_WINDOW))
     model = {"view": "lbp", "window": _WINDOW}
-    return Simulator("textures", model, picture, None if code_lbp is None else answer, _WINDOW)
+    sources = function_sources(code_lbp)
+    return Simulator("textures", model, picture, None if code_lbp is None else answer, _WINDOW, sources)
 
 
 def simulateur_lumiere() -> Simulator:
@@ -48,7 +52,6 @@ def simulateur_mosaique(*, histogramme_bloc: Function | None = None) -> Simulato
     image, labels = mosaique()
     truth = labels[::_BLOCK_SIDE, ::_BLOCK_SIDE]
     training = [_training_image(name) for name in PHOTOS]
-    student = None if histogramme_bloc is None else _student_histograms(histogramme_bloc, image)
     model = {
         "view": "mosaique",
         "classes": class_looks(PHOTOS),
@@ -57,13 +60,19 @@ def simulateur_mosaique(*, histogramme_bloc: Function | None = None) -> Simulato
         "training": [_packed(each) for each in training],
         "side": _BLOCK_SIDE,
         "k": _K,
-        "student": student,
     }
     examples = np.vstack([histogrammes_lbp(each, _BLOCK_SIDE) for each in training]).tolist()
     classifier = Classifieur(examples, np.repeat(PHOTOS, len(examples) // len(PHOTOS)).tolist(), _K)
-    described = (student or {}).get("value") or histogrammes_lbp(image, _BLOCK_SIDE).tolist()
+    described = histogrammes_lbp(image, _BLOCK_SIDE).tolist()
     predicted = np.reshape([classifier.predire(block) for block in described], truth.shape)
-    return Simulator("textures", model, carte_de_mosaique(image, predicted, truth))
+    picture = carte_de_mosaique(image, predicted, truth)
+    if histogramme_bloc is None:
+        return Simulator("textures", model, picture)
+
+    def answer(_request: None) -> Json:
+        return _student_histograms(histogramme_bloc, image)
+
+    return Simulator("textures", model, picture, answer, None, function_sources(histogramme_bloc))
 
 
 def _training_image(name: str) -> Image:
@@ -86,15 +95,22 @@ def _student_histograms(function: Function, image: Image) -> Json:
     if "message" in first:
         return first
 
-    # One guarded call for all the blocks: copying the image for each would take longer than describing it.
-    def every_block(rows: list[list[int]]) -> list[object]:
-        places = product(range(len(rows) // _BLOCK_SIDE), repeat=2)
-        return [function(rows, i, j, _BLOCK_SIDE) for i, j in places]
+    places = list(product(range(len(rows) // _BLOCK_SIDE), repeat=2))
+    histograms: list[object] = []
 
-    result = StudentFunction(name, every_block, f"{wanted} par bloc", is_list_of(_is_histogram)).attempt(rows)
-    # The first block came back, so an endless loop is not the likely cause.
-    if result.get("message") == failure(Outcome("timeout")):
-        result["message"] = (
-            "met trop de temps : code-t-elle toute l'image à chaque appel, au lieu d'un seul bloc ?"
-        )
-    return result
+    # One guarded call for many blocks: copying the image for each would take longer than describing it.
+    def remaining_blocks(image: list[list[int]]) -> list[object]:
+        for i, j in places[len(histograms) :]:
+            histograms.append(function(image, i, j, _BLOCK_SIDE))
+        return histograms
+
+    own = StudentFunction(name, remaining_blocks, f"{wanted} par bloc", is_list_of(_is_histogram))
+    for _ in range(_ROUNDS):
+        done = len(histograms)
+        result = own.attempt(rows)
+        if result.get("message") != failure(Outcome("timeout")):
+            return result
+        if len(histograms) == done:
+            return result | {"message": f"sur le bloc {places[done]}, {result['message']}"}
+    slow = f"n'a décrit que {len(histograms)} blocs sur {len(places)} dans le temps du simulateur."
+    return {"name": name, "message": f"{slow} Lente ne veut pas dire fausse : fiez-vous à son test."}

@@ -1,7 +1,7 @@
 // Stage 3: bears, seals and walruses on the ice, and an unknown animal that their vote names.
 import { button, chip, choice, counted, fill, frame, h, panel, slider, studentPanel, svg, toggle } from "./parts.js";
 import { decide } from "./knn.js";
-import { distanceTie, hatchLegend, neighbourhood, prediction, shadeRegions } from "./neighbours.js";
+import { compareRegions, distanceTie, hatchLegend, neighbourhood, prediction, shadeRegions } from "./neighbours.js";
 import { labelList, starLegend, tieNotes, voteCards, voteTie } from "./neighbours.js";
 import { Plane } from "./plane.js";
 
@@ -108,9 +108,9 @@ export function mount(root, model, kernel) {
     fill(vote.body, labelList(decision, classes), voteCards(decision, classes), prediction(decision, classes));
     fill(byK.body, answersByK(setting, highest), h("div", { class: "vs-note" }, "Le signe = marque un vote à égalité."));
     fill(ties.body, tieNotes(distanceTie(decision, { digits: 1 }), voteTie(decision, classes)));
-    if (!kernel) shadeRegions(plane, setting, { shown });
+    shadeRegions(plane, setting, shown);
     kernel?.ask({ examples: animals.map(({ x, y, label }) => ({ x, y, label })), point, k }, (reply) =>
-      student.show(reply, shadeRegions(plane, setting, { shown, map: reply.map, anyLeader: model.anyLeader })));
+      student.show(reply, compareRegions(plane, setting, reply.map, { shown, anyLeader: model.anyLeader })));
   }
 
   const tools = [["unknown", starLegend(model.star, "inconnu")], ...classes.map((look, label) => [label, chip(look)]),
@@ -131,8 +131,9 @@ export function mount(root, model, kernel) {
           button(`+ ${name}`, () => add(plane.settle(state.point.x + 6, state.point.y + 4 * label - 4), label))),
         button("Tout retirer", () => set({ animals: [] })),
         button("Réinitialiser", () => set({ ...opening(), k: model.k }))),
+      ties,
     ],
-    right: [vote, byK, ties, student],
+    right: [student, vote, byK],
   });
   update();
 }

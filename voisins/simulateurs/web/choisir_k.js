@@ -1,5 +1,6 @@
 // Cross-validation on the penguins. Python has made every score; only the regions are worked out here.
 import { chip, choice, fill, frame, french, h, panel, slider, studentPanel, svg } from "./parts.js";
+import { leadersAt } from "./knn.js";
 import { Plane } from "./plane.js";
 
 const SQUARES_PER_UNIT = 6;
@@ -7,35 +8,6 @@ const CURVE = { width: 360, height: 150, lowest: 0.65 };
 
 function percent(share, digits = 1) {
   return `${french(100 * share, digits)} %`;
-}
-
-/**
- * A function from (x, y) to the winning class. The map asks for nearby places in turn, so the last ranking is
- * nearly right for the next: mending it keeps k = 151 as quick as k = 1.
- */
-function winnerAt(examples, [across, up], k, classes) {
-  const xs = Float64Array.from(examples, ({ x }) => x * across);
-  const ys = Float64Array.from(examples, ({ y }) => y * up);
-  const order = Uint16Array.from(examples.keys());
-  const keys = new Float64Array(examples.length);
-  return (x, y) => {
-    for (let i = 0; i < order.length; i++) {
-      const index = order[i];
-      const dx = xs[index] - x * across;
-      const dy = ys[index] - y * up;
-      const key = dx * dx + dy * dy;
-      let place = i;
-      for (; place > 0 && keys[place - 1] > key; place--) {
-        keys[place] = keys[place - 1];
-        order[place] = order[place - 1];
-      }
-      keys[place] = key;
-      order[place] = index;
-    }
-    const votes = classes.map(() => 0);
-    for (let i = 0; i < k; i++) votes[examples[order[i]].label]++;
-    return [votes.indexOf(Math.max(...votes))];
-  };
 }
 
 /** Answer once for each small square of the map. */
@@ -108,7 +80,8 @@ export function mount(root, model, kernel) {
     const tested = held[state.fold];
     const isMissed = (example) => predictions[rank][tested.indexOf(example)] !== example.label;
     const known = examples.filter((_, row) => foldOf(row) !== state.fold);
-    plane.regions(classes, bySquare(winnerAt(known, weights, state.k, classes)), state);
+    const leaders = leadersAt({ examples: known, k: state.k, metric: "euclidienne", classes, weights });
+    plane.regions(classes, bySquare((x, y) => leaders(x, y).slice(0, 1)), JSON.stringify(state));
     plane.draw(tested.map((example) => svg("circle", {
       class: `vs-ring ${isMissed(example) ? "vs-wrong" : ""}`, cx: plane.left(example.x), cy: plane.top(example.y), r: 7,
     })));
@@ -139,9 +112,8 @@ export function mount(root, model, kernel) {
       kSlider,
       choice("Pli de validation", foldNumbers.map((fold) => [fold, String(fold)]), state.fold, (fold) => set({ fold })),
     ],
-    left: plane.element,
+    left: [plane.element, student],
     right: [scores, curve],
-    below: student,
   });
   plane.points(examples.map((example, key) => ({ ...classes[example.label], ...example, key, size: 3.4 })));
   update();

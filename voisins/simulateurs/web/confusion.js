@@ -107,8 +107,8 @@ export function mount(root, model, kernel) {
       kSlider,
       button("Autre partage", () => set({ split: (state.split + 1) % splits.length })),
     ],
-    left: plane.element,
-    right: [splitNote, confusion, contents, measures, remark, student],
+    left: [plane.element, contents],
+    right: [student, confusion, measures, remark, splitNote],
   });
   update();
 }

@@ -61,8 +61,8 @@ export function mount(root, model, kernel) {
       toggle("Losange de Manhattan", true, (on) => { balls.manhattan = on; update(); }),
       button("Réinitialiser", () => { points = structuredClone(model.points); update(); }),
     ],
-    left: plane.element,
-    right: [gaps, straight, grid, remark, student],
+    left: [plane.element, remark],
+    right: [student, gaps, straight, grid],
   });
   update();
 }

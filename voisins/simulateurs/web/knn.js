@@ -30,26 +30,41 @@ export function decide({ examples, k, metric, classes }, point) {
   return { ranking, neighbours, votes, leaders, winner: leaders[0] };
 }
 
-/** A function from (x, y) to the leading classes, with no full sort: a map calls it thousands of times. */
-export function leadersAt({ examples, k, metric, classes }) {
-  const keys = new Float64Array(k);
-  const labels = new Uint8Array(k);
+/**
+ * A function from (x, y) to the leading classes. A map asks for thousands of nearby places in turn, so the last
+ * ranking is nearly right for the next: mending it keeps k = 151 as quick as k = 1. `weights` stretch the two axes.
+ * Answers are shared between calls: do not change them.
+ */
+export function leadersAt({ examples, k, metric, classes, weights: [across, up] = [1, 1] }) {
+  const xs = Float64Array.from(examples, ({ x }) => x * across);
+  const ys = Float64Array.from(examples, ({ y }) => y * up);
+  const labels = Uint8Array.from(examples, ({ label }) => label);
+  const order = Uint16Array.from(examples.keys());
+  const keys = new Float64Array(examples.length);
+  const votes = new Uint16Array(classes.length);
+  const isManhattan = metric === "manhattan";
+  // Every set of classes, at the place that its bits spell.
+  const sets = Array.from({ length: 2 ** classes.length }, (_, bits) => [...classes.keys()].filter((i) => (bits >> i) & 1));
   return (x, y) => {
-    keys.fill(Infinity);
-    for (const example of examples) {
-      const key = sortKey(metric, example.x - x, example.y - y);
-      if (key >= keys[k - 1]) continue;
-      let place = k - 1;
-      for (; place > 0 && keys[place - 1] > key; place--) {
+    for (let i = 0; i < order.length; i++) {
+      const index = order[i];
+      const dx = xs[index] - x * across;
+      const dy = ys[index] - y * up;
+      const key = isManhattan ? Math.abs(dx) + Math.abs(dy) : dx * dx + dy * dy;
+      let place = i;
+      for (; place > 0 && (keys[place - 1] > key || (keys[place - 1] === key && order[place - 1] > index)); place--) {
         keys[place] = keys[place - 1];
-        labels[place] = labels[place - 1];
+        order[place] = order[place - 1];
       }
       keys[place] = key;
-      labels[place] = example.label;
+      order[place] = index;
     }
-    const votes = classes.map(() => 0);
-    for (const label of labels) votes[label]++;
-    return elect(votes);
+    for (let label = 0; label < votes.length; label++) votes[label] = 0;
+    let most = 0;
+    for (let i = 0; i < k; i++) most = Math.max(most, ++votes[labels[order[i]]]);
+    let bits = 0;
+    for (let label = 0; label < votes.length; label++) if (votes[label] === most) bits |= 1 << label;
+    return sets[bits];
   };
 }
 

@@ -78,7 +78,7 @@ export function mountLbp(root, model, kernel) {
         button("Tourner", () => load(turned({ side: 3, pixels }).pixels))),
     ],
     left: h("div", { class: "vs-pair" }, levels, bits),
-    right: [sum, bin, student],
+    right: [student, sum, bin],
   });
   load(pixels);
 }

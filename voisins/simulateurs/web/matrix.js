@@ -16,7 +16,7 @@ export function matrixTable(matrix, classes, { selected, onSelect, short = false
   };
   return h("table", { class: "vs-matrix" },
     h("tr", {},
-      h("th", { class: "vs-corner" }, "réelle ↓ prédite →"),
+      h("th", { class: "vs-corner" }, "réelle\u00a0↓ prédite\u00a0→"),
       classes.map((look) => h("th", { scope: "col", title: look.name }, short ? mark(look) : chip(look)))),
     matrix.map((counts, row) => h("tr", {},
       h("th", { scope: "row" }, chip(classes[row])), counts.map((count, column) => cell(count, row, column)))));

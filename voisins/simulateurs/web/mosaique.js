@@ -1,5 +1,5 @@
 // Stage 7: a mosaic classified block by block, and the neighbours behind each prediction.
-import { badge, chip, choice, fill, frame, french, h, mark, panel, slider, verdict } from "./parts.js";
+import { badge, chip, choice, fill, frame, french, h, mark, panel, slider, studentPanel } from "./parts.js";
 import { score } from "./knn.js";
 import { matrixTable } from "./matrix.js";
 import { DESCRIPTORS, blocksOf, histogramBars, imageCanvas, lit, unpacked } from "./images.js";
@@ -23,16 +23,16 @@ function classify(vector, examples, k, classes) {
   return { nearest, winner: votes.indexOf(most), isTied: votes.indexOf(most) !== votes.lastIndexOf(most) };
 }
 
-export function mountMosaique(root, model) {
-  const { classes, student } = model;
+export function mountMosaique(root, model, kernel) {
+  const { classes } = model;
   const state = { descriptor: "lbp", side: model.side, k: model.k, light: 100 };
   const [mosaic, truth] = [model.mosaic, model.truth].map(unpacked);
   const training = model.training.map(unpacked);
   const map = h("div", { class: "vs-view" });
   const results = panel("Toute la mosaïque", { name: "results" });
   const inspector = panel("Le bloc choisi", { name: "block" });
-  const own = student && panel("Votre fonction", { name: "student" });
-  let blocks, chosen;
+  const own = studentPanel(kernel, "Votre fonction");
+  let blocks, chosen, reply;
 
   function compute() {
     const describe = (image) => DESCRIPTORS[state.descriptor](image, state.side);
@@ -43,7 +43,7 @@ export function mountMosaique(root, model) {
     const image = lit(mosaic, state.light / 100);
     const [pictures, labels] = [image, truth].map((each) => blocksOf(each, state.side));
     blocks = describe(image).map((expected, i) => {
-      const vector = student?.value?.[i] ?? expected;
+      const vector = reply?.value?.[i] ?? expected;
       const differs = expected.some((share, bin) => Math.abs(share - vector[bin]) > SAME_SHARE);
       const decision = classify(vector, examples, state.k, classes);
       return { vector, expected, differs, picture: pictures[i], label: labels[i].pixels[0], ...decision };
@@ -65,8 +65,8 @@ export function mountMosaique(root, model) {
     const text = wrong === 0
       ? `Vos ${total} histogrammes sont justes : les erreurs qui restent sont celles du k-NN.`
       : `Histogrammes faux : ${wrong} sur ${total}. Le signe ≠ marque leurs blocs.`;
-    fill(own.body, verdict(student.message ? student : { right: wrong === 0, text }),
-      student.message && h("div", { class: "vs-note" }, "En attendant, la carte montre le calcul du cours."));
+    if (reply.value) own.show({ right: wrong === 0, text });
+    else own.show(reply, h("div", { class: "vs-note" }, "En attendant, la carte montre le calcul du cours."));
   }
 
   const across = () => mosaic.side / state.side;
@@ -121,7 +121,7 @@ export function mountMosaique(root, model) {
     title: "Une mosaïque, bloc par bloc",
     help: "Chaque bloc porte sa classe prédite ; les erreurs sont barrées. Cliquez sur un bloc (au clavier : les flèches).",
     legend: classes.map(chip),
-    controls: student ? kSlider : [
+    controls: kernel ? kSlider : [
       choice("Descripteur", DESCRIPTOR_NAMES, state.descriptor, set("descriptor")),
       choice("Côté des blocs", [8, 16, 32].map((side) => [side, String(side)]), state.side, set("side")),
       kSlider,
@@ -130,5 +130,9 @@ export function mountMosaique(root, model) {
     left: map,
     right: [own, results, inspector],
   });
-  compute();
+  if (!kernel) return compute();
+  kernel.ask(null, (latest) => {
+    [reply, chosen] = [latest, null];
+    compute();
+  });
 }

@@ -106,22 +106,33 @@ function labelNear({ labels, columns, step, ...origin }, x, y) {
   return labels[nearest(y - origin.y, labels.length / columns) * columns + nearest(x - origin.x, columns)];
 }
 
+function subjectOf({ examples, k, metric }, shown) {
+  return JSON.stringify([examples, k, metric, shown]);
+}
+
+/** Shade the plane with the course's regions, at once. A student's map stays for as long as the setting does. */
+export function shadeRegions(plane, setting, shown = true) {
+  const subject = subjectOf(setting, shown);
+  if (plane.subject === subject) return;
+  plane.cross([]);
+  plane.regions(setting.classes, shown && leadersAt(setting), subject);
+}
+
 /**
- * Shade the plane with the course's regions, or with a student's `map` ({x, y, step, columns, labels}), crossing
- * the places where it is wrong. Returns the sentence that counts them. `anyLeader` accepts any tied class.
+ * Show a student's `map` ({x, y, step, columns, labels}) where it is wrong, with crosses, and else the course's
+ * regions. Returns the sentence that counts the crosses. `anyLeader` accepts any tied class.
  */
-export function shadeRegions(plane, setting, { shown = true, map = null, anyLeader = false } = {}) {
+export function compareRegions(plane, setting, map, { shown = true, anyLeader = false } = {}) {
   const leaders = leadersAt(setting);
   const wrong = (map?.labels ?? [])
     .map((label, i) => (
       { label, x: map.x + (i % map.columns) * map.step, y: map.y + Math.floor(i / map.columns) * map.step }))
     .filter(({ label, x, y }) => !leaders(x, y).slice(0, anyLeader ? undefined : 1).includes(label));
-  plane.cross(shown ? wrong : []);
-  const subject = [setting.examples, setting.k, setting.metric];
-  if (wrong.length === 0) plane.regions(setting.classes, shown && leaders, subject);
-  else plane.regions(setting.classes, shown && ((x, y) => leaders(x, y).fill(labelNear(map, x, y))), [subject, map]);
-  if (!map) return null;
   const right = wrong.length === 0;
+  const own = (x, y) => leaders(x, y).map(() => labelNear(map, x, y));
+  plane.cross(shown ? wrong : []);
+  plane.regions(setting.classes, shown && (right ? leaders : own), subjectOf(setting, shown), right ? null : map);
+  if (!map) return null;
   return verdict({ right, text: right
     ? `Votre carte est juste aux ${map.labels.length} endroits essayés.`
     : `Votre carte est fausse à ${counted(wrong.length, "endroit")} sur ${map.labels.length} : voyez les croix.` });

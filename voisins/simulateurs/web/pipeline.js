@@ -1,8 +1,8 @@
 // Stage 5: the whole pipeline on six training examples and three test examples, down to the program's text.
-import { badge, button, chip, choice, fill, frame, french, h, panel, studentPanel, svg, toggle, verdict } from "./parts.js";
+import { badge, button, chip, choice, fill, frame, french, h, panel, studentPanel, svg, toggle } from "./parts.js";
 import { METRICS, decide, score } from "./knn.js";
 import { matrixTable } from "./matrix.js";
-import { distanceTie, hatchLegend, neighbourhood, prediction, rankingTable, shadeRegions } from "./neighbours.js";
+import { compareRegions, distanceTie, hatchLegend, neighbourhood, prediction, rankingTable, shadeRegions } from "./neighbours.js";
 import { starLegend, tieNotes, voteCards, voteTie } from "./neighbours.js";
 import { Plane } from "./plane.js";
 import { floatsAgree, programInput, programOutput } from "./program.js";
@@ -29,7 +29,7 @@ function studentOutput({ lines }, expected) {
   const text = right ? "Votre programme affiche la sortie attendue."
     : first >= lines.length ? "La sortie de votre programme s'arrête trop tôt."
     : `Votre sortie diffère à partir de la ligne ${first + 1}.`;
-  return [listing(lines, (line, i) => (same(line, i) ? null : "vs-differs")), verdict({ right, text })];
+  return { printed: listing(lines, (line, i) => (same(line, i) ? null : "vs-differs")), check: { right, text } };
 }
 
 export function mount(root, model, kernel) {
@@ -48,11 +48,12 @@ export function mount(root, model, kernel) {
   };
   const ranking = panel("Distances triées", { name: "ranking", step: 1 });
   const vote = panel("Vote des voisins", { name: "result", step: 2 });
-  const confusion = panel("Matrice de confusion et exactitude", { name: "matrix", step: 3 });
+  const confusion = panel("Matrice de confusion", { name: "matrix", step: 3 });
   const ties = panel("Égalités", { name: "ties" });
   const settings = panel("Exactitude de chaque réglage", { name: "settings" });
   const input = panel("Entrée du programme", { name: "input" });
   const output = panel("Sortie attendue", { name: "output" });
+  const ownOutput = kernel && panel("Votre sortie", { name: "own-output" });
   const student = studentPanel(kernel, "Votre programme");
   const status = h("div", { class: "vs-status", role: "status" });
 
@@ -112,7 +113,7 @@ export function mount(root, model, kernel) {
 
   function showProgram(setting, result) {
     const { examples, tests, chosen, k, metric, shown } = state;
-    const decimals = tests.every((test, i) => floatsAgree(metric, test, result.decisions[i]));
+    const decimals = tests.every((test, i) => floatsAgree(test, result.decisions[i]));
     const lines = programInput(setting, tests, decimals);
     const expected = programOutput(classes, result);
     const names = (points) => points.map(({ name, label }) => `${name} · ${classes[label].name}`);
@@ -120,14 +121,17 @@ export function mount(root, model, kernel) {
       listing(lines, (_, i) => (i === lines.length - tests.length + chosen ? "vs-current" : null),
         ["classes", "H, métrique, k", "N", ...names(examples), "Q", ...names(tests)]),
       !decimals && h("div", { class: "vs-note" },
-        "Coordonnées multipliées par 100 : avec des flottants, un arrondi départagerait des distances égales."));
+        "Coordonnées multipliées par 100, pour que les distances égales le restent dans votre programme.",
+        " Avec des décimaux, un arrondi les départagerait : pour Python, ", h("code", {}, "0.7 - 0.5 < 0.5 - 0.3"), "."));
     fill(output.body, listing(expected, (_, i) => (i === chosen ? "vs-current" : null),
       [...tests.map(({ name }, i) => `${name} → ${classes[result.predictions[i]].name}`),
         ...classes.map(({ name }) => `réelle : ${name}`), "exactitude"]));
-    if (!kernel) shadeRegions(plane, setting, { shown });
-    kernel?.ask({ examples, tests, k, metric, decimals }, (reply) => fill(student.body,
-      reply.message ? verdict(reply) : studentOutput(reply, expected),
-      shadeRegions(plane, setting, { shown, map: reply.map })));
+    shadeRegions(plane, setting, shown);
+    kernel?.ask({ examples, tests, k, metric, decimals }, (reply) => {
+      const { printed, check } = reply.lines ? studentOutput(reply, expected) : {};
+      fill(ownOutput.body, printed ?? h("div", { class: "vs-note" }, "Rien à montrer pour l'instant."));
+      student.show(check ?? reply, compareRegions(plane, setting, reply.map, { shown }));
+    });
   }
 
   function update() {
@@ -149,12 +153,12 @@ export function mount(root, model, kernel) {
     legend: [classes.map(chip), starLegend(model.star, "test"), hatchLegend()],
     controls: [
       Object.values(controls),
-      toggle("Régions", true, (shown) => set({ shown })),
-      button("Replacer les points", () => set(opening())),
+      h("div", { class: "vs-controls vs-extras" },
+        toggle("Régions", true, (shown) => set({ shown })), button("Replacer les points", () => set(opening()))),
     ],
-    left: [plane.element, ties],
+    left: [plane.element, student, ties],
     right: [ranking, vote, confusion, settings],
-    below: [h("div", { class: "vs-program" }, input, output, student), status],
+    below: [h("div", { class: "vs-program" }, input, output, ownOutput), status],
   });
   update();
 }

@@ -2,7 +2,7 @@
 import { fill, h, svg } from "./parts.js";
 import { paintRegions } from "./regions.js";
 
-const MARGIN = { left: 44, right: 12, top: 10, bottom: 38 };
+const MARGIN = { left: 52, right: 14, top: 10, bottom: 42 };
 const CANVAS_DENSITY = 1.5;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
@@ -32,7 +32,7 @@ export class Plane {
     this.picture = svg("svg",
       { viewBox: [-margin.left, -margin.top, ...whole].join(" "), role: "group", "aria-label": label },
       this.grid, ground, this.drawing, this.pointLayer, this.errors);
-    this.element = h("div", { class: "vs-plane" }, this.canvas, this.picture);
+    this.element = h("div", { class: "vs-plane", style: `--ratio:${whole[0] / whole[1]}` }, this.canvas, this.picture);
     if (onPress) {
       ground.addEventListener("pointerdown", (event) => {
         if (event.button !== 0) return;
@@ -55,12 +55,12 @@ export class Plane {
     fill(this.grid,
       ticks(x).map((value) => [
         svg("path", { d: `M${this.left(value)} 0V${this.height}` }),
-        svg("text", { x: this.left(value), y: this.height + 16, "text-anchor": "middle" }, this.format(value))]),
+        svg("text", { x: this.left(value), y: this.height + 18, "text-anchor": "middle" }, this.format(value))]),
       ticks(y).map((value) => [
         svg("path", { d: `M0 ${this.top(value)}H${this.width}` }),
-        svg("text", { x: -7, y: this.top(value) + 4, "text-anchor": "end" }, this.format(value))]),
-      svg("text", { x: this.width / 2, y: this.height + 33, "text-anchor": "middle" }, this.axes.xLabel),
-      svg("text", { transform: `translate(-33 ${this.height / 2}) rotate(-90)`, "text-anchor": "middle" },
+        svg("text", { x: -5, y: this.top(value) + 4, "text-anchor": "end" }, this.format(value))]),
+      svg("text", { x: this.width / 2, y: this.height + 37, "text-anchor": "middle" }, this.axes.xLabel),
+      svg("text", { transform: `translate(-40 ${this.height / 2}) rotate(-90)`, "text-anchor": "middle" },
         this.axes.yLabel));
   }
 
@@ -124,14 +124,15 @@ export class Plane {
       if (marker.isConnected && marker.point.onMove) this.follow(marker, event, (to) => marker.point.onMove(to));
     });
     marker.addEventListener("keydown", (event) => {
-      const { x, y, onMove, onRemove } = marker.point;
+      const { x, y, onMove, onPress, onRemove } = marker.point;
       const stride = this.snap * (event.shiftKey ? 5 : 1);
       const arrow = ARROWS[event.key];
+      const next = marker.nextSibling;
       if (arrow && onMove) onMove(this.settle(x + arrow[0] * stride, y + arrow[1] * stride));
-      else if (onRemove && ["Delete", "Backspace"].includes(event.key)) {
-        marker.nextSibling?.focus();
-        onRemove();
-      } else return;
+      else if (onRemove && ["Delete", "Backspace"].includes(event.key)) onRemove();
+      else if (["Enter", " "].includes(event.key) && !event.shiftKey && !event.ctrlKey) onPress?.();
+      else return;
+      if (!marker.isConnected) next?.focus({ preventScroll: true });
       event.preventDefault();
     });
     this.pointLayer.insertBefore(marker, onTop ? null : this.pointLayer.querySelector("[data-top]"));
@@ -143,13 +144,19 @@ export class Plane {
     const [title, target, body] = marker.children;
     const inView = x >= this.x[0] && x <= this.x[1] && y >= this.y[0] && y <= this.y[1];
     marker.point = point;
-    title.textContent = `${name} (${this.format(x)} ; ${this.format(y)})`;
-    target.setAttribute("r", onMove ? size + 8 : size + 1);
-    marker.setAttribute("transform", `translate(${this.at(point)})`);
-    marker.setAttribute("class", `vs-point ${kind} ${onMove ? "vs-movable" : ""} ${inView ? "" : "vs-outside"}`);
-    marker.setAttribute("role", onMove ? "application" : "img");
-    if (onMove) marker.setAttribute("tabindex", 0);
+    const tip = `${name} (${this.format(x)} ; ${this.format(y)})`;
+    if (title.textContent !== tip) title.textContent = tip;
+    const set = (element, key, value) => element.getAttribute(key) !== String(value) && element.setAttribute(key, value);
+    set(target, "r", onMove ? size + 8 : size + 1);
+    set(marker, "transform", `translate(${this.at(point)})`);
+    set(marker, "class", `vs-point ${kind} ${onMove ? "vs-movable" : ""} ${inView ? "" : "vs-outside"}`);
+    set(marker, "role", onMove ? "application" : "img");
+    if (onMove) set(marker, "tabindex", 0);
     const above = !point.captionBelow && this.top(y) > size + 24;
+    // A drag moves one point among dozens: the others keep their elements.
+    const look = [shape, colour, size, caption, caption && above, [extra].flat().map((part) => part?.outerHTML)].join();
+    if (look === marker.look) return;
+    marker.look = look;
     fill(body,
       svg("path", { class: "vs-shape", d: shape, fill: colour, transform: `scale(${size})` }), extra,
       caption && svg("text", { y: above ? -size * 1.4 - 7 : size * 1.4 + 15 }, caption));
@@ -180,9 +187,10 @@ export class Plane {
     return svg("path", { d: `M${this.at(a)}${corner}L${this.at(b)}`, ...attributes });
   }
 
-  /** Shade by `leaders(x, y)`, or clear with null. Nothing is painted again while `subject` stays the same. */
-  regions(classes, leaders, subject) {
-    const key = JSON.stringify([Boolean(leaders), subject]);
+  /** Shade by `leaders(x, y)`, or clear with null. Nothing is painted again while `subject` and `variant` stay. */
+  regions(classes, leaders, subject, variant = null) {
+    const key = JSON.stringify([Boolean(leaders), subject, variant]);
+    this.subject = subject;
     if (key === this.painted) return;
     this.painted = key;
     this.canvas.getContext("2d").clearRect(0, 0, this.canvas.width, this.canvas.height);

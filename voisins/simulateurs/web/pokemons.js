@@ -1,7 +1,7 @@
 // Stages 2 and 3: a new Pokémon among the 37. Stage 2 stops at the neighbours; stage 3 adds the vote and its map.
 import { chip, choice, fill, frame, h, panel, slider, studentPanel } from "./parts.js";
 import { METRICS, decide } from "./knn.js";
-import { distanceTie, hatchLegend, neighbourhood, prediction, rankingTable, shadeRegions } from "./neighbours.js";
+import { compareRegions, distanceTie, hatchLegend, neighbourhood, prediction, rankingTable, shadeRegions } from "./neighbours.js";
 import { labelList, starLegend, tieNotes, voteCards, voteTie } from "./neighbours.js";
 import { Plane } from "./plane.js";
 
@@ -64,12 +64,12 @@ export function mount(root, model, kernel) {
     ]);
     fill(table.body, rankingTable(decision, classes, { digits, noun: "Pokémon" }));
     fill(nearest.body,
-      h("div", {}, `Nouveau Pokémon : vitesse ${point.x}, défense ${point.y}.`),
+      h("div", {}, `Nouveau Pokémon : vitesse\u00a0${point.x}, défense\u00a0${point.y}.`),
       withVote ? [voteCards(decision, classes), prediction(decision, classes)] : labelList(decision, classes));
     fill(ties.body, tieNotes(distanceTie(decision, { digits }), withVote && voteTie(decision, classes)));
-    if (withVote && !kernel) shadeRegions(plane, setting);
+    if (withVote) shadeRegions(plane, setting);
     kernel?.ask({ point, k }, (reply) =>
-      student.show(reply, withVote && shadeRegions(plane, setting, { map: reply.map, anyLeader: true })));
+      student.show(reply, withVote && compareRegions(plane, setting, reply.map, { anyLeader: true })));
   }
 
   frame(root, {
@@ -81,8 +81,8 @@ export function mount(root, model, kernel) {
       // The student's functions know the Euclidean distance alone.
       !kernel && choice("Distance", METRICS, state.metric, (metric) => set({ metric })),
     ],
-    left: plane.element,
-    right: [table, nearest, ties, student],
+    left: [plane.element, ties],
+    right: [student, table, nearest],
   });
   update();
 }

@@ -1,16 +1,15 @@
 // The input and output of EP07_06 for the points on show. Their coordinates are whole hundredths.
 
 /**
- * Whether every right program, working on floats, keeps the same neighbours as exact arithmetic. It may not when
- * two examples tie for the last place: 0.5 and 0.1 are equally far from 0.3, but as floats 0.1 is closer.
+ * Whether a right program that works on floats keeps the same neighbours as exact arithmetic, in whatever order it
+ * reads the examples. A tie for the last place must then be one in binary too: 0.7 - 0.5 is less than 0.5 - 0.3.
  */
-export function floatsAgree(metric, point, { ranking, neighbours }) {
+export function floatsAgree(point, { ranking, neighbours }) {
   const limit = neighbours.at(-1).distance;
-  const gaps = (rows) => rows.filter((row) => row.distance === limit).map(({ example }) =>
-    [Math.abs(example.x / 100 - point.x / 100), Math.abs(example.y / 100 - point.y / 100)].sort((a, b) => a - b));
-  const noFarther = (a, b) => (metric === "manhattan" ? a[0] + a[1] <= b[0] + b[1] : a[0] <= b[0] && a[1] <= b[1]);
-  const dropped = gaps(ranking.slice(neighbours.length));
-  return gaps(neighbours).every((kept) => dropped.every((other) => noFarther(kept, other)));
+  if (ranking[neighbours.length]?.distance !== limit) return true;
+  const gaps = ranking.filter((row) => row.distance === limit).map(({ example }) =>
+    [Math.abs(example.x / 100 - point.x / 100), Math.abs(example.y / 100 - point.y / 100)].sort().join());
+  return new Set(gaps).size === 1;
 }
 
 export function programInput({ classes, examples, k, metric }, tests, decimals) {
