@@ -1,5 +1,6 @@
 """Stage 6: cross-validation on the penguins, as the scale, k and the held-out fold change."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -41,11 +42,18 @@ def simulateur_choisir_k(
     X, y = measures[open_rows][:, BEC_ET_MASSE[::-1]], species[open_rows]
     folds = list(plis(X, y))
 
+    # Neither depends on k, and checking their tables is most of a reply's time.
+    @functools.cache
+    def scale_and_measure(number: int, scaled: bool) -> tuple[list[Json], Table]:
+        checks: list[Json] = []
+        known = folds[number].X_app
+        known, probes = _scale(standardiser, known, checks) if scaled else (known, _PROBES)
+        return checks, _measure(matrice_distances, probes, known, checks)
+
     def answer(request: Json) -> Json:
         fold, k, scaled = folds[request["fold"]], request["k"], request["scaled"]
-        checks: list[Json] = []
-        known, probes = _scale(standardiser, fold.X_app, checks) if scaled else (fold.X_app, _PROBES)
-        distances = _measure(matrice_distances, probes, known, checks)
+        first_checks, distances = scale_and_measure(request["fold"], scaled)
+        checks = list(first_checks)
         if validation_croisee is not None and scaled:
             own = StudentFunction("validation_croisee", validation_croisee, "une liste de nombres", _is_row)
             checks.append(own.check([X, y, k, NB_PLIS], [one.exactitude(k, True) for one in folds]))

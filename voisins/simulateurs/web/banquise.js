@@ -89,7 +89,7 @@ export function mount(root, model, kernel) {
       const title = `k = ${k} : ${classes[winner].name}${leaders.length > 1 ? ", après une égalité" : ""}`;
       return h("button", {
         type: "button", class: "vs-cell", title, "aria-label": title, "aria-pressed": String(k === setting.k),
-        "data-key": k, onclick: () => set({ k }),
+        onclick: () => set({ k }),
       }, k, chip({ ...classes[winner], name: "" }), h("span", { class: "vs-equal" }, leaders.length > 1 && "="));
     }));
   }

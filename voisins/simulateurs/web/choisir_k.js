@@ -17,8 +17,9 @@ function bySquare(answer) {
     const column = Math.round(x * SQUARES_PER_UNIT);
     const row = Math.round(y * SQUARES_PER_UNIT);
     const key = (column << 16) | row;
-    if (!known.has(key)) known.set(key, answer(column / SQUARES_PER_UNIT, row / SQUARES_PER_UNIT));
-    return known.get(key);
+    let leaders = known.get(key);
+    if (!leaders) known.set(key, (leaders = answer(column / SQUARES_PER_UNIT, row / SQUARES_PER_UNIT)));
+    return leaders;
   };
 }
 

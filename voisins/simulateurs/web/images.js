@@ -96,7 +96,7 @@ export function histogramBars(heights, reference, { selected, onSelect } = {}) {
     const title = `${name} : ${french(100 * height, 1)} %`;
     const style = `--height:${Math.max(0, height) / top};--reference:${reference[bin] / top}`;
     const behaviour = onSelect
-      ? { type: "button", "aria-pressed": String(bin === selected), "data-key": bin, onclick: () => onSelect(bin) }
+      ? { type: "button", "aria-pressed": String(bin === selected), onclick: () => onSelect(bin) }
       : { role: "img" };
     return h(onSelect ? "button" : "div", { class: "vs-bin", style, title, "aria-label": title, ...behaviour },
       h("span", { class: "vs-stack" }), h("span", { class: "vs-note" }, isLbp ? bin : bin % 4 === 0 && 16 * bin));

@@ -32,8 +32,10 @@ export class LiveKernel {
   ask(request, onReply) {
     const isFirst = !this.latest;
     this.latest = { id: Math.random(), request: structuredClone(request), onReply };
-    if (!this.sent && !this.stopped) this.send();
+    // An interruption or a dropped connection can lose a reply for good.
+    if (!this.stopped && (!this.sent || this.isOverdue())) this.send();
     if (isFirst || this.objection()) this.show();
+    else this.onBusy(true);
   }
 
   send() {
@@ -58,12 +60,17 @@ export class LiveKernel {
     if (this.stopped) return STOPPED;
     const checks = this.context ? changedSources(this.sources, this.context.model) : [];
     if (checks.length > 0) return { checks };
-    return this.sent && performance.now() - this.sentAt > PATIENCE_MS ? SILENT : null;
+    return this.isOverdue() ? SILENT : null;
+  }
+
+  isOverdue() {
+    return Boolean(this.sent) && performance.now() - this.sentAt > PATIENCE_MS;
   }
 
   show() {
     const objection = this.objection();
     this.objected = JSON.stringify(objection);
+    this.onBusy(false);
     // While a request is out, the last reply is about other settings.
     this.latest.onReply(objection ?? (this.sent ? WAITING : this.reply));
   }

@@ -10,7 +10,7 @@ export function matrixTable(matrix, classes, { selected, onSelect, short = false
     return h("td", {}, onSelect
       ? h("button", {
         type: "button", class: `vs-cell ${kind}`, "aria-label": title, "aria-pressed": String(chosen),
-        "data-key": `${row}-${column}`, onclick: () => onSelect(row, column),
+        onclick: () => onSelect(row, column),
       }, count)
       : h("div", { class: `vs-cell ${kind}`, title }, count));
   };

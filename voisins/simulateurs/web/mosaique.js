@@ -28,7 +28,7 @@ export function mountMosaique(root, model, kernel) {
   const state = { descriptor: "lbp", side: model.side, k: model.k, light: 100 };
   const [mosaic, truth] = [model.mosaic, model.truth].map(unpacked);
   const training = model.training.map(unpacked);
-  const map = h("div", { class: "vs-view" });
+  const [photo, grid] = [h("div"), h("div", { class: "vs-blocks", onkeydown: walk })];
   const results = panel("Toute la mosaïque", { name: "results" });
   const inspector = panel("Le bloc choisi", { name: "block" });
   const own = studentPanel(kernel, "Votre fonction");
@@ -50,7 +50,7 @@ export function mountMosaique(root, model, kernel) {
     });
     const firstOf = (isWanted) => blocks.findIndex(isWanted);
     chosen ??= [firstOf((b) => b.differs), firstOf((b) => b.winner !== b.label), 0].find((at) => at >= 0);
-    fill(map, imageCanvas(image, "La mosaïque"), h("div", { class: "vs-blocks", onkeydown: walk }));
+    fill(photo, imageCanvas(image, "La mosaïque"));
     showResults();
     choose(chosen);
   }
@@ -77,16 +77,16 @@ export function mountMosaique(root, model, kernel) {
     if (!step) return;
     event.preventDefault();
     if (blocks[chosen + step]) choose(chosen + step);
-    map.querySelector("[aria-pressed=true]").focus();
+    grid.querySelector("[aria-pressed=true]").focus();
   }
 
   function choose(at) {
     chosen = at;
-    map.lastChild.style = `--across:${across()}`;
-    fill(map.lastChild, blocks.map(({ winner, label, differs }, i) => h("button", {
+    grid.style = `--across:${across()}`;
+    fill(grid, blocks.map(({ winner, label, differs }, i) => h("button", {
       type: "button", class: winner !== label && "vs-missed", style: `--colour:${classes[winner].colour}`,
       "aria-label": `bloc ${placeOf(i)} : ${classes[winner].name}${winner === label ? "" : ", erreur"}`,
-      "aria-pressed": String(i === at), tabindex: i === at ? 0 : -1, "data-key": i, onclick: () => choose(i),
+      "aria-pressed": String(i === at), tabindex: i === at ? 0 : -1, onclick: () => choose(i),
     }, mark(classes[winner]), differs && h("b", {}, "≠"))));
     inspect(blocks[at]);
   }
@@ -127,7 +127,7 @@ export function mountMosaique(root, model, kernel) {
       kSlider,
       slider("Lumière", { min: 10, max: 200, step: 10, value: 100, format: (value) => `${value}\u00a0%` }, set("light")),
     ],
-    left: map,
+    left: h("div", { class: "vs-view" }, photo, grid),
     right: [own, results, inspector],
   });
   if (!kernel) return compute();

@@ -2,7 +2,7 @@
 
 const RUN_BOTH = "a changé depuis cet essai. Exécutez sa cellule, puis celle du simulateur.";
 const RUN_FILE = "ne contient pas le code affiché. Exécutez sa cellule : le simulateur suivra.";
-const FAILED = "vient d'une cellule qui s'arrête sur une erreur. Corrigez-la, exécutez-la, puis exécutez celle du simulateur.";
+const FAILED = "vient d'une cellule qui s'est arrêtée sur une erreur. Corrigez-la, exécutez-la, puis exécutez celle du simulateur.";
 const GONE = "n'est plus dans le notebook. Remettez sa définition et exécutez-la, puis exécutez la cellule du simulateur.";
 
 /** The lines that define a function or a variable, or that write a file. */

@@ -2,7 +2,7 @@
 
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (name.startsWith("on")) element[name] = value;
     else if (value !== undefined && value !== null && value !== false) element.setAttribute(name, value);
   }
   element.append(...present(children));
@@ -25,11 +25,34 @@ export function svg(tag, attributes = {}, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** Replace an element's content. Keyboard focus passes to the new child with the same data-key. */
+// They hold more than their markup says: pixels, or what was typed.
+const NEVER_PATCHED = ["CANVAS", "INPUT"];
+const HANDLERS = ["onclick", "onkeydown"];
+
+/** Make the children of `element` look like `nodes`, which are used up. */
+function patch(element, nodes) {
+  const olds = [...element.childNodes];
+  olds.slice(nodes.length).forEach((extra) => extra.remove());
+  nodes.forEach((node, i) => {
+    const old = olds[i];
+    if (!old) return element.append(node);
+    if (old.nodeName !== node.nodeName || NEVER_PATCHED.includes(old.nodeName)) return old.replaceWith(node);
+    if (old.nodeType === Node.TEXT_NODE) return old.data !== node.data && (old.data = node.data);
+    for (const name of old.getAttributeNames()) if (!node.hasAttribute(name)) old.removeAttribute(name);
+    for (const name of node.getAttributeNames()) setAttribute(old, name, node.getAttribute(name));
+    for (const name of HANDLERS) if (old[name] !== node[name]) old[name] = node[name];
+    patch(old, [...node.childNodes]);
+  });
+}
+
+/** Setting an attribute to the value that it has would still restyle the element. */
+export function setAttribute(element, name, value) {
+  if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
+}
+
+/** Give an element new content, changing only what differs: the browser redraws less, and the focus stays. */
 export function fill(element, ...children) {
-  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
-  element.replaceChildren(...present(children));
-  if (key) element.querySelector(`[data-key="${key}"]`)?.focus({ preventScroll: true });
+  patch(element, present(children).map((child) => (child instanceof Node ? child : new Text(child))));
 }
 
 export function french(number, digits = 0) {
@@ -138,6 +161,7 @@ export function studentPanel(kernel, title = "Vos fonctions") {
   if (!kernel) return null;
   const box = panel(title, { name: "student" });
   box.body.setAttribute("aria-live", "polite");
+  kernel.onBusy = (isBusy) => setAttribute(box.body, "aria-busy", isBusy);
   box.show = (reply, ...more) => fill(box.body, (reply.checks ?? [reply]).map(verdict), more);
   return box;
 }

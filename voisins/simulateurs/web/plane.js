@@ -1,5 +1,5 @@
 // A plane with equal scales on both axes, whose points move by pointer or keyboard.
-import { fill, h, svg } from "./parts.js";
+import { fill, h, setAttribute, svg } from "./parts.js";
 import { paintRegions } from "./regions.js";
 
 const MARGIN = { left: 52, right: 14, top: 10, bottom: 42 };
@@ -144,14 +144,12 @@ export class Plane {
     const [title, target, body] = marker.children;
     const inView = x >= this.x[0] && x <= this.x[1] && y >= this.y[0] && y <= this.y[1];
     marker.point = point;
-    const tip = `${name} (${this.format(x)} ; ${this.format(y)})`;
-    if (title.textContent !== tip) title.textContent = tip;
-    const set = (element, key, value) => element.getAttribute(key) !== String(value) && element.setAttribute(key, value);
-    set(target, "r", onMove ? size + 8 : size + 1);
-    set(marker, "transform", `translate(${this.at(point)})`);
-    set(marker, "class", `vs-point ${kind} ${onMove ? "vs-movable" : ""} ${inView ? "" : "vs-outside"}`);
-    set(marker, "role", onMove ? "application" : "img");
-    if (onMove) set(marker, "tabindex", 0);
+    fill(title, `${name} (${this.format(x)} ; ${this.format(y)})`);
+    setAttribute(target, "r", onMove ? size + 8 : size + 1);
+    setAttribute(marker, "transform", `translate(${this.at(point)})`);
+    setAttribute(marker, "class", `vs-point ${kind} ${onMove ? "vs-movable" : ""} ${inView ? "" : "vs-outside"}`);
+    setAttribute(marker, "role", onMove ? "application" : "img");
+    if (onMove) setAttribute(marker, "tabindex", 0);
     const above = !point.captionBelow && this.top(y) > size + 24;
     // A drag moves one point among dozens: the others keep their elements.
     const look = [shape, colour, size, caption, caption && above, [extra].flat().map((part) => part?.outerHTML)].join();

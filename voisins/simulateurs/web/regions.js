@@ -9,7 +9,13 @@ const [TINT, HATCH, BORDER] = [44, 185, 200];
 function sample(width, height, codeAt) {
   const columns = Math.ceil(width / BLOCK) + 1;
   const corners = new Uint8Array(columns * (Math.ceil(height / BLOCK) + 1));
-  corners.forEach((_, i) => (corners[i] = codeAt((i % columns) * BLOCK, Math.floor(i / columns) * BLOCK)));
+  // To and fro, since `codeAt` is quickest next to the place that it was last asked about.
+  for (let row = 0; row * columns < corners.length; row++) {
+    for (let step = 0; step < columns; step++) {
+      const column = row % 2 ? columns - 1 - step : step;
+      corners[row * columns + column] = codeAt(column * BLOCK, row * BLOCK);
+    }
+  }
   const codes = new Uint8Array(width * height);
   for (let top = 0; top < height; top += BLOCK) {
     for (let left = 0; left < width; left += BLOCK) {
@@ -32,16 +38,19 @@ function tint(context, codes, classes) {
   const pixelsOf = (alpha) => new Uint32Array(Uint8Array.from(classes.flatMap(({ colour }) =>
     [...colour.match(/\w\w/g).map((channel) => parseInt(channel, 16)), alpha])).buffer);
   const [plain, hatch, border] = [TINT, HATCH, BORDER].map(pixelsOf);
-  const image = context.createImageData(width, height);
+  const image = (context.image ??= context.createImageData(width, height));
   const pixels = new Uint32Array(image.data.buffer);
   for (let y = 0, i = 0; y < height; y++) {
-    const [up, down] = [y > 0 ? width : 0, y < height - 1 ? width : 0];
+    const up = y > 0 ? width : 0;
+    const down = y < height - 1 ? width : 0;
+    let [left, code] = [codes[i], codes[i]];
     for (let x = 0; x < width; x++, i++) {
-      const code = codes[i];
-      const changes = (code ^ codes[i - up]) | (code ^ codes[i + down])
-        | (code ^ codes[x > 0 ? i - 1 : i]) | (code ^ codes[x < width - 1 ? i + 1 : i]);
+      const right = x < width - 1 ? codes[i + 1] : code;
+      const changes = (code ^ codes[i - up]) | (code ^ codes[i + down]) | (code ^ left) | (code ^ right);
       const shade = changes & LABEL ? border : code & TIED && (x + y) % 12 < 2 ? hatch : plain;
       pixels[i] = shade[code & LABEL];
+      left = code;
+      code = right;
     }
   }
   context.putImageData(image, 0, 0);
@@ -50,18 +59,26 @@ function tint(context, codes, classes) {
 /** Strew each region with its class's shape, so that it reads without colour. */
 function watermark(context, codes, classes) {
   const { width, height } = context.canvas;
-  const shapes = classes.map(({ shape }) => new Path2D(shape));
-  context.globalAlpha = 0.3;
+  // A pattern per class, filled once: hundreds of small fills would take half a frame.
+  const areas = classes.map(() => new Path2D());
   for (let y = 16, row = 0; y < height; y += 32, row++) {
-    for (let x = row % 2 ? 34 : 16; x < width; x += 36) {
-      const code = codes[y * width + x];
-      if (code >= TIED) continue;
-      context.fillStyle = classes[code].colour;
-      context.setTransform(2.8, 0, 0, 2.8, x, y);
-      context.fill(shapes[code]);
-    }
+    for (let x = row % 2 ? 34 : 16; x < width; x += 36) areas[codes[y * width + x]]?.rect(x - 6, y - 6, 12, 12);
   }
-  context.resetTransform();
+  context.patterns ??= classes.map((look) => context.createPattern(tile(look), "repeat"));
+  areas.forEach((area, label) => {
+    context.fillStyle = context.patterns[label];
+    context.fill(area);
+  });
+}
+
+function tile({ shape, colour }) {
+  const context = Object.assign(document.createElement("canvas"), { width: 18, height: 32 }).getContext("2d");
+  Object.assign(context, { globalAlpha: 0.3, fillStyle: colour });
+  for (const x of [-2, 16]) {
+    context.setTransform(2.8, 0, 0, 2.8, x, 16);
+    context.fill(new Path2D(shape));
+  }
+  return context.canvas;
 }
 
 /** `leaders(x, y)` gives the leading classes at a pixel, the winner first. */
