@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import urljoin
 
 import nbformat
 from playwright.sync_api import Page
@@ -27,10 +28,20 @@ class Lab:
         self.folder = folder
         self._numbers = itertools.count(1)
         page.goto(address)
-        page.wait_for_function("window.jupyterapp")
-        self._await("jupyterapp.restored")
-        page.locator(".jp-Notebook").wait_for()
+        self._wait_for_notebook()
         self.first_tab = page.locator(".lm-DockPanel-tabBar .lm-mod-current").inner_text()
+
+    def _wait_for_notebook(self) -> None:
+        self.page.wait_for_function("window.jupyterapp")
+        self._await("jupyterapp.restored")
+        self.page.locator(".jp-Notebook:visible").wait_for()
+
+    def reload(self) -> None:
+        """Save the notebook, then load the page again on it. Its kernel lives on."""
+        self.command("docmanager:save")
+        name = self.page.evaluate("jupyterapp.shell.currentWidget.context.path")
+        self.page.goto(urljoin(self.page.url, f"/lab/tree/{name}?reset"))
+        self._wait_for_notebook()
 
     def command(self, name: str, **arguments: object) -> None:
         self._await(f"jupyterapp.commands.execute({json.dumps(name)}, {json.dumps(arguments)})")

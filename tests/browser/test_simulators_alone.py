@@ -114,6 +114,10 @@ def test_animals_are_placed_and_removed_until_none_is_left(show):
     pick(page, "gomme")
     page.mouse.click(*on_screen(page, simulator, 59, 45))
     expect(page.locator(".vs-prediction")).to_contain_text("ours")
+    for animal, key in [(1, "Enter"), (2, " ")]:
+        point(page, animal).press(key)
+        expect(point(page, animal)).to_have_count(0)
+        expect(point(page, animal + 1)).to_be_focused()
     page.get_by_role("button", name="Tout retirer").click()
     expect(panel(page, "result")).to_contain_text("aucun exemple")
     assert shade_at(page, simulator, 18, 55) is None
@@ -160,6 +164,8 @@ def test_the_pipeline_tells_both_ties_and_follows_a_dragged_point(show):
     simulator = simulateurs.simulateur_pipeline()
     page = show(simulator)
     expect(panel(page, "ties")).to_contain_text("A1 et A5 sont à 0,2828, pour 1 place restante. On garde A1")
+    expect(panel(page, "input")).to_contain_text("granular 70 70")
+    expect(panel(page, "input")).to_contain_text("0.7 - 0.5 < 0.5 - 0.3")
     pick(page, "3")
     expect(panel(page, "ties")).to_contain_text("« granulaire » est déclarée en premier")
     expect(page.locator(".vs-ring")).to_have_count(3)
@@ -167,7 +173,7 @@ def test_the_pipeline_tells_both_ties_and_follows_a_dragged_point(show):
     expect(page.get_by_role("radio", name="Manhattan")).to_be_checked()
     expect(point(page, "T1")).to_contain_text("mal classé")
     drag(page, simulator, (70, 70), (55, 60))
-    expect(panel(page, "input")).to_contain_text("granular 0.55 0.60")
+    expect(panel(page, "input")).to_contain_text("granular 55 60")
     expect(panel(page, "output")).to_contain_text("Acuracia: 1.0000")
 
 
@@ -190,11 +196,35 @@ def test_a_right_program_turns_the_input_shown_into_the_output_shown(show, maste
         moves,
     )
     assert {bool(re.search(r"\d\.\d", given)) for given, _ in shown} == {True, False}
-    for given, expected in shown:
+
+    def run(given):
         monkeypatch.setattr(sys, "stdin", io.StringIO(given))
         with contextlib.redirect_stdout(io.StringIO()) as output:
             exec(program, {"__name__": "__main__"})
-        assert output.getvalue() == expected, given
+        return output.getvalue()
+
+    def backwards(given):
+        lines = given.splitlines()
+        return "\n".join([*lines[:3], *reversed(lines[3:9]), *lines[9:]])
+
+    for given, expected in shown:
+        assert run(given) == expected, given
+        hundredths = re.sub(r"(\d)\.(\d\d)", r"\1\2", given)
+        assert run(backwards(given)) == run(backwards(hundredths)), given
+
+
+def test_with_no_widget_an_edited_cell_takes_the_ticks_back(page):
+    simulator = simulateurs.simulateur_distances(distance_manhattan=lambda a, b: 29)
+    simulator.sources = [{"name": "ecart", "cell": "def ecart(a, b): ..."}]
+    cell = '<div class="jp-CodeCell"><div class="cm-content">def ecart(a, b): pass</div></div>'
+    notebook = f'<meta charset="utf-8"><div class="jp-Notebook">{cell}{simulator.html()}</div>'
+    page.set_content(notebook)
+    expect(panel(page, "student")).to_contain_text("✓")
+    page.locator(".jp-CodeCell").evaluate("(cell) => cell.classList.add('jp-mod-dirty')")
+    expect(panel(page, "student")).to_contain_text("ecart a changé")
+    page.reload()
+    page.set_content(notebook)
+    expect(panel(page, "student")).to_contain_text("exécutez les cellules depuis le haut")
 
 
 def test_a_student_s_text_stays_text(show):

@@ -53,6 +53,12 @@ def test_the_lab_opens_on_the_contents_in_french_with_no_instructor_menu(lab):
     expect(explanation).to_be_hidden()
     page.get_by_text("Python utilise encore").click()
     expect(explanation).to_be_visible()
+    cells = page.locator(".jp-Cell").count()
+    second = page.locator(".voisins-quiz details").nth(1)
+    was_open = second.evaluate("(choice) => choice.open")
+    page.keyboard.press("b")
+    expect(second).to_have_js_property("open", not was_open)
+    expect(page.locator(".jp-Cell")).to_have_count(cells)
     expect(page.locator(".jp-Dialog")).to_have_count(0)
 
 
@@ -120,7 +126,7 @@ def test_assignment_5_goes_from_blank_to_green_and_its_simulator_gives_the_book_
         expected = panel(simulator, "output").locator("pre span")
         lines = [line.strip() for line in expected.all_text_contents()]
         assert (lines[:3], lines[-1]) == (predictions, f"Acuracia: {accuracy}")
-        expect(panel(simulator, "student").locator("pre span")).to_have_text(lines)
+        expect(panel(simulator, "own-output").locator("pre span")).to_have_text(lines)
     expect(panel(simulator, "student")).to_contain_text("Votre carte est juste")
 
 

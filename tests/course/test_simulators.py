@@ -1,11 +1,13 @@
 """The Python side of the simulators, the course's k-NN and the quizzes. Clicks are in tests/browser."""
 
 import base64
+import itertools
 import math
 import re
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -20,6 +22,7 @@ from voisins import simulateurs
 from voisins.donnees.pokemons import table_pokemons
 from voisins.knn import Bilan, Classifieur
 from voisins.quiz import Quiz, quiz
+from voisins.simulateurs import student, textures
 
 BANKS = sorted((Path(voisins.__file__).parent / "questions").glob("*.toml"))
 points = st.tuples(*[st.integers(-9, 9)] * 3)
@@ -166,6 +169,31 @@ def test_a_broken_program_gets_one_sentence(code, words, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("stalls", "words"),
+    [
+        (range(9, 10), None),
+        (range(9, 10**6), "sur le bloc (1, 0), met trop"),
+        (range(3, 10**6, 3), "Lente ne veut"),
+    ],
+    ids=["slow", "endless", "too slow"],
+)
+def test_a_slow_histogram_is_given_more_time_and_never_accused(stalls, words, monkeypatch):
+    monkeypatch.setattr(student, "LIMITS", replace(student.LIMITS, seconds=0.3))
+    calls = itertools.count()
+
+    def histogramme_bloc(image, i, j, cote):
+        if next(calls) in stalls:
+            endless(i, j)
+        return [0.1] * 10
+
+    result = reply(textures.simulateur_mosaique(histogramme_bloc=histogramme_bloc))
+    if words is None:
+        assert len(result["value"]) == 64
+    else:
+        assert words in result["message"]
+
+
+@pytest.mark.parametrize(
     ("options", "words"),
     [({"k": 0}, "entre 1 et 37"), ({"nouveau": (500, 3)}, "nouveau doit être un couple")],
 )
@@ -178,6 +206,13 @@ def test_settings_off_the_map_are_refused(options, words):
 def test_the_still_picture_is_well_formed(name):
     encoded = re.search(r'svg\+xml;base64,([^"]+)"', getattr(simulateurs, name)().html())[1]
     assert len(ElementTree.fromstring(base64.b64decode(encoded)).findall(".//{*}path")) >= 4
+
+
+@pytest.mark.parametrize(("b", "heights"), [((80, 58), ["-14", "24"]), ((80, 70), ["24", "-14"])])
+def test_the_names_in_the_picture_of_distances_keep_clear_of_the_paths(b, heights):
+    encoded = re.search(r'svg\+xml;base64,([^"]+)"', simulateurs.simulateur_distances(b=b).html())[1]
+    texts = ElementTree.fromstring(base64.b64decode(encoded)).findall(".//{*}text")
+    assert [text.get("y") for text in texts if text.text in ("A", "B")] == heights
 
 
 def test_stages_1_to_5_need_the_standard_library_alone(root):
