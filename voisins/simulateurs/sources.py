@@ -14,7 +14,7 @@ from voisins.simulateurs.simulator import Json
 
 
 def function_sources(*functions: object) -> list[Json]:
-    """{"name", "cell"} for these functions, and for the notebook's helpers and variables that they read."""
+    """{"name", "cell"} for the cell of each function, and of each helper or variable that it reads."""
     history = _history()
     cells: dict[str, str | None] = {}
     waiting, seen = list(functions), set()
@@ -36,7 +36,10 @@ def function_sources(*functions: object) -> list[Json]:
                 waiting.append(value)
             elif value is not None and not inspect.ismodule(value):
                 cells[name] = next((typed for typed, python in history if _assigns(python, name)), None)
-    return [{"name": name, "cell": cell} for name, cell in cells.items() if cell]
+    first_names: dict[str | None, str] = {}
+    for name, cell in cells.items():
+        first_names.setdefault(cell, name)
+    return [{"name": name, "cell": cell} for cell, name in first_names.items() if cell]
 
 
 def program_sources(path: Path) -> list[Json]:

@@ -108,9 +108,9 @@ export function mount(root, model, kernel) {
     fill(vote.body, labelList(decision, classes), voteCards(decision, classes), prediction(decision, classes));
     fill(byK.body, answersByK(setting, highest), h("div", { class: "vs-note" }, "Le signe = marque un vote à égalité."));
     fill(ties.body, tieNotes(distanceTie(decision, { digits: 1 }), voteTie(decision, classes)));
-    shadeRegions(plane, setting, shown);
     kernel?.ask({ examples: animals.map(({ x, y, label }) => ({ x, y, label })), point, k }, (reply) =>
       student.show(reply, compareRegions(plane, setting, reply.map, { shown, anyLeader: model.anyLeader })));
+    shadeRegions(plane, setting, shown);
   }
 
   const tools = [["unknown", starLegend(model.star, "inconnu")], ...classes.map((look, label) => [label, chip(look)]),

@@ -91,8 +91,6 @@ export function mount(root, model, kernel) {
   function update() {
     const scale = scales[Number(state.scaled)];
     const rank = ks.indexOf(state.k);
-    showMap(scale.folds[state.fold], rank);
-    showScores(scale, rank);
     plane.cross([]);
     kernel?.ask(state, (reply) => {
       const crosses = reply.crosses ?? [];
@@ -100,6 +98,8 @@ export function mount(root, model, kernel) {
       student.show({ ...reply, checks: reply.checks?.map(worded) }, crosses.length > 0 && h("div", { class: "vs-note" },
         "Aux croix de la carte, vos fonctions mènent à une autre espèce que celles du cours."));
     });
+    showMap(scale.folds[state.fold], rank);
+    showScores(scale, rank);
   }
 
   const kSlider = slider("Nombre de voisins k",

@@ -55,6 +55,7 @@ export function mount(root, model, kernel) {
 
   function update() {
     const { split, k, onTraining, constant, selected } = state;
+    kernel?.ask({ split, k, onTraining, constant }, student.show);
     const isTest = (_, i) => splits[split].includes(i);
     const training = examples.filter((one, i) => !isTest(one, i));
     const samples = onTraining ? training : examples.filter(isTest);
@@ -91,7 +92,6 @@ export function mount(root, model, kernel) {
     fill(splitNote, `Partage n° ${split + 1} : ${training.length} exemples d'apprentissage, `,
       `${splits[split].length} exemples de test.`);
     kSlider.querySelector("input").disabled = constant;
-    kernel?.ask({ split, k, onTraining, constant }, student.show);
   }
 
   const splitNote = h("div", { class: "vs-note" });

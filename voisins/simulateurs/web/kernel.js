@@ -1,5 +1,6 @@
 // Carries a simulator's requests to the student's code. `ask(request, onReply)` may call `onReply` many times: a
-// reply is taken back, for a message, as soon as it is about code that is no longer on screen.
+// reply is taken back, for a message, as soon as it is about code that is no longer on screen. Ask before painting
+// regions, so that Python works meanwhile.
 import { changedSources, editedSources } from "./notebook.js";
 
 const WATCH_MS = 150;

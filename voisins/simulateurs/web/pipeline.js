@@ -126,12 +126,12 @@ export function mount(root, model, kernel) {
     fill(output.body, listing(expected, (_, i) => (i === chosen ? "vs-current" : null),
       [...tests.map(({ name }, i) => `${name} → ${classes[result.predictions[i]].name}`),
         ...classes.map(({ name }) => `réelle : ${name}`), "exactitude"]));
-    shadeRegions(plane, setting, shown);
     kernel?.ask({ examples, tests, k, metric, decimals }, (reply) => {
       const { printed, check } = reply.lines ? studentOutput(reply, expected) : {};
       fill(ownOutput.body, printed ?? h("div", { class: "vs-note" }, "Rien à montrer pour l'instant."));
       student.show(check ?? reply, compareRegions(plane, setting, reply.map, { shown }));
     });
+    shadeRegions(plane, setting, shown);
   }
 
   function update() {

@@ -67,9 +67,9 @@ export function mount(root, model, kernel) {
       h("div", {}, `Nouveau Pokémon : vitesse\u00a0${point.x}, défense\u00a0${point.y}.`),
       withVote ? [voteCards(decision, classes), prediction(decision, classes)] : labelList(decision, classes));
     fill(ties.body, tieNotes(distanceTie(decision, { digits }), withVote && voteTie(decision, classes)));
-    if (withVote) shadeRegions(plane, setting);
     kernel?.ask({ point, k }, (reply) =>
       student.show(reply, withVote && compareRegions(plane, setting, reply.map, { anyLeader: true })));
+    if (withVote) shadeRegions(plane, setting);
   }
 
   frame(root, {
