@@ -157,4 +157,4 @@ def test_a_broken_function_gets_one_sentence_from_the_mosaic(body, message):
     namespace = {}
     exec(f"def histogramme_bloc(image, i, j, cote):\n    {body}", namespace)
     simulator = simulateur_mosaique(histogramme_bloc=namespace["histogramme_bloc"])
-    assert message in simulator.model["student"]["message"]
+    assert message in simulator.opening["reply"]["message"]
