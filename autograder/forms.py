@@ -17,6 +17,7 @@ Form = type | str | set[str] | Sequence["Form"]
 NUMBER = re.compile(
     r"(?P<digits>[+-]?(?:\d{1,3}(?:\s\d{3})+|\d+)(?:[.,]\d+)?)(?:\s*/\s*(?P<over>[1-9]\d*)|\s*(?P<percent>%))?"
 )
+THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 QUOTES = " \t\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\"'«»“”‘’`"
 # A teacher's function may repeat a value that many times.
 LARGEST = 10**15
@@ -41,8 +42,7 @@ def check_form(answers: Mapping[str, object], /, **forms: Form) -> None:
         try:
             read(value, form)
         except WrongForm:
-            is_cut_at_the_comma = form is float and isinstance(value, tuple) and len(value) == 2
-            message_id = "form.decimal-point" if is_cut_at_the_comma else "form.wrong"
+            message_id = "form.decimal-point" if _is_cut_at_commas(value, form) else "form.wrong"
             lines.append(say(message_id, name=name, expected=described(form)))
     if blank:
         lines.append(say("form.blank", names=joined(blank)))
@@ -69,7 +69,7 @@ def read_encoded(encoded: Any, form: Form) -> Any:
         words = data["set"] if isinstance(data, dict) and "set" in data else _items(data)
         return {read_encoded(word, "|".join(form)) for word in words}
     if not isinstance(form, type | str):
-        items = _items(data)
+        items = _items(data, len(form))
         if len(items) != len(form):
             raise WrongForm
         return [read_encoded(item, each) for item, each in zip(items, form, strict=True)]
@@ -91,15 +91,26 @@ def described(form: Form) -> str:
     return say("form.record", parts=say("form.then").join(map(described, form)))
 
 
-def _items(data: Any) -> list[Any]:
+def _is_cut_at_commas(value: object, form: Form) -> bool:
+    """Python reads `0,5` as two numbers."""
+    forms = form if isinstance(form, list | tuple) else [form]
+    return float in forms and isinstance(value, list | tuple) and len(forms) < len(value) <= 2 * len(forms)
+
+
+def _items(data: Any, wanted: int | None = None) -> list[Any]:
     if isinstance(data, str):
-        return re.split(r";" if ";" in data else r",", data.strip(QUOTES + "[](){}"))
+        text = data.strip(QUOTES + "[](){}")
+        items = re.split(";" if ";" in text else ",", text)
+        # In `0,5, 0,25`, only the comma before a space parts two items.
+        return items if wanted in (None, len(items)) else re.split(r",\s", text)
     if isinstance(data, list):
         return data
     raise WrongForm
 
 
 def _number(data: Any, form: type) -> float:
+    if form is int and isinstance(data, str) and THOUSANDS.fullmatch(data):
+        data = re.sub(r"[.,]", "", data)
     if isinstance(data, str) and (found := NUMBER.fullmatch(data.strip(QUOTES).replace("−", "-"))):
         digits = float(re.sub(r"\s", "", found["digits"]).replace(",", "."))
         data = digits / (100 if found["percent"] else float(found["over"] or 1))
@@ -113,14 +124,23 @@ def _number(data: Any, form: type) -> float:
 
 
 def _choice(data: Any, form: str) -> str:
-    if isinstance(data, str):
-        words = form.split("|")
-        # From the strictest to the loosest, since two words of a choice may differ by an accent.
-        for spelling in (str, _folded, lambda word: _folded(word).removesuffix("s")):
-            matches = [word for word in words if spelling(word) == spelling(data.strip(QUOTES + "."))]
-            if len(matches) == 1:
-                return matches[0]
+    if not isinstance(data, str):
+        raise WrongForm
+    typed, words = data.strip(QUOTES + "."), form.split("|")
+    # From the strictest to the loosest, since two words of a choice may differ by an accent.
+    for matches in (
+        [word for word in words if word == typed],
+        [word for word in words if _folded(word) == _folded(typed)],
+        # With or without its article or its plural.
+        [word for word in words if _singular(typed) in (_singular(word), _singular(word.split()[-1]))],
+    ):
+        if len(matches) == 1:
+            return matches[0]
     raise WrongForm
+
+
+def _singular(word: str) -> str:
+    return _folded(word).removesuffix("s")
 
 
 def _folded(word: str) -> str:

@@ -25,6 +25,7 @@ from autograder.grade.blocks import Block, Statement
 from autograder.grade.readings import Code, as_run
 from autograder.gradebook.records import Mark
 from autograder.messages import joined, say
+from autograder.run.inspection import names_read
 from autograder.score import scale_points
 
 ASSIGNMENT = re.compile(r"(?P<name>\w+) *=(?!=)(?P<value>.*)", re.DOTALL)
@@ -128,16 +129,18 @@ def _values(
             values |= _written_out(name, written, statement, keys[name])
         if name in values:
             code.append(f"{name} = {values[name]!r}")
-        elif statement.node:
-            code.append(statement.source)
-            must_run = True
-        elif name:
+            continue
+        # If this line fails, the value of an earlier one must not stand for it.
+        if name and name not in names_read(statement.source):
             code.append(f"del {name}")
+        if statement.node:
+            code.append(statement.source)
+            must_run = must_run or statement.source not in cell.released.split("\n")
     if not must_run:
         return values
     cells = (step for step in as_run(answers).steps if isinstance(step, Code))
     above = takewhile(lambda step: step.slot != cell, cells)
-    # An answer whose line fails must not take the value that another cell left under its name.
+    # Another cell may have left a value under the name of a blank answer.
     forgetting = [f"del {name}" for name in keys]
     own = Code("\n".join([*forgetting, *code]), cell, keeps_going=True)
     computed = {}
