@@ -1,0 +1,288 @@
+"""Closed items, from the master to the feedback page."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from autograder import check_form
+from autograder.authoring.release import release_files
+from autograder.cli import main
+from autograder.course import Course
+from autograder.course.scales import items_of, model_answer
+from autograder.grade.grading import grade_class
+from tests.grading.copies import WRITTEN, Copy, code, grade, new_course, read_results, text, write_folder
+from tests.grading.courses import STAGE, answer, cell, check, filled, write_master
+
+pytestmark = pytest.mark.xdist_group("closed")
+
+STUB = """\
+total = ...  # Combien ?
+part = ...
+arbre = ...
+notes = [..., ...]
+pair = ...
+"""
+FORM = 'check_form(globals(), total=int, part=float, arbre="le chêne|saule", notes=[float] * 2, pair=int)'
+SOLUTION = """\
+total = double(39595)
+part = 6 / 7
+arbre = "le chêne"
+notes = [0.5, 0.25]
+pair = 4242
+def accept_pair(pair):
+    return 100 // pair >= 0 and pair % 2 == 0
+"""
+SCALE = """\
+Le corrigé secret.
+
+=== BEGIN MARK SCHEME ===
+- 1 `total` : Il vaut 79190.
+- 0,5 `part` : La part.
+- 0.5 `arbre`: L'arbre,
+  sur deux lignes.
+- 0,5 `notes` : Les notes.
+- 0,5 `pair` : Un nombre pair.
+- 1 `raison` : La raison.
+=== END MARK SCHEME ===
+"""
+CLOSED = ["total", "part", "arbre", "notes", "pair"]
+
+
+def master(solution=SOLUTION, scale=SCALE, outside=""):
+    blanks = "".join(f"#> {line}\n" for line in STUB.splitlines())
+    return [
+        cell("preparation", "from autograder import check_form", locked=True),
+        answer("double", "return 2 * x"),
+        check("test_double", "assert double(2) == 4", 1),
+        cell("enonce", "## Une question de cours, avec des réponses courtes", "markdown", locked=True),
+        cell(
+            "reponses",
+            f"### BEGIN SOLUTION\n{blanks}{solution}### END SOLUTION\n{outside}{FORM}",
+            solution=True,
+        ),
+        cell("redaction", scale, "markdown", 4, solution=True),
+    ]
+
+
+# What is typed in place of the stub's lines, and the ticks: True, False or None for the teacher.
+TYPED = [
+    ("total = 79190\npart = 0.857\narbre = 'le chêne'\nnotes = [0.5, 0.25]\npair = 2", [True] * 5),
+    ("total = 79 190\npart = 0,86\narbre = CHENE\nnotes = [0,5, 0,25]\npair = ...8", [True] * 5),
+    ("total = 79.190\npart = 85,7 %\narbre = « Chênes »\nnotes = (1/2, '0,25')\npair = 2.0", [True] * 5),
+    (
+        "total = double(39595)\nn = 7\npart, pair = 6 / n, n + 1\narbre = ['chêne']\n"
+        "notes = [0.5]\nnotes.append(0.25)",
+        [True] * 5,
+    ),
+    ("total = 79191\npart = 0,05\narbre = 'saule'\nnotes = [0.25, 0.5]\npair = 3", [False] * 5),
+    ("total = 'beaucoup'\npart = 0.85\narbre = 'hêtre'\nnotes = [0.5, ...]\npair = 0", [None] * 5),
+    (
+        "total = 1 / 0\npart = 86\narbre = 'saule\nnotes = [0.5, 0.25]\npair = (",
+        [None, None, False, True, None],
+    ),
+    ("total = 1\ntotal = 79190\npart = 6 / 7\npart = six\npair = x", [True, None, None, None, None]),
+]
+
+
+def copy(typed="", prose="", change=lambda cells: None):
+    closed = f"{typed}\n{FORM}" if typed else STUB + FORM
+    notebook = json.loads(
+        filled(master(), double="def double(x): return 2 * x", reponses=closed, redaction=prose)
+    )
+    change(notebook["cells"])
+    return json.dumps(notebook)
+
+
+def without_metadata(cells):
+    for each in cells:
+        each["metadata"] = {}
+        del each["id"]
+    cells[-1:] = [text(WRITTEN)]
+
+
+RIGHT = TYPED[0][0]
+COPIES = {f"typed {number}": copy(typed, WRITTEN) for number, (typed, _) in enumerate(TYPED)} | {
+    "blank": copy(),
+    "prose": copy(prose=WRITTEN),
+    "half": copy("total = 79190\npart = 0.1"),
+    "wrong": copy("total = 1"),
+    "half and prose": copy("total = 79190", WRITTEN),
+    "reason in a comment": copy(RIGHT + "  # Parce que."),
+    "answer in a comment": copy("total = ...  # 79190"),
+    "added cell": copy(change=lambda cells: cells.insert(5, code("total = 79190"))),
+    "pasted": copy(
+        RIGHT, change=lambda cells: cells.insert(5, cells[4] | {"id": "b", "source": "total = 1"})
+    ),
+    "no metadata": copy(RIGHT, change=without_metadata),
+    "text above": copy(RIGHT, WRITTEN, lambda cells: cells.insert(4, text("Le début de ma réponse."))),
+}
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    root = tmp_path_factory.mktemp("cours")
+    write_master(root, master())
+    write_folder(root, release_files(root, STAGE))
+    return root
+
+
+@pytest.fixture(scope="module")
+def rows(course):
+    copies = write_folder(course / "rendus", {f"{name}/devoir.ipynb": each for name, each in COPIES.items()})
+    graded = grade_class(Course(course), STAGE, copies, out=course / "results", jobs=1)
+    return {row.student.name: row for row in graded.rows}
+
+
+def stored(course, row):
+    path = course / "autograded" / row.student.id / STAGE / f"{STAGE}.ipynb"
+    return {each["id"]: each for each in json.loads(path.read_bytes())["cells"]}
+
+
+@pytest.mark.parametrize("number", range(len(TYPED)))
+def test_answers_count_as_students_type_them_and_doubts_go_to_the_teacher(rows, number):
+    row = rows[f"typed {number}"]
+    assert [row.marks["redaction"].ticked.get(name) for name in CLOSED] == TYPED[number][1]
+    assert (row.status, row.marks["redaction"].points, row.look) == ("graded", None, ())
+
+
+@pytest.mark.parametrize(
+    ("student", "points", "progress", "ticked"),
+    [
+        ("blank", 0, "blank", dict.fromkeys(CLOSED, False)),
+        ("wrong", 0, "failed", dict.fromkeys(CLOSED, False)),
+        ("half", 1, "partial", dict.fromkeys(CLOSED, False) | {"total": True}),
+        ("prose", None, "waiting", {}),
+        ("half and prose", None, "waiting", {"total": True}),
+        ("reason in a comment", None, "waiting", dict.fromkeys(CLOSED, True)),
+        ("answer in a comment", None, "waiting", {}),
+        ("added cell", None, "waiting", {}),
+        ("pasted", None, "waiting", dict.fromkeys(CLOSED[1:], True)),
+        ("no metadata", None, "waiting", dict.fromkeys(CLOSED, True)),
+    ],
+)
+def test_a_question_waits_as_long_as_there_is_something_to_read(rows, student, points, progress, ticked):
+    mark = rows[student].marks["redaction"]
+    assert (mark.points, rows[student].progress["redaction"], mark.ticked) == (points, progress, ticked)
+
+
+def test_the_teacher_reads_the_closed_answers_with_the_prose_and_sees_the_ticks(course, rows):
+    cells = stored(course, rows["half and prose"])
+    assert cells["redaction"]["source"] == f"    total = 79190\n\n{WRITTEN}"
+    assert "juste" in cells["reponses"]["outputs"][0]["text"]
+    assert "total = 79190" in stored(course, rows["added cell"])["redaction"]["source"]
+    assert "Le début de ma réponse." in stored(course, rows["text above"])["redaction"]["source"]
+
+
+def test_the_feedback_says_what_was_ticked(course, rows):
+    page = " ".join((course / "results" / rows["half"].page).read_text("utf-8").split())
+    assert "automatique : total." in page.partition("Réponse courte juste")[2]
+    assert "automatique : part." in page.partition("Réponse courte fausse")[2]
+    assert "sans réponse : arbre, notes et pair." in page
+
+
+def test_no_key_reaches_a_student(course, rows):
+    row = rows["typed 4"]
+    seen = [*course.glob("release/*/*"), *course.glob(f"autograded/{row.student.id}/*/*")]
+    seen.append(course / "results" / row.page)
+    assert len(seen) == 3
+    for path in seen:
+        content = path.read_text("utf-8")
+        assert [
+            key for key in ("79190", "39595", "4242", "0.857", "accept_", "secret") if key in content
+        ] == []
+
+
+def test_the_scale_and_the_model_answer_are_read_apart(course):
+    assignment = Course(course).assignment(STAGE)
+    items = items_of(assignment, "redaction")
+    assert [(item.id, item.is_closed) for item in items] == [(name, True) for name in CLOSED] + [
+        ("raison", False)
+    ]
+    assert (items[2].text, items[2].points) == ("L'arbre, sur deux lignes.", 0.5)
+    assert model_answer(assignment, "redaction") == "Le corrigé secret."
+
+
+@pytest.mark.parametrize(
+    ("cells", "fault"),
+    [
+        (master(scale=SCALE.replace("- 1 `raison`", "- 2 `raison`")), "add up to 5"),
+        (master(scale=SCALE.replace("- 1 `raison`", "- raison")), "in the form"),
+        (master(scale=SCALE.replace("`part`", "`pat`")), "one item `part`, and has 0"),
+        (master(scale=SCALE.replace("`raison`", "`part`")), "one item `part`, and has 2"),
+        (master(SOLUTION.replace('"le chêne"', '"hêtre"')), "`arbre` does not have the form"),
+        (master(SOLUTION.replace("4242", "3")), "refuses the solution's own answer"),
+        (master(SOLUTION.replace("(pair)", "(pair, autre)")), "only answers of this cell"),
+        (master(outside="total = 79190\n"), "students would see `total`"),
+        (master()[:-1], "just above"),
+    ],
+)
+def test_the_build_refuses_a_faulty_scale_or_key(tmp_path, monkeypatch, capsys, cells, fault):
+    write_master(tmp_path, cells)
+    monkeypatch.chdir(tmp_path)
+    assert main(["build"]) == 2
+    assert fault in capsys.readouterr().err
+    assert not (tmp_path / "release").exists()
+
+
+@pytest.mark.parametrize(
+    ("value", "form", "said"),
+    [
+        ("ROCHE ", "Feu|Roche", "bonne forme"),
+        (("a", "B"), {"a|b|c"}, "bonne forme"),
+        ([..., ...], [int] * 2, "Il reste à compléter : x."),
+        ("Eau", "Feu|Roche", 'x : écrivez "Feu" ou "Roche".'),
+        (2.5, int, "x : écrivez un nombre entier."),
+        (float("nan"), float, "x : écrivez un nombre."),
+        (print, [int] * 3, "une liste de 3 éléments"),
+        ((0, 5), float, "1.5, et non 1,5"),
+        ([0, 5, 0, 25], [float] * 2, "1.5, et non 1,5"),
+    ],
+)
+def test_the_notebook_checks_the_form(capsys, value, form, said):
+    check_form({"x": value}, x=form)
+    assert said in " ".join(capsys.readouterr().out.split())
+
+
+def test_every_written_question_of_the_course_has_a_scale_and_half_the_points_are_closed(root):
+    scales = [
+        items_of(assignment, question.id)
+        for assignment in Course(root).assignments.values()
+        for question in assignment.questions
+        if question.manual
+    ]
+    assert all(scales)
+    assert sum(item.points for scale in scales for item in scale if item.is_closed) == pytest.approx(22)
+
+
+def test_stage_3_takes_any_right_example_and_a_copy_of_the_first_release_loses_nothing(tmp_path):
+    def example(votes, winner, order):
+        lines = {
+            "sept_voix = [..., ..., ...]": votes,
+            "classe_elue = ...": winner,
+            "autre_liste = [..., ..., ...]": order,
+        }
+        each = Copy("03_vote")
+        for blank, value in lines.items():
+            each.edit("reponses_egalite", blank, f"{blank.split()[0]} = {value}")
+        return each
+
+    with zipfile.ZipFile(Path(__file__).parents[1] / "released/student.zip") as archive:
+        old = json.loads(archive.read("03_vote_devoir.ipynb"))
+    next(each for each in old["cells"] if each["id"] == "redaction_egalite")["source"] = WRITTEN
+    copies = {
+        "tie/a.ipynb": example("3, 1, 3", "Ours", "['morse', 'ours', 'phoque']"),
+        "no tie/a.ipynb": example("[3, 2, 2]", "'ours'", "['morse', 'ours', 'phoque']"),
+        "old/a.ipynb": json.dumps(old),
+    }
+    # Drawing the hidden cases of its functions would take most of the time.
+    path = new_course(tmp_path) / "source/03_vote/03_vote.ipynb"
+    notebook = json.loads(path.read_bytes())
+    notebook["cells"] = [each for each in notebook["cells"] if not each["id"].startswith("test_")]
+    path.write_text(json.dumps(notebook))
+    done = grade(tmp_path, "03_vote", write_folder(tmp_path / "rendus", copies))
+    assert done.returncode == 0, done.stderr
+    results = read_results(tmp_path / "results/03_vote")
+    marks = {name: (row["status"], row["questions"]["redaction_egalite"]) for name, row in results.items()}
+    assert marks == {"tie": ("graded", 1.5), "no tie": ("graded", 0.5), "old": ("graded", None)}

@@ -1,0 +1,82 @@
+"""Alike copies, on the model-written answers of alike.txt."""
+
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from autograder.grade.similar import similar_pairs
+
+PROSE = "redaction_paresseux"
+
+
+@pytest.fixture(scope="module")
+def stage(master):
+    return master("03_vote")
+
+
+@pytest.fixture(scope="module")
+def written(stage):
+    """The answers by student, and the cells that fail."""
+    answers, wrong = {}, {}
+    for copy in Path(__file__).with_name("alike.txt").read_text("utf-8").split("\n== ")[1:]:
+        student, *cells = copy.split("\n-- ")
+        answers[student], wrong[student] = {}, set()
+        for cell in cells:
+            heading, _, text = cell.partition("\n")
+            name = heading.removesuffix(" !")
+            if name != heading:
+                wrong[student].add(name)
+            if name in stage.answers:
+                start = stage.answers[name].released.split("\n")[:2]
+                text = "\n".join([*start, textwrap.indent(text, "    ")])
+            answers[student][name] = text
+    return answers, wrong
+
+
+@pytest.fixture
+def honest(written):
+    return {student: dict(answers) for student, answers in written[0].items() if "+" not in student}
+
+
+def found(answers, stage, wrong=None):
+    return {pair.students: pair.questions for pair in similar_pairs(answers, wrong or {}, stage)}
+
+
+def test_disguised_copies_are_found_and_no_honest_one(written, stage):
+    answers, wrong = written
+    pairs = found(answers, stage, wrong)
+    assert set(pairs) == {(student.partition("+")[0], student) for student in answers if "+" in student}
+    assert pairs["c13", "c13+mistakes"] == ["prediction_kpp", "vote"]
+    assert pairs["c18", "c18+one-answer"] == [PROSE]
+
+
+def test_the_same_code_tells_more_when_it_fails(written, stage):
+    assert ("c13", "c13+mistakes") not in found(written[0], stage)
+
+
+def test_a_handful_of_copies_raises_no_false_alarm(honest, stage):
+    assert found({student: honest[student] for student in ("c01", "c06", "c12", "c15")}, stage) == {}
+    assert found({}, stage) == {}
+
+
+def test_moving_the_sentences_hides_nothing(honest, stage):
+    sentences = honest["c18"]["redaction_egalite"].split(". ")
+    honest["c02"]["redaction_egalite"] = ". ".join(reversed(sentences))
+    assert found(honest, stage) == {("c02", "c18"): ["redaction_egalite"]}
+
+
+@pytest.mark.parametrize(("writers", "pairs"), [(3, 3), (9, 0)])
+def test_a_few_equal_answers_are_a_group_and_many_are_the_class_notes(honest, stage, writers, pairs):
+    for student in list(honest)[-writers:]:
+        honest[student][PROSE] = honest["c18"][PROSE]
+    assert len(found(honest, stage)) == pairs
+
+
+def test_the_statement_the_stubs_and_closed_answers_tell_nothing(honest, stage):
+    statement = next(slot.released for slot in stage.slots if slot.name == "enonce_paresseux")
+    closed = "".join(f"    answer_{number} = [3, 1, {number}]\n" for number in range(9))
+    for student in ("c01", "c18"):
+        honest[student] = {name: slot.released for name, slot in stage.answers.items()}
+        honest[student] |= {PROSE: statement, "redaction_egalite": f"{closed}\nNon."}
+    assert found(honest, stage) == {}
