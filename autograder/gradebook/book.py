@@ -15,7 +15,7 @@ from sqlalchemy import NullPool, create_engine, inspect
 from sqlalchemy.exc import SQLAlchemyError
 from traitlets.config.loader import Config, PyFileConfigLoader
 
-from autograder.course.assignment import Assignment
+from autograder.course.assignment import Assignment, Role
 from autograder.gradebook import autograded
 from autograder.gradebook.cells import empty_rows, master_cells, register
 from autograder.gradebook.records import Change, Copy, Mark, MarkedCopy, Student
@@ -70,13 +70,16 @@ class Entry:
         """Formgrader takes comments under answers, so a test's comments are those of the answers above it."""
         comments: dict[str, str] = {}
         above: list[str] = []
+        on_closed: list[str] = []
         for slot in assignment.slots:
             row = self.comments.get(slot.name)
             own = [row.manual_comment] if row and row.manual_comment else []
-            if slot.name not in self.grades:
+            if slot.role is Role.CLOSED:
+                on_closed = own
+            elif slot.name not in self.grades:
                 above += own
             elif row:
-                comments[slot.name] = "".join(own)
+                comments[slot.name], on_closed = "\n\n".join([*on_closed, *own]), []
             else:
                 comments[slot.name], above = "\n\n".join(above), []
         marks = tuple(
