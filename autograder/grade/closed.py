@@ -75,7 +75,10 @@ def tick_closed_items(mark: Mark, answers: Answers, runner: CopyRunner) -> tuple
         return mark, {}
     shown = textwrap.indent("\n".join(typed.lines), "    ")
     texts = {cell.name: "\n\n".join(typed.cells), question: f"{shown}\n\n{prose}".rstrip()}
-    return replace(mark, notes=_notes(ticked, blank)), texts
+    notes = _notes(ticked, blank)
+    if not has_prose and len(names) < len(items):
+        notes += (say("closed.no-prose"),)
+    return replace(mark, notes=notes), texts
 
 
 # Reading the copy
@@ -131,7 +134,7 @@ def _values(
             code.append(f"{name} = {values[name]!r}")
             continue
         # If this line fails, the value of an earlier one must not stand for it.
-        if name and name not in names_read(statement.source):
+        if name and name not in names_read(written):
             code.append(f"del {name}")
         if statement.node:
             code.append(statement.source)

@@ -13,7 +13,7 @@ from autograder.course import Course
 from autograder.course.scales import items_of, model_answer
 from autograder.grade.grading import grade_class
 from tests.grading.copies import WRITTEN, Copy, code, grade, new_course, read_results, text, write_folder
-from tests.grading.courses import STAGE, answer, cell, check, filled, write_master
+from tests.grading.courses import STAGE, answer, cell, check, filled, mark_by_hand, write_master
 
 pytestmark = pytest.mark.xdist_group("closed")
 
@@ -180,6 +180,14 @@ def test_the_feedback_says_what_was_ticked(course, rows):
     assert "automatique : total." in page.partition("Réponse courte juste")[2]
     assert "automatique : part." in page.partition("Réponse courte fausse")[2]
     assert "sans réponse : arbre, notes et pair." in page
+    assert "La partie à rédiger est restée vide." in page
+
+
+def test_a_comment_typed_under_the_closed_cell_goes_with_its_question(course, rows):
+    mark_by_hand(course, rows["wrong"].student.id, "reponses", comment="Recomptez.")
+    again = write_folder(course / "encore", {"wrong/devoir.ipynb": COPIES["wrong"]})
+    [row] = grade_class(Course(course), STAGE, again, jobs=1).rows
+    assert row.marks["redaction"].comment == "Recomptez."
 
 
 def test_no_key_reaches_a_student(course, rows):
