@@ -95,11 +95,11 @@ def private_environment(home: Path) -> dict[str, str]:
 
 
 @contextlib.contextmanager
-def student_server(home: Path, *arguments: str) -> Iterator[str]:
+def student_server(home: Path, *arguments: str, port: int = 0) -> Iterator[str]:
     """Run `voisins` in `home`, by default on the new folder `travail`, and yield its address."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
     token = secrets.token_hex()
     options = ["--no-browser", "--expose-app-in-browser", "--ip=127.0.0.1", f"--port={port}"]
     options += [f"--IdentityProvider.token={token}", "--ServerApp.port_retries=0"]
