@@ -73,7 +73,7 @@ export async function copyScreen(signal) {
     return next ? go("copy", { student: next.id }) : go("looks");
   }
 
-  const marker = new Marker(copy.cards, 0, signal, { onChange, onEnd: () => marker.show(marker.index + 1) });
+  const marker = new Marker(copy.cards, 0, signal, { onChange });
   const wanted = [(card) => card.question.id === question, (card) => card.answer.flag, isWaiting];
   marker.show(wanted.map((test) => copy.cards.findIndex(test)).find((index) => index >= 0) ?? 0);
   const bar = h(

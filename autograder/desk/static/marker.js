@@ -58,7 +58,7 @@ export class Marker {
     const later = cards.map((_, step) => (index + 1 + step) % cards.length).slice(0, -1);
     const next = later.find((place) => isWaiting(cards[place]));
     if (next !== undefined) this.show(next);
-    else if (!isWaiting(this.card)) this.onEnd();
+    else if (!isWaiting(this.card)) this.onEnd?.();
   }
 
   // Changing the mark

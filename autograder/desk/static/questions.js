@@ -49,7 +49,6 @@ export async function questionScreen(signal) {
   function onEnd() {
     const next = questions.find(({ waiting }) => waiting);
     if (next) go("question", { question: next.id });
-    else marker.show(marker.index + 1);
   }
 
   const asked = cards.findIndex(({ answer }) => answer.students.some(({ id }) => id === here.student));
