@@ -37,7 +37,8 @@ def question_card(assignment: Assignment, scale: Scale) -> Data:
         "model_html": markdown(spaced(model) if is_written else model),
         "items": [
             {**vars(item), "html": markdown(spaced(item.text)), "is_added": item.id in scale.added}
-            for item in scale.items
+            # The first digits go to the items that need a reader.
+            for item in sorted(scale.items, key=lambda item: item.is_closed)
         ],
     }
 

@@ -129,6 +129,7 @@ def _told(graded: Graded) -> Iterator[str]:
         "desk.told.set-aside": graded.set_aside,
         "desk.told.kept": graded.kept,
         "desk.told.outdated": graded.outdated,
+        "desk.told.hidden": graded.hidden,
         "desk.told.changed": {change.student.name for change in graded.changes} - {*graded.replaced},
         "desk.told.ignored": graded.ignored,
     }.items():

@@ -1,7 +1,7 @@
 """What each screen of the desk reads. None changes a mark."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 
 from autograder.desk.cards import Data, answer_card, equal_answers, question_card
@@ -12,6 +12,7 @@ from autograder.grade.rows import Row
 from autograder.grade.students import COPY_NUMBER, alphabetical, name_words
 from autograder.gradebook import people
 from autograder.gradebook.classroom import Classroom
+from autograder.gradebook.entries import answer_of
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Refusal, Status
 from autograder.gradebook.scale import Scale
@@ -43,7 +44,7 @@ def term(desk: OpenCourse, query: Query) -> Data:
         ],
         "students": [{"id": each.id, "name": each.name, "stages": cells[each.id]} for each in present],
         "removed": [{"id": each.id, "name": each.name} for each in members if each.is_removed],
-        "doubles": _doubles(present, cells),
+        "doubles": _doubles(present, stages.values()),
         "topics": _topics({assignment.stage: rows for assignment, rows in stages.items()}),
         "change": change and say("desk.done." + change["action"], name=change["name"], other=change["other"]),
         "changes": change and change["rank"],
@@ -120,7 +121,12 @@ def copy(desk: OpenCourse, query: Query) -> Data:
         member, assignment = member_of(ledger, query["student"]), ledger.assignment
         entry = ledger.entries([member.id]).get(member.id)
         marked = ledger.copy(member, entry)
-        scales = [Scale.of(ledger, each.id) for each in assignment.questions]
+        shown = [
+            each
+            for each in assignment.questions
+            if each.maximum or answer_of(marked.copy, each.id, assignment)
+        ]
+        scales = [Scale.of(ledger, each.id) for each in shown or assignment.questions]
         row = Row.of(marked, assignment)
         return {
             "name": member.name,
@@ -192,15 +198,17 @@ def _work_left(rows: Sequence[Row]) -> Data:
     return {"waiting": waiting, "looks": sum(map(_needs_a_look, rows))}
 
 
-def _doubles(members: Sequence[people.Member], cells: Mapping[str, Mapping[str, Data]]) -> list[list[str]]:
+def _doubles(members: Sequence[people.Member], stages: Iterable[Sequence[Row]]) -> list[list[str]]:
     """Records of one name that share no stage. They are likely one person, and only the teacher knows."""
     families = defaultdict(list)
     for member in members:
         families[name_words(COPY_NUMBER.sub("", member.name))].append(member.id)
+    seen = [
+        {row.student.id for row in rows if row.status is not Status.MISSING or row.student.participant}
+        for rows in stages
+    ]
     return [
-        ids
-        for ids in families.values()
-        if len(ids) > 1 and max(Counter(each for one in ids for each in cells[one]).values(), default=1) == 1
+        ids for ids in families.values() if len(ids) > 1 and all(len(each & {*ids}) <= 1 for each in seen)
     ]
 
 

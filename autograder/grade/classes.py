@@ -117,10 +117,11 @@ def moodle_prefixes(
     teams = []
     for student in students:
         rows = [row for row in roster if matches[row.participant] == [student]]
-        is_team = (
-            name_words(COPY_NUMBER.sub("", student.name)) in groups if roster else TEAM.match(student.name)
-        )
-        if student.moodle_prefix and not is_team and (rows or not roster):
+        if groups:
+            is_team = not rows or name_words(COPY_NUMBER.sub("", student.name)) in groups
+        else:
+            is_team = not rows and bool(TEAM.match(student.name))
+        if student.moodle_prefix and not is_team:
             prefixes[student] = [student.moodle_prefix]
         elif rows:
             prefixes[student] = [

@@ -79,6 +79,8 @@ def notices(graded: Graded) -> Iterator[str]:
         yield f"{name}: not graded this time. The gradebook keeps the earlier marks."
     for name in sorted(graded.outdated):
         yield f"{name}: a later version still counts. To go back to this one, grade it alone."
+    for name in sorted(graded.hidden):
+        yield f"{name}: graded, but not in the results. You removed this student at the desk."
     if graded.may_be_another_class:
         yield "Most of these students are new. If they are another class, grade them with --class NAME."
 

@@ -12,7 +12,7 @@ from autograder.gradebook.entries import Entry
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.people import Member
 from autograder.gradebook.recorder import Recorder
-from autograder.gradebook.records import MarkedCopy, Status, Student
+from autograder.gradebook.records import Copy, MarkedCopy, Status, Student
 from autograder.gradebook.tables import Version
 from autograder.messages import say
 from autograder.notebook import as_text
@@ -29,12 +29,21 @@ def worth(marked: MarkedCopy) -> int:
     return 2 if is_blank else 3
 
 
+def _on_moodle(copy: Copy, current: Copy) -> Student:
+    """Whose number to keep. A late file has none, and another stage's archive has the wrong ones."""
+    is_from_moodle = copy.student.participant or copy.student.moodle_prefix
+    is_doubtful = copy.status is Status.WRONG_ASSIGNMENT and current.student.participant
+    is_only_listed = current.student.moodle_prefix and not copy.student.moodle_prefix
+    return copy.student if is_from_moodle and not (is_doubtful or is_only_listed) else current.student
+
+
 class Filing:
     """It gathers what the teacher should know, by student's name.
 
     `filed` are the students of this run, by id, each with how their files were read. `new` joined the class.
     `replaced` have a new version that counts. `kept` handed in something that does not replace their copy,
     and `outdated` a version that a later one had replaced. `strays` are another stage's copies.
+    `hidden` were removed from the class, and so stay out of the results.
     """
 
     def __init__(self, ledger: Ledger, submissions: Sequence[Submission], source: Path | None) -> None:
@@ -48,6 +57,7 @@ class Filing:
         self.kept: list[str] = []
         self.outdated: list[str] = []
         self.strays: list[str] = []
+        self.hidden: list[str] = []
 
     def file(self, batch: Iterable[MarkedCopy]) -> None:
         pending: dict[str, tuple[MarkedCopy, Submission, Files]] = {}
@@ -92,48 +102,55 @@ class Filing:
         files: Files,
     ) -> MarkedCopy | None:
         """The copy under its student's id, if it is to count."""
-        ledger, copy = self._ledger, marked.copy
-        current, hand_in = ledger.copy(member, entry), ledger.hand_in(member.id)
-        was_known = files.digest in versions
-        origin = f"{self._source}/{submission.student.id}"
+        copy, current = marked.copy, self._ledger.copy(member, entry)
+        hand_in = self._ledger.hand_in(member.id)
         self.filed[member.id] = copy.status
-        if copy.status is not Status.WRONG_ASSIGNMENT or not current.copy.student.participant:
-            known = (
-                copy.student
-                if copy.student.participant or copy.student.moodle_prefix
-                else current.copy.student
-            )
-            hand_in.participant, hand_in.moodle_prefix = known.participant, known.moodle_prefix
+        if member.is_removed and files.digest:
+            self.hidden.append(member.name)
+        on_moodle = _on_moodle(copy, current.copy)
+        hand_in.participant, hand_in.moodle_prefix = on_moodle.participant, on_moodle.moodle_prefix
+        is_news = files.digest not in versions
         for earlier in submission.earlier:
             self._keep(member, Files.read(earlier), versions)
         version = self._keep(member, files, versions)
+        is_current = version is not None and version.digest == current.copy.version
 
-        is_current = bool(files.digest) and files.digest == current.copy.version
         if entry is None and copy.status is Status.MISSING:
             hand_in.remarks = list(copy.remarks)
             return None
-        is_a_fault = is_current and current.copy.status.gradable and not copy.status.gradable
-        if is_a_fault or (not is_current and worth(marked) < worth(current)):
+        # Files that were graded once and fail now show a fault of the grader's.
+        is_worse = (
+            current.copy.status.gradable > copy.status.gradable
+            if is_current
+            else worth(marked) < worth(current)
+        )
+        if is_worse:
             if version:
                 self.kept.append(member.name)
-            if version and not (was_known or is_current):
+            if version and is_news:
                 hand_in.look = [say("look.not-used", cause=" ".join(copy.remarks))]
             return None
-        if version and version.has_counted and not (is_current or self._roster.is_lone):
-            # A class's archive that is graded again must not undo a copy that came after it.
-            counted = versions.get(current.copy.version)
-            if counted and counted.origin != origin:
+        origin = f"{self._source}/{submission.student.id}"
+        if version and not is_current:
+            if self._is_outdated(version, versions.get(current.copy.version), origin):
                 self.outdated.append(member.name)
                 return None
-        if not is_current:
+            version.has_counted, version.origin = True, origin
             hand_in.look, hand_in.settled = [], []
             if current.copy.version and current.copy.status.gradable:
                 self.replaced.append(member.name)
-        if version and not (is_current and version.origin):
-            version.has_counted, version.origin = True, origin
         student = Student(member.id, member.name, hand_in.participant, hand_in.moodle_prefix)
         timestamp = self._submit(member, submission, files, versions) or copy.timestamp
         return replace(marked, copy=replace(copy, student=student, version=files.digest, timestamp=timestamp))
+
+    def _is_outdated(self, version: Version, counting: Version | None, origin: str) -> bool:
+        """A class's archive that is graded again must not undo a copy that came after it from elsewhere."""
+        return (
+            version.has_counted
+            and not self._roster.is_lone
+            and counting is not None
+            and counting.origin != origin
+        )
 
     def _keep(self, member: Member, files: Files, versions: dict[str, Version]) -> Version | None:
         if files.digest and files.digest not in versions:

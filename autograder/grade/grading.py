@@ -66,6 +66,7 @@ class Graded:
     replaced: Sequence[str]
     kept: Sequence[str]
     outdated: Sequence[str]
+    hidden: Sequence[str]
 
     @property
     def may_be_another_class(self) -> bool:
@@ -151,6 +152,7 @@ def grade_class(
         filing.replaced,
         filing.kept,
         filing.outdated,
+        filing.hidden,
     )
 
 

@@ -57,6 +57,11 @@ def class_report(rows: Sequence[Row], assignment: Assignment, scale: float, pair
     graded = [row for row in rows if row.score is not None]
     scores = [row.score * scale for row in rows if row.score is not None]
     maximum = assignment.maximum * scale
+    shown = [
+        question
+        for question in assignment.questions
+        if question.maximum or any(row.progress.get(question.id, "blank") != "blank" for row in graded)
+    ]
     return _render(
         "report.html",
         assignment=assignment,
@@ -69,7 +74,8 @@ def class_report(rows: Sequence[Row], assignment: Assignment, scale: float, pair
         bins=_spread(scores, maximum),
         waiting=[row for row in graded if row.waiting],
         topics=_topics(graded, assignment),
-        questions=[(question, *_success(question, graded)) for question in assignment.questions],
+        shown=shown,
+        questions=[(question, *_success(question, graded)) for question in shown],
         to_look_at=[row for row in rows if row.look and row.status is not Status.MISSING],
         pairs=pairs,
         by_id={row.student.id: row for row in rows},

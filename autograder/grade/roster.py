@@ -34,7 +34,9 @@ class Roster:
     def find(self, submission: Submission, version: str) -> Member | None:
         student, name = submission.student, _name(submission.student)
         if submission.has_key:
-            return next((member for member in self._known if student.id in member.ids), None)
+            return next(
+                (member for member in self._ledger.members.values() if student.id in member.ids), None
+            )
         if submission.is_chosen:
             for member in self._known:
                 if name == member.id or (name == member.name and self._is_unique(member)):

@@ -13,7 +13,7 @@ from nbgrader import api, utils
 
 from autograder.course.assignment import Assignment
 from autograder.gradebook.records import REMOVED_FILE
-from autograder.gradebook.tables import Aside
+from autograder.gradebook.tables import Aside, Ticks
 from autograder.score import points
 
 
@@ -99,7 +99,11 @@ def _fit(book: Any, grade: Any, before: float, maximum: float) -> None:
     if grade.manual_score is not None:
         grade.needs_manual_grade = True
         if grade.manual_score > maximum:
-            book.db.add(Aside(grade_id=grade.id, points=grade.manual_score))
+            ticks = book.db.get(Ticks, grade.id)
+            if ticks and ticks.points == grade.manual_score:
+                ticks.points = maximum
+            else:
+                book.db.add(Aside(grade_id=grade.id, points=grade.manual_score))
             grade.manual_score = maximum
 
 

@@ -186,7 +186,12 @@ def _mark(question: Question, graded: Mark | None, entry: Entry) -> Mark:
     mark = graded or Mark(question.id, None, question.maximum)
     if mark.proposed and mark.maximum not in (0, question.maximum):
         mark = replace(mark, proposed=points(question.maximum, mark.proposed / mark.maximum))
-    mark = replace(mark, points=grade.auto_score, maximum=question.maximum, comment=given.comment)
+    # A question with no points, added since this copy was graded, has nothing to wait for.
+    automatic = grade.auto_score if graded or question.maximum else 0.0
+    mark = replace(mark, points=automatic, maximum=question.maximum, comment=given.comment)
+    if any(mark.ticked.get(item, is_on) != is_on for item, is_on in (given.items or {}).items()):
+        # They would tell the student of a verdict that the teacher has overruled.
+        mark = replace(mark, notes=())
     asides = [aside for aside in entry.asides.get(question.id, ()) if aside.answer_key]
     if given.points is not None:
         flag = say("look.changed-since-marked", name=question.name) if grade.needs_manual_grade else ""

@@ -7,6 +7,7 @@ from autograder.course.scales import Item, items_of
 from autograder.gradebook.entries import Entry
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Mark
+from autograder.model import CannotGrade
 from autograder.score import scale_points
 
 
@@ -56,7 +57,12 @@ def change_scale(ledger: Ledger, question_id: str, items: Sequence[Item]) -> Non
 def follow_scales(ledger: Ledger) -> None:
     """Mark everyone again wherever an item's points have changed, at the desk or in the master."""
     for question in ledger.assignment.questions:
-        scale, key = Scale.of(ledger, question.id), f"applied/{ledger.stage}/{question.id}"
+        try:
+            scale = Scale.of(ledger, question.id)
+        except CannotGrade:
+            # The marks can still be read. Whatever needs this scale will say what is wrong with it.
+            continue
+        key = f"applied/{ledger.stage}/{question.id}"
         state = [scale.maximum, {item.id: item.points for item in scale.items}]
         applied = ledger.book.setting(key)
         if (scale.items or applied) and applied != state:

@@ -28,7 +28,10 @@ def test_the_sample_class(tmp_path):
     assert run.returncode == 0, run.stderr
     out = course / "results" / STAGE
     rows = read_csv(out / "grades.csv")
-    assert list(rows[0])[:6] == ["student", "status", "score", "max_score", "remarks", "EP07_06"]
+    assert (
+        list(rows[0])[:5] == ["student", "status", "score", "max_score", "remarks"]
+        and rows[0]["EP07_06"] == "14"
+    )
     assert {row["status"] for row in rows} == set(Status)
     assert [row["student"][-2:] for row in rows if row["score"] == "14"] == ["01", "04", "07", "11", "14"]
 
@@ -72,7 +75,13 @@ def test_a_page_accounts_for_every_point(tmp_path, assignment):
     write_results(tmp_path, assignment, [marked], out_of=100)
 
     (row,) = read_csv(tmp_path / "grades.csv")
-    assert [*row.values()][2:4] + [*row.values()][5:] == ["37.5", "100", "35", "7.5", "à corriger"]
+    assert [*row.values()][2:4] + [*filter(None, [*row.values()][5:])] == [
+        "37.5",
+        "100",
+        "35",
+        "7.5",
+        "à corriger",
+    ]
     assert all(part in row["remarks"] for part in ("par cœur", "Retard", "encore 15 points"))
     page = words((tmp_path / "feedback" / "a.html").read_text(encoding="utf-8"))
     for part in (

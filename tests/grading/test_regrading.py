@@ -142,7 +142,10 @@ def test_nbgraders_own_commands_take_the_same_path(course):
     write_folder(course / "submitted", late)
     with (course / "nbgrader_config.py").open("a") as config:
         config.write("c.LateSubmissionPlugin.penalty_method = 'zero'\n")
+    draft = course / "source" / STAGE / "brouillon.ipynb"
+    draft.write_text("{")
     assert nbgrader(course, "generate_assignment", STAGE).returncode == 0
+    assert [path.name for path in (course / "release" / STAGE).iterdir()] == [f"{STAGE}.ipynb"]
     query(course, "UPDATE assignment SET duedate = '2030-01-01 00:00:00.000000'")
 
     done = nbgrader(course, "autograde", STAGE, "--force")

@@ -5,9 +5,13 @@ import zipfile
 
 import openpyxl
 import pytest
+from nbgrader.validator import Validator
+from traitlets.config import Config
 
+from autograder.authoring.release import release_files
 from autograder.course import Course
 from autograder.grade.command import notices
+from autograder.grade.exchange import configure_validation
 from autograder.grade.grading import grade_class
 from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.classroom import Classroom
@@ -18,6 +22,7 @@ from tests.grading.courses import (
     NEXT_STAGE,
     PICTURE,
     STAGE,
+    check,
     copy,
     mark_by_hand,
     query,
@@ -87,7 +92,7 @@ def test_a_mark_follows_its_answer_through_every_version(teacher):
     results = teacher.grade(first, name="essai.ipynb", student="Élève 01")
     assert scores(results)["Élève 01"] == (5, 0) and "pour vous" in teacher.page("Élève 01")
     kept = teacher.course.glob(f"versions/{results['Élève 01']['id']}/{STAGE}/*.zip")
-    contents = {zipfile.Path(path).iterdir().__next__().read_text() for path in kept}
+    contents = {next(zipfile.Path(path).iterdir()).read_text() for path in kept}
     assert contents == {first, second}
     with zipfile.ZipFile(teacher.out / "feedback-moodle.zip") as feedback:
         assert [name.split("_")[1] for name in feedback.namelist()] == ["101", "102"]
@@ -156,3 +161,14 @@ def test_the_spreadsheet_and_a_lowered_question(teacher):
         ("élève 2", 20, "à vérifier", 20),
     ]
     assert sheet["A2"].data_type == "s"
+
+
+def test_a_blank_assignment_states_its_points_and_is_no_partial_credit(teacher):
+    write_master(teacher.course, [*MASTER[:3], check("test_double", "0", 1.5), *MASTER[4:]])
+    ((path, content),) = release_files(teacher.course, STAGE).items()
+    assert "Le double (1,5 point)" in content.decode() and "Pourquoi (4 points)" in content.decode()
+    path.write_bytes(content)
+    config = Config()
+    configure_validation(config)
+    failures = Validator(config=config).validate(str(path))["failed"]
+    assert "0\N{NO-BREAK SPACE}point sur 1,5" in failures[0]["raw_error"]

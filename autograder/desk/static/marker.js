@@ -3,7 +3,7 @@
 import { ask, button, fill, h, number, post, redraw, say, scope } from "./common.js";
 import { allSaved, save } from "./saving.js";
 
-const MOST_COMMENTS = 6;
+const MOST_COMMENTS = 5;
 
 /** What the answer earns, or null while it waits. */
 export const pointsOf = ({ answer }) => answer.given.points ?? answer.automatic;
@@ -23,10 +23,11 @@ export class Marker {
   constructor(cards, index, signal, { onChange, onEnd }) {
     Object.assign(this, { onChange, onEnd, index });
     this.cards = cards.map((card) => ({ ...card, scope: scope() }));
-    [this.left, this.middle, this.right] = [h("div", { class: "reference" }), pane("answer"), pane("marks")];
-    this.element = h("div", { class: "marker" }, this.left, this.middle, this.right);
+    [this.left, this.middle, this.right] = [h("div", { class: "column reference" }), pane("answer"), pane("marks")];
+    this.below = pane("remark");
+    this.element = h("div", { class: "marker" }, this.left, h("div", { class: "column" }, this.middle, this.below), this.right);
     // A clicked button must not take the focus, or Enter would press it again.
-    this.right.onmousedown = (event) => {
+    this.element.onmousedown = (event) => {
       if (event.target.closest("button")) {
         event.preventDefault();
         document.activeElement.blur();
@@ -145,7 +146,7 @@ export class Marker {
     this.points.oninput();
   }
 
-  // The right-hand pane
+  // The scale, the points and the comment
 
   drawMarks() {
     const { question, answer } = this.card;
@@ -167,8 +168,6 @@ export class Marker {
         button([key("R"), say("desk.mark.none")], () => this.decide(false), { title: say("desk.mark.none.help") }),
         h("label", { class: "row" }, key("P"), this.points),
       ),
-      h("label", {}, h("span", {}, key("C"), say("desk.mark.comment", { count: answer.students.length })), this.comment),
-      this.suggestions,
       h(
         "div",
         { class: "row last" },
@@ -176,6 +175,8 @@ export class Marker {
         button([key(say("desk.key.enter")), say("desk.mark.next")], () => this.goOn()),
       ),
     );
+    const title = h("span", { class: "row" }, key("C"), say("desk.mark.comment", { count: answer.students.length }));
+    fill(this.below, h("label", {}, title, this.comment), this.suggestions);
     this.drawTotal();
     this.drawSuggestions();
   }
@@ -198,7 +199,7 @@ export class Marker {
     const judged = verdict !== undefined && say(verdict ? "desk.mark.judged-right" : "desk.mark.judged-wrong");
     const content = [
       place < 9 && key(String(place + 1)),
-      h("span", { class: "text" }, h("span", { html: item.html }), judged && h("small", {}, judged)),
+      h("span", { class: "text" }, h("span", { html: item.html }), judged && [" ", h("small", {}, judged)]),
       h("b", {}, number(item.points)),
     ];
     return button(content, () => this.toggle(item), { class: "item", "aria-pressed": String(Boolean(ticksOf(this.card)[item.id])) });
@@ -271,7 +272,7 @@ function reference({ question, answer }) {
     [say("desk.statement"), question.statement_html],
     [say("desk.model"), question.model_html],
   ].filter(([, html]) => html);
-  if (!question.is_code) {
+  if (!question.is_code || !(answer.report_html || answer.notes.length)) {
     return parts.map(([title, html]) => pane("prose", h("h3", {}, title), h("div", { html })));
   }
   return pane(

@@ -51,14 +51,16 @@ export async function questionScreen(signal) {
     if (next) go("question", { question: next.id });
   }
 
-  const asked = cards.findIndex(({ answer }) => answer.students.some(({ id }) => id === here.student));
+  // Equal answers with different marks have one key, so the rank is tried first.
+  const isAsked = (card) => card?.answer.key === here.answer;
+  const asked = isAsked(cards[here.rank]) ? Number(here.rank) : cards.findIndex(isAsked);
   const marker = new Marker(cards, 0, signal, {
     onEnd,
     onChange() {
       onChange();
-      // So that drawing the screen again comes back to this answer. Safari limits how often this may be done.
-      const student = marker.card.answer.students[0].id;
-      if (place().student !== student) history.replaceState(null, "", address("question", { question: question.id, student }));
+      // Drawing the screen again comes back to this answer. The address names nobody, as names may be hidden.
+      const shown = address("question", { question: question.id, answer: marker.card.answer.key, rank: marker.index });
+      if (location.hash !== shown) history.replaceState(null, "", shown);
     },
   });
   marker.show(asked >= 0 ? asked : Math.max(0, cards.findIndex(isWaiting)));
