@@ -7,13 +7,20 @@ if TYPE_CHECKING:
     from autograder.casebook import installed_cases
     from autograder.model import Outcome
     from autograder.show.kernels import prepare_kernels
+    from autograder.show.progress import Summary, saved_progress
+    from autograder.show.sources import function_sources, program_sources, sources_script
     from autograder.suite import TestSuite, try_function, try_program
 
 __all__ = [
     "Outcome",
+    "Summary",
     "TestSuite",
+    "function_sources",
     "installed_cases",
     "prepare_kernels",
+    "program_sources",
+    "saved_progress",
+    "sources_script",
     "try_function",
     "try_program",
     "values",
@@ -21,9 +28,14 @@ __all__ = [
 
 _MODULES = {
     "Outcome": "model",
+    "Summary": "show.progress",
     "TestSuite": "suite",
+    "function_sources": "show.sources",
     "installed_cases": "casebook",
     "prepare_kernels": "show.kernels",
+    "program_sources": "show.sources",
+    "saved_progress": "show.progress",
+    "sources_script": "show.sources",
     "try_function": "suite",
     "try_program": "suite",
 }

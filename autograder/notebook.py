@@ -8,7 +8,7 @@ import hashlib
 import json
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -25,6 +25,8 @@ MOST_FOR_IPYTHON = 20_000
 WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(?P<arguments>[^\n]*)\n?")
 # These run the rest of their cell as a plain cell would.
 WRAPPING_MAGIC = re.compile(r"\s*%%(?:time|capture|prun)\b.*")
+# A title, less the brackets that close it and give its points.
+HEADING = re.compile(r"^##? +(.+?)(?:\s+\([^()]*\))?\s*$", re.MULTILINE)
 # Signs that a script has cells: their markers, or a title in a comment or a string.
 CELL_MARKER = re.compile(r'^(# ?%%(?![a-z])|# ?In\[[ \d]*\]:|# \+( |$)|(# |""")#+ \w)', re.MULTILINE)
 
@@ -52,6 +54,11 @@ class Cell:
     @cached_property
     def grade_id(self) -> str:
         return _text(self.nbgrader.get("grade_id"))
+
+    @property
+    def points(self) -> float:
+        points = self.nbgrader.get("points") if self.nbgrader.get("grade") or self.nbgrader.get("task") else 0
+        return float(points) if isinstance(points, int | float) else 0.0
 
     @property
     def written_file(self) -> str:
@@ -84,6 +91,16 @@ class Notebook:
     cells: list[Cell]
     kernel: str = ""
     is_foreign: bool = True
+
+
+def headings(cells: Sequence[Cell]) -> list[str]:
+    """For each cell, the last title at or above it, or ""."""
+    found, heading = [], ""
+    for cell in cells:
+        if cell.kind != "code" and not cell.nbgrader.get("solution"):
+            heading = [heading, *HEADING.findall(re.sub(r"(?s)```.*?```", "", cell.source))][-1]
+        found.append(heading)
+    return found
 
 
 def as_text(data: bytes) -> str:

@@ -4,6 +4,7 @@ import atexit
 import functools
 import os
 import sys
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,9 +22,12 @@ from autograder.run.plan import Folder, Runner
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
 from autograder.score import score
-from autograder.show import jupyter
+from autograder.show import history, jupyter
+from autograder.show.sources import Source, function_sources, program_sources
 from autograder.show.text import print_report
 from autograder.vpl.matching import COMPARISONS
+
+jupyter.follow_kernel()
 
 
 def report_of(judged: Judged, name: str = "", header: Sequence[str] = (), wrong_callee: str = "") -> Report:
@@ -72,13 +76,13 @@ class TestSuite:
     def run(self) -> Report:
         """Test, and show the report: as HTML in a notebook, as text in a terminal."""
         report = self.evaluate()
-        if jupyter.kernel():
+        if history.kernel():
             jupyter.show_by_end_of_cell(report)
         elif sys.platform != "emscripten":
             print_report(report)
         return report
 
-    def evaluate(self) -> Report:
+    def evaluate(self) -> jupyter.ShownReport:
         """Test, and show nothing."""
         name = str(getattr(self.target, "__name__", self.target))
         try:
@@ -93,7 +97,21 @@ class TestSuite:
             report = Report(
                 name, error=say("labelled", label=error.filename or name, text=f"{error.strerror}.")
             )
-        return jupyter.ShownReport(**vars(report))
+        except KeyboardInterrupt:
+            if history.kernel():
+                raise jupyter.Interrupted from None
+            raise
+        return jupyter.ShownReport(**vars(report), sources=self._sources(), find_sources=self._sources)
+
+    def _sources(self) -> list[Source]:
+        """The code that a test would be about now, in a notebook."""
+        if not (shell := history.kernel()):
+            return []
+        if isinstance(self.target, str | os.PathLike):
+            return program_sources(Path(self.target)) if Path(self.target).suffix else []
+        name = self._names[0] if self._names else ""
+        function = shell.user_ns.get(name, self.target)
+        return function_sources(function, alias="" if getattr(function, "__name__", "") == name else name)
 
     def _check_options(self) -> None:
         if not (callable(self.target) or isinstance(self.target, str | os.PathLike)):
@@ -149,7 +167,9 @@ class TestSuite:
 
     def _judge_function(self, function: Callable[..., Any], casebook: Casebook) -> Judged:
         outcomes = call_function(function, casebook.calls, casebook.given, casebook.forbidden, self.limits)
-        return judge(casebook, outcomes)
+        # Python shows a warning once for good, unless its filters change.
+        with warnings.catch_warnings(action="default"):
+            return judge(casebook, outcomes)
 
 
 def try_function(

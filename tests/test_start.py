@@ -125,7 +125,10 @@ def test_the_wheel_works_alone_and_holds_no_solution(root, tmp_path, master):
         assert not [
             name for name in names if name.startswith("voisins/") and b"SOLUTION" in archive.read(name)
         ]
-    assert {name.split("/")[0] for name in names if not name.startswith("voisins-")} == {"autograder", "voisins"}
+    assert {name.split("/")[0] for name in names if not name.startswith("voisins-")} == {
+        "autograder",
+        "voisins",
+    }
     assert not [name for name in names if "voisins/course/" in name and not name.endswith(".ipynb")]
 
     def python(*arguments):

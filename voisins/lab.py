@@ -42,6 +42,8 @@ def open_lab(folder: Path, options: Sequence[str], *, teacher: bool) -> None:
         defaults = {
             "LabApp.app_settings_dir": str(Path(scratch, "settings")),
             "LabApp.default_url": "/lab" if teacher else f"/lab/tree/{CONTENTS_PAGE}",
+            # A report compares the code that it tested with the notebook's cells.
+            "LabApp.expose_app_in_browser": "True",
             "LabApp.extension_manager": "readonly",
             "ServerApp.root_dir": str(folder),
             # Jupyter refuses to start as root, which is the only user of many containers.
@@ -49,6 +51,7 @@ def open_lab(folder: Path, options: Sequence[str], *, teacher: bool) -> None:
         }
         given = {option.lstrip("-").partition("=")[0] for option in options}
         given |= {"ServerApp.allow_root"} if "allow-root" in given else set()
+        given |= {"LabApp.expose_app_in_browser"} if "expose-app-in-browser" in given else set()
         ours = [f"--{name}={value}" for name, value in defaults.items() if name not in given]
         LabApp.launch_instance([*ours, *options])  # type: ignore[no-untyped-call]
 

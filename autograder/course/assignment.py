@@ -12,7 +12,7 @@ from typing import Any
 from autograder.casebook import FOLDER, canonical_name, read_casebook
 from autograder.course.capytale import MODULE_IMPORT, exported
 from autograder.model import CannotGrade, Casebook, Limits
-from autograder.notebook import Cell, NotANotebook, Notebook, as_python, read_notebook
+from autograder.notebook import Cell, NotANotebook, Notebook, as_python, headings, read_notebook
 from autograder.run.execute import run_trusted
 from autograder.run.inspection import parse
 from autograder.run.session import Shell
@@ -24,8 +24,6 @@ SECRET_REGION = re.compile(
 # A line of a solution region that students get in its place. Formatters write `# >`.
 BLANK_LINE = re.compile(r"^([ \t]*)# ?>(?: |$)", re.MULTILINE)
 SOLUTION_MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION")
-# A title, less the brackets that close it and give its points.
-HEADING = re.compile(r"^##? +(.+?)(?:\s+\([^()]*\))?\s*$", re.MULTILINE)
 COMMENT = re.compile(r"#(?!include|define)|//|%%")
 PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
 
@@ -148,11 +146,11 @@ class Assignment:
         except CannotGrade:
             released = {}
         released.pop("", None)
-        slots, heading = [], self.stage
-        for index, cell in enumerate(self.master.cells):
-            role = _role(cell)
-            if role is Role.TEXT:
-                heading = [heading, *HEADING.findall(re.sub(r"(?s)```.*?```", "", cell.source))][-1]
+        slots = []
+        for index, (cell, heading) in enumerate(
+            zip(self.master.cells, headings(self.master.cells), strict=True)
+        ):
+            role, heading = _role(cell), heading or self.stage
             twin = released.get(cell.grade_id or cell.id)
             slots.append(Slot(index, role, cell, twin.source if twin else _blanked(cell, role), heading))
         return slots
@@ -199,7 +197,9 @@ class Assignment:
             name = name if names[name] == 1 else slot.name
             title = slot.heading if headings[slot.heading] == 1 else f"{slot.heading} ({name})"
             questions.append(
-                Question(slot.name, name, title.replace("`", ""), _points(slot), slot.role is not Role.TEST)
+                Question(
+                    slot.name, name, title.replace("`", ""), slot.master.points, slot.role is not Role.TEST
+                )
             )
         return questions
 
@@ -214,7 +214,7 @@ class Assignment:
         """The points of the cell that tests this exercise. It needs no cases, so it serves to build them."""
         call = re.compile(rf"TestSuite\(\s*[\"']?{re.escape(name)}\b")
         return next(
-            (_points(slot) for slot in self.having(Role.TEST) if call.search(slot.master.source)), None
+            (slot.master.points for slot in self.having(Role.TEST) if call.search(slot.master.source)), None
         )
 
     @cached_property
@@ -263,7 +263,7 @@ class Assignment:
         tested = Path(suite.target).stem if suite else None
         named = [each for each in above if tested in (*each.functions, Path(each.master.written_file).stem)]
         answer = (named or above)[-1] if above else None
-        return Test(slot, answer, _points(slot), suite, _without_suite(shown), _without_suite(full))
+        return Test(slot, answer, slot.master.points, suite, _without_suite(shown), _without_suite(full))
 
     def _suite(self, call: ast.Call, is_asserted: bool) -> Suite:
         first, *others = call.args
@@ -295,10 +295,6 @@ def code_lines(source: str) -> set[str]:
     """The lines that are neither blank nor comments, in any language, without their margins."""
     lines = (line.strip() for line in source.split("\n"))
     return {line for line in lines if line and not COMMENT.match(line)}
-
-
-def _points(slot: Slot) -> float:
-    return float(slot.master.nbgrader.get("points", 0))
 
 
 def _role(cell: Cell) -> Role:

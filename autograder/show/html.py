@@ -27,11 +27,11 @@ def render_html(report: Report) -> str:
     tone, headline, list_cases = wording.summary(report)
     lines = "<br>".join(map(_text, headline.split("\n")))
     blocks = [f'<div style="font-size:90%;opacity:0.85">{_text(line)}</div>' for line in report.header]
-    blocks.append(_banner(tone, f'<strong role="status">{lines}</strong>'))
+    blocks.append(banner(tone, f'<strong role="status">{lines}</strong>'))
     for finding in report.diagnosis:
         lead_in = _text(wording.lead_in(report, finding))
         blocks.append(
-            _banner("hint", say("labelled", label=f"💡 <strong>{lead_in}</strong>", text=_text(finding.hint)))
+            banner("hint", say("labelled", label=f"💡 <strong>{lead_in}</strong>", text=_text(finding.hint)))
         )
     if list_cases:
         failures = wording.failures(report)
@@ -53,7 +53,7 @@ def _text(text: str) -> str:
     return escape(visible(text))
 
 
-def _banner(tone: str, content: str) -> str:
+def banner(tone: str, content: str) -> str:
     tint = TINTS[tone]
     return (
         f'<div style="margin:6px 0;padding:8px 12px;border-radius:4px;border-left:5px solid rgb({tint});'

@@ -1,25 +1,34 @@
-"""A report in a Jupyter kernel: shown once, and worth the right points to nbgrader.
+"""A report in a Jupyter kernel: shown once, true to the screen, and worth the right points to nbgrader.
 
 nbgrader reads a test cell's score from the plain-text form of its last value, and gives full marks if
 that is not a number. So a report's plain text is its points, and its HTML is what people see.
 """
 
-import contextlib
-import json
 import sys
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from html import escape
 from typing import Any
 
+from autograder.messages import say
 from autograder.model import Report
 from autograder.score import points
-from autograder.show.html import render_html
+from autograder.show import history
+from autograder.show.difference import visible
+from autograder.show.explain import explanation
+from autograder.show.html import CODE, banner, render_html
+from autograder.show.sources import Source, following, outdated
 from autograder.show.text import render_text
 
-_unshown: list[Report] = []
+SHOWN_WARNING = 600
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class ShownReport(Report):
-    """A report that knows how to show itself."""
+    """A report that knows how to show itself. `sources` is the code that it is about."""
+
+    sources: Sequence[Source] = ()
+    find_sources: Callable[[], Sequence[Source]] = list
 
     def __str__(self) -> str:
         return render_text(self)
@@ -27,50 +36,90 @@ class ShownReport(Report):
     def _repr_html_(self) -> str:
         if self in _unshown:
             _unshown.remove(self)
-        return render_html(self)
+        if reasons := outdated(self.sources):
+            notice = banner("neutral", "<br>".join(f"⚠️ {escape(reason)}" for reason in reasons))
+            return f'<div class="autograder-report" role="status">{notice}</div>'
+        return following(render_html(self) + _warning(self), self.sources)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(_score_text(self) if kernel() else repr(self))
+        printer.text(_score_text(self) if history.kernel() else repr(self))
 
 
-def kernel() -> Any:
-    """The IPython shell of a running Jupyter kernel, or None."""
-    ipython = sys.modules.get("IPython")
-    shell = ipython and ipython.get_ipython()
-    return shell if hasattr(shell, "kernel") else None
+class Interrupted(KeyboardInterrupt):
+    """The ■ button during a test. IPython shows this in place of a traceback through the grader."""
+
+    def _render_traceback_(self) -> list[str]:
+        return ["KeyboardInterrupt"]
 
 
-def show_by_end_of_cell(report: Report) -> None:
+_unshown: list[ShownReport] = []
+# The last report of each test cell, by the cell's text.
+_reports: dict[str, ShownReport] = {}
+
+
+def follow_kernel() -> None:
+    """From now on, note each cell that this kernel runs, and explain its errors. Nothing outside a kernel."""
+    if shell := history.kernel():
+        shell.events.register("post_run_cell", _after_cell)
+
+
+def show_by_end_of_cell(report: ShownReport) -> None:
     """Jupyter draws a cell's last value only. Draw the report ourselves if it turns out not to be that."""
     _show_unshown()
     _unshown.append(report)
-    kernel().events.register("post_run_cell", _show_unshown)
+    _reports[history.running_cell()] = report
 
 
-def _show_unshown(*_: object) -> None:
+def current_report(test_cell: str) -> ShownReport | None:
+    """What this cell last reported, unless its answer has changed since."""
+    report = _reports.get(test_cell.strip())
+    if report is None or report.find_sources() != report.sources or outdated(report.sources):
+        return None
+    return report
+
+
+def earned(report: Report, maximum: float) -> float:
+    return float(points(maximum, report.share))
+
+
+def _after_cell(result: Any) -> None:
+    _show_unshown()
+    if result is None:
+        return
+    error, text = result.error_before_exec or result.error_in_exec, result.info.raw_cell
+    history.runs.append(history.Run(getattr(result.info, "cell_id", None), text, error is not None))
+    if error is None:
+        return
+    code_cells = [cell.source for cell in history.session_cells() if cell.kind == "code"]
+    if advice := explanation(error, text, history.kernel().user_ns, code_cells, history.still_failing()):
+        html = f'<div class="autograder-advice tex2jax_ignore">{banner("hint", f"💡 {escape(advice)}")}</div>'
+        sys.modules["IPython.display"].display({"text/html": html, "text/plain": advice}, raw=True)
+
+
+def _show_unshown() -> None:
     while _unshown:
         sys.modules["IPython.display"].display(_unshown.pop(0))
 
 
+def _warning(report: Report) -> str:
+    """What a case that passed wrote on its standard error. A failed case shows its own."""
+    for case in report.cases:
+        if case.verdict == "passed" and (text := case.outcome.stderr.strip()):
+            lines = "\n".join(map(visible, text[:SHOWN_WARNING].split("\n")))
+            return banner("neutral", f'{say("report.warning")}<pre style="{CODE}">{escape(lines)}</pre>')
+    return ""
+
+
 def _score_text(report: Report) -> str:
-    maximum = _points_of_running_cell()
-    if maximum is None:
-        maximum = report.points
+    running = history.running_cell()
+    in_notebooks = [
+        cell.points
+        for _, cells in history.notebooks_with(running)
+        for cell in cells
+        if cell.nbgrader.get("grade") and cell.source.strip() == running
+    ]
+    maximum = min(in_notebooks, default=report.points)
     if maximum is None:
         # Whatever the cell is worth, nbgrader reads these as all of it and as none.
         return repr(report) if report.all_passed else "0"
-    return repr(float(points(maximum, report.share)))
-
-
-def _points_of_running_cell() -> float | None:
-    """A kernel is not told a cell's metadata, so find the cell in the notebooks of this folder."""
-    running = kernel().history_manager.input_hist_raw[-1].strip()
-    found = []
-    for path in Path().glob("*.ipynb"):
-        with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            content = path.read_bytes()
-            for cell in json.loads(content)["cells"] if b'"points"' in content else ():
-                marks = cell["metadata"].get("nbgrader", {})
-                if marks.get("grade") and "".join(cell["source"]).strip() == running:
-                    found.append(float(marks["points"]))
-    return min(found, default=None)
+    return repr(earned(report, maximum))

@@ -101,7 +101,7 @@ def student_server(home: Path, *arguments: str) -> Iterator[str]:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     token = secrets.token_hex()
-    options = ["--no-browser", "--expose-app-in-browser", "--ip=127.0.0.1", f"--port={port}"]
+    options = ["--no-browser", "--ip=127.0.0.1", f"--port={port}"]
     options += [f"--IdentityProvider.token={token}", "--ServerApp.port_retries=0"]
     command = [str(Path(sys.executable).with_name("voisins")), *arguments, "--", *options]
     log = home / "server.log"

@@ -7,7 +7,6 @@ import re
 import subprocess
 import sys
 import tomllib
-from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -85,6 +84,10 @@ def with_gaps(coord1, coord2):
     return dx**2
 
 
+def by_hand(a, b):
+    return math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2)
+
+
 def crashing(coord1, coord2):
     return coord1[2]
 
@@ -114,10 +117,11 @@ def chatty(coord1, coord2):
         (lambda a, b: sys.exit(), "SystemExit"),
         (lambda a: 0, "TypeError"),
         (29, "TypeError"),
+        (lambda a, b: math.dist(a, b), "ne sera pas accepté par le test"),
     ],
 )
 def test_a_broken_function_gets_one_sentence_and_spares_the_other(function, words, capsys):
-    simulator = simulateurs.simulateur_distances(distance_euclidienne=math.dist, distance_manhattan=function)
+    simulator = simulateurs.simulateur_distances(distance_euclidienne=by_hand, distance_manhattan=function)
     right, broken = reply(simulator)["checks"]
     assert right["right"]
     assert words in broken["message"]
@@ -178,7 +182,7 @@ def test_a_broken_program_gets_one_sentence(code, words, tmp_path):
     ids=["slow", "endless", "too slow"],
 )
 def test_a_slow_histogram_is_given_more_time_and_never_accused(stalls, words, monkeypatch):
-    monkeypatch.setattr(student, "LIMITS", replace(student.LIMITS, seconds=0.3))
+    monkeypatch.setattr(student, "SECONDS", 0.3)
     calls = itertools.count()
 
     def histogramme_bloc(image, i, j, cote):

@@ -3,10 +3,10 @@
 import functools
 from dataclasses import replace
 
+from autograder import function_sources
 from voisins.simulateurs.picture import ScenePicture
 from voisins.simulateurs.scene import Axes, Scene, coordinates
 from voisins.simulateurs.simulator import Json, Simulator
-from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction
 
 _AXES = Axes((0, 100), (0, 76), 10, "position vers l'est", "position vers le nord")

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from autograder import function_sources
 from voisins.donnees.manchots import BEC_ET_MASSE, ESPECES, charger_manchots
 from voisins.figures.choisir_k import avec_et_sans_echelle
 from voisins.outils.prediction import voter
 from voisins.simulateurs.simulator import Json, Simulator, class_looks
-from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction, is_list_of, is_number
 from voisins.validation import NB_PLIS, VALEURS_DE_K, Partage, Table, plis, reciter, scores_z
 

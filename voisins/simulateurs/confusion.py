@@ -3,12 +3,12 @@
 from dataclasses import replace
 from random import Random
 
+from autograder import function_sources
 from voisins.knn import Bilan
 from voisins.simulateurs.picture import ScenePicture
 from voisins.simulateurs.pokemons import POKEMONS
 from voisins.simulateurs.scene import Scene, coordinates
 from voisins.simulateurs.simulator import Json, Simulator
-from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction, is_list_of, is_number
 
 # Of each type, so that every split has the table's proportions and no recall is undefined.

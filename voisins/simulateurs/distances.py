@@ -1,11 +1,11 @@
 """Stage 1: two points, and two ways to measure between them."""
 
+from autograder import function_sources
 from voisins import style
 from voisins.knn import Classifieur, Point
 from voisins.simulateurs.picture import ScenePicture
 from voisins.simulateurs.scene import Axes, Scene, coordinates
 from voisins.simulateurs.simulator import Json, Simulator
-from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction, is_number
 
 _SCENE = Scene(Axes((0, 100), (0, 100), 10, "vitesse", "défense"), classes=[], examples=[])

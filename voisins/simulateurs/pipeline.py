@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
+from autograder import program_sources
 from voisins.simulateurs.picture import ScenePicture
 from voisins.simulateurs.scene import Axes, Scene, coordinates
 from voisins.simulateurs.simulator import Json, Simulator
-from voisins.simulateurs.sources import program_sources
 from voisins.simulateurs.student import shortened
 from voisins.simulateurs.student_program import run_student_program
 

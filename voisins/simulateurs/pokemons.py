@@ -5,12 +5,12 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from autograder import function_sources
 from voisins.donnees.pokemons import table_pokemons
 from voisins.knn import Point
 from voisins.simulateurs.picture import ScenePicture
 from voisins.simulateurs.scene import Axes, Scene, coordinates
 from voisins.simulateurs.simulator import Json, Simulator
-from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction, is_list_of, is_number
 
 _TYPES = ["Feu", "Roche"]

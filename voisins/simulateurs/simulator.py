@@ -10,6 +10,7 @@ from importlib.resources import files
 from importlib.util import find_spec
 from typing import Any, Protocol
 
+from autograder import sources_script
 from voisins.style import apparences
 
 Json = dict[str, Any]
@@ -120,7 +121,9 @@ class Simulator:
 
         def add(file: str) -> None:
             if file not in sources:
-                source = (_WEB / file).read_text(encoding="utf-8")
+                source = (
+                    sources_script() if file == "sources.js" else (_WEB / file).read_text(encoding="utf-8")
+                )
                 for imported in _IMPORT.findall(source):
                     add(imported)
                 sources[file] = re.sub(r"(?m)^export ", "", _IMPORT.sub("", source))

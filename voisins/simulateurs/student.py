@@ -10,7 +10,7 @@ from voisins.simulateurs.simulator import Json
 
 Function = Callable[..., Any]
 
-_SECONDS = 1.0
+SECONDS = 1.0
 _SHOWN_CHARACTERS = 90
 
 
@@ -59,7 +59,10 @@ class StudentFunction:
 
     def attempt(self, *arguments: object) -> Json:
         """{"name", "value", "shown"}, with tuples and arrays as lists, or {"name", "message"}."""
-        outcome = try_function(self.function, arguments, name=self.name, given=self.given, timeout=_SECONDS)
+        # A simulator's own wrapper of the answer is not held to the exercise's bans.
+        is_ours = str(getattr(self.function, "__module__", "")).startswith("voisins.simulateurs")
+        name = "" if is_ours else self.name
+        outcome = try_function(self.function, arguments, name=name, given=self.given, timeout=SECONDS)
         value = values.canonical(outcome.value)
         if message := failure(outcome):
             return self._says(message)
@@ -96,7 +99,7 @@ class StudentFunction:
                     return
                 results.append(value)
 
-        outcome = try_function(call_all, [], timeout=_SECONDS)
+        outcome = try_function(call_all, [], timeout=SECONDS)
         if len(results) == len(calls):
             return {"values": results}
         alone = self.attempt(*calls[len(results)])

@@ -5,13 +5,12 @@ from itertools import product
 
 import numpy as np
 
-from autograder import Outcome
+from autograder import Outcome, function_sources
 from voisins.donnees.textures import PHOTOS, SYNTHETIQUES, Image, mosaique, synthetique, zone_apprentissage
 from voisins.figures.textures import carte_de_mosaique, fenetre_et_bits, histogrammes
 from voisins.knn import Classifieur
 from voisins.outils.textures import LBP_BINS, carte_des_codes, histogrammes_lbp
 from voisins.simulateurs.simulator import Json, Simulator, class_looks
-from voisins.simulateurs.sources import function_sources
 from voisins.simulateurs.student import Function, StudentFunction, failure, is_list_of, is_number
 
 _WINDOW = [[80, 50, 20], [10, 50, 90], [70, 30, 40]]

@@ -1,7 +1,7 @@
 // Carries a simulator's requests to the student's code. `ask(request, onReply)` may call `onReply` many times: a
 // reply is taken back, for a message, as soon as it is about code that is no longer on screen. Ask before painting
 // regions, so that Python works meanwhile.
-import { changedSources, editedSources } from "./notebook.js";
+import { changedSources, editedSources } from "./sources.js";
 
 const WATCH_MS = 150;
 const PATIENCE_MS = 4000;

@@ -1,9 +1,5 @@
-// Whether the code that a simulator runs (its `sources`, from sources.py) is still the code on screen.
-
-const RUN_BOTH = "a changé depuis cet essai. Exécutez sa cellule, puis celle du simulateur.";
-const RUN_FILE = "ne contient pas le code affiché. Exécutez sa cellule : le simulateur suivra.";
-const FAILED = "vient d'une cellule qui s'est arrêtée sur une erreur. Corrigez-la, exécutez-la, puis exécutez celle du simulateur.";
-const GONE = "n'est plus dans le notebook. Remettez sa définition et exécutez-la, puis exécutez la cellule du simulateur.";
+// Whether the code that was tried (its `sources`, from sources.py) is still the code on screen.
+// `STALE` holds the sentences.
 
 /** The lines that define a function or a variable, or that write a file. */
 function definition({ name, cell }) {
@@ -14,19 +10,23 @@ function definition({ name, cell }) {
 function functionChange(source, cells) {
   if (cells.some(({ text }) => text === source.cell.trim())) return null;
   const homes = cells.filter(({ text }) => definition(source).test(text));
-  if (homes.length === 0) return GONE;
-  return homes.some(({ failed }) => failed) ? FAILED : RUN_BOTH;
+  if (homes.length === 0) return STALE.gone;
+  return homes.some(({ failed }) => failed) ? STALE.failed : STALE.changed;
 }
 
 function fileChange(source, cells) {
   const homes = cells.filter(({ text }) => definition(source).test(text));
   if (homes.length === 0 && !source.fromCell) return null;
   const writers = homes.filter(({ text }) => text.startsWith("%%writefile"));
-  if (writers.length === 0) {
-    return `n'est plus écrit par aucune cellule. Mettez « %%writefile ${source.name} » en toute première ligne`
-      + " de la sienne, puis exécutez-la.";
-  }
-  return writers.some(({ text }) => text.replace(/.*/, "").trim() === source.file?.trim()) ? null : RUN_FILE;
+  if (writers.length === 0) return STALE["not-written"];
+  const bodies = writers.map(({ text }) => text.replace(/.*/, "").trim());
+  // Beside a cell that is still blank, the student is writing the file in an editor.
+  const isBlank = bodies.every((body) => !/^(?!#|raise NotImplementedError|\s*$)/m.test(body));
+  if (isBlank && !source.fromCell) return null;
+  const appended = bodies.filter((_, index) => / (-a|--append)\b/.test(writers[index].text.split("\n")[0]));
+  const lines = (text) => text.split("\n").filter((line) => line.trim()).join("\n").trim();
+  const wholes = bodies.flatMap((body) => [body, [body, ...appended].join("\n")]);
+  return wholes.some((whole) => lines(whole) === lines(source.file ?? "")) ? null : STALE["file-changed"];
 }
 
 /**
@@ -36,7 +36,7 @@ function fileChange(source, cells) {
 export function changedSources(sources, notebook) {
   const cells = [...notebook.cells].filter(({ type }) => type === "code").map(({ sharedModel, outputs, isDirty }) => ({
     text: sharedModel.getSource().trim(),
-    failed: !isDirty && outputs.length > 0 && outputs.get(outputs.length - 1).type === "error",
+    failed: !isDirty && Array.from({ length: outputs.length }, (_, index) => outputs.get(index).type).includes("error"),
   }));
   return sources
     .map((source) => ({ name: source.name, message: (source.cell ? functionChange : fileChange)(source, cells) }))
@@ -48,5 +48,5 @@ export function editedSources(sources, page) {
   const texts = [...page.querySelectorAll(".jp-CodeCell.jp-mod-dirty .cm-content")].map((editor) => editor.innerText);
   return sources
     .filter((source) => texts.some((text) => definition(source).test(text)))
-    .map(({ name }) => ({ name, message: RUN_BOTH }));
+    .map(({ name }) => ({ name, message: STALE.changed }));
 }

@@ -1,0 +1,35 @@
+// Keeps a report or a summary true to the screen. `root` holds a notice, then what it may stand in for.
+
+const WATCH_MS = 200;
+
+function follow(root, { sources, written }) {
+  const [notice, content] = root.children;
+  const watcher = setInterval(watch, WATCH_MS);
+  let edited = [];
+  watch();
+
+  function watch() {
+    const page = root.closest(".jp-Notebook");
+    if (!page) return clearInterval(watcher);
+    const widgets = [...(window.jupyterapp?.shell.widgets("main") ?? [])];
+    const model = widgets.find(({ node }) => node.contains(page))?.context?.model;
+    // With no model, a cell loses its mark when it is run, but this output is no less out of date.
+    if (!model && edited.length === 0) edited = editedSources(sources, page);
+    const changes = model ? changedSources(sources, model) : edited;
+    const text = changes.map(({ name, message }) => `⚠️ ${name} ${message}`).join("\n");
+    if (notice.textContent !== text) notice.firstElementChild.textContent = text;
+    notice.hidden = changes.length === 0;
+    content.hidden = changes.length > 0;
+    if (model && written) showWritten(model);
+  }
+
+  function showWritten(model) {
+    const texts = new Map([...model.cells].map((cell) => [cell.id, cell.sharedModel.getSource().trim()]));
+    content.querySelectorAll("[data-written]").forEach((state, index) => {
+      const isBlank = written.blanks[index].some(([id, stub]) => !texts.get(id) || texts.get(id) === stub.trim());
+      const text = isBlank ? written.unwritten : written.written;
+      if (state.textContent !== text) state.textContent = text;
+    });
+    content.querySelector("[data-saved-state]").hidden = true;
+  }
+}
