@@ -5,6 +5,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from autograder import values
     from autograder.casebook import installed_cases
+    from autograder.forms import check_form
     from autograder.model import Outcome
     from autograder.show.kernels import prepare_kernels
     from autograder.show.progress import Summary, saved_progress
@@ -15,6 +16,7 @@ __all__ = [
     "Outcome",
     "Summary",
     "TestSuite",
+    "check_form",
     "function_sources",
     "installed_cases",
     "prepare_kernels",
@@ -30,6 +32,7 @@ _MODULES = {
     "Outcome": "model",
     "Summary": "show.progress",
     "TestSuite": "suite",
+    "check_form": "forms",
     "function_sources": "show.sources",
     "installed_cases": "casebook",
     "prepare_kernels": "show.kernels",

@@ -59,7 +59,8 @@ class Summary:
 
     def __init__(self, stage: str) -> None:
         self._stage = stage
-        self._file, cells = next(history.notebooks_with(history.running_cell()), (None, []))
+        path, cells = next(history.notebooks_with(history.running_cell()), (Path(), list[Cell]()))
+        self._file = path.name
         self._standings = [
             _tested(cells[index], title, maximum)
             if cells[index].kind == "code"
@@ -91,7 +92,7 @@ class Summary:
             f'<div class="autograder-summary tex2jax_ignore" lang="{say("language")}">'
             f"{banner('hint', f'<strong>{escape(total)}</strong>')}{table}"
             f"<div data-saved-state>{escape(say('summary.as-saved'))}</div>"
-            f"<div>{escape(say('summary.hand-in', file=self._file.name))}</div></div>"
+            f"<div>{escape(say('summary.hand-in', file=self._file))}</div></div>"
         )
         written = [each.blanks for each in self._standings if each.is_written]
         states = {"written": say("summary.written"), "unwritten": say("summary.unwritten")}
