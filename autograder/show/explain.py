@@ -1,5 +1,6 @@
 """A short explanation of a beginner's error, to go under Python's own message."""
 
+import ast
 import builtins
 import keyword
 import re
@@ -12,7 +13,6 @@ from autograder.run.inspection import names_bound
 
 # By a part of Python's own message, likeliest first.
 SYNTAX_CAUSES = {
-    "was never closed": "explain.never-closed",
     "unmatched": "explain.unmatched",
     "does not match opening": "explain.unmatched",
     "expected ':'": "explain.colon",
@@ -24,7 +24,6 @@ SYNTAX_CAUSES = {
     "unexpected indent": "explain.extra-indent",
     "unindent does not match": "explain.uneven-indent",
     "outside function": "explain.return-outside",
-    "incomplete input": "explain.incomplete",
 }
 
 
@@ -40,7 +39,7 @@ def explanation(
         return say("explain.writefile")
     if isinstance(error, KeyboardInterrupt):
         return say("explain.interrupted")
-    if isinstance(error, SyntaxError) and (cause := _syntax_cause(error)):
+    if isinstance(error, SyntaxError) and (cause := _syntax_cause(_precise(error, cell))):
         return cause
     if type(error) is NameError and error.name:
         return _unknown_name(error.name, cell, known, code_cells, failed)
@@ -54,7 +53,19 @@ def explanation(
     return say(f"advice.{type(error).__name__}") if knows(f"advice.{type(error).__name__}") else ""
 
 
+def _precise(error: SyntaxError, cell: str) -> SyntaxError:
+    """IPython says only « incomplete input » of a cell that ends too soon. Python's parser says why."""
+    try:
+        if error.msg == "incomplete input":
+            ast.parse(as_python(cell))
+    except SyntaxError as precise:
+        return precise
+    return error
+
+
 def _syntax_cause(error: SyntaxError) -> str:
+    if bracket := re.match(r"'(.)' was never closed", error.msg):
+        return say("explain.never-closed", bracket=bracket[1], line=error.lineno)
     if character := re.match(r"invalid (?:non-printable )?character (?:'(.)' )?", error.msg):
         if character[1] in ("²", "³"):
             return say("explain.power", character=character[1], power=2 if character[1] == "²" else 3)

@@ -57,8 +57,7 @@ class Summary:
     It runs no test: it gathers those that this kernel has run, as long as their code has not changed.
     """
 
-    def __init__(self, stage: str) -> None:
-        self._stage = stage
+    def __init__(self) -> None:
         path, cells = next(history.notebooks_with(history.running_cell()), (Path(), list[Cell]()))
         self._file = path.name
         self._standings = [
@@ -71,7 +70,7 @@ class Summary:
         self._sources = [source for report in reports if report is not None for source in report.sources]
 
     def __repr__(self) -> str:
-        return f"<Summary {self._stage}>"
+        return "<Summary>"
 
     def _repr_html_(self) -> str:
         if not self._file:

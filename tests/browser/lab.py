@@ -14,7 +14,7 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 import nbformat
-from playwright.sync_api import Page
+from playwright.sync_api import Locator, Page, expect
 
 # Generous, since it is only waited for in full when something fails.
 PATIENCE_SECONDS = 90
@@ -62,11 +62,43 @@ class Lab:
         self.page.evaluate("[...jupyterapp.shell.widgets('main')].forEach((widget) => widget.dispose())")
         self._await("jupyterapp.serviceManager.sessions.shutdownAll()")
 
-    def run_all(self) -> None:
+    def _wait_for_kernel(self) -> None:
         kernel = "jupyterapp.shell.currentWidget.sessionContext.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
         self._await(f"{kernel}.info")
+
+    def run_all(self) -> None:
+        self._wait_for_kernel()
         self.command("notebook:run-all-cells")
+
+    def cell(self, cell_id: str) -> Locator:
+        """Scroll to this cell of the open notebook, and select it."""
+        index = self.page.evaluate(
+            """async (id) => {
+              const notebook = jupyterapp.shell.currentWidget.content;
+              notebook.mode = "command";
+              notebook.activeCellIndex = notebook.widgets.findIndex(({ model }) => model.id === id);
+              await notebook.scrollToItem(notebook.activeCellIndex);
+              return notebook.activeCellIndex;
+            }""",
+            cell_id,
+        )
+        return self.page.locator(f'.jp-Notebook:visible [data-windowed-list-index="{index}"]')
+
+    def retype(self, cell_id: str, text: str) -> None:
+        self.cell(cell_id).locator(".cm-content").click()
+        self.page.keyboard.press("Control+A")
+        self.page.keyboard.insert_text(text)
+
+    def run(self, cell_id: str, text: str | None = None) -> Locator:
+        """Run a cell, retyped if a text is given, and return its output once it is done."""
+        self._wait_for_kernel()
+        if text is not None:
+            self.retype(cell_id, text)
+        cell = self.cell(cell_id)
+        self.command("notebook:run-cell")
+        expect(cell.locator(".jp-InputPrompt")).not_to_contain_text("*")
+        return cell.locator(".jp-OutputArea")
 
     def notebook(self, *sources: str) -> Page:
         """Open a new notebook of these code cells, and run it."""

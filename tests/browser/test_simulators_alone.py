@@ -88,8 +88,8 @@ def test_the_sorted_table_is_the_one_that_python_gives(show, metric, label):
 
 def test_a_tie_for_the_last_place_is_told(show):
     page = show(simulateurs.simulateur_voisins(nouveau=(66, 43), k=1))
-    expect(panel(page, "ties")).to_contain_text("Salameche et Hericendre sont à 1,000, pour 1 place restante")
-    expect(panel(page, "ties")).to_contain_text("On garde Salameche, lu en premier.")
+    expect(panel(page, "ties")).to_contain_text("Salamèche et Héricendre sont à 1,000, pour 1 place restante")
+    expect(panel(page, "ties")).to_contain_text("On garde Salamèche, lu en premier.")
 
 
 def test_predictions_and_regions_are_the_lesson_s(show):

@@ -107,14 +107,11 @@ def test_the_widgets_of_stages_1_to_4_run_the_student_s_functions(lab):
 def test_assignment_5_goes_from_blank_to_green_and_its_simulator_gives_the_book_s_table(lab, master):
     page = lab.open("05_pipeline_devoir.ipynb")
     lab.run_all()
-    report, simulator = page.locator(".autograder-report"), page.locator(".vs-pipeline")
+    report, simulator = lab.cell("test_EP07_06").locator(".autograder-report"), page.locator(".vs-pipeline")
     expect(report).to_contain_text("fichier vide")
     expect(panel(simulator, "student")).to_contain_text("reste à compléter")
 
-    editor = page.locator(".jp-CodeCell .cm-content", has_text="%%writefile")
-    editor.click()
-    page.keyboard.press("Control+A")
-    page.keyboard.insert_text("%%writefile EP07_06.py\n" + master("05_pipeline").solution("EP07_06"))
+    lab.retype("EP07_06", "%%writefile EP07_06.py\n" + master("05_pipeline").solution("EP07_06"))
     page.keyboard.press("Shift+Enter")
     page.keyboard.press("Shift+Enter")
     expect(report).to_contain_text("✅")
