@@ -6,9 +6,10 @@ from itertools import pairwise
 from random import Random
 
 from autograder.authoring import Draw, Exercise, Mistake, Part, Rule, Sample, Step
+from exercises.distances.common import MIXED
 from exercises.EP07_06.figure import figure as pipeline_figure
 from exercises.EP07_06.problem import Problem
-from exercises.shared import only_given, unshrunk
+from exercises.shared import ALREADY_TAKEN, FALSE_TIES, STABLE_SORT, TRUNCATED, alike, only_given, unshrunk
 
 
 def drawing(
@@ -101,7 +102,7 @@ STEPS = [
         "neighbours",
         "les voisins",
         "Affichez les k voisins d'un point, avec leur distance. À distance égale, sont-ils dans l'ordre de "
-        "lecture ? Tous les tris ne sont pas stables.",
+        f"lecture ? {STABLE_SORT}",
     ),
     Step("vote", "le vote", "Comptez à la main les voix des k voisins. Qui gagne en cas d'égalité ?"),
     Step("total", "le total", "Quelles prédictions la dernière ligne doit-elle compter ?"),
@@ -124,8 +125,27 @@ RULES = [
                 "Vos voisins sont ceux de la distance de Manhattan. Laquelle l'énoncé demande-t-il ?",
                 {DISTANCE: "abs(x - xe) + abs(y - ye)"},
             ),
+            Mistake("mixed", MIXED, {"x - xe": "x - y", "y - ye": "xe - ye"}),
             Mistake("x-only", "Votre distance tient-elle compte de y ?", {DISTANCE: "abs(x - xe)"}),
         ],
+    ),
+    Rule(
+        "les distances gardent leurs décimales",
+        "distance",
+        [
+            *alike(
+                TRUNCATED,
+                truncated_points={"x - xe": "int(x) - int(xe)", "y - ye": "int(y) - int(ye)"},
+                truncated_gaps={"x - xe": "int(x - xe)", "y - ye": "int(y - ye)"},
+            ),
+            *alike(
+                FALSE_TIES,
+                truncated={DISTANCE: f"int({DISTANCE})"},
+                **{f"{n}_decimals": {DISTANCE: f"round({DISTANCE}, {n})"} for n in range(4)},
+            ),
+        ],
+        draw=survey(3, reach=300, unit=10_000),
+        minor=True,
     ),
     Rule(
         "les k plus proches votent",
@@ -133,6 +153,11 @@ RULES = [
         [
             Mistake(
                 "one-neighbour", "Seul le plus proche voisin décide. Où utilisez-vous k ?", {"[:k]": "[:1]"}
+            ),
+            Mistake(
+                "one-more",
+                "Un voisin de trop vote. Avec k = 3, quels indices prenez-vous ?",
+                {"[:k]": "[: k + 1]"},
             ),
             Mistake("everyone", "Tous les exemples votent. Où utilisez-vous k ?", {"[:k]": ""}),
             Mistake("unsorted", "Les k premiers exemples lus sont-ils les k plus proches ?", {SORT: "pass"}),
@@ -161,6 +186,13 @@ RULES = [
         "deux exemples à la même distance restent deux voisins",
         "neighbours",
         [
+            *alike(
+                ALREADY_TAKEN,
+                distances_once={SORT: "table = sorted(dict(table[::-1]).items())"},
+                distances_once_strictly={SORT: "table = sorted(dict(table[::-1]).items()); table[k - 1]"},
+                pairs_once={SORT: f"table = list(dict.fromkeys(table)); {SORT}"},
+                examples_once={"in exemples:": "in dict.fromkeys(exemples):"},
+            ),
             Mistake(
                 "index-of",
                 "Quand deux distances sont égales, quelle position index renvoie-t-il ?",

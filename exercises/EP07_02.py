@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from random import Random
 
 from autograder.authoring import Draw, Exercise, Mistake, Part, Rule, Sample, Step
-from exercises.shared import OWN_WORK, unshrunk
+from exercises.shared import (
+    ALREADY_TAKEN,
+    EXACT_SUMS,
+    FALSE_TIES,
+    OWN_WORK,
+    STABLE_SORT,
+    TRUNCATED,
+    alike,
+    unshrunk,
+)
 
 Point = tuple[float, float]
 
@@ -12,9 +21,10 @@ SORT_KEY = "math.dist(points[i], objet)"
 TIED_VOTE = "return voix[0]"
 QUERY_SCORES = "en_scores_z(objets, points)"
 CONSTANT = "min(colonne) == max(colonne)"
+OWN_SCALE = {QUERY_SCORES: "en_scores_z(objets, objets)"}
 EQUAL_DISTANCES = "À distance égale, quel exemple votre tri place-t-il devant ?"
 EQUAL_VOTES = "À égalité de voix, quelle classe l'énoncé fait-il gagner ?"
-FROM_TRAINING = "Sur quelles lignes calculez-vous les moyennes et les écarts types ?"
+LEAK = "C'est une fuite : les objets à classer entrent dans le calcul de l'échelle. De quelles lignes doit-elle venir ?"
 
 
 def text(rng: Random, points: Sequence[Point], k: int, queries: Sequence[Point]) -> str:
@@ -102,6 +112,13 @@ def fair(stdin: str) -> bool:
     return True
 
 
+def once_each(key: str) -> dict[str, str]:
+    """Of the examples `i` that share this key, only the first is a neighbour."""
+    return {
+        "    voix = ": f"    ordre = sorted({{{key}: i for i in ordre[::-1]}}.values(), key=ordre.index)\n    voix = "
+    }
+
+
 EXERCISE = Exercise(
     name="EP07_02",
     draw=draw,
@@ -110,9 +127,10 @@ EXERCISE = Exercise(
         Step("input", "la lecture", "Affichez ce que vous avez lu : N, k, les exemples, puis les objets.",
              crashes="EOFError|ValueError: (invalid literal|could not convert|too many|not enough)"),
         Step("neighbours", "les voisins", "Affichez les k voisins d'un objet, avec leur distance. À distance égale, sont-ils dans l'ordre de "
-             "lecture ? Tous les tris ne sont pas stables."),
+             f"lecture ? {STABLE_SORT}"),
         Step("vote", "le vote", "Comptez à la main les voix des k voisins."),
-        Step("scaling", "les scores z", "Affichez les scores z des exemples, puis ceux des objets.",
+        Step("scaling", "les scores z", "Affichez les scores z des exemples, puis ceux des objets. Leur échelle "
+             "vient-elle des N exemples seuls ?",
              crashes="ZeroDivisionError"),
         Step("total", "le décompte", "Quels objets la dernière ligne doit-elle compter ?"),
         Step("format", "l'affichage", "Comparez votre sortie à l'exemple, caractère par caractère."),
@@ -134,11 +152,18 @@ EXERCISE = Exercise(
             Mistake("manhattan", "Quelle distance l'énoncé demande-t-il ?",
                     {SORT_KEY: "sum(abs(a - b) for a, b in zip(points[i], objet))"}),
         ]),
+        Rule("les distances gardent leurs décimales", "neighbours", [
+            *alike(TRUNCATED, truncated_points={SORT_KEY: "sum((int(a) - int(b)) ** 2 for a, b in zip(points[i], objet))"} | EXACT_SUMS),
+            *alike(FALSE_TIES, truncated={SORT_KEY: f"int({SORT_KEY})"} | EXACT_SUMS,
+                   **{f"{n}_decimals": {SORT_KEY: f"round({SORT_KEY}, {n})"} | EXACT_SUMS for n in range(3)}),
+        ], draw=draw_close, minor=True),
         Rule("à distance égale, l'exemple lu le premier passe devant", "neighbours", [
             Mistake("sorted-pairs", EQUAL_DISTANCES, {SORT_KEY: f"({SORT_KEY}, etiquettes[i])"}),
             Mistake("last-read", EQUAL_DISTANCES, {SORT_KEY: f"({SORT_KEY}, -i)"}),
         ], draw=draw_twins),
         Rule("deux exemples à la même distance restent deux voisins", "neighbours", [
+            *alike(ALREADY_TAKEN, points_once=once_each("points[i]"),
+                   examples_once=once_each("(points[i], etiquettes[i])")),
             Mistake("index-of", "Quand deux distances sont égales, quelle position index renvoie-t-il ?",
                     {"etiquettes[i] for": "etiquettes[points.index(points[i])] for"}),
         ], draw=copies(3), minor=True),
@@ -164,8 +189,8 @@ EXERCISE = Exercise(
                     {"math.sqrt(variance)": "(max(colonne) - min(colonne))"}),
         ]),
         Rule("l'échelle vient des N exemples seuls", "scaling", [
-            Mistake("pooled", FROM_TRAINING, {", points)": ", points + objets)"}),
-            Mistake("own-statistics", FROM_TRAINING, {QUERY_SCORES: "en_scores_z(objets, objets)"}),
+            *alike(LEAK, pooled={", points)": ", points + objets)"}, own_statistics=OWN_SCALE,
+                   own_statistics_unguarded=OWN_SCALE | {CONSTANT: "False"}),
         ]),
         Rule("une colonne constante devient 0", "scaling", [
             Mistake("unguarded", "Par quoi divisez-vous quand une colonne est constante ?", {CONSTANT: "False"}),

@@ -5,11 +5,14 @@ from random import Random
 
 from autograder.authoring import Exercise, Mistake, Part, Rule, Sample, Step
 from exercises.confusion.shared import BY_HAND
+from exercises.shared import alike
 
 PAIRS = ["1 1", "0 1", "1 0", "0 0"]
 HALF_UP = "int(numerateur * 10000 / denominateur + 0.5)"
 PRECISION = "rapport(vp, vp + fp)"
 RECALL = "rapport(vp, vp + fn)"
+SWAPPED = {"vp + fp)": "fn + vp)", "vp + fn)": "fp + vp)"}
+UNGUARDED = {"denominateur == 0": "False"}
 RATIO = r"(\d[\d.,]*|indefinida)"
 
 
@@ -58,6 +61,9 @@ EXERCISE = Exercise(
         Rule("un faux positif est un 0 prédit 1", "counts", [
             Mistake("fp-fn", "Vos FP et vos FN sont échangés. Quel nombre de la ligne est la classe réelle ?",
                     {"reelle, predite =": "predite, reelle ="}),
+            Mistake("fn-vn", "Vos FN et vos VN sont échangés. Dans un faux négatif, quelle est la classe réelle ?",
+                    {"fn = couples.count((1, 0))": "fn = couples.count((0, 0))",
+                     "vn = couples.count((0, 0))": "vn = couples.count((1, 0))"}),
             Mistake("positive-zero", "Quelle classe est dite positive ?",
                     {"(int(reelle), int(predite))": "(1 - int(reelle), 1 - int(predite))"}),
         ]),
@@ -65,15 +71,16 @@ EXERCISE = Exercise(
             Mistake("no-negatives", "Un vrai négatif est-il une bonne réponse ?", {"vp + vn, n": "vp, n"}),
         ]),
         Rule("la précision part des prédictions, le rappel de la réalité", "ratios", [
-            Mistake("swapped", "Votre précision et votre rappel sont échangés. Lequel juge les 1 prédits ?",
-                    {"vp + fp)": "fn + vp)", "vp + fn)": "fp + vp)"}),
+            *alike("Votre précision et votre rappel sont échangés. Lequel juge les 1 prédits ?",
+                   swapped=SWAPPED, swapped_unguarded=SWAPPED | UNGUARDED),
+            *alike("Votre rappel est égal à votre précision. Part-il des 1 prédits, ou des 1 réels ?",
+                   precision_twice={RECALL: PRECISION}, precision_twice_unguarded={RECALL: PRECISION} | UNGUARDED),
             Mistake("precision-by-n", "Parmi quels exemples la précision se calcule-t-elle ?",
                     {PRECISION: "rapport(vp, n)"}),
             Mistake("recall-by-n", "Parmi quels exemples le rappel se calcule-t-il ?", {RECALL: "rapport(vp, n)"}),
         ]),
         Rule("un dénominateur nul donne indefinida", "ratios", [
-            Mistake("unguarded", "Que se passe-t-il si aucun exemple n'est positif, ou prédit positif ?",
-                    {"denominateur == 0": "False"}),
+            Mistake("unguarded", "Que se passe-t-il si aucun exemple n'est positif, ou prédit positif ?", UNGUARDED),
             Mistake("zero", "Que demande l'énoncé quand le dénominateur est nul ?", {'"indefinida"': '"0.0000"'}),
         ]),
         Rule("un numérateur nul donne 0.0000", "ratios", [

@@ -2,11 +2,39 @@
 
 from random import Random
 
+from autograder.authoring import Mistake, Variant
+
 # An empty reason lifts the ban for that part of the package.
 OWN_WORK = {
     "voisins": "La bibliothèque du cours sert aux simulateurs : ici, c'est à vous d'écrire le calcul.",
     "voisins.outils": "",
 }
+# The numbers of decimals at which the judge can tell a rounded value from the exact one.
+DECIMALS = range(6)
+# For mistakes that leave ties to rounding: `sum` rounds differently since Python 3.12, and a build must not.
+EXACT_SUMS = {"sum(": "__import__('math').fsum("}
+
+TRUNCATED = (
+    "Vos distances ignorent les décimales des coordonnées. Que devient 2.7 quand on le convertit en entier ?"
+)
+FALSE_TIES = "Deux distances proches deviennent égales dans votre programme. Les arrondissez-vous ?"
+ALREADY_TAKEN = (
+    "Deux exemples à la même distance ne comptent chez vous que pour un voisin. "
+    "Reconnaissez-vous un exemple déjà pris à sa valeur, ou à sa position ?"
+)
+STABLE_SORT = "Tous les tris ne gardent pas cet ordre : par défaut, argsort de NumPy n'est pas stable."
+
+
+def alike(hint: str, **variants: Variant) -> list[Mistake]:
+    """Mistakes that one hint serves."""
+    return [Mistake(name.replace("_", "-"), hint, code) for name, code in variants.items()]
+
+
+def roundings(hint: str, value: str, before: str = "") -> list[Mistake]:
+    """An expression of the solution, rounded to each number of decimals. `before` singles out its place."""
+    return [
+        Mistake(f"{n}-decimals", hint, {before + value: f"{before}round({value}, {n})"}) for n in DECIMALS
+    ]
 
 
 def unshrunk(rng: Random) -> Random:

@@ -10,10 +10,10 @@ from exercises.EP07_06.edits import (
     VOTE,
     Edit,
     after_reading,
-    alike,
     neighbours,
     vote,
 )
+from exercises.shared import ALREADY_TAKEN, alike
 
 SELECTION_SORT = """for i in range(min(k, len(table))):
         j = min(range(i, len(table)), key=lambda j: table[j][0])
@@ -190,6 +190,7 @@ NEIGHBOURS = [
                 found_by_index={SORT: BY_INDEX},
                 set_of_pairs={SORT: "table = sorted(set(table))"},
             ),
+            *alike(ALREADY_TAKEN, pairs_once=then("table = list(dict.fromkeys(table))")),
             *alike(
                 WHICH_FIRST
                 + "Un tri qui n'est pas stable peut faire passer un exemple derrière un autre, lu après lui.",

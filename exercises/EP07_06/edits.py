@@ -1,7 +1,5 @@
 """The passages of the solution that mistakes replace, and ways to replace them."""
 
-from autograder.authoring import Mistake
-
 Edit = dict[str, str]
 
 NUMBER = "float(mot)"
@@ -22,11 +20,6 @@ ACCURACY = "justes / len(test)"
 ROWS = "for ligne in matrice:\n    print(*ligne)"
 ROW = "print(*ligne)"
 LAST_LINE = 'print(f"Acuracia: {exactitude:.4f}")'
-
-
-def alike(hint: str, **variants: Edit) -> list[Mistake]:
-    """Mistakes that one hint serves."""
-    return [Mistake(name.replace("_", "-"), hint, edit) for name, edit in variants.items()]
 
 
 def after_reading(code: str) -> Edit:

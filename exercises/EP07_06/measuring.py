@@ -10,8 +10,8 @@ from exercises.EP07_06.edits import (
     METRIC,
     NUMBER,
     after_reading,
-    alike,
 )
+from exercises.shared import EXACT_SUMS, TRUNCATED, alike
 
 RESCALE = """
 colonnes = list(zip(*[p for _, p in apprentissage]))
@@ -20,8 +20,6 @@ def remettre(p):
 apprentissage, test = [[(nom, remettre(p)) for nom, p in serie] for serie in (apprentissage, test)]
 """
 DEVIATION = "(sum((v - sum(c) / len(c)) ** 2 for v in c) / len(c)) ** 0.5"
-# For mistakes that leave ties to rounding: `sum` rounds differently since Python 3.12, and a build must not.
-EXACT_SUMS = {"sum(": "__import__('math').fsum("}
 
 
 def normalised(norm: str) -> dict[str, str]:
@@ -223,6 +221,13 @@ DISTANCE = [
             **{f"distance_to_{n}_decimals": {MEASURE: f"round({MEASURE}, {n})"} for n in (0, 1, 2, 3, 4, 6)},
         ),
         draws.close_call,
+    ),
+    Rule(
+        "les écarts gardent leurs décimales",
+        "distance",
+        alike(TRUNCATED, truncates_gaps={"[x - y for": "[int(x - y) for"}),
+        draws.close_call,
+        minor=True,
     ),
     Rule(
         "un écart est une différence, même entre nombres négatifs",

@@ -12,11 +12,11 @@ from exercises.EP07_06.edits import (
     ROW,
     ROWS,
     after_reading,
-    alike,
     last_line,
     shown_as,
     shown_for,
 )
+from exercises.shared import alike
 
 SEEN = "{nom for paire in paires for nom in paire}"
 COLLECT = {**after_reading("predites = []"), PREDICTION: "predites.append(predite)"}
@@ -82,6 +82,21 @@ MATRICES = [
             ),
         ],
         draws.scoring,
+    ),
+    Rule(
+        "la matrice a autant de lignes et de colonnes que de classes",
+        "matrix",
+        alike(
+            "Votre matrice a toujours la même taille. De quel nombre de l'entrée doit-elle dépendre ?",
+            **{
+                f"always_{n}_by_{n}": {
+                    MATRIX: f"matrice = [[0] * {n} for _ in range({n})]",
+                    RIGHT: RIGHT.replace("classes", "matrice"),
+                }
+                for n in (2, 3)
+            },
+        ),
+        minor=True,
     ),
 ]
 

@@ -10,6 +10,7 @@ from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
 from exercises import EP07_06
 from exercises.EP07_07 import draws
 from exercises.EP07_07.mosaic import fair
+from exercises.shared import STABLE_SORT, TRUNCATED, alike
 from exercises.textures import blocks, patterns
 from exercises.votes.record import record_rules
 
@@ -35,7 +36,8 @@ STEPS = [
     ),
     replace(
         _STEPS["neighbours"],
-        hint="Gardez-vous exactement k voisins ? À distance égale, votre tri respecte-t-il l'ordre de lecture ?",
+        hint="Gardez-vous exactement k voisins ? À distance égale, votre tri respecte-t-il l'ordre de lecture ? "
+        + STABLE_SORT,
     ),
     *(_STEPS[name] for name in ("vote", "matrix", "accuracy", "format")),
 ]
@@ -177,6 +179,35 @@ CLASSIFYING = [
             Mistake("over-one-side", "Combien de blocs y a-t-il en tout ?", {"/ len(test)": "/ grille"}),
         ],
         draws.scoring,
+    ),
+    Rule(
+        "les proportions et les distances gardent leurs décimales",
+        "distance",
+        [
+            *alike(TRUNCATED, truncates_shares={"[x - y for": "[int(x) - int(y) for"}),
+            *borrowed("truncates-gaps", "whole-distances"),
+        ],
+        minor=True,
+    ),
+    Rule(
+        "deux exemples à la même distance restent deux voisins",
+        "neighbours",
+        borrowed("first-of-each-distance", "pairs-once"),
+        draws.repeated_example,
+    ),
+    Rule(
+        "les classes sont celles de l'entrée, dans leur ordre",
+        "input",
+        borrowed("sorts-classes", "classes-as-set", "classes-of-training-sorted"),
+        draws.scoring,
+        minor=True,
+    ),
+    Rule(
+        "la matrice a autant de lignes et de colonnes que de classes",
+        "matrix",
+        borrowed("always-2-by-2", "always-3-by-3"),
+        draws.ninths,
+        minor=True,
     ),
     Rule(
         "la sortie suit le format demandé",

@@ -113,6 +113,14 @@ def equal_distances(rng: Random, size: int) -> str:
     return _one_block(window, classes, (rng.choice(METRICS), 1), examples, truth=1)
 
 
+def repeated_example(rng: Random, size: int) -> str:
+    """The winner's two voices are copies of one example, so that the order of equal distances does not count."""
+    (window, example), classes = _one_pixel(rng, size), _classes(rng, 2)
+    loser, winner = classes
+    examples = [(loser, example(1)), *[(winner, example(0.75, 0.25))] * 2, (loser, example(0.5, 0.5))]
+    return _one_block(window, classes, (rng.choice(METRICS), 3), examples, truth=1)
+
+
 def line_up(k: int, labels: Sequence[int], truth: int) -> Draw:
     """`labels` are places in the list of classes, from the nearest example to the farthest, which is read first."""
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from autograder.authoring import LOOPS, Exercise, Mistake, Rule, Sample, Step
 from exercises.choisir_k.shared import NUMPY_ONLY, table
+from exercises.distances.common import DOUBLED
+from exercises.shared import DECIMALS, TRUNCATED, alike
 from voisins.validation import Table
 
 PAIRS = "A[:, None, :] - B[None, :, :]"
@@ -86,13 +88,20 @@ EXERCISE = Exercise(
                     "ou après ?", {DISTANCES: "np.abs(differences).sum(axis=2)"}),
             Mistake("square-of-sum", "Élevez-vous au carré avant d'additionner, ou après ?",
                     {SQUARES: "differences.sum(axis=2) ** 2"}),
+            Mistake("doubled", DOUBLED, {"differences**2": "differences * 2"}),
             Mistake("cross-term", "Développez (a − b)² : quel est le coefficient du produit ?",
                     {SQUARES: "(A**2).sum(1)[:, None] + (B**2).sum(1) - A @ B.T"}),
         ]),
         Rule("les distances ne sont pas arrondies", "distance", [
             Mistake(f"{digits}-decimals", "L'énoncé demande-t-il d'arrondir ?", {DISTANCES: f"{DISTANCES}.round({digits})"})
-            for digits in (2, 3, 4)
+            for digits in DECIMALS
         ], minor=True),
+        Rule("les coordonnées peuvent être décimales", "distance", [
+            *alike(TRUNCATED, truncated_points={PAIRS: "A.astype(int)[:, None] - B.astype(int)"},
+                   truncated_gaps={PAIRS: f"({PAIRS}).astype(int)"}),
+            Mistake("truncated", "Vos distances ont perdu leurs décimales. Quel est le type (dtype) du résultat ?",
+                    {DISTANCES: f"{DISTANCES}.astype(int)"}),
+        ], draw=draw_same_tenths, minor=True),
         Rule("toutes les coordonnées comptent", "distance", [
             Mistake("plane", "Que devient la troisième coordonnée ?", {"differences**2": "differences[..., :2]**2"}),
         ]),

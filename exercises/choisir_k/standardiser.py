@@ -6,7 +6,7 @@ import numpy as np
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
 from exercises.choisir_k.shared import NUMPY_ONLY, table
-from exercises.shared import unshrunk
+from exercises.shared import alike, unshrunk
 from voisins.validation import Table
 
 MEANS = "moyennes = X_app.mean(axis=0)"
@@ -20,7 +20,12 @@ UNGUARDED = {GUARD: "ecarts", RETURN: "return Z_app, Z_test"}
 NO_AXIS = {"mean(axis=0)": "mean()", "std(axis=0)": "std()"}
 BOTH = "np.vstack([X_app, X_test])"
 PER_COLUMN = "Combien de moyennes et d'écarts types vous faut-il ? Affichez la forme des vôtres."
-NO_LEAK = "Sur quelles lignes calculez-vous la moyenne et l'écart type qui servent au test ?"
+LEAK = (
+    "C'est une fuite : votre test est mis à l'échelle avec sa propre moyenne ou son propre écart type. "
+    "De quelles lignes doivent-ils venir ?"
+)
+OWN_SCORES = "(X_test - X_test.mean(axis=0)) / X_test.std(axis=0)"
+POOLED = {"X_app.mean": f"{BOTH}.mean", "X_app.std": f"{BOTH}.std"}
 NO_TOLERANCE = (
     "Une colonne peut varier très peu à cause de l'unité choisie. "
     "Comment l'énoncé reconnaît-il une colonne constante ?"
@@ -85,13 +90,20 @@ def draw_one_row(rng: Random, size: int) -> tuple[Table, Table]:
     return both[:1], both[1:]
 
 
+def each_apart(divisor: str, finish: str = "") -> str:
+    """One formula for both tables, each with its own statistics."""
+    scores = f"{finish}((X - X.mean(axis=0)) / ({divisor}))"
+    return f"def standardiser(X_app, X_test):\n    return [{scores} for X in (X_app, X_test)]"
+
+
 EXERCISE = Exercise(
     name="standardiser",
     draw=draw,
     steps=[
         Step("statistics", "les moyennes et les écarts types", PER_COLUMN, crashes="could not be broadcast"),
         Step("scores", "le score z", "Calculez à la main le score z de la première valeur, puis comparez."),
-        Step("test", "le tableau de test", NO_LEAK),
+        Step("test", "le tableau de test", "Sur quelles lignes calculez-vous la moyenne et l'écart type qui "
+             "servent au test ? Si celles de X_test y entrent, c'est une fuite."),
         Step("constant", "les colonnes constantes", "Comment repérez-vous les colonnes constantes dans X_app, et "
              "que deviennent-elles dans chacun des deux tableaux ?", crashes="truth value of an array"),
     ],
@@ -123,13 +135,21 @@ EXERCISE = Exercise(
                     {" - moyennes) / ecarts": " - moyennes / ecarts)"}),
         ]),
         Rule("le test est mis à l'échelle de l'apprentissage", "test", [
-            Mistake("own-statistics", NO_LEAK,
-                    {TEST_SCORES: "(X_test - X_test.mean(axis=0)) / np.where(X_test.std(0), X_test.std(0), 1)"}),
-            Mistake("own-statistics-unguarded", NO_LEAK,
-                    UNGUARDED | {TEST_SCORES: "(X_test - X_test.mean(axis=0)) / X_test.std(axis=0)"}),
-            Mistake("own-mean", NO_LEAK, {TEST_SCORES: "(X_test - X_test.mean(axis=0)) / ecarts"}),
-            Mistake("pooled", "C'est une fuite : les lignes de X_test entrent-elles dans vos moyennes ?",
-                    {"X_app.mean": f"{BOTH}.mean", "X_app.std": f"{BOTH}.std"}),
+            *alike(
+                LEAK,
+                own_statistics={TEST_SCORES: "(X_test - X_test.mean(0)) / np.where(X_test.std(0), X_test.std(0), 1)"},
+                own_statistics_masked={TEST_SCORES: OWN_SCORES},
+                own_statistics_unguarded=UNGUARDED | {TEST_SCORES: OWN_SCORES},
+                own_mean={TEST_SCORES: "(X_test - X_test.mean(axis=0)) / ecarts"},
+                own_deviation={TEST_SCORES: "(X_test - moyennes) / X_test.std(axis=0)"},
+                apart=each_apart("np.where(np.ptp(X, axis=0), X.std(axis=0), np.inf)"),
+                apart_by_deviation=each_apart("np.where(X.std(axis=0), X.std(axis=0), 1)"),
+                apart_with_epsilon=each_apart("X.std(axis=0) + 1e-8"),
+                apart_without_nan=each_apart("X.std(axis=0)", finish="np.nan_to_num"),
+            ),
+            *alike("C'est une fuite : les lignes de X_test entrent-elles dans vos moyennes ?", pooled=POOLED,
+                   pooled_unguarded=POOLED | UNGUARDED,
+                   pooled_constants=POOLED | {CONSTANT: f"np.ptp({BOTH}, axis=0) == 0"}),
             Mistake("raw-test", "X_test est-il transformé, lui aussi ?", {TEST_SCORES: "X_test"}),
             Mistake("swapped", "Dans quel ordre renvoyez-vous les deux tableaux ?",
                     {RETURN: "return np.where(constantes, 0, Z_test), np.where(constantes, 0, Z_app)"}),

@@ -4,9 +4,9 @@ from random import Random
 
 import numpy as np
 
-from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
+from autograder.authoring import Draw, Exercise, Mistake, Rule, Sample, Step
 from exercises.choisir_k.shared import NUMPY_ONLY, table
-from exercises.shared import unshrunk
+from exercises.shared import STABLE_SORT, alike, roundings, unshrunk
 from voisins.outils.prediction import voter
 from voisins.validation import Labels, Table
 
@@ -53,6 +53,11 @@ def draw_even_k(rng: Random, size: int) -> Arguments:
     return X, y, rng.choice([2, 4]), folds
 
 
+def draw_tied_votes(rng: Random, size: int) -> Arguments:
+    X, y, _, folds = draw(rng, size)
+    return X, y, 2, folds
+
+
 def draw_duplicates(rng: Random, size: int) -> Arguments:
     """Each row and its copy fall in two folds, so that they never tie as neighbours."""
     X, y, _, _ = draw(rng, size)
@@ -67,10 +72,30 @@ def draw_rare_descriptor(rng: Random, size: int) -> Arguments:
     return X, y, 1, 2
 
 
+def copies(k: int, points: int, rows: int) -> Draw:
+    """Copies of a few points, which stay exactly tied in z-scores. With two classes, an odd k ties no vote."""
+
+    def draw_copies(rng: Random, size: int) -> Arguments:
+        rng = unshrunk(rng)
+        X = table(rng, points, 1, size)[rng.choices(range(points), k=rows)]
+        return X, np.array(rng.choices(range(2), k=rows)), k, 2
+
+    return draw_copies
+
+
+def own_vote(
+    order: str = "np.argsort(d, kind='stable')", winner: str = "np.bincount(v).argmax()"
+) -> dict[str, str]:
+    """Predicts without `predire`: `order` ranks the distances `d`, and `winner` elects one of the labels `v`."""
+    ballots = f"(list(y[~val][{order}[:k]]) for d in matrice_distances(Z_val, Z_app))"
+    return {PREDICTION: f"np.array([{winner} for v in {ballots}])"}
+
+
 def fair(X: Table, y: Labels, k: int, nb_plis: int) -> bool:
     """No near tie for the k-th place, and scores that differ, so that no constant answer passes.
 
-    The gap asked for is a billion times the rounding error, so floats can judge it.
+    The gap asked for is a billion times the rounding error, so floats can judge it. Copies of one row
+    may tie, but only with two folds: with more, joining the folds puts the training rows in another order.
     """
     scores = set()
     for fold in range(nb_plis):
@@ -78,8 +103,12 @@ def fair(X: Table, y: Labels, k: int, nb_plis: int) -> bool:
         varying = X[:, np.ptp(X[~held], axis=0) > 0]
         squares = ((varying[held, None] - varying[~held]) ** 2 / varying[~held].var(axis=0)).sum(axis=2)
         ranked = np.sort(squares)
-        if k < ranked.shape[1] and (ranked[:, k] - ranked[:, k - 1] < 1e-6 * (1 + ranked[:, k])).any():
-            return False
+        if k < ranked.shape[1]:
+            margins = 1e-6 * (1 + ranked[:, k])
+            for row in np.flatnonzero(ranked[:, k] - ranked[:, k - 1] < margins):
+                rivals = X[~held][np.abs(squares[row] - ranked[row, k]) < margins[row]]
+                if nb_plis > 2 or (rivals != rivals[0]).any():
+                    return False
         scores.add((voter(squares, y[~held], k) == y[held]).mean())
     return len(scores) > 1
 
@@ -96,6 +125,8 @@ EXERCISE = Exercise(
              "celles des lignes d'apprentissage ?", crashes="il faut une étiquette|X_app et X_test doivent"),
         Step("scores", "les exactitudes", "Avez-vous une exactitude par pli ? À quelles étiquettes comparez-vous "
              "ses prédictions ?", crashes="could not be broadcast"),
+        Step("ties", "les égalités", "Départagez-vous les égalités comme predire ? À distance égale, la première "
+             f"ligne passe devant. {STABLE_SORT}"),
     ],
     rules=[
         Rule("la ligne i va dans le pli i % nb_plis", "folds", [
@@ -142,19 +173,32 @@ EXERCISE = Exercise(
             Mistake("recital", "Mesurez-vous l'exactitude sur l'apprentissage, ou sur la validation ?",
                     {"Z_val, k": "Z_app, k", "== y[val]": "== y[~val]"}),
         ]),
+        Rule("à distance égale, la première ligne passe devant", "ties", alike(
+            "À distance égale, quelle ligne d'apprentissage gardez-vous ? Laquelle predire garde-t-elle ?",
+            last_row_first=own_vote(order="np.lexsort((-np.arange(len(d)), d))"),
+            sorted_pairs=own_vote(order="np.lexsort((y[~val], d))"),
+        ), draw=copies(1, points=3, rows=6)),
+        Rule("à égalité de voix, la classe de plus petit numéro gagne", "ties", alike(
+            "À égalité de voix, quelle classe faites-vous gagner ? Laquelle predire choisit-elle ?",
+            tie_to_nearest=own_vote(winner="max(v, key=v.count)"),
+            tie_to_largest=own_vote(winner="max(sorted(v, reverse=True), key=v.count)"),
+        ), draw=draw_tied_votes),
         Rule("une exactitude par pli", "scores", [
             Mistake("mean", "L'énoncé demande-t-il la moyenne, ou le détail des plis ?",
                     {"return exactitudes": "return np.mean(exactitudes)"}),
             Mistake("early-return", "À quel tour de boucle votre return s'exécute-t-il ?",
                     {"return exactitudes": "    return exactitudes"}),
+            Mistake("skips-first", "Il manque le premier pli. Quel est son numéro ?",
+                    {"range(nb_plis)": "range(1, nb_plis)"}),
+            Mistake("hits-kept", "Seul le premier pli est juste. Votre compte de bonnes réponses repart-il de zéro ?",
+                    {"exactitudes = []": "exactitudes, justes = [], 0",
+                     ACCURACY: f"(justes := justes + {HITS}) / val.sum()"}),
             Mistake("count", "Notez-vous un nombre de bonnes réponses, ou leur part ?", {ACCURACY: HITS}),
             Mistake("errors", "Comptez-vous les réussites, ou les erreurs ?", {"== y[val]": "!= y[val]"}),
             Mistake("percent", "Une exactitude s'écrit ici entre 0 et 1.", {ACCURACY: f"100 * {ACCURACY}"}),
         ]),
-        Rule("les exactitudes ne sont pas arrondies", "scores", [
-            Mistake(f"{digits}-decimals", "L'énoncé demande-t-il d'arrondir ?", {ACCURACY: f"round({ACCURACY}, {digits})"})
-            for digits in (2, 3, 4)
-        ], minor=True),
+        Rule("les exactitudes ne sont pas arrondies", "scores", roundings("L'énoncé demande-t-il d'arrondir ?", ACCURACY),
+             minor=True),
         Rule("chaque ligne a son pli", "folds", [
             Mistake("last-lost", "Dans quel pli va la dernière ligne ?", {"plis = np": "X, y = X[:-1], y[:-1]; plis = np"}),
         ], minor=True),
@@ -177,10 +221,7 @@ def validation_croisee(X, y, k, nb_plis):
         scores.append(sum(p == y[i] for p, i in zip(predites, val)) / len(val))
     return np.array(scores)
 """,
-        "own-neighbours": {
-            PREDICTION: "np.array([np.bincount(y[~val][np.argsort(d)[:k]]).argmax() "
-            "for d in matrice_distances(Z_val, Z_app)])"
-        },
+        "own-neighbours": own_vote(),
     },
     examples={
         "l'exemple de l'énoncé": (
@@ -194,6 +235,8 @@ def validation_croisee(X, y, k, nb_plis):
         *[Sample("k est pair", size=7, draw=draw_even_k)] * 2,
         Sample("deux lignes identiques restent deux exemples", size=6, draw=draw_duplicates),
         Sample("un grand tableau"),
+        *(Sample(f"beaucoup de distances égales, avec k = {k}", draw=copies(k, points=5, rows=80), step="ties")
+          for k in (1, 3, 5)),
     ],
     forbidden=NUMPY_ONLY,
 )  # fmt: skip

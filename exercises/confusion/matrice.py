@@ -4,12 +4,17 @@ from random import Random
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
 from exercises.confusion.shared import BY_HAND
+from exercises.shared import alike
 
 TYPES = ["Feu", "Roche", "Eau", "Plante", "Vol", "Acier", "Glace", "Sol"]
 ZEROS = "matrice = [[0] * len(classes) for _ in classes]"
 COUNT = "matrice[ligne][colonne] += 1"
 ORDER = "Dans quel ordre l'énoncé range-t-il les lignes et les colonnes ?"
 ABSENT = "D'où tirez-vous la liste des classes ? Toutes ont leur ligne et leur colonne, même sans exemple."
+OWN_LIST = (
+    "Vos lignes et vos colonnes suivent-elles la liste classes, entière et dans son ordre ? "
+    "Une liste refaite avec set, sorted ou np.unique peut perdre cet ordre, ou une classe sans exemple."
+)
 
 
 def draw(rng: Random, size: int) -> tuple[list[str], list[str], list[str]]:
@@ -30,6 +35,13 @@ def draw_crowded_cell(rng: Random, size: int) -> tuple[list[str], list[str], lis
     return truths, [common] * len(truths), classes
 
 
+def draw_no_error(rng: Random, size: int) -> tuple[list[str], list[str], list[str]]:
+    """Each class has its own count, on the diagonal, so that any other order of the classes shows."""
+    classes = rng.sample(TYPES, 6)
+    truths = [name for count, name in enumerate(rng.sample(classes, 6)) for _ in range(count)]
+    return truths, truths.copy(), classes
+
+
 def with_classes(expression: str) -> dict[str, str]:
     return {ZEROS: f"classes = {expression}; {ZEROS}"}
 
@@ -43,6 +55,8 @@ EXERCISE = Exercise(
         Step("cell", "le choix de la case", "Pour un seul exemple, quels numéros de ligne et de colonne visez-vous ?",
              crashes="TypeError: list indices"),
         Step("count", "le comptage", "La somme de vos cases est-elle égale au nombre d'exemples ?"),
+        # The order of a set of words changes each time Python starts, so only this hint can name it.
+        Step("classes", "la liste des classes", OWN_LIST, crashes="is not in list"),
     ],
     rules=[
         Rule("chaque ligne a ses propres cases", "zeros", [
@@ -52,12 +66,21 @@ EXERCISE = Exercise(
         Rule("autant de lignes et de colonnes que de classes", "zeros", [
             Mistake("two-classes", "Votre matrice a-t-elle la bonne taille avec trois classes ?",
                     {ZEROS: "matrice = [[0, 0], [0, 0]]"}),
+            Mistake("three-classes", "Votre matrice a toujours trois lignes et trois colonnes. De quoi sa taille "
+                    "doit-elle dépendre ?", {ZEROS: "matrice = [[0] * 3 for _ in range(3)]"}),
             Mistake("sized-by-examples", "La taille de la matrice dépend-elle des exemples, ou des classes ?",
                     {ZEROS: "matrice = [[0] * len(reelles) for _ in reelles]"}),
         ]),
-        Rule("une classe sans exemple garde sa ligne et sa colonne", "zeros", [
+        Rule("une classe sans exemple garde sa ligne et sa colonne", "classes", [
             Mistake("seen-only", ABSENT, with_classes("[c for c in classes if c in reelles + predites]")),
             Mistake("true-only", ABSENT, with_classes("[c for c in classes if c in reelles]")),
+            *alike(OWN_LIST, unique_labels=with_classes("sorted(set(reelles + predites))"),
+                   unique_truths=with_classes("sorted(set(reelles))"),
+                   unique_predictions=with_classes("sorted(set(predites))"),
+                   truths_as_met=with_classes("list(dict.fromkeys(reelles))"),
+                   labels_as_met=with_classes("list(dict.fromkeys(reelles + predites))"),
+                   unique_truths_counted=with_classes("sorted(set(reelles))")
+                   | {"        ligne =": "        if predites[i] not in classes: continue\n        ligne ="}),
         ]),
         Rule("ligne = classe réelle, colonne = classe prédite", "cell", [
             Mistake("transposed", "Vos lignes et vos colonnes sont échangées. Que désigne une ligne ?",
@@ -67,10 +90,11 @@ EXERCISE = Exercise(
             Mistake("prediction-twice", "Tout tombe sur votre diagonale. Quelle liste choisit la ligne ?",
                     {"reelles[i]": "predites[i]"}),
         ]),
-        Rule("l'ordre est celui de la liste des classes", "cell", [
+        Rule("l'ordre est celui de la liste des classes", "classes", [
             Mistake("alphabetical", ORDER, with_classes("sorted(classes)")),
             Mistake("fire-and-rock", "Les classes ne sont pas toujours Feu et Roche. Votre fonction lit-elle la "
                     "liste classes ?", {ZEROS: "matrice = [[0, 0], [0, 0]]", "classes.index(": "int('Feu' != "}),
+            Mistake("backwards", ORDER, with_classes("classes[::-1]")),
             Mistake("first-seen", ORDER, with_classes("list(dict.fromkeys(reelles + predites + classes))")),
         ]),
         Rule("chaque exemple compte une fois", "count", [
@@ -79,6 +103,10 @@ EXERCISE = Exercise(
             Mistake("early-return", "À quel tour de boucle votre return s'exécute-t-il ?",
                     {"return matrice": "    return matrice"}),
             Mistake("last-lost", "Le dernier exemple est-il compté ?", {"len(reelles)": "len(reelles) - 1"}),
+            Mistake("loop-on-classes", "Votre boucle fait-elle un tour par classe, ou un tour par exemple ?",
+                    {"len(reelles)": "len(classes)"}),
+            Mistake("index-of", "Quand une étiquette figure deux fois, quelle position index renvoie-t-il ?",
+                    {"predites[i]": "predites[reelles.index(reelles[i])]"}),
             Mistake("all-pairs", "Avec combien de prédictions associez-vous chaque étiquette réelle ?",
                     {COUNT: "for p in predites: matrice[ligne][classes.index(p)] += 1"}),
         ]),
@@ -111,6 +139,7 @@ def matrice_confusion(reelles, predites, classes):
         Sample("une dizaine d'exemples", size=5),
         Sample("des noms de classes qui se ressemblent", draw=draw_nested_names),
         Sample("beaucoup de classes et d'exemples"),
+        Sample("six classes, à garder dans leur ordre", draw=draw_no_error, step="classes"),
     ],
     forbidden=BY_HAND,
 )  # fmt: skip

@@ -5,6 +5,7 @@ from random import Random
 
 from autograder.authoring import Draw, Exercise, Mistake, Rule, Sample, Step
 from exercises.confusion.shared import BY_HAND
+from exercises.shared import alike, roundings
 
 Matrix = list[list[int]]
 
@@ -13,7 +14,13 @@ EVERY_CLASS = "range(len(matrice))"
 SHARE = "justes / total"
 RECALL = "matrice[i][i] / effectif"
 ROW_SUM = "effectif = sum(matrice[i])"
+COLUMN_SUM = "sum(ligne[i] for ligne in matrice)"
+BY_COLUMN = {ROW_SUM: f"effectif = {COLUMN_SUM}"}
+UNGUARDED = {"effectif == 0": "False"}
+WITH_NUMPY = {"append(None)": "append(float('nan'))"}
+UPSIDE_DOWN = "Votre quotient est à l'envers. Une part peut-elle dépasser 1 ?"
 TWO_CLASSES = "Votre fonction lit-elle toute la matrice quand il y a trois classes ?"
+THREE_CLASSES = "Votre fonction suppose trois classes. Comment connaître leur nombre ?"
 ROUNDED = "L'énoncé demande-t-il d'arrondir ?"
 PERCENT = "Une part s'écrit ici entre 0 et 1, pas en pourcentage."
 ROW_INDEX = "Quand deux lignes sont identiques, quelle position index renvoie-t-il ?"
@@ -95,6 +102,8 @@ ACCURACY = Exercise(
         Rule("toutes les classes comptent", "hits", [
             Mistake("two-classes", TWO_CLASSES, {EVERY_CLASS: "range(2)"}),
             Mistake("two-hits", TWO_CLASSES, {SHARE: "(matrice[0][0] + matrice[1][1]) / total"}),
+            Mistake("three-hits", THREE_CLASSES, {EVERY_CLASS: "range(3)"}),
+            Mistake("three-cells", THREE_CLASSES, {SHARE: "(matrice[0][0] + matrice[1][1] + matrice[2][2]) / total"}),
             Mistake("early-return", "À quel tour de boucle votre return s'exécute-t-il ?",
                     {"return justes": "    return justes"}),
         ]),
@@ -105,6 +114,8 @@ ACCURACY = Exercise(
                     {SHARE: "justes / len(matrice) ** 2"}),
             Mistake("by-errors", "Les exemples bien classés font-ils partie de votre total ?",
                     {SHARE: "justes / (total - justes)"}),
+            Mistake("first-row", "Votre total ne compte que la première ligne. Où sont les autres exemples ?",
+                    {SHARE: "justes / sum(matrice[0])"}),
             Mistake("last-row", "Votre total s'additionne-t-il d'une ligne à l'autre ?", {"total +=": "total ="}),
         ]),
         Rule("chaque exemple pèse autant, quelle que soit sa classe", "total", [
@@ -115,8 +126,8 @@ ACCURACY = Exercise(
             Mistake("count", "Renvoyez-vous un nombre d'exemples, ou une part ?", {SHARE: "justes"}),
             Mistake("percent", PERCENT, {SHARE: f"100 * {SHARE}"}),
             Mistake("floor", FLOOR, {SHARE: "justes // total"}),
-            Mistake("two-decimals", ROUNDED, {SHARE: f"round({SHARE}, 2)"}),
-            Mistake("four-decimals", ROUNDED, {SHARE: f"round({SHARE}, 4)"}),
+            Mistake("upside-down", UPSIDE_DOWN, {SHARE: "total / justes"}),
+            *roundings(ROUNDED, SHARE),
         ]),
     ],
     right={
@@ -148,10 +159,14 @@ RECALLS = Exercise(
     ],
     rules=[
         Rule("le rappel se lit sur la ligne de la classe", "share", [
-            Mistake("precision", "Vous calculez la précision. Les exemples réels d'une classe sont-ils sur sa "
-                    "ligne, ou dans sa colonne ?", {ROW_SUM: "effectif = sum(ligne[i] for ligne in matrice)"}),
-            Mistake("by-total", "Divisez-vous par tous les exemples, ou par ceux de la classe ?",
-                    {RECALL: "matrice[i][i] / sum(map(sum, matrice))"}),
+            *alike("Vous calculez la précision. Les exemples réels d'une classe sont-ils sur sa ligne, ou dans "
+                   "sa colonne ?", precision=BY_COLUMN, precision_unguarded=BY_COLUMN | UNGUARDED,
+                   precision_row_guarded={"/ effectif": f"/ {COLUMN_SUM}"},
+                   precision_or_zero=BY_COLUMN | {"append(None)": "append(0)"},
+                   precision_or_nan=BY_COLUMN | WITH_NUMPY),
+            *alike("Divisez-vous par tous les exemples, ou par ceux de la classe ?",
+                   by_total={RECALL: "matrice[i][i] / sum(map(sum, matrice))"},
+                   by_total_unguarded={ROW_SUM: "effectif = sum(map(sum, matrice))"}),
             Mistake("by-length", "Divisez-vous par le nombre de cases de la ligne, ou d'exemples ?",
                     {RECALL: "matrice[i][i] / len(matrice[i])"}),
             Mistake("running-total", "Votre effectif repart-il de zéro à chaque classe ?",
@@ -171,16 +186,19 @@ RECALLS = Exercise(
         Rule("un rappel est une part, sans arrondi", "share", [
             Mistake("percent", PERCENT, {RECALL: f"100 * {RECALL}"}),
             Mistake("floor", FLOOR, {"/ effectif": "// effectif"}),
-            Mistake("rounded", ROUNDED, {RECALL: f"round({RECALL}, 2)"}),
+            Mistake("upside-down", UPSIDE_DOWN, {RECALL: "effectif / matrice[i][i]"}),
+            *roundings(ROUNDED, RECALL),
         ]),
         Rule("un rappel par classe", "list", [
             Mistake("two-classes", TWO_CLASSES, {EVERY_CLASS: "range(2)"}),
+            Mistake("three-classes", THREE_CLASSES, {EVERY_CLASS: "range(3)"}),
             Mistake("early-return", "À quel tour de boucle votre return s'exécute-t-il ?",
                     {"return resultat": "    return resultat"}),
         ]),
         Rule("une classe sans exemple a pour rappel None", "absent", [
-            Mistake("unguarded", "Par quoi divisez-vous quand une classe n'a aucun exemple ?",
-                    {"effectif == 0": "False"}),
+            Mistake("unguarded", "Par quoi divisez-vous quand une classe n'a aucun exemple ?", UNGUARDED),
+            Mistake("nan", "Avec NumPy, 0 / 0 donne nan. Que demande l'énoncé pour une classe sans exemple ?",
+                    WITH_NUMPY),
             Mistake("zero", "« Rien à retrouver » et « rien retrouvé » sont deux cas différents. Que demande "
                     "l'énoncé pour le premier ?", {"append(None)": "append(0)"}),
             Mistake("skipped", "Une classe sans exemple garde-t-elle sa place dans votre liste ?",

@@ -6,6 +6,7 @@ from typing import Any
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
 from exercises.confusion.shared import BY_HAND
+from exercises.shared import alike
 from voisins.donnees.pokemons import table_pokemons
 
 CHOSEN = "(i + 1) % pas == 0"
@@ -50,16 +51,22 @@ EXERCISE = Exercise(
                     {CHOSEN: "i > 0 and i % pas == 0"}),
             Mistake("precedence", "Votre test reste vide. Qui passe en premier, l'addition ou le reste % ?",
                     {CHOSEN: "i + 1 % pas == 0"}),
+            Mistake("quotient", "Quel opérateur donne le reste d'une division, et lequel son quotient ?",
+                    {"% pas": "// pas"}),
             Mistake("operands", "Dans a % b, lequel des deux nombres divise l'autre ?", {CHOSEN: "pas % (i + 1) == 0"}),
         ]),
         Rule("le test prend un exemple sur pas, jusqu'au bout", "choice", [
             Mistake("once", "Un seul exemple part dans votre test. Comment reconnaître aussi les suivants ?",
                     {CHOSEN: "i + 1 == pas"}),
+            *alike("Vous coupez la liste en deux morceaux. Le test n'est-il pas prélevé tout au long ?",
+                   cut_after={CHOSEN: "i >= pas"}, cut_before={CHOSEN: "i < pas"}),
             Mistake("tail", "Le test est-il la fin de la liste, ou prélevé tout au long ?",
                     {CHOSEN: "i >= len(exemples) - len(exemples) // pas"}),
         ]),
         Rule("le pas ne vaut pas toujours 3", "choice", [
             Mistake("always-three", "Que change le paramètre pas dans votre fonction ?", {"% pas": "% 3"}),
+            Mistake("remainder-one", "Le reste que vous cherchez convient-il à un autre pas que 2 ?",
+                    {CHOSEN: "i % pas == 1"}),
             Mistake("remainder-two", "Le reste que vous cherchez convient-il à un autre pas que 3 ?",
                     {CHOSEN: "i % pas == 2"}),
         ]),

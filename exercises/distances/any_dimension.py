@@ -9,10 +9,13 @@ from exercises.distances.common import (
     SQUARE,
     either_way,
     points,
+    precise,
     repeating,
     same_point,
     shares,
+    truncations,
 )
+from exercises.shared import roundings
 
 DIMENSIONS = range(3, 13)
 LOOP = Step(
@@ -66,6 +69,11 @@ LOOP_RULES = [
                 {"somme = somme + ": "somme = "},
             ),
             Mistake(
+                "added-twice",
+                "Votre somme grandit trop vite. Combien de fois sa valeur précédente compte-t-elle à chaque tour ?",
+                {"somme = somme + ": "somme += somme + "},
+            ),
+            Mistake(
                 "all-pairs",
                 "Vous comparez chaque coordonnée à toutes celles de l'autre point. "
                 "Combien de boucles faut-il ?",
@@ -116,6 +124,7 @@ LOOP_RULES = [
     ),
 ]
 ADDED = Mistake("added", common.ADDED, {GAP: "coord2[i] + coord1[i]"})
+WHOLE_NUMBERS = truncations(DIMENSIONS, ("coord2[i]", "coord1[i]"))
 
 EXERCISES = [
     Exercise(
@@ -129,6 +138,9 @@ EXERCISES = [
                 "formula",
                 [
                     ADDED,
+                    Mistake(
+                        "square-of-sum", common.SQUARE_OF_SUM, {" ** 2": "", "sqrt(somme)": "abs(somme)"}
+                    ),
                     *either_way("doubled", common.DOUBLED, {"** 2": "* 2"}),
                     *either_way("caret", common.CARET, {"** 2": "^ 2"}),
                     *either_way(
@@ -161,10 +173,11 @@ EXERCISES = [
                 "la distance n'est pas arrondie",
                 "formula",
                 [
-                    Mistake("two-decimals", common.ROUNDED, {"sqrt(somme)": "round(sqrt(somme), 2)"}),
-                    Mistake("three-decimals", common.ROUNDED, {"sqrt(somme)": "round(sqrt(somme), 3)"}),
+                    Mistake("truncated", common.ROUNDED, {"sqrt(somme)": "int(sqrt(somme))"}),
+                    *roundings(common.ROUNDED, "sqrt(somme)"),
                 ],
             ),
+            WHOLE_NUMBERS,
         ],
         right={
             "zip": "def distance_euclidienne_nd(a, b):\n"
@@ -189,6 +202,11 @@ EXERCISES = [
                 "formula",
                 [
                     *either_way("signed", common.SIGNED, {"abs(": "("}),
+                    *either_way(
+                        "running-total",
+                        "Votre valeur absolue porte sur la somme en cours. Qu'est-ce qui doit perdre son signe ?",
+                        {"somme + abs(": "abs(somme + "},
+                    ),
                     Mistake(
                         "cancelled", common.CANCELLED, {"abs(": "(", "return somme": "return abs(somme)"}
                     ),
@@ -210,6 +228,11 @@ EXERCISES = [
                 [
                     ADDED,
                     Mistake("squared", common.SQUARED, {f"abs({GAP})": f"({GAP}) ** 2"}),
+                    Mistake(
+                        "euclidean",
+                        common.SQUARED,
+                        {f"abs({GAP})": f"({GAP}) ** 2", "return somme": "return sqrt(somme)"},
+                    ),
                     Mistake("rooted", common.ROOTED, {"return somme": "return sqrt(somme)"}),
                 ],
             ),
@@ -217,11 +240,12 @@ EXERCISES = [
                 "la distance n'est pas arrondie",
                 "formula",
                 [
-                    Mistake("whole", common.ROUNDED, {"return somme": "return round(somme)"}),
-                    Mistake("two-decimals", common.ROUNDED, {"return somme": "return round(somme, 2)"}),
+                    Mistake("truncated", common.ROUNDED, {"return somme": "return int(somme)"}),
+                    *roundings(common.ROUNDED, "somme", before="return "),
                 ],
-                draw=points(DIMENSIONS, decimals=3),
+                draw=precise(DIMENSIONS),
             ),
+            WHOLE_NUMBERS,
         ],
         right={
             "zip": "def distance_manhattan_nd(a, b):\n    return sum(abs(u - v) for u, v in zip(a, b))",

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from random import Random
 
-from autograder.authoring import Draw, Mistake, Step
-from exercises.shared import only_given
+from autograder.authoring import Draw, Mistake, Rule, Step
+from exercises.shared import TRUNCATED, alike, only_given, unshrunk
 
 Point = tuple[float, ...]
 
@@ -35,6 +35,9 @@ ADDED = "L'écart entre deux valeurs égales doit être nul. Est-ce le cas avec 
 CARET = "En Python, ^ n'est pas la puissance. Quel opérateur élève un nombre au carré ?"
 DOUBLED = "Le carré de 3 est 9, son double est 6. Lequel des deux calculez-vous ?"
 HALVED = "Python calcule la puissance avant la division. Que vaut donc 25 ** 1 / 2 ?"
+MIXED = (
+    "Un écart compare la même coordonnée de deux points. Vos soustractions mélangent-elles les x et les y ?"
+)
 NO_ROOT = "Vous obtenez le carré de la distance. Quelle opération reste-t-il à faire ?"
 ROOT_OF_EACH = (
     "Vous obtenez la distance de Manhattan. La racine porte-t-elle sur chaque carré ou sur leur somme ?"
@@ -44,6 +47,7 @@ SIGNED = "Un écart peut être négatif, mais pas une longueur de trajet. Que fa
 CANCELLED = "Un écart de 3 et un écart de −3 ne doivent pas s'annuler. À quel moment retirez-vous le signe ?"
 SQUARED = "La distance de Manhattan additionne des longueurs de trajet. A-t-elle besoin de carrés ?"
 UNSIGNED_POINTS = "Sur quoi porte votre valeur absolue : chaque coordonnée, ou l'écart entre les deux ?"
+SQUARE_OF_SUM = "Vous élevez au carré la somme des écarts. Le carré vient-il avant l'addition, ou après ?"
 ROOTED = "Vous obtenez la racine carrée de la bonne valeur. La distance de Manhattan en a-t-elle besoin ?"
 
 
@@ -67,6 +71,23 @@ def points(dimensions: range, *, signed: bool = False, decimals: int = 0) -> Dra
         return first, second
 
     return draw
+
+
+def precise(dimensions: range) -> Draw:
+    """More decimals than anyone rounds to. Shrunk, the coordinates would read like 1e-07."""
+    return lambda rng, size: points(dimensions, decimals=7)(unshrunk(rng), size)
+
+
+def truncations(dimensions: range, *gaps: tuple[str, str]) -> Rule:
+    """The habit, taken from CSV files, of making integers. `gaps` are the operands of each subtraction."""
+    mistakes = alike(
+        TRUNCATED,
+        truncated_points={f"{a} - {b}": f"int({a}) - int({b})" for a, b in gaps},
+        truncated_gaps={f"{a} - {b}": f"int({a} - {b})" for a, b in gaps},
+        rounded_points={f"{a} - {b}": f"round({a}) - round({b})" for a, b in gaps},
+        rounded_gaps={f"{a} - {b}": f"round({a} - {b})" for a, b in gaps},
+    )
+    return Rule("les coordonnées peuvent être décimales", "formula", mistakes, points(dimensions, decimals=1))
 
 
 def heading(*signs: int) -> Draw:

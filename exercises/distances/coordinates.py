@@ -100,6 +100,11 @@ EXERCISE = Exercise(
                     returning("(vitesse, vitesse)"),
                 ),
                 Mistake(
+                    "defence-twice",
+                    "Vous renvoyez deux fois la défense. Quelle clé donne la première coordonnée ?",
+                    returning("(defense, defense)"),
+                ),
+                Mistake(
                     "set",
                     "Des accolades forment un ensemble, qui n'a pas d'ordre. Comment écrit-on un tuple ?",
                     returning("{vitesse, defense}"),

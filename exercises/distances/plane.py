@@ -12,8 +12,11 @@ from exercises.distances.common import (
     either_way,
     heading,
     points,
+    precise,
     same_point,
+    truncations,
 )
+from exercises.shared import roundings
 
 PLANE = range(2, 3)
 EXAMPLES = {"de (58, 65) à (80, 58), l'exemple du cours": ((58, 65), (80, 58))}
@@ -29,11 +32,10 @@ SAMPLES = [
     Sample("deux points éloignés"),
 ]
 
-MIXED = (
-    "Un écart compare la même coordonnée de deux points. Vos soustractions mélangent-elles les x et les y ?"
-)
 ONE_AXIS = "Votre résultat ne dépend que d'un seul des deux écarts. Où est passé l'autre ?"
 PARENTHESES = "C'est l'écart tout entier qu'on élève au carré. Où sont vos parenthèses ?"
+MULTIPLIED = "Vous multipliez ce que donnent les deux axes. Quelle opération la formule met-elle entre eux ?"
+WHOLE_NUMBERS = truncations(PLANE, ("x2", "x1"), ("y2", "y1"))
 
 EUCLIDEAN = "sqrt((x2 - x1) ** 2 + (y2 - y1) ** 2)"
 MANHATTAN = "abs(x2 - x1) + abs(y2 - y1)"
@@ -57,7 +59,7 @@ EXERCISES = [
                 "un écart pour les x, un écart pour les y",
                 "formula",
                 [
-                    Mistake("mixed", MIXED, {"x2 - x1": "y1 - x1", "y2 - y1": "y2 - x2"}),
+                    Mistake("mixed", common.MIXED, {"x2 - x1": "y1 - x1", "y2 - y1": "y2 - x2"}),
                     Mistake("added", common.ADDED, {"x2 - x1": "x2 + x1", "y2 - y1": "y2 + y1"}),
                     Mistake("x-twice", ONE_AXIS, {"y2 - y1": "x2 - x1"}),
                     Mistake(
@@ -79,6 +81,13 @@ EXERCISES = [
                     *either_way("bare-square", PARENTHESES, euclidean("sqrt(x2 - x1**2 + y2 - y1**2)")),
                     *either_way(
                         "squares-first", PARENTHESES, euclidean("sqrt(x2**2 - x1**2 + y2**2 - y1**2)")
+                    ),
+                    Mistake("square-of-sum", common.SQUARE_OF_SUM, euclidean("abs(x2 - x1 + y2 - y1)")),
+                    Mistake("multiplied", MULTIPLIED, {"** 2 + ": "** 2 * "}),
+                    *either_way(
+                        "one-square",
+                        "Un seul de vos deux écarts est au carré. Que manque-t-il à l'autre ?",
+                        {"(y2 - y1) ** 2": "(y2 - y1)"},
                     ),
                     Mistake(
                         "subtracted",
@@ -106,13 +115,11 @@ EXERCISES = [
                 "la distance n'est pas arrondie",
                 "formula",
                 [
-                    Mistake("whole", common.ROUNDED, euclidean(f"round({EUCLIDEAN})")),
                     Mistake("truncated", common.ROUNDED, euclidean(f"int({EUCLIDEAN})")),
-                    Mistake("two-decimals", common.ROUNDED, euclidean(f"round({EUCLIDEAN}, 2)")),
-                    Mistake("three-decimals", common.ROUNDED, euclidean(f"round({EUCLIDEAN}, 3)")),
-                    Mistake("four-decimals", common.ROUNDED, euclidean(f"round({EUCLIDEAN}, 4)")),
+                    *roundings(common.ROUNDED, EUCLIDEAN),
                 ],
             ),
+            WHOLE_NUMBERS,
         ],
         right={
             "indices": euclidean("((coord1[0] - coord2[0]) ** 2 + (coord1[1] - coord2[1]) ** 2) ** 0.5"),
@@ -132,7 +139,7 @@ EXERCISES = [
                 "un écart pour les x, un écart pour les y",
                 "formula",
                 [
-                    Mistake("mixed", MIXED, manhattan("abs(y1 - x1) + abs(y2 - x2)")),
+                    Mistake("mixed", common.MIXED, manhattan("abs(y1 - x1) + abs(y2 - x2)")),
                     Mistake("added", common.ADDED, manhattan("abs(x2 + x1) + abs(y2 + y1)")),
                     Mistake("x-twice", ONE_AXIS, {"y2 - y1": "x2 - x1"}),
                     Mistake("x-only", ONE_AXIS, manhattan("abs(x2 - x1)")),
@@ -144,6 +151,7 @@ EXERCISES = [
                 [
                     *either_way("signed", common.SIGNED, {"abs(": "("}),
                     *either_way("half-signed", common.SIGNED, {"abs(y2 - y1)": "y2 - y1"}),
+                    *either_way("x-signed", common.SIGNED, {"abs(x2 - x1)": "x2 - x1"}),
                     *either_way(
                         "signed-gaps",
                         common.UNSIGNED_POINTS,
@@ -181,6 +189,12 @@ EXERCISES = [
                         "Quelle opération donne la longueur totale ?",
                         {") + abs(": ") - abs("},
                     ),
+                    Mistake("multiplied", MULTIPLIED, {") + abs(": ") * abs("}),
+                    Mistake(
+                        "largest",
+                        "Vous ne gardez que le plus grand des deux écarts. Le taxi peut-il se dispenser de l'autre ?",
+                        manhattan("max(abs(x2 - x1), abs(y2 - y1))"),
+                    ),
                     Mistake("rooted", common.ROOTED, manhattan(f"sqrt({MANHATTAN})")),
                 ],
             ),
@@ -189,11 +203,11 @@ EXERCISES = [
                 "formula",
                 [
                     Mistake("truncated", common.ROUNDED, manhattan(f"int({MANHATTAN})")),
-                    Mistake("whole", common.ROUNDED, manhattan(f"round({MANHATTAN})")),
-                    Mistake("two-decimals", common.ROUNDED, manhattan(f"round({MANHATTAN}, 2)")),
+                    *roundings(common.ROUNDED, MANHATTAN),
                 ],
-                draw=points(PLANE, decimals=3),
+                draw=precise(PLANE),
             ),
+            WHOLE_NUMBERS,
         ],
         right={
             "max and min": manhattan("max(x1, x2) - min(x1, x2) + max(y1, y2) - min(y1, y2)"),

@@ -3,6 +3,7 @@
 from random import Random
 
 from autograder.authoring import Draw, Exercise, Mistake, Rule, Sample
+from exercises.shared import alike
 from exercises.textures import patterns
 
 BINARY_STRING = """
@@ -77,6 +78,17 @@ EXERCISE = Exercise(
                     "early-return",
                     "Votre fonction semble s'arrêter au premier pixel. Son return est-il dans la boucle ?",
                     {"    return code": "        return code"},
+                ),
+                Mistake(
+                    "grey-levels",
+                    "Votre code peut dépasser 255. Chaque poids multiplie-t-il un bit, ou un niveau de gris ?",
+                    {"2**p": "2**p * fenetre[1 + dl][1 + dc]"},
+                ),
+                *alike(
+                    "Vous renvoyez les huit bits. Comment en faire un seul entier ?",
+                    bit_text={"return code": "return f'{code:08b}'[::-1]"},
+                    binary_text={"return code": "return f'{code:08b}'"},
+                    bit_list={"return code": "return [code >> p & 1 for p in range(8)]"},
                 ),
                 Mistake(
                     "seven-pixels",

@@ -3,6 +3,7 @@
 from random import Random
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample
+from exercises.shared import roundings
 from exercises.textures import blocks, patterns
 
 Call = tuple[patterns.Grid, int, int, int]
@@ -91,11 +92,7 @@ EXERCISE = Exercise(
             "les proportions ne sont pas arrondies",
             "shares",
             [
-                Mistake(
-                    "rounded",
-                    "Vos valeurs sont presque justes. L'énoncé demande-t-il de les arrondir ?",
-                    {"compte / total": "round(compte / total, 4)"},
-                ),
+                *roundings("Vos valeurs sont arrondies. L'énoncé le demande-t-il ?", "compte / total"),
                 Mistake(
                     "floor", "Quelle division garde les décimales ?", {"compte / total": "compte // total"}
                 ),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from random import Random
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
-from exercises.shared import only_given
+from exercises.shared import ALREADY_TAKEN, STABLE_SORT, alike, only_given
 
 Table = list[tuple[float, str]]
 
@@ -61,6 +61,27 @@ SELECTION_SORT = """tab_trie = list(tab_distance)
     for i in range(len(tab_trie)):
         j = min(range(i, len(tab_trie)), key=lambda j: tab_trie[j][0])
         tab_trie[i], tab_trie[j] = tab_trie[j], tab_trie[i]"""
+# The nearest of those not yet taken, k times. Pupils' versions differ in what they do when none is left.
+SEARCH = """
+def kpp_voisins(tab_distance, k):
+    pris = []
+    for _ in range(k):
+        restants = [c for c in tab_distance if {is_new}]
+        pris.append(min(restants{fallback}, key=clef_tri))
+    return [c[1] for c in pris]
+"""
+NONE_LEFT = {
+    "raises": "",
+    "none": " or [None]",
+    "repeats": " or pris[-1:]",
+    "blank": " or [(0, '')]",
+    "no-type": " or [(0, None)]",
+}
+NOT_YET_TAKEN = [
+    Mistake(f"taken-{kept}-{ending}", ALREADY_TAKEN, SEARCH.format(is_new=is_new, fallback=fallback))
+    for kept, is_new in {"couples": "c not in pris", "distances": "c[0] not in dict(pris)"}.items()
+    for ending, fallback in NONE_LEFT.items()
+]
 
 
 def sorting(expression: str) -> Mapping[str, str]:
@@ -79,7 +100,7 @@ EXERCISE = Exercise(
             "ties",
             "les distances égales",
             "Affichez les couples que vous gardez. Sont-ils les k plus proches et, à distance égale, "
-            "dans l'ordre de la liste reçue ?",
+            f"dans l'ordre de la liste reçue ? {STABLE_SORT}",
         ),
     ],
     rules=[
@@ -102,6 +123,16 @@ EXERCISE = Exercise(
                     "by-type",
                     "Vos couples sont rangés par ordre alphabétique du type. Sur quoi faut-il trier ?",
                     sorting("sorted(tab_distance, key=lambda couple: couple[1])"),
+                ),
+                Mistake(
+                    "last-of-sorted",
+                    "Vous gardez les plus lointains. À quel bout de la liste triée sont les plus proches ?",
+                    {"[:k]": "[-k:]"},
+                ),
+                Mistake(
+                    "same-minimum",
+                    "Vous reprenez k fois le plus proche voisin. Comment l'écarter une fois qu'il est choisi ?",
+                    sorting("[min(tab_distance, key=clef_tri)] * k"),
                 ),
                 Mistake(
                     "cut-first",
@@ -184,6 +215,16 @@ EXERCISE = Exercise(
                     "Chaque type n'apparaît qu'une fois. Deux voisins du même type comptent-ils pour un, ou pour deux ?",
                     {"return types": "return list(dict.fromkeys(types))"},
                 ),
+                *alike(
+                    "Votre nombre de voisins ne change pas avec k. Utilisez-vous ce paramètre ?",
+                    always_three={"[:k]": "[:3]"},
+                    always_five={"[:k]": "[:5]"},
+                ),
+                *alike(
+                    "Vous renvoyez un seul type. Combien l'énoncé en demande-t-il, et sous quelle forme ?",
+                    kth_only={"return types": "return types[-1]"},
+                    first_only={"return types": "return types[0]"},
+                ),
                 Mistake("all", "Vous renvoyez tous les types. Où utilisez-vous k ?", {"[:k]": ""}),
                 Mistake(
                     "early-return",
@@ -205,6 +246,11 @@ EXERCISE = Exercise(
                     "couples-unkeyed",
                     WHOLE_COUPLES,
                     {"append(couple[1])": "append(couple)", ", key=clef_tri": ""},
+                ),
+                Mistake(
+                    "letters",
+                    "Vos types sont découpés en lettres. Comment ajoute-t-on un seul élément à une liste ?",
+                    {"types.append(couple[1])": "types += couple[1]"},
                 ),
                 Mistake(
                     "as-dictionary",
@@ -249,6 +295,24 @@ EXERCISE = Exercise(
             ],
             draw=tied,
         ),
+        Rule(
+            "deux couples à la même distance restent deux voisins",
+            "ties",
+            [
+                *NOT_YET_TAKEN,
+                *alike(
+                    ALREADY_TAKEN,
+                    couples_once=sorting(f"list(dict.fromkeys({SORT}))"),
+                    distances_once=sorting("sorted(dict(tab_distance[::-1]).items())"),
+                ),
+                Mistake(
+                    "index-of",
+                    "Quand deux distances sont égales, quelle position index renvoie-t-il ?",
+                    sorting("[next(c for c in tab_distance if c[0] == d) for d, _ in sorted(tab_distance)]"),
+                ),
+            ],
+            draw=tied,
+        ),
     ],
     right={
         "comprehension": """
@@ -276,7 +340,7 @@ def kpp_voisins(tab_distance, k):
         *[Sample("de très grandes distances", draw=far)] * 2,
         Sample("plusieurs distances égales", size=4, draw=tied),
         Sample("une longue liste"),
-        *[Sample("une longue liste, avec beaucoup de distances égales", draw=crowded)] * 3,
+        *[Sample("une longue liste, avec beaucoup de distances égales", draw=crowded, step="ties")] * 3,
     ],
     forbidden=only_given(),
 )

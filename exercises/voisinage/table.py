@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
-from exercises.shared import only_given
+from exercises.shared import alike, only_given, roundings
 from voisins.donnees.pokemons import table_pokemons
 
 
@@ -30,6 +30,8 @@ def reordered(rng: Random, size: int) -> tuple[dict[str, Any]]:
 COUPLE = '(distance, pok["type"])'
 APPEND = f"tab_distance.append({COUPLE})"
 DISTANCE = "distance_euclidienne(coord_nouveau, pokemon_to_coord(pok))"
+ROUNDED = "Vos distances sont arrondies, ce qui créerait de fausses égalités. L'énoncé le demande-t-il ?"
+GAPS = "zip(coord_nouveau, pokemon_to_coord(pok))"
 READ_THE_TYPE = "Le type d'un Pokémon est une valeur de son dictionnaire. Comment la lit-on ?"
 
 
@@ -132,11 +134,17 @@ EXERCISE = Exercise(
                     "Que parcourt votre boucle, et que lui passez-vous ?",
                     {"in table_pokemons:": "in nouveau_pok:"},
                 ),
+                *roundings(ROUNDED, DISTANCE),
+                Mistake("truncated", ROUNDED, {DISTANCE: f"int({DISTANCE})"}),
+                *alike(
+                    "Vos distances ne sont pas euclidiennes. Quelle fonction fournie les calcule déjà ?",
+                    manhattan={DISTANCE: f"sum(abs(a - b) for a, b in {GAPS})"},
+                    no_root={DISTANCE: f"sum((a - b) ** 2 for a, b in {GAPS})"},
+                ),
                 Mistake(
-                    "rounded",
-                    "Vos distances sont arrondies, ce qui créerait de fausses égalités. "
-                    "L'énoncé le demande-t-il ?",
-                    {DISTANCE: f"round({DISTANCE}, 2)"},
+                    "crossed-axes",
+                    "Vous comparez une vitesse à une défense. Vos deux points ont-ils leurs coordonnées dans le même ordre ?",
+                    {"pokemon_to_coord(pok)": "pokemon_to_coord(pok)[::-1]"},
                 ),
             ],
             minor=True,

@@ -109,6 +109,11 @@ EXERCISE = Exercise(
                     "Seul le plus proche voisin décide. Vos k voisins votent-ils tous ?",
                     {VOTE: "k_voisins[0]"},
                 ),
+                Mistake(
+                    "one-more",
+                    "Un voisin de trop vote. Combien en demandez-vous à kpp_voisins ?",
+                    {NEIGHBOURS: "kpp_voisins(tab_distance, k + 1)"},
+                ),
                 Mistake("always-three", FIXED_K, {NEIGHBOURS: "kpp_voisins(tab_distance, 3)"}),
                 Mistake("always-five", FIXED_K, {NEIGHBOURS: "kpp_voisins(tab_distance, 5)"}),
             ],
@@ -134,6 +139,11 @@ EXERCISE = Exercise(
                     "no-vote",
                     "Vous renvoyez la liste des voisins. Quelle étape manque pour obtenir un seul type ?",
                     {VOTE: "k_voisins"},
+                ),
+                Mistake(
+                    "alphabet",
+                    "Roche gagne dès qu'il a une voix. Comparez-vous les mots, ou leurs nombres de voix ?",
+                    {VOTE: "max(k_voisins)"},
                 ),
                 Mistake(
                     "kth",

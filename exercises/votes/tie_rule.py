@@ -138,6 +138,21 @@ EXERCISE = Exercise(
                     },
                 ),
                 Mistake(
+                    "largest-name",
+                    "Vous renvoyez la dernière classe dans l'ordre alphabétique. Comparez-vous les noms, ou leurs voix ?",
+                    returning("max(classes)"),
+                ),
+                Mistake(
+                    "fewest",
+                    "Vous renvoyez la classe qui a le moins de voix. Dans quel sens va votre comparaison ?",
+                    returning("min(classes, key=etiquettes.count)"),
+                ),
+                Mistake(
+                    "other-list",
+                    "Vous trouvez la position de la gagnante dans classes. Dans quelle liste lisez-vous ensuite son nom ?",
+                    {"return gagnante": "return etiquettes[classes.index(gagnante)]"},
+                ),
+                Mistake(
                     "index",
                     "Vous renvoyez la position de la gagnante dans classes. Qu'est-ce que l'énoncé demande ?",
                     {"return gagnante": "return classes.index(gagnante)"},
@@ -235,6 +250,13 @@ EXERCISE = Exercise(
             "tie",
             [
                 Mistake(
+                    "undecided",
+                    "À égalité, vous renvoyez None. Quelle règle l'énoncé donne-t-il pour départager ?",
+                    {
+                        "return gagnante": "voix = [etiquettes.count(classe) for classe in classes]\n    return gagnante if voix.count(max(voix)) == 1 else None"
+                    },
+                ),
+                Mistake(
                     "first-of-all",
                     "À égalité, vous renvoyez la toute première classe. "
                     "Fait-elle partie de celles qui sont en tête ?",
@@ -242,7 +264,7 @@ EXERCISE = Exercise(
                         "return gagnante": "voix = [etiquettes.count(classe) for classe in classes]\n"
                         "    return gagnante if voix.count(max(voix)) == 1 else classes[0]"
                     },
-                )
+                ),
             ],
             draw=first_class_behind,
         ),
