@@ -293,8 +293,15 @@ print(*predictions, f"Total classe 1: {predictions.count('1')}", sep="\\n")
         *[Sample("k vaut N", draw=everyone)] * 3,
         Sample("des distances très proches", draw=survey(3, reach=300, unit=10_000)),
         *(Sample(f"de grandes coordonnées, avec k = {k}", draw=survey(k, reach=9999)) for k in (2, 4, 14)),
-        *[Sample("beaucoup de distances égales, avec k = 1", draw=survey(1, reach=1), step="neighbours")] * 2,
-        *(Sample(f"beaucoup de distances égales, avec k = {k}", draw=survey(k, reach=1)) for k in (3, 6, 9)),
+        # An odd k ties no vote, so only the order of the neighbours is at stake.
+        *(
+            Sample(
+                f"beaucoup de distances égales, avec k = {k}",
+                draw=survey(k, reach=1),
+                step="neighbours" if k % 2 else "",
+            )
+            for k in (1, 1, 3, 6, 9)
+        ),
     ],
     forbidden=only_given() | {"sklearn": "L'énoncé interdit scikit-learn : écrivez le calcul."},
 )

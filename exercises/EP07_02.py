@@ -235,8 +235,9 @@ print("Divergiu:", (sans != avec).sum())
         Sample("des mesures décimales", size=6),
         Sample("des distances très proches", draw=draw_close),
         *(Sample(f"deux aires énormes, avec k = {k}", draw=skewed(k)) for k in (3, 4, 14)),
-        *[Sample("beaucoup de distances égales, avec k = 1", draw=copies(1), step="neighbours")] * 2,
-        *(Sample(f"beaucoup de distances égales, avec k = {k}", draw=copies(k)) for k in (3, 6, 7)),
+        # An odd k ties no vote, so only the order of the neighbours is at stake.
+        *(Sample(f"beaucoup de distances égales, avec k = {k}", draw=copies(k), step="neighbours" if k % 2 else "")
+          for k in (1, 1, 3, 3, 5, 6, 7)),
     ],
     forbidden=OWN_WORK | {"sklearn": "Ce programme se fait sans scikit-learn : c'est à vous d'écrire le calcul."},
 )  # fmt: skip
