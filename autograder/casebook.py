@@ -137,7 +137,7 @@ def _guide(data: Mapping[str, Any], cases: Sequence[Case]) -> Guide:
         aligned = [None if place is None else prints[place] for place in places]
         mistakes.append(KnownMistake(**{**mistake, "prints": aligned}))
     steps, parts = [Step(**step) for step in data["steps"]], [Part(**part) for part in data["parts"]]
-    return Guide(steps, parts, mistakes, notes, dict(data["rules"]))
+    return Guide(steps, parts, mistakes, notes, dict(data["rules"]), dict(data.get("scale", {})))
 
 
 def _function_case(data: Mapping[str, Any]) -> FunctionCase:

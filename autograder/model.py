@@ -1,7 +1,7 @@
 """The records that pass from step to step: Case, then Outcome, then Report. None is ever edited."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
 from autograder.values import is_encoded
@@ -64,21 +64,42 @@ class Step:
 
 @dataclass(frozen=True)
 class Part:
-    """A part of a program's output: the regular expression of its values, and the steps behind it."""
+    """A part of a program's output: the regular expression of its values, and the steps behind it.
+
+    `follows` says how it comes from the part before it, so that it can be judged on a student's own values:
+
+    counts    a table, row by row. The part before gives each item's column, and the last such values of the
+              input give its row. Rows and columns are in the order in which the input first names them.
+    diagonal  the share of that table which lies on its diagonal
+    lookup    each value is what `lookup` gives for the one before
+    """
 
     title: str
     pattern: str
     steps: Sequence[str]
+    follows: Literal["", "counts", "diagonal", "lookup"] = ""
+    lookup: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class KnownMistake:
-    """`prints` holds a fingerprint for each case, or None for a case added since the build."""
+    """`prints` holds a fingerprint for each case, or None for a case added since the build.
+
+    It breaks `rule`. `is_slip`, the steps that it `skips` and `is_no_attempt` set its price.
+    """
 
     id: str
     step: str
     hint: str
     prints: Sequence[str | None]
+    rule: str = ""
+    is_slip: bool = False
+    skips: Sequence[str] = ()
+    is_no_attempt: bool = False
+
+    @property
+    def is_grave(self) -> bool:
+        return self.is_no_attempt or bool(self.skips)
 
 
 @dataclass(frozen=True)
@@ -100,13 +121,17 @@ class CaseNote:
 
 @dataclass(frozen=True)
 class Guide:
-    """What an exercise tells the diagnosis. `rules` gives their titles by id, `notes` goes case by case."""
+    """What an exercise tells the diagnosis and the score.
+
+    `rules` gives their titles by id, `scale` the steps' weights by id, and `notes` goes case by case.
+    """
 
     steps: Sequence[Step] = ()
     parts: Sequence[Part] = ()
     mistakes: Sequence[KnownMistake] = ()
     notes: Sequence[CaseNote] = ()
     rules: Mapping[str, str] = field(default_factory=dict)
+    scale: Mapping[str, float] = field(default_factory=dict)
 
     def note(self, index: int) -> CaseNote:
         return self.notes[index] if self.notes else CaseNote()
@@ -151,6 +176,7 @@ EMPTY, UNFINISHED, MEMORY, OUTPUT = "empty", "unfinished", "memory", "output"
 # The key of `forbidden` that bans Python loops.
 LOOPS = "<loops>"
 COMPILATION_ERROR = "CompilationError"
+SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError", COMPILATION_ERROR)
 
 
 @dataclass(frozen=True)
@@ -235,6 +261,28 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class Line:
+    """A line of the checklist. `worth` and `lost` are shares of the question's points."""
+
+    title: str
+    worth: float
+    lost: float = 0.0
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class Score:
+    """The `share` of the points, from 0 to 1, that behaviour proves, and the `lines` that add up to it.
+
+    `doubt` is why behaviour cannot judge the answer. The share is then only proposed to the teacher.
+    """
+
+    share: float = 0.0
+    lines: Sequence[Line] = ()
+    doubt: str = ""
+
+
+@dataclass(frozen=True)
 class CaseResult:
     """`rule` is the title of the rule that this case was made for, if any, and `step` that rule's step."""
 
@@ -266,18 +314,23 @@ class CaseResult:
 class Report:
     """True only if there were cases and all passed, so that `assert TestSuite(...).run()` is a real test.
 
-    `share` is the share of the question's points, from 0 to 1. `header` says what was loaded and tested.
-    `error` is why nothing could be tested. `points` are those of the master's test cell.
+    `header` says what was loaded and tested, and `error` why nothing could be.
+    `points` are those of the master's test cell.
     """
 
     name: str
     cases: Sequence[CaseResult] = ()
     diagnosis: Sequence[Finding] = ()
-    share: float = 0.0
+    score: Score = Score()
     header: Sequence[str] = ()
     error: str = ""
     step_titles: Mapping[str, str] = field(default_factory=dict)
     points: float | None = None
+
+    @property
+    def share(self) -> float | None:
+        """The share of the question's points, from 0 to 1. None where the teacher must decide."""
+        return None if self.score.doubt else self.score.share
 
     @property
     def passed(self) -> int:
@@ -315,9 +368,15 @@ class Report:
     def to_stored(self) -> dict[str, Any]:
         """All that feedback shows, so that it can be made later, even if the cases have changed."""
         cases = [case.to_json() for case in self.cases]
-        return {**vars(self), "cases": cases, "diagnosis": [vars(finding) for finding in self.diagnosis]}
+        diagnosis = [vars(finding) for finding in self.diagnosis]
+        return {**vars(self), "cases": cases, "diagnosis": diagnosis, "score": asdict(self.score)}
 
     @classmethod
     def from_stored(cls, data: Mapping[str, Any]) -> "Report":
-        cases = [CaseResult.from_json(case) for case in data["cases"]]
-        return cls(**{**data, "cases": cases, "diagnosis": [Finding(**each) for each in data["diagnosis"]]})
+        fields = dict(data)
+        fields["cases"] = [CaseResult.from_json(case) for case in data["cases"]]
+        fields["diagnosis"] = [Finding(**each) for each in data["diagnosis"]]
+        # A report stored before there were scales has a share alone.
+        score = data.get("score") or {"share": fields.pop("share", 0.0), "lines": []}
+        fields["score"] = Score(**{**score, "lines": [Line(**line) for line in score["lines"]]})
+        return cls(**fields)

@@ -1,52 +1,243 @@
-"""The only place where points are computed."""
+"""The only place where points are computed. docs/marking.md gives the rules, with examples."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
-from autograder.diagnosis.fingerprint import Evidence
-from autograder.diagnosis.habits import is_constant
+from autograder.diagnosis.habits import FORMAT, is_constant
+from autograder.diagnosis.results import FirstPart, Results, results_of
 from autograder.judge import Judged
-from autograder.model import Outcome, ProgramCase
+from autograder.messages import joined, say
+from autograder.model import (
+    SYNTAX_ERRORS,
+    Casebook,
+    Guide,
+    KnownMistake,
+    Line,
+    Outcome,
+    ProgramCase,
+    Score,
+)
 
-# Fewer unconfirmed cases than this are not worth the teacher's time.
-ODD_GAP = 4
+# Shares of a question. The first is what a program's format is worth where no scale says.
+FORMAT_WORTH = 0.1
+# What a function loses if its right result is printed, wrapped, or comes with a changed argument.
+FORM_COST = 0.3
+# The most that one mistake costs, unless it skips steps.
+DEAREST_MISTAKE = 0.5
+
+# On a scale from luck (0) to always right (1), the least that shows real work.
+LEAST_SKILL = 0.15
+# An answer that crashes must give results for this share of the cases, if they are to prove anything.
+LEAST_ANSWERED = 0.2
+# An answer has not shown that it avoids a mistake until it passes this share of the cases that expose it.
+LEAST_AVOIDED = 0.25
+# With this many lines of its own, an answer that earns nothing may be honest work with one bad bug.
+REAL_WORK_LINES = 4
 
 
 @dataclass(frozen=True)
-class Score:
-    """`share` of the points, from 0 to 1. `confirmed` counts the hidden cases passed, where that is odd.
+class Loss:
+    """A share of the question, taken from these steps together, or from the total if there are none."""
 
-    `unconfirmed` visible cases do not count, since their hidden twins fail.
-    """
-
-    share: float
-    confirmed: int | None = None
-    unconfirmed: int = 0
+    steps: tuple[str, ...]
+    cost: float
+    why: str
 
 
-def score(visible: Judged, hidden: Judged | None = None, calls_a_wrong_one: bool = False) -> Score:
-    """What an answer earns. Hidden case i is the twin of visible case i."""
-    shown = Score(_share(visible))
-    if hidden is None:
-        return shown
-    passed, confirmed = sum(_counted(visible)), sum(_counted(hidden))
-    if confirmed >= passed:
-        return shown
-    is_far_lower = 2 * (passed - confirmed) > len(visible.cases)
-    if calls_a_wrong_one:
-        return replace(shown, confirmed=confirmed) if is_far_lower else shown
-    if all(visible.passed) or is_far_lower or (2 * confirmed <= passed and _only_recites(visible, hidden)):
-        both = [a and b for a, b in zip(visible.passed, _counted(hidden), strict=True)]
-        return Score(min(shown.share, _share(replace(visible, passed=both))), confirmed, passed - sum(both))
-    is_odd = 3 * confirmed <= passed and passed - confirmed >= ODD_GAP
-    return replace(shown, confirmed=confirmed) if is_odd else shown
+def score(judged: Judged) -> Score:
+    """What an answer earns on these cases."""
+    if judged.has("refused"):
+        return Score()
+    if _keeps_vpl_grade(judged.casebook):
+        return Score(0.0 if is_constant(judged) else _vpl_share(judged))
+    scale = scale_of(judged.guide)
+    if all(judged.passed):
+        return _total(judged.guide, scale, [])
+    if all(outcome.status == "not-attempted" and not outcome.crash for outcome in judged.outcomes):
+        return Score()
+    results = results_of(judged)
+    losses: list[Loss] = []
+    doubt = ""
+    if not all(results.right):
+        if all(result is None for result in results.own):
+            return Score(doubt=_why_no_result(judged))
+        if results.is_constant:
+            return _nothing(say("why.constant"))
+        if results.is_echo or any(mistake.is_no_attempt for mistake in results.alike):
+            # A program gets that far by reading its input rightly, and one bug may hide the rest.
+            is_program = judged.casebook.is_program
+            return Score(doubt=say("doubt.no-work")) if is_program else _nothing(say("why.no-work"))
+        losses, doubt = _main_losses(results, scale)
+    if judged.has("timeout"):
+        doubt = say("doubt.loops")
+    losses += _later_losses(results, scale)
+    if not losses or _is_badly_shown(results):
+        losses.append(_format_loss(results, scale))
+    return replace(_total(judged.guide, scale, losses), doubt=doubt)
 
 
-def needs_hidden_cases(visible: Judged) -> bool:
-    """Not where nothing is earned, nor for an answer that behaves exactly like a listed mistake."""
-    evidence = Evidence.of(visible)
-    return _share(visible) > 0 and not any(map(evidence.behaves_like, visible.guide.mistakes))
+def confirmed(visible: Score, hidden: Score) -> Score:
+    """The hidden cases are marked by the same method, and the lower of the two marks counts."""
+    return hidden if hidden.share < visible.share else replace(visible, doubt=visible.doubt or hidden.doubt)
+
+
+def with_code_in_view(earned: Score, judged: Judged, own_lines: int) -> Score:
+    """A 0 is given unread only to an answer that is blank, refused, or too short to hold real work."""
+    is_settled = earned.share > 0 or earned.doubt or judged.has("refused")
+    if is_settled or own_lines < REAL_WORK_LINES or _keeps_vpl_grade(judged.casebook):
+        return earned
+    return Score(doubt=say("doubt.unfinished" if judged.has("not-attempted") else "doubt.no-work"))
+
+
+def mean_score(scores: Sequence[Score]) -> Score:
+    """For one program written in several languages."""
+    doubt = next((each.doubt for each in scores if each.doubt), "")
+    return Score(fmean(each.share for each in scores), doubt=doubt)
+
+
+def scale_of(guide: Guide) -> dict[str, float]:
+    """Each step's share of the question, in order. By default all are equal, but for the format."""
+    steps = [step.id for step in guide.steps]
+    weights = {step: guide.scale[step] for step in steps if step in guide.scale}
+    if not weights:
+        work = [step for step in steps if step != FORMAT] or [""]
+        weights = dict.fromkeys(work, (1 - FORMAT_WORTH) / len(work))
+        if FORMAT in steps:
+            weights[FORMAT] = FORMAT_WORTH
+    return {step: weight / sum(weights.values()) for step, weight in weights.items()}
+
+
+def checklist(guide: Guide) -> Sequence[Line]:
+    """The scale, as a statement gives it."""
+    return _total(guide, scale_of(guide), []).lines
+
+
+def _keeps_vpl_grade(casebook: Casebook) -> bool:
+    """Cases with no exercise behind them have no scale, and a teacher's own reductions prevail over one."""
+    has_reductions = any(case.reduction for case in casebook.program_cases)
+    return not casebook.guide.notes or casebook.compare == "vpl" or has_reductions
+
+
+def _nothing(why: str) -> Score:
+    return Score(0.0, [Line(say("scale.result"), 1.0, 1.0, why)])
+
+
+def _why_no_result(judged: Judged) -> str:
+    if any(outcome.crash and outcome.crash.kind in SYNTAX_ERRORS for outcome in judged.outcomes):
+        return say("doubt.syntax")
+    if judged.has("timeout"):
+        return say("doubt.loops")
+    return say("doubt.no-result" if judged.has("finished") else "doubt.stops")
+
+
+# What is lost
+
+
+def _main_losses(results: Results, scale: Mapping[str, float]) -> tuple[list[Loss], str]:
+    """What wrong main results cost, and the doubt that they leave."""
+    guide = results.judged.guide
+    if results.alike:
+        prices = [_price(mistake, guide, scale) for mistake in results.alike]
+        return max(prices, key=_cost), ""
+    steps = tuple(step for step in scale if step in results.steps) or tuple(scale)
+    worth = sum(scale[step] for step in steps)
+    unrefuted = [mistake for mistake in guide.mistakes if mistake.is_grave and not _avoids(results, mistake)]
+    skill = _skill(results)
+    if skill < LEAST_SKILL or any(mistake.is_no_attempt for mistake in unrefuted):
+        return [Loss(steps, worth, say("why.chance"))], say("doubt.chance")
+    # It costs no less than any one listed mistake that it may hold, so that mending one never costs points.
+    dearest = min(DEAREST_MISTAKE, max(scale[step] for step in steps))
+    least = max([dearest, *(_cost(_price(mistake, guide, scale)) for mistake in unrefuted)])
+    at_best = max(0.0, worth - least)
+    # A figure such as 4,37 would claim a precision that it does not have.
+    quarters = 4 * (results.judged.casebook.points or 10)
+    kept = min(at_best, round(at_best * (1 + skill) / 2 * quarters) / quarters)
+    why = say("why.unlisted", count=results.right.count(False), total=len(results.right))
+    return [Loss(steps, worth - kept, why)], ""
+
+
+def _price(mistake: KnownMistake, guide: Guide, scale: Mapping[str, float]) -> list[Loss]:
+    if mistake.is_no_attempt:
+        return [Loss(tuple(scale), 1.0, say("why.no-work"))]
+    rule = guide.rules.get(mistake.rule)
+    why = say("why.rule", rule=rule) if rule else say("why.listed")
+    if mistake.skips:
+        return [Loss((step,), scale[step], say("why.skipped")) for step in mistake.skips]
+    cost = min(DEAREST_MISTAKE, scale[mistake.step])
+    return [Loss((mistake.step,), cost / 2 if mistake.is_slip else cost, why)]
+
+
+def _cost(losses: Sequence[Loss]) -> float:
+    return sum(loss.cost for loss in losses)
+
+
+def _avoids(results: Results, mistake: KnownMistake) -> bool:
+    exposing = results.failed_by(mistake)
+    return sum(results.right[case] for case in exposing) >= LEAST_AVOIDED * len(exposing)
+
+
+def _skill(results: Results) -> float:
+    """Agreement with the right results, corrected for luck. To crash on some cases only is one mistake."""
+    outcomes = zip(results.judged.outcomes, results.right, strict=True)
+    only_crashes = all(is_right or outcome.status != "finished" for outcome, is_right in outcomes)
+    if only_crashes and fmean(results.right) >= LEAST_ANSWERED:
+        return 1.0
+    luck = results.luck
+    return (results.agreement - luck) / (1 - luck) if luck < 1 else 0.0
+
+
+def _later_losses(results: Results, scale: Mapping[str, float]) -> list[Loss]:
+    """A later part of an output keeps its points if it follows from the student's own earlier parts."""
+    if not isinstance(results, FirstPart):
+        return []
+    losses = []
+    for index, part in enumerate(results.output.parts[1:], 1):
+        # One listed mistake may spoil several parts, and it has been paid for.
+        is_paid = not all(results.right) and any(results.prints_like(each, index) for each in results.alike)
+        if not (results.output.holds(index) or is_paid):
+            why = say("why.part-wrong" if any(results.output.own[index]) else "why.part-absent")
+            losses += [Loss((step,), scale[step], why) for step in part.steps]
+    return losses
+
+
+def _is_badly_shown(results: Results) -> bool:
+    if isinstance(results, FirstPart):
+        return not results.output.is_well_shown
+    if results.alike and not all(results.right):
+        return False
+    return any(a and not b for a, b in zip(results.right, results.judged.passed, strict=True))
+
+
+def _format_loss(results: Results, scale: Mapping[str, float]) -> Loss:
+    if not results.judged.casebook.is_program:
+        has_changed = any(outcome.changed for outcome in results.judged.outcomes)
+        return Loss((), FORM_COST, say("why.changes-data" if has_changed else "why.form"))
+    if FORMAT in scale:
+        return Loss((FORMAT,), scale[FORMAT], say("why.format"))
+    return Loss((), FORMAT_WORTH, say("why.format"))
+
+
+def _total(guide: Guide, scale: Mapping[str, float], losses: Sequence[Loss]) -> Score:
+    """Steps between which a loss cannot be placed share one line. No line loses twice."""
+    titles = {"": say("scale.result")} | {step.id: step.title for step in guide.steps}
+    lines = []
+    left = list(scale)
+    while left:
+        own = [loss for loss in losses if left[0] in loss.steps]
+        loss = max(own, key=lambda each: each.cost, default=Loss((left[0],), 0.0, ""))
+        worth = sum(scale[step] for step in loss.steps)
+        lines.append(Line(joined(titles[step] for step in loss.steps), worth, loss.cost, loss.why))
+        left = [step for step in left if step not in loss.steps]
+    kept = 1 - sum(line.lost for line in lines)
+    for loss in losses:
+        if not loss.steps and kept > 0:
+            lines.append(Line(say("scale.form"), 0.0, min(kept, loss.cost), loss.why))
+    return Score(max(0.0, round(1 - sum(line.lost for line in lines), 9)), lines)
+
+
+# From shares to points
 
 
 def points(maximum: float, share: float, *, all_or_nothing: bool = False) -> float:
@@ -66,8 +257,10 @@ def check_points(maximum: float, outcome: Outcome) -> float:
 
 
 def grade_between(judged: Judged, minimum: float, maximum: float) -> float:
-    """The grade of a Moodle VPL activity, whose reductions are in its own points."""
-    return vpl_grade(judged.casebook.program_cases, judged.passed, minimum, maximum)
+    """The grade of a Moodle VPL activity, whose reductions are in its own points. No teacher is asked."""
+    if _keeps_vpl_grade(judged.casebook):
+        return vpl_grade(judged.casebook.program_cases, judged.passed, minimum, maximum)
+    return minimum + points(maximum - minimum, score(judged).share)
 
 
 def vpl_grade(
@@ -92,30 +285,8 @@ def vpl_grade(
     return round(mark, 9)
 
 
-def _share(judged: Judged) -> float:
-    if is_constant(judged):
-        return 0.0
+def _vpl_share(judged: Judged) -> float:
     cases = judged.casebook.program_cases
     if any(case.reduction for case in cases):
         return min(1.0, vpl_grade(cases, judged.passed) / 10)
-    return sum(judged.passed) / len(judged.passed)
-
-
-def _counted(judged: Judged) -> Sequence[bool]:
-    """What a constant answer passes by luck gives no share, and confirms nothing."""
-    return judged.passed if _share(judged) > 0 else [False] * len(judged.passed)
-
-
-def _only_recites(visible: Judged, hidden: Judged) -> bool:
-    """On inputs that it does not list, a table of answers has nothing new to say but one default.
-
-    So has code that always crashes, which may pass one small case by luck.
-    """
-    if sum(visible.passed) - sum(hidden.passed) == 1 and hidden.has("crashed"):
-        return False
-    return len(_results(hidden) - _results(visible)) <= 1
-
-
-def _results(judged: Judged) -> set[str]:
-    finished = (outcome for outcome in judged.outcomes if outcome.status == "finished")
-    return {repr((outcome.value, outcome.stdout if outcome.value is None else "")) for outcome in finished}
+    return fmean(judged.passed)

@@ -14,25 +14,39 @@ from autograder.casebook import canonical_name, find_casebook, find_cases, read_
 from autograder.diagnosis import diagnose
 from autograder.judge import Judged, case_results, judge, refusal
 from autograder.messages import say
-from autograder.model import CannotGrade, Casebook, Limits, Outcome, ProgramCase, Report
+from autograder.model import CannotGrade, Casebook, Limits, Outcome, ProgramCase, Report, Score
 from autograder.run.functions import call_function, functions_used
 from autograder.run.languages import PROGRAM_SUFFIXES, language_of
 from autograder.run.plan import Folder, Runner
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
-from autograder.score import score
+from autograder.score import mean_score, score
 from autograder.show import jupyter
 from autograder.show.text import print_report
 from autograder.vpl.matching import COMPARISONS
 
 
-def report_of(judged: Judged, name: str = "", header: Sequence[str] = (), wrong_callee: str = "") -> Report:
-    """Verdicts, diagnosis and score: the same in a notebook, in an export and when a class is graded."""
+def report_of(
+    judged: Judged,
+    name: str = "",
+    header: Sequence[str] = (),
+    wrong_callee: str = "",
+    earned: Score | None = None,
+) -> Report:
+    """Verdicts, diagnosis and score: the same in a notebook, in an export and when a class is graded.
+
+    `earned` is for a caller who knows more than these cases tell.
+    """
+    if earned is None:
+        earned = score(judged)
+        if wrong_callee:
+            # The checklist would blame this answer for the other's mistake.
+            earned = replace(earned, lines=())
     return Report(
         name=name or judged.casebook.name,
         cases=case_results(judged),
         diagnosis=diagnose(judged, wrong_callee),
-        share=score(judged).share,
+        score=earned,
         header=header,
         step_titles={step.id: step.title for step in judged.guide.steps},
         points=judged.casebook.points,
@@ -236,6 +250,6 @@ def _merged(reports: list[Report]) -> Report:
             for each in reports
             for finding in each.diagnosis
         ],
-        share=sum(each.share for each in reports) / len(reports),
+        score=mean_score([each.score for each in reports]),
         header=[reports[0].header[0], *(each.header[1] for each in reports)],
     )

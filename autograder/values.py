@@ -14,8 +14,10 @@ from typing import Any
 MAX_ITEMS = 200_000
 MAX_DEPTH = 20
 RELATIVE_TOLERANCE = 1e-9
+# Wide enough for proportions in single precision, too narrow for a result rounded to six decimals.
+ABSOLUTE_TOLERANCE = 1e-7
 # The square root of a rounding error, which a vectorised distance leaves in place of a zero.
-ABSOLUTE_TOLERANCE = 1e-6
+TOLERANCE_AT_ZERO = 1e-6
 
 
 class _TooLarge(Exception):
@@ -137,7 +139,8 @@ def _close(a: Any, b: Any) -> bool:
         return a.keys() == b.keys() and all(_close(a[tag], b[tag]) for tag in a)
     if isinstance(a, int | float) and isinstance(b, int | float) and float in (type(a), type(b)):
         both_nan = math.isnan(a) and math.isnan(b)
-        return both_nan or math.isclose(a, b, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE)
+        tolerance = TOLERANCE_AT_ZERO if a == 0 else ABSOLUTE_TOLERANCE
+        return both_nan or math.isclose(a, b, rel_tol=RELATIVE_TOLERANCE, abs_tol=tolerance)
     return bool(a == b)
 
 

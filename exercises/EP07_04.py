@@ -27,6 +27,10 @@ for _ in range(int(input())):
     print(f"LBP={bits @ 2 ** np.arange(8)}", f"transicoes={t}", "NAO_UNIFORME" if t > 2 else "UNIFORME")
 """
 
+# What follows from each code, and from each number of transitions.
+TRANSITIONS = {str(code): str((code ^ (code >> 1 | code % 2 << 7)).bit_count()) for code in range(256)}
+VERDICTS = {str(count): "u" if count <= 2 else "n" for count in range(9)}
+
 
 def _text(windows: list[patterns.Grid]) -> str:
     return f"{len(windows)}\n" + "".join(map(patterns.as_text, windows))
@@ -66,6 +70,7 @@ EXERCISE = Exercise(
         Step("uniform", "le dernier mot", "Jusqu'à combien de transitions un motif est-il uniforme ?"),
         Step("format", "l'affichage", "Comparez votre ligne à celle de l'énoncé, caractère par caractère."),
     ],
+    scale={"input": 0.5, "bits": 0.5, "code": 0.5, "transitions": 0.75, "uniform": 0.5, "format": 0.25},
     rules=[
         Rule(
             "les niveaux de gris sont des nombres, séparés par une ou plusieurs espaces",
@@ -171,9 +176,16 @@ EXERCISE = Exercise(
         *[Sample("une dizaine de fenêtres")] * 3,
     ],
     parts=[
-        Part("le code", r"LBP\s*=\s*(\d+)", ["input", "bits", "code"]),
-        Part("les transitions", r"trans\w+\s*=\s*(\d+)", ["transitions"]),
-        Part("le dernier mot", r"\w*UNIFORME", ["uniform"]),
+        Part("le code", r"(?:LBP|code)\W*(\d+)", ["input", "bits", "code"]),
+        Part("les transitions", r"trans\w*\W*(\d+)", ["transitions"], "lookup", TRANSITIONS),
+        # The first letter tells the verdict, however the rest is spelt.
+        Part(
+            "le dernier mot",
+            r"\b(n(?=[ao]+n?[ _-]*unif)|u(?=nif))\w*[ -]?(?:unif\w*)?",
+            ["uniform"],
+            "lookup",
+            VERDICTS,
+        ),
     ],
     forbidden=patterns.FORBIDDEN,
 )

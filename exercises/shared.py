@@ -10,7 +10,7 @@ OWN_WORK = {
     "voisins.outils": "",
 }
 # The numbers of decimals at which the judge can tell a rounded value from the exact one.
-DECIMALS = range(6)
+DECIMALS = range(7)
 # For mistakes that leave ties to rounding: `sum` rounds differently since Python 3.12, and a build must not.
 EXACT_SUMS = {"sum(": "__import__('math').fsum("}
 

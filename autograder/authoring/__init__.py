@@ -37,6 +37,7 @@ class Rule:
 
     `draw` replaces the exercise's own where inputs that put the rule to work are rare.
     A `minor` rule gets a case only for the mistakes that no other case exposes.
+    Breaking it costs the points of its step, or half of them if that is a mere `slip`.
     `id` seeds its draws, so that rewording a title changes no case. By default it is its first mistake's.
     """
 
@@ -45,6 +46,7 @@ class Rule:
     mistakes: Sequence[Mistake]
     draw: Draw | None = None
     minor: bool = False
+    slip: bool = False
     id: str = ""
 
 
@@ -68,6 +70,8 @@ class Exercise:
     """An exercise. `name` is the `grade_id` of its solution cell, and its function's or program's name.
 
     `fair`, `answers` and `figure` are called with a program's input, or with a function's arguments.
+    `scale` gives each step's points. `skips` gives, by a mistake's id, the steps that it does without, and
+    `no_attempt` lists the mistakes that one can make by doing none of the work.
     """
 
     name: str
@@ -81,6 +85,9 @@ class Exercise:
     answers: Callable[..., Sequence[Any]] | None = None
     figure: Callable[..., str | None] | None = None
     parts: Sequence[Part] = ()
+    scale: Mapping[str, float] = field(default_factory=dict)
+    skips: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    no_attempt: Sequence[str] = ()
     given: Sequence[str] = ()
     forbidden: Mapping[str, str] = field(default_factory=dict)
 

@@ -12,7 +12,8 @@ from autograder.authoring.search import Search
 from autograder.casebook import FOLDER, read_casebook
 from autograder.course import Course
 from autograder.judge import judge
-from autograder.model import CannotGrade, Casebook, Report
+from autograder.model import CannotGrade, Casebook, Report, Score
+from autograder.score import points
 from autograder.suite import TestSuite, report_of
 
 COLUMNS = ("exercise", "cases", "right pass", "mistakes fail", "named", "mutants fail", "alike", "holes")
@@ -24,6 +25,8 @@ class Audit:
     counts: list[str] = field(default_factory=list)
     holes: list[str] = field(default_factory=list)
     alike: list[str] = field(default_factory=list)
+    # The listed mistakes, by what they earn.
+    earnings: dict[str, list[str]] = field(default_factory=dict)
 
 
 def main(argv: list[str]) -> int:
@@ -46,6 +49,10 @@ def main(argv: list[str]) -> int:
     for name, *cells in rows:
         print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
     for title, lines in [
+        (
+            "What each listed mistake earns",
+            [(a.name, f"{mark}: {' '.join(ids)}") for a in audits for mark, ids in a.earnings.items()],
+        ),
         (
             "Mutants not distinguishable from the solution (alike)",
             [(a.name, x) for a in audits for x in a.alike],
@@ -105,12 +112,14 @@ def _test(bench: Bench, code: str, label: str, cases: Path) -> Report:
 
 def _try_mistakes(bench: Bench, casebook: Casebook, result: Audit) -> None:
     caught = named = 0
+    scores: dict[str, Score] = {}
     for label, (rule, mistake) in bench.exercise.mistakes.items():
         report = report_of(judge(casebook, map(bench.wrong[label].run, casebook.cases)))
         if report.all_passed:
             result.holes.append(f"mistake {label} passes. Nothing checks that « {rule.title} »")
             continue
         caught += 1
+        scores[label] = report.score
         if report.diagnosis and report.diagnosis[0].hint == mistake.hint:
             named += 1
         elif casebook.guide.mistakes:
@@ -118,8 +127,15 @@ def _try_mistakes(bench: Bench, casebook: Casebook, result: Audit) -> None:
             twins = [other for other in prints if other != label and prints[other] == prints.get(label)]
             why = f"it behaves like {twins[0]}: merge them" if twins else "run `autograder build`"
             result.holes.append(f"mistake {label} does not get its own hint ({why})")
+    for label, earned in sorted(scores.items(), key=lambda pair: (bool(pair[1].doubt), -pair[1].share)):
+        result.earnings.setdefault(_mark_text(earned, casebook.points), []).append(label)
     total = len(bench.wrong)
     result.counts += [f"{caught}/{total}", f"{named}/{total}" if casebook.guide.mistakes else "-"]
+
+
+def _mark_text(earned: Score, maximum: float | None) -> str:
+    mark = f"{points(maximum, earned.share):g}/{maximum:g}" if maximum else f"{earned.share:.0%}"
+    return f"to the teacher, {mark} proposed" if earned.doubt else mark
 
 
 def _try_mutants(search: Search, casebook: Casebook, result: Audit) -> None:

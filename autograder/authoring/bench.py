@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from autograder import values
@@ -43,7 +42,7 @@ class Candidate:
 
 class Bench:
     def __init__(self, exercises: Exercises, name: str) -> None:
-        self.name = name
+        self.name, self._exercises = name, exercises
         self.exercise = exercises.by_name[name]
         self.master = exercises.assignment_of(name)
         self.is_program = bool(self.master.answers[name].master.written_file)
@@ -54,10 +53,16 @@ class Bench:
 
     def _check_definition(self) -> None:
         exercise = self.exercise
-        used = {item.step for item in exercise.rules} | {item.step for item in exercise.samples if item.step}
-        used |= {step for part in exercise.parts for step in part.steps}
+        priced = {rule.step for rule in exercise.rules} | set(exercise.scale)
+        priced |= {step for part in exercise.parts for step in part.steps}
+        priced |= {step for steps in exercise.skips.values() for step in steps}
+        used = priced | {sample.step for sample in exercise.samples if sample.step}
         if unknown := used - {step.id for step in exercise.steps}:
             raise self.fault(f"the step {min(unknown)!r} is not among its steps")
+        if exercise.scale and (free := {step for step in priced if exercise.scale.get(step, 0) <= 0}):
+            raise self.fault(f"its scale gives no points to the step {min(free)!r}")
+        if unknown := {*exercise.skips, *exercise.no_attempt} - set(exercise.mistakes):
+            raise self.fault(f"{min(unknown)!r} is not among its mistakes")
         if len(exercise.mistakes) < sum(len(rule.mistakes) for rule in exercise.rules):
             raise self.fault("two of its mistakes have the same id")
         ids = [*(rule.id for rule in exercise.rules), *(sample.id for sample in exercise.samples)]
@@ -80,7 +85,7 @@ class Bench:
         }
 
     def load(self, variant: Variant, label: str, limits: Limits = LIMITS) -> Candidate:
-        code = self._code(variant, label)
+        code = self._exercises.code(self.name, variant, label)
         try:
             with warnings.catch_warnings(action="ignore"):
                 if self.is_program:
@@ -103,18 +108,6 @@ class Bench:
         run_trusted(as_python(code), f"<{self.name}:{label}>", namespace)
         function: Callable[..., Any] = namespace[self.name]
         return function
-
-    def _code(self, variant: Variant, label: str) -> str:
-        if isinstance(variant, Path):
-            return variant.read_text("utf-8")
-        if not isinstance(variant, Mapping):
-            return variant
-        code = self.master.solution(self.name)
-        for old, new in variant.items():
-            if old not in code:
-                raise self.fault(f"{label} edits {old!r}, which the solution does not contain")
-            code = code.replace(old, new)
-        return code
 
     def arguments(self, drawn: Any) -> tuple[Any, ...]:
         """What `fair`, `answers` and `figure` are called with."""

@@ -11,7 +11,7 @@ from autograder.authoring.exercises import Exercises
 from autograder.authoring.search import HAND_SIZE, Found, Search
 from autograder.casebook import FOLDER, FORMAT, case_key
 from autograder.course import Course
-from autograder.model import CaseNote, FunctionCase, ProgramCase
+from autograder.model import Case, CaseNote, FunctionCase, ProgramCase
 from autograder.vpl.casefile import format_cases
 
 
@@ -87,18 +87,29 @@ def _data(search: Search) -> dict[str, Any]:
         "forbidden": dict(exercise.forbidden),
         "given": bench.given,
         "steps": [asdict(step) for step in exercise.steps],
+        "scale": dict(exercise.scale),
         "parts": [asdict(part) for part in exercise.parts],
         "rules": {rule.id: rule.title for rule in exercise.rules},
         "cases": [_case_data(bench, each) for each in found],
-        "mistakes": [
-            {
-                "id": label,
-                "step": rule.step,
-                "hint": mistake.hint,
-                "prints": " ".join(search.prints(label, cases)),
-            }
-            for label, (rule, mistake) in exercise.mistakes.items()
-        ],
+        "mistakes": [_mistake_data(search, label, cases) for label in exercise.mistakes],
+    }
+
+
+def _mistake_data(search: Search, label: str, cases: list[Case]) -> dict[str, Any]:
+    exercise = search.exercise
+    rule, mistake = exercise.mistakes[label]
+    price = {
+        "is_slip": rule.slip,
+        "skips": list(exercise.skips.get(label, ())),
+        "is_no_attempt": label in exercise.no_attempt,
+    }
+    return {
+        "id": label,
+        "step": rule.step,
+        "rule": rule.id,
+        **{key: value for key, value in price.items() if value},
+        "hint": mistake.hint,
+        "prints": " ".join(search.prints(label, cases)),
     }
 
 

@@ -4,14 +4,14 @@ import importlib
 import multiprocessing
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
-from autograder.authoring import Exercise
+from autograder.authoring import Exercise, Variant
 from autograder.course import Course
 from autograder.course.assignment import Assignment
 from autograder.model import CannotGrade
@@ -58,6 +58,19 @@ class Exercises:
         if len(masters) != 1:
             raise CannotGrade(f"{len(masters)} solution cells in source/ have the id {name}; it takes one")
         return masters[0]
+
+    def code(self, name: str, variant: Variant, label: str) -> str:
+        """A variant of this exercise's solution, written out."""
+        if isinstance(variant, Path):
+            return variant.read_text("utf-8")
+        if not isinstance(variant, Mapping):
+            return variant
+        code = self.assignment_of(name).solution(name)
+        for old, new in variant.items():
+            if old not in code:
+                raise CannotGrade(f"{name}: {label} edits {old!r}, which the solution does not contain")
+            code = code.replace(old, new)
+        return code
 
     def select(self, targets: Sequence[str]) -> list[str]:
         """The names of the exercises that these stages and exercises stand for; of all, if none is given."""

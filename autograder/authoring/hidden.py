@@ -16,7 +16,7 @@ from autograder.authoring.search import LADDER, Found, Search
 from autograder.casebook import FOLDER
 from autograder.course import Course
 from autograder.diagnosis.fingerprint import PASSED
-from autograder.model import CannotGrade, Case, Casebook, CaseNote, FunctionCase, Guide, ProgramCase
+from autograder.model import CannotGrade, Case, Casebook, CaseNote, FunctionCase, ProgramCase
 
 SEED_FILE = "gradebook.seed"
 CACHE_FOLDER = "gradebook.twins"
@@ -34,7 +34,10 @@ def read_seed(root: Path) -> str:
 
 
 def hidden_casebook(course: Course, visible: Casebook, seed: str, cache_folder: Path) -> Casebook | None:
-    """Case i is the twin of visible case i. None for cases that no exercise of the course generated."""
+    """Case i is the twin of visible case i. None for cases that no exercise of the course generated.
+
+    It lists no mistake: few are needed, and whoever marks runs those.
+    """
     data_file = course.root / FOLDER / f"{visible.name}.json"
     if not data_file.is_file():
         return None
@@ -47,7 +50,7 @@ def hidden_casebook(course: Course, visible: Casebook, seed: str, cache_folder: 
             raise CannotGrade("\n".join([f"exercises/ does not define {visible.name}", *exercises.faults]))
         drawn = _write_cache(cache, _draw(Bench(exercises, visible.name), visible, seed))
     twins = [_twin(case, fields) for case, fields in zip(visible.cases, drawn, strict=True)]
-    return replace(visible, cases=twins, origin="", guide=Guide(visible.guide.steps))
+    return replace(visible, cases=twins, origin="", guide=replace(visible.guide, mistakes=()))
 
 
 def _read_cache(path: Path) -> Any:

@@ -11,11 +11,15 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
 from traitlets.config.loader import Config, PyFileConfigLoader
 
+from autograder.authoring import Exercise
+from autograder.authoring.exercises import Exercises
 from autograder.course import Course
-from autograder.course.assignment import BLANK_LINE
-from autograder.course.notebook import Cell, read_notebook
-from autograder.messages import say
-from autograder.model import CannotGrade
+from autograder.course.assignment import BLANK_LINE, Assignment, Role
+from autograder.course.notebook import Cell, as_python, read_notebook
+from autograder.messages import number, say
+from autograder.model import CannotGrade, Guide
+from autograder.run.inspection import names_read
+from autograder.score import checklist
 
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
 
@@ -46,6 +50,40 @@ class ClearTraces(NbGraderPreprocessor):  # type: ignore[misc]
         return nb, resources
 
 
+class PrintScales(NbGraderPreprocessor):  # type: ignore[misc]
+    """End the text above each answer with its exercise's scale, so that the two can never differ."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        course = Course(Path(self.config.CourseDirectory.root))
+        assignment = course.assignments.get(resources["nbgrader"]["assignment"])
+        exercises = Exercises(course).by_name
+        statement = None
+        for cell in nb.cells:
+            marks = cell.metadata.get("nbgrader", {})
+            if cell.cell_type == "markdown" and not marks.get("solution"):
+                statement = cell
+            exercise = exercises.get(marks.get("grade_id"))
+            if assignment and statement and exercise and (scale := _scale_text(exercise, assignment)):
+                statement.source = f"{statement.source.rstrip()}\n\n{scale}"
+        return nb, resources
+
+
+def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
+    maximum, slot = assignment.points(exercise.name), assignment.answers.get(exercise.name)
+    if not (maximum and slot):
+        return ""
+    items = [
+        say("scale.item", title=line.title, points=number(maximum * line.worth))
+        for line in checklist(Guide(exercise.steps, scale=exercise.scale))
+    ]
+    text = say("scale.statement", items=f"{say('scale.separator')} ".join(items))
+    earlier = [each for each in assignment.having(Role.CODE) if each.index < slot.index]
+    called = names_read(as_python(slot.solution))
+    if slot.role is Role.CODE and any(called.intersection(each.functions) for each in earlier):
+        text += f" {say('scale.earlier')}"
+    return text
+
+
 def configure_release(c: Config, root: Path) -> None:
     c.CourseDirectory.root = str(root)
     c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *_solved_files(root)]
@@ -54,6 +92,7 @@ def configure_release(c: Config, root: Path) -> None:
     stock = GenerateAssignment.preprocessors.default()
     c.GenerateAssignment.preprocessors = [
         ClearTraces,
+        PrintScales,
         *(ClearToBlanks if step is ClearSolutions else step for step in stock),
     ]
     # release/ is committed, so it always exists, and nbgrader would otherwise skip the assignment.

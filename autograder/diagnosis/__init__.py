@@ -17,6 +17,8 @@ def diagnose(judged: Judged, wrong_callee: str = "") -> list[Finding]:
         return []
     if wrong_callee:
         return [Finding(EARLIER + wrong_callee, "", say("hint.earlier", name=wrong_callee))]
+    if stub := habits.stub_finding(judged):
+        return [stub]
     if prompt := habits.prompt_finding(judged):
         # A prompt that changes with each call is still in the output, and explains any fault of format.
         others = _explain(_without_prompts(judged))
@@ -33,6 +35,8 @@ def _explain(evidence: Evidence) -> list[Finding]:
     alike = [mistake for mistake in evidence.guide.mistakes if evidence.behaves_like(mistake)]
     if len({mistake.hint for mistake in alike}) == 1:
         return [Finding(alike[0].id, alike[0].step, alike[0].hint)]
+    if evidence.has("crashed"):
+        return trace(evidence)
     habit = (
         habits.program_habit(evidence) if evidence.casebook.is_program else habits.function_habit(evidence)
     )

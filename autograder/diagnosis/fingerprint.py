@@ -8,7 +8,7 @@ that several steps make has a letter for each wrong value and PASSED for each ri
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, zip_longest
 from string import ascii_letters
 from typing import Any
@@ -23,6 +23,8 @@ PASSED = "."
 BROKE = "!"
 # No exercise prints more, so what lies beyond says nothing new, and would only cost time.
 MAX_READ = 20_000
+
+Values = tuple[str | float, ...]
 
 
 class Evidence(Judged):
@@ -57,20 +59,26 @@ def _fingerprint(case: Case, outcome: Outcome, passed: bool, parts: Sequence[Par
     if passed:
         return PASSED
     if outcome.status != "finished":
-        return BROKE + _short(outcome.crash.kind if outcome.crash else outcome.status)
+        return broken_print(outcome)
     if isinstance(case, FunctionCase):
         return _short(repr([_as_floats(values.canonical(outcome.value)), bool(outcome.changed)]))
     digests = [_short(repr(lines_of(outcome.stdout)))]
     for part in parts:
-        wanted, obtained = values_of(part, expected_of(case)), values_of(part, outcome.stdout)
-        if wanted == obtained:
-            digests.append(PASSED)
-        elif len(part.steps) == 1:
-            digests.append(_short(repr(obtained)))
-        else:
-            pairs = islice(zip_longest(wanted, obtained), len(wanted) + 1)
-            digests.append("".join(PASSED if a == b else _letter(b) for a, b in pairs))
+        digests.append(part_digest(part, values_of(part, expected_of(case)), values_of(part, outcome.stdout)))
     return ":".join(digests)
+
+
+def part_digest(part: Part, wanted: Values, obtained: Values) -> str:
+    if wanted == obtained:
+        return PASSED
+    if len(part.steps) == 1:
+        return _short(repr(list(obtained)))
+    pairs = islice(zip_longest(wanted, obtained), len(wanted) + 1)
+    return "".join(PASSED if a == b else _letter(b) for a, b in pairs)
+
+
+def broken_print(outcome: Outcome) -> str:
+    return BROKE + _short(outcome.crash.kind if outcome.crash else outcome.status)
 
 
 def _crash_print(outcome: Outcome) -> str:
@@ -91,13 +99,19 @@ def lines_of(output: str) -> list[list[str]]:
     return [line.split() for line in output[:MAX_READ].strip().splitlines()]
 
 
-def values_of(part: Part, output: str) -> list[str | float]:
+def values_of(part: Part, output: str) -> Values:
     """A part's values, whatever their layout, letter case, accents or way of writing a number."""
-    plain = unicodedata.normalize("NFD", output[:MAX_READ]).encode("ascii", "ignore").decode()
-    return [_value(text) for text in re.findall(part.pattern, plain, re.IGNORECASE | re.MULTILINE) if text]
+    return _values(part.pattern, output[:MAX_READ])
 
 
-def _value(text: str) -> str | float:
+# A class's copies print the same few outputs, and each is read for its hints and for its mark.
+@lru_cache(maxsize=2048)
+def _values(pattern: str, output: str) -> Values:
+    plain = unicodedata.normalize("NFD", output).encode("ascii", "ignore").decode()
+    return tuple(value_of(text) for text in re.findall(pattern, plain, re.IGNORECASE | re.MULTILINE) if text)
+
+
+def value_of(text: str) -> str | float:
     is_number = re.fullmatch(r"-?\d+([.,]\d*)?", text)
     return float(text.replace(",", ".")) if is_number else text.lower()
 

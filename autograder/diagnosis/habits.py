@@ -1,16 +1,25 @@
 """Slips that can happen in any exercise, and so need no catalogue."""
 
+import math
+import re
+import sys
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 from autograder import values
-from autograder.diagnosis.fingerprint import Evidence, expected_of, lines_of, values_of
+from autograder.diagnosis.fingerprint import MAX_READ, Evidence, expected_of, lines_of, values_of
 from autograder.judge import Judged
 from autograder.messages import joined, say
-from autograder.model import Finding, FunctionCase, Outcome, Part, ProgramCase
+from autograder.model import Case, Crash, Finding, FunctionCase, Outcome, Part, ProgramCase
 
 FORMAT = "format"
 WORDS_AND_NUMBERS = Part("", r"-?\d+(?:\.\d+)?|[a-z]\w*", ())
+USUAL_IMPORTS = {
+    "np": "import numpy as np",
+    "numpy": "import numpy",
+    "Counter": "from collections import Counter",
+}
 
 
 def wrong_format() -> Finding:
@@ -24,6 +33,46 @@ def is_constant(judged: Judged) -> bool:
     if len(answers) < 2 or first is None or all(judged.passed):
         return False
     return all(outcome.status == "finished" and outcome.value == first for outcome in judged.outcomes)
+
+
+def stub_finding(judged: Judged) -> Finding | None:
+    """An untouched stub is never run, so a `raise NotImplementedError` that was reached lies among code."""
+    if any(outcome.status == "not-attempted" and outcome.crash for outcome in judged.outcomes):
+        message_id = "hint.raise-in-program" if judged.casebook.is_program else "hint.raise-in-function"
+        return Finding("raise-left", "", say(message_id))
+    return None
+
+
+def crash_finding(judged: Judged) -> Finding | None:
+    """The commonest error, with the step that raises such errors, if the exercise knows of one."""
+    crashes = [run.crash for run in judged.outcomes if run.status == "crashed" and run.crash]
+    if not crashes:
+        return None
+    kind, count = Counter(crash.kind for crash in crashes).most_common(1)[0]
+    crash = next(crash for crash in crashes if crash.kind == kind)
+    hint = say("hint.crash-at", kind=kind, line=crash.line) if crash.line else say("hint.crash", kind=kind)
+    if count < len(judged.cases):
+        hint = say("hint.crash-sometimes", count=count, crash=hint)
+    if advice := _about_missing_name(crash):
+        return Finding(f"crash:{kind}", "", f"{hint} {advice}")
+    for step in judged.guide.steps:
+        if step.crashes and re.search(step.crashes, f"{crash.kind}: {crash.message}"):
+            return Finding(f"step:{step.id}", step.id, f"{hint} {step.hint}")
+    return Finding(f"crash:{kind}", "", f"{hint} {say('hint.crash-first')}")
+
+
+def _about_missing_name(crash: Crash) -> str:
+    missing = re.match(r"name '(\w+)' is not defined", crash.message)
+    if crash.kind != "NameError" or missing is None:
+        return ""
+    name = missing[1]
+    if name in USUAL_IMPORTS:
+        return say("hint.import", name=name, line=USUAL_IMPORTS[name])
+    if name in sys.stdlib_module_names and f"{name}." in crash.source:
+        return say("hint.import", name=name, line=f"import {name}")
+    if callable(getattr(math, name, None)) and f"{name}(" in crash.source:
+        return say("hint.import", name=name, line=f"from math import {name}")
+    return ""
 
 
 def prompt_finding(judged: Judged) -> Finding | None:
@@ -54,7 +103,7 @@ def program_habit(evidence: Evidence) -> Finding | None:
         return Finding("no-output", FORMAT, say("hint.no-output"))
     if all(_has_extra_lines(*pair) for pair in pairs) and len(pairs) > len(evidence.cases) / 2:
         return Finding("extra-output", FORMAT, say("hint.extra-output"))
-    if all(values_of(WORDS_AND_NUMBERS, a) == values_of(WORDS_AND_NUMBERS, b) != [] for a, b in pairs):
+    if all(values_of(WORDS_AND_NUMBERS, a) == values_of(WORDS_AND_NUMBERS, b) != () for a, b in pairs):
         return wrong_format()
     return None
 
@@ -84,6 +133,29 @@ def function_habit(evidence: Evidence) -> Finding | None:
     if all(any(_same_content(answer, outcome.value) for answer in case.answers) for case, outcome in failed):
         return Finding(FORMAT, FORMAT, say("hint.value-form"))
     return None
+
+
+def has_right_content(case: Case, outcome: Outcome) -> bool:
+    """Whether the right result is there, though printed for returned, dressed otherwise, or done in place."""
+    if outcome.status != "finished":
+        return False
+    if isinstance(case, ProgramCase):
+        expected, output = expected_of(case), without_prompts(outcome).stdout
+        if values_of(WORDS_AND_NUMBERS, expected) == values_of(WORDS_AND_NUMBERS, output) != ():
+            return True
+        # Any answer at all is among the lines of a program that prints enough of them.
+        return _has_extra_lines(expected, output) and len(lines_of(output)) <= 2 * len(lines_of(expected)) + 1
+    if outcome.value is None and outcome.stdout.strip():
+        return any(_is_printed_last(answer, outcome.stdout) for answer in case.answers)
+    return any(_same_content(answer, outcome.value) for answer in case.answers)
+
+
+def _is_printed_last(expected: Any, output: str) -> bool:
+    # NumPy prints its scalars as `np.float64(1.5)`.
+    output = re.sub(r"np\.\w+\(|array\(", "(", output[-MAX_READ:])
+    wanted = values_of(WORDS_AND_NUMBERS, repr(_leaves(values.canonical(expected))))
+    printed = values_of(WORDS_AND_NUMBERS, output)[-len(wanted) :]
+    return bool(wanted) and values.same(list(wanted), list(printed))
 
 
 def _same_content(expected: Any, obtained: Any) -> bool:

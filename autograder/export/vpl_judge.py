@@ -19,7 +19,7 @@ from autograder.run.plan import Event, Files, Folder, Plan
 from autograder.run.programs import Program
 from autograder.run.readable import readable_paths
 from autograder.run.runners import Confine, ProcessRunner
-from autograder.score import grade_between
+from autograder.score import grade_between, score
 from autograder.show.text import render_text
 from autograder.suite import report_of
 
@@ -40,8 +40,10 @@ def evaluate(folder: str, name: str, compare: str) -> str:
         judged = _test(casebook, program)
     except CannotGrade as error:
         return _feedback(Report(name, error=str(error).replace(f"{home / FOLDER / name}.", "vpl_evaluate.")))
-    feedback = _feedback(report_of(judged, program.name))
     minimum, maximum = _setting("VPL_GRADEMIN", 0), _setting("VPL_GRADEMAX", 10)
+    # No teacher can be asked here, so a proposed mark stands.
+    report = report_of(judged, program.name, earned=replace(score(judged), doubt=""))
+    feedback = _feedback(replace(report, points=report.points or max(0, maximum - minimum)))
     if minimum >= maximum:
         return feedback
     mark = f"{grade_between(judged, minimum, maximum):.2f}".removesuffix(".00")

@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from autograder.authoring.exercises import Exercises
 from autograder.casebook import canonical_name
 from autograder.course.assignment import Assignment, Role, Slot, Suite, Test
 from autograder.course.notebook import as_python
-from autograder.grade.readings import Code, Reading
+from autograder.diagnosis.fingerprint import Evidence
+from autograder.diagnosis.results import results_of
+from autograder.grade.readings import Code, Reading, as_masters_variant
 from autograder.judge import Judged, judge
 from autograder.messages import say
-from autograder.model import EMPTY, Casebook, Outcome
+from autograder.model import EMPTY, CannotGrade, Casebook, KnownMistake, Outcome
 from autograder.run.inspection import imported_modules
 from autograder.run.kernel import Kernel, Result
 from autograder.run.languages import CODE_SUFFIXES, PROGRAM_SUFFIXES
@@ -88,6 +91,54 @@ class CopyRunner:
             judged = judge(cases, outcomes)
         self._kernel.has_looped = self._kernel.has_looped or judged.has("timeout")
         return replace(attempt, judged=judged)
+
+
+class HiddenCases:
+    """A test's hidden cases, and how listed mistakes behave on them.
+
+    A mistake is run when a copy first calls for it, and as a copy is, so that the two can be compared.
+    """
+
+    def __init__(
+        self, casebook: Casebook, test: Test, assignment: Assignment, exercises: Exercises, runner: Runner
+    ) -> None:
+        self.casebook, self._test, self._assignment = casebook, test, assignment
+        self._exercises, self._runner = exercises, runner
+        self._prints: dict[str, Sequence[str | None]] = {}
+
+    def recognised(self, hidden: Judged, visible: Judged) -> Judged:
+        """The hidden results, with the listed mistakes that bear on their mark.
+
+        Those are the one that the visible cases show, if it is confirmed, and else the grave ones too.
+        """
+        if all(results_of(hidden).right):
+            return hidden
+        grave = [mistake for mistake in visible.guide.mistakes if mistake.is_grave]
+        for mistake in results_of(visible).alike:
+            if results_of(judged := self._listing(hidden, [mistake])).alike:
+                return judged
+        return self._listing(hidden, grave)
+
+    def _listing(self, hidden: Judged, mistakes: Sequence[KnownMistake]) -> Judged:
+        here = [replace(mistake, prints=self._prints_of(mistake.id)) for mistake in mistakes]
+        return replace(hidden, casebook=replace(self.casebook, guide=replace(hidden.guide, mistakes=here)))
+
+    def _prints_of(self, label: str) -> Sequence[str | None]:
+        if label not in self._prints:
+            self._prints[label] = self._run(label)
+        return self._prints[label]
+
+    def _run(self, label: str) -> Sequence[str | None]:
+        name, test = self.casebook.name, self._test
+        exercise = self._exercises.by_name.get(name)
+        if exercise is None or label not in exercise.mistakes:
+            raise CannotGrade(f"exercises/ no longer lists the mistake {label}. Run `autograder build`.")
+        code = self._exercises.code(name, exercise.mistakes[label][1].code, label)
+        reading = as_masters_variant(self._assignment, test, code)
+        runner = CopyRunner(self._runner, self._assignment, self._assignment.files, reading)
+        judged = runner.run(reading, {test: (self.casebook, "")})[test].judged
+        assert judged
+        return Evidence.of(judged).prints
 
 
 def given_cells_fault(runner: Runner, assignment: Assignment) -> str:

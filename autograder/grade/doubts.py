@@ -10,11 +10,10 @@ from autograder.grade.attempts import Attempt
 from autograder.grade.layout import Remarks
 from autograder.gradebook.records import Mark
 from autograder.messages import listed, number, say
-from autograder.model import COMPILATION_ERROR
+from autograder.model import SYNTAX_ERRORS
 from autograder.score import points
 from autograder.show.wording import error_text
 
-SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError", COMPILATION_ERROR)
 # A report's plain text: its points in Jupyter, and elsewhere its count of cases.
 SAVED_POINTS = re.compile(r"\d{1,6}(\.\d+)?")
 SAVED_COUNT = re.compile(r"<Report .*: (\d{1,6})/([1-9]\d{0,5})>")
@@ -26,18 +25,24 @@ def note_doubts(
     losing = {test: each for test, each in attempts.items() if (marks[test.id].points or 0) < test.points}
     for test, attempt in losing.items():
         name, mark = answers.assignment.question(test.id).name, marks[test.id]
-        for doubt in filter(None, [_saved_better(test, name, mark, answers), _not_working(name, attempt)]):
+        if doubt := _saved_better(test, name, mark, answers):
+            remarks.note(doubt, look=True)
+        if mark.points is not None and (doubt := _not_working(name, attempt)):
             remarks.note(doubt, look=True)
         may_be_in_pieces = attempt.file and any(
             block.slot in (None, test.answer) for block in answers.kernel_blocks
         )
-        if may_be_in_pieces and not (mark.points or (mark.report is not None and mark.report.is_blank)):
+        is_blank = mark.report is not None and mark.report.is_blank
+        if may_be_in_pieces and mark.points == 0 and not is_blank:
             remarks.note(say("look.no-reading-passes", name=name), look=True)
         if test.answer and _has_versions(test.answer, answers):
             remarks.note(say("look.versions", name=name), look=True)
+    # Their own flag says why, and goes once the teacher has marked them.
+    handed_over = [test.answer for test in losing if test.answer and marks[test.id].points is None]
     for block in answers.kernel_blocks:
         is_broken = block.is_in_code_cell and not all(statement.node for statement in block.statements)
-        if is_broken and (losing or block.slot) and not (block.slot and block.slot.role is Role.WRITTEN):
+        is_read_anyway = block.slot in handed_over or (block.slot and block.slot.role is Role.WRITTEN)
+        if is_broken and (losing or block.slot) and not is_read_anyway:
             remarks.note(say("look.does-not-compile", where=block.where), look=True)
     _note_other_files(attempts, answers, remarks)
     blank = [test for test in losing if (report := marks[test.id].report) is not None and report.is_blank]
@@ -53,7 +58,10 @@ def _saved_better(test: Test, name: str, mark: Mark, answers: Answers) -> str:
         return ""
     ours = mark.report.passed / mark.report.total
     for text in shown:
-        if SAVED_POINTS.fullmatch(text) and float(text) > points(test.points, mark.report.share) + 0.005:
+        if (
+            SAVED_POINTS.fullmatch(text)
+            and float(text) > points(test.points, mark.report.score.share) + 0.005
+        ):
             return say(
                 "look.saved-points", name=name, saved=number(float(text)), ours=number(mark.points or 0)
             )

@@ -1,27 +1,38 @@
 """Mark one copy: run it as its student did, repair what that cannot grade, and say what needs a look."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from autograder.course.assignment import Role, Slot, Test, code_lines
-from autograder.course.notebook import as_text
+from autograder.course.notebook import as_python, as_text
 from autograder.grade.answers import Answers
-from autograder.grade.attempts import Attempt, CopyRunner
+from autograder.grade.attempts import Attempt, CopyRunner, HiddenCases
 from autograder.grade.doubts import note_doubts
-from autograder.grade.readings import Reading, as_run, kernel_repair, program_repairs, starting_files
+from autograder.grade.readings import (
+    Reading,
+    as_run,
+    kernel_repair,
+    program_repairs,
+    starting_files,
+    with_solutions,
+)
 from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status
 from autograder.judge import Judged, judge
-from autograder.messages import say
-from autograder.model import Casebook, Outcome
+from autograder.messages import joined, number, say
+from autograder.model import Casebook, Outcome, Score
+from autograder.run.inspection import names_read
 from autograder.run.plan import Runner
-from autograder.score import check_points, needs_hidden_cases, points, score
+from autograder.score import check_points, confirmed, points, score, with_code_in_view
 from autograder.show.wording import crash_line, error_text, what_stopped
 from autograder.suite import report_of
 
+# A mark that the hidden cases lower by this share of the question is worth the teacher's look.
+ODD_GAP = 0.25
+
 
 def mark_copy(
-    copy: Copy, answers: Answers, hidden_cases: Mapping[str, Casebook], runner: Runner
+    copy: Copy, answers: Answers, hidden_cases: Mapping[str, HiddenCases], runner: Runner
 ) -> MarkedCopy:
     """`hidden_cases` are by test id. Feedback is made from the visible runs, which never meet one."""
     assignment, remarks = answers.assignment, answers.work.remarks
@@ -32,9 +43,19 @@ def mark_copy(
         attempts[test] = _best_attempt(test, attempts[test], answers, copy_runner)
         remarks.include(attempts[test].reading.remarks)
     hidden = _try_hidden(attempts, hidden_cases, copy_runner)
-    failing = {test.suite.target for test, each in attempts.items() if test.suite and not _passes(test, each)}
-    marks = {test.id: _mark(test, attempts[test], hidden.get(test), failing) for test in assignment.tests}
     texts = {slot.name: _answer_text(slot, answers, attempts) for slot in assignment.answers.values()}
+    marks: dict[str, Mark] = {}
+    wrong: list[Slot] = []
+    for test, attempt in attempts.items():
+        tried = _tried(attempt, hidden.get(test), hidden_cases.get(test.id))
+        text = texts[test.answer.name] if test.answer else ""
+        if tried and not tried.is_right:
+            callees = [slot for slot in wrong if _calls(attempt, text, slot)]
+            if callees:
+                tried = _retried(test, attempt, callees, hidden_cases.get(test.id), copy_runner)
+            if test.answer and test.answer.role is Role.CODE and (not callees or not tried.is_right):
+                wrong.append(test.answer)
+        marks[test.id] = _mark(test, attempt, hidden.get(test), tried, text, answers)
     texts |= answers.work.written
     for question in assignment.questions:
         if question.manual:
@@ -136,13 +157,64 @@ def _explained(test: Test, attempt: Attempt, answers: Answers) -> Attempt:
 # Points
 
 
+@dataclass(frozen=True)
+class Tried:
+    """The results that make a question's mark. `solved` names the earlier answers that were replaced."""
+
+    visible: Judged
+    hidden: Judged | None
+    solved: Sequence[str] = ()
+
+    @property
+    def is_right(self) -> bool:
+        return all(self.visible.passed) and (self.hidden is None or all(self.hidden.passed))
+
+
+def _tried(attempt: Attempt, hidden: Attempt | None, cases: HiddenCases | None) -> Tried | None:
+    if not attempt.judged:
+        return None
+    if not (cases and hidden and hidden.judged):
+        return Tried(attempt.judged, None)
+    return Tried(attempt.judged, cases.recognised(hidden.judged, attempt.judged))
+
+
+def _calls(attempt: Attempt, text: str, earlier: Slot) -> bool:
+    """An earlier function that failed to be defined is named by the answer's text alone."""
+    is_defined = attempt.uses is not None
+    return is_defined and not {*(attempt.uses or ()), *names_read(as_python(text))}.isdisjoint(
+        earlier.functions
+    )
+
+
+def _retried(
+    test: Test, attempt: Attempt, callees: Sequence[Slot], cases: HiddenCases | None, runner: CopyRunner
+) -> Tried:
+    """These runs have the master's code within reach, so no feedback may quote them."""
+    reading = with_solutions(attempt.reading, test, callees)
+    visible = runner.run(reading, {test: (_visible(test)[0], "")})[test]
+    hidden = None
+    if cases and _has_points_to_confirm(visible):
+        hidden = runner.run(reading, {test: (cases.casebook, "")})[test]
+    tried = _tried(visible, hidden, cases)
+    assert tried
+    return replace(tried, solved=[name for slot in callees for name in slot.functions])
+
+
+def _has_points_to_confirm(attempt: Attempt) -> bool:
+    """Code that loops goes to the teacher in any case, and would take long."""
+    judged = attempt.judged
+    return judged is not None and not judged.has("timeout") and score(judged).share > 0
+
+
 def _try_hidden(
-    attempts: Mapping[Test, Attempt], hidden_cases: Mapping[str, Casebook], runner: CopyRunner
+    attempts: Mapping[Test, Attempt], hidden_cases: Mapping[str, HiddenCases], runner: CopyRunner
 ) -> dict[Test, Attempt]:
     by_reading: dict[Reading, dict[Test, tuple[Casebook | None, str]]] = defaultdict(dict)
     has_hidden_checks = any(test.full_check != test.check for test in attempts)
     for test, attempt in attempts.items():
-        cases = hidden_cases.get(test.id) if attempt.judged and needs_hidden_cases(attempt.judged) else None
+        cases = None
+        if test.id in hidden_cases and _has_points_to_confirm(attempt):
+            cases = hidden_cases[test.id].casebook
         if cases and attempt.files:
             by_reading[Reading(file=attempt.file, files=attempt.files)][test] = cases, ""
             cases = None
@@ -159,42 +231,75 @@ def _try_hidden(
     return found
 
 
-def _mark(test: Test, attempt: Attempt, hidden: Attempt | None, failing: set[str]) -> Mark:
+def _mark(
+    test: Test, attempt: Attempt, hidden: Attempt | None, tried: Tried | None, text: str, answers: Answers
+) -> Mark:
     mark = Mark(test.id, test.points, test.points)
-    if test.suite and attempt.judged:
-        wrong_callee = next((name for name in attempt.uses or () if name in failing), "")
-        mark = _suite_mark(test, attempt.judged, hidden.judged if hidden else None, wrong_callee)
+    if tried and attempt.judged:
+        mark = _suite_mark(test, attempt.judged, tried, text, answers.assignment.question(test.id).name)
         failure = attempt.failure
         is_news = failure and failure.status != "not-attempted" and failure not in attempt.judged.outcomes
         if failure and is_news and not all(attempt.judged.passed) and not attempt.file:
             mark = replace(mark, notes=(*mark.notes, say("note.cell-stopped", cause=_cause(failure))))
     if attempt.check and (allowed := check_points(test.points, attempt.check)) < test.points:
-        mark = replace(
-            mark,
-            points=min(mark.points or 0, allowed),
-            notes=(*mark.notes, _check_note(attempt.check, allowed)),
-        )
+        mark = _capped(mark, allowed, _check_note(attempt.check, allowed))
     if hidden and hidden.check and (allowed := check_points(test.points, hidden.check)) < (mark.points or 0):
         note = say("note.no-answer" if hidden.check.status == "not-attempted" else "note.hidden-test")
-        mark = replace(mark, points=allowed, notes=(*mark.notes, note))
+        mark = _capped(mark, allowed, note)
     return mark
 
 
-def _suite_mark(test: Test, visible: Judged, hidden: Judged | None, wrong_callee: str) -> Mark:
+def _capped(mark: Mark, allowed: float, note: str) -> Mark:
+    mark = replace(mark, notes=(*mark.notes, note))
+    if mark.points is None:
+        return replace(mark, proposed=min(mark.proposed or 0, allowed))
+    return replace(mark, points=min(mark.points, allowed))
+
+
+def _suite_mark(test: Test, shown: Judged, tried: Tried, text: str, name: str) -> Mark:
+    """The report shows the copy's own run on the visible cases, and the checklist that counts."""
     assert test.suite
-    report = report_of(visible, wrong_callee=wrong_callee)
-    earned = score(visible, hidden, calls_a_wrong_one=bool(wrong_callee))
+    all_or_nothing = test.suite.all_or_nothing
+    visible = earned = score(tried.visible)
+    if tried.hidden:
+        hidden = score(tried.hidden)
+        if hidden.doubt:
+            hidden = replace(hidden, doubt=say("look.on-hidden", doubt=hidden.doubt))
+        earned = confirmed(visible, hidden)
+    if test.answer:
+        own_lines = code_lines(text) - code_lines(test.answer.released)
+        earned = with_code_in_view(earned, tried.visible, len(own_lines))
+    if all_or_nothing or not test.points:
+        # There is nothing for the teacher to weigh.
+        earned = Score(earned.share, earned.lines)
+    report = report_of(shown, wrong_callee=next(iter(tried.solved), ""), earned=earned)
+    awarded = points(test.points, earned.share, all_or_nothing=all_or_nothing)
     notes, flag = [], ""
-    if test.suite.all_or_nothing and 0 < report.passed < report.total:
+    if tried.solved and test.points:
+        notes.append(say("note.retried", names=joined(tried.solved), count=len(tried.solved)))
+    if all_or_nothing and 0 < earned.share < 1:
         notes.append(say("note.all-or-nothing"))
-    if earned.unconfirmed:
-        notes.append(say("note.twins-failed", count=earned.unconfirmed))
-    if earned.confirmed is not None:
-        flag = say(
-            "look.twins", name=report.name, visible=report.passed, total=report.total, hidden=earned.confirmed
-        )
-    awarded = points(test.points, earned.share, all_or_nothing=test.suite.all_or_nothing)
-    return Mark(test.id, awarded, test.points, report, tuple(notes), flag=flag)
+    if earned.share < visible.share:
+        notes.append(say("note.hidden-lower"))
+        seen = number(points(test.points, visible.share))
+        if visible.share == 1 or visible.share - earned.share >= ODD_GAP:
+            flag = say("look.hidden-lower", name=name, visible=seen, hidden=number(awarded))
+    mark = Mark(test.id, awarded, test.points, replace(report, points=test.points), tuple(notes), flag=flag)
+    if not earned.doubt:
+        return mark
+    flag = say(
+        "look.handed-over",
+        name=name,
+        doubt=_with_cause(earned, shown) if not tried.solved else earned.doubt,
+        proposed=number(awarded),
+        maximum=number(test.points),
+    )
+    return replace(mark, points=None, proposed=awarded, flag=flag)
+
+
+def _with_cause(earned: Score, shown: Judged) -> str:
+    crash = next((outcome.crash for outcome in shown.outcomes if outcome.crash), None)
+    return say("look.with-cause", doubt=earned.doubt, cause=error_text(crash)) if crash else earned.doubt
 
 
 def _check_note(check: Outcome, allowed: float) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.course.assignment import Role, Slot, Test, code_lines
+from autograder.course.assignment import Assignment, Role, Slot, Test, code_lines
 from autograder.course.capytale import MODULE, MODULE_IMPORT, WRITER
 from autograder.course.notebook import as_python
 from autograder.grade.answers import Answers, defined_name
@@ -194,6 +194,30 @@ def _explain_definition(
         remarks.repair(say("repair.function-elsewhere", name=name, where=block.where))
     elif len(others) > 1:
         remarks.repair(say("repair.stub-left", name=name))
+
+
+def with_solutions(reading: Reading, test: Test, solved: Sequence[Slot]) -> Reading:
+    """The same run up to this test, which then finds the master's functions of these answers.
+
+    They get a namespace of their own, so that their helpers and the student's cannot clash.
+    """
+    source = "\n".join(as_python(slot.solution) for slot in solved)
+    names = [name for slot in solved for name in slot.functions]
+    code = (
+        f"exec({source!r}, _solved := dict(globals()))\n"
+        f"globals().update({{name: _solved[name] for name in {names!r}}})"
+    )
+    return Reading([*reading.steps[: reading.steps.index(test)], Code(code), test])
+
+
+def as_masters_variant(assignment: Assignment, test: Test, code: str) -> Reading:
+    """The master with other code for this test's answer, such as a listed mistake."""
+    assert test.suite
+    if test.is_on_a_program:
+        file = f"{test.suite.casebook.name}.py"
+        return Reading(file=file, files={**assignment.files, file: code.encode()})
+    above = [slot for slot in assignment.having(Role.GIVEN, Role.CODE) if slot.index < test.slot.index]
+    return Reading([*(Code(as_python(slot.solution), slot) for slot in above), Code(as_python(code)), test])
 
 
 def program_repairs(test: Test, answers: Answers, left: Files, passes_none: bool) -> Iterator[Reading]:

@@ -84,7 +84,7 @@ def progress(mark: Mark, assignment: Assignment) -> str:
     if mark.maximum:
         share = mark.points / mark.maximum
     else:
-        share = mark.report.share if mark.report is not None else 0
+        share = mark.report.score.share if mark.report is not None else 0
     if share > 0:
         return "full" if share >= 1 - 1e-9 else "partial"
     if mark.report is not None:

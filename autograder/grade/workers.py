@@ -16,11 +16,12 @@ from itertools import islice
 from multiprocessing.util import Finalize
 from typing import Self
 
+from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import CACHE_FOLDER, hidden_casebook
 from autograder.course import Course
 from autograder.course.assignment import Assignment, Test
 from autograder.grade.answers import Answers, Work
-from autograder.grade.attempts import given_cells_fault
+from autograder.grade.attempts import HiddenCases, given_cells_fault
 from autograder.grade.handouts import Handouts
 from autograder.grade.marks import mark_copy
 from autograder.gradebook.records import Copy, MarkedCopy, Status
@@ -51,8 +52,13 @@ class Marker:
         return Sandbox(self.policy)
 
     @cached_property
-    def _hidden_cases(self) -> dict[str, Casebook]:
-        return {test.id: cases for test in self.assignment.tests if (cases := self.hidden_cases_of(test))}
+    def _hidden_cases(self) -> dict[str, HiddenCases]:
+        exercises = Exercises(self.course)
+        return {
+            test.id: HiddenCases(cases, test, self.assignment, exercises, self.sandbox)
+            for test in self.assignment.tests
+            if (cases := self.hidden_cases_of(test))
+        }
 
     @cached_property
     def _fault(self) -> str:

@@ -1,10 +1,10 @@
 """What the gradebook holds of a student, of their copy and of its marks."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from autograder.model import Report
+from autograder.model import Report, Score
 
 # Where the marks and comments of a question go when it leaves the master.
 REMOVED_FILE = "gradebook.removed.jsonl"
@@ -57,6 +57,7 @@ class Mark:
     `points` is None while it waits for the teacher, and `manual` says that the teacher gave it.
     `report` covers the visible cases alone. `notes` are sentences on any other lost point;
     they never show a hidden case. `flag` is a sentence for the teacher alone.
+    Code that behaviour cannot judge waits too: `proposed` is then what its tests prove, and `flag` says why.
     """
 
     question: str
@@ -67,11 +68,23 @@ class Mark:
     manual: bool = False
     comment: str = ""
     flag: str = ""
+    proposed: float | None = None
 
     @property
     def shown_report(self) -> Report | None:
-        """A report that is all praise is left out where notes tell why the points were lost all the same."""
-        return None if self.report is not None and self.report.all_passed and self.notes else self.report
+        """The report, less what would contradict a mark that does not come from its checklist."""
+        report = self.report
+        if report is None:
+            return None
+        if self.points is not None and not self.manual:
+            is_by_checklist = (
+                report.share is not None and abs(self.points - report.share * self.maximum) < 0.01
+            )
+            if is_by_checklist:
+                return report
+        if report.all_passed and self.notes:
+            return None
+        return replace(report, score=Score(report.score.share))
 
 
 @dataclass(frozen=True)

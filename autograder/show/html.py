@@ -19,6 +19,7 @@ CODE = (
     "overflow:auto"
 )
 MARK = "background-color:#ffe066;color:#000;font-weight:bold;border-bottom:2px solid #000"
+CELL = "padding:1px 16px 1px 0;border:none;text-align:left;vertical-align:top"
 # Past this many failures, only their titles are given: the report is saved with the notebook.
 MAX_DETAILED = 12
 
@@ -33,9 +34,12 @@ def render_html(report: Report) -> str:
         blocks.append(
             _banner("hint", say("labelled", label=f"💡 <strong>{lead_in}</strong>", text=_text(finding.hint)))
         )
+    if sentence := wording.for_teacher(report):
+        blocks.append(_banner("neutral", _text(sentence)))
     if list_cases:
         failures = wording.failures(report)
         blocks += [_failure(case, report.name, is_open=True) for case in failures[:1]]
+        blocks.append(_checklist(report))
         others = [
             _failure(case, report.name) if number < MAX_DETAILED else f"<div>{_title(case)}</div>"
             for number, case in enumerate(failures[1:], 1)
@@ -67,6 +71,20 @@ def _fold(title: str, content: str, *, is_open: bool = False) -> str:
         f'<summary style="cursor:pointer;display:list-item">{title}</summary>'
         f'<div style="margin:4px 0 8px 18px">{content}</div></details>'
     )
+
+
+def _checklist(report: Report) -> str:
+    total, ticks = wording.checklist(report)
+    if not ticks:
+        return ""
+    rows = "".join(
+        f'<tr style="background:none"><td style="{CELL}">{tick.sign} {_text(tick.title)}</td>'
+        f'<td style="{CELL};text-align:right;white-space:nowrap">{tick.points}</td>'
+        f'<td style="{CELL}">{_text(tick.why)}</td></tr>'
+        for tick in ticks
+    )
+    table = f'<table style="width:auto;margin:0;font-size:inherit;table-layout:auto">{rows}</table>'
+    return _fold(f"<strong>{total}</strong>", table, is_open=report.share != 1)
 
 
 def _group(title: str, items: list[str]) -> str:

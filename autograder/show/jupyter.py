@@ -59,7 +59,7 @@ def _score_text(report: Report) -> str:
     if maximum is None:
         # Whatever the cell is worth, nbgrader reads these as all of it and as none.
         return repr(report) if report.all_passed else "0"
-    return repr(float(points(maximum, report.share)))
+    return repr(float(points(maximum, report.score.share)))
 
 
 def _points_of_running_cell() -> float | None:

@@ -23,7 +23,19 @@ def render_text(report: Report) -> str:
         lines.append(visible(say("labelled", label=wording.verdict(case), text=case.name)))
         if number == 0:
             lines.append(textwrap.indent("\n".join(_details(case, report.name)), "  "))
+    total, ticks = wording.checklist(report)
+    if sentence := wording.for_teacher(report):
+        lines += ["", sentence]
+    elif ticks and report.share == 1:
+        lines.append(total)
+    elif ticks:
+        lines += ["", total, *map(_tick, ticks)]
     return "\n".join(lines)
+
+
+def _tick(tick: wording.Tick) -> str:
+    line = say("labelled", label=f"{tick.sign} {tick.title}", text=tick.points)
+    return visible(f"{line} ({tick.why})" if tick.why else line)
 
 
 def _details(case: CaseResult, name: str) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autograder import values
-from autograder.messages import joined, knows, say
+from autograder.messages import joined, knows, number, say
 from autograder.model import (
     COMPILATION_ERROR,
     EMPTY,
@@ -18,6 +18,7 @@ from autograder.model import (
     ProgramCase,
     Report,
 )
+from autograder.score import points
 from autograder.show.difference import Span, first_difference, values_difference, visible
 from autograder.vpl.matching import expected_text
 
@@ -41,6 +42,16 @@ class Details:
     extra: list[Panel]
 
 
+@dataclass(frozen=True)
+class Tick:
+    """A line of the checklist, in words."""
+
+    sign: str
+    title: str
+    points: str
+    why: str
+
+
 def summary(report: Report) -> tuple[Tone, str, bool]:
     """The report's main line, and whether the cases are worth listing after it."""
     if report.error:
@@ -53,9 +64,36 @@ def summary(report: Report) -> tuple[Tone, str, bool]:
             outcomes[0].detail, "report.to-do"
         )
         return "neutral", say(message_id, name=report.name), False
+    if report.all_passed and report.share != 1:
+        return "neutral", say("report.visible-passed", total=report.total), True
     if report.all_passed:
         return "good", say("report.all-passed", total=report.total), True
     return "bad", say("report.some-passed", count=report.passed, total=report.total), True
+
+
+def for_teacher(report: Report) -> str:
+    """That the teacher will decide, if there are points to decide on."""
+    if report.points and report.score.doubt:
+        return say("report.for-teacher", doubt=report.score.doubt)
+    return ""
+
+
+def checklist(report: Report) -> tuple[str, list[Tick]]:
+    """The points earned, and each step's. It is empty where no points are at stake, or none are settled."""
+    maximum = report.points
+    if not maximum or report.share is None:
+        return "", []
+    ticks = []
+    for line in report.score.lines:
+        kept, worth = maximum * (line.worth - line.lost), maximum * line.worth
+        if not line.worth:
+            ticks.append(Tick("✘", line.title, f"−{number(-kept)}", line.why))
+        elif line.lost >= line.worth:
+            ticks.append(Tick("✘", line.title, f"0 / {number(worth)}", line.why))
+        else:
+            sign = "◐" if line.lost else "✔"
+            ticks.append(Tick(sign, line.title, f"{number(kept)} / {number(worth)}", line.why))
+    return say("report.points", earned=number(points(maximum, report.share)), maximum=number(maximum)), ticks
 
 
 def verdict(case: CaseResult) -> str:

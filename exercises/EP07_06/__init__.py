@@ -51,8 +51,8 @@ STEPS = [
 ACCURACY_LINE = r"(?:acc?ura|exact|precis)"
 PARTS = [
     Part("les prédictions", rf"\b(?:{'|'.join(draws.NAMES)})\b", ["input", "distance", "neighbours", "vote"]),
-    Part("la matrice", rf"{ACCURACY_LINE}.*|(?<![\w.])(\d+(?:\.\d*)?)(?!\w)", ["matrix"]),
-    Part("l'exactitude", rf"{ACCURACY_LINE}[^\d\n-]*(-?\d+(?:[.,]\d+)?)", ["accuracy"]),
+    Part("la matrice", rf"{ACCURACY_LINE}.*|(?<![\w.])(\d+(?:\.\d*)?)(?!\w)", ["matrix"], follows="counts"),
+    Part("l'exactitude", rf"{ACCURACY_LINE}[^\d\n-]*(-?\d+(?:[.,]\d+)?)", ["accuracy"], follows="diagonal"),
 ]
 
 EXAMPLE = """\
@@ -74,6 +74,17 @@ EXERCISE = Exercise(
     fair=fair,
     figure=figure,
     steps=STEPS,
+    scale={
+        "input": 2,
+        "distance": 3,
+        "neighbours": 2.5,
+        "vote": 2.5,
+        "matrix": 2,
+        "accuracy": 1,
+        "format": 1,
+    },
+    skips={"always-one": ["neighbours", "vote"]},
+    no_attempt=["unsorted", "everyone"],
     parts=PARTS,
     forbidden=OWN_WORK,
     examples={"l'exemple de l'énoncé": EXAMPLE},

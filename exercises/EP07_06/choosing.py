@@ -155,6 +155,7 @@ NEIGHBOURS = [
             ),
         ],
         draws.small(k=[2], spare=[0, 1], tests=[1, 2]),
+        slip=True,
     ),
     Rule(
         "à distance égale, le premier exemple lu passe devant",
@@ -178,6 +179,7 @@ NEIGHBOURS = [
             ),
         ],
         draws.small(classes=[2], k=[1], spare=[1, 2], tests=[1]),
+        slip=True,
     ),
     Rule(
         "deux exemples à la même distance restent deux voisins, dans l'ordre de lecture",
@@ -199,6 +201,7 @@ NEIGHBOURS = [
             ),
         ],
         draws.small(classes=[2], k=[3], spare=[1, 2], tests=[1], value=lambda rng, _: rng.randint(0, 3)),
+        slip=True,
     ),
     Rule(
         "chaque exemple de test repart des mêmes exemples d'apprentissage",
@@ -239,6 +242,7 @@ NEIGHBOURS = [
             },
         ),
         draws.large_values,
+        slip=True,
     ),
 ]
 
@@ -325,6 +329,7 @@ VOTES = [
             ),
         ],
         draws.ballot(classes=[3], k=[2, 3]),
+        slip=True,
     ),
     Rule(
         "seules les classes en tête sont départagées",
@@ -336,6 +341,7 @@ VOTES = [
             tie_to_first_voted=tie_goes_to("next(c for c in classes if c in etiquettes)"),
         ),
         draws.ballot(classes=[3], k=[5]),
+        slip=True,
     ),
     Rule(
         "les voix repartent de zéro pour chaque exemple de test",

@@ -154,6 +154,7 @@ DISTANCE = [
             ),
         ],
         draws.small(classes=[3], metrics=["euclidiana"], k=[1], spare=[1, 2]),
+        slip=True,
     ),
     Rule(
         "manhattan : on additionne les écarts, sans leur signe",
@@ -183,6 +184,7 @@ DISTANCE = [
             ),
         ],
         draws.small(classes=[3], metrics=["manhattan"], k=[1], spare=[1, 2]),
+        slip=True,
     ),
     Rule(
         "les H coordonnées comptent toutes, telles quelles",
@@ -221,6 +223,7 @@ DISTANCE = [
             **{f"distance_to_{n}_decimals": {MEASURE: f"round({MEASURE}, {n})"} for n in (0, 1, 2, 3, 4, 6)},
         ),
         draws.close_call,
+        slip=True,
     ),
     Rule(
         "les écarts gardent leurs décimales",
@@ -228,6 +231,7 @@ DISTANCE = [
         alike(TRUNCATED, truncates_gaps={"[x - y for": "[int(x - y) for"}),
         draws.close_call,
         minor=True,
+        slip=True,
     ),
     Rule(
         "un écart est une différence, même entre nombres négatifs",
@@ -237,5 +241,6 @@ DISTANCE = [
             absolutes_first={MANHATTAN: "sum(abs(abs(x) - abs(y)) for x, y in zip(a, b))"},
         ),
         minor=True,
+        slip=True,
     ),
 ]

@@ -64,7 +64,7 @@ def _through_predictions(turn: int, rule: Rule) -> Rule:
     draw = draws.normalising if rule.step == "shares" else draws.describing(shapes, turn)
     # Here it raises IndexError on every case, as many slips in reading do: naming it would be a guess.
     mistakes = [mistake for mistake in rule.mistakes if mistake.id != "past-the-end"]
-    return Rule(rule.title, "histogram", mistakes, draw)
+    return Rule(rule.title, "histogram", mistakes, draw, slip=rule.slip)
 
 
 DESCRIBING = [_through_predictions(turn, rule) for turn, rule in enumerate(blocks.RULES)]
@@ -120,18 +120,21 @@ CLASSIFYING = [
         "distance",
         borrowed("always-manhattan"),
         draws.duel("euclidiana", _ONE_GAP, _SMALL_GAPS),
+        slip=True,
     ),
     Rule(
         "manhattan : on additionne les écarts, sans leur signe",
         "distance",
         borrowed("always-euclidean", "swaps-metrics", "signed-gaps"),
         draws.duel("manhattan", _SMALL_GAPS, _ONE_GAP),
+        slip=True,
     ),
     Rule(
         "les exemples s'utilisent tels quels, et les distances ne sont pas arrondies",
         "distance",
         borrowed("sums-to-one", "distance-to-2-decimals"),
         draws.duel("manhattan", [0.4999], [0.75, 0.25]),
+        slip=True,
     ),
     Rule(
         "avec k = 1, seul l'exemple le plus proche vote",
@@ -152,6 +155,7 @@ CLASSIFYING = [
         "neighbours",
         borrowed("ties-by-name", "ties-by-class", "ties-to-last", "keeps-all-tied"),
         draws.equal_distances,
+        slip=True,
     ),
     Rule(
         "à égalité de voix, la classe en tête déclarée en premier gagne",
@@ -164,6 +168,7 @@ CLASSIFYING = [
             "weighs-by-distance",
         ),
         draws.line_up(2, [2, 1], truth=1),
+        slip=True,
     ),
     Rule(
         "la matrice a une ligne par classe réelle, dans l'ordre des classes déclarées",
@@ -188,12 +193,14 @@ CLASSIFYING = [
             *borrowed("truncates-gaps", "whole-distances"),
         ],
         minor=True,
+        slip=True,
     ),
     Rule(
         "deux exemples à la même distance restent deux voisins",
         "neighbours",
         borrowed("first-of-each-distance", "pairs-once"),
         draws.repeated_example,
+        slip=True,
     ),
     Rule(
         "les classes sont celles de l'entrée, dans leur ordre",
@@ -239,6 +246,18 @@ EXERCISE = Exercise(
     draw=draws.any_input,
     fair=fair,
     steps=STEPS,
+    scale={
+        "input": 0.5,
+        "histogram": 2,
+        "distance": 0.5,
+        "neighbours": 1,
+        "vote": 0.5,
+        "matrix": 0.5,
+        "accuracy": 0.5,
+        "format": 0.5,
+    },
+    skips=EP07_06.EXERCISE.skips,
+    no_attempt=EP07_06.EXERCISE.no_attempt,
     parts=[replace(_PREDICTIONS, steps=["histogram", *_PREDICTIONS.steps]), *_SCORES],
     forbidden=patterns.FORBIDDEN,
     examples={"l'exemple de l'énoncé": EXAMPLE},

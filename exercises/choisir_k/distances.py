@@ -65,7 +65,7 @@ EXERCISE = Exercise(
         Step("distance", "la distance", "Calculez à la main la case [0, 0], puis comparez.", crashes="AxisError"),
         Step("rounding", "les erreurs d'arrondi", "Voyez-vous des nan ? Pour deux points confondus, affichez le "
              "nombre dont vous prenez la racine : un arrondi peut-il le rendre négatif ?"),
-    ],
+    ], scale={"pairs": 2, "distance": 2},
     rules=[
         Rule("chaque point de A rencontre chaque point de B", "pairs", [
             Mistake("row-by-row", "A − B associe la ligne i à la ligne i. Comment obtenir tous les couples ?",
@@ -95,13 +95,13 @@ EXERCISE = Exercise(
         Rule("les distances ne sont pas arrondies", "distance", [
             Mistake(f"{digits}-decimals", "L'énoncé demande-t-il d'arrondir ?", {DISTANCES: f"{DISTANCES}.round({digits})"})
             for digits in DECIMALS
-        ], minor=True),
+        ], minor=True, slip=True),
         Rule("les coordonnées peuvent être décimales", "distance", [
             *alike(TRUNCATED, truncated_points={PAIRS: "A.astype(int)[:, None] - B.astype(int)"},
                    truncated_gaps={PAIRS: f"({PAIRS}).astype(int)"}),
             Mistake("truncated", "Vos distances ont perdu leurs décimales. Quel est le type (dtype) du résultat ?",
                     {DISTANCES: f"{DISTANCES}.astype(int)"}),
-        ], draw=draw_same_tenths, minor=True),
+        ], draw=draw_same_tenths, minor=True, slip=True),
         Rule("toutes les coordonnées comptent", "distance", [
             Mistake("plane", "Que devient la troisième coordonnée ?", {"differences**2": "differences[..., :2]**2"}),
         ]),

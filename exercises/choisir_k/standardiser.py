@@ -106,7 +106,7 @@ EXERCISE = Exercise(
              "servent au test ? Si celles de X_test y entrent, c'est une fuite."),
         Step("constant", "les colonnes constantes", "Comment repérez-vous les colonnes constantes dans X_app, et "
              "que deviennent-elles dans chacun des deux tableaux ?", crashes="truth value of an array"),
-    ],
+    ], scale={"statistics": 1, "scores": 0.5, "test": 1.5, "constant": 1},
     rules=[
         Rule("chaque colonne a sa moyenne et son écart type", "statistics", [
             Mistake("no-axis", PER_COLUMN, NO_AXIS),
@@ -166,17 +166,17 @@ EXERCISE = Exercise(
         Rule("une colonne est constante quand son minimum égale son maximum", "constant", [
             Mistake("float-deviation", "Affichez l'écart type de la colonne constante. Vaut-il exactement 0 ?",
                     {CONSTANT: "ecarts == 0"}),
-        ], draw=draw_inexact_constant),
+        ], draw=draw_inexact_constant, slip=True),
         Rule("une colonne qui varie très peu n'est pas constante", "constant", [
             Mistake("threshold", NO_TOLERANCE, {CONSTANT: "ecarts < 1e-3"}),
             Mistake("epsilon-everywhere", "Ajoutez-vous un petit nombre à l'écart type ? Que pèse-t-il quand "
                     "l'écart type est lui-même minuscule ?", {GUARD: "ecarts + 1e-8"}),
-        ], draw=draw_tiny),
+        ], draw=draw_tiny, slip=True),
         Rule("« presque égal » ne suffit pas à rendre une colonne constante", "constant", [
             Mistake("close-deviation", NO_TOLERANCE, {CONSTANT: "np.isclose(ecarts, 0)"}),
             Mistake("close-ends", NO_TOLERANCE, {CONSTANT: "np.isclose(X_app.min(axis=0), X_app.max(axis=0))"}),
             Mistake("fine-threshold", NO_TOLERANCE, {CONSTANT: "ecarts < 1e-12"}),
-        ], draw=draw_minute),
+        ], draw=draw_minute, slip=True),
     ],
     right={
         "by-column": """

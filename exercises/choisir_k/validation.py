@@ -127,7 +127,7 @@ EXERCISE = Exercise(
              "ses prédictions ?", crashes="could not be broadcast"),
         Step("ties", "les égalités", "Départagez-vous les égalités comme predire ? À distance égale, la première "
              f"ligne passe devant. {STABLE_SORT}"),
-    ],
+    ], scale={"folds": 1.5, "scaling": 1.5, "prediction": 0.5, "scores": 1, "ties": 0.5}, no_attempt=["recital"],
     rules=[
         Rule("la ligne i va dans le pli i % nb_plis", "folds", [
             Mistake("blocks", BLOCKS, {DEALT: f"np.sort({DEALT})"}),
@@ -198,16 +198,16 @@ EXERCISE = Exercise(
             Mistake("percent", "Une exactitude s'écrit ici entre 0 et 1.", {ACCURACY: f"100 * {ACCURACY}"}),
         ]),
         Rule("les exactitudes ne sont pas arrondies", "scores", roundings("L'énoncé demande-t-il d'arrondir ?", ACCURACY),
-             minor=True),
+             minor=True, slip=True),
         Rule("chaque ligne a son pli", "folds", [
             Mistake("last-lost", "Dans quel pli va la dernière ligne ?", {"plis = np": "X, y = X[:-1], y[:-1]; plis = np"}),
-        ], minor=True),
+        ], minor=True, slip=True),
         Rule("les plis n'ont pas tous la même taille", "scores", [
             Mistake("by-all", "Divisez-vous par la taille du pli, ou de tout le tableau ?",
                     {ACCURACY: f"{HITS} / len(X)"}),
             Mistake("by-usual-size", "Combien de lignes a chacun de ces plis ?",
                     {ACCURACY: f"{HITS} / (len(X) // nb_plis)"}),
-        ]),
+        ], slip=True),
     ],
     right={
         "lists-of-indices": """

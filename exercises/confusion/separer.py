@@ -42,7 +42,7 @@ EXERCISE = Exercise(
     steps=[
         Step("choice", "le choix du test", "Avec un pas de 3, quels indices partent dans le test ? Et avec 4 ?"),
         Step("lists", "les deux listes", "Chaque exemple arrive-t-il dans une liste, et une seule ?"),
-    ],
+    ], scale={"choice": 1.5, "lists": 1.5},
     rules=[
         Rule("le premier exemple de test est celui de rang pas", "choice", [
             Mistake("from-zero", "Les indices commencent à 0 : quel est celui du 3ᵉ exemple ?",
@@ -90,7 +90,7 @@ EXERCISE = Exercise(
                     {RETURN: "reste = list(exemples)\n    for e in test: reste.remove(e)\n    return reste, test"}),
             Mistake("index-of", "Quand une valeur figure deux fois, quelle position index renvoie-t-il ?",
                     {"(i + 1)": "(exemples.index(exemples[i]) + 1)"}),
-        ], draw=draw_twins),
+        ], draw=draw_twins, slip=True),
     ],
     right={
         "slices": """

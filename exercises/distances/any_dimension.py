@@ -21,7 +21,7 @@ DIMENSIONS = range(3, 13)
 LOOP = Step(
     "loop",
     "la boucle",
-    "range attend un nombre entier. Lequel, pour passer une fois par chaque coordonnée ?",
+    "Votre boucle doit passer une fois par chaque coordonnée. Quel nombre entier donnez-vous à range ?",
     crashes="cannot be interpreted as an integer",
 )
 EXAMPLES = {"trois descripteurs, l'exemple de l'énoncé": ((1, 5, 2), (3, 2, 8))}
@@ -46,7 +46,7 @@ FIXED_LENGTH = "Votre fonction suppose un nombre fixe de coordonnées. Comment c
 LOOP_RULES = [
     Rule(
         "toutes les coordonnées comptent, de la première à la dernière",
-        "formula",
+        "loop",
         [
             Mistake(
                 "skips-first",
@@ -91,7 +91,7 @@ LOOP_RULES = [
     ),
     Rule(
         "le nombre de descripteurs est quelconque",
-        "formula",
+        "loop",
         [
             Mistake("always-two", FIXED_LENGTH, {INDICES: "range(2)"}),
             Mistake("always-three", FIXED_LENGTH, {INDICES: "range(3)"}),
@@ -99,7 +99,7 @@ LOOP_RULES = [
     ),
     Rule(
         "deux coordonnées peuvent avoir la même valeur",
-        "formula",
+        "loop",
         [
             Mistake(
                 "index-of",
@@ -109,10 +109,11 @@ LOOP_RULES = [
         ],
         draw=repeating,
         minor=True,
+        slip=True,
     ),
     Rule(
         "la somme part de zéro",
-        "formula",
+        "loop",
         [
             Mistake(
                 "starts-at-one",
@@ -121,6 +122,7 @@ LOOP_RULES = [
             )
         ],
         minor=True,
+        slip=True,
     ),
 ]
 ADDED = Mistake("added", common.ADDED, {GAP: "coord2[i] + coord1[i]"})
@@ -131,11 +133,12 @@ EXERCISES = [
         name="distance_euclidienne_nd",
         draw=points(DIMENSIONS),
         steps=[LOOP, INDEX, SQUARE, FORMULA],
+        scale={"loop": 1, "square": 1, "formula": 1},
         rules=[
             *LOOP_RULES,
             Rule(
                 "on additionne les carrés des écarts",
-                "formula",
+                "square",
                 [
                     ADDED,
                     Mistake(
@@ -176,6 +179,7 @@ EXERCISES = [
                     Mistake("truncated", common.ROUNDED, {"sqrt(somme)": "int(sqrt(somme))"}),
                     *roundings(common.ROUNDED, "sqrt(somme)"),
                 ],
+                slip=True,
             ),
             WHOLE_NUMBERS,
         ],
@@ -195,6 +199,7 @@ EXERCISES = [
         name="distance_manhattan_nd",
         draw=points(DIMENSIONS),
         steps=[LOOP, INDEX, FORMULA],
+        scale={"loop": 1.5, "formula": 1.5},
         rules=[
             *LOOP_RULES,
             Rule(
@@ -221,6 +226,7 @@ EXERCISES = [
                     )
                 ],
                 draw=points(DIMENSIONS, signed=True),
+                slip=True,
             ),
             Rule(
                 "on additionne les écarts, sans carré ni racine",
@@ -244,6 +250,7 @@ EXERCISES = [
                     *roundings(common.ROUNDED, "somme", before="return "),
                 ],
                 draw=precise(DIMENSIONS),
+                slip=True,
             ),
             WHOLE_NUMBERS,
         ],

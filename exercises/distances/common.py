@@ -87,7 +87,13 @@ def truncations(dimensions: range, *gaps: tuple[str, str]) -> Rule:
         rounded_points={f"{a} - {b}": f"round({a}) - round({b})" for a, b in gaps},
         rounded_gaps={f"{a} - {b}": f"round({a} - {b})" for a, b in gaps},
     )
-    return Rule("les coordonnées peuvent être décimales", "formula", mistakes, points(dimensions, decimals=1))
+    return Rule(
+        "les coordonnées peuvent être décimales",
+        "formula",
+        mistakes,
+        points(dimensions, decimals=1),
+        slip=True,
+    )
 
 
 def heading(*signs: int) -> Draw:

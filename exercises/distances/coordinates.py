@@ -49,6 +49,7 @@ EXERCISE = Exercise(
         ),
         Step("pair", "le couple", "Renvoyez-vous bien deux nombres : la vitesse, puis la défense ?"),
     ],
+    scale={"read": 1, "pair": 1},
     rules=[
         Rule(
             "les valeurs sont celles du Pokémon reçu",
@@ -72,6 +73,7 @@ EXERCISE = Exercise(
             "read",
             [Mistake("positions", BY_POSITION, returning("tuple(pok.values())[1:3]"))],
             draw=unknown,
+            slip=True,
         ),
         Rule(
             "l'ordre des clés ne compte pas",
@@ -82,6 +84,7 @@ EXERCISE = Exercise(
                 )
             ],
             draw=shuffled,
+            slip=True,
         ),
         Rule(
             "la vitesse d'abord, la défense ensuite",

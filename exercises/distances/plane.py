@@ -54,10 +54,11 @@ EXERCISES = [
         name="distance_euclidienne",
         draw=points(PLANE),
         steps=[INDEX, SQUARE, FORMULA],
+        scale={"index": 1, "square": 1, "formula": 1},
         rules=[
             Rule(
                 "un écart pour les x, un écart pour les y",
-                "formula",
+                "index",
                 [
                     Mistake("mixed", common.MIXED, {"x2 - x1": "y1 - x1", "y2 - y1": "y2 - x2"}),
                     Mistake("added", common.ADDED, {"x2 - x1": "x2 + x1", "y2 - y1": "y2 + y1"}),
@@ -71,7 +72,7 @@ EXERCISES = [
             ),
             Rule(
                 "on additionne les carrés des écarts",
-                "formula",
+                "square",
                 [
                     *either_way("doubled", common.DOUBLED, {"** 2": "* 2"}),
                     *either_way("caret", common.CARET, {"** 2": "^ 2"}),
@@ -118,6 +119,7 @@ EXERCISES = [
                     Mistake("truncated", common.ROUNDED, euclidean(f"int({EUCLIDEAN})")),
                     *roundings(common.ROUNDED, EUCLIDEAN),
                 ],
+                slip=True,
             ),
             WHOLE_NUMBERS,
         ],
@@ -134,10 +136,11 @@ EXERCISES = [
         name="distance_manhattan",
         draw=points(PLANE),
         steps=[INDEX, FORMULA],
+        scale={"index": 1.5, "formula": 1.5},
         rules=[
             Rule(
                 "un écart pour les x, un écart pour les y",
-                "formula",
+                "index",
                 [
                     Mistake("mixed", common.MIXED, manhattan("abs(y1 - x1) + abs(y2 - x2)")),
                     Mistake("added", common.ADDED, manhattan("abs(x2 + x1) + abs(y2 + y1)")),
@@ -171,6 +174,7 @@ EXERCISES = [
                     )
                 ],
                 draw=points(PLANE, signed=True),
+                slip=True,
             ),
             Rule(
                 "on additionne les écarts, sans carré ni racine",
@@ -206,6 +210,7 @@ EXERCISES = [
                     *roundings(common.ROUNDED, MANHATTAN),
                 ],
                 draw=precise(PLANE),
+                slip=True,
             ),
             WHOLE_NUMBERS,
         ],

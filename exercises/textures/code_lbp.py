@@ -33,6 +33,7 @@ EXERCISE = Exercise(
     name="code_lbp",
     draw=draw,
     steps=[patterns.BITS, patterns.CODE],
+    scale={"bits": 1, "code": 1},
     rules=[
         patterns.COMPARISON,
         patterns.EQUAL_LEVELS,

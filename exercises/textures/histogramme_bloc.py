@@ -75,6 +75,7 @@ EXERCISE = Exercise(
     name="histogramme_bloc",
     draw=draw,
     steps=blocks.STEPS,
+    scale={"bits": 0.5, "bin": 1, "block": 1.5, "shares": 1},
     rules=[
         *blocks.RULES,
         Rule(
@@ -87,6 +88,7 @@ EXERCISE = Exercise(
                     {"len(image), len(image[0])": "len(image), len(image)"},
                 )
             ],
+            slip=True,
         ),
         Rule(
             "les proportions ne sont pas arrondies",
@@ -99,6 +101,7 @@ EXERCISE = Exercise(
             ],
             draw_ninths,
             minor=True,
+            slip=True,
         ),
     ],
     right={"from-codes": FROM_CODES, "numpy": NUMPY},

@@ -111,6 +111,7 @@ EQUAL_LEVELS = Rule(
     "un pixel égal au centre donne 1",
     "bits",
     [Mistake("strict", "Quel bit donnez-vous à un pixel égal au centre ?", {">= centre": "> centre"})],
+    slip=True,
 )
 
 READING_ORDER = Mistake(

@@ -103,6 +103,7 @@ EXERCISE = Exercise(
             f"dans l'ordre de la liste reçue ? {STABLE_SORT}",
         ),
     ],
+    scale={"sort": 2.5, "keep": 2, "ties": 1.5},
     rules=[
         Rule(
             "les voisins vont du plus proche au plus lointain",

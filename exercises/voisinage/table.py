@@ -51,6 +51,7 @@ EXERCISE = Exercise(
         Step("distance", "la distance", "Entre quels deux points calculez-vous chaque distance ?"),
         Step("couple", "le couple", "Chaque élément de votre liste est-il un couple (distance, type) ?"),
     ],
+    scale={"loop": 2, "distance": 2, "couple": 2},
     # Any Pokémon shows most of these mistakes, so a case for each rule would teach nothing more.
     rules=[
         Rule(
@@ -98,6 +99,7 @@ EXERCISE = Exercise(
                 )
             ],
             minor=True,
+            slip=True,
         ),
         Rule(
             "un Pokémon à distance 0 garde sa ligne",
@@ -112,6 +114,7 @@ EXERCISE = Exercise(
             ],
             draw=twin,
             minor=True,
+            slip=True,
         ),
         Rule(
             "chaque distance va du nouveau Pokémon à celui de la ligne",

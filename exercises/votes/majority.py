@@ -74,6 +74,8 @@ EXERCISE = Exercise(
             "la recherche de la gagnante : renvoyez-vous l'étiquette qui a le plus de voix ?",
         ),
     ],
+    scale={"count": 2, "winner": 2},
+    no_attempt=["first", "alphabet"],
     rules=[
         Rule(
             "chaque voisin compte pour une voix",
@@ -206,6 +208,7 @@ EXERCISE = Exercise(
                 )
             ],
             draw=tied,
+            slip=True,
         ),
     ],
     right={

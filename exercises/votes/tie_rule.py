@@ -114,6 +114,8 @@ EXERCISE = Exercise(
             "Seul l'ordre de la liste classes doit en décider.",
         ),
     ],
+    scale={"count": 3, "tie": 2},
+    no_attempt=["first-class", "largest-name"],
     rules=[
         Rule(
             "sans égalité, la classe qui a le plus de voix gagne",
