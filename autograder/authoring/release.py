@@ -15,11 +15,12 @@ from autograder.authoring import Exercise
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.course.assignment import BLANK_LINE, Assignment, Role
-from autograder.course.notebook import Cell, as_python, read_notebook
 from autograder.messages import number, say
 from autograder.model import CannotGrade, Guide
+from autograder.notebook import Cell, as_python, read_notebook
 from autograder.run.inspection import names_read
 from autograder.score import checklist
+from autograder.show.kernels import prepare_kernels
 
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
 
@@ -85,6 +86,8 @@ def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
 
 
 def configure_release(c: Config, root: Path) -> None:
+    # For the kernels of *Validate* and of nbgrader's own executor.
+    prepare_kernels()
     c.CourseDirectory.root = str(root)
     c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *_solved_files(root)]
     c.ClearSolutions.code_stub = {"python": f"# {say('stub.code')}\nraise NotImplementedError"}

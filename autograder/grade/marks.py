@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.course.assignment import Role, Slot, Test, code_lines
-from autograder.course.notebook import as_python, as_text
 from autograder.grade.answers import Answers
 from autograder.grade.attempts import Attempt, CopyRunner, HiddenCases
 from autograder.grade.doubts import note_doubts
@@ -21,6 +20,7 @@ from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status
 from autograder.judge import Judged, judge
 from autograder.messages import joined, number, say
 from autograder.model import Casebook, Outcome, Score
+from autograder.notebook import as_python, as_text
 from autograder.run.inspection import names_read
 from autograder.run.plan import Runner
 from autograder.score import check_points, confirmed, points, score, with_code_in_view

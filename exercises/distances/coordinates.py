@@ -62,7 +62,7 @@ EXERCISE = Exercise(
                 ),
                 Mistake(
                     "example",
-                    "Vous renvoyez toujours les valeurs de Salameche. Utilisez-vous le paramètre pok ?",
+                    "Vous renvoyez toujours les valeurs de Salamèche. Utilisez-vous le paramètre pok ?",
                     {"pok[": "table_pokemons[0]["},
                 ),
                 Mistake("accent", WRONG_KEY, {'pok["defense"]': 'pok["défense"]'}),
@@ -129,7 +129,7 @@ EXERCISE = Exercise(
         "one line": 'def pokemon_to_coord(pok):\n    return pok["vitesse"], pok["defense"]',
         "comprehension": returning('tuple(pok.get(cle) for cle in ("vitesse", "defense"))'),
     },
-    examples={"Salameche, l'exemple de l'énoncé": (dict(table_pokemons[0]),)},
+    examples={"Salamèche, l'exemple de l'énoncé": (dict(table_pokemons[0]),)},
     samples=[
         Sample("un autre Pokémon de la table", draw=known),
         Sample("les clés dans un autre ordre", draw=shuffled),
