@@ -6,6 +6,9 @@
 The copies are honest and all different: for each question, a right solution in one of its styles, a
 catalogued mistake, or the blank. Both sides start from the same released course and an empty gradebook, so
 drawing the hidden cases is timed too. Only our side writes feedback and a report.
+
+nbgrader's executor can ask no teacher, so its mark is compared with our proposed one. Nor does it retry a
+function with a right earlier answer: for that mark, it grades the copy again, untimed, with those solved.
 """
 
 import argparse
@@ -25,10 +28,13 @@ from random import Random
 from autograder.authoring.bench import Bench
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
+from autograder.course.assignment import Role
+from autograder.diagnosis import EARLIER
+from autograder.gradebook.autograded import read_kept, restored_marks
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = Path(sys.executable).parent
-TARGET_RATIO = 8
+TARGET_RATIO = 18
 TARGET_MEMORY_MB = 1024
 RIGHT, WRONG, BLANK = 0.55, 0.35, 0.10
 MARKS = """
@@ -36,13 +42,16 @@ MARKS = """
     JOIN submitted_notebook n ON g.notebook_id = n.id JOIN submitted_assignment a ON n.assignment_id = a.id
 """
 
+# A student and a graded cell.
+Key = tuple[str, str]
+
 
 @dataclass(frozen=True)
 class Run:
     seconds: float
     cpu_seconds: float
     memory_mb: float
-    marks: dict[tuple[str, str], float | None]
+    marks: dict[Key, float | None]
 
     def __str__(self) -> str:
         return f"{self.seconds:6.1f} s, {self.cpu_seconds:6.1f} s of CPU, {self.memory_mb:4.0f} MB at most"
@@ -122,18 +131,56 @@ def ours(folder: Path, stage: str, count: int) -> Run:
     return run
 
 
+def exceptions(course: Path, stage: str) -> tuple[dict[Key, float | None], list[Key]]:
+    """The marks that we only proposed, and the questions that we retried."""
+    proposed: dict[Key, float | None] = {}
+    retried = []
+    for path in sorted(course.glob(f"autograded/*/{stage}/{stage}.ipynb")):
+        marked = restored_marks(read_kept(path))
+        for mark in marked.marks:
+            key = marked.copy.student.id, mark.question
+            if mark.proposed is not None:
+                proposed[key] = mark.proposed
+            if mark.report is not None and any(each.id.startswith(EARLIER) for each in mark.report.diagnosis):
+                retried.append(key)
+    return proposed, retried
+
+
+def with_earlier_solved(source: Path, folder: Path, stage: str, keys: list[Key]) -> dict[Key, float | None]:
+    """nbgrader's mark for each of these questions, once the functions above it are the master's."""
+    if not keys:
+        return {}
+    master = Course(ROOT).assignment(stage)
+    answers = {test.id: test.answer.index for test in master.tests if test.answer}
+    lay_course(folder, stage, 0, stock=True)
+    for student, question in keys:
+        solved = {slot.name: slot for slot in master.having(Role.CODE) if slot.index < answers[question]}
+        notebook = json.loads((source / "submitted" / student / stage / f"{stage}.ipynb").read_bytes())
+        for cell in notebook["cells"]:
+            if slot := solved.get(cell["metadata"].get("nbgrader", {}).get("grade_id")):
+                cell["source"] = slot.solution
+        path = folder / "submitted" / f"{student}-{question}" / stage / f"{stage}.ipynb"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(notebook), "utf-8")
+    marks = timed(folder, "nbgrader", "autograde", stage).marks
+    return {(student, question): marks[f"{student}-{question}", question] for student, question in keys}
+
+
 def compare(scratch: Path, stage: str, count: int) -> bool:
     timed(lay_course(scratch / "warm", stage, 1, stock=True), "nbgrader", "autograde", stage)
     timed(scratch / "warm", "autograder", "grade", stage)
     fast = ours(scratch / "ours", stage, count)
     stock = timed(lay_course(scratch / "stock", stage, count, stock=True), "nbgrader", "autograde", stage)
     print(f"{stage}, {count:3} copies, nbgrader autograde: {stock}")
-    different = [key for key in fast.marks | stock.marks if fast.marks.get(key) != stock.marks.get(key)]
+    proposed, retried = exceptions(scratch / "ours", stage)
+    here = fast.marks | proposed
+    there = stock.marks | with_earlier_solved(scratch / "stock", scratch / "solved", stage, retried)
+    different = [key for key in here | there if here.get(key) != there.get(key)]
     for key in different:
-        print(f"  {key}: {fast.marks.get(key)} here, {stock.marks.get(key)} in nbgrader")
+        print(f"  {key}: {here.get(key)} here, {there.get(key)} in nbgrader")
     ratio = stock.seconds / fast.seconds
     print(f"{ratio:.1f} times as fast (target {TARGET_RATIO})")
-    print(f"{len(different)} of {len(stock.marks)} marks differ")
+    print(f"{len(different)} of {len(stock.marks)} marks differ ({len(proposed)} proposed, {len(retried)} retried)")
     return ratio >= TARGET_RATIO and not different
 
 
