@@ -154,7 +154,7 @@ def _main_losses(results: Results, scale: Mapping[str, float]) -> tuple[list[Los
     # A figure such as 4,37 would claim a precision that it does not have.
     quarters = 4 * (results.judged.casebook.points or 10)
     kept = min(at_best, round(at_best * (1 + skill) / 2 * quarters) / quarters)
-    why = say("why.unlisted", count=results.right.count(False), total=len(results.right))
+    why = say("why.unlisted", wrong=results.right.count(False), total=len(results.right))
     return [Loss(steps, worth - kept, why)], ""
 
 
