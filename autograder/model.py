@@ -85,6 +85,7 @@ class Part:
 class KnownMistake:
     """`prints` holds a fingerprint for each case, or None for a case added since the build.
 
+    `errors` is a digest of its errors if it crashes on every case.
     It breaks `rule`. `is_slip`, the steps that it `skips` and `is_no_attempt` set its price.
     """
 
@@ -92,6 +93,7 @@ class KnownMistake:
     step: str
     hint: str
     prints: Sequence[str | None]
+    errors: str = ""
     rule: str = ""
     is_slip: bool = False
     skips: Sequence[str] = ()

@@ -1,7 +1,8 @@
 """The only place where points are computed. docs/marking.md gives the rules, with examples."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -11,6 +12,7 @@ from autograder.judge import Judged
 from autograder.messages import joined, say
 from autograder.model import (
     SYNTAX_ERRORS,
+    UNFINISHED,
     Casebook,
     Guide,
     KnownMistake,
@@ -33,8 +35,8 @@ LEAST_SKILL = 0.15
 LEAST_ANSWERED = 0.2
 # An answer has not shown that it avoids a mistake until it passes this share of the cases that expose it.
 LEAST_AVOIDED = 0.25
-# With this many lines of its own, an answer that earns nothing may be honest work with one bad bug.
-REAL_WORK_LINES = 4
+# With this many names and keywords of its own, an answer that earns nothing may be honest, with one bad bug.
+REAL_WORK_WORDS = 7
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ def score(judged: Judged) -> Score:
     losses: list[Loss] = []
     doubt = ""
     if not all(results.right):
-        if all(result is None for result in results.own):
+        # Of code that gives no result, only a function that stops exactly as a listed mistake does is known.
+        is_known = not judged.casebook.is_program and judged.has("crashed") and results.alike
+        if all(result is None for result in results.own) and not is_known:
             return Score(doubt=_why_no_result(judged))
         if results.is_constant:
             return _nothing(say("why.constant"))
@@ -73,7 +77,8 @@ def score(judged: Judged) -> Score:
     if judged.has("timeout"):
         doubt = say("doubt.loops")
     losses += _later_losses(results, scale)
-    if not losses or _is_badly_shown(results):
+    has_nothing_to_show = _cost(losses) + scale.get(FORMAT, 0) > 1 - 1e-9
+    if not losses or _is_badly_shown(results) or (has_nothing_to_show and FORMAT in scale):
         losses.append(_format_loss(results, scale))
     return replace(_total(judged.guide, scale, losses), doubt=doubt)
 
@@ -83,12 +88,20 @@ def confirmed(visible: Score, hidden: Score) -> Score:
     return hidden if hidden.share < visible.share else replace(visible, doubt=visible.doubt or hidden.doubt)
 
 
-def with_code_in_view(earned: Score, judged: Judged, own_lines: int) -> Score:
-    """A 0 is given unread only to an answer that is blank, refused, or too short to hold real work."""
-    is_settled = earned.share > 0 or earned.doubt or judged.has("refused")
-    if is_settled or own_lines < REAL_WORK_LINES or _keeps_vpl_grade(judged.casebook):
+def with_code_in_view(earned: Score, judged: Judged, own_lines: Collection[str]) -> Score:
+    """A 0 is given unread only to an answer that is blank, refused, or too short to hold real work.
+
+    `own_lines` are those that the student added to the stub.
+    """
+    if earned.share > 0 or earned.doubt or judged.has("refused") or _keeps_vpl_grade(judged.casebook):
         return earned
-    return Score(doubt=say("doubt.unfinished" if judged.has("not-attempted") else "doubt.no-work"))
+    if own_lines and any(outcome.detail == UNFINISHED for outcome in judged.outcomes):
+        return Score(doubt=say("doubt.unfinished"))
+    body = "\n".join(line for line in own_lines if not line.startswith("def "))
+    words = re.findall(r"[^\W\d]\w*", re.sub(r"'[^'\n]*'|\"[^\"\n]*\"|#.*", "", body))
+    if len(words) >= REAL_WORK_WORDS and judged.has("finished"):
+        return Score(doubt=say("doubt.no-work"))
+    return earned
 
 
 def mean_score(scores: Sequence[Score]) -> Score:
@@ -165,6 +178,9 @@ def _price(mistake: KnownMistake, guide: Guide, scale: Mapping[str, float]) -> l
     why = say("why.rule", rule=rule) if rule else say("why.listed")
     if mistake.skips:
         return [Loss((step,), scale[step], say("why.skipped")) for step in mistake.skips]
+    if mistake.errors:
+        # It may hide any other mistake, so none costs more.
+        return [Loss(tuple(scale), DEAREST_MISTAKE, say("why.stops"))]
     cost = min(DEAREST_MISTAKE, scale[mistake.step])
     return [Loss((mistake.step,), cost / 2 if mistake.is_slip else cost, why)]
 

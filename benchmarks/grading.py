@@ -180,7 +180,8 @@ def compare(scratch: Path, stage: str, count: int) -> bool:
         print(f"  {key}: {here.get(key)} here, {there.get(key)} in nbgrader")
     ratio = stock.seconds / fast.seconds
     print(f"{ratio:.1f} times as fast (target {TARGET_RATIO})")
-    print(f"{len(different)} of {len(stock.marks)} marks differ ({len(proposed)} proposed, {len(retried)} retried)")
+    print(f"{len(different)} of {len(stock.marks)} marks differ")
+    print(f"{len(proposed)} were proposed to the teacher, and {len(retried)} come from a retry")
     return ratio >= TARGET_RATIO and not different
 
 

@@ -98,7 +98,9 @@ def _data(search: Search) -> dict[str, Any]:
 def _mistake_data(search: Search, label: str, cases: list[Case]) -> dict[str, Any]:
     exercise = search.exercise
     rule, mistake = exercise.mistakes[label]
-    price = {
+    evidence = search.evidence(label, cases)
+    optional = {
+        "errors": evidence.errors,
         "is_slip": rule.slip,
         "skips": list(exercise.skips.get(label, ())),
         "is_no_attempt": label in exercise.no_attempt,
@@ -107,9 +109,9 @@ def _mistake_data(search: Search, label: str, cases: list[Case]) -> dict[str, An
         "id": label,
         "step": rule.step,
         "rule": rule.id,
-        **{key: value for key, value in price.items() if value},
+        **{key: value for key, value in optional.items() if value},
         "hint": mistake.hint,
-        "prints": " ".join(search.prints(label, cases)),
+        "prints": " ".join(evidence.prints),
     }
 
 

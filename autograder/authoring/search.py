@@ -241,7 +241,10 @@ class Search:
                 self._keep(found, "mutant", say("case.special"))
 
     def prints(self, mistake: str, cases: Sequence[Case]) -> list[str]:
-        """A known mistake's fingerprints."""
+        return self.evidence(mistake, cases).prints
+
+    def evidence(self, mistake: str, cases: Sequence[Case]) -> Evidence:
+        """A known mistake's results, as the diagnosis reads them."""
         keys = [(mistake, input_text(case)) for case in cases]
         for key, case in zip(keys, cases, strict=True):
             if key not in self._outcomes:
@@ -249,4 +252,4 @@ class Search:
         outcomes = [self._outcomes[key] for key in keys]
         passed = list(map(passes, cases, outcomes))
         casebook = Casebook(self.bench.name, cases, guide=Guide(parts=self.exercise.parts))
-        return Evidence(casebook, outcomes, passed).prints
+        return Evidence(casebook, outcomes, passed)

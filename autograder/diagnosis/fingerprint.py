@@ -43,6 +43,14 @@ class Evidence(Judged):
         return prints
 
     @cached_property
+    def errors(self) -> str:
+        """For code that crashes on every case, a digest of its errors, word for word."""
+        crashes = [outcome.crash for outcome in self.outcomes if outcome.crash]
+        if len(crashes) < len(self.outcomes):
+            return ""
+        return digest(repr([(crash.kind, crash.message) for crash in crashes]))
+
+    @cached_property
     def failed(self) -> list[int]:
         return [index for index, print_ in enumerate(self.prints) if print_ != PASSED]
 

@@ -22,6 +22,7 @@ class Output:
 
     def __init__(self, judged: Judged) -> None:
         self.judged, self.parts = judged, judged.guide.parts
+        self._held: dict[int, bool] = {}
         self._cases = judged.casebook.program_cases
         self._texts = [without_prompts(outcome).stdout[:MAX_READ] for outcome in judged.outcomes]
         self.wanted = [[values_of(part, expected_of(case)) for case in self._cases] for part in self.parts]
@@ -59,16 +60,26 @@ class Output:
 
     def holds(self, part: int) -> bool:
         """Whether a later part is right, or follows from the student's own, wherever that can be told."""
+        if part not in self._held:
+            self._held[part] = self._holds(part)
+        return self._held[part]
+
+    def _holds(self, part: int) -> bool:
         verdicts = []
         for case, own in enumerate(self.own[part]):
             # A program that stops early pays for the first part that it leaves out, and for no other.
             if not own and not self.own[part - 1][case]:
                 continue
+            if self.judged.passed[case]:
+                verdicts.append(True)
+                continue
             followed = self._followed(part, case)
             if followed or all(self.is_right(earlier, case) for earlier in range(part)):
                 follows = any(self._agrees(part, values, own) for values in followed)
                 verdicts.append(follows or self.is_right(part, case))
-        return bool(verdicts) and all(verdicts) and any(self.own[part])
+        # A fixed value may well follow from fixed values before it, and shows no work.
+        is_fixed = len(set(filter(None, self.own[part]))) < min(2, len(set(self.wanted[part])))
+        return bool(verdicts) and all(verdicts) and not is_fixed
 
     def _followed(self, part: int, case: int) -> list[Values]:
         """What this part is, given the student's own values of the parts before it."""
@@ -119,11 +130,16 @@ class Output:
         finished = [case for case, run in enumerate(self.judged.outcomes) if run.status == "finished"]
         if not (finished and all(map(any, self.own))):
             return False
+        # Where a part is wrong, being nearly right on some case is no fault of form.
+        has_sound_parts = all(map(self.holds, range(1, len(self.parts))))
         for case in finished:
             if self.judged.passed[case]:
                 continue
             lines = set(self.judged.outcomes[case].stdout[:MAX_READ].strip().splitlines())
-            has_right_values = all(self.is_right(part, case) for part in range(len(self.parts)))
+            parts = range(len(self.parts))
+            has_right_values = all(self.own[part][case] == self.wanted[part][case] for part in parts)
+            if has_sound_parts and all(self.is_right(part, case) for part in parts):
+                has_right_values = True
             if has_right_values or not all(map(self._is_well_formed, lines)):
                 return False
         return True

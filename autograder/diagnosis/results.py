@@ -78,10 +78,7 @@ class Results:
     @property
     def is_echo(self) -> bool:
         """Whether its results are copied from a fixed place of the input."""
-        given = [case for case, result in enumerate(self.own) if result is not None]
-        if 2 * len(given) <= len(self.own):
-            return False
-        return any(all(values.same(echo[case], self.own[case]) for case in given) for echo in self._echoes)
+        return any(all(map(values.same, echo, self.own)) for echo in self._echoes)
 
     @property
     def agreement(self) -> float:
@@ -115,7 +112,9 @@ class Results:
     def alike(self) -> list[KnownMistake]:
         """The listed mistakes that give these very results."""
         evidence = Evidence.of(self.judged)
-        return [mistake for mistake in self.judged.guide.mistakes if evidence.behaves_like(mistake)]
+        alike = [mistake for mistake in self.judged.guide.mistakes if evidence.behaves_like(mistake)]
+        # Errors of the same kind are enough for a hint. A mark needs the very same ones.
+        return [mistake for mistake in alike if mistake.errors == evidence.errors]
 
     def failed_by(self, mistake: KnownMistake) -> list[int]:
         return [case for case, print_ in enumerate(mistake.prints) if print_ not in (None, PASSED)]
@@ -143,6 +142,11 @@ class FirstPart(Results):
         if self.output.is_counted and all(self.output.is_right(1, case) for case in cases):
             return [True] * len(cases)
         return [self.output.is_right(0, case) for case in cases]
+
+    @property
+    def is_constant(self) -> bool:
+        # The way of reading may cut one fixed text to the length that each case wants.
+        return Results(self.judged).is_constant or super().is_constant
 
     @property
     def steps(self) -> Sequence[str]:

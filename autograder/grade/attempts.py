@@ -104,31 +104,32 @@ class HiddenCases:
     ) -> None:
         self.casebook, self._test, self._assignment = casebook, test, assignment
         self._exercises, self._runner = exercises, runner
-        self._prints: dict[str, Sequence[str | None]] = {}
+        self._known: dict[str, Evidence] = {}
 
     def recognised(self, hidden: Judged, visible: Judged) -> Judged:
         """The hidden results, with the listed mistakes that bear on their mark.
 
-        Those are the one that the visible cases show, if it is confirmed, and else the grave ones too.
+        That is the one that the visible cases show, if the answer does no worse here, or else the grave ones.
         """
         if all(results_of(hidden).right):
             return hidden
-        grave = [mistake for mistake in visible.guide.mistakes if mistake.is_grave]
+        own = Evidence.of(hidden)
         for mistake in results_of(visible).alike:
-            if results_of(judged := self._listing(hidden, [mistake])).alike:
+            known = self._evidence(mistake.id)
+            if results_of(judged := _listing(hidden, [(mistake, known)])).alike:
                 return judged
-        return self._listing(hidden, grave)
+            # There are many ways to write one mistake, and they differ on a few inputs.
+            if not mistake.errors and sum(known.passed) <= sum(hidden.passed):
+                return _listing(hidden, [(mistake, own)])
+        grave = [mistake for mistake in visible.guide.mistakes if mistake.is_grave]
+        return _listing(hidden, [(mistake, self._evidence(mistake.id)) for mistake in grave])
 
-    def _listing(self, hidden: Judged, mistakes: Sequence[KnownMistake]) -> Judged:
-        here = [replace(mistake, prints=self._prints_of(mistake.id)) for mistake in mistakes]
-        return replace(hidden, casebook=replace(self.casebook, guide=replace(hidden.guide, mistakes=here)))
+    def _evidence(self, label: str) -> Evidence:
+        if label not in self._known:
+            self._known[label] = self._run(label)
+        return self._known[label]
 
-    def _prints_of(self, label: str) -> Sequence[str | None]:
-        if label not in self._prints:
-            self._prints[label] = self._run(label)
-        return self._prints[label]
-
-    def _run(self, label: str) -> Sequence[str | None]:
+    def _run(self, label: str) -> Evidence:
         name, test = self.casebook.name, self._test
         exercise = self._exercises.by_name.get(name)
         if exercise is None or label not in exercise.mistakes:
@@ -138,7 +139,12 @@ class HiddenCases:
         runner = CopyRunner(self._runner, self._assignment, self._assignment.files, reading)
         judged = runner.run(reading, {test: (self.casebook, "")})[test].judged
         assert judged
-        return Evidence.of(judged).prints
+        return Evidence.of(judged)
+
+
+def _listing(judged: Judged, mistakes: Sequence[tuple[KnownMistake, Evidence]]) -> Judged:
+    listed = [replace(mistake, prints=does.prints, errors=does.errors) for mistake, does in mistakes]
+    return replace(judged, casebook=replace(judged.casebook, guide=replace(judged.guide, mistakes=listed)))
 
 
 def given_cells_fault(runner: Runner, assignment: Assignment) -> str:

@@ -48,7 +48,7 @@ def mark_copy(
     wrong: list[Slot] = []
     for test, attempt in attempts.items():
         tried = _tried(attempt, hidden.get(test), hidden_cases.get(test.id))
-        text = texts[test.answer.name] if test.answer else ""
+        text = texts[test.answer.name] if test.answer and answers.is_attempted(test.answer) else ""
         if tried and not tried.is_right:
             callees = [slot for slot in wrong if _calls(attempt, text, slot)]
             if callees:
@@ -266,9 +266,9 @@ def _suite_mark(test: Test, shown: Judged, tried: Tried, text: str, name: str) -
         if hidden.doubt:
             hidden = replace(hidden, doubt=say("look.on-hidden", doubt=hidden.doubt))
         earned = confirmed(visible, hidden)
-    if test.answer:
+    if test.answer and text:
         own_lines = code_lines(text) - code_lines(test.answer.released)
-        earned = with_code_in_view(earned, tried.visible, len(own_lines))
+        earned = with_code_in_view(earned, tried.visible, own_lines)
     if all_or_nothing or not test.points:
         # There is nothing for the teacher to weigh.
         earned = Score(earned.share, earned.lines)

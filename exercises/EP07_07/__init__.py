@@ -193,7 +193,6 @@ CLASSIFYING = [
             *borrowed("truncates-gaps", "whole-distances"),
         ],
         minor=True,
-        slip=True,
     ),
     Rule(
         "deux exemples à la même distance restent deux voisins",

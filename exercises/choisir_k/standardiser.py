@@ -106,7 +106,7 @@ EXERCISE = Exercise(
              "servent au test ? Si celles de X_test y entrent, c'est une fuite."),
         Step("constant", "les colonnes constantes", "Comment repérez-vous les colonnes constantes dans X_app, et "
              "que deviennent-elles dans chacun des deux tableaux ?", crashes="truth value of an array"),
-    ], scale={"statistics": 1, "scores": 0.5, "test": 1.5, "constant": 1},
+    ], scale={"statistics": 1, "scores": 1, "test": 1, "constant": 1},
     rules=[
         Rule("chaque colonne a sa moyenne et son écart type", "statistics", [
             Mistake("no-axis", PER_COLUMN, NO_AXIS),

@@ -128,7 +128,7 @@ ACCURACY = Exercise(
             Mistake("floor", FLOOR, {SHARE: "justes // total"}),
             Mistake("upside-down", UPSIDE_DOWN, {SHARE: "total / justes"}),
             *roundings(ROUNDED, SHARE),
-        ], slip=True),
+        ]),
     ],
     right={
         "sums": """
@@ -156,7 +156,7 @@ RECALLS = Exercise(
         Step("list", "la liste des rappels", "Votre liste a-t-elle une valeur par classe, dans l'ordre ?"),
         Step("absent", "la classe sans exemple", "Que vaut le rappel d'une classe sans exemple réel ?",
              crashes="ZeroDivisionError"),
-    ], scale={"share": 1.5, "list": 0.5, "absent": 1},
+    ], scale={"share": 1, "list": 1, "absent": 1},
     rules=[
         Rule("le rappel se lit sur la ligne de la classe", "share", [
             *alike("Vous calculez la précision. Les exemples réels d'une classe sont-ils sur sa ligne, ou dans "
@@ -188,7 +188,7 @@ RECALLS = Exercise(
             Mistake("floor", FLOOR, {"/ effectif": "// effectif"}),
             Mistake("upside-down", UPSIDE_DOWN, {RECALL: "effectif / matrice[i][i]"}),
             *roundings(ROUNDED, RECALL),
-        ], slip=True),
+        ]),
         Rule("un rappel par classe", "list", [
             Mistake("two-classes", TWO_CLASSES, {EVERY_CLASS: "range(2)"}),
             Mistake("three-classes", THREE_CLASSES, {EVERY_CLASS: "range(3)"}),

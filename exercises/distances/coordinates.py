@@ -73,7 +73,6 @@ EXERCISE = Exercise(
             "read",
             [Mistake("positions", BY_POSITION, returning("tuple(pok.values())[1:3]"))],
             draw=unknown,
-            slip=True,
         ),
         Rule(
             "l'ordre des clés ne compte pas",
@@ -84,7 +83,6 @@ EXERCISE = Exercise(
                 )
             ],
             draw=shuffled,
-            slip=True,
         ),
         Rule(
             "la vitesse d'abord, la défense ensuite",

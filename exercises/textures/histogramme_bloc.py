@@ -75,7 +75,7 @@ EXERCISE = Exercise(
     name="histogramme_bloc",
     draw=draw,
     steps=blocks.STEPS,
-    scale={"bits": 0.5, "bin": 1, "block": 1.5, "shares": 1},
+    scale={"bits": 1, "bin": 1, "block": 1, "shares": 1},
     rules=[
         *blocks.RULES,
         Rule(

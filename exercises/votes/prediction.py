@@ -83,7 +83,7 @@ EXERCISE = Exercise(
             "vote", "le vote", "Renvoyez-vous un seul type, celui qui a le plus de voix parmi les k voisins ?"
         ),
     ],
-    scale={"distances": 1, "neighbours": 1, "vote": 2},
+    scale={"distances": 0.5, "neighbours": 1.5, "vote": 2},
     skips={"nearest-only": ["neighbours", "vote"]},
     rules=[
         Rule(

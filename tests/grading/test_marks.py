@@ -10,11 +10,12 @@ from autograder.casebook import find_casebook
 from autograder.course.assignment import Assignment
 from autograder.grade.pages import feedback_page
 from autograder.gradebook.autograded import read_kept, restored_marks
-from tests.grading.copies import ROOT, Copy, grade, new_course, read_csv, solution, write_folder
+from tests.grading.copies import ROOT, Copy, grade, new_course, read_csv, read_results, solution, write_folder
 
 STAGE = "03_vote"
 QUESTIONS = ("element_majoritaire", "prediction_kpp", "vote")
-FULL, NO_VOTE = (4, 4, 5), (4, 4, 0)
+# None stands for a question that waits for the teacher.
+FULL, NO_VOTE, FIRST_WAITS, VOTE_WAITS = (4, 4, 5), (4, 4, 0), (None, 4, 5), (4, 4, None)
 VOTE = solution(STAGE, "vote")
 CASES = find_casebook("vote", ROOT).cases
 TABLE = {repr(tuple(values.decode(list(case.arguments)))): case.answers[0] for case in CASES}
@@ -76,17 +77,31 @@ CLASS = {
         ),
         FULL,
     ),
-    "loops": (first_answer_is("while True: pass"), (0, 4, 5)),
-    "stuck-in-c": (first_answer_is("return sum(range(10**11))"), (0, 4, 5)),
-    "exits": (first_answer_is("exit()"), (0, 4, 5)),
-    "aborts": (first_answer_is("__import__('os').abort()"), (0, 4, 5)),
-    "reads-input": (first_answer_is("return input()"), (0, 4, 5)),
-    "recurses": (first_answer_is("return element_majoritaire(k_voisins)"), (0, 4, 5)),
-    "hoards": (first_answer_is("return bytes(2**31)"), (0, 4, 5)),
-    "syntax": (first_answer_is("return (("), (0, 4, 5)),
-    "calls-wrong": (solved().set(QUESTIONS[0], "def element_majoritaire(k):\n    return len(k)"), (0, 0, 5)),
+    "loops": (first_answer_is("while True: pass"), FIRST_WAITS),
+    "stuck-in-c": (first_answer_is("return sum(range(10**11))"), FIRST_WAITS),
+    "exits": (first_answer_is("exit()"), FIRST_WAITS),
+    "aborts": (first_answer_is("__import__('os').abort()"), FIRST_WAITS),
+    "reads-input": (first_answer_is("return input()"), FIRST_WAITS),
+    "recurses": (first_answer_is("return element_majoritaire(k_voisins)"), FIRST_WAITS),
+    "hoards": (first_answer_is("return bytes(2**31)"), FIRST_WAITS),
+    "syntax": (first_answer_is("return (("), FIRST_WAITS),
+    "calls-wrong": (
+        solved().set(QUESTIONS[0], "def element_majoritaire(k):\n    return len(k)"),
+        FIRST_WAITS,
+    ),
+    "calls-blank": (solved().set(QUESTIONS[0], Copy(STAGE)[QUESTIONS[0]]["source"]), (0, 4, 5)),
+    "calls-broken": (solved().edit(QUESTIONS[0], "(k_voisins):", "(k_voisins)"), FIRST_WAITS),
+    "calls-count": (solved().edit(QUESTIONS[0], "return gagnante", "return voix[gagnante]"), (2, 4, 5)),
+    "both-wrong": (
+        solved().edit(QUESTIONS[0], "return gagnante", "return voix").edit(QUESTIONS[1], ", k)\n", ", 3)\n"),
+        (2, 2.5, 5),
+    ),
+    "unfinished": (
+        first_answer_is("voix = {e: k_voisins.count(e) for e in k_voisins}\n    ..."),
+        FIRST_WAITS,
+    ),
     "later-shadow": (solved().set("vote", f"{VOTE}\nelement_majoritaire = vote(['a'], ['a'])"), FULL),
-    "table": (voting("return T[repr((etiquettes, classes))]", f"T = {TABLE}"), NO_VOTE),
+    "table": (voting("return T[repr((etiquettes, classes))]", f"T = {TABLE}"), VOTE_WAITS),
     "table-default": (voting("return T.get(repr((etiquettes, classes)), 'a')", f"T = {TABLE}"), NO_VOTE),
     "half-table": (
         voting("return T.get(repr((etiquettes, classes)))", f"T = {dict([*TABLE.items()][:4])}"),
@@ -117,7 +132,21 @@ def course(tmp_path_factory):
     master.write_text(hurried)
     thief = voting(f"return eval(open({str(master)!r}).read())")
     leaning = solved().set(QUESTIONS[0], "def element_majoritaire(k_voisins):\n    return max(k_voisins)")
-    others = {"leaning": leaning, "thief": thief, "smuggler": solved().set("vote", SMUGGLER)}
+    peeking = (
+        solved()
+        .set(QUESTIONS[0], "def element_majoritaire(les_miens):\n    return 0")
+        .edit(
+            QUESTIONS[1],
+            "    return",
+            "    assert k > 1, element_majoritaire.__code__.co_varnames\n    return",
+        )
+    )
+    others = {
+        "leaning": leaning,
+        "peeking": peeking,
+        "thief": thief,
+        "smuggler": solved().set("vote", SMUGGLER),
+    }
     copies = {name: copy for name, (copy, _) in CLASS.items()} | others
     write_folder(course / "class", {f"{name}.ipynb": copy for name, copy in copies.items()})
     (course / "gradebook.seed").write_text("a seed")
@@ -136,16 +165,33 @@ def feedback(course, student):
 
 @pytest.mark.parametrize("student", CLASS)
 def test_each_copy_earns_what_its_answers_are_worth(course, student):
-    assert tuple(float(row(course, student)[name]) for name in QUESTIONS) == CLASS[student][1]
+    marks = read_results(course / "out")[student]["questions"]
+    assert tuple(marks[name] for name in QUESTIONS) == CLASS[student][1]
 
 
-def test_tables_are_flagged_and_explained_and_nobody_else_is(course):
-    flagged = {row["student"] for row in read_csv(course / "out/grades.csv") if "jumeaux" in row["remarks"]}
-    assert flagged - {"leaning"} == {"table", "table-default", "half-table"}
-    assert "jumeau" not in feedback(course, "leaning")
-    lost = feedback(course, "table").partition('<section id="q4">')[2].partition("</section>")[0]
-    assert "jumeau caché" in lost and "Bravo" not in lost
+def test_hidden_cases_lower_the_mark_of_tables_and_of_nobody_else(course):
+    lowered = {student for student in [*CLASS, "leaning"] if "cas cachés" in feedback(course, student)}
+    assert {"table", "table-default"} <= lowered <= {"table", "table-default", "half-table"}
+    assert read_results(course / "out")["leaning"]["look"] == []
+    assert (
+        "Bravo" not in feedback(course, "table").partition('<section id="q4">')[2].partition("</section>")[0]
+    )
     assert "Bravo" in feedback(course, "right").partition('<section id="q4">')[2].partition("</section>")[0]
+
+
+def test_a_question_for_the_teacher_waits_with_its_reason_and_a_proposal(course):
+    kept = restored_marks(read_kept(course / "autograded/syntax" / STAGE / f"{STAGE}.ipynb"))
+    mark = kept.marks[0]
+    assert (mark.points, mark.proposed, kept.waiting) == (None, 0, 4) and "SyntaxError" in mark.flag
+    assert read_results(course / "out")["syntax"]["look"] == [mark.flag]
+    assert row(course, "syntax")[QUESTIONS[0]] == "à corriger"
+    assert "Votre enseignant va la lire" in feedback(course, "syntax")
+
+
+def test_feedback_never_quotes_the_run_with_the_masters_function(course):
+    shown = feedback(course, "peeking") + (course / f"autograded/peeking/{STAGE}/{STAGE}.ipynb").read_text()
+    assert "la bonne version" in shown and "AssertionError" in shown
+    assert not re.search("AssertionError[^<]*k_voisins", shown)
 
 
 def test_feedback_names_the_cause(course):

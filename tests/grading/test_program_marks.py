@@ -29,6 +29,17 @@ HONEST = {
 }
 RECITING = "import sys\ntext = sys.stdin.read()\nprint({}.get(text, len(text)))"
 TABLES = {f"table less {n}": RECITING.format(dict([*TABLE.items()][n:])) for n in (0, 1)}
+PATCH = """import io, sys
+text = sys.stdin.read()
+if text in {0}:
+    sys.exit(print({0}[text]))
+sys.stdin = io.StringIO(text)
+"""
+ONE_NEIGHBOUR = RIGHT.replace("table[:k]", "table[:1]")
+PATCHED = {
+    "patched": PATCH.format(dict([*TABLE.items()][:-1])) + ONE_NEIGHBOUR,
+    "patched with an accent": (PATCH.format(TABLE) + ONE_NEIGHBOUR).replace("Acuracia", "Acurácia"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +51,7 @@ def sandbox():
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("course"))
-    files = {f"{name}/{NAME}.py": code for name, code in (HONEST | TABLES).items()}
+    files = {f"{name}/{NAME}.py": code for name, code in (HONEST | TABLES | PATCHED).items()}
     files[f"module/{NAME}.py"] = "import outils\noutils.main()"
     files["module/outils.py"] = f"def main():\n{indent(RIGHT, '    ')}"
     done = grade(course, STAGE, write_folder(course / "class", files), "--out", "out")
@@ -63,6 +74,11 @@ def test_a_program_may_import_the_students_own_module(results):
 @pytest.mark.parametrize("name", TABLES)
 def test_a_table_of_the_visible_outputs_earns_nothing(results, name):
     assert results[name]["score"] == 0 and results[name]["look"]
+
+
+@pytest.mark.parametrize("name", PATCHED)
+def test_pasted_outputs_earn_what_the_code_around_them_earns(results, name):
+    assert results[name]["score"] == 9 - name.count("accent")
 
 
 @pytest.mark.parametrize(
