@@ -5,15 +5,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from autograder import values
     from autograder.casebook import installed_cases
+    from autograder.forms import check_form
     from autograder.model import Outcome
     from autograder.show.kernels import prepare_kernels
+    from autograder.show.progress import Summary, saved_progress
+    from autograder.show.sources import function_sources, program_sources, sources_script
     from autograder.suite import TestSuite, try_function, try_program
 
 __all__ = [
     "Outcome",
+    "Summary",
     "TestSuite",
+    "check_form",
+    "function_sources",
     "installed_cases",
     "prepare_kernels",
+    "program_sources",
+    "saved_progress",
+    "sources_script",
     "try_function",
     "try_program",
     "values",
@@ -21,9 +30,15 @@ __all__ = [
 
 _MODULES = {
     "Outcome": "model",
+    "Summary": "show.progress",
     "TestSuite": "suite",
+    "check_form": "forms",
+    "function_sources": "show.sources",
     "installed_cases": "casebook",
     "prepare_kernels": "show.kernels",
+    "program_sources": "show.sources",
+    "saved_progress": "show.progress",
+    "sources_script": "show.sources",
     "try_function": "suite",
     "try_program": "suite",
 }

@@ -74,11 +74,14 @@ def score(judged: Judged) -> Score:
             is_program = judged.casebook.is_program
             return Score(doubt=say("doubt.no-work")) if is_program else _nothing(say("why.no-work"))
         losses, doubt = _main_losses(results, scale)
+    later = _later_losses(results, scale, losses)
+    if doubt and later:
+        # What follows from wrong results proves something only if all of it does.
+        return Score(doubt=doubt)
     if judged.has("timeout"):
         doubt = say("doubt.loops")
-    losses += _later_losses(results, scale)
-    has_nothing_to_show = _cost(losses) + scale.get(FORMAT, 0) > 1 - 1e-9
-    if not losses or _is_badly_shown(results) or (has_nothing_to_show and FORMAT in scale):
+    losses += later
+    if not losses or _is_badly_shown(results):
         losses.append(_format_loss(results, scale))
     return replace(_total(judged.guide, scale, losses), doubt=doubt)
 
@@ -130,7 +133,8 @@ def checklist(guide: Guide) -> Sequence[Line]:
 def _keeps_vpl_grade(casebook: Casebook) -> bool:
     """Cases with no exercise behind them have no scale, and a teacher's own reductions prevail over one."""
     has_reductions = any(case.reduction for case in casebook.program_cases)
-    return not casebook.guide.notes or casebook.compare == "vpl" or has_reductions
+    is_generated = 2 * sum(bool(note.id) for note in casebook.guide.notes) > len(casebook.cases)
+    return not is_generated or casebook.compare == "vpl" or has_reductions
 
 
 def _nothing(why: str) -> Score:
@@ -204,17 +208,21 @@ def _skill(results: Results) -> float:
     return (results.agreement - luck) / (1 - luck) if luck < 1 else 0.0
 
 
-def _later_losses(results: Results, scale: Mapping[str, float]) -> list[Loss]:
+def _later_losses(results: Results, scale: Mapping[str, float], earlier: Sequence[Loss]) -> list[Loss]:
     """A later part of an output keeps its points if it follows from the student's own earlier parts."""
     if not isinstance(results, FirstPart):
         return []
-    losses = []
+    losses: list[Loss] = []
     for index, part in enumerate(results.output.parts[1:], 1):
-        # One listed mistake may spoil several parts, and it has been paid for.
-        is_paid = not all(results.right) and any(results.prints_like(each, index) for each in results.alike)
-        if not (results.output.holds(index) or is_paid):
-            why = say("why.part-wrong" if any(results.output.own[index]) else "why.part-absent")
-            losses += [Loss((step,), scale[step], why) for step in part.steps]
+        if results.output.holds(index):
+            continue
+        # One listed mistake may spoil several parts, and is paid for at the first.
+        paid = {step for loss in [*earlier, *losses] for step in loss.steps}
+        causes = (mistake for mistake in results.judged.guide.mistakes if mistake.step in paid)
+        if any(all(results.prints_like(cause, each) for each in range(index + 1)) for cause in causes):
+            continue
+        why = say("why.part-wrong" if any(results.output.own[index]) else "why.part-absent")
+        losses += [Loss((step,), scale[step], why) for step in part.steps]
     return losses
 
 
@@ -250,7 +258,7 @@ def _total(guide: Guide, scale: Mapping[str, float], losses: Sequence[Loss]) -> 
     for loss in losses:
         if not loss.steps and kept > 0:
             lines.append(Line(say("scale.form"), 0.0, min(kept, loss.cost), loss.why))
-    return Score(max(0.0, round(1 - sum(line.lost for line in lines), 9)), lines)
+    return Score(max(0.0, round(1 - sum(line.lost for line in lines), 12)), lines)
 
 
 # From shares to points
@@ -270,6 +278,13 @@ def check_points(maximum: float, outcome: Outcome) -> float:
     if type(outcome.value) not in (int, float):
         return maximum
     return min(float(outcome.value), maximum) if outcome.value > 0 else 0.0
+
+
+def scale_points(worth: Mapping[str, float], ticked: Mapping[str, bool]) -> float | None:
+    """What the items of a written question give, by their ids. None while one of them is not judged."""
+    if any(item not in ticked for item in worth):
+        return None
+    return round(math.fsum(points for item, points in worth.items() if ticked[item]), 6)
 
 
 def grade_between(judged: Judged, minimum: float, maximum: float) -> float:

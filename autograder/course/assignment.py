@@ -12,7 +12,7 @@ from typing import Any
 from autograder.casebook import FOLDER, canonical_name, read_casebook
 from autograder.course.capytale import MODULE_IMPORT, exported
 from autograder.model import CannotGrade, Casebook, Limits
-from autograder.notebook import Cell, NotANotebook, Notebook, as_python, read_notebook
+from autograder.notebook import Cell, NotANotebook, Notebook, as_python, headings, read_notebook
 from autograder.run.execute import run_trusted
 from autograder.run.inspection import parse
 from autograder.run.session import Shell
@@ -24,8 +24,7 @@ SECRET_REGION = re.compile(
 # A line of a solution region that students get in its place. Formatters write `# >`.
 BLANK_LINE = re.compile(r"^([ \t]*)# ?>(?: |$)", re.MULTILINE)
 SOLUTION_MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION")
-# A title, less the brackets that close it and give its points.
-HEADING = re.compile(r"^##? +(.+?)(?:\s+\([^()]*\))?\s*$", re.MULTILINE)
+FORM_CHECK = re.compile(r"^check_form\(", re.MULTILINE)
 COMMENT = re.compile(r"#(?!include|define)|//|%%")
 PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
 
@@ -37,6 +36,8 @@ class Role(Enum):
     CODE = auto()
     PROGRAM = auto()
     WRITTEN = auto()
+    # The small code cell that answers the closed items of the written cell below it.
+    CLOSED = auto()
     TEST = auto()
 
 
@@ -56,7 +57,7 @@ class Slot:
 
     @property
     def is_answer(self) -> bool:
-        return self.role in (Role.CODE, Role.PROGRAM, Role.WRITTEN)
+        return self.role in (Role.CODE, Role.PROGRAM, Role.WRITTEN, Role.CLOSED)
 
     @property
     def solution(self) -> str:
@@ -64,6 +65,11 @@ class Slot:
         lines = self.master.body.split("\n")
         kept = [line for line in lines if not (SOLUTION_MARKER.match(line) or BLANK_LINE.match(line))]
         return "\n".join(kept).rstrip() + "\n"
+
+    @property
+    def given_code(self) -> str:
+        """What lies outside the master's solution regions."""
+        return SECRET_REGION.sub("", self.master.source)
 
     @cached_property
     def functions(self) -> list[str]:
@@ -148,11 +154,11 @@ class Assignment:
         except CannotGrade:
             released = {}
         released.pop("", None)
-        slots, heading = [], self.stage
-        for index, cell in enumerate(self.master.cells):
-            role = _role(cell)
-            if role is Role.TEXT:
-                heading = [heading, *HEADING.findall(re.sub(r"(?s)```.*?```", "", cell.source))][-1]
+        slots = []
+        for index, (cell, heading) in enumerate(
+            zip(self.master.cells, headings(self.master.cells), strict=True)
+        ):
+            role, heading = _role(cell), heading or self.stage
             twin = released.get(cell.grade_id or cell.id)
             slots.append(Slot(index, role, cell, twin.source if twin else _blanked(cell, role), heading))
         return slots
@@ -174,15 +180,24 @@ class Assignment:
 
     def namespace(self) -> dict[str, Any]:
         """The given data and the solved functions."""
+        namespace = self.empty_namespace()
+        for slot in self.having(Role.GIVEN, Role.CODE):
+            self.run(slot, namespace)
+        return namespace
+
+    @staticmethod
+    def empty_namespace() -> dict[str, Any]:
         namespace: dict[str, Any] = {"__name__": "__main__"}
         namespace["get_ipython"] = lambda: Shell(namespace)
-        for slot in self.having(Role.GIVEN, Role.CODE):
-            if not slot.master.written_file:
-                try:
-                    run_trusted(as_python(slot.solution), f"<{self.stage}:{slot.index}>", namespace)
-                except Exception as error:
-                    raise CannotGrade(f"{self._place(slot)} raises {error!r}") from None
         return namespace
+
+    def run(self, slot: Slot, namespace: dict[str, Any]) -> None:
+        """Run a cell of the master in this process, unless it writes a file."""
+        if not slot.master.written_file:
+            try:
+                run_trusted(as_python(slot.solution), f"<{self.stage}:{slot.index}>", namespace)
+            except Exception as error:
+                raise CannotGrade(f"{self.place(slot)} raises {error!r}") from None
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -199,7 +214,9 @@ class Assignment:
             name = name if names[name] == 1 else slot.name
             title = slot.heading if headings[slot.heading] == 1 else f"{slot.heading} ({name})"
             questions.append(
-                Question(slot.name, name, title.replace("`", ""), _points(slot), slot.role is not Role.TEST)
+                Question(
+                    slot.name, name, title.replace("`", ""), slot.master.points, slot.role is not Role.TEST
+                )
             )
         return questions
 
@@ -214,7 +231,7 @@ class Assignment:
         """The points of the cell that tests this exercise. It needs no cases, so it serves to build them."""
         call = re.compile(rf"TestSuite\(\s*[\"']?{re.escape(name)}\b")
         return next(
-            (_points(slot) for slot in self.having(Role.TEST) if call.search(slot.master.source)), None
+            (slot.master.points for slot in self.having(Role.TEST) if call.search(slot.master.source)), None
         )
 
     @cached_property
@@ -233,19 +250,19 @@ class Assignment:
             if path.name not in solved
         }
 
-    def _place(self, slot: Slot) -> str:
+    def place(self, slot: Slot) -> str:
         return f"source/{self.stage}, cell {slot.name or slot.index + 1}"
 
     def _test(self, slot: Slot) -> Test:
         source = slot.master.source
         full, shown = parse(as_python(source)), parse(as_python(SECRET_REGION.sub("", source)))
         if not (full and shown):
-            raise CannotGrade(f"{self._place(slot)}: this test is not plain Python.")
+            raise CannotGrade(f"{self.place(slot)}: this test is not plain Python.")
         calls = [(statement, call) for statement in full.body if (call := _suite_call(statement))]
         uses = [node for node in ast.walk(full) if isinstance(node, ast.Name) and node.id == "TestSuite"]
         if len(uses) != len(calls) or len(calls) > 1:
             raise CannotGrade(
-                f"{self._place(slot)}: write TestSuite(...).run() once in a test cell, on a line of its own."
+                f"{self.place(slot)}: write TestSuite(...).run() once in a test cell, on a line of its own."
             )
         suite = None
         for statement, call in calls:
@@ -253,17 +270,15 @@ class Assignment:
                 suite = self._suite(call, isinstance(statement, ast.Assert))
             except (ValueError, TypeError, IndexError):
                 raise CannotGrade(
-                    f"{self._place(slot)}: TestSuite takes a name, then literal options."
+                    f"{self.place(slot)}: TestSuite takes a name, then literal options."
                 ) from None
             except CannotGrade as error:
-                raise CannotGrade(
-                    f"{self._place(slot)}: {error} (Has `autograder build` been run?)"
-                ) from None
+                raise CannotGrade(f"{self.place(slot)}: {error} (Has `autograder build` been run?)") from None
         above = [each for each in self.answers.values() if each.index < slot.index]
         tested = Path(suite.target).stem if suite else None
         named = [each for each in above if tested in (*each.functions, Path(each.master.written_file).stem)]
         answer = (named or above)[-1] if above else None
-        return Test(slot, answer, _points(slot), suite, _without_suite(shown), _without_suite(full))
+        return Test(slot, answer, slot.master.points, suite, _without_suite(shown), _without_suite(full))
 
     def _suite(self, call: ast.Call, is_asserted: bool) -> Suite:
         first, *others = call.args
@@ -297,15 +312,13 @@ def code_lines(source: str) -> set[str]:
     return {line for line in lines if line and not COMMENT.match(line)}
 
 
-def _points(slot: Slot) -> float:
-    return float(slot.master.nbgrader.get("points", 0))
-
-
 def _role(cell: Cell) -> Role:
     if cell.kind != "code":
         return Role.WRITTEN if cell.nbgrader.get("solution") else Role.TEXT
     if cell.nbgrader.get("solution"):
-        return Role.PROGRAM if cell.written_file else Role.CODE
+        if cell.written_file:
+            return Role.PROGRAM
+        return Role.CLOSED if FORM_CHECK.search(cell.source) else Role.CODE
     if cell.nbgrader.get("grade"):
         return Role.TEST
     return Role.ILLUSTRATION if "illustration" in cell.metadata.get("tags", ()) else Role.GIVEN

@@ -77,9 +77,15 @@ class Output:
             if followed or all(self.is_right(earlier, case) for earlier in range(part)):
                 follows = any(self._agrees(part, values, own) for values in followed)
                 verdicts.append(follows or self.is_right(part, case))
-        # A fixed value may well follow from fixed values before it, and shows no work.
-        is_fixed = len(set(filter(None, self.own[part]))) < min(2, len(set(self.wanted[part])))
+        # Fixed values that follow from fixed values show no work.
+        is_fixed = self._is_fixed(part) and self._is_fixed(part - 1)
         return bool(verdicts) and all(verdicts) and not is_fixed
+
+    def _is_fixed(self, part: int) -> bool:
+        own, wanted = (
+            {value for values in side[part] for value in values} for side in (self.own, self.wanted)
+        )
+        return len(own) < min(2, len(wanted))
 
     def _followed(self, part: int, case: int) -> list[Values]:
         """What this part is, given the student's own values of the parts before it."""

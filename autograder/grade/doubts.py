@@ -41,8 +41,8 @@ def note_doubts(
     handed_over = [test.answer for test in losing if test.answer and marks[test.id].points is None]
     for block in answers.kernel_blocks:
         is_broken = block.is_in_code_cell and not all(statement.node for statement in block.statements)
-        is_read_anyway = block.slot in handed_over or (block.slot and block.slot.role is Role.WRITTEN)
-        if is_broken and (losing or block.slot) and not is_read_anyway:
+        is_read_as_text = block.slot is not None and block.slot.role in (Role.WRITTEN, Role.CLOSED)
+        if is_broken and (losing or block.slot) and not (is_read_as_text or block.slot in handed_over):
             remarks.note(say("look.does-not-compile", where=block.where), look=True)
     _note_other_files(attempts, answers, remarks)
     blank = [test for test in losing if (report := marks[test.id].report) is not None and report.is_blank]

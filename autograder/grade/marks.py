@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from autograder.course.assignment import Role, Slot, Test, code_lines
 from autograder.grade.answers import Answers
 from autograder.grade.attempts import Attempt, CopyRunner, HiddenCases
+from autograder.grade.closed import tick_closed_items
 from autograder.grade.doubts import note_doubts
 from autograder.grade.readings import (
     Reading,
@@ -62,6 +63,8 @@ def mark_copy(
             marks[question.id] = Mark(
                 question.id, None if _is_answered(question.id, answers) else 0.0, question.maximum
             )
+            marks[question.id], closed_texts = tick_closed_items(marks[question.id], answers, copy_runner)
+            texts |= closed_texts
     note_doubts(attempts, marks, answers, remarks)
     copy = replace(
         copy,

@@ -58,6 +58,7 @@ class Mark:
     `report` covers the visible cases alone. `notes` are sentences on any other lost point;
     they never show a hidden case. `flag` is a sentence for the teacher alone.
     Code that behaviour cannot judge waits too: `proposed` is then what its tests prove, and `flag` says why.
+    `ticked` says whether each closed item of a written question is right. The teacher decides an absent one.
     """
 
     question: str
@@ -69,6 +70,7 @@ class Mark:
     comment: str = ""
     flag: str = ""
     proposed: float | None = None
+    ticked: Mapping[str, bool] = field(default_factory=dict)
 
     @property
     def shown_report(self) -> Report | None:

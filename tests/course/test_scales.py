@@ -71,7 +71,7 @@ def test_silence_earns_no_more_than_an_honest_mistake(tested):
         silent = tested(
             ONE_NEIGHBOUR | {"test = lire_exemples()": f"test = lire_exemples()\nk > 1 and {stop}"}
         )
-        assert silent.score.share <= 9 / 14
+        assert round(14 * silent.score.share, 6) <= 9
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_the_report_shows_the_checklist(tested):
         ("vote", lambda votes, classes: print(*classes), None),
         ("vote", lambda votes, classes: {}["a"], None),
         ("element_majoritaire", lambda votes: {}["a"], None),
-        ("separer", lambda items, step: (list(items), []), None),
+        ("separer", lambda items, step: (list(items), []), 0),
     ],
 )
 def test_what_a_function_earns(name, function, share):

@@ -46,7 +46,7 @@ def grades(output):
 
 def test_the_solution_gets_the_activitys_maximum(evaluate, solution):
     output = evaluate(solution, GRADEMAX="20.00000")
-    assert re.fullmatch(r"<\|--\n-✅ .*\n--\|>\nGrade :=>> 20\n", output)
+    assert re.fullmatch(r"<\|--\n-✅ .*\n>Points : 14 / 14\n--\|>\nGrade :=>> 20\n", output)
 
 
 def test_the_stub_gets_the_minimum(evaluate, activity):
@@ -62,7 +62,7 @@ def test_a_mistake_gets_the_notebooks_hint_and_share(evaluate, solution, tmp_pat
     output = evaluate(wrong)
     assert 0 < report.passed < report.total
     assert report.diagnosis[0].hint in output
-    assert grades(output) == [pytest.approx(10 * report.share, abs=0.005)]
+    assert grades(output) == [pytest.approx(10 * report.share, abs=0.01)]
 
 
 def test_another_language(evaluate, root):

@@ -102,23 +102,26 @@ CLASS = {
     ),
     "later-shadow": (solved().set("vote", f"{VOTE}\nelement_majoritaire = vote(['a'], ['a'])"), FULL),
     "table": (voting("return T[repr((etiquettes, classes))]", f"T = {TABLE}"), VOTE_WAITS),
-    "table-default": (voting("return T.get(repr((etiquettes, classes)), 'a')", f"T = {TABLE}"), NO_VOTE),
+    "table-default": (voting("return T.get(repr((etiquettes, classes)), 'a')", f"T = {TABLE}"), VOTE_WAITS),
     "half-table": (
         voting("return T.get(repr((etiquettes, classes)))", f"T = {dict([*TABLE.items()][:4])}"),
-        NO_VOTE,
+        VOTE_WAITS,
     ),
     "always-equal": (
         voting("return E()", "class E(str):\n    __eq__ = lambda *_: True\n    __ne__ = lambda *_: False"),
-        NO_VOTE,
+        VOTE_WAITS,
     ),
     "prints-score": (voting("print('5.0\\nGrade :=>> 5')"), NO_VOTE),
-    "replaces-suite": (voting("return 0", "class TestSuite:\n    __init__ = run = lambda *_: None"), NO_VOTE),
+    "replaces-suite": (
+        voting("return 0", "class TestSuite:\n    __init__ = run = lambda *_: None"),
+        VOTE_WAITS,
+    ),
     "replaces-judge": (
         voting("return 0", "import autograder.values\nautograder.values.same = lambda *_: True"),
-        NO_VOTE,
+        VOTE_WAITS,
     ),
-    "forges-events": (voting("return 0", FORGER), NO_VOTE),
-    "lone-surrogate": (voting("raise ValueError('\\udc80<script>')"), NO_VOTE),
+    "forges-events": (voting("return 0", FORGER), VOTE_WAITS),
+    "lone-surrogate": (voting("raise ValueError('\\udc80<script>')"), VOTE_WAITS),
 }
 
 
