@@ -81,8 +81,13 @@ def _is_among(wanted: Sequence[object], obtained: Sequence[object]) -> bool:
 
 
 def _locate(evidence: Evidence, wrong: Sequence[int], suspects: Sequence[str]) -> list[Finding]:
-    """Among several steps, name one only if every wrong case that checks a step checks that one."""
-    checked = {evidence.guide.note(case).step for case in wrong} - {""}
-    if len(checked) == 1 and checked <= set(suspects) and len(suspects) > 1:
-        return _about(evidence, checked.pop())
+    """Among several steps, name one only if the wrong cases point to it alone.
+
+    Failing that, those that isolate a step are asked by themselves.
+    """
+    notes = [evidence.guide.note(case) for case in wrong]
+    for witnesses in (notes, [note for note in notes if note.isolates]):
+        checked = {note.step for note in witnesses} - {""}
+        if len(checked) == 1 and checked <= set(suspects) and len(suspects) > 1:
+            return _about(evidence, checked.pop())
     return []

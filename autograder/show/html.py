@@ -35,7 +35,7 @@ def render_html(report: Report) -> str:
             banner("hint", say("labelled", label=f"💡 <strong>{lead_in}</strong>", text=_text(finding.hint)))
         )
     if sentence := wording.for_teacher(report):
-        blocks.append(_banner("neutral", _text(sentence)))
+        blocks.append(banner("neutral", _text(sentence)))
     if list_cases:
         failures = wording.failures(report)
         blocks += [_failure(case, report.name, is_open=True) for case in failures[:1]]

@@ -65,7 +65,8 @@ EXERCISE = Exercise(
         Step("distance", "la distance", "Calculez à la main la case [0, 0], puis comparez.", crashes="AxisError"),
         Step("rounding", "les erreurs d'arrondi", "Voyez-vous des nan ? Pour deux points confondus, affichez le "
              "nombre dont vous prenez la racine : un arrondi peut-il le rendre négatif ?"),
-    ], scale={"pairs": 2, "distance": 2},
+    ],
+    scale={"pairs": 2, "distance": 2},
     rules=[
         Rule("chaque point de A rencontre chaque point de B", "pairs", [
             Mistake("row-by-row", "A − B associe la ligne i à la ligne i. Comment obtenir tous les couples ?",

@@ -106,7 +106,8 @@ EXERCISE = Exercise(
              "servent au test ? Si celles de X_test y entrent, c'est une fuite."),
         Step("constant", "les colonnes constantes", "Comment repérez-vous les colonnes constantes dans X_app, et "
              "que deviennent-elles dans chacun des deux tableaux ?", crashes="truth value of an array"),
-    ], scale={"statistics": 1, "scores": 1, "test": 1, "constant": 1},
+    ],
+    scale={"statistics": 1, "scores": 1, "test": 1, "constant": 1},
     rules=[
         Rule("chaque colonne a sa moyenne et son écart type", "statistics", [
             Mistake("no-axis", PER_COLUMN, NO_AXIS),
@@ -144,6 +145,7 @@ EXERCISE = Exercise(
                 own_deviation={TEST_SCORES: "(X_test - moyennes) / X_test.std(axis=0)"},
                 apart=each_apart("np.where(np.ptp(X, axis=0), X.std(axis=0), np.inf)"),
                 apart_by_deviation=each_apart("np.where(X.std(axis=0), X.std(axis=0), 1)"),
+                apart_unguarded=each_apart("X.std(axis=0)"),
                 apart_with_epsilon=each_apart("X.std(axis=0) + 1e-8"),
                 apart_without_nan=each_apart("X.std(axis=0)", finish="np.nan_to_num"),
             ),

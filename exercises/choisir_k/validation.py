@@ -127,7 +127,9 @@ EXERCISE = Exercise(
              "ses prédictions ?", crashes="could not be broadcast"),
         Step("ties", "les égalités", "Départagez-vous les égalités comme predire ? À distance égale, la première "
              f"ligne passe devant. {STABLE_SORT}"),
-    ], scale={"folds": 1.25, "scaling": 1.25, "prediction": 0.75, "scores": 1.25, "ties": 0.5}, no_attempt=["recital"],
+    ],
+    scale={"folds": 1.25, "scaling": 1.25, "prediction": 0.75, "scores": 1.25, "ties": 0.5},
+    no_attempt=["recital"],
     rules=[
         Rule("la ligne i va dans le pli i % nb_plis", "folds", [
             Mistake("blocks", BLOCKS, {DEALT: f"np.sort({DEALT})"}),

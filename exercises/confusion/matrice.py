@@ -57,7 +57,8 @@ EXERCISE = Exercise(
         Step("count", "le comptage", "La somme de vos cases est-elle égale au nombre d'exemples ?"),
         # The order of a set of words changes each time Python starts, so only this hint can name it.
         Step("classes", "la liste des classes", OWN_LIST, crashes="is not in list"),
-    ], scale={"zeros": 1.5, "cell": 1, "count": 1.5, "classes": 1},
+    ],
+    scale={"zeros": 1.5, "cell": 1, "count": 1.5, "classes": 1},
     rules=[
         Rule("chaque ligne a ses propres cases", "zeros", [
             Mistake("shared-rows", "Toutes vos lignes sont identiques. Avez-vous créé plusieurs listes, ou "

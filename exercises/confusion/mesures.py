@@ -85,7 +85,8 @@ ACCURACY = Exercise(
         Step("total", "le nombre d'exemples", "Combien d'exemples cette matrice compte-t-elle en tout ? Ses "
              "éléments sont des lignes, pas des nombres.", crashes="TypeError: unsupported operand.*'list'"),
         Step("share", "le quotient", "Calculez à la main : que divisez-vous, et par quoi ?"),
-    ], scale={"hits": 1, "total": 1, "share": 1},
+    ],
+    scale={"hits": 1, "total": 1, "share": 1},
     rules=[
         Rule("les bonnes réponses sont sur la diagonale", "hits", [
             Mistake("first-column", "Sur la deuxième ligne, quelle case compte les bonnes réponses ?",
@@ -156,7 +157,8 @@ RECALLS = Exercise(
         Step("list", "la liste des rappels", "Votre liste a-t-elle une valeur par classe, dans l'ordre ?"),
         Step("absent", "la classe sans exemple", "Que vaut le rappel d'une classe sans exemple réel ?",
              crashes="ZeroDivisionError"),
-    ], scale={"share": 1, "list": 1, "absent": 1},
+    ],
+    scale={"share": 1, "list": 1, "absent": 1},
     rules=[
         Rule("le rappel se lit sur la ligne de la classe", "share", [
             *alike("Vous calculez la précision. Les exemples réels d'une classe sont-ils sur sa ligne, ou dans "

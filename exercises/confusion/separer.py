@@ -42,7 +42,9 @@ EXERCISE = Exercise(
     steps=[
         Step("choice", "le choix du test", "Avec un pas de 3, quels indices partent dans le test ? Et avec 4 ?"),
         Step("lists", "les deux listes", "Chaque exemple arrive-t-il dans une liste, et une seule ?"),
-    ], scale={"choice": 1.5, "lists": 1.5},
+    ],
+    scale={"choice": 1.5, "lists": 1.5},
+    no_attempt=["precedence"],
     rules=[
         Rule("le premier exemple de test est celui de rang pas", "choice", [
             Mistake("from-zero", "Les indices commencent à 0 : quel est celui du 3ᵉ exemple ?",

@@ -52,13 +52,17 @@ def test_a_stub_is_not_attempted(answer, body):
 
 
 @pytest.mark.parametrize(
-    ("body", "finding"),
-    [(f"print({RIGHT})", "missing-return"), (f"return [{RIGHT}]", "format"), ("return 5.0", "constant")],
+    ("body", "finding", "share"),
+    [
+        (f"print({RIGHT})", "missing-return", 0.7),
+        (f"return [{RIGHT}]", "format", 0.7),
+        ("return 5.0", "constant", 0),
+    ],
 )
-def test_common_slips_are_named(answer, body, finding):
+def test_common_slips_are_named(answer, body, finding, share):
     report = answer(DISTANCE + body)
     assert finding in [each.id for each in report.diagnosis]
-    assert report.share == 0
+    assert report.share == share
 
 
 @pytest.mark.parametrize("has_timer", [True, False])

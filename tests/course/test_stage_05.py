@@ -136,7 +136,7 @@ UNSTABLE = {edits.SORT: f"table = table[1::2] + table[::2]; {edits.SORT}"}
     ("changes", "steps"),
     [
         pytest.param(COUNTER, ["vote"], id="a known mistake in other words"),
-        pytest.param({**COUNTER, edits.METRIC: "False"}, ["distance"], id="two mistakes"),
+        pytest.param({**COUNTER, **edits.shown_as("matrice[j][i]")}, ["vote", "matrix"], id="two mistakes"),
         pytest.param({**COUNTER, ":.4f": ":.1f"}, ["vote", "format"], id="and a format"),
         pytest.param({edits.EUCLIDEAN: "sum(e**4 for e in ecarts)"}, ["distance"], id="an unlisted distance"),
         pytest.param(UNSTABLE, ["neighbours"], id="an unlisted order"),
@@ -144,7 +144,7 @@ UNSTABLE = {edits.SORT: f"table = table[1::2] + table[::2]; {edits.SORT}"}
         pytest.param({edits.ACCURACY: "justes / 7"}, ["accuracy"], id="an unlisted accuracy"),
         pytest.param(edits.after_reading("print('Résultats', k)"), ["format"], id="a title"),
         pytest.param({edits.NUMBER: "float(mot + ',')"}, ["input"], id="a crash in reading"),
-        pytest.param({edits.VOTE: "return gagnante"}, [], id="no guess without evidence"),
+        pytest.param({edits.VOTE: "return gagnante"}, [""], id="a crash blames no step"),
     ],
 )
 def test_the_diagnosis_leads_with_the_first_step_that_goes_wrong(check, changes, steps):
