@@ -79,7 +79,7 @@ def current_report(test_cell: str) -> ShownReport | None:
 
 
 def earned(report: Report, maximum: float) -> float:
-    return float(points(maximum, report.share))
+    return float(points(maximum, report.score.share))
 
 
 def _after_cell(result: Any) -> None:

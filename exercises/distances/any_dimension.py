@@ -9,16 +9,19 @@ from exercises.distances.common import (
     SQUARE,
     either_way,
     points,
+    precise,
     repeating,
     same_point,
     shares,
+    truncations,
 )
+from exercises.shared import roundings
 
 DIMENSIONS = range(3, 13)
 LOOP = Step(
     "loop",
     "la boucle",
-    "range attend un nombre entier. Lequel, pour passer une fois par chaque coordonnée ?",
+    "Votre boucle doit passer une fois par chaque coordonnée. Quel nombre entier donnez-vous à range ?",
     crashes="cannot be interpreted as an integer",
 )
 EXAMPLES = {"trois descripteurs, l'exemple de l'énoncé": ((1, 5, 2), (3, 2, 8))}
@@ -43,7 +46,7 @@ FIXED_LENGTH = "Votre fonction suppose un nombre fixe de coordonnées. Comment c
 LOOP_RULES = [
     Rule(
         "toutes les coordonnées comptent, de la première à la dernière",
-        "formula",
+        "loop",
         [
             Mistake(
                 "skips-first",
@@ -66,6 +69,11 @@ LOOP_RULES = [
                 {"somme = somme + ": "somme = "},
             ),
             Mistake(
+                "added-twice",
+                "Votre somme grandit trop vite. Combien de fois sa valeur précédente compte-t-elle à chaque tour ?",
+                {"somme = somme + ": "somme += somme + "},
+            ),
+            Mistake(
                 "all-pairs",
                 "Vous comparez chaque coordonnée à toutes celles de l'autre point. "
                 "Combien de boucles faut-il ?",
@@ -83,7 +91,7 @@ LOOP_RULES = [
     ),
     Rule(
         "le nombre de descripteurs est quelconque",
-        "formula",
+        "loop",
         [
             Mistake("always-two", FIXED_LENGTH, {INDICES: "range(2)"}),
             Mistake("always-three", FIXED_LENGTH, {INDICES: "range(3)"}),
@@ -91,7 +99,7 @@ LOOP_RULES = [
     ),
     Rule(
         "deux coordonnées peuvent avoir la même valeur",
-        "formula",
+        "loop",
         [
             Mistake(
                 "index-of",
@@ -101,10 +109,11 @@ LOOP_RULES = [
         ],
         draw=repeating,
         minor=True,
+        slip=True,
     ),
     Rule(
         "la somme part de zéro",
-        "formula",
+        "loop",
         [
             Mistake(
                 "starts-at-one",
@@ -113,22 +122,28 @@ LOOP_RULES = [
             )
         ],
         minor=True,
+        slip=True,
     ),
 ]
 ADDED = Mistake("added", common.ADDED, {GAP: "coord2[i] + coord1[i]"})
+WHOLE_NUMBERS = truncations(DIMENSIONS, ("coord2[i]", "coord1[i]"))
 
 EXERCISES = [
     Exercise(
         name="distance_euclidienne_nd",
         draw=points(DIMENSIONS),
         steps=[LOOP, INDEX, SQUARE, FORMULA],
+        scale={"loop": 1, "square": 1, "formula": 1},
         rules=[
             *LOOP_RULES,
             Rule(
                 "on additionne les carrés des écarts",
-                "formula",
+                "square",
                 [
                     ADDED,
+                    Mistake(
+                        "square-of-sum", common.SQUARE_OF_SUM, {" ** 2": "", "sqrt(somme)": "abs(somme)"}
+                    ),
                     *either_way("doubled", common.DOUBLED, {"** 2": "* 2"}),
                     *either_way("caret", common.CARET, {"** 2": "^ 2"}),
                     *either_way(
@@ -161,10 +176,12 @@ EXERCISES = [
                 "la distance n'est pas arrondie",
                 "formula",
                 [
-                    Mistake("two-decimals", common.ROUNDED, {"sqrt(somme)": "round(sqrt(somme), 2)"}),
-                    Mistake("three-decimals", common.ROUNDED, {"sqrt(somme)": "round(sqrt(somme), 3)"}),
+                    Mistake("truncated", common.ROUNDED, {"sqrt(somme)": "int(sqrt(somme))"}),
+                    *roundings(common.ROUNDED, "sqrt(somme)"),
                 ],
+                slip=True,
             ),
+            WHOLE_NUMBERS,
         ],
         right={
             "zip": "def distance_euclidienne_nd(a, b):\n"
@@ -182,6 +199,7 @@ EXERCISES = [
         name="distance_manhattan_nd",
         draw=points(DIMENSIONS),
         steps=[LOOP, INDEX, FORMULA],
+        scale={"loop": 1.5, "formula": 1.5},
         rules=[
             *LOOP_RULES,
             Rule(
@@ -189,6 +207,11 @@ EXERCISES = [
                 "formula",
                 [
                     *either_way("signed", common.SIGNED, {"abs(": "("}),
+                    *either_way(
+                        "running-total",
+                        "Votre valeur absolue porte sur la somme en cours. Qu'est-ce qui doit perdre son signe ?",
+                        {"somme + abs(": "abs(somme + "},
+                    ),
                     Mistake(
                         "cancelled", common.CANCELLED, {"abs(": "(", "return somme": "return abs(somme)"}
                     ),
@@ -203,6 +226,7 @@ EXERCISES = [
                     )
                 ],
                 draw=points(DIMENSIONS, signed=True),
+                slip=True,
             ),
             Rule(
                 "on additionne les écarts, sans carré ni racine",
@@ -210,6 +234,11 @@ EXERCISES = [
                 [
                     ADDED,
                     Mistake("squared", common.SQUARED, {f"abs({GAP})": f"({GAP}) ** 2"}),
+                    Mistake(
+                        "euclidean",
+                        common.SQUARED,
+                        {f"abs({GAP})": f"({GAP}) ** 2", "return somme": "return sqrt(somme)"},
+                    ),
                     Mistake("rooted", common.ROOTED, {"return somme": "return sqrt(somme)"}),
                 ],
             ),
@@ -217,11 +246,13 @@ EXERCISES = [
                 "la distance n'est pas arrondie",
                 "formula",
                 [
-                    Mistake("whole", common.ROUNDED, {"return somme": "return round(somme)"}),
-                    Mistake("two-decimals", common.ROUNDED, {"return somme": "return round(somme, 2)"}),
+                    Mistake("truncated", common.ROUNDED, {"return somme": "return int(somme)"}),
+                    *roundings(common.ROUNDED, "somme", before="return "),
                 ],
-                draw=points(DIMENSIONS, decimals=3),
+                draw=precise(DIMENSIONS),
+                slip=True,
             ),
+            WHOLE_NUMBERS,
         ],
         right={
             "zip": "def distance_manhattan_nd(a, b):\n    return sum(abs(u - v) for u, v in zip(a, b))",

@@ -49,6 +49,7 @@ EXERCISE = Exercise(
         ),
         Step("pair", "le couple", "Renvoyez-vous bien deux nombres : la vitesse, puis la défense ?"),
     ],
+    scale={"read": 1, "pair": 1},
     rules=[
         Rule(
             "les valeurs sont celles du Pokémon reçu",
@@ -98,6 +99,11 @@ EXERCISE = Exercise(
                     "speed-twice",
                     "Vous renvoyez deux fois la vitesse. Quelle clé donne la seconde coordonnée ?",
                     returning("(vitesse, vitesse)"),
+                ),
+                Mistake(
+                    "defence-twice",
+                    "Vous renvoyez deux fois la défense. Quelle clé donne la première coordonnée ?",
+                    returning("(defense, defense)"),
                 ),
                 Mistake(
                     "set",

@@ -3,6 +3,7 @@
 from random import Random
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample
+from exercises.shared import roundings
 from exercises.textures import blocks, patterns
 
 Call = tuple[patterns.Grid, int, int, int]
@@ -74,6 +75,7 @@ EXERCISE = Exercise(
     name="histogramme_bloc",
     draw=draw,
     steps=blocks.STEPS,
+    scale={"bits": 1, "bin": 1, "block": 1, "shares": 1},
     rules=[
         *blocks.RULES,
         Rule(
@@ -86,22 +88,20 @@ EXERCISE = Exercise(
                     {"len(image), len(image[0])": "len(image), len(image)"},
                 )
             ],
+            slip=True,
         ),
         Rule(
             "les proportions ne sont pas arrondies",
             "shares",
             [
-                Mistake(
-                    "rounded",
-                    "Vos valeurs sont presque justes. L'énoncé demande-t-il de les arrondir ?",
-                    {"compte / total": "round(compte / total, 4)"},
-                ),
+                *roundings("Vos valeurs sont arrondies. L'énoncé le demande-t-il ?", "compte / total"),
                 Mistake(
                     "floor", "Quelle division garde les décimales ?", {"compte / total": "compte // total"}
                 ),
             ],
             draw_ninths,
             minor=True,
+            slip=True,
         ),
     ],
     right={"from-codes": FROM_CODES, "numpy": NUMPY},

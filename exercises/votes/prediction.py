@@ -83,6 +83,8 @@ EXERCISE = Exercise(
             "vote", "le vote", "Renvoyez-vous un seul type, celui qui a le plus de voix parmi les k voisins ?"
         ),
     ],
+    scale={"distances": 0.5, "neighbours": 1.5, "vote": 2},
+    skips={"nearest-only": ["neighbours", "vote"]},
     rules=[
         Rule(
             "on part des distances au nouveau Pokémon",
@@ -109,6 +111,11 @@ EXERCISE = Exercise(
                     "Seul le plus proche voisin décide. Vos k voisins votent-ils tous ?",
                     {VOTE: "k_voisins[0]"},
                 ),
+                Mistake(
+                    "one-more",
+                    "Un voisin de trop vote. Combien en demandez-vous à kpp_voisins ?",
+                    {NEIGHBOURS: "kpp_voisins(tab_distance, k + 1)"},
+                ),
                 Mistake("always-three", FIXED_K, {NEIGHBOURS: "kpp_voisins(tab_distance, 3)"}),
                 Mistake("always-five", FIXED_K, {NEIGHBOURS: "kpp_voisins(tab_distance, 5)"}),
             ],
@@ -134,6 +141,11 @@ EXERCISE = Exercise(
                     "no-vote",
                     "Vous renvoyez la liste des voisins. Quelle étape manque pour obtenir un seul type ?",
                     {VOTE: "k_voisins"},
+                ),
+                Mistake(
+                    "alphabet",
+                    "Roche gagne dès qu'il a une voix. Comparez-vous les mots, ou leurs nombres de voix ?",
+                    {VOTE: "max(k_voisins)"},
                 ),
                 Mistake(
                     "kth",

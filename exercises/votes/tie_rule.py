@@ -114,6 +114,8 @@ EXERCISE = Exercise(
             "Seul l'ordre de la liste classes doit en décider.",
         ),
     ],
+    scale={"count": 3, "tie": 2},
+    no_attempt=["first-class", "largest-name"],
     rules=[
         Rule(
             "sans égalité, la classe qui a le plus de voix gagne",
@@ -136,6 +138,21 @@ EXERCISE = Exercise(
                     {
                         "return gagnante": "return [c for c in classes if etiquettes.count(c) == etiquettes.count(gagnante)]"
                     },
+                ),
+                Mistake(
+                    "largest-name",
+                    "Vous renvoyez la dernière classe dans l'ordre alphabétique. Comparez-vous les noms, ou leurs voix ?",
+                    returning("max(classes)"),
+                ),
+                Mistake(
+                    "fewest",
+                    "Vous renvoyez la classe qui a le moins de voix. Dans quel sens va votre comparaison ?",
+                    returning("min(classes, key=etiquettes.count)"),
+                ),
+                Mistake(
+                    "other-list",
+                    "Vous trouvez la position de la gagnante dans classes. Dans quelle liste lisez-vous ensuite son nom ?",
+                    {"return gagnante": "return etiquettes[classes.index(gagnante)]"},
                 ),
                 Mistake(
                     "index",
@@ -235,6 +252,13 @@ EXERCISE = Exercise(
             "tie",
             [
                 Mistake(
+                    "undecided",
+                    "À égalité, vous renvoyez None. Quelle règle l'énoncé donne-t-il pour départager ?",
+                    {
+                        "return gagnante": "voix = [etiquettes.count(classe) for classe in classes]\n    return gagnante if voix.count(max(voix)) == 1 else None"
+                    },
+                ),
+                Mistake(
                     "first-of-all",
                     "À égalité, vous renvoyez la toute première classe. "
                     "Fait-elle partie de celles qui sont en tête ?",
@@ -242,7 +266,7 @@ EXERCISE = Exercise(
                         "return gagnante": "voix = [etiquettes.count(classe) for classe in classes]\n"
                         "    return gagnante if voix.count(max(voix)) == 1 else classes[0]"
                     },
-                )
+                ),
             ],
             draw=first_class_behind,
         ),

@@ -106,8 +106,9 @@ def test_ordinary_habits_get_the_marks_of_a_real_kernel(course, in_kernel):
     copies = {f"copy-{seed}": habitual_copy(Random(seed)) for seed in range(40)}
     results = graded(course, STAGE, copies)
     shown = {name: in_kernel(copy) for name, copy in copies.items()}
+    # A kernel can ask no teacher: an answer that would wait for one shows 0 there.
     assert {
-        name: {key: results[name]["questions"][key] for key in marks} for name, marks in shown.items()
+        name: {key: results[name]["questions"][key] or 0 for key in marks} for name, marks in shown.items()
     } == shown
     assert len({tuple(marks.values()) for marks in shown.values()}) > 5
 
