@@ -4,6 +4,7 @@ import atexit
 import functools
 import os
 import sys
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,25 +15,42 @@ from autograder.casebook import canonical_name, find_casebook, find_cases, read_
 from autograder.diagnosis import diagnose
 from autograder.judge import Judged, case_results, judge, refusal
 from autograder.messages import say
-from autograder.model import CannotGrade, Casebook, Limits, Outcome, ProgramCase, Report
+from autograder.model import CannotGrade, Casebook, Limits, Outcome, ProgramCase, Report, Score
 from autograder.run.functions import call_function, functions_used
 from autograder.run.languages import PROGRAM_SUFFIXES, language_of
 from autograder.run.plan import Folder, Runner
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
-from autograder.score import score
-from autograder.show import jupyter
+from autograder.score import mean_score, score
+from autograder.show import history, jupyter
+from autograder.show.sources import Source, function_sources, program_sources
 from autograder.show.text import print_report
 from autograder.vpl.matching import COMPARISONS
 
+jupyter.follow_kernel()
 
-def report_of(judged: Judged, name: str = "", header: Sequence[str] = (), wrong_callee: str = "") -> Report:
-    """Verdicts, diagnosis and score: the same in a notebook, in an export and when a class is graded."""
+
+def report_of(
+    judged: Judged,
+    name: str = "",
+    header: Sequence[str] = (),
+    wrong_callee: str = "",
+    earned: Score | None = None,
+) -> Report:
+    """Verdicts, diagnosis and score: the same in a notebook, in an export and when a class is graded.
+
+    `earned` is for a caller who knows more than these cases tell.
+    """
+    if earned is None:
+        earned = score(judged)
+        if wrong_callee:
+            # It will be marked with a right callee: a checklist would blame it for the other's mistake.
+            earned = Score(earned.share)
     return Report(
         name=name or judged.casebook.name,
         cases=case_results(judged),
         diagnosis=diagnose(judged, wrong_callee),
-        share=score(judged).share,
+        score=earned,
         header=header,
         step_titles={step.id: step.title for step in judged.guide.steps},
         points=judged.casebook.points,
@@ -72,13 +90,13 @@ class TestSuite:
     def run(self) -> Report:
         """Test, and show the report: as HTML in a notebook, as text in a terminal."""
         report = self.evaluate()
-        if jupyter.kernel():
+        if history.kernel():
             jupyter.show_by_end_of_cell(report)
         elif sys.platform != "emscripten":
             print_report(report)
         return report
 
-    def evaluate(self) -> Report:
+    def evaluate(self) -> jupyter.ShownReport:
         """Test, and show nothing."""
         name = str(getattr(self.target, "__name__", self.target))
         try:
@@ -93,7 +111,21 @@ class TestSuite:
             report = Report(
                 name, error=say("labelled", label=error.filename or name, text=f"{error.strerror}.")
             )
-        return jupyter.ShownReport(**vars(report))
+        except KeyboardInterrupt:
+            if history.kernel():
+                raise jupyter.Interrupted from None
+            raise
+        return jupyter.ShownReport(**vars(report), sources=self._sources(), find_sources=self._sources)
+
+    def _sources(self) -> list[Source]:
+        """The code that a test would be about now, in a notebook."""
+        if not (shell := history.kernel()):
+            return []
+        if isinstance(self.target, str | os.PathLike):
+            return program_sources(Path(self.target)) if Path(self.target).suffix else []
+        name = self._names[0] if self._names else ""
+        function = shell.user_ns.get(name, self.target)
+        return function_sources(function, alias="" if getattr(function, "__name__", "") == name else name)
 
     def _check_options(self) -> None:
         if not (callable(self.target) or isinstance(self.target, str | os.PathLike)):
@@ -149,7 +181,9 @@ class TestSuite:
 
     def _judge_function(self, function: Callable[..., Any], casebook: Casebook) -> Judged:
         outcomes = call_function(function, casebook.calls, casebook.given, casebook.forbidden, self.limits)
-        return judge(casebook, outcomes)
+        # Python shows a warning once for good, unless its filters change.
+        with warnings.catch_warnings(action="default"):
+            return judge(casebook, outcomes)
 
 
 def try_function(
@@ -236,6 +270,6 @@ def _merged(reports: list[Report]) -> Report:
             for each in reports
             for finding in each.diagnosis
         ],
-        share=sum(each.share for each in reports) / len(reports),
+        score=mean_score([each.score for each in reports]),
         header=[reports[0].header[0], *(each.header[1] for each in reports)],
     )

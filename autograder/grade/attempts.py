@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from autograder.authoring.exercises import Exercises
 from autograder.casebook import canonical_name
 from autograder.course.assignment import Assignment, Role, Slot, Suite, Test
-from autograder.grade.readings import Code, Reading
+from autograder.diagnosis.fingerprint import Evidence
+from autograder.diagnosis.results import results_of
+from autograder.grade.readings import Code, Reading, as_masters_variant
 from autograder.judge import Judged, judge
 from autograder.messages import say
-from autograder.model import EMPTY, Casebook, Outcome
+from autograder.model import EMPTY, CannotGrade, Casebook, KnownMistake, Outcome
 from autograder.notebook import as_python
 from autograder.run.inspection import imported_modules
 from autograder.run.kernel import Kernel, Result
@@ -97,6 +100,60 @@ class CopyRunner:
             judged = judge(cases, outcomes)
         self._kernel.has_looped = self._kernel.has_looped or judged.has("timeout")
         return replace(attempt, judged=judged)
+
+
+class HiddenCases:
+    """A test's hidden cases, and how listed mistakes behave on them.
+
+    A mistake is run when a copy first calls for it, and as a copy is, so that the two can be compared.
+    """
+
+    def __init__(
+        self, casebook: Casebook, test: Test, assignment: Assignment, exercises: Exercises, runner: Runner
+    ) -> None:
+        self.casebook, self._test, self._assignment = casebook, test, assignment
+        self._exercises, self._runner = exercises, runner
+        self._known: dict[str, Evidence] = {}
+
+    def recognised(self, hidden: Judged, visible: Judged) -> Judged:
+        """The hidden results, with the listed mistakes that bear on their mark.
+
+        That is the one that the visible cases show, if the answer does no worse here, or else the grave ones.
+        """
+        if all(results_of(hidden).right):
+            return hidden
+        own = Evidence.of(hidden)
+        for mistake in results_of(visible).alike:
+            known = self._evidence(mistake.id)
+            if results_of(judged := _listing(hidden, [(mistake, known)])).alike:
+                return judged
+            # There are many ways to write one mistake, and they differ on a few inputs.
+            if not mistake.errors and sum(known.passed) <= sum(hidden.passed):
+                return _listing(hidden, [(mistake, own)])
+        grave = [mistake for mistake in visible.guide.mistakes if mistake.is_grave]
+        return _listing(hidden, [(mistake, self._evidence(mistake.id)) for mistake in grave])
+
+    def _evidence(self, label: str) -> Evidence:
+        if label not in self._known:
+            self._known[label] = self._run(label)
+        return self._known[label]
+
+    def _run(self, label: str) -> Evidence:
+        name, test = self.casebook.name, self._test
+        exercise = self._exercises.by_name.get(name)
+        if exercise is None or label not in exercise.mistakes:
+            raise CannotGrade(f"exercises/ no longer lists the mistake {label}. Run `autograder build`.")
+        code = self._exercises.code(name, exercise.mistakes[label][1].code, label)
+        reading = as_masters_variant(self._assignment, test, code)
+        runner = CopyRunner(self._runner, self._assignment, self._assignment.files, reading)
+        judged = runner.run(reading, {test: (self.casebook, "")})[test].judged
+        assert judged
+        return Evidence.of(judged)
+
+
+def _listing(judged: Judged, mistakes: Sequence[tuple[KnownMistake, Evidence]]) -> Judged:
+    listed = [replace(mistake, prints=does.prints, errors=does.errors) for mistake, does in mistakes]
+    return replace(judged, casebook=replace(judged.casebook, guide=replace(judged.guide, mistakes=listed)))
 
 
 def given_cells_fault(runner: Runner, assignment: Assignment) -> str:

@@ -74,6 +74,8 @@ EXERCISE = Exercise(
             "la recherche de la gagnante : renvoyez-vous l'étiquette qui a le plus de voix ?",
         ),
     ],
+    scale={"count": 2, "winner": 2},
+    no_attempt=["first", "alphabet"],
     rules=[
         Rule(
             "chaque voisin compte pour une voix",
@@ -133,6 +135,16 @@ EXERCISE = Exercise(
                     "count",
                     "Vous renvoyez le nombre de voix. Qu'est-ce que l'énoncé demande ?",
                     {"return gagnante": "return voix[gagnante]"},
+                ),
+                Mistake(
+                    "couple",
+                    "Vous renvoyez la gagnante avec son nombre de voix. Lequel des deux l'énoncé demande-t-il ?",
+                    {"return gagnante": "return gagnante, voix[gagnante]"},
+                ),
+                Mistake(
+                    "counters",
+                    "Vos compteurs sont justes, mais vous les renvoyez tous. Quelle étape reste-t-il ?",
+                    {"return gagnante": "return voix"},
                 ),
                 Mistake(
                     "fewest",
@@ -196,6 +208,7 @@ EXERCISE = Exercise(
                 )
             ],
             draw=tied,
+            slip=True,
         ),
     ],
     right={

@@ -9,6 +9,7 @@ import nbformat
 def test_a_master_that_was_run_releases_the_committed_bytes_and_no_solution(root, tmp_path, master):
     for folder in ("source", "release"):
         shutil.copytree(root / folder / "05_pipeline", tmp_path / folder / "05_pipeline")
+    shutil.copytree(root / "exercises", tmp_path / "exercises")
     shutil.copy(root / "nbgrader_config.py", tmp_path)
     beside = tmp_path / "source/05_pipeline"
     (beside / "EP07_06.py").write_text(master("05_pipeline").solution("EP07_06"))
