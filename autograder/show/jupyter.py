@@ -4,6 +4,7 @@ nbgrader reads a test cell's score from the plain-text form of its last value, a
 that is not a number. So a report's plain text is its points, and its HTML is what people see.
 """
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -68,6 +69,9 @@ def show_by_end_of_cell(report: ShownReport) -> None:
     _show_unshown()
     _unshown.append(report)
     _reports[history.running_cell()] = report
+    # *Validate* shows a cell's errors alone. With none, it calls any lost point "Partial credit".
+    if os.environ.get("NBGRADER_VALIDATING") and report.points and not report.all_passed:
+        print(render_text(report), file=sys.stderr)
 
 
 def current_report(test_cell: str) -> ShownReport | None:
