@@ -41,7 +41,7 @@ NEXT_ANSWER = """async () => {
     document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "t", bubbles: true }));
     await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
     const shown = performance.now() - start;
-    while (document.getElementById("saving").className !== "saved") await new Promise((on) => setTimeout(on, 2));
+    while (!document.querySelector("#saving.saved")) await new Promise((on) => setTimeout(on, 2));
     return [shown, performance.now() - start];
 }"""
 
@@ -53,9 +53,8 @@ def write_answers(course: Path) -> None:
         cells = {cell["metadata"].get("nbgrader", {}).get("grade_id"): cell for cell in notebook["cells"]}
         for question in (each for each in assignment.questions if each.manual):
             items = items_of(assignment, question.id)
-            right = [
-                place for place, item in enumerate(items, 1) if not item.is_closed and rng.random() < RIGHT
-            ]
+            count = sum(not item.is_closed for item in items)
+            right = [place for place in range(1, count + 1) if rng.random() < RIGHT]
             cells[question.id]["source"] = f"Réponse de la copie {number}. Critères : {right}"
             if closed := closed_cell(assignment, question.id):
                 keys = keys_of(assignment)[closed].items()
@@ -108,8 +107,8 @@ def count_keys(page: Page) -> None:
         for key in keys:
             page.keyboard.press(key)
         page.wait_for_function(
-            """([question, rank]) => document.querySelector("#finished") || (!document.querySelector("[inert]")
-            && (document.querySelector("#question").value !== question
+            """([question, rank]) => document.querySelector("#finished")
+            || (!document.querySelector("[inert]") && (document.querySelector("#question").value !== question
             || document.querySelector("#rank").textContent !== rank))""",
             arg=[question, rank],
         )

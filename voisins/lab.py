@@ -82,10 +82,9 @@ def _has_an_exchange(folder: Path) -> bool:
 def _offer_assignment_list(config: Path, exchange: Path | None) -> None:
     plugins = [f"@jupyter/nbgrader:{name}" for name in ("formgrader", "course-list", "create-assignment")]
     _hide_nbgrader(config, TEACHERS_TOOLS, plugins)
-    lines = ["from autograder.grade.exchange import configure_validation", "configure_validation(c)"]
     if exchange:
-        lines.append(f"c.Exchange.root = {str(exchange)!a}")
-    (config / NBGRADER_CONFIG).write_text("\n".join(["c = get_config()", *lines]), "utf-8")
+        settings = f"get_config().Exchange.root = {str(exchange)!a}\n"
+        (config / NBGRADER_CONFIG).write_text(settings, "ascii")
 
 
 def _hide_nbgrader(config: Path, servers: Sequence[str], plugins: Sequence[str]) -> None:

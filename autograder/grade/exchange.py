@@ -1,19 +1,16 @@
-"""nbgrader's exchange and its *Validate* button, fitted to this course through their own settings."""
+"""nbgrader's exchange, fitted to this course through its own settings."""
 
 import re
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbconvert.preprocessors import Preprocessor
 from nbgrader import utils
 from nbgrader.exchange import default
-from nbgrader.validator import Validator
 from traitlets.config import Config
 
 from autograder.authoring.release import solved_files
 from autograder.gradebook.book import student_folders
-from autograder.messages import number, say
 
 # A link to a notebook of the same folder.
 NOTEBOOK_LINK = re.compile(r"\]\((?P<file>[\w-]+\.ipynb)(?=[)#])")
@@ -24,12 +21,6 @@ def configure_exchange(c: Config) -> None:
     c.ExchangeFactory.submit = Submit
     c.ExchangeFactory.collect = Collect
     c.ExchangeFactory.release_feedback = ReleaseFeedback
-    configure_validation(c)
-
-
-def configure_validation(c: Config) -> None:
-    """A student's JupyterLab needs this part alone."""
-    c.Validator.preprocessors = [*Validator.preprocessors.default(), ExplainPoints]
 
 
 class ReleaseAssignment(default.ExchangeReleaseAssignment):  # type: ignore[misc]
@@ -82,15 +73,3 @@ class ReleaseFeedback(default.ExchangeReleaseFeedback):  # type: ignore[misc]
             self.log.warning(f"Not submitted here, so send their feedback yourself: {', '.join(elsewhere)}.")
         with utils.temp_attrs(course, student_id_exclude=",".join([course.student_id_exclude, *elsewhere])):
             super().copy_files()
-
-
-class ExplainPoints(Preprocessor):
-    """*Validate* calls any score under the maximum "Partial credit", even a blank's 0."""
-
-    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
-        if cell.cell_type == "code" and utils.is_grade(cell) and not utils.has_failed(cell):
-            score, maximum = utils.determine_grade(cell, self.log)
-            if score is not None and score < maximum:
-                text = say("validate.points", count=score, maximum=number(maximum))
-                cell.outputs = [nbformat.v4.new_output("stream", name="stderr", text=text)]
-        return cell, resources

@@ -179,7 +179,7 @@ def test_a_term(page, tmp_path):
         saved(page)
         expect(page.locator("#alert")).to_be_hidden()
         tab(page, "Classe")
-        rows = ["=Élève 04|6|—", "Élève 01|3,5|2", "Élève 02|3,5|2", "Élève 03|2,5|—", "Élève 05|4|—"]
+        rows = ["=Élève 04|6|—", "Élève 01|3,5|2", "Élève 02|3,5|2", "Élève 03|2,5 !|—", "Élève 05|4|—"]
         expect(marks(page)).to_have_text(
             "|".join([*rows, "Élève 06|3,5|—", "Élève 07|non rendue|—"]).split("|")
         )

@@ -29,6 +29,7 @@ def fetch_and_submit(lab, home, exchange):
         lab.goto(address)
         lab.wait_for_function("window.jupyterapp?.commands.hasCommand('nbgrader:open-assignment-list')")
         lab.evaluate("async () => { await jupyterapp.restored; }")
+        lab.locator(".jp-Notebook").wait_for()
         assert not lab.evaluate("jupyterapp.commands.hasCommand('nbgrader:open-formgrader')")
         lab.evaluate("() => { jupyterapp.commands.execute('nbgrader:open-assignment-list'); }")
         lab.locator("#released_assignments_list button").click()
@@ -95,7 +96,9 @@ def test_from_release_to_a_manual_mark(browser, tmp_path):
         assert grade(course, STAGE, by_mail).returncode == 0
         page.goto(f"{base}/formgrader/manage_submissions/{STAGE}")
         expect(page.locator("#main-table tr", has_text=student).locator(".score")).to_have_text("11.5 / 20")
-        expect(page.locator("#main-table tr", has_text="Élève 02")).not_to_contain_text("None")
+        expect(page.locator("#main-table tr", has_text="Élève 02").locator(".student-name")).to_have_text(
+            "Élève 02,"
+        )
         page.goto(f"{base}/formgrader/manage_assignments")
         expect(page.locator("#main-table tr", has_text=STAGE).locator(".num-submissions")).to_have_text("2")
         press(page, STAGE, "generate-feedback")

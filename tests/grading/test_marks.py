@@ -183,7 +183,7 @@ def test_hidden_cases_lower_the_mark_of_tables_and_of_nobody_else(course):
 
 
 def test_a_question_for_the_teacher_waits_with_its_reason_and_a_proposal(course):
-    kept = restored_marks(read_kept(course / "autograded/syntax" / STAGE / f"{STAGE}.ipynb"))
+    kept = read_marked(course / "autograded/syntax" / STAGE / f"{STAGE}.ipynb")
     mark = kept.marks[0]
     assert (mark.points, mark.proposed, kept.waiting) == (None, 0, 4) and "SyntaxError" in mark.flag
     assert read_results(course / "out")["syntax"]["look"] == [mark.flag]

@@ -6,17 +6,15 @@ import zipfile
 import openpyxl
 import pytest
 from nbgrader.validator import Validator
-from traitlets.config import Config
 
 from autograder.authoring.release import release_files
 from autograder.course import Course
 from autograder.grade.command import notices
-from autograder.grade.exchange import configure_validation
 from autograder.grade.grading import grade_class
 from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.classroom import Classroom
 from autograder.model import CannotGrade
-from tests.grading.copies import moodle, read_results, write_folder, write_zip
+from tests.grading.copies import Copy, moodle, read_results, write_folder, write_zip
 from tests.grading.courses import (
     MASTER,
     NEXT_STAGE,
@@ -163,12 +161,15 @@ def test_the_spreadsheet_and_a_lowered_question(teacher):
     assert sheet["A2"].data_type == "s"
 
 
-def test_a_blank_assignment_states_its_points_and_is_no_partial_credit(teacher):
+def test_a_title_states_the_points_that_its_question_now_has(teacher):
     write_master(teacher.course, [*MASTER[:3], check("test_double", "0", 1.5), *MASTER[4:]])
-    ((path, content),) = release_files(teacher.course, STAGE).items()
+    (content,) = release_files(teacher.course, STAGE).values()
     assert "Le double (1,5 point)" in content.decode() and "Pourquoi (4 points)" in content.decode()
-    path.write_bytes(content)
-    config = Config()
-    configure_validation(config)
-    failures = Validator(config=config).validate(str(path))["failed"]
-    assert "0\N{NO-BREAK SPACE}point sur 1,5" in failures[0]["raw_error"]
+
+
+def test_validate_shows_the_report_of_a_blank_answer(tmp_path):
+    blank = Copy("03_vote")
+    del blank.cells[blank.index("test_element_majoritaire") + 1 :]
+    write_folder(tmp_path, {"03_vote.ipynb": blank})
+    (failure,) = Validator().validate(str(tmp_path / "03_vote.ipynb"))["failed"]
+    assert "element_majoritaire" in failure["raw_error"] and "Partial credit" not in failure["raw_error"]
