@@ -30,7 +30,7 @@ from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.course.assignment import Role
 from autograder.diagnosis import EARLIER
-from autograder.gradebook.autograded import read_kept, restored_marks
+from autograder.gradebook.autograded import read_marked
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = Path(sys.executable).parent
@@ -136,7 +136,8 @@ def exceptions(course: Path, stage: str) -> tuple[dict[Key, float | None], list[
     proposed: dict[Key, float | None] = {}
     retried = []
     for path in sorted(course.glob(f"autograded/*/{stage}/{stage}.ipynb")):
-        marked = restored_marks(read_kept(path))
+        marked = read_marked(path)
+        assert marked
         for mark in marked.marks:
             key = marked.copy.student.id, mark.question
             if mark.proposed is not None:

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from autograder.gradebook.autograded import read_kept, restored_marks
+from autograder.gradebook.autograded import read_marked
 from tests.export.platforms import in_pyodide, in_vpl
 from tests.grading.copies import Copy, grade, new_course, program, write_folder
 from tests.grading.kernel import started_kernel
@@ -69,7 +69,7 @@ def test_in_a_class(reference, tmp_path):
     course = new_course(tmp_path / "course")
     assert grade(course, STAGE, write_folder(tmp_path / "copies", copies)).returncode == 0
     for name in PROGRAMS:
-        marks = restored_marks(read_kept(course / f"autograded/{name}/{STAGE}/{STAGE}.ipynb")).marks
+        marks = read_marked(course / f"autograded/{name}/{STAGE}/{STAGE}.ipynb").marks
         assert (
             next(mark for mark in marks if mark.question == f"test_{NAME}").report.to_json()
             == reference[name]
