@@ -157,7 +157,8 @@ def _restored(cell: Cell, suffix: str) -> Iterator[Cell]:
         yield replace(cell, kind="markdown") if cell.source.startswith(">>>") else cell
     elif text := re.fullmatch(r'"""((?s:(?!""").)*)"""', cell.source):
         yield Cell("markdown", text[1].strip("\n"))
-    elif cell.written_file and not re.search(r"^[^#\n]", cell.body, re.MULTILINE):
+    elif cell.written_file and "(" in cell.body and not re.search(r"^[^#\n]", cell.body, re.MULTILINE):
+        # Colab comments out a whole program. With no call in them, these would be a stub's own comments.
         yield replace(cell, source=_uncommented(cell.source))
     else:
         lines = cell.source.strip("\n").split("\n")

@@ -2,6 +2,7 @@
 
     python -m benchmarks.grading                    # 60 copies of 05_pipeline, then of 03_vote
     python -m benchmarks.grading --scale            # 60 and 600 copies, `autograder grade` alone
+    python -m benchmarks.grading --looping          # what a copy that loops in every question adds to a run
 
 The copies are honest and all different: for each question, a right solution in one of its styles, a
 catalogued mistake, or the blank. Both sides start from the same released course and an empty gradebook, so
@@ -35,6 +36,7 @@ from autograder.gradebook.autograded import read_kept, restored_marks
 ROOT = Path(__file__).parents[1]
 SCRIPTS = Path(sys.executable).parent
 TARGET_RATIO = 18
+TARGET_LOOPING_SECONDS = 15
 TARGET_MEMORY_MB = 1024
 RIGHT, WRONG, BLANK = 0.55, 0.35, 0.10
 MARKS = """
@@ -191,16 +193,35 @@ def scale(scratch: Path, stage: str, count: int) -> bool:
     return large.seconds <= 10 * small.seconds and large.memory_mb < TARGET_MEMORY_MB
 
 
+def looping(scratch: Path, stage: str, count: int) -> bool:
+    plain = ours(scratch / "plain", stage, 1)
+    course = lay_course(scratch / "looping", stage, 1)
+    notebook = json.loads((course / "release" / stage / f"{stage}.ipynb").read_bytes())
+    answers = Course(ROOT).assignment(stage).answers
+    for cell in notebook["cells"]:
+        if slot := answers.get(cell["metadata"].get("nbgrader", {}).get("grade_id")):
+            file = slot.master.written_file
+            start = f"%%writefile {file}\n" if file else f"def {slot.name}(*arguments):\n    "
+            cell["source"] = start + "while True: pass"
+    path = course / "submitted" / "boucle" / stage / f"{stage}.ipynb"
+    path.parent.mkdir(parents=True)
+    path.write_text(json.dumps(notebook), "utf-8")
+    added = timed(course, "autograder", "grade", stage).cpu_seconds - plain.cpu_seconds
+    print(f"A copy that loops everywhere adds {added:.1f} s of CPU (target {TARGET_LOOPING_SECONDS})")
+    return added <= TARGET_LOOPING_SECONDS
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("stages", nargs="*", default=["05_pipeline", "03_vote"])
     parser.add_argument("--copies", type=int, default=60)
-    parser.add_argument("--scale", action="store_true")
+    parser.add_argument("--scale", dest="measure", action="store_const", const=scale, default=compare)
+    parser.add_argument("--looping", dest="measure", action="store_const", const=looping)
     options = parser.parse_args()
     met = []
     for stage in options.stages:
         with tempfile.TemporaryDirectory() as scratch:
-            met.append((scale if options.scale else compare)(Path(scratch), stage, options.copies))
+            met.append(options.measure(Path(scratch), stage, options.copies))
     return 0 if all(met) else 1
 
 

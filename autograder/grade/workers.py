@@ -13,6 +13,7 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from multiprocessing.synchronize import Lock
 from multiprocessing.util import Finalize
 from typing import Self
 
@@ -91,9 +92,10 @@ class Workers:
         # A process that has threads, such as Jupyter's server, must not fork.
         can_fork = sys.platform == "linux" and threading.active_count() == 1
         context = multiprocessing.get_context("fork" if can_fork else "spawn")
-        self._pool = ProcessPoolExecutor(jobs, context, _start, (marker,))
+        draw_locks = [context.Lock() for _ in marker.assignment.tests]
+        self._pool = ProcessPoolExecutor(jobs, context, _start, (marker, draw_locks))
         self._copies, self._ahead = iter(copies), COPIES_AHEAD * jobs
-        self._drawing = [self._pool.submit(_draw, index) for index in range(len(marker.assignment.tests))]
+        self._drawing = [self._pool.submit(_draw, index) for index in range(len(draw_locks))]
         self._pending: set[Future[MarkedCopy]] = set()
 
     def __enter__(self) -> Self:
@@ -123,14 +125,15 @@ class Workers:
             self._pending.add(self._pool.submit(_mark, copy, work))
 
 
-# In a worker process: what it marks with, and the folder that holds all its scratch folders.
+# In a worker process: what it marks with, a lock for each test, and the folder of all its scratch folders.
 _marker: Marker
+_draw_locks: list[Lock]
 _scratch: str
 
 
-def _start(marker: Marker) -> None:
-    global _marker, _scratch
-    _marker = marker
+def _start(marker: Marker, draw_locks: list[Lock]) -> None:
+    global _marker, _draw_locks, _scratch
+    _marker, _draw_locks = marker, draw_locks
     _scratch = tempfile.tempdir = tempfile.mkdtemp(prefix="autograder-")
     Finalize(None, shutil.rmtree, (_scratch, True), exitpriority=0)
     Finalize(None, marker.sandbox.close, exitpriority=1)
@@ -151,8 +154,13 @@ def _abandon() -> None:
 
 
 def _draw(index: int) -> None:
-    _marker.hidden_cases_of(_marker.assignment.tests[index])
+    with _draw_locks[index]:
+        _marker.hidden_cases_of(_marker.assignment.tests[index])
 
 
 def _mark(copy: Copy, work: Work | None) -> MarkedCopy:
+    # Wait for the cases that another worker is still drawing, rather than draw them twice.
+    for lock in _draw_locks:
+        with lock:
+            pass
     return _marker.mark(copy, work)

@@ -330,6 +330,13 @@ def test_an_export_keeps_its_written_answers_and_its_code(tmp_path, form):
         assert copies[name].answers.attempted == set(assignment.answers)
 
 
+@pytest.mark.parametrize("stage", ["05_pipeline", "07_textures"])
+@pytest.mark.parametrize("export", [Copy.as_percent_script, Copy.as_colab_script])
+def test_the_comments_of_a_blank_program_are_not_taken_for_code(tmp_path, stage, export):
+    folder = write_folder(tmp_path, {"blank/x.py": export(Copy(stage))})
+    assert copies_of(folder, Assignment(ROOT, stage))["blank"].answers.attempted == set()
+
+
 @pytest.fixture(scope="module")
 def recovered(tmp_path_factory):
     assignment, file = Assignment(ROOT, "03_vote"), tmp_path_factory.mktemp("copy") / "a.ipynb"
