@@ -132,7 +132,8 @@ class Filing:
             return None
         origin = f"{self._source}/{submission.student.id}"
         if version and not is_current:
-            if self._is_outdated(version, versions.get(current.copy.version), origin):
+            is_merged = submission.has_key and submission.student.id != member.id
+            if self._is_outdated(version, versions.get(current.copy.version), origin, is_merged):
                 self.outdated.append(member.name)
                 return None
             version.has_counted, version.origin = True, origin
@@ -143,14 +144,14 @@ class Filing:
         timestamp = self._submit(member, submission, files, versions) or copy.timestamp
         return replace(marked, copy=replace(copy, student=student, version=files.digest, timestamp=timestamp))
 
-    def _is_outdated(self, version: Version, counting: Version | None, origin: str) -> bool:
-        """A class's archive that is graded again must not undo a copy that came after it from elsewhere."""
-        return (
-            version.has_counted
-            and not self._roster.is_lone
-            and counting is not None
-            and counting.origin != origin
-        )
+    def _is_outdated(self, version: Version, counting: Version | None, origin: str, is_merged: bool) -> bool:
+        """A class's archive that is graded again must not undo a copy that came after it from elsewhere.
+
+        Nor must the folder of a record that `is_merged` into another, which holds the copy that gave way.
+        """
+        if not version.has_counted or self._roster.is_lone or counting is None:
+            return False
+        return is_merged or counting.origin != origin
 
     def _keep(self, member: Member, files: Files, versions: dict[str, Version]) -> Version | None:
         if files.digest and files.digest not in versions:
