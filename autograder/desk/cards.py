@@ -11,6 +11,7 @@ from typing import Any
 from autograder.course.assignment import Assignment, Role
 from autograder.course.scales import model_answer
 from autograder.grade.pages import markdown, spaced
+from autograder.grade.students import alphabetical
 from autograder.gradebook.entries import Entry, Given, answer_cells, answer_key, answer_of
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Copy, Mark, MarkedCopy
@@ -75,7 +76,7 @@ def equal_answers(ledger: Ledger, scale: Scale) -> list[Data]:
     """A card for each answer. Students share one only if their answers and their marks are all the same."""
     entries, assignment, question = ledger.entries(), ledger.assignment, scale.question
     groups: dict[str, list[MarkedCopy]] = defaultdict(list)
-    for marked in ledger.copies(entries):
+    for marked in sorted(ledger.copies(entries), key=lambda each: alphabetical(each.copy.student.name)):
         if mark := next((each for each in marked.marks if each.question == question), None):
             given = entries[marked.copy.student.id].given(question)
             state = seen(marked.copy, given, assignment, scale), mark.points, mark.ticked, mark.flag

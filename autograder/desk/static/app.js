@@ -28,9 +28,14 @@ let leaving = new AbortController();
 
 function newClass() {
   const name = h("input", { required: true, maxlength: 60 });
-  ask(say("desk.class.new"), h("label", {}, say("desk.class.name"), name), say("desk.class.create"), async () => {
-    go("stage", { class: (await post("new_class", { name: name.value })).name });
-  });
+  ask(
+    say("desk.class.new"),
+    h("label", {}, say("desk.class.name"), name),
+    say("desk.class.create"),
+    async () => {
+      go("stage", { class: (await post("new_class", { name: name.value })).name });
+    },
+  );
 }
 
 function drawBar({ classes, stages }) {
@@ -49,7 +54,13 @@ function drawBar({ classes, stages }) {
     choice("class", say("desk.class"), names, tab),
     button("+", newClass, { title: say("desk.class.new"), "aria-label": say("desk.class.new") }),
     choice("stage", say("desk.stage"), titles, tab === "term" ? "stage" : tab),
-    h("nav", {}, Object.entries(TABS).map(([view, label]) => link(label, view, {}, { "aria-current": view === tab && "page" }))),
+    h(
+      "nav",
+      {},
+      Object.entries(TABS).map(([view, label]) =>
+        link(label, view, {}, { "aria-current": view === tab && "page" }),
+      ),
+    ),
     savingState,
     h("a", { href: `${setup.base}lab`, target: "_blank" }, "JupyterLab"),
   );

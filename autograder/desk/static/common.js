@@ -49,7 +49,14 @@ export function ask(title, fields, action, submit) {
     }
   };
   const buttons = [button(say("desk.cancel"), () => dialog.close()), h("button", { class: "main" }, action)];
-  const form = h("form", { onsubmit }, h("h2", {}, title), fields, cause, h("div", { class: "row end" }, buttons));
+  const form = h(
+    "form",
+    { onsubmit },
+    h("h2", {}, title),
+    fields,
+    cause,
+    h("div", { class: "row end" }, buttons),
+  );
   const dialog = h("dialog", { onclose: () => dialog.remove() }, form);
   document.body.append(dialog);
   dialog.showModal();
@@ -119,7 +126,8 @@ export const link = (label, view, more, properties = {}) =>
 /** Links to what is left to do at a stage, or nothing. */
 export function workLeft({ waiting, looks }, more = {}) {
   return [
-    waiting > 0 && link(say("desk.left.waiting", { count: waiting }), "question", more, { class: "tag waiting" }),
+    waiting > 0 &&
+      link(say("desk.left.waiting", { count: waiting }), "question", more, { class: "tag waiting" }),
     looks > 0 && link(say("desk.left.looks", { count: looks }), "looks", more, { class: "tag look" }),
   ];
 }

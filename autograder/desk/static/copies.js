@@ -1,6 +1,22 @@
 // The copies to look at, those that are alike, and one whole copy.
 
-import { address, button, deposit, fileAddress, fill, get, go, h, language, link, number, place, post, redraw, say } from "./common.js";
+import {
+  address,
+  button,
+  deposit,
+  fileAddress,
+  fill,
+  get,
+  go,
+  h,
+  language,
+  link,
+  number,
+  place,
+  post,
+  redraw,
+  say,
+} from "./common.js";
 import { isWaiting, Marker, pointsOf } from "./marker.js";
 import { allSaved } from "./saving.js";
 
@@ -13,8 +29,16 @@ export async function looksScreen() {
       "tr",
       {},
       h("th", {}, link(name, "copy", { student: id })),
-      h("td", { class: "number" }, score === null ? h("span", { class: "tag failed" }, status) : number(score)),
-      h("td", {}, look.map((reason) => h("div", {}, reason))),
+      h(
+        "td",
+        { class: "number" },
+        score === null ? h("span", { class: "tag failed" }, status) : number(score),
+      ),
+      h(
+        "td",
+        {},
+        look.map((reason) => h("div", {}, reason)),
+      ),
     );
   const sides = ({ names, cells }, index) =>
     h(
@@ -38,7 +62,13 @@ export async function looksScreen() {
       copies.length ? h("table", {}, h("tbody", {}, copies.map(row))) : h("p", {}, say("desk.looks.none")),
     ),
     pairs.length > 0 &&
-      h("section", { id: "alike" }, h("h2", {}, say("desk.alike.title")), h("p", { class: "soft" }, say("desk.alike.help")), pairs.map(sides)),
+      h(
+        "section",
+        { id: "alike" },
+        h("h2", {}, say("desk.alike.title")),
+        h("p", { class: "soft" }, say("desk.alike.help")),
+        pairs.map(sides),
+      ),
   ];
 }
 
@@ -50,7 +80,10 @@ export async function copyScreen(signal) {
 
   function onChange() {
     const { cards } = marker;
-    const sum = cards.reduce((sum, card) => sum + (pointsOf(card) ?? 0) + (card.answer.given.extra_credit ?? 0), 0);
+    const sum = cards.reduce(
+      (sum, card) => sum + (pointsOf(card) ?? 0) + (card.answer.given.extra_credit ?? 0),
+      0,
+    );
     total.textContent = `${cards.every(isWaiting) ? "…" : number(Math.max(0, sum - copy.penalty))} / ${number(copy.maximum)}`;
     fill(tabs, cards.map(tab));
     const { id } = marker.card.question;
@@ -62,7 +95,11 @@ export async function copyScreen(signal) {
     const points = isWaiting(card) ? "…" : number(pointsOf(card));
     const label = [title.split(" · ")[0], maximum > 0 && h("b", {}, `${points} / ${number(maximum)}`)];
     const state = card.answer.flag ? "look" : isWaiting(card) && "waiting";
-    return button(label, () => marker.show(index), { title, class: state, "aria-pressed": String(index === marker.index) });
+    return button(label, () => marker.show(index), {
+      title,
+      class: state,
+      "aria-pressed": String(index === marker.index),
+    });
   }
 
   async function settle(is_settled) {
@@ -90,7 +127,12 @@ export async function copyScreen(signal) {
   );
   // A question's own flag shows beside its answer.
   const reasons = copy.look.filter((reason) => !copy.cards.some(({ answer }) => answer.flag === reason));
-  const told = h("div", { class: "told" }, reasons.map((each) => h("p", { class: "note" }, each)), copy.remarks.map((each) => h("p", { class: "soft" }, each)));
+  const told = h(
+    "div",
+    { class: "told" },
+    reasons.map((each) => h("p", { class: "note" }, each)),
+    copy.remarks.map((each) => h("p", { class: "soft" }, each)),
+  );
   return [bar, told, tabs, marker.element];
 }
 
@@ -105,8 +147,19 @@ function versions(list) {
     h(
       "div",
       { class: "row" },
-      h("a", { href: fileAddress("version", id), download: true }, say("desk.copy.version", { date: dates.format(new Date(date)) })),
-      counts ? h("span", { class: "tag" }, say("desk.copy.counts")) : button(say("desk.copy.make-count"), () => count(id)),
+      h(
+        "a",
+        { href: fileAddress("version", id), download: true },
+        say("desk.copy.version", { date: dates.format(new Date(date)) }),
+      ),
+      counts
+        ? h("span", { class: "tag" }, say("desk.copy.counts"))
+        : button(say("desk.copy.make-count"), () => count(id)),
     );
-  return h("details", { class: "menu" }, h("summary", {}, say("desk.copy.versions", { count: list.length })), h("div", {}, list.map(line)));
+  return h(
+    "details",
+    { class: "menu" },
+    h("summary", {}, say("desk.copy.versions", { count: list.length })),
+    h("div", {}, list.map(line)),
+  );
 }

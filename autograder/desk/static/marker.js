@@ -23,9 +23,19 @@ export class Marker {
   constructor(cards, index, signal, { onChange, onEnd }) {
     Object.assign(this, { onChange, onEnd, index });
     this.cards = cards.map((card) => ({ ...card, scope: scope() }));
-    [this.left, this.middle, this.right] = [h("div", { class: "column reference" }), pane("answer"), pane("marks")];
+    [this.left, this.middle, this.right] = [
+      h("div", { class: "column reference" }),
+      pane("answer"),
+      pane("marks"),
+    ];
     this.below = pane("remark");
-    this.element = h("div", { class: "marker" }, this.left, h("div", { class: "column" }, this.middle, this.below), this.right);
+    this.element = h(
+      "div",
+      { class: "marker" },
+      this.left,
+      h("div", { class: "column" }, this.middle, this.below),
+      this.right,
+    );
     // A clicked button must not take the focus, or Enter would press it again.
     this.element.onmousedown = (event) => {
       if (event.target.closest("button")) {
@@ -91,7 +101,8 @@ export class Marker {
   decide(isRight) {
     const { question, answer } = this.card;
     const open = question.items.filter((item) => !(item.id in answer.ticked));
-    if (question.items.length) this.tick(Object.fromEntries(open.map((item) => [item.id, isRight && item.points > 0])));
+    if (question.items.length)
+      this.tick(Object.fromEntries(open.map((item) => [item.id, isRight && item.points > 0])));
     else this.set({ items: null, points: isRight ? question.maximum : 0 });
     this.goOn();
   }
@@ -101,9 +112,11 @@ export class Marker {
     const { question, answer } = this.card;
     if (answer.given.points !== null) return null;
     const twin = this.cards.find(
-      (other) => other.question === question && other.answer.key === answer.key && other.answer.given.points !== null,
+      (other) =>
+        other.question === question && other.answer.key === answer.key && other.answer.given.points !== null,
     );
-    if (twin && isWaiting(this.card)) return { points: twin.answer.given.points, items: twin.answer.given.items, isTwin: true };
+    if (twin && isWaiting(this.card))
+      return { points: twin.answer.given.points, items: twin.answer.given.items, isTwin: true };
     return answer.proposed === null ? null : { points: answer.proposed, items: null };
   }
 
@@ -158,14 +171,28 @@ export class Marker {
     const proposed = proposal?.isTwin ? "desk.mark.as-twin" : "desk.mark.accept";
     fill(
       this.right,
-      h("div", { class: "row" }, this.total, !question.is_code && button(say("desk.scale.edit"), () => editScale(question), { class: "plain" })),
-      h("div", { class: "items" }, question.items.map((item, place) => this.itemButton(item, place))),
-      proposal && button([key("A"), say(proposed, { count: proposal.points })], () => this.accept(), { class: "main" }),
       h(
         "div",
         { class: "row" },
-        button([key("T"), say("desk.mark.all")], () => this.decide(true), { title: say("desk.mark.all.help") }),
-        button([key("R"), say("desk.mark.none")], () => this.decide(false), { title: say("desk.mark.none.help") }),
+        this.total,
+        !question.is_code && button(say("desk.scale.edit"), () => editScale(question), { class: "plain" }),
+      ),
+      h(
+        "div",
+        { class: "items" },
+        question.items.map((item, place) => this.itemButton(item, place)),
+      ),
+      proposal &&
+        button([key("A"), say(proposed, { count: proposal.points })], () => this.accept(), { class: "main" }),
+      h(
+        "div",
+        { class: "row" },
+        button([key("T"), say("desk.mark.all")], () => this.decide(true), {
+          title: say("desk.mark.all.help"),
+        }),
+        button([key("R"), say("desk.mark.none")], () => this.decide(false), {
+          title: say("desk.mark.none.help"),
+        }),
         h("label", { class: "row" }, key("P"), this.points),
       ),
       h(
@@ -175,7 +202,12 @@ export class Marker {
         button([key(say("desk.key.enter")), say("desk.mark.next")], () => this.goOn()),
       ),
     );
-    const title = h("span", { class: "row" }, key("C"), say("desk.mark.comment", { count: answer.students.length }));
+    const title = h(
+      "span",
+      { class: "row" },
+      key("C"),
+      say("desk.mark.comment", { count: answer.students.length }),
+    );
     fill(this.below, h("label", {}, title, this.comment), this.suggestions);
     this.drawTotal();
     this.drawSuggestions();
@@ -185,10 +217,16 @@ export class Marker {
     const { question, answer } = this.card;
     const points = pointsOf(this.card);
     let origin = say("desk.mark.yours");
-    if (answer.given.points === null) origin = say(points === null ? "desk.mark.waiting" : "desk.mark.automatic");
+    if (answer.given.points === null)
+      origin = say(points === null ? "desk.mark.waiting" : "desk.mark.automatic");
     const extra = answer.given.extra_credit ? ` + ${number(answer.given.extra_credit)}` : "";
     const mark = `${points === null ? "…" : number(points)} / ${number(question.maximum)}${extra}`;
-    fill(this.total, h("b", {}, mark), " ", h("span", { class: points === null ? "tag waiting" : "soft" }, origin));
+    fill(
+      this.total,
+      h("b", {}, mark),
+      " ",
+      h("span", { class: points === null ? "tag waiting" : "soft" }, origin),
+    );
     // Points that were typed in stand for no item.
     const isTyped = answer.given.points !== null && answer.given.items === null;
     this.right.querySelector(".items").classList.toggle("unused", isTyped);
@@ -196,13 +234,17 @@ export class Marker {
 
   itemButton(item, place) {
     const verdict = this.card.answer.ticked[item.id];
-    const judged = verdict !== undefined && say(verdict ? "desk.mark.judged-right" : "desk.mark.judged-wrong");
+    const judged =
+      verdict !== undefined && say(verdict ? "desk.mark.judged-right" : "desk.mark.judged-wrong");
     const content = [
       place < 9 && key(String(place + 1)),
       h("span", { class: "text" }, h("span", { html: item.html }), judged && [" ", h("small", {}, judged)]),
       h("b", {}, number(item.points)),
     ];
-    return button(content, () => this.toggle(item), { class: "item", "aria-pressed": String(Boolean(ticksOf(this.card)[item.id])) });
+    return button(content, () => this.toggle(item), {
+      class: "item",
+      "aria-pressed": String(Boolean(ticksOf(this.card)[item.id])),
+    });
   }
 
   pointsField() {
@@ -263,7 +305,10 @@ export class Marker {
       if (question === this.card.question && fits) uses.set(comment, (uses.get(comment) ?? 0) + 1);
     }
     const commonest = [...uses.keys()].sort((a, b) => uses.get(b) - uses.get(a)).slice(0, MOST_COMMENTS);
-    fill(this.suggestions, commonest.map((comment) => button(comment, () => this.set({ comment }), { title: comment })));
+    fill(
+      this.suggestions,
+      commonest.map((comment) => button(comment, () => this.set({ comment }), { title: comment })),
+    );
   }
 }
 
@@ -296,7 +341,11 @@ function answerParts({ answer }) {
       h(
         "details",
         {},
-        h("summary", {}, points === null ? say("desk.aside.comment") : say("desk.aside.mark", { count: points })),
+        h(
+          "summary",
+          {},
+          points === null ? say("desk.aside.comment") : say("desk.aside.mark", { count: points }),
+        ),
         text && h("pre", { class: "typed" }, text),
         comment && h("blockquote", {}, comment),
       ),
@@ -307,8 +356,17 @@ function answerParts({ answer }) {
 function editScale(question) {
   const lines = [...question.items, { text: "", is_added: true }].map((item) => ({
     id: item.id,
-    text: h("input", { value: item.text, readonly: !item.is_added, placeholder: say("desk.scale.add"), "aria-label": say("desk.scale.item") }),
-    points: h("input", { value: item.id ? number(item.points) : "", class: "short", "aria-label": say("desk.mark.points") }),
+    text: h("input", {
+      value: item.text,
+      readonly: !item.is_added,
+      placeholder: say("desk.scale.add"),
+      "aria-label": say("desk.scale.item"),
+    }),
+    points: h("input", {
+      value: item.id ? number(item.points) : "",
+      class: "short",
+      "aria-label": say("desk.mark.points"),
+    }),
   }));
   const fields = [
     h("p", { class: "soft" }, say("desk.scale.help", { count: question.maximum })),

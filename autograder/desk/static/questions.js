@@ -12,10 +12,15 @@ export async function questionScreen(signal) {
   if (!answers.length || signal.aborted) return noCopies();
   const cards = answers.map((answer) => ({ question, answer }));
   const own = questions.find(({ id }) => id === question.id);
-  const left = ({ title, waiting }) => (waiting ? say("desk.question.left", { title, count: waiting }) : `✔ ${title}`);
+  const left = ({ title, waiting }) =>
+    waiting ? say("desk.question.left", { title, count: waiting }) : `✔ ${title}`;
   const choice = h(
     "select",
-    { id: "question", "aria-label": say("desk.question"), onchange: () => go("question", { question: choice.value }) },
+    {
+      id: "question",
+      "aria-label": say("desk.question"),
+      onchange: () => go("question", { question: choice.value }),
+    },
     questions.map((each) => h("option", { value: each.id, selected: each === own }, left(each))),
   );
   const hiding = h("input", {
@@ -34,16 +39,22 @@ export async function questionScreen(signal) {
     own.waiting = marker.cards.filter(isWaiting).reduce((sum, { answer }) => sum + answer.students.length, 0);
     choice.selectedOptions[0].textContent = left(own);
     rank.textContent = `${marker.index + 1} / ${cards.length}`;
-    const names = students.slice(0, MOST_NAMES).map(({ id, name }, index) => [index > 0 && ", ", link(name, "copy", { student: id })]);
+    const names = students
+      .slice(0, MOST_NAMES)
+      .map(({ id, name }, index) => [index > 0 && ", ", link(name, "copy", { student: id })]);
     fill(
       who,
-      students.length > 1 && h("span", { class: "tag" }, say("desk.question.equal", { count: students.length })),
+      students.length > 1 &&
+        h("span", { class: "tag" }, say("desk.question.equal", { count: students.length })),
       " ",
       !hiding.checked && [names, students.length > MOST_NAMES && "…"],
     );
     const next = link(say("desk.tab.downloads"), "downloads");
     const isOver = questions.every(({ waiting }) => !waiting);
-    fill(finished, isOver && h("p", { class: "note done", id: "finished" }, say("desk.question.finished"), " ", next));
+    fill(
+      finished,
+      isOver && h("p", { class: "note done", id: "finished" }, say("desk.question.finished"), " ", next),
+    );
   }
 
   function onEnd() {
@@ -59,16 +70,24 @@ export async function questionScreen(signal) {
     onChange() {
       onChange();
       // Drawing the screen again comes back to this answer. The address names nobody, as names may be hidden.
-      const shown = address("question", { question: question.id, answer: marker.card.answer.key, rank: marker.index });
+      const shown = address("question", {
+        question: question.id,
+        answer: marker.card.answer.key,
+        rank: marker.index,
+      });
       if (location.hash !== shown) history.replaceState(null, "", shown);
     },
   });
   marker.show(asked >= 0 ? asked : Math.max(0, cards.findIndex(isWaiting)));
   const step = (sign, label, by) =>
-    button(sign, (event) => {
-      event.target.blur();
-      marker.show(marker.index + by);
-    }, { "aria-label": label, title: label });
+    button(
+      sign,
+      (event) => {
+        event.target.blur();
+        marker.show(marker.index + by);
+      },
+      { "aria-label": label, title: label },
+    );
   const steps = [step("←", say("desk.question.previous"), -1), rank, step("→", say("desk.question.next"), 1)];
   const hide = h("label", { class: "row" }, hiding, say("desk.question.hide"));
   return [h("div", { class: "row bar" }, choice, steps, who, hide), finished, marker.element];

@@ -60,7 +60,10 @@ async function sendAll() {
 function keep(card, error) {
   unsaved.add(card);
   show("failed", say("desk.unsaved"));
-  warn(`${say("desk.unsaved-marks", { count: unsaved.size })} ${error.message}`, button(say("desk.retry"), flush));
+  warn(
+    `${say("desk.unsaved-marks", { count: unsaved.size })} ${error.message}`,
+    button(say("desk.retry"), flush),
+  );
   clearTimeout(retry);
   retry = setTimeout(flush, RETRY_MS);
 }

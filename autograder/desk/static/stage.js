@@ -16,18 +16,27 @@ export async function stageScreen(signal) {
   const outcome = h("div", { id: "outcome", role: "status" });
   const [summary, report] = [h("div", { class: "row", id: "summary" }), h("div", { class: "report" })];
   const names = h("datalist", { id: "students" });
-  const student = h("input", { id: "student", list: "students", autocomplete: "off", placeholder: say("desk.drop.optional") });
+  const student = h("input", {
+    id: "student",
+    list: "students",
+    autocomplete: "off",
+    placeholder: say("desk.drop.optional"),
+  });
 
   async function drawResults() {
     const stage = await get("stage");
     const href = fileAddress("report.html");
-    fill(names, stage.students.map((value) => h("option", { value })));
+    fill(
+      names,
+      stage.students.map((value) => h("option", { value })),
+    );
     fill(
       summary,
       h("b", {}, say("desk.stage.copies", { count: stage.copies })),
       workLeft(stage),
       h("span", { class: "spacer" }),
-      stage.can_regrade && button(say("desk.stage.regrade"), regrade, { class: "plain", title: say("desk.stage.regrade.help") }),
+      stage.can_regrade &&
+        button(say("desk.stage.regrade"), regrade, { class: "plain", title: say("desk.stage.regrade.help") }),
       stage.copies > 0 && h("a", { href, target: "_blank" }, say("desk.stage.open-report")),
     );
     fill(report, stage.copies > 0 && h("iframe", { src: href, title: say("desk.stage.report") }));
@@ -35,7 +44,10 @@ export async function stageScreen(signal) {
 
   function drawProgress({ done = 0, total = 0 }) {
     const sentence = total ? say("desk.drop.progress", { done, total }) : say("desk.drop.reading");
-    fill(outcome, h("div", { class: "row" }, h("progress", done ? { max: total, value: done } : {}), sentence));
+    fill(
+      outcome,
+      h("div", { class: "row" }, h("progress", done ? { max: total, value: done } : {}), sentence),
+    );
   }
 
   /** Until the deposit is over. It goes on if the teacher leaves this screen. */
@@ -73,7 +85,10 @@ export async function stageScreen(signal) {
     student.value = "";
     for (const [index, file] of queue.entries()) {
       drawProgress({});
-      const result = await deposit({ class: here.class, stage: here.stage, name: file.name, student: whose }, file).then(watch, (error) => ({
+      const result = await deposit(
+        { class: here.class, stage: here.stage, name: file.name, student: whose },
+        file,
+      ).then(watch, (error) => ({
         has_failed: true,
         told: [error.message],
       }));
@@ -81,8 +96,12 @@ export async function stageScreen(signal) {
       if (result.has_failed) {
         const rest = queue.slice(index + 1);
         const again = button(say("desk.retry"), () => send([file, ...rest]));
-        const skip = rest.length > 0 && button(say("desk.drop.skip", { count: rest.length }), () => send(rest));
-        return finish(told, h("p", { class: "note error" }, h("b", {}, file.name), " — ", result.told, " ", again, " ", skip));
+        const skip =
+          rest.length > 0 && button(say("desk.drop.skip", { count: rest.length }), () => send(rest));
+        return finish(
+          told,
+          h("p", { class: "note error" }, h("b", {}, file.name), " — ", result.told, " ", again, " ", skip),
+        );
       }
       told.push(...result.told);
     }
@@ -114,5 +133,14 @@ export async function stageScreen(signal) {
   );
   const [last] = await Promise.all([lastDeposit(), drawResults()]);
   if (last) resume();
-  return [h("section", {}, h("div", { class: "row" }, target, h("label", {}, say("desk.drop.whose"), student, names)), outcome, summary), report];
+  return [
+    h(
+      "section",
+      {},
+      h("div", { class: "row" }, target, h("label", {}, say("desk.drop.whose"), student, names)),
+      outcome,
+      summary,
+    ),
+    report,
+  ];
 }
