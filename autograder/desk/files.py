@@ -14,7 +14,7 @@ from autograder.gradebook import people
 from autograder.gradebook.tables import Version
 
 DOWNLOADS = ("marks.xlsx", "grades.csv", "worksheet.csv", MOODLE_ARCHIVE)
-ALL_PAGES, TERM = "feedback.zip", "term.xlsx"
+ALL_PAGES, TERM = "feedback-pages.zip", "term.xlsx"
 
 
 def read_file(desk: OpenCourse, class_name: str, stage: str, path: str) -> tuple[bytes, str]:

@@ -186,7 +186,8 @@ def test_the_feedback_says_what_was_ticked(course, rows):
 def test_a_comment_typed_under_the_closed_cell_goes_with_its_question(course, rows):
     mark_by_hand(course, rows["wrong"].student.id, "reponses", comment="Recomptez.")
     again = write_folder(course / "encore", {"wrong/devoir.ipynb": COPIES["wrong"]})
-    [row] = grade_class(Course(course), STAGE, again, jobs=1).rows
+    graded = grade_class(Course(course), STAGE, again, jobs=1)
+    [row] = [row for row in graded.rows if row.student.id in graded.statuses]
     assert row.marks["redaction"].comment == "Recomptez."
 
 

@@ -1,6 +1,7 @@
 """A term of hand-ins, in which nothing is lost or mixed."""
 
 import json
+import logging
 import zipfile
 
 import openpyxl
@@ -9,6 +10,8 @@ from nbgrader.validator import Validator
 
 from autograder.authoring.release import release_files
 from autograder.course import Course
+from autograder.desk import changes
+from autograder.desk.courses import OpenCourse
 from autograder.grade.command import notices
 from autograder.grade.grading import grade_class
 from autograder.grade.spreadsheet import Scaling
@@ -173,3 +176,20 @@ def test_validate_shows_the_report_of_a_blank_answer(tmp_path):
     write_folder(tmp_path, {"03_vote.ipynb": blank})
     (failure,) = Validator().validate(str(tmp_path / "03_vote.ipynb"))["failed"]
     assert "element_majoritaire" in failure["raw_error"] and "Partial credit" not in failure["raw_error"]
+
+
+def test_two_records_with_a_copy_each_merge_and_part_whole(teacher):
+    teacher.grade({"Élève 01.ipynb": copy("Avant."), "Élève 02.ipynb": copy("Oui.")})
+    teacher.mark("Élève 01", 3)
+    before = teacher.grade(copy("Après.", code="x"), name="rattrapage.ipynb")
+    ids = {"student": before["rattrapage"]["id"], "into": before["Élève 01"]["id"]}
+
+    def regraded_after(**change):
+        desk = OpenCourse(teacher.course, logging.getLogger())
+        desk.publish_soon = lambda *_: None
+        changes.student(desk, {"class": "", **change})
+        grade_class(Course(teacher.course), STAGE, teacher.course / "submitted", out=teacher.out, jobs=1)
+        return read_results(teacher.out)
+
+    assert scores(regraded_after(action="merge", **ids)) == {"Élève 01": (0, 4), "Élève 02": (2, 4)}
+    assert regraded_after(action="undo", changes=1) == before

@@ -99,7 +99,7 @@ export async function downloadsScreen() {
       "section",
       {},
       h("h2", {}, say("desk.files.feedback")),
-      h("p", {}, file("feedback.zip", say("desk.files.pages"))),
+      h("p", {}, file("feedback-pages.zip", say("desk.files.pages"))),
       help(say("desk.files.pages.help")),
     ),
     (files.has_archive || files.worksheet || files.teams) && moodle(files),
