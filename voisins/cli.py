@@ -47,7 +47,8 @@ def main(argv: list[str] | None = None) -> int:
             return 2
         print(_summary(folder, changes), flush=True)
     if not options.no_lab:
-        print("JupyterLab va s'ouvrir dans votre navigateur. Pour l'arrêter : Ctrl+C, deux fois.", flush=True)
+        opened = "Votre bureau" if options.teacher else "JupyterLab"
+        print(f"{opened} va s'ouvrir dans votre navigateur. Pour l'arrêter : Ctrl+C, deux fois.", flush=True)
         open_lab(
             folder,
             arguments[cut + 1 :],
