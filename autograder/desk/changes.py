@@ -13,9 +13,11 @@ from autograder.grade.filing import worth
 from autograder.grade.rows import Row
 from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook import people
+from autograder.gradebook.book import Book
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.entries import Given
 from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.merging import carry_marks, take_back
 from autograder.gradebook.recorder import Recorder
 from autograder.gradebook.records import Refusal
 from autograder.gradebook.scale import Scale, change_scale
@@ -123,14 +125,14 @@ def student(desk: OpenCourse, asked: Data) -> Data:
             case "rename":
                 people.rename(book, members[asked["student"]], asked["name"])
             case "merge" if asked["student"] != asked["into"]:
-                member, into = members[asked["student"]], members[asked["into"]]
-                stages = [each.stage for each in ledgers if _rank(each, member) > _rank(each, into)]
-                people.merge(book, member, into, stages)
+                _merge(book, ledgers, members[asked["student"]], members[asked["into"]])
             case "remove":
                 people.remove(book, members[asked["student"]])
             case "restore":
                 people.restore(book, members[asked["student"]])
             case "undo" if (change := people.last_change(book)) and change["rank"] == asked["changes"]:
+                for ledger in ledgers if change["action"] == "merge" else ():
+                    take_back(ledger, change["into"], change["carried"])
                 people.undo(book)
             case _:
                 raise Stale
@@ -142,6 +144,17 @@ def student(desk: OpenCourse, asked: Data) -> Data:
 CHANGES: dict[str, Callable[[OpenCourse, Data], Data]] = {
     change.__name__: change for change in (new_class, mark, scale, settle, scaling, student)
 }
+
+
+def _merge(book: Book, ledgers: list[Ledger], member: people.Member, into: people.Member) -> None:
+    stages, carried = [], []
+    for ledger in ledgers:
+        if _rank(ledger, member) > _rank(ledger, into):
+            stages.append(ledger.stage)
+            carried += carry_marks(ledger, into.id, member.id)
+        else:
+            carried += carry_marks(ledger, member.id, into.id)
+    people.merge(book, member, into, stages, carried)
 
 
 def _rank(ledger: Ledger, member: people.Member) -> tuple[int, int]:

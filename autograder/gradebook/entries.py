@@ -114,3 +114,13 @@ class Entry:
         for row in others:
             row.manual_comment = None
         last.manual_comment = text or None
+
+
+def aside_of(given: Given, copy: Copy, question: str, entry: Entry) -> Aside:
+    """What was given for this copy's answer, to keep with `entry` now that it has another."""
+    return Aside(
+        grade_id=entry.grades[question].id,
+        answer_key=answer_key(copy, question, entry.assignment),
+        answer="\n\n".join(text for _, text in answer_of(copy, question, entry.assignment)),
+        **vars(given),
+    )

@@ -119,11 +119,11 @@ def restore(book: Book, member: Member) -> None:
     book.db.commit()
 
 
-def merge(book: Book, member: Member, into: Member, stages: list[str]) -> None:
+def merge(book: Book, member: Member, into: Member, stages: list[str], carried: list[Any]) -> None:
     """At `stages`, `member`'s copy is the one that counts. The other stays under their hidden id."""
     _person(book, into)
     _person(book, member).merged_into = into.id
-    _log(book, "merge", member, other=into.name, into=into.id, stages=stages)
+    _log(book, "merge", member, other=into.name, into=into.id, stages=stages, carried=carried)
     _swap_and_commit(book, member.id, into.id, stages)
 
 

@@ -12,11 +12,10 @@ from nbgrader import utils
 
 from autograder.course.assignment import Role, code_lines
 from autograder.gradebook import autograded
-from autograder.gradebook.entries import Entry, Given, answer_key, answer_of
+from autograder.gradebook.entries import Entry, Given, answer_key, answer_of, aside_of
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Change, Copy, MarkedCopy
 from autograder.gradebook.scale import Scale
-from autograder.gradebook.tables import Aside
 
 PICTURE_LINK = re.compile(r"!\[[^\]]*\]\([^)]*\)")
 
@@ -87,13 +86,7 @@ class Recorder:
         """Set aside what was given for the old answer, and bring back what was once given for the new one."""
         assignment, question = self._assignment, scale.question
         if not (given := entry.given(question)).is_empty:
-            aside = Aside(
-                grade_id=entry.grades[question].id,
-                answer_key=answer_key(before, question, assignment),
-                answer="\n\n".join(text for _, text in answer_of(before, question, assignment)),
-                **vars(given),
-            )
-            self._db.add(aside)
+            self._db.add(aside_of(given, before, question, entry))
             self.set_aside.setdefault(copy.student.name, []).append(question)
         key, returned = answer_key(copy, question, assignment), Given()
         for aside in entry.asides.get(question, ()):

@@ -181,7 +181,8 @@ def test_validate_shows_the_report_of_a_blank_answer(tmp_path):
 def test_two_records_with_a_copy_each_merge_and_part_whole(teacher):
     teacher.grade({"Élève 01.ipynb": copy("Avant."), "Élève 02.ipynb": copy("Oui.")})
     teacher.mark("Élève 01", 3)
-    before = teacher.grade(copy("Après.", code="x"), name="rattrapage.ipynb")
+    teacher.mark("Élève 01", 1, question="test_double")
+    before = teacher.grade(copy("Avant.", code="x"), name="rattrapage.ipynb")
     ids = {"student": before["rattrapage"]["id"], "into": before["Élève 01"]["id"]}
 
     def regraded_after(**change):
@@ -191,5 +192,8 @@ def test_two_records_with_a_copy_each_merge_and_part_whole(teacher):
         grade_class(Course(teacher.course), STAGE, teacher.course / "submitted", out=teacher.out, jobs=1)
         return read_results(teacher.out)
 
-    assert scores(regraded_after(action="merge", **ids)) == {"Élève 01": (0, 4), "Élève 02": (2, 4)}
+    merged = regraded_after(action="merge", **ids)
+    assert (
+        scores(merged) == {"Élève 01": (3, 0), "Élève 02": (2, 4)} and "(1)" in merged["Élève 01"]["look"][0]
+    )
     assert regraded_after(action="undo", changes=1) == before
