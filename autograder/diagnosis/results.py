@@ -78,6 +78,8 @@ class Results:
     @property
     def is_echo(self) -> bool:
         """Whether its results are copied from a fixed place of the input."""
+        if all(result is None for result in self.own):
+            return False
         return any(all(map(values.same, echo, self.own)) for echo in self._echoes)
 
     @property

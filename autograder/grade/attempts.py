@@ -115,21 +115,22 @@ class HiddenCases:
         self._exercises, self._runner = exercises, runner
         self._known: dict[str, Evidence] = {}
 
-    def recognised(self, hidden: Judged, visible: Judged) -> Judged:
-        """The hidden results, with the listed mistakes that bear on their mark.
+    def recognised(self, hidden: Judged, visible: Judged) -> Judged | None:
+        """The hidden results, with the listed mistakes that bear on their mark. None if they tell nothing.
 
         That is the one that the visible cases show, if the answer does no worse here, or else the grave ones.
         """
         if all(results_of(hidden).right):
             return hidden
-        own = Evidence.of(hidden)
         for mistake in results_of(visible).alike:
             known = self._evidence(mistake.id)
-            if results_of(judged := _listing(hidden, [(mistake, known)])).alike:
-                return judged
             # There are many ways to write one mistake, and they differ on a few inputs.
-            if not mistake.errors and sum(known.passed) <= sum(hidden.passed):
-                return _listing(hidden, [(mistake, own)])
+            does_no_worse = sum(known.passed) <= sum(hidden.passed)
+            if does_no_worse and not visible.guide.parts:
+                return None
+            judged = _listing(hidden, [(mistake, Evidence.of(hidden) if does_no_worse else known)])
+            if results_of(judged).alike:
+                return judged
         grave = [mistake for mistake in visible.guide.mistakes if mistake.is_grave]
         return _listing(hidden, [(mistake, self._evidence(mistake.id)) for mistake in grave])
 

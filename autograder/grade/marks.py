@@ -1,5 +1,6 @@
 """Mark one copy: run it as its student did, repair what that cannot grade, and say what needs a look."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -270,7 +271,8 @@ def _suite_mark(test: Test, shown: Judged, tried: Tried, text: str, name: str) -
             hidden = replace(hidden, doubt=say("look.on-hidden", doubt=hidden.doubt))
         earned = confirmed(visible, hidden)
     if test.answer and text:
-        own_lines = code_lines(text) - code_lines(test.answer.released)
+        # The stub's docstring may be that of an earlier release.
+        own_lines = code_lines(re.sub(r'(?s)""".*?"""', "", text)) - code_lines(test.answer.released)
         earned = with_code_in_view(earned, tried.visible, own_lines)
     if all_or_nothing or not test.points:
         # There is nothing for the teacher to weigh.

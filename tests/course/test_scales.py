@@ -117,6 +117,7 @@ def test_the_report_shows_the_checklist(tested):
         ("vote", lambda votes, classes: print(*classes), None),
         ("vote", lambda votes, classes: {}["a"], None),
         ("element_majoritaire", lambda votes: {}["a"], None),
+        ("pokemon_to_coord", lambda pok: (pok["vitesse"], pok["défense"]), 0.5),
         ("separer", lambda items, step: (list(items), []), 0),
     ],
 )
