@@ -57,7 +57,7 @@ def score(judged: Judged) -> Score:
     scale = scale_of(judged.guide)
     if all(judged.passed):
         return _total(judged.guide, scale, [])
-    if all(outcome.status == "not-attempted" and not outcome.crash for outcome in judged.outcomes):
+    if all(outcome.is_blank for outcome in judged.outcomes):
         return Score()
     results = results_of(judged)
     losses: list[Loss] = []

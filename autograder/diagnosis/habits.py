@@ -14,6 +14,8 @@ from autograder.messages import joined, say
 from autograder.model import Case, Crash, Finding, FunctionCase, Outcome, Part, ProgramCase
 
 FORMAT = "format"
+# How the id begins of a finding about a crash that belongs to no step.
+CRASH = "crash:"
 WORDS_AND_NUMBERS = Part("", r"-?\d+(?:\.\d+)?|[a-z]\w*", ())
 USUAL_IMPORTS = {
     "np": "import numpy as np",
@@ -36,8 +38,7 @@ def is_constant(judged: Judged) -> bool:
 
 
 def stub_finding(judged: Judged) -> Finding | None:
-    """An untouched stub is never run, so a `raise NotImplementedError` that was reached lies among code."""
-    if any(outcome.status == "not-attempted" and outcome.crash for outcome in judged.outcomes):
+    if any(outcome.status == "not-attempted" and not outcome.is_blank for outcome in judged.outcomes):
         message_id = "hint.raise-in-program" if judged.casebook.is_program else "hint.raise-in-function"
         return Finding("raise-left", "", say(message_id))
     return None
@@ -54,11 +55,11 @@ def crash_finding(judged: Judged) -> Finding | None:
     if count < len(judged.cases):
         hint = say("hint.crash-sometimes", count=count, crash=hint)
     if advice := _about_missing_name(crash):
-        return Finding(f"crash:{kind}", "", f"{hint} {advice}")
+        return Finding(CRASH + kind, "", f"{hint} {advice}")
     for step in judged.guide.steps:
         if step.crashes and re.search(step.crashes, f"{crash.kind}: {crash.message}"):
             return Finding(f"step:{step.id}", step.id, f"{hint} {step.hint}")
-    return Finding(f"crash:{kind}", "", f"{hint} {say('hint.crash-first')}")
+    return Finding(CRASH + kind, "", f"{hint} {say('hint.crash-first')}")
 
 
 def _about_missing_name(crash: Crash) -> str:

@@ -11,7 +11,7 @@ from autograder.gradebook.records import Mark
 from autograder.messages import listed, number, say
 from autograder.model import SYNTAX_ERRORS
 from autograder.notebook import as_text
-from autograder.score import points
+from autograder.score import points, score
 from autograder.show.wording import error_text
 
 # A report's plain text: its points in Jupyter, and elsewhere its count of cases.
@@ -25,7 +25,7 @@ def note_doubts(
     losing = {test: each for test, each in attempts.items() if (marks[test.id].points or 0) < test.points}
     for test, attempt in losing.items():
         name, mark = answers.assignment.question(test.id).name, marks[test.id]
-        if doubt := _saved_better(test, name, mark, answers):
+        if doubt := _saved_better(test, name, mark, attempt, answers):
             remarks.note(doubt, look=True)
         if mark.points is not None and (doubt := _not_working(name, attempt)):
             remarks.note(doubt, look=True)
@@ -51,17 +51,16 @@ def note_doubts(
         remarks.note(say("look.unused-code", names=names, where=unused.where), look=True)
 
 
-def _saved_better(test: Test, name: str, mark: Mark, answers: Answers) -> str:
+def _saved_better(test: Test, name: str, mark: Mark, attempt: Attempt, answers: Answers) -> str:
     """What the student saw at this test, if it beats our result. It can be forged, so it raises no mark."""
     shown = [text for item in answers.work.placed if item.slot == test.slot for text in item.cell.shown]
-    if mark.report is None:
+    if mark.report is None or attempt.judged is None:
         return ""
+    # The student saw neither the hidden cases nor a retry.
+    visible = points(test.points, score(attempt.judged).share)
     ours = mark.report.passed / mark.report.total
     for text in shown:
-        if (
-            SAVED_POINTS.fullmatch(text)
-            and float(text) > points(test.points, mark.report.score.share) + 0.005
-        ):
+        if SAVED_POINTS.fullmatch(text) and float(text) > visible + 0.005:
             return say(
                 "look.saved-points", name=name, saved=number(float(text)), ours=number(mark.points or 0)
             )

@@ -52,7 +52,7 @@ def mark_copy(
         tried = _tried(attempt, hidden.get(test), hidden_cases.get(test.id))
         text = texts[test.answer.name] if test.answer and answers.is_attempted(test.answer) else ""
         if tried and not tried.is_right:
-            callees = [slot for slot in wrong if _calls(attempt, text, slot)]
+            callees = [slot for slot in wrong if text and _calls(attempt, text, slot)]
             if callees:
                 tried = _retried(test, attempt, callees, hidden_cases.get(test.id), copy_runner)
             if test.answer and test.answer.role is Role.CODE and (not callees or not tried.is_right):

@@ -28,7 +28,10 @@ def render_html(report: Report) -> str:
     tone, headline, list_cases = wording.summary(report)
     lines = "<br>".join(map(_text, headline.split("\n")))
     blocks = [f'<div style="font-size:90%;opacity:0.85">{_text(line)}</div>' for line in report.header]
-    blocks.append(banner(tone, f'<strong role="status">{lines}</strong>'))
+    total, ticks = wording.checklist(report)
+    # Few cases passed can still be most of the points, and the checklist lies further down.
+    aside = f'<span style="margin-left:16px">{total}</span>' if ticks else ""
+    blocks.append(banner(tone, f'<strong role="status">{lines}</strong>{aside}'))
     for finding in report.diagnosis:
         lead_in = _text(wording.lead_in(report, finding))
         blocks.append(
@@ -39,7 +42,7 @@ def render_html(report: Report) -> str:
     if list_cases:
         failures = wording.failures(report)
         blocks += [_failure(case, report.name, is_open=True) for case in failures[:1]]
-        blocks.append(_checklist(report))
+        blocks.append(_checklist(total, ticks))
         others = [
             _failure(case, report.name) if number < MAX_DETAILED else f"<div>{_title(case)}</div>"
             for number, case in enumerate(failures[1:], 1)
@@ -73,8 +76,7 @@ def _fold(title: str, content: str, *, is_open: bool = False) -> str:
     )
 
 
-def _checklist(report: Report) -> str:
-    total, ticks = wording.checklist(report)
+def _checklist(total: str, ticks: list[wording.Tick]) -> str:
     if not ticks:
         return ""
     rows = "".join(
@@ -84,7 +86,7 @@ def _checklist(report: Report) -> str:
         for tick in ticks
     )
     table = f'<table style="width:auto;margin:0;font-size:inherit;table-layout:auto">{rows}</table>'
-    return _fold(f"<strong>{total}</strong>", table, is_open=report.share != 1)
+    return _fold(f"<strong>{total}</strong>", table, is_open=any(tick.why for tick in ticks))
 
 
 def _group(title: str, items: list[str]) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autograder import values
+from autograder.diagnosis.habits import CRASH
 from autograder.messages import joined, knows, number, say
 from autograder.model import (
     COMPILATION_ERROR,
@@ -101,8 +102,10 @@ def verdict(case: CaseResult) -> str:
 
 
 def failures(report: Report) -> list[CaseResult]:
-    """In order, but led by a small case of the step that the hint is about, if one fails."""
+    """In order, but led by the crash that the hint is about, or by a small case of its step."""
     failed = [case for case in report.cases if case.verdict != "passed"]
+    if report.diagnosis and report.diagnosis[0].id.startswith(CRASH):
+        return sorted(failed, key=lambda case: case.verdict != "crashed")
     step = report.diagnosis[0].step if report.diagnosis else ""
     telling = next((case for case in failed if step and case.step == step), None)
     # A case of no step that fails first is a worked example, the easiest of all to follow.
