@@ -22,6 +22,8 @@ QUOTES = " \t\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\"'«»“”‘’`"
 # A teacher's function may repeat a value that many times.
 LARGEST = 10**15
 LONGEST_TEXT = 1000
+# An assignment's summary looks for this sign in the cell's output.
+WARNING = "⚠️"
 
 
 class WrongForm(ValueError):
@@ -46,7 +48,7 @@ def check_form(answers: Mapping[str, object], /, **forms: Form) -> None:
             lines.append(say(message_id, name=name, expected=described(form)))
     if blank:
         lines.append(say("form.blank", names=joined(blank)))
-    print("\n".join(lines) or say("form.fine", count=len(forms)))
+    print("\n".join(f"{WARNING} {line}" for line in lines) or say("form.fine", count=len(forms)))
 
 
 def is_blank(value: object) -> bool:

@@ -81,7 +81,9 @@ def case_results(judged: Judged) -> list[CaseResult]:
                 outcome=outcome,
                 step="" if note.isolates else note.step,
                 figure=note.figure,
-                vpl_would_pass=not has_passed and _vpl_would_pass(case, outcome, judged.casebook.compare),
+                # Generated cases reach Moodle with our own judge.
+                vpl_would_pass=not (has_passed or note.id)
+                and _vpl_would_pass(case, outcome, judged.casebook.compare),
                 rule=judged.guide.rules.get(note.rule, ""),
             )
         )

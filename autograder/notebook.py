@@ -37,7 +37,10 @@ class NotANotebook(Exception):
 
 @dataclass(frozen=True)
 class Cell:
-    """`count` tells the order in which the student ran the cells. `shown` is its saved values, as text."""
+    """`count` tells the order in which the student ran the cells.
+
+    Of its saved outputs, `shown` holds the values, as text, and `printed` the end of what it printed last.
+    """
 
     kind: str
     source: str
@@ -46,6 +49,8 @@ class Cell:
     count: int | None = None
     shown: tuple[str, ...] = ()
     attachments: Mapping[str, Any] = field(default_factory=dict)
+    printed: str = ""
+    has_failed: bool = False
 
     @property
     def nbgrader(self) -> dict[str, Any]:
@@ -203,7 +208,8 @@ def _within_limits(notebook: Notebook, label: str) -> Notebook:
 
 def _cell(cell: dict[str, Any]) -> Cell:
     count = cell.get("execution_count")
-    values = (_text(_mapping(output.get("data")).get("text/plain")) for output in _items(cell.get("outputs")))
+    outputs = _items(cell.get("outputs"))
+    values = (_text(_mapping(output.get("data")).get("text/plain")) for output in outputs)
     return Cell(
         _text(cell.get("cell_type", "code")),
         _text(cell.get("source", cell.get("input"))),
@@ -212,6 +218,8 @@ def _cell(cell: dict[str, Any]) -> Cell:
         count if isinstance(count, int) else None,
         tuple(value[:200] for value in values if value),
         _mapping(cell.get("attachments")),
+        "".join(_text(output.get("text"))[-500:] for output in outputs[-1:]),
+        any(output.get("output_type") == "error" for output in outputs),
     )
 
 

@@ -16,8 +16,12 @@ SETTINGS = {
     "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},
     "@jupyterlab/translation-extension:plugin": {"locale": "fr_FR"},
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
-    # A cell that is out of sight is not drawn otherwise, and pages of simulators then jump as they scroll.
-    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
+    "@jupyterlab/notebook-extension:tracker": {
+        # A cell that is out of sight is not drawn otherwise, and simulators then jump as one scrolls.
+        "windowingMode": "none",
+        # Reports and errors name a line.
+        "codeCellConfig": {"lineNumbers": True},
+    },
 }
 
 

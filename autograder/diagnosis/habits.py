@@ -54,7 +54,7 @@ def crash_finding(judged: Judged) -> Finding | None:
     hint = say("hint.crash-at", kind=kind, line=crash.line) if crash.line else say("hint.crash", kind=kind)
     if count < len(judged.cases):
         hint = say("hint.crash-sometimes", count=count, crash=hint)
-    if advice := _about_missing_name(crash):
+    if advice := _about_missing_name(crash, judged.casebook.is_program):
         return Finding(CRASH + kind, "", f"{hint} {advice}")
     for step in judged.guide.steps:
         if step.crashes and re.search(step.crashes, f"{crash.kind}: {crash.message}"):
@@ -62,7 +62,7 @@ def crash_finding(judged: Judged) -> Finding | None:
     return Finding(CRASH + kind, "", f"{hint} {say('hint.crash-first')}")
 
 
-def _about_missing_name(crash: Crash) -> str:
+def _about_missing_name(crash: Crash, is_program: bool) -> str:
     missing = re.match(r"name '(\w+)' is not defined", crash.message)
     if crash.kind != "NameError" or missing is None:
         return ""
@@ -71,9 +71,11 @@ def _about_missing_name(crash: Crash) -> str:
         return say("hint.import", name=name, line=USUAL_IMPORTS[name])
     if name in sys.stdlib_module_names and f"{name}." in crash.source:
         return say("hint.import", name=name, line=f"import {name}")
-    if callable(getattr(math, name, None)) and f"{name}(" in crash.source:
+    if f"{name}(" not in crash.source:
+        return ""
+    if callable(getattr(math, name, None)):
         return say("hint.import", name=name, line=f"from math import {name}")
-    return ""
+    return say("hint.function-elsewhere", name=name) if is_program else ""
 
 
 def prompt_finding(judged: Judged) -> Finding | None:

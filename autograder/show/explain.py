@@ -11,20 +11,44 @@ from autograder.messages import knows, say
 from autograder.notebook import as_python
 from autograder.run.inspection import names_bound
 
-# By a part of Python's own message, likeliest first.
-SYNTAX_CAUSES = {
-    "unmatched": "explain.unmatched",
-    "does not match opening": "explain.unmatched",
-    "expected ':'": "explain.colon",
-    "unterminated": "explain.quote",
-    "Maybe you meant '=='": "explain.equals",
-    "forgot a comma": "explain.comma",
-    "invalid decimal literal": "explain.product",
-    "expected an indented block": "explain.missing-indent",
-    "unexpected indent": "explain.extra-indent",
-    "unindent does not match": "explain.uneven-indent",
-    "outside function": "explain.return-outside",
+# Patterns on "kind: message", then the faulty line. The first that fits wins, and its groups fill the blanks.
+CAUSES = {
+    r"^SyntaxError.*\n\s*%%writefile": "explain.second-writefile",
+    r"invalid character '(?P<character>[²³])'": "explain.power",
+    r"invalid character '(?P<character>.)'": "explain.character",
+    r"invalid non-printable character": "explain.invisible",
+    r"'(?P<bracket>.)' was never closed": "explain.never-closed",
+    r"^SyntaxError: (unmatched|closing parenthesis)": "explain.unmatched",
+    r"expected ':'": "explain.colon",
+    r"^SyntaxError: unterminated": "explain.quote",
+    r"Maybe you meant '=='": "explain.equals",
+    r"forgot a comma": "explain.comma",
+    r"invalid decimal literal": "explain.product",
+    r"^SyntaxError.*\n.*\|.+\|": "explain.bars",
+    r"expected an indented block": "explain.missing-indent",
+    r"unexpected indent": "explain.extra-indent",
+    r"unindent does not match": "explain.uneven-indent",
+    r"'return' outside function": "explain.return-outside",
+    r"^TypeError.* for \^:": "explain.caret",
+    r"^TypeError.*positional arguments?\b": "explain.arguments",
+    r"^\w+Error.*'NoneType'": "explain.none",
+    r"^ValueError: (invalid literal|could not convert string)": "explain.not-a-number",
+    r"^ValueError.*values to unpack": "explain.unpack",
+    r"^ValueError.*not in list": "explain.not-in-list",
+    r"arrays can be converted to Python scalars": "explain.one-number",
+    r"could not be broadcast|boolean index did not|too many indices|out of bounds for axis": "explain.shapes",
+    r"'list' object has no attribute '(mean|std|sum|min|max|shape)'|for (unary ~|%): '(list|range)'": (
+        "explain.not-an-array"
+    ),
 }
+
+
+def advice(kind: str, message: str, source: str = "", line: int | None = None) -> str:
+    """What an error usually means, or "". `source` is the faulty line, and `line` its number."""
+    for pattern, message_id in CAUSES.items():
+        if found := re.search(pattern, f"{kind}: {message}\n{source}"):
+            return say(message_id, line=line, **found.groupdict())
+    return say(f"advice.{kind}") if knows(f"advice.{kind}") else ""
 
 
 def explanation(
@@ -39,18 +63,18 @@ def explanation(
         return say("explain.writefile")
     if isinstance(error, KeyboardInterrupt):
         return say("explain.interrupted")
-    if isinstance(error, SyntaxError) and (cause := _syntax_cause(_precise(error, cell))):
-        return cause
+    if isinstance(error, SyntaxError):
+        precise = _precise(error, cell)
+        return advice(type(precise).__name__, precise.msg, precise.text or "", precise.lineno)
     if type(error) is NameError and error.name:
         return _unknown_name(error.name, cell, known, code_cells, failed)
     if isinstance(error, NotImplementedError) or "ellipsis" in str(error):
         return say("explain.blank")
-    if isinstance(error, AttributeError) and error.name:
+    usual = advice(type(error).__name__, str(error))
+    if isinstance(error, AttributeError) and error.name and not usual:
         close = get_close_matches(error.name, [name for name in dir(error.obj) if name[0] != "_"], n=1)
         return say("explain.misspelt", name=error.name, close=close[0]) if close else ""
-    if isinstance(error, TypeError) and "for ^:" in str(error):
-        return say("explain.caret")
-    return say(f"advice.{type(error).__name__}") if knows(f"advice.{type(error).__name__}") else ""
+    return usual
 
 
 def _precise(error: SyntaxError, cell: str) -> SyntaxError:
@@ -63,16 +87,6 @@ def _precise(error: SyntaxError, cell: str) -> SyntaxError:
     return error
 
 
-def _syntax_cause(error: SyntaxError) -> str:
-    if bracket := re.match(r"'(.)' was never closed", error.msg):
-        return say("explain.never-closed", bracket=bracket[1], line=error.lineno)
-    if character := re.match(r"invalid (?:non-printable )?character (?:'(.)' )?", error.msg):
-        if character[1] in ("²", "³"):
-            return say("explain.power", character=character[1], power=2 if character[1] == "²" else 3)
-        return say("explain.character", character=character[1]) if character[1] else say("explain.invisible")
-    return next((say(cause) for words, cause in SYNTAX_CAUSES.items() if words in error.msg), "")
-
-
 def _unknown_name(
     name: str, cell: str, known: Collection[str], code_cells: Sequence[str], failed: Sequence[str]
 ) -> str:
@@ -82,6 +96,8 @@ def _unknown_name(
     first_names = names_bound(as_python(code_cells[0])) if code_cells else {"TestSuite"}
     if name in first_names:
         return say("explain.first-cell", name=name)
+    if "check_form(" in cell and re.search(rf"[=,\[(] *{re.escape(name)} *([,\])#]|$)", cell, re.MULTILINE):
+        return say("explain.unquoted", name=name)
     homes = [text for text in code_cells if definition.search(text) and text.strip() != cell.strip()]
     own = [each for each in known if not each.startswith("_")]
     close = get_close_matches(name, [*own, *dir(builtins), *keyword.kwlist], n=1, cutoff=0.8)

@@ -24,10 +24,12 @@ function follow(root, { sources, written }) {
   }
 
   function showWritten(model) {
-    const texts = new Map([...model.cells].map((cell) => [cell.id, cell.sharedModel.getSource().trim()]));
+    const cells = new Map([...model.cells].map((cell) => [cell.id, cell.sharedModel]));
+    const isAmiss = ({ output_type, text }) => output_type === "error" || String(text).includes(written.warning);
+    const isUnfinished = ([id, stub]) =>
+      ["", stub.trim()].includes(cells.get(id)?.getSource().trim() ?? "") || cells.get(id).outputs?.some(isAmiss);
     content.querySelectorAll("[data-written]").forEach((state, index) => {
-      const isBlank = written.blanks[index].some(([id, stub]) => !texts.get(id) || texts.get(id) === stub.trim());
-      const text = isBlank ? written.unwritten : written.written;
+      const text = written.blanks[index].some(isUnfinished) ? written.unwritten : written.written;
       if (state.textContent !== text) state.textContent = text;
     });
     content.querySelector("[data-saved-state]").hidden = true;

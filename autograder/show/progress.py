@@ -7,6 +7,7 @@ from html import escape
 from pathlib import Path
 from typing import Literal
 
+from autograder.forms import WARNING
 from autograder.messages import number, say
 from autograder.notebook import Cell, headings
 from autograder.show import history, jupyter, sources
@@ -95,7 +96,7 @@ class Summary:
         )
         written = [each.blanks for each in self._standings if each.is_written]
         states = {"written": say("summary.written"), "unwritten": say("summary.unwritten")}
-        return sources.following(page, self._sources, {"blanks": written, **states})
+        return sources.following(page, self._sources, {"blanks": written, "warning": WARNING, **states})
 
 
 def _questions(cells: Sequence[Cell]) -> list[tuple[int, str, float]]:
@@ -121,7 +122,10 @@ def _written(cells: Sequence[Cell], index: int, title: str, maximum: float) -> S
     """A written question may have short answers too, in the code cell just above."""
     own = [cell for cell in cells[max(0, index - 1) : index + 1] if cell.nbgrader.get("solution")]
     own = [cell for cell in own if cell is cells[index] or cell.kind == "code"]
-    is_blank = any(cell.is_as_released or not cell.source.strip() for cell in own)
+    is_blank = any(
+        cell.is_as_released or not cell.source.strip() or cell.has_failed or WARNING in cell.printed
+        for cell in own
+    )
     blanks = [(cell.id, cell.source if cell.is_as_released else "") for cell in own]
     return Standing(title, maximum, "unwritten" if is_blank else "written", blanks=blanks)
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from autograder import values
 from autograder.diagnosis.habits import CRASH
-from autograder.messages import joined, knows, number, say
+from autograder.messages import joined, number, say
 from autograder.model import (
     COMPILATION_ERROR,
     EMPTY,
@@ -21,6 +21,7 @@ from autograder.model import (
 )
 from autograder.score import points
 from autograder.show.difference import Span, first_difference, values_difference, visible
+from autograder.show.explain import advice
 from autograder.vpl.matching import expected_text
 
 Tone = Literal["good", "bad", "neutral"]
@@ -144,8 +145,8 @@ def what_stopped(outcome: Outcome) -> list[str]:
     if outcome.status in ("timeout", "not-attempted"):
         return [say(f"stopped.{outcome.status}")]
     if crash := outcome.crash:
-        advice = [say(f"advice.{crash.kind}")] if knows(f"advice.{crash.kind}") else []
-        return [error_text(crash), *advice]
+        meaning = advice(crash.kind, crash.message, crash.source, crash.line)
+        return [error_text(crash), meaning] if meaning else [error_text(crash)]
     return [say("stopped.killed")] if outcome.status == "crashed" else []
 
 

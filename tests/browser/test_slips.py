@@ -94,25 +94,31 @@ def test_the_summary_and_the_contents_page_show_points_and_what_is_left(lab):
     lab.retype("pokemon_to_coord", COORDINATES)
     lab.retype("distance_manhattan", MANHATTAN)
 
-    written = lab.cell("redaction_flottants")
-    written.locator(".jp-RenderedMarkdown").dblclick()
-    written.get_by_text("Réponse").first.click()
-    page.keyboard.press("End")
-    page.keyboard.type(" sqrt(6**2+8**2)\na * b * c\n# fin")
-    page.keyboard.press("Shift+Enter")
-    shown = written.locator(".jp-RenderedMarkdown")
-    expect(shown).to_be_visible()
-    assert "sqrt(6**2+8**2)\na * b * c\n# fin" in shown.inner_text()
+    typed = "sqrt(6**2+8**2)\na * b * c\n# fin"
+    for cell_id in ("redaction_plus_proche", "redaction_flottants"):
+        written = lab.cell(cell_id)
+        written.locator(".jp-RenderedMarkdown").dblclick()
+        written.get_by_text("Réponse").first.click()
+        page.keyboard.press("End")
+        page.keyboard.type(f" {typed}")
+        page.keyboard.press("Shift+Enter")
+        expect(written.locator(".jp-RenderedMarkdown")).to_be_visible()
+        assert typed in written.locator(".jp-RenderedMarkdown").inner_text()
 
+    short = "type_eucl = {}\ncheck_form(globals(), type_eucl='Feu|Roche')"
+    reads(lab.run("reponses_plus_proche", short.format("Feu")), 'guillemets : "Feu"')
+    lab.retype("reponses_plus_proche", short.format("'Eau'"))
     lab.run_all()
     summary = lab.cell("bilan").locator(".jp-OutputArea")
     reads(summary, "Questions de code : 5 / 14")
     rows = [row.split("\t")[1:] for row in summary.locator("tr").all_inner_texts()[1:]]
     assert [state for state, _ in rows] == [
-        *("✅ réussie", "⚠️ à remplir", "⚠️ à faire", "✅ réussie"),
-        *("⚠️ à remplir", "⚠️ à faire", "⚠️ à faire", "✍️ remplie"),
+        *("✅ réussie", "⚠️ à compléter", "⚠️ à faire", "✅ réussie"),
+        *("⚠️ à compléter", "⚠️ à faire", "⚠️ à faire", "✍️ remplie"),
     ]
     reads(summary, "01_distances_devoir.ipynb")
+    lab.run("reponses_plus_proche", short.format("'Feu'"))
+    reads(summary.locator("tr", has_text="Question 5"), "remplie")
     lab.command("docmanager:save")
 
     lab.retype("distance_manhattan", MANHATTAN + " + 1")
@@ -122,5 +128,5 @@ def test_the_summary_and_the_contents_page_show_points_and_what_is_left(lab):
     lab.open("00_sommaire.ipynb")
     progress = lab.run("progression")
     reads(progress.locator("tr", has_text="Devoir 1"), "2 réussies sur 5")
-    reads(progress.locator("tr", has_text="Devoir 1"), "1 remplie sur 3")
+    reads(progress.locator("tr", has_text="Devoir 1"), "2 remplies sur 3")
     reads(progress.locator("tr", has_text="Devoir 2"), "0 réussie sur 2")

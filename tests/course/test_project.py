@@ -126,7 +126,7 @@ def test_a_mistyped_file_name_gets_the_folders_files(wines):
 def test_the_supplied_file_is_the_uci_table_and_never_replaces_the_students(wines, folder, lesson):
     measures, classes = load_wine(return_X_y=True)
     assert [list(row.values())[1:] for row in wines] == measures.tolist()
-    assert [["Barolo", "Grignolino", "Barbera"].index(row["vin"]) for row in wines] == classes.tolist()
+    assert [["Nebbiolo", "Grignolino", "Barbera"].index(row["vin"]) for row in wines] == classes.tolist()
     lesson("projet").says("donnees", f"{len(wines)} vins")
     (folder / "vins.csv").write_text("à moi", "utf-8")
     copier_l_exemple()
@@ -189,8 +189,8 @@ def test_a_wrong_setting_is_explained(wines, descriptors, k, words):
 @pytest.mark.parametrize(
     ("label", "first", "words"),
     [
-        ("alcool", "Barolo", "de 2 à 10 classes"),
-        ("vin", "barolo", "la même classe"),
+        ("alcool", "Nebbiolo", "de 2 à 10 classes"),
+        ("vin", "nebbiolo", "la même classe"),
         ("vin", "Barollo", 'manque pour "Barollo"'),
     ],
 )
@@ -212,7 +212,7 @@ def test_rows_with_gaps_are_left_out_of_a_trial(wines):
     ("name", "share", "words"),
     [
         (..., ..., "À faire"),
-        ("Barolo", 0.4, "pas la classe"),
+        ("Nebbiolo", 0.4, "pas la classe"),
         ("Grignolino", 40, "pas le repère"),
         ("Grignolino", 0.4, "✅"),
     ],

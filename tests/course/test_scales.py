@@ -150,9 +150,9 @@ def test_a_raise_left_below_a_formula_is_named():
 
 def test_each_statement_ends_with_its_scale():
     cells = json.loads((ROOT / "release/03_vote/03_vote.ipynb").read_bytes())["cells"]
-    scales = [line for cell in cells for line in cell["source"] if "étape par étape" in line]
+    scales = [line for cell in cells for line in cell["source"] if "**Barème" in line]
     assert ["avec la bonne" in scale for scale in scales] == [False, True, False]
-    assert "le décompte des voix : 3 ; l'égalité : 2." in scales[2].replace("\xa0", " ")
+    assert "le décompte des voix (3 pt), l'égalité (2 pt)." in scales[2].replace("\xa0", " ")
 
 
 @pytest.mark.parametrize("name", ["EP07_06", "EP07_04", "kpp_voisins", "rappels", "distance_euclidienne_nd"])

@@ -88,7 +88,10 @@ class Donnees:
         for name in descriptors:
             self._check_name(name)
             if objection := self.objection(name):
-                raise Refus(f'La colonne "{name}" ne peut pas servir de descripteur : {objection}.')
+                raise Refus(
+                    f'La colonne "{name}" ne peut pas servir de descripteur : {objection}. '
+                    "Si vous corrigez le fichier, reprenez à la cellule qui le charge."
+                )
 
     def _check_name(self, name: object) -> None:
         if name not in self.columns:
@@ -103,7 +106,8 @@ class Donnees:
         for name in self.classes:
             if (other := spellings.setdefault(name.casefold(), name)) != name:
                 raise Refus(
-                    f'"{other}" et "{name}" sont-elles la même classe ? Écrivez-les de la même façon.'
+                    f'"{other}" et "{name}" sont-elles la même classe ? Écrivez-les de la même façon '
+                    "dans le fichier, puis exécutez de nouveau la cellule qui le charge."
                 )
         keep = f'table = [ligne for ligne in table if ligne["{self.label}"] in [les classes à garder]]'
         if not 2 <= len(self.classes) <= MOST_CLASSES:

@@ -237,10 +237,11 @@ class Projet:
             ):
                 if truth != predicted:
                     share = f"{votes.max()} sur {settings.k}"
+                    share += " (égalité)" if (votes == votes.max()).sum() > 1 else ""
                     lines.append([part, truth, predicted, share, *(_shown(row[name]) for name in columns)])
         if not lines:
             return Fiche("Aucune erreur, ni en test ni en validation. Est-ce trop beau ? Cherchez une fuite.")
-        heading = ["Partie", "Classe réelle", "Classe prédite", "Ses voix", *columns]
+        heading = ["Partie", "Classe réelle", "Classe prédite", "Voix pour la classe prédite", *columns]
         count = f"Exemples mal classés : {len(lines)}."
         if len(lines) > _ERRORS_SHOWN:
             count += f" Voici les {_ERRORS_SHOWN} premiers."

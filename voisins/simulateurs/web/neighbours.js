@@ -134,6 +134,6 @@ export function compareRegions(plane, setting, map, { shown = true, anyLeader = 
   plane.regions(setting.classes, shown && (right ? leaders : own), subjectOf(setting, shown), right ? null : map);
   if (!map) return null;
   return verdict({ right, text: right
-    ? `Votre carte est juste aux ${map.labels.length} endroits essayés.`
+    ? `Votre carte est juste aux ${map.labels.length} points essayés.`
     : `Votre carte est fausse à ${counted(wrong.length, "endroit")} sur ${map.labels.length} : voyez les croix.` });
 }
