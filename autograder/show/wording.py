@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autograder import values
-from autograder.messages import joined, knows, number, say
+from autograder.diagnosis.habits import CRASH
+from autograder.messages import joined, number, say
 from autograder.model import (
     COMPILATION_ERROR,
     EMPTY,
@@ -20,6 +21,7 @@ from autograder.model import (
 )
 from autograder.score import points
 from autograder.show.difference import Span, first_difference, values_difference, visible
+from autograder.show.explain import advice
 from autograder.vpl.matching import expected_text
 
 Tone = Literal["good", "bad", "neutral"]
@@ -101,8 +103,10 @@ def verdict(case: CaseResult) -> str:
 
 
 def failures(report: Report) -> list[CaseResult]:
-    """In order, but led by a small case of the step that the hint is about, if one fails."""
+    """In order, but led by the crash that the hint is about, or by a small case of its step."""
     failed = [case for case in report.cases if case.verdict != "passed"]
+    if report.diagnosis and report.diagnosis[0].id.startswith(CRASH):
+        return sorted(failed, key=lambda case: case.verdict != "crashed")
     step = report.diagnosis[0].step if report.diagnosis else ""
     telling = next((case for case in failed if step and case.step == step), None)
     # A case of no step that fails first is a worked example, the easiest of all to follow.
@@ -141,8 +145,8 @@ def what_stopped(outcome: Outcome) -> list[str]:
     if outcome.status in ("timeout", "not-attempted"):
         return [say(f"stopped.{outcome.status}")]
     if crash := outcome.crash:
-        advice = [say(f"advice.{crash.kind}")] if knows(f"advice.{crash.kind}") else []
-        return [error_text(crash), *advice]
+        meaning = advice(crash.kind, crash.message, crash.source, crash.line)
+        return [error_text(crash), meaning] if meaning else [error_text(crash)]
     return [say("stopped.killed")] if outcome.status == "crashed" else []
 
 
