@@ -34,7 +34,7 @@ def render_text(report: Report) -> str:
 
 
 def _tick(tick: wording.Tick) -> str:
-    line = say("labelled", label=f"{tick.sign} {tick.title}", text=tick.points)
+    line = say("labelled", label=f"  {tick.sign} {tick.title}", text=tick.points)
     return visible(f"{line} ({tick.why})" if tick.why else line)
 
 
