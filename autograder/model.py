@@ -220,11 +220,6 @@ class Outcome:
     detail: str = ""
     seconds: float = 0.0
 
-    @property
-    def is_blank(self) -> bool:
-        """A stub is never run, so a `raise NotImplementedError` that was reached lies among real code."""
-        return self.status == "not-attempted" and self.crash is None
-
     def to_json(self) -> dict[str, Any]:
         """A shallow copy: the value is plain data already, and may be large."""
         return {**vars(self), "crash": self.crash and dict(vars(self.crash))}
@@ -353,7 +348,7 @@ class Report:
 
     @property
     def is_blank(self) -> bool:
-        return bool(self.cases) and all(case.outcome.is_blank for case in self.cases)
+        return bool(self.cases) and all(case.verdict == "not-attempted" for case in self.cases)
 
     def __bool__(self) -> bool:
         return self.all_passed

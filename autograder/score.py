@@ -57,7 +57,7 @@ def score(judged: Judged) -> Score:
     scale = scale_of(judged.guide)
     if all(judged.passed):
         return _total(judged.guide, scale, [])
-    if all(outcome.is_blank for outcome in judged.outcomes):
+    if all(outcome.status == "not-attempted" for outcome in judged.outcomes):
         return Score()
     results = results_of(judged)
     losses: list[Loss] = []
@@ -98,7 +98,9 @@ def with_code_in_view(earned: Score, judged: Judged, own_lines: Collection[str])
     """
     if earned.share > 0 or earned.doubt or judged.has("refused") or _keeps_vpl_grade(judged.casebook):
         return earned
-    if own_lines and any(outcome.detail == UNFINISHED for outcome in judged.outcomes):
+    # A `...` is left, or the code reaches a `raise NotImplementedError`.
+    is_unfinished = any(outcome.detail == UNFINISHED or outcome.crash for outcome in judged.outcomes)
+    if own_lines and is_unfinished and judged.has("not-attempted"):
         return Score(doubt=say("doubt.unfinished"))
     body = "\n".join(line for line in own_lines if not line.startswith("def "))
     words = re.findall(r"[^\W\d]\w*", re.sub(r"'[^'\n]*'|\"[^\"\n]*\"|#.*", "", body))

@@ -38,9 +38,10 @@ def is_constant(judged: Judged) -> bool:
 
 
 def stub_finding(judged: Judged) -> Finding | None:
-    if any(outcome.status == "not-attempted" and not outcome.is_blank for outcome in judged.outcomes):
-        message_id = "hint.raise-in-program" if judged.casebook.is_program else "hint.raise-in-function"
-        return Finding("raise-left", "", say(message_id))
+    """A blank function is never run, so a `raise NotImplementedError` that it reaches lies among code."""
+    is_reached = any(outcome.status == "not-attempted" and outcome.crash for outcome in judged.outcomes)
+    if is_reached and not judged.casebook.is_program:
+        return Finding("raise-left", "", say("hint.raise-in-function"))
     return None
 
 

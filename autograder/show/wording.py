@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from autograder import values
+from autograder.diagnosis import EARLIER
 from autograder.diagnosis.habits import CRASH
 from autograder.messages import joined, knows, number, say
 from autograder.model import (
@@ -60,7 +61,8 @@ def summary(report: Report) -> tuple[Tone, str, bool]:
     outcomes = [case.outcome for case in report.cases]
     if all(outcome.status == "refused" for outcome in outcomes):
         return "bad", say("report.refused", reason=outcomes[0].detail), False
-    if report.is_blank:
+    calls_a_blank = outcomes[0].crash and any(each.id.startswith(EARLIER) for each in report.diagnosis)
+    if report.is_blank and not calls_a_blank:
         message_id = {EMPTY: "report.empty-file", UNFINISHED: "report.unfinished"}.get(
             outcomes[0].detail, "report.to-do"
         )

@@ -145,7 +145,7 @@ def test_a_raise_left_below_a_formula_is_named():
         raise NotImplementedError
 
     report = function_report("distance_manhattan", distance)
-    assert "return" in report.diagnosis[0].hint and report.share is None
+    assert "return" in report.diagnosis[0].hint
 
 
 def test_each_statement_ends_with_its_scale():

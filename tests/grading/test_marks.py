@@ -96,6 +96,10 @@ CLASS = {
         solved().edit(QUESTIONS[0], "return gagnante", "return voix").edit(QUESTIONS[1], ", k)\n", ", 3)\n"),
         (2, 2.5, 5),
     ),
+    "raise-left": (
+        first_answer_is("max(k_voisins, key=k_voisins.count)\n    raise NotImplementedError"),
+        FIRST_WAITS,
+    ),
     "unfinished": (
         first_answer_is("voix = {e: k_voisins.count(e) for e in k_voisins}\n    ..."),
         FIRST_WAITS,
