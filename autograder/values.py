@@ -35,7 +35,8 @@ def encode(value: object) -> Any:
 def _encode(value: Any, depth: int, budget: Iterator[int]) -> Any:
     if next(budget, None) is None or depth > MAX_DEPTH:
         raise _TooLarge
-    if value is None or value is True or value is False:
+    kind = type(value)
+    if value is None or kind is bool or kind is float or (kind is str and len(value) <= MAX_ITEMS):
         return value
     if isinstance(value, float):
         return float.__float__(value)
@@ -48,7 +49,7 @@ def _encode(value: Any, depth: int, budget: Iterator[int]) -> Any:
             raise _TooLarge
         return str.__str__(value)
     depth += 1
-    if isinstance(value, list | range | deque):
+    if isinstance(value, (list, range, deque)):
         return [_encode(item, depth, budget) for item in value]
     if isinstance(value, tuple):
         return {"tuple": [_encode(item, depth, budget) for item in value]}
@@ -70,7 +71,7 @@ def _encode(value: Any, depth: int, budget: Iterator[int]) -> Any:
 def decode(data: Any) -> Any:
     """Build a new value, which shares nothing with any other."""
     if isinstance(data, list):
-        return [decode(item) for item in data]
+        return [decode(item) if isinstance(item, (list, dict)) else item for item in data]
     if not isinstance(data, dict):
         return data
     if "tuple" in data:

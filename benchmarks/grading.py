@@ -85,6 +85,8 @@ def write_copies(course: Path, stage: str, count: int) -> None:
                 if candidates := rng.choices(choices, [RIGHT, WRONG, BLANK])[0]:
                     magic = f"%%writefile {bench.name}.py\n" if bench.is_program else ""
                     cell["source"] = f"{magic}{rng.choice(candidates).code}\n# Copie {number}"
+            elif marks.get("solution") and cell["cell_type"] == "code":
+                cell["source"] = "".join(cell["source"]).replace("...", str(number))
             elif marks.get("solution"):
                 cell["source"] = f"Réponse de la copie {number}."
         path = course / "submitted" / f"eleve-{number:03}" / stage / f"{stage}.ipynb"

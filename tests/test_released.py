@@ -11,8 +11,6 @@ from tests.grading.copies import grade, new_course, read_results
 from tests.grading.courses import nbgrader, query
 from tests.grading.kernel import real_kernel
 
-pytestmark = pytest.mark.xdist_group("released")
-
 TEACHERS_WORK = """
     SELECT a.student_id, c.name, t.{0} FROM {1} t JOIN base_cell c ON t.cell_id = c.id
     JOIN submitted_notebook n ON t.notebook_id = n.id JOIN submitted_assignment a ON n.assignment_id = a.id

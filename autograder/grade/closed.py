@@ -138,7 +138,8 @@ def _values(
             code.append(f"del {name}")
         if statement.node:
             code.append(statement.source)
-            must_run = must_run or statement.source not in cell.released.split("\n")
+            is_given = statement.source in cell.released.split("\n")
+            must_run = must_run or not (is_given or (name and _sets_a_literal(statement.node)))
     if not must_run:
         return values
     cells = (step for step in as_run(answers).steps if isinstance(step, Code))
@@ -151,6 +152,12 @@ def _values(
         with contextlib.suppress(WrongForm):
             computed[name] = read_encoded(value, keys[name].form)
     return computed
+
+
+def _sets_a_literal(node: ast.stmt) -> bool:
+    """Running it would give nothing that reading it did not."""
+    plain = (ast.Constant, ast.List, ast.Tuple, ast.Load)
+    return isinstance(node, ast.Assign) and all(isinstance(part, plain) for part in ast.walk(node.value))
 
 
 def _written_out(name: str, written: str, statement: Statement, key: Key) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """`autograder grade`: the options of `grade_class()`, and what it did, in a terminal."""
 
 import argparse
+import gc
 import math
 import sys
 from collections import Counter
@@ -37,6 +38,8 @@ def main(argv: list[str]) -> int:
         raise CannotGrade(f"There is no {copies}. Name the copies: autograder grade {stage} copies.zip")
     if options.student and not options.copies:
         raise CannotGrade(f"Name the student's file: autograder grade {stage} FILE --student NAME")
+    # Most of what a run allocates is modules and cases, which live to its end.
+    gc.set_threshold(50_000)
     # jsonschema does without this optional checker of addresses, whose grammar takes two seconds to build.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
@@ -56,6 +59,8 @@ def main(argv: list[str]) -> int:
     except OSError as error:
         raise CannotGrade(f"{error.filename or 'grade'}: {error.strerror or error}.") from None
     print(*notices(graded), *_summary(graded, out), sep="\n")
+    # On its way out, Python would spend a quarter of a second collecting nbgrader's modules.
+    gc.freeze()
     return 0
 
 

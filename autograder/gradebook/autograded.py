@@ -17,6 +17,7 @@ from autograder.model import Report
 from autograder.show.html import render_html
 
 KEY = "autograder"
+IS_FENCED = "autograder_fenced"
 PICTURES_OF = "pictures_of"
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 # Formgrader shows Markdown with its HTML, links and images, in the teacher's own session.
@@ -52,6 +53,8 @@ def read_marked(path: Path) -> MarkedCopy | None:
         answers, pictures = {}, {}
         for cell in notebook["cells"]:
             roles, source = cell["metadata"].get("nbgrader", {}), "".join(cell["source"])
+            if IS_FENCED in cell["metadata"]:
+                source = source.partition("\n")[2].rpartition("\n")[0]
             if roles.get("solution") and source:
                 answers[roles["grade_id"]] = source.replace(WORD_JOINER, "")
             elif PICTURES_OF in cell["metadata"]:
@@ -103,8 +106,13 @@ def _cell(slot: Slot, copy: Copy, mark: Mark | None) -> dict[str, Any]:
         "cell_type": slot.master.kind,
         "id": slot.master.id or f"cell-{slot.index}",
         "metadata": slot.master.metadata,
-        "source": inert(source) if slot.role is Role.WRITTEN else source,
+        "source": source,
     }
+    if slot.role is Role.WRITTEN and source:
+        # Markdown would read `6**2 + 8**2` as bold type, and join the lines.
+        fence = "~" * max([3, *(len(run) + 1 for run in re.findall("~+", source))])
+        cell["source"] = f"{fence}text\n{inert(source)}\n{fence}"
+        cell["metadata"] = {**slot.master.metadata, IS_FENCED: True}
     if slot.master.kind == "code":
         cell |= {
             "execution_count": None,

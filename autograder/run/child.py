@@ -6,7 +6,9 @@ JSON to `events` for each event, so that those before a crash survive it, and a 
 
 import contextlib
 import gc
+import inspect
 import json
+import linecache
 import os
 import select
 import sys
@@ -133,8 +135,11 @@ def serve(requests: int, replies: int, preload: list[str]) -> NoReturn:
     # Become the parent of any process that a job leaves behind, even in a session of its own.
     prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     _preload(["resource", *preload])
-    # The first `compile` of a process builds the AST classes, which takes as long as a whole case.
+    # The first `compile` of a process builds the AST classes, and the first `getsource` the tokenizer's
+    # patterns. Each takes as long as several cases.
     compile("", "", "exec")
+    inspect.getsource(_kill)
+    linecache.clearcache()
     # Collections in a child then leave these pages alone, and so do not copy them.
     gc.freeze()
     request: Any

@@ -171,7 +171,7 @@ class Session:
             sys.modules["numpy.random"].seed(0)
         shell = Shell(vars(main))
         vars(builtins).update(display=lambda *_, **__: None, get_ipython=lambda: shell)
-        vars(autograder)["TestSuite"] = _SkippedSuite
+        vars(autograder).update(TestSuite=_SkippedSuite, check_form=lambda *_, **__: None)
         return vars(main)
 
     def _execute(self, action: Callable[[], object], limits: Limits) -> Outcome:

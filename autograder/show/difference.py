@@ -105,17 +105,16 @@ def _end(pieces: list[tuple[str, Span]]) -> Span:
 
 def visible(text: str, *, spaces: bool = False) -> str:
     """Spell out what cannot be seen, and what a terminal or a page would obey instead of showing."""
-    shown = []
-    for character in text:
-        if character in SYMBOLS:
-            shown.append(SYMBOLS[character])
-        elif character == " ":
-            shown.append("·" if spaces else " ")
-        elif "\udc80" <= character <= "\udcff":
-            shown.append(f"\\x{ord(character) & 0xFF:02x}")
-        else:
-            shown.append(character if character.isprintable() else ascii(character)[1:-1])
-    return "".join(shown)
+    shown = text if text.isprintable() else "".join(map(_spelt_out, text))
+    return shown.replace(" ", "·") if spaces else shown
+
+
+def _spelt_out(character: str) -> str:
+    if character.isprintable():
+        return character
+    if "\udc80" <= character <= "\udcff":
+        return f"\\x{ord(character) & 0xFF:02x}"
+    return SYMBOLS.get(character) or ascii(character)[1:-1]
 
 
 def excerpt(text: str, mark: Span | None = None) -> list[tuple[str, str | None, str]]:

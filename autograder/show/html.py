@@ -5,6 +5,7 @@ that it does not trust. Text inherits the theme's colour, and tints are transluc
 """
 
 from base64 import b64encode
+from functools import lru_cache
 from html import escape
 
 from autograder.messages import say
@@ -120,6 +121,8 @@ def _row(panels: list[wording.Panel]) -> str:
     return f'<div style="display:flex;flex-wrap:wrap;margin-top:4px">{first}{pair}</div>'
 
 
+# A class's reports show the same inputs and expected outputs again and again.
+@lru_cache(maxsize=256)
 def _panel(panel: wording.Panel) -> str:
     lines = []
     for before, marked, after in excerpt(panel.text, panel.mark):

@@ -13,8 +13,6 @@ from autograder.authoring.hidden import hidden_casebook
 from autograder.casebook import read_casebook
 from autograder.course import Course
 
-pytestmark = pytest.mark.xdist_group("documented-exercise")
-
 
 def autograder(folder, *arguments):
     return subprocess.run(

@@ -59,7 +59,10 @@ class Lab:
         return self.page
 
     def close(self) -> None:
-        self.page.evaluate("[...jupyterapp.shell.widgets('main')].forEach((widget) => widget.dispose())")
+        widgets = "[...jupyterapp.shell.widgets('main')]"
+        # Closing a notebook whose kernel is still starting throws in the page.
+        self._await(f"Promise.all({widgets}.map((widget) => widget.sessionContext?.ready))")
+        self.page.evaluate(f"{widgets}.forEach((widget) => widget.dispose())")
         self._await("jupyterapp.serviceManager.sessions.shutdownAll()")
 
     def _wait_for_kernel(self) -> None:

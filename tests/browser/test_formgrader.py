@@ -81,7 +81,7 @@ def test_from_release_to_a_manual_mark(browser, tmp_path):
         page.goto(f"{base}/formgrader/gradebook/{STAGE}/{STAGE}")
         page.goto(base + page.get_by_text("Submission #1").get_attribute("href"))
         expect(page.locator("#test_vote")).to_have_attribute("placeholder", "5")
-        expect(page.locator("strong", has_text=re.compile("^impair$"))).to_be_visible()
+        expect(page.locator("pre", has_text="Un k **impair**.")).to_be_visible()
         assert page.evaluate("window.hijacked") is None
         for field, text in (
             ("redaction_choix_de_k", "2,5"),

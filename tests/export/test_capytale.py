@@ -17,8 +17,6 @@ from autograder.cli import main
 from autograder.run.execute import run_trusted
 from tests.export.platforms import in_pyodide
 
-pytestmark = pytest.mark.xdist_group("capytale")
-
 STAGES = ["01_distances", "02_voisins", "03_vote", "04_confusion", "05_pipeline"]
 LOOPS = [
     "from voisins_capytale import ecrire_fichier\nfrom autograder import TestSuite",

@@ -12,8 +12,6 @@ from tests.export.platforms import in_pyodide, in_vpl
 from tests.grading.copies import Copy, grade, new_course, program, write_folder
 from tests.grading.kernel import started_kernel
 
-pytestmark = pytest.mark.xdist_group("same-verdicts")
-
 STAGE, NAME = "05_pipeline", "EP07_06"
 RIGHT = program(STAGE, NAME)
 PROGRAMS = {

@@ -12,10 +12,7 @@ from autograder.cli import main
 from autograder.vpl.casefile import read_cases
 from tests.export.platforms import in_vpl
 
-pytestmark = [
-    pytest.mark.xdist_group("vpl"),
-    pytest.mark.skipif(sys.platform != "linux", reason="VPL's jail is a Linux machine"),
-]
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="VPL's jail is a Linux machine")
 
 ONE_CASE = "case=un\ninput=1\noutput=secret-attendu\n"
 

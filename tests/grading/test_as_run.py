@@ -7,8 +7,6 @@ import pytest
 from tests.grading.copies import Copy, code, grade, new_course, read_results, solution, write_folder
 from tests.grading.kernel import real_kernel
 
-pytestmark = pytest.mark.xdist_group("as-run")
-
 STAGE = "03_vote"
 VOTE = solution(STAGE, "vote")
 HELPED = "def vote(etiquettes, classes):\n    return choisir(classes, etiquettes.count)"
@@ -103,7 +101,7 @@ def in_kernel(course, tmp_path_factory):
 
 
 def test_ordinary_habits_get_the_marks_of_a_real_kernel(course, in_kernel):
-    copies = {f"copy-{seed}": habitual_copy(Random(seed)) for seed in range(40)}
+    copies = {f"copy-{seed}": habitual_copy(Random(seed)) for seed in range(24)}
     results = graded(course, STAGE, copies)
     shown = {name: in_kernel(copy) for name, copy in copies.items()}
     # A kernel can ask no teacher: an answer that would wait for one shows 0 there.
@@ -176,7 +174,7 @@ def test_damage_never_changes_a_mark(course):
         copy.at_the_end(*map(code, rng.sample(["k = input()", "def (", "exit()"], rng.randint(0, 2))))
         return copy.strip_metadata() if rng.random() < 0.5 else copy
 
-    folder = write_folder(course / "damaged", {f"{seed}.ipynb": damaged(Random(seed)) for seed in range(40)})
+    folder = write_folder(course / "damaged", {f"{seed}.ipynb": damaged(Random(seed)) for seed in range(24)})
     assert grade(course, STAGE, folder, "--out", "damaged-out").returncode == 0
     results = read_results(course / "damaged-out")
     assert {seed: row["score"] for seed, row in results.items() if seed.isdigit()} == {

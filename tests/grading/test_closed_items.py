@@ -15,8 +15,6 @@ from autograder.grade.grading import grade_class
 from tests.grading.copies import WRITTEN, Copy, code, grade, new_course, read_results, text, write_folder
 from tests.grading.courses import STAGE, answer, cell, check, filled, mark_by_hand, write_master
 
-pytestmark = pytest.mark.xdist_group("closed")
-
 STUB = """\
 total = ...  # Combien ?
 part = ...

@@ -197,3 +197,12 @@ def test_two_records_with_a_copy_each_merge_and_part_whole(teacher):
         scores(merged) == {"Élève 01": (3, 0), "Élève 02": (2, 4)} and "(1)" in merged["Élève 01"]["look"][0]
     )
     assert regraded_after(action="undo", changes=1) == before
+
+
+def test_an_accented_name_is_graded_under_an_ascii_locale(tmp_path, monkeypatch):
+    course = term_course(tmp_path / "course")
+    copies = write_folder(tmp_path / "copies", {"Élève 01.ipynb": copy("Voilà.")})
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    assert grade(course, STAGE, copies).returncode == 0
+    assert "Élève 01" in (course / "results" / STAGE / "feedback" / "Élève 01.html").read_text("utf-8")

@@ -1,12 +1,16 @@
 from collections import Counter
+from decimal import Decimal, getcontext
 from fractions import Fraction
+
+# Enough digits for every sum of squares to be exact.
+getcontext().prec = 100
 
 with open(0) as stdin:
     words = iter(stdin.read().split())
 classes = [next(words) for _ in range(int(next(words)))]
 dimension, metric, k = int(next(words)), next(words), int(next(words))
 train, tests = (
-    [(next(words), [Fraction(next(words)) for _ in range(dimension)]) for _ in range(int(next(words)))]
+    [(next(words), [Decimal(next(words)) for _ in range(dimension)]) for _ in range(int(next(words)))]
     for _ in range(2)
 )
 power = 1 if metric == "manhattan" else 2
