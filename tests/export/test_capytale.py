@@ -88,12 +88,13 @@ def reports_in_jupyter(root, stage, answers, folder, monkeypatch):
     with contextlib.chdir(folder):
         for number, cell in enumerate(nbformat.read(root / "release" / stage / f"{stage}.ipynb", 4).cells):
             marks = cell.metadata.get("nbgrader", {})
-            if cell.cell_type != "code" or "illustration" in cell.metadata.get("tags", ()):
+            is_test = cell.source.startswith("TestSuite(")
+            if cell.cell_type != "code" or ("illustration" in cell.metadata.get("tags", ()) and not is_test):
                 continue
             if cell.source.startswith("%%writefile"):
                 first, _, stub = cell.source.partition("\n")
                 Path(first.split()[1]).write_text(answers.get(marks["grade_id"], stub), encoding="utf-8")
-            elif marks.get("grade"):
+            elif is_test:
                 reports.append(eval(cell.source, vars(main_module)).to_json())
             else:
                 run_trusted(
@@ -180,7 +181,7 @@ def test_capytales_archive_grades_rightly(export, master, root, stage, tmp_path)
     subprocess.run(command, cwd=tmp_path, check=True)
     with (tmp_path / "out" / "grades.csv").open(encoding="utf-8-sig") as file:
         rows = [(row["status"], float(row["score"])) for row in csv.DictReader(file)]
-    automatic = sum(master(stage).points(name) for name in master(stage).answers)
+    automatic = sum(test.points for test in master(stage).tests)
     assert rows == [("repaired", 0), ("repaired", automatic), ("graded", 0), ("graded", automatic)]
 
 

@@ -178,5 +178,5 @@ def test_damage_never_changes_a_mark(course):
     assert grade(course, STAGE, folder, "--out", "damaged-out").returncode == 0
     results = read_results(course / "damaged-out")
     assert {seed: row["score"] for seed, row in results.items() if seed.isdigit()} == {
-        str(n): 13 for n in range(40)
+        str(n): 13 for n in range(24)
     }

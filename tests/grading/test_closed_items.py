@@ -167,7 +167,7 @@ def test_a_question_waits_as_long_as_there_is_something_to_read(rows, student, p
 
 def test_the_teacher_reads_the_closed_answers_with_the_prose_and_sees_the_ticks(course, rows):
     cells = stored(course, rows["half and prose"])
-    assert cells["redaction"]["source"] == f"    total = 79190\n\n{WRITTEN}"
+    assert cells["redaction"]["source"] == f"~~~text\n    total = 79190\n\n{WRITTEN}\n~~~"
     assert "juste" in cells["reponses"]["outputs"][0]["text"]
     assert "total = 79190" in stored(course, rows["added cell"])["redaction"]["source"]
     assert "Le début de ma réponse." in stored(course, rows["text above"])["redaction"]["source"]

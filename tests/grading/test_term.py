@@ -17,7 +17,7 @@ from autograder.grade.grading import grade_class
 from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.classroom import Classroom
 from autograder.model import CannotGrade
-from tests.grading.copies import Copy, moodle, read_results, write_folder, write_zip
+from tests.grading.copies import Copy, grade, moodle, read_results, write_folder, write_zip
 from tests.grading.courses import (
     MASTER,
     NEXT_STAGE,
