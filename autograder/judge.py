@@ -19,7 +19,7 @@ from autograder.model import (
 from autograder.vpl.matching import case_passes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Judged:
     """An answer's outcome on each case of a casebook, and whether it passes."""
 

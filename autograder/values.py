@@ -79,7 +79,10 @@ def decode(data: Any) -> Any:
     if "set" in data:
         return set(decode(data["set"]))
     if "dict" in data:
-        return dict(decode(data["dict"]))
+        return {
+            decode(key) if type(key) is dict else key: decode(item) if type(item) in (list, dict) else item
+            for key, item in data["dict"]
+        }
     import numpy
 
     return numpy.array(data["array"], dtype=data["dtype"]).reshape(data["shape"])

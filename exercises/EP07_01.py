@@ -266,9 +266,9 @@ EXERCISE = Exercise(
     rules=RULES,
     right={
         "squared distances": {DISTANCE: "(x - xe) ** 2 + (y - ye) ** 2"},
-        "fractions": {
-            "from math import sqrt": "from fractions import Fraction",
-            "float(": "Fraction(",
+        "exact decimals": {
+            "from math import sqrt": "from decimal import Decimal",
+            "float(": "Decimal(",
             "sqrt(": "(",
         },
         "all the words at once": """

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.bench import Bench
+from autograder.authoring.bench import Bench, Tally
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.search import LADDER, Found, Search
 from autograder.casebook import FOLDER
@@ -102,12 +102,14 @@ def _find_twin(search: Search, case: Case, note: CaseNote, failing: set[str]) ->
     own = [label for label in sorted(failing) if bench.exercise.mistakes[label][0].id == note.source]
     sizes = [(note.size, 600), *(rung for rung in LADDER if rung[0] > note.size)]
     inputs = chain.from_iterable(search.draws(note.source, *rung, note.id) for rung in sizes)
-    ranked = []
+    missed = Tally(bench, dict.fromkeys(own, 1), counts_failures=False)
+    ranked, fewest = [], len(own)
     for found in islice(inputs, TRIES):
-        flaws = len(own) - len(bench.exposed(found.case, own)), _answers(found.case) == _answers(case)
+        flaws = missed.count(found.case, fewest), _answers(found.case) == _answers(case)
         if not any(flaws) and search.is_usable(found):
             return found
         ranked.append((flaws, found))
+        fewest = min(fewest, flaws[0])
     ranked.sort(key=lambda pair: pair[0])
     return next(filter(search.is_usable, chain((found for _, found in ranked), inputs)), None)
 

@@ -5,7 +5,7 @@ They are a function's values, a program's output or, if that has parts, the firs
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import zip_longest
 from statistics import fmean
 from typing import Any
@@ -210,6 +210,8 @@ class FirstPart(Results):
         return [case for case in failed if part_print(mistake.prints[case] or PASSED, 0) != PASSED]
 
 
+# Marking asks several times about the same few runs.
+@lru_cache(maxsize=4)
 def results_of(judged: Judged) -> Results:
     return FirstPart(judged) if judged.guide.parts else Results(judged)
 

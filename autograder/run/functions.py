@@ -4,6 +4,7 @@ import ast
 import contextlib
 import dis
 import inspect
+import marshal
 import os
 import sys
 import textwrap
@@ -133,18 +134,29 @@ def call_once(
     # A notebook's own `exit` would stop the kernel.
     exits = {name: sys.exit for name in ("exit", "quit") if name in namespace}
     with _fresh_data(namespace, given), replaced(namespace, **exits):
+        before = [_snapshot(value) for value in (*arguments, *map(namespace.get, given))]
         outcome = execute(call, own, limits)
         names = [*_parameters(function, len(encoded)), *given]
-        after = [*arguments, *(namespace.get(name) for name in given)]
+        after = [*arguments, *map(namespace.get, given)]
         changed = tuple(
             name
-            for name, was, now in zip(names, [*encoded, *given.values()], after, strict=True)
-            if not values.same(was, values.encode(now))
+            for name, was, snapshot, now in zip(
+                names, [*encoded, *given.values()], before, after, strict=True
+            )
+            if not (snapshot and snapshot == _snapshot(now)) and not values.same(was, values.encode(now))
         )
     if ban := inspection.broken_ban(called.names, forbidden) if forbidden else "":
         outcome = Outcome("refused", detail=ban)
     stdout, stderr = outcome.stdout[:SHOWN_OUTPUT], outcome.stderr[:SHOWN_OUTPUT]
     return replace(outcome, changed=changed, stdout=stdout, stderr=stderr)
+
+
+def _snapshot(value: object) -> bytes:
+    """The bytes of a list of built-in values, or none. Comparing these is much faster than encoding it."""
+    with contextlib.suppress(ValueError):
+        # Later versions of the format also depend on how objects are shared.
+        return marshal.dumps(value, 2) if type(value) is list else b""
+    return b""
 
 
 @contextlib.contextmanager
