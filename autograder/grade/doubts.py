@@ -17,6 +17,10 @@ from autograder.show.wording import error_text
 # A report's plain text: its points in Jupyter, and elsewhere its count of cases.
 SAVED_POINTS = re.compile(r"\d{1,6}(\.\d+)?")
 SAVED_COUNT = re.compile(r"<Report .*: (\d{1,6})/([1-9]\d{0,5})>")
+# Shell lines are not run. This one may change a file of code, where most only run or show one.
+SHELL_ON_CODE = re.compile(
+    r"^[ \t]*!(?=.{0,300}$)(?!.*\b(?:python3?|cat|type|head|ls|dir)\b[^>\n]*$).*\.py\b.*", re.MULTILINE
+)
 
 
 def note_doubts(
@@ -44,6 +48,8 @@ def note_doubts(
         is_read_as_text = block.slot is not None and block.slot.role in (Role.WRITTEN, Role.CLOSED)
         if is_broken and (losing or block.slot) and not (is_read_as_text or block.slot in handed_over):
             remarks.note(say("look.does-not-compile", where=block.where), look=True)
+        if losing and (command := SHELL_ON_CODE.search(block.source)):
+            remarks.note(say("look.shell-skipped", command=command[0].strip()[:80]), look=True)
     _note_other_files(attempts, answers, remarks)
     blank = [test for test in losing if (report := marks[test.id].report) is not None and report.is_blank]
     if blank and (unused := answers.unused_block(_graded_code(attempts, answers))):

@@ -1,5 +1,6 @@
 """`grade` gives the marks that a copy shows in a real kernel, and lists the copies where it cannot."""
 
+from copy import deepcopy
 from random import Random
 
 import pytest
@@ -158,6 +159,15 @@ def test_a_copy_that_may_have_lost_points_to_something_else_is_listed(course):
     for student in ("open bracket inside", "import deleted since", "changed after its test"):
         assert "le test enregistré dans la copie donne 6" in looks[student]
     assert "heapq" in looks["import deleted since"]
+
+
+def test_a_shell_line_that_may_have_mended_the_program_is_listed(course):
+    misspelt = Copy("05_pipeline").solved().edit("EP07_06", "Acuracia", "Accuracia")
+    lines = {"mends": "!sed -i s/Accuracia/Acuracia/ EP07_06.py", "runs": "!echo 1 | python EP07_06.py"}
+    copies = {name: deepcopy(misspelt).after("EP07_06", code(line)) for name, line in lines.items()}
+    results = graded(course, "05_pipeline", copies)
+    assert "!sed" in " ".join(results["mends"]["look"])
+    assert (results["runs"]["score"], results["runs"]["look"]) == (13, [])
 
 
 def test_damage_never_changes_a_mark(course):
