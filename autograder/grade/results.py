@@ -19,6 +19,7 @@ from autograder.grade.similar import Pair, similar_pairs
 from autograder.grade.spreadsheet import Scaling, stage_sheet
 from autograder.grade.students import alphabetical
 from autograder.grade.worksheet import Filled, Worksheet
+from autograder.gradebook.drafts import replacing
 from autograder.gradebook.records import MarkedCopy, Refusal, Status, Student
 from autograder.messages import say
 from autograder.model import CannotGrade
@@ -158,11 +159,10 @@ class Results:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[Path]:
-    """A run that is killed leaves the old file whole."""
-    draft = path.with_name(f".{path.name}.part")
+    """The teacher may have a result open, and is then told so."""
     try:
-        yield draft
-        draft.replace(path)
+        with replacing(path) as draft:
+            yield draft
     except OSError as error:
         raise Refusal(
             f"Cannot write {path}: {error.strerror}. Is it open in another program?",

@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from autograder.grade.archives import Entry, Ungradable, copy_allowance, list_folder
 from autograder.grade.students import TIMESTAMP
+from autograder.gradebook.drafts import replacing
 
 # nbgrader's exchange adds these to a copy, for its lateness and to address its feedback.
 STAMPS = ((TIMESTAMP,), ("submission_secret.txt",))
@@ -59,12 +60,10 @@ class Files:
 
     def zip_into(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.part")
-        with ZipFile(draft, "w") as archive:
+        with replacing(path) as draft, ZipFile(draft, "w") as archive:
             for name, (entry, data) in {"/".join(each[0].path): each for each in self.contents}.items():
                 member = ZipInfo(name, time.localtime(max(entry.modified, OLDEST_DATE))[:6])
                 archive.writestr(member, data, ZIP_DEFLATED, 1)
-        draft.replace(path)
 
     def lay_in(self, folder: Path) -> None:
         """In place of what the folder holds. Dates are kept, since they choose between notebooks."""

@@ -12,6 +12,7 @@ from nbgrader import utils
 
 from autograder.course.assignment import Role, code_lines
 from autograder.gradebook import autograded
+from autograder.gradebook.drafts import replacing
 from autograder.gradebook.entries import Entry, Given, answer_key, answer_of, aside_of
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.records import Change, Copy, MarkedCopy
@@ -128,9 +129,8 @@ class Recorder:
 
 
 def _replace(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(content)
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_bytes(content)
 
 
 def _timestamp(copy: Copy) -> Any:
