@@ -5,12 +5,11 @@ choice in braces, such as `{"a|b|c"}`, for any number of its words in any order.
 """
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from autograder import values
-from autograder.messages import joined, say
+from autograder.messages import joined, say, unaccented
 
 Form = type | str | set[str] | Sequence["Form"]
 
@@ -147,5 +146,4 @@ def _singular(word: str) -> str:
 
 def _folded(word: str) -> str:
     """Without case or accents, and with single spaces."""
-    letters = unicodedata.normalize("NFKD", " ".join(word.casefold().split()))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return unaccented(" ".join(word.casefold().split()))

@@ -1,6 +1,7 @@
 """Every sentence that the grader says, by id. The sentences are in `locale/`, as a gettext catalogue."""
 
 import gettext
+import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -54,6 +55,10 @@ def listed(names: Iterable[str]) -> str:
 def joined(names: Iterable[str]) -> str:
     *first, last = names
     return say("list.and", first=", ".join(first), last=last) if first else last
+
+
+def unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 @cache

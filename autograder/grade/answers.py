@@ -12,8 +12,7 @@ from autograder.grade.archives import Entry
 from autograder.grade.blocks import Block, Statement, blocks_of, seen_by
 from autograder.grade.handouts import Handouts
 from autograder.grade.layout import Placed, Remarks, line_owners, place_of
-from autograder.grade.students import unaccented
-from autograder.messages import say
+from autograder.messages import say, unaccented
 from autograder.notebook import as_text
 from autograder.run.inspection import has_gaps, imported_modules, is_blank
 from autograder.run.languages import PROGRAM_SUFFIXES

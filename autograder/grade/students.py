@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,7 @@ from itertools import pairwise
 from autograder.grade.archives import NOTEBOOK_NAME, Entry, Ungradable, stem_of
 from autograder.grade.handouts import Handouts
 from autograder.gradebook.records import Student
-from autograder.messages import say
+from autograder.messages import say, unaccented
 from autograder.run.languages import PROGRAM_SUFFIXES
 
 MOODLE = re.compile(
@@ -103,10 +102,6 @@ def named(name: str) -> Student:
     if slug != name:
         slug = f"{slug or 'student'}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
     return Student(slug, name)
-
-
-def unaccented(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
 def name_words(name: str) -> tuple[str, ...]:

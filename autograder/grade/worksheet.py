@@ -12,8 +12,7 @@ from pathlib import Path
 
 from autograder.grade.classes import Enrolled, match_roster
 from autograder.grade.rows import Row, as_csv
-from autograder.grade.students import unaccented
-from autograder.messages import number, say
+from autograder.messages import number, say, unaccented
 from autograder.model import CannotGrade
 
 LARGEST_SHEET = 20 * 2**20
