@@ -51,12 +51,16 @@ def still_failing() -> list[str]:
 
 def session_cells() -> list[Cell]:
     """The notebook that this kernel was started for, as it was last saved."""
-    return saved_cells(Path(Path(os.environ.get("JPY_SESSION_NAME", "")).name))
+    return saved_cells(Path(_own_notebook()))
+
+
+def _own_notebook() -> str:
+    return Path(os.environ.get("JPY_SESSION_NAME", "")).name
 
 
 def notebooks_with(code: str) -> Iterator[tuple[Path, list[Cell]]]:
     """The folder's notebooks that hold this cell, the kernel's own first. A kernel is told no metadata."""
-    own = Path(os.environ.get("JPY_SESSION_NAME", "")).name
+    own = _own_notebook()
     for path in sorted(Path().glob("*.ipynb"), key=lambda path: path.name != own):
         cells = saved_cells(path)
         if any(cell.kind == "code" and cell.source.strip() == code for cell in cells):

@@ -11,18 +11,10 @@ from nbgrader.utils import determine_grade, is_grade, is_solution
 
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
+from tests.course.stages import STAGES
 from voisins.folder import course_files, lay
 
 ROOT = Path(__file__).parents[2]
-STAGES = [
-    "01_distances",
-    "02_voisins",
-    "03_vote",
-    "04_confusion",
-    "05_pipeline",
-    "06_choisir_k",
-    "07_textures",
-]
 
 
 def read(path):

@@ -15,6 +15,7 @@ import pytest
 from sklearn.metrics import f1_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
+from tests.course.stages import STAGES
 from voisins.donnees import textures, vignettes
 from voisins.donnees.chiffres import charger_chiffres
 from voisins.donnees.manchots import BEC_ET_MASSE, charger_manchots
@@ -36,15 +37,6 @@ from voisins.validation import (
     valider,
 )
 
-STAGES = [
-    "01_distances",
-    "02_voisins",
-    "03_vote",
-    "04_confusion",
-    "05_pipeline",
-    "06_choisir_k",
-    "07_textures",
-]
 POINTS = [position(pokemon) for pokemon in table_pokemons]
 LABELS = [pokemon["type"] for pokemon in table_pokemons]
 NAMES = [pokemon["nom"] for pokemon in table_pokemons]
