@@ -1,13 +1,18 @@
 """Set up `.venv` if needed, then start the course.
 
-python start.py [ARGS]        runs `voisins ARGS`
-python start.py test [ARGS]   runs the tests
+python start.py [ARGS]          runs `voisins ARGS`
+python start.py test [ARGS]     adds the developers' tools, and runs the tests
+python start.py wheels [ARGS]   gathers what students need to install the course with no network
 """
 
+import argparse
+import ast
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
@@ -15,37 +20,131 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed.sha256"
+# uv and its cache. They outlive an install that was cut short, so that the next one goes on from there.
+DOWNLOADS = VENV / "downloads"
 OLDEST_PYTHON = (3, 11)
+PINS = ["--constraint", "requirements.txt"]
+# uv reads none of pip's settings, and pip is what a school has set up.
+UV_NAMES = {
+    "index-url": ["UV_DEFAULT_INDEX"],
+    "extra-index-url": ["UV_EXTRA_INDEX_URL"],
+    "find-links": ["UV_FIND_LINKS"],
+    "trusted-host": ["UV_INSECURE_HOST"],
+    "proxy": ["HTTP_PROXY", "HTTPS_PROXY"],
+    "cert": ["SSL_CERT_FILE"],
+    "client-cert": ["SSL_CLIENT_CERT"],
+}
+# Students' machines, as uv names them and as wheels do.
+SYSTEMS = {
+    "windows": ("x86_64-pc-windows-msvc", ["win_amd64"]),
+    "macos": ("aarch64-apple-darwin", ["macosx_14_0_arm64"]),
+    "linux": ("x86_64-manylinux_2_28", [f"manylinux_2_{glibc}_x86_64" for glibc in range(5, 29)]),
+}
+FAILED = """
+L'installation a échoué : la cause est écrite ci-dessus. Corrigez-la, puis relancez.
+- Vérifiez la connexion à Internet. Sous Debian ou Ubuntu, il faut aussi le paquet python3-venv.
+- Si votre réseau impose un proxy, un certificat ou un miroir, donnez-le à pip : voyez docs/systems.md."""
 
 
-def set_up() -> None:
+def pip(*arguments: str) -> None:
+    command = [str(PYTHON), "-m", "pip", *arguments, "--quiet", "--disable-pip-version-check"]
+    subprocess.run(command, cwd=ROOT, check=True)
+
+
+def pip_settings() -> "dict[str, str]":
+    """Those that `pip install` would follow, from its files and from the environment."""
+    listed = subprocess.check_output([str(PYTHON), "-X", "utf8", "-m", "pip", "config", "list"], cwd=ROOT)
+    entries = [line.partition("=") for line in listed.decode().splitlines()]
+    return {
+        key[len(section) :]: ast.literal_eval(value)
+        for section in ("global.", "install.", ":env:.")
+        for key, _, value in entries
+        if key.startswith(section)
+    }
+
+
+def uv(*arguments: str) -> None:
+    """Run `uv pip`, on the indexes that pip would use, and through its proxy and certificates."""
+    program = DOWNLOADS / "bin" / ("uv.exe" if os.name == "nt" else "uv")
+    if not program.exists():
+        pip("install", "uv", *PINS, "--only-binary", "uv", "--upgrade", "--target", str(DOWNLOADS))
+    settings = pip_settings()
+    if "find-links" in settings:
+        settings["find-links"] = ",".join(settings["find-links"].split())
+    env = {"UV_SYSTEM_CERTS": "1", "UV_INDEX_STRATEGY": "unsafe-best-match", **os.environ}
+    for setting, names in UV_NAMES.items():
+        if settings.get(setting):
+            env.update(dict.fromkeys(names, settings[setting].strip().replace("\n", " ")))
+    options = ["--quiet", "--python", str(PYTHON), "--cache-dir", str(DOWNLOADS / "cache")]
+    if settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
+        options.append("--no-index")
+    subprocess.run([str(program), "pip", *arguments, *PINS, *options], cwd=ROOT, env=env, check=True)
+
+
+def set_up(extras: "list[str]") -> None:
     """Install once for each state of the requirements, so that a second start needs no network."""
     requirements = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
-    wanted = [hashlib.sha256(content).hexdigest() for content in (os.fsencode(ROOT), requirements)]
+    state = [hashlib.sha256(content).hexdigest() for content in (os.fsencode(ROOT), requirements)]
     installed = STAMP.read_text().split() if STAMP.exists() else []
-    if PYTHON.exists() and installed == wanted:
+    if PYTHON.exists() and installed[:2] == state and set(extras) <= set(installed):
         return
-    print("Installation dans .venv : comptez quelques minutes, la première fois seulement.", flush=True)
+    print("Installation dans .venv, la première fois seulement…", flush=True)
     # An environment cannot be moved: its scripts keep the old path.
-    has_moved = installed[:1] not in ([], wanted[:1])
+    has_moved = installed[:1] not in ([], state[:1])
     if has_moved or not PYTHON.exists() or not list(PYTHON.parent.glob("pip*")):
         venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
-    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*install, "-r", str(ROOT / "requirements.txt"), "-e", str(ROOT)], check=True)
-    STAMP.write_text(" ".join(wanted))
+    project = ["--editable", f".[{','.join(extras)}]"]
+    try:
+        uv("install", *project)
+    except (OSError, subprocess.CalledProcessError):
+        print("Nouvel essai avec pip, qui est plus lent : comptez quelques minutes.", flush=True)
+        pip("install", *project, *PINS, "--no-compile")
+    shutil.rmtree(DOWNLOADS, ignore_errors=True)
+    STAMP.write_text(" ".join([*state, *extras]))
+
+
+def gather_wheels(arguments: "list[str]") -> None:
+    parser = argparse.ArgumentParser(
+        prog="python start.py wheels",
+        description="Gather the course, without its solutions, and all that it needs on students' machines.",
+    )
+    parser.add_argument("system", choices=SYSTEMS, help="their system")
+    parser.add_argument("python", help="their version of Python, such as 3.12")
+    parser.add_argument("--out", type=Path, default=Path("roues"), metavar="DIR", help="default: roues/")
+    options = parser.parse_args(arguments)
+    minor = options.python.split(".")[1] if options.python.startswith("3.") else ""
+    if not minor.isdigit() or (3, int(minor)) < OLDEST_PYTHON:
+        parser.error("the version of Python must be 3.11 or later")
+    set_up(["teacher"])
+    folder, version = str(options.out.resolve()), ["--python-version", options.python]
+    machine, tags = SYSTEMS[options.system]
+    with tempfile.TemporaryDirectory() as scratch:
+        # `pip download` alone would follow this system's dependencies, whatever its `--platform`.
+        needed = str(Path(scratch, "needed.txt"))
+        uv("compile", "pyproject.toml", "--python-platform", machine, *version, "--output-file", needed)
+        platforms = [f"--platform={tag}" for tag in tags]
+        pip("download", "--no-deps", "--only-binary=:all:", "-r", needed, *platforms, *version, "-d", folder)
+    pip("wheel", "--no-deps", ".", "--wheel-dir", folder)
+    shutil.rmtree(DOWNLOADS, ignore_errors=True)
+    print(f"{folder} installs the course on {options.system}, with Python {options.python} and no network.")
 
 
 def main(arguments: "list[str]") -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("Il faut Python 3.11 ou plus récent ; celui-ci est " + sys.version.split()[0] + ".")
+    is_testing = arguments[:1] == ["test"]
     try:
-        set_up()
-    except (OSError, subprocess.CalledProcessError) as error:
-        sys.exit(
-            f"L'installation a échoué ({error}). Vérifiez la connexion à Internet "
-            "(et, sous Debian ou Ubuntu, que python3-venv est installé), puis relancez."
-        )
-    if arguments[:1] == ["test"]:
+        if arguments[:1] == ["wheels"]:
+            gather_wheels(arguments[1:])
+            return 0
+        set_up(["teacher", "dev"] if is_testing else ["teacher"])
+    except subprocess.CalledProcessError:
+        sys.exit(FAILED)
+    except OSError as error:
+        sys.exit(f"{error}{FAILED}")
+    except KeyboardInterrupt:
+        sys.exit("Installation interrompue. Relancez pour la reprendre.")
+    if is_testing:
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "loadgroup", *arguments[1:]]
     else:
