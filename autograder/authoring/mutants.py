@@ -2,6 +2,8 @@
 
 import ast
 import copy
+import difflib
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -33,37 +35,66 @@ OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any", "sorted": "
 DROPPABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.For, ast.Break, ast.Continue)
 
 
+# Functions, methods and options that people take for one another.
+LOOKALIKES = (
+    ("round", "int"),
+    ("floor", "ceil", "trunc"),
+    ("argmin", "argmax"),
+    ("minimum", "maximum"),
+    ("min", "max"),
+    ("mean", "median"),
+    ("index", "rindex"),
+    ("find", "rfind"),
+    ("edge", "constant", "reflect", "wrap"),
+)
+ROUNDINGS = ("round", "int", "floor", "ceil", "rint", "around", "trunc")
+
+
 @dataclass(frozen=True)
 class Mutant:
     description: str
     code: str
+    line: int = 0
+
+    def changed_lines(self, solution: str) -> list[str]:
+        """The solution's lines that go, behind `-`, and those that come, behind `+`."""
+        before = ast.unparse(ast.parse(solution)).splitlines()
+        lines = list(difflib.unified_diff(before, self.code.splitlines(), n=0))[2:]
+        changed = [line for line in lines if line[0] in "+-"]
+        margin = min(len(line[1:]) - len(line[1:].lstrip()) for line in changed)
+        return [f"{line[0]} {line[1 + margin :]}" for line in changed]
 
 
-def mutants_of(code: str) -> list[Mutant]:
+def mutants_of(code: str, *, slips: bool = False) -> list[Mutant]:
+    """`slips` adds those that people make, for an exercise whose author has listed no mistakes."""
     tree = ast.parse(code)
-    mutants = {ast.unparse(tree): ""}
+    names = _Names(tree)
+    mutants = {ast.unparse(tree): Mutant("", "")}
     for parent in list(ast.walk(tree)):
         for field, content in list(ast.iter_fields(parent)):
-            for description, changed in _edits(field, content if isinstance(content, list) else [content]):
+            nodes = content if isinstance(content, list) else [content]
+            edits = [*_edits(field, nodes), *(_slipped(nodes, names) if slips else ())]
+            for line, change, changed in edits:
                 setattr(parent, field, changed if isinstance(content, list) else changed[0])
-                mutants.setdefault(ast.unparse(tree), description)
+                mutated = ast.unparse(tree)
+                mutants.setdefault(mutated, Mutant(f"line {line}: {change}", mutated, line))
                 setattr(parent, field, content)
-    return [Mutant(description, mutated) for mutated, description in mutants.items() if description]
+    return list(mutants.values())[1:]
 
 
-def _edits(field: str, nodes: list[Any]) -> Iterator[tuple[str, list[Any]]]:
+def _edits(field: str, nodes: list[Any]) -> Iterator[tuple[int, str, list[Any]]]:
     for at, node in enumerate(nodes):
         before, after = nodes[:at], nodes[at + 1 :]
         for other in _changes(node, is_index=field == "slice"):
-            yield f"line {node.lineno}: {_brief(node)} -> {_brief(other)}", [*before, other, *after]
+            yield node.lineno, f"{_brief(node)} -> {_brief(other)}", [*before, other, *after]
         if not isinstance(node, ast.For | ast.While | ast.If) or node.orelse:
             continue
         *kept, last = node.body
         if kept:
-            yield f"line {last.lineno}: indented less", [*before, _with(node, body=kept), last, *after]
+            yield last.lineno, "indented less", [*before, _with(node, body=kept), last, *after]
         if after:
             longer = _with(node, body=[*node.body, after[0]])
-            yield f"line {after[0].lineno}: indented more", [*before, longer, *after[1:]]
+            yield after[0].lineno, "indented more", [*before, longer, *after[1:]]
 
 
 def _brief(node: ast.AST) -> str:
@@ -111,3 +142,160 @@ def _changes(node: object, *, is_index: bool) -> Iterator[ast.AST]:
                     yield from (_with(node, **{side: other}) for other in [None, *_off_by_one(bound)])
     if isinstance(node, DROPPABLE):
         yield ast.Pass()
+
+
+class _Names:
+    """What a program's variables tell of the ones that a person would mix up."""
+
+    def __init__(self, tree: ast.AST) -> None:
+        # Those that are set together, by statements of one shape, or by loops within one another.
+        self._groups: list[list[str]] = []
+        self.containers: set[str] = set()
+        for node in ast.walk(tree):
+            match node:
+                case ast.Tuple(ctx=ast.Store()):
+                    self._groups.append(_stored(node))
+                case ast.arguments(args=parameters):
+                    self._groups.append([parameter.arg for parameter in parameters])
+                case ast.For() | ast.ListComp() | ast.GeneratorExp():
+                    loops = [x for x in ast.walk(node) if isinstance(x, ast.For | ast.comprehension)]
+                    self._groups += [_stored(loops[0].target) + _stored(x.target) for x in loops[1:]]
+                case ast.Subscript(ast.Name(name)):
+                    self.containers.add(name)
+            body = getattr(node, "body", None)
+            for first, second in itertools.pairwise(body if isinstance(body, list) else ()):
+                if isinstance(first, ast.Assign) and _shape(first) == _shape(second):
+                    self._groups.append(_stored(first.targets[0]) + _stored(second.targets[0]))
+
+    def like(self, name: str) -> list[str]:
+        groups = [group for group in self._groups if name in group]
+        return sorted({other for group in groups for other in group} - {name, "_"})
+
+
+def _stored(target: ast.AST) -> list[str]:
+    return [x.id for x in ast.walk(target) if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store)]
+
+
+def _shape(node: ast.AST) -> list[type]:
+    return [type(part) for part in ast.walk(node)]
+
+
+def _written(*forms: str, **parts: ast.AST) -> list[ast.AST]:
+    texts = {name: f"({ast.unparse(part)})" for name, part in parts.items()}
+    return [ast.parse(form.format_map(texts), mode="eval").body for form in forms]
+
+
+def _slipped(nodes: list[Any], names: _Names) -> Iterator[tuple[int, str, list[Any]]]:
+    for at, node in enumerate(nodes):
+        before, after = nodes[:at], nodes[at + 1 :]
+        if isinstance(node, ast.expr):
+            others = [[other] for other in (*_forgotten(node), *_confused(node, names))]
+        else:
+            others = list(_misplaced(node, names))
+        for other in others:
+            yield node.lineno, f"{_brief(node)} -> {'; '.join(map(_brief, other))}", [*before, *other, *after]
+
+
+def _forgotten(node: ast.expr) -> Iterator[ast.AST]:
+    """A term, a condition, a call or an option is left out."""
+    match node:
+        case ast.BinOp(left, _, right) | ast.IfExp(_, left, right):
+            yield from (left, right)
+        case ast.BoolOp(values=parts) | ast.Tuple(parts, ast.Load()) if len(parts) > 1:
+            field = "values" if isinstance(node, ast.BoolOp) else "elts"
+            yield from (_with(node, **{field: rest}) for rest in _all_but_one(parts))
+        case ast.Compare(left, [first, second], [middle, right]):
+            yield from (ast.Compare(left, [first], [middle]), ast.Compare(middle, [second], [right]))
+        case ast.Call(function, arguments, options) if _called(node) not in ("print", "range", "input"):
+            yield from (argument for argument in arguments if not isinstance(argument, ast.Starred))
+            yield from (_with(node, keywords=rest) for rest in _all_but_one(options))
+            if len(arguments) > 2:
+                yield from (_with(node, args=rest) for rest in _all_but_one(arguments))
+            if isinstance(function, ast.Attribute):
+                yield function.value
+        case ast.Subscript(whole, ast.Slice(), ast.Load()) | ast.Attribute(whole, "T"):
+            yield whole
+        case ast.ListComp(_, [loop]) | ast.GeneratorExp(_, [loop]):
+            yield _with(node, generators=[_with(loop, ifs=[])])
+
+
+def _all_but_one(items: list[Any]) -> list[list[Any]]:
+    return [items[:at] + items[at + 1 :] for at in range(len(items))]
+
+
+def _called(node: ast.Call) -> str:
+    return str(getattr(node.func, "id", None) or getattr(node.func, "attr", ""))
+
+
+def _lookalikes(word: str) -> list[str]:
+    return [other for group in LOOKALIKES if word in group for other in group if other != word]
+
+
+def _confused(node: ast.expr, names: _Names) -> Iterator[ast.AST]:
+    """Something is taken for another: a variable, an order, a rounding, a way to keep within bounds."""
+    match node:
+        case ast.Name(name, ast.Load()):
+            yield from (ast.Name(other, ast.Load()) for other in names.like(name) + _lookalikes(name))
+        case ast.Attribute(attr=word):
+            yield from (_with(node, attr=other) for other in _lookalikes(word))
+        case ast.Constant(str(word)):
+            yield from map(ast.Constant, _lookalikes(word))
+        case ast.Constant(float(value)):
+            yield from map(ast.Constant, (round(value, 1), round(value, 2), value * 1.02, value * 0.98))
+        case ast.Tuple([first, second], context):
+            yield ast.Tuple([second, first], context)
+        case ast.Subscript(ast.Subscript(table, row), column, context):
+            yield ast.Subscript(ast.Subscript(table, column, ast.Load()), row, context)
+        case ast.BinOp(a, ast.Sub(), b):
+            yield from _written("{b} - {a}", "abs({a} - {b})", "max(0, {a} - {b})", a=a, b=b)
+        case ast.BinOp(a, ast.Div(), b):
+            yield from _written("{b} / {a}", "round({a} / {b}, 2)", a=a, b=b)
+        case ast.BinOp(a, ast.FloorDiv(), b):
+            yield from _written("round({a} / {b})", "int({a} / {b})", "-(-{a} // {b})", a=a, b=b)
+        case ast.Call(args=[x, *_]) if not any(isinstance(each, ast.Starred) for each in node.args):
+            yield from _other_calls(node, _called(node), x)
+
+
+def _other_calls(node: ast.Call, name: str, x: ast.expr) -> Iterator[ast.AST]:
+    if name in ROUNDINGS and len(node.args) == 1 and not isinstance(x, ast.Call):
+        yield from _written("int({x} + 0.5)", "round({x})", "int({x})", "int({x} // 1)", x=x)
+        if isinstance(x, ast.BinOp) and ast.unparse(x.right) == "0.5":
+            yield from _written("round({x})", x=x.left)
+    if name in ("min", "max", "sorted") and len(node.args) == 1:
+        # Ties go the other way; equal values count once; the first or the last one is missed.
+        forms = ("list({x})[::-1]", "set({x})", "list({x})[1:]", "list({x})[:-1]", "[0, *{x}]")
+        yield from (_with(node, args=[other]) for other in _written(*forms, x=x))
+    if name == "clip" or (name in ("min", "max") and len(node.args) == 2):
+        for value in node.args:
+            yield from _written("{x} % 256", "abs({x})", x=value)
+    if name == "astype":
+        yield _with(node, args=[ast.Constant("uint8")])
+    if name == "abs":
+        yield from _written("max(0, {x})", "-{x}", x=x)
+
+
+def _misplaced(node: object, names: _Names) -> Iterator[list[Any]]:
+    """Other statements in the place of this one."""
+    match node:
+        case ast.If(_, body, otherwise):
+            yield body
+            if otherwise:
+                yield otherwise
+                yield [_with(node, orelse=[])]
+                yield [_with(node, orelse=[]), *otherwise]
+        case ast.Break():
+            yield [ast.Continue()]
+        case ast.Continue():
+            yield [ast.Break()]
+        case ast.AugAssign(target, _, value):
+            yield [ast.Assign([target], value, lineno=node.lineno)]
+        case ast.Assign([ast.Name(name)], value):
+            # A fixed start, an input that is read and ignored, or no copy of what is being changed.
+            others: list[ast.AST] = [ast.Constant(0), ast.Constant(1)]
+            if name in names.containers:
+                others = [ast.Name(each) for each in sorted(names.containers - {name})]
+            elif isinstance(value, ast.Call) and _called(value) in ("int", "float"):
+                others += _written("abs({x})", "int({x})", x=ast.Name(name))
+            yield from ([node, _with(node, value=other)] for other in others)
+        case ast.For(body=[ast.Assign() as first, *rest]) if rest:
+            yield [first, _with(node, body=rest)]
