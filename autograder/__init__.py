@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from autograder import values
     from autograder.casebook import installed_cases
     from autograder.forms import check_form
+    from autograder.messages import use_language
     from autograder.model import Outcome
     from autograder.show.kernels import prepare_kernels
     from autograder.show.progress import Summary, saved_progress
@@ -25,6 +26,7 @@ __all__ = [
     "sources_script",
     "try_function",
     "try_program",
+    "use_language",
     "values",
 ]
 
@@ -41,6 +43,7 @@ _MODULES = {
     "sources_script": "show.sources",
     "try_function": "suite",
     "try_program": "suite",
+    "use_language": "messages",
 }
 
 

@@ -7,6 +7,7 @@ import os
 import sys
 from pathlib import Path
 
+from autograder.messages import LANGUAGES, SETTINGS_FILE, language_for, speaking
 from autograder.model import CannotGrade, Limits
 from autograder.vpl.matching import COMPARISONS
 
@@ -24,9 +25,16 @@ def main(argv: list[str] | None = None) -> int:
     if argv is None:
         _restart_in_utf8()
     try:
-        if arguments and arguments[0] in COMMANDS:
-            return _delegate(arguments[0], arguments[1:])
-        return _test(_parser().parse_args(arguments))
+        asked, arguments = _language_parser().parse_known_args(arguments)
+        with speaking(language_for(Path()) if asked.lang is None else asked.lang):
+            if arguments and arguments[0] in COMMANDS:
+                return _delegate(arguments[0], arguments[1:])
+            return _test(_parser().parse_args(arguments))
+    except SystemExit as ending:
+        # A command has printed its help, which lacks the option that all of them share.
+        if not ending.code:
+            print(f"\n{_language_parser().format_help()}", end="")
+        raise
     except CannotGrade as error:
         print(f"autograder: {error}", file=sys.stderr)
         return 2
@@ -52,6 +60,18 @@ def _delegate(command: str, arguments: list[str]) -> int:
             f"`{command}` needs {error.name}. In a clone of the course, run: pip install -e '.[teacher]'"
         ) from None
     return code
+
+
+def _language_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        usage=argparse.SUPPRESS, add_help=False, allow_abbrev=False, prog="autograder"
+    )
+    parser.add_argument_group("language").add_argument(
+        "--lang",
+        metavar="|".join(LANGUAGES),
+        help=f"of reports, feedback and exports; default: the course's, in {SETTINGS_FILE}, else fr",
+    )
+    return parser
 
 
 def _parser() -> argparse.ArgumentParser:

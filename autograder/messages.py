@@ -1,20 +1,94 @@
-"""Every sentence that the grader says, by id. The sentences are in `locale/`, as a gettext catalogue."""
+"""Every sentence that the grader says, by id. `locale/` has a gettext catalogue for each language."""
 
+import contextlib
 import gettext
+import os
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from autograder.model import CannotGrade
+
 LOCALES = Path(__file__).with_name("locale")
+# The first is spoken where nothing names another.
+LANGUAGES = ("fr", "en", "pt")
+# The language that was asked for is kept in the environment, where every process that we start finds it.
+LANGUAGE_VARIABLE = "AUTOGRADER_LANG"
+SETTINGS_FILE = "course.toml"
 MOST_NAMES = 5
+
+
+def language() -> str:
+    """The one that was asked for, else that of the course around the current folder."""
+    try:
+        return language_code(os.environ.get(LANGUAGE_VARIABLE) or _language_around(Path.cwd()))
+    except (CannotGrade, OSError):
+        # A mistyped setting is refused when a command starts, and the refusal needs a language too.
+        return LANGUAGES[0]
+
+
+def use_language(code: str) -> None:
+    """Speak `fr`, `en` or `pt` from now on."""
+    os.environ[LANGUAGE_VARIABLE] = language_code(code)
+
+
+@contextlib.contextmanager
+def speaking(code: str) -> Iterator[None]:
+    """The same, for a while. It holds for every thread."""
+    before = os.environ.get(LANGUAGE_VARIABLE)
+    use_language(code)
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[LANGUAGE_VARIABLE]
+        else:
+            os.environ[LANGUAGE_VARIABLE] = before
+
+
+def language_code(name: object) -> str:
+    """`pt` for `pt-BR`, `PT_br` or `pt_BR.UTF-8`."""
+    code = re.split("[-_.]", str(name).strip().lower())[0]
+    if code not in LANGUAGES:
+        raise CannotGrade(f"The language is one of {', '.join(LANGUAGES)}, not {name!r}.")
+    return code
+
+
+def course_language(folder: Path) -> str:
+    """What the nearest `course.toml` says, in this folder or above."""
+    files = (each / SETTINGS_FILE for each in (folder.absolute(), *folder.absolute().parents))
+    if not (file := next(filter(os.path.isfile, files), None)):
+        return LANGUAGES[0]
+    import tomllib
+
+    try:
+        settings = tomllib.loads(file.read_text("utf-8-sig", "replace"))
+        if unknown := settings.keys() - {"language"}:
+            raise CannotGrade(f"No setting is named {min(unknown)}.")
+        return language_code(settings.get("language", LANGUAGES[0]))
+    except (CannotGrade, OSError, ValueError) as error:
+        cause = str(error).rstrip(".")
+        raise CannotGrade(f'{file}: {cause}. Write a line such as: language = "en"') from None
+
+
+def language_for(folder: Path) -> str:
+    """The language in which to work on the course in this folder. A mistyped one is refused."""
+    return language_code(os.environ.get(LANGUAGE_VARIABLE) or course_language(folder))
+
+
+_language_around = cache(course_language)
 
 
 def say(message_id: str, /, **values: object) -> str:
     """`say("report.loaded", count=3, origin=path)`. A `count` chooses between singular and plural."""
     count = values.get("count")
     if isinstance(count, int | float):
-        template = _catalogue().ngettext(message_id, message_id, int(round(count, 2)))
+        size = abs(round(count, 2))
+        # Catalogues know whole numbers only. 1.5 agrees as 0 does: a plural in English alone.
+        whole = 0 if 1 < size < 2 else int(size)
+        template = _catalogue().ngettext(message_id, message_id, whole)
         values["count"] = number(count)
     else:
         template = _catalogue().gettext(message_id)
@@ -61,6 +135,10 @@ def unaccented(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
-@cache
 def _catalogue() -> gettext.NullTranslations:
-    return gettext.translation("autograder", LOCALES, ["fr"])
+    return _catalogue_of(language())
+
+
+@cache
+def _catalogue_of(code: str) -> gettext.NullTranslations:
+    return gettext.translation("autograder", LOCALES, [code, LANGUAGES[0]])

@@ -102,6 +102,7 @@ def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
 
 
 def configure_release(c: Config, root: Path) -> None:
+    Course(root).set_language()
     # For the kernels of *Validate* and of nbgrader's own executor.
     prepare_kernels()
     c.CourseDirectory.root = str(root)

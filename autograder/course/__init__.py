@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.course.assignment import Assignment, read_course_notebook
+from autograder.messages import language, language_for, use_language
 from autograder.model import CannotGrade
 from autograder.notebook import Notebook
 
@@ -19,6 +20,11 @@ class Course:
             if (folder / "source").is_dir():
                 return cls(folder)
         raise CannotGrade("no source/ folder here or above: run this command in a clone of the course")
+
+    def set_language(self) -> None:
+        """Speak the course's language, unless one was asked for: nbgrader and Jupyter may start elsewhere."""
+        if (code := language_for(self.root)) != language():
+            use_language(code)
 
     @cached_property
     def assignments(self) -> dict[str, Assignment]:

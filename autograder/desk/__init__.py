@@ -13,4 +13,5 @@ def _load_jupyter_server_extension(server: Any) -> None:
     from autograder.desk.handlers import routes
 
     course = OpenCourse(Path(server.root_dir), server.log)
+    course.course.set_language()
     server.web_app.add_handlers(".*$", routes(server.base_url, course))

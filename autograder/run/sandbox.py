@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
+from autograder.messages import LANGUAGE_VARIABLE, language
 from autograder.model import CannotGrade
 from autograder.run.languages import Language
 from autograder.run.plan import Plan
@@ -53,6 +54,7 @@ class Sandbox(ProcessRunner):
         self._counter = import_module(LINUX).ProcessCounter(self._home.name) if policy else None
         env = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
         env |= {"HOME": self._home.name, "LANG": "C.UTF-8", "JOBLIB_MULTIPROCESSING": "0"}
+        env[LANGUAGE_VARIABLE] = language()
         # With another home and current folder, Python would not find all that it finds here.
         env["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
         super().__init__(env)

@@ -8,7 +8,7 @@ from base64 import b64encode
 from functools import lru_cache
 from html import escape
 
-from autograder.messages import say
+from autograder.messages import language, say
 from autograder.model import CaseResult, Report
 from autograder.show import wording
 from autograder.show.difference import excerpt, visible
@@ -116,14 +116,15 @@ def _failure(case: CaseResult, name: str, *, is_open: bool = False) -> str:
 
 def _row(panels: list[wording.Panel]) -> str:
     """Where the page is narrow, the last two panels move down together: they are the ones to compare."""
-    pair = f'<div style="display:flex;flex:2 1 auto;max-width:100%">{"".join(map(_panel, panels[-2:]))}</div>'
-    first = "".join(map(_panel, panels[:-2]))
+    drawn = [_panel(panel, language()) for panel in panels]
+    pair = f'<div style="display:flex;flex:2 1 auto;max-width:100%">{"".join(drawn[-2:])}</div>'
+    first = "".join(drawn[:-2])
     return f'<div style="display:flex;flex-wrap:wrap;margin-top:4px">{first}{pair}</div>'
 
 
-# A class's reports show the same inputs and expected outputs again and again.
+# A class's reports show the same inputs and expected outputs again and again. `spoken` is for the cache.
 @lru_cache(maxsize=256)
-def _panel(panel: wording.Panel) -> str:
+def _panel(panel: wording.Panel, spoken: str) -> str:
     lines = []
     for before, marked, after in excerpt(panel.text, panel.mark):
         mark = "" if marked is None else f'<span style="{MARK}">{escape(marked) or "⏎"}</span>'
