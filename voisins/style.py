@@ -75,12 +75,13 @@ _MATPLOTLIB: dict[Any, Any] = {
 class Image:
     """A finished figure, which draws itself in a notebook."""
 
-    png: bytes
+    content: bytes
     description: str
     width: int = field(kw_only=True)
+    media_type: str = field(default="image/png", kw_only=True)
 
     def _repr_html_(self) -> str:
-        return image_tag(self.png, "image/png", self.description, self.width)
+        return image_tag(self.content, self.media_type, self.description, self.width)
 
     def __repr__(self) -> str:
         return f"Figure : {self.description}"

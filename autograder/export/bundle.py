@@ -42,12 +42,17 @@ def closure(root: Path, modules: Iterable[str], *, lazy: bool) -> dict[str, Path
 
 
 def library(root: Path, modules: Iterable[str]) -> dict[str, bytes]:
-    """The files behind `modules`, with their packages' data, by their path in an archive."""
+    """The files behind `modules`, with their packages' data, by their path in an archive.
+
+    Data named after a module, as `a.csv` beside `a.py`, comes only with that module.
+    """
     files = {}
-    for name, file in closure(root, modules, lazy=True).items():
-        if file:
-            data = _data_of(file.parent) if file.stem == "__init__" else ()
-            for path in (file, *data):
+    found = {name: file for name, file in closure(root, modules, lazy=True).items() if file}
+    for name, file in found.items():
+        data = _data_of(file.parent) if file.stem == "__init__" else ()
+        for path in (file, *data):
+            reader = path.with_suffix(".py")
+            if reader in found.values() or not reader.exists():
                 files[path.relative_to(_home(root, name)).as_posix()] = path.read_bytes()
     return files
 

@@ -1,24 +1,18 @@
 """Grey-level textures: three photographs, four synthetic patterns and a mosaic.
 
-The photographs are files of the scikit-image wheel (512 × 512, all CC0), so nothing is downloaded:
+`textures.npz` holds the photographs as scikit-image cut them (512 × 512, all CC0), unchanged:
 brick is "Bricks25" and gravel "Gravel04", from CC0Textures; grass is "Grass 01", by linolafett on DeviantArt.
 """
 
-from collections.abc import Callable
 from functools import cache
+from importlib.resources import files
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from skimage import data
+from numpy.typing import NDArray
 
 Image = NDArray[np.int64]
 
-_LOADERS: dict[str, Callable[[], ArrayLike]] = {
-    "brique": data.brick,
-    "gravier": data.gravel,
-    "herbe": data.grass,
-}
-PHOTOS = tuple(_LOADERS)
+PHOTOS = ("brique", "gravier", "herbe")
 SYNTHETIQUES = ("granulaire", "striée", "tachetée", "damier")
 
 ZONE = 256
@@ -31,7 +25,8 @@ _PLAN = ((0, 0, 2, 2), (0, 1, 1, 2), (2, 1, 0, 0), (2, 2, 1, 1))
 def _read(name: str) -> Image:
     if name not in PHOTOS:
         raise ValueError(f"Photographie inconnue : {name!r}. Choisissez parmi {', '.join(PHOTOS)}.")
-    return np.asarray(_LOADERS[name](), dtype=np.int64)
+    with (files("voisins.donnees") / "textures.npz").open("rb") as file, np.load(file) as arrays:
+        return np.asarray(arrays[name], dtype=np.int64)
 
 
 def photo(nom: str) -> Image:

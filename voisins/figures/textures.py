@@ -7,11 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
-from numpy.typing import NDArray
 
 from voisins import style
 from voisins.donnees.textures import PHOTOS, ZONE, Image, photo
-from voisins.outils.textures import BIN_OF_CODE, LBP_BINS, NON_UNIFORM, WEIGHTS, Descriptors, carte_des_codes
+from voisins.outils.textures import BIN_OF_CODE, LBP_BINS, NON_UNIFORM, WEIGHTS, Descriptors
 
 # One code for each bin, and what it looks like.
 _MOTIFS = {
@@ -125,36 +124,4 @@ def courbes_de_lumiere(gains: Sequence[float], exactitudes: Mapping[str, Sequenc
     axes.yaxis.set_major_formatter(PercentFormatter(1, symbol=" %"))
     axes.grid(axis="y")
     figure.legend(loc="outside right center")
-    return figure
-
-
-@style.dessin("Une fenêtre de 3 × 3 pixels, ses huit bits et son code LBP")
-def fenetre_et_bits(fenetre: Image) -> Figure:
-    """Une fenêtre, et à côté son motif."""
-    figure = Figure(figsize=(4.8, 2.6))
-    levels, pattern = figure.subplots(1, 2)
-    code = carte_des_codes(fenetre).item()
-    _draw_image(levels, fenetre, "niveaux de gris")
-    for (row, column), level in np.ndenumerate(fenetre):
-        levels.text(
-            column, row, str(level), ha="center", va="center", color="white" if level < 118 else "black"
-        )
-    _draw_pattern(pattern, code, f"code {code}, case {BIN_OF_CODE[code]}")
-    return figure
-
-
-@style.dessin("Une mosaïque de textures : chaque bloc porte sa classe prédite, et les erreurs sont barrées")
-def carte_de_mosaique(image: Image, predites: NDArray[np.str_], reelles: NDArray[np.str_]) -> Figure:
-    """Une mosaïque, et la classe prédite de chacun de ses blocs."""
-    figure = Figure(figsize=(5.6, 4.4))
-    axes = figure.subplots()
-    _draw_image(axes, image, f"{np.sum(predites == reelles)} blocs bien classés sur {reelles.size}")
-    side = len(image) // len(reelles)
-    centres = [((j + 0.5) * side, (i + 0.5) * side) for i, j in np.ndindex(reelles.shape)]
-    style.nuage(axes, centres, predites.ravel().tolist(), PHOTOS)
-    for i, j in np.argwhere(predites != reelles):
-        axes.plot(
-            [j * side, (j + 1) * side - 1], [(i + 1) * side - 1, i * side], color=style.FAUX, linewidth=2.5
-        )
-    figure.legend(loc="outside right center", title="classe prédite")
     return figure

@@ -1,13 +1,12 @@
 """The three descriptors that the texture lesson compares, each for all the blocks of an image at once.
 
-Students can read this file, so it takes another road than their assignment: a bank of scikit-image filters,
-which the assignment forbids, and a table of arcs where they count transitions.
+Students can read this file, so it takes another road than their assignment: a bank of filters where they
+walk round a pixel, and a table of arcs where they count transitions.
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from skimage.filters import correlate_sparse
-from skimage.util import view_as_blocks
 
 from voisins.donnees.textures import Image
 
@@ -25,10 +24,10 @@ BIN_OF_CODE = np.array([_ARCS.get(code, NON_UNIFORM) for code in range(256)])
 
 def carte_des_codes(image: Image) -> Image:
     """Les codes LBP de toute une image. Son bord n'en a pas : la carte perd deux lignes et deux colonnes."""
-    levels = np.asarray(image, dtype=float)
+    windows = sliding_window_view(np.asarray(image, dtype=float), WEIGHTS.shape)
     weights = WEIGHTS[WEIGHTS > 0]
-    slopes = [correlate_sparse(levels, 1.0 * (w == WEIGHTS) - (WEIGHTS == 0), mode="valid") for w in weights]
-    return np.asarray(np.tensordot(weights, np.array(slopes) >= 0, axes=1))
+    filters = [1.0 * (weight == WEIGHTS) - (WEIGHTS == 0) for weight in weights]
+    return np.asarray((np.tensordot(windows, filters, axes=([2, 3], [1, 2])) >= 0) @ weights)
 
 
 def carte_des_cases(image: Image) -> Image:
@@ -41,7 +40,7 @@ def decouper(image: Image, cote: int) -> Image:
     height, width = np.shape(image)
     if cote < 2 or height % cote or width % cote:
         raise ValueError(f"Le côté d'un bloc doit valoir au moins 2 et diviser {height} et {width}.")
-    return np.asarray(view_as_blocks(np.ascontiguousarray(image), (cote, cote))).reshape(-1, cote, cote)
+    return sliding_window_view(image, (cote, cote))[::cote, ::cote].copy().reshape(-1, cote, cote)
 
 
 def _shares(blocks: Image, bins: int) -> Descriptors:

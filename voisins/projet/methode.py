@@ -13,10 +13,9 @@ from types import EllipsisType
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from voisins import style
+from voisins import style, svg
 from voisins.knn import Bilan
 from voisins.projet.affichage import Fiche, Refus, percent
 from voisins.projet.donnees import Donnees, Rows, is_table
@@ -104,18 +103,13 @@ class Projet:
             sizes += f" Lignes sans étiquette, laissées de côté : {self._unlabelled}."
         return Fiche(sizes, columns)
 
-    @style.dessin("Les exemples d'apprentissage, placés selon deux descripteurs")
-    def nuage(self, horizontal: str, vertical: str) -> Figure:
+    def nuage(self, horizontal: str, vertical: str) -> style.Image:
         """Dessine les exemples d'apprentissage."""
         self._data.check_descriptors([horizontal, vertical])
         rows = _complete(self._training, [horizontal, vertical])
-        figure = Figure(figsize=(6.6, 4))
-        axes = figure.subplots()
         points = [(row[horizontal], row[vertical]) for row in rows]
-        style.nuage(axes, points, self._data.labels(rows), self._data.classes, s=30)
-        axes.set(xlabel=horizontal, ylabel=vertical)
-        figure.legend(loc="outside right upper")
-        return figure
+        about = "Les exemples d'apprentissage, placés selon deux descripteurs"
+        return svg.scatter(points, self._data.labels(rows), self._data.classes, [horizontal, vertical], about)
 
     def verifier_le_repere(self, classe: object, exactitude: object) -> Fiche:
         """Vérifie la classe majoritaire de l'apprentissage, et son exactitude sur la validation."""

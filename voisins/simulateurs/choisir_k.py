@@ -2,14 +2,16 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from autograder import function_sources
 from voisins.donnees.manchots import BEC_ET_MASSE, ESPECES, charger_manchots
-from voisins.figures.choisir_k import avec_et_sans_echelle
 from voisins.outils.prediction import voter
+from voisins.simulateurs.picture import ScenePicture
+from voisins.simulateurs.scene import Axes, Scene
 from voisins.simulateurs.simulator import Json, Simulator, class_looks
 from voisins.simulateurs.student import Function, StudentFunction, is_list_of, is_number
 from voisins.validation import NB_PLIS, VALEURS_DE_K, Partage, Table, plis, reciter, scores_z
@@ -17,13 +19,7 @@ from voisins.validation import NB_PLIS, VALEURS_DE_K, Partage, Table, plis, reci
 _OPENING: Json = {"scaled": True, "k": 9, "fold": 0}
 # The map has one scale for both axes, so it counts the mass in hundreds of grams.
 _GRAMS = 100
-_AXES = {
-    "x": [25, 65],
-    "y": [30, 62],
-    "tick": 5,
-    "xLabel": "masse (× 100 g)",
-    "yLabel": "longueur du bec (mm)",
-}
+_AXES = Axes((25, 65), (30, 62), 5, "masse (× 100 g)", "longueur du bec (mm)")
 # Where the student's functions are asked for a prediction.
 _PROBES = np.array(
     [[mass, bill] for mass in range(2700, 6400, 400) for bill in range(32, 62, 4)], dtype=float
@@ -63,13 +59,14 @@ def simulateur_choisir_k(
         crosses = [{"x": mass / _GRAMS, "y": bill} for mass, bill in _PROBES[differs].tolist()]
         return {"checks": checks, "crosses": crosses}
 
+    examples = [
+        {"x": mass / _GRAMS, "y": bill, "label": label}
+        for (mass, bill), label in zip(X.tolist(), y.tolist(), strict=True)
+    ]
     model = {
         "classes": class_looks(ESPECES),
-        "axes": _AXES,
-        "examples": [
-            {"x": mass / _GRAMS, "y": bill, "label": label}
-            for (mass, bill), label in zip(X.tolist(), y.tolist(), strict=True)
-        ],
+        "axes": asdict(_AXES),
+        "examples": examples,
         "ks": VALEURS_DE_K,
         "settings": _OPENING,
         "scales": [
@@ -80,7 +77,7 @@ def simulateur_choisir_k(
             for scaled in (False, True)
         ],
     }
-    picture = avec_et_sans_echelle(measures[open_rows], y, _OPENING["k"])
+    picture = ScenePicture(Scene(_AXES, ESPECES, examples), f"Les {len(examples)} manchots de travail")
     has_student = any(own is not None for own in (standardiser, matrice_distances, validation_croisee))
     sources = function_sources(standardiser, matrice_distances, validation_croisee)
     return Simulator("choisir_k", model, picture, answer if has_student else None, _OPENING, sources)

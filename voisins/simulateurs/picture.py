@@ -1,16 +1,20 @@
-"""The still picture of a scene, which a notebook keeps when it is saved. SVG needs no library."""
+"""The still picture of a simulator, which a notebook keeps when it is saved. It needs no library."""
 
 import html
-from collections.abc import Sequence
+import struct
+import zlib
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from voisins import style
 from voisins.knn import Point
 from voisins.simulateurs.scene import Scene, coordinates
+from voisins.svg import mark, text
 
 _SIDE = 360
 _NOTES_WIDTH = 310
 _REGION_CELL = 8
+_GREY_SIDE = 192
 
 
 class ScenePicture:
@@ -48,9 +52,9 @@ class ScenePicture:
         self._under.append(f'<path d="M{path}" fill="none" stroke="{colour}" stroke-width="{width}"/>')
 
     def star(self, point: Point, name: str = "", *, below: bool = False) -> None:
-        self._over.append(_mark(self._at(point), style.ETOILE, style.ENCRE, 7))
+        self._over.append(mark(self._at(point), style.ETOILE, style.ENCRE, 7))
         place = f'y="{24 if below else -14}" text-anchor="middle"'
-        self._over.append(_text(f"translate({self._at(point)})", name, place))
+        self._over.append(text(f"translate({self._at(point)})", name, place))
 
     def neighbourhood(self, point: Point, k: int, name: str = "") -> None:
         neighbours = self._scene.classifier(k).voisins(point)
@@ -72,15 +76,15 @@ class ScenePicture:
         size = 4 if len(scene.examples) > 20 else 7
         looks = [self._looks[name] for name in scene.labels(scene.examples)]
         marks = [
-            _mark(self._at(coordinates(example)), look.forme, look.couleur, size)
+            mark(self._at(coordinates(example)), look.forme, look.couleur, size)
             for example, look in zip(scene.examples, looks, strict=True)
         ]
-        beside = [_text(f"translate({width + 24} 16)", self._title, 'font-size="16" font-weight="bold"')]
-        for line, text in enumerate([*scene.classes, *self._notes]):
-            look, y = self._looks.get(text), 48 + 22 * line
-            beside.append(_text(f"translate({width + (44 if look else 24)} {y})", text))
+        beside = [text(f"translate({width + 24} 16)", self._title, 'font-size="16" font-weight="bold"')]
+        for line, words in enumerate([*scene.classes, *self._notes]):
+            look, y = self._looks.get(words), 48 + 22 * line
+            beside.append(text(f"translate({width + (44 if look else 24)} {y})", words))
             if look:
-                beside.append(_mark(f"{width + 31} {y - 4}", look.forme, look.couleur, 6))
+                beside.append(mark(f"{width + 31} {y - 4}", look.forme, look.couleur, 6))
         whole = f'width="{width + _NOTES_WIDTH + 50}" height="{height + 50}"'
         middle = 'text-anchor="middle"'
         svg = (
@@ -88,8 +92,8 @@ class ScenePicture:
             f'<rect {whole} fill="white"/><g transform="translate(34 16)" fill="{style.ENCRE}">'
             f'<svg width="{width}" height="{height}">{"".join(self._under)}</svg>'
             f'<rect width="{width}" height="{height}" fill="none" stroke="#c5cad6"/>'
-            + _text(f"translate({width / 2} {height + 22})", scene.axes.xLabel, middle)
-            + _text(f"translate(-12 {height / 2}) rotate(-90)", scene.axes.yLabel, middle)
+            + text(f"translate({width / 2} {height + 22})", scene.axes.xLabel, middle)
+            + text(f"translate(-12 {height / 2}) rotate(-90)", scene.axes.yLabel, middle)
             + "".join([*marks, *self._over, *beside])
             + "</g></svg>"
         )
@@ -97,9 +101,26 @@ class ScenePicture:
         return style.image_tag(svg.encode(), "image/svg+xml", description, width + _NOTES_WIDTH + 50)
 
 
-def _mark(place: str, shape: str, colour: str, size: float) -> str:
-    return f'<path d="{shape}" transform="translate({place}) scale({size})" fill="{colour}"/>'
+class GreyPicture:
+    """Square images of grey levels, side by side, each under its title."""
+
+    def __init__(self, images: Mapping[str, Sequence[Sequence[int]]]) -> None:
+        self._images = images
+
+    def _repr_html_(self) -> str:
+        return "".join(
+            f'<div style="display:inline-block;margin-right:12px">{html.escape(title)}<br>'
+            f"{style.image_tag(_png(rows), 'image/png', title, _GREY_SIDE)}</div>"
+            for title, rows in self._images.items()
+        )
 
 
-def _text(transform: str, text: str, attributes: str = "") -> str:
-    return f'<text transform="{transform}" {attributes}>{html.escape(text)}</text>'
+def _png(rows: Sequence[Sequence[int]]) -> bytes:
+    # A browser would blur a small image as it enlarges it.
+    zoom = max(1, _GREY_SIDE // len(rows))
+    lines = (bytes([0, *(level for level in row for _ in range(zoom))]) * zoom for row in rows)
+    header = struct.pack(">IIB4x", zoom * len(rows), zoom * len(rows), 8)
+    chunks = [b"IHDR" + header, b"IDAT" + zlib.compress(b"".join(lines)), b"IEND"]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )

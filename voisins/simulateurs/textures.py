@@ -7,9 +7,8 @@ import numpy as np
 
 from autograder import Outcome, function_sources
 from voisins.donnees.textures import PHOTOS, SYNTHETIQUES, Image, mosaique, synthetique, zone_apprentissage
-from voisins.figures.textures import carte_de_mosaique, fenetre_et_bits, histogrammes
-from voisins.knn import Classifieur
-from voisins.outils.textures import LBP_BINS, carte_des_codes, histogrammes_lbp
+from voisins.outils.textures import BIN_OF_CODE, LBP_BINS, carte_des_codes
+from voisins.simulateurs.picture import GreyPicture
 from voisins.simulateurs.simulator import Json, Simulator, class_looks
 from voisins.simulateurs.student import Function, StudentFunction, failure, is_list_of, is_number
 
@@ -29,7 +28,8 @@ def simulateur_lbp(*, code_lbp: Function | None = None) -> Simulator:
         own = StudentFunction("code_lbp", code_lbp, "un entier", is_number)
         return {"checks": [own.check([window], carte_des_codes(np.array(window)).item())]}
 
-    picture = fenetre_et_bits(np.array(_WINDOW))
+    code = carte_des_codes(np.array(_WINDOW)).item()
+    picture = GreyPicture({f"code {code}, case {BIN_OF_CODE[code]}": _WINDOW})
     model = {"view": "lbp", "window": _WINDOW}
     sources = function_sources(code_lbp)
     return Simulator("textures", model, picture, None if code_lbp is None else answer, _WINDOW, sources)
@@ -42,14 +42,13 @@ def simulateur_lumiere() -> Simulator:
     textures = {name: _packed(image) for name, image in images.items()}
     model = {"view": "lumiere", "textures": textures, "first": "gravier"}
     gravel = images["gravier"]
-    picture = histogrammes({"lumière à 100 %": gravel, "lumière à 50 %": gravel // 2}, histogrammes_lbp)
+    picture = GreyPicture({"lumière à 100 %": gravel.tolist(), "lumière à 50 %": (gravel // 2).tolist()})
     return Simulator("textures", model, picture)
 
 
 def simulateur_mosaique(*, histogramme_bloc: Function | None = None) -> Simulator:
     """Classify each block of a mosaic and inspect the errors, with the student's histograms if given."""
     image, labels = mosaique()
-    truth = labels[::_BLOCK_SIDE, ::_BLOCK_SIDE]
     training = [_training_image(name) for name in PHOTOS]
     model = {
         "view": "mosaique",
@@ -60,11 +59,7 @@ def simulateur_mosaique(*, histogramme_bloc: Function | None = None) -> Simulato
         "side": _BLOCK_SIDE,
         "k": _K,
     }
-    examples = np.vstack([histogrammes_lbp(each, _BLOCK_SIDE) for each in training]).tolist()
-    classifier = Classifieur(examples, np.repeat(PHOTOS, len(examples) // len(PHOTOS)).tolist(), _K)
-    described = histogrammes_lbp(image, _BLOCK_SIDE).tolist()
-    predicted = np.reshape([classifier.predire(block) for block in described], truth.shape)
-    picture = carte_de_mosaique(image, predicted, truth)
+    picture = GreyPicture({"la mosaïque à classer": image.tolist()})
     if histogramme_bloc is None:
         return Simulator("textures", model, picture)
 
