@@ -1,7 +1,7 @@
 """The three descriptors that the texture lesson compares, each for all the blocks of an image at once.
 
-Students can read this file, so it takes another road than their assignment: a bank of filters where they
-walk round a pixel, and a table of arcs where they count transitions.
+Students can read this file, so it takes another road than their assignment: a bank of the course's filters,
+which the assignment forbids, and a table of arcs where they count transitions.
 """
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from voisins.donnees.textures import Image
+from voisins.filters import correlate
 
 Descriptors = NDArray[np.float64]
 
@@ -24,10 +25,9 @@ BIN_OF_CODE = np.array([_ARCS.get(code, NON_UNIFORM) for code in range(256)])
 
 def carte_des_codes(image: Image) -> Image:
     """Les codes LBP de toute une image. Son bord n'en a pas : la carte perd deux lignes et deux colonnes."""
-    windows = sliding_window_view(np.asarray(image, dtype=float), WEIGHTS.shape)
     weights = WEIGHTS[WEIGHTS > 0]
     filters = [1.0 * (weight == WEIGHTS) - (WEIGHTS == 0) for weight in weights]
-    return np.asarray((np.tensordot(windows, filters, axes=([2, 3], [1, 2])) >= 0) @ weights)
+    return np.asarray((correlate(image, filters) >= 0) @ weights)
 
 
 def carte_des_cases(image: Image) -> Image:

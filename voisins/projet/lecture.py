@@ -1,5 +1,6 @@
 """Read a CSV file as a spreadsheet saves it, into the list of dictionaries that the course calls a table."""
 
+import contextlib
 import csv
 import io
 import os
@@ -11,8 +12,6 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
 from voisins.projet.affichage import Refus, quoted, wrapped
 
 Value = int | float | str | None
@@ -22,6 +21,7 @@ EXAMPLE = "vins.csv"
 
 _SEPARATORS = ";\t,|"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _MISSING = {"", "NA", "N/A", "#N/A"}
 # Among words, these could be a class; among numbers, they can only be gaps.
 _MISSING_NUMBER = {"na", "n/a", "nan", "null", "none", "nd", "n.d.", "nc", "?", "-", "–", "—"}
@@ -87,10 +87,10 @@ def _text(path: Path) -> str:
         raise Refus(
             f"{path} est un classeur ou une archive. Ouvrez-le, puis enregistrez la feuille au format CSV."
         )
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None:
-        raise Refus(f"{path} n'est pas un texte lisible. Enregistrez-le au format « CSV UTF-8 ».")
-    return unicodedata.normalize("NFC", str(decoded))
+    for encoding in ["utf-16"] if data.startswith(_UTF_16_MARKS) else ["utf-8-sig", "cp1252"]:
+        with contextlib.suppress(UnicodeDecodeError):
+            return unicodedata.normalize("NFC", data.decode(encoding))
+    raise Refus(f"{path} n'est pas un texte lisible. Enregistrez-le au format « CSV UTF-8 ».")
 
 
 def _split(text: str) -> tuple[str, list[_Line]]:
