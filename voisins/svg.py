@@ -2,13 +2,12 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from voisins import style
 from voisins.knn import Point
 
-_WIDTH, _HEIGHT = 440, 300
-_MIDDLE = 'text-anchor="middle"'
+MIDDLE, END = 'text-anchor="middle"', 'text-anchor="end"'
 
 
 def mark(place: str, shape: str, colour: str, size: float) -> str:
@@ -17,6 +16,10 @@ def mark(place: str, shape: str, colour: str, size: float) -> str:
 
 def text(transform: str, words: str, attributes: str = "") -> str:
     return f'<text transform="{transform}" {attributes}>{html.escape(words)}</text>'
+
+
+def label(x: float, y: float, words: str, attributes: str = "") -> str:
+    return text(f"translate({x:.1f} {y:.1f})", words, attributes)
 
 
 def image(parts: Sequence[str], width: int, height: int, description: str) -> style.Image:
@@ -29,47 +32,58 @@ def image(parts: Sequence[str], width: int, height: int, description: str) -> st
 
 
 class Scale:
-    """An axis of `length` pixels that holds `values`, from one round number to another."""
+    """An axis of `length` pixels, with ticks at round numbers."""
 
-    def __init__(self, values: Sequence[float], length: int) -> None:
-        low, high = min(values, default=0), max(values, default=0)
-        margin = (high - low) / 50 or abs(low) / 10 or 1
-        rough = (high - low + 2 * margin) / 8
-        power = math.floor(math.log10(rough))
-        step = next(size * 10.0**power for size in (1, 2, 5, 10) if size * 10.0**power >= rough)
-        places = range(math.floor((low - margin) / step), math.ceil((high + margin) / step) + 1)
-        self._low, self._pixels = places[0] * step, length / step / (len(places) - 1)
+    def __init__(self, low: float, high: float, length: int) -> None:
+        self._low, self._high, self.length = low, high, length
+        rough = (high - low) / 8
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next((size * power for size in (1, 2, 5) if size * power >= rough), 10 * power)
         decimals = max(0, -math.floor(math.log10(step)))
-        self.ticks = {self.at(place * step): style.nombre(place * step, decimals) for place in places}
+        values = (place * step for place in range(math.ceil(low / step), math.floor(high / step) + 1))
+        self.ticks = {value: style.nombre(value, decimals) for value in values}
+
+    @classmethod
+    def around(cls, values: Sequence[float], length: int) -> "Scale":
+        low, high = min(values, default=0), max(values, default=0)
+        margin = (high - low) / 20 or abs(low) / 10 or 1
+        return cls(low - margin, high + margin, length)
+
+    def holds(self, value: float) -> bool:
+        return self._low <= value <= self._high
 
     def at(self, value: float) -> float:
-        return round((value - self._low) * self._pixels, 1)
+        return (value - self._low) / (self._high - self._low) * self.length
 
 
-def scatter(
-    points: Sequence[Point], labels: Sequence[str], classes: Sequence[str], names: Sequence[str], about: str
-) -> style.Image:
-    """Labelled points, with a legend. `names` are those of the two axes."""
-    across, up = (Scale([p[axis] for p in points], length) for axis, length in enumerate((_WIDTH, _HEIGHT)))
-    left, bottom = 40 + 8 * max(map(len, up.ticks.values())), 16 + _HEIGHT
-    right, looks = left + _WIDTH, style.apparences(classes)
-    parts = [
-        text(f"translate({left + _WIDTH / 2} {bottom + 42})", names[0], _MIDDLE),
-        text(f"translate(20 {bottom - _HEIGHT / 2}) rotate(-90)", names[1], _MIDDLE),
-    ]
-    # Long numbers would run into each other.
-    stride = 1 + 8 * sum(len(number) + 1 for number in across.ticks.values()) // _WIDTH
-    for x, number in list(across.ticks.items())[::stride]:
-        parts.append(f'<path d="M{left + x} {bottom}v-{_HEIGHT}" stroke="#e8eaf0"/>')
-        parts.append(text(f"translate({left + x} {bottom + 19})", number, _MIDDLE))
-    for y, number in up.ticks.items():
-        parts.append(f'<path d="M{left} {bottom - y}H{right}" stroke="#e8eaf0"/>')
-        parts.append(text(f"translate({left - 8} {bottom - y + 4})", number, 'text-anchor="end"'))
-    for (x, y), label in zip(points, labels, strict=True):
-        place = f"{left + across.at(x):.1f} {bottom - up.at(y):.1f}"
-        parts.append(mark(place, looks[label].forme, looks[label].couleur, 3.6))
-    for line, (name, look) in enumerate(looks.items(), 1):
-        parts.append(mark(f"{right + 26} {22 * line}", look.forme, look.couleur, 5))
-        parts.append(text(f"translate({right + 38} {22 * line + 4})", name))
-    width = right + 50 + 8 * max(map(len, classes))
-    return image(parts, width, max(bottom + 54, 22 * len(classes) + 16), about)
+class Plot:
+    """Two named axes, with room for a title above and a legend beside."""
+
+    def __init__(self, across: Scale, up: Scale, across_name: str, up_name: str) -> None:
+        self._across, self._up, self._names = across, up, (across_name, up_name)
+        self.left, self.bottom = 40 + 8 * max(map(len, up.ticks.values())), 32 + up.length
+
+    def at(self, point: Point) -> str:
+        return f"{self.left + self._across.at(point[0]):.1f} {self.bottom - self._up.at(point[1]):.1f}"
+
+    def image(self, parts: Sequence[str], legend: Mapping[str, style.Apparence], about: str) -> style.Image:
+        across, up, left, bottom = self._across, self._up, self.left, self.bottom
+        right = left + across.length
+        frame = [
+            f'<path d="M{left} {bottom - up.length}V{bottom}H{right}" fill="none" stroke="#c5cad6"/>',
+            label(left + across.length / 2, bottom + 42, self._names[0], MIDDLE),
+            text(f"translate(20 {bottom - up.length / 2}) rotate(-90)", self._names[1], MIDDLE),
+        ]
+        # Long numbers would run into each other.
+        stride = 1 + 8 * sum(len(words) + 1 for words in across.ticks.values()) // across.length
+        for value, words in list(across.ticks.items())[::stride]:
+            frame.append(f'<path d="M{left + across.at(value):.1f} {bottom}v5" stroke="#c5cad6"/>')
+            frame.append(label(left + across.at(value), bottom + 19, words, MIDDLE))
+        for value, words in up.ticks.items():
+            frame.append(f'<path d="M{left} {bottom - up.at(value):.1f}h-5" stroke="#c5cad6"/>')
+            frame.append(label(left - 8, bottom - up.at(value) + 4, words, END))
+        for line, (name, look) in enumerate(legend.items(), 2):
+            frame.append(mark(f"{right + 26} {22 * line}", look.forme, look.couleur, 5))
+            frame.append(label(right + 38, 22 * line + 4, name))
+        width, height = right + 50 + 8 * max(map(len, legend)), max(bottom + 54, 22 * len(legend) + 40)
+        return image([*frame, *parts], width, height, about)

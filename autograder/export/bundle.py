@@ -9,7 +9,7 @@ from pathlib import Path
 
 _AUTOGRADER_HOME = Path(__file__).parents[2]
 # Solutions and wrong variants live there.
-_PRIVATE = ("exercises", "source", "tests")
+PRIVATE = ("exercises", "source", "tests")
 
 
 def imported_by(statements: Iterable[ast.AST]) -> Iterator[str]:
@@ -72,7 +72,7 @@ def _home(root: Path, module: str) -> Path:
 
 def _file_of(root: Path, module: str) -> Path | None:
     parts = module.split(".")
-    if parts[0] in _PRIVATE:
+    if parts[0] in PRIVATE:
         return None
     path = _home(root, module).joinpath(*parts)
     # `from a import B` may name a class, which a file system blind to letter case would take for `b.py`.

@@ -24,7 +24,6 @@ LOOPS = [
     "TestSuite(vote, timeout=0.1).run()",
     'ecrire_fichier("EP07_01.py", "n = input()\\nwhile True:\\n    pass")',
     'TestSuite("EP07_01.py", timeout=0.1).run()',
-    "from voisins.figures.vote import depouillement\ndepouillement(['ours'])",
 ]
 
 
@@ -118,29 +117,21 @@ def test_same_verdicts_and_hints_as_in_jupyter(pyodide, root, master, stage, sta
 
 
 @pytest.mark.parametrize("stage", STAGES)
-def test_a_lesson_shows_its_figures_and_simulators(pyodide, stage):
+def test_a_lesson_shows_its_figures_and_simulators(pyodide, export, stage):
     cells = pyodide[stage]["lesson"]
     # Capytale has scikit-learn, and the npm package does not.
     assert [cell for cell in cells if "error" in cell and "KNeighborsClassifier" not in cell["code"]] == []
     pages = [cell.get("html", "") for cell in cells]
     assert any("<script>" in page for page in pages)
-    assert any(page.startswith('<img src="data:image/png') for page in pages)
-    assert not any("import matplotlib" in page or re.search(r'(src|href)="http', page) for page in pages)
+    assert not any(re.search(r'(src|href)="http', page) for page in pages)
+    lesson = read(export("capytale", stage), stage, "cours")
+    assert any('<img src="data:image/png' in cell["source"] for cell in lesson["cells"])
+    assert any("KNeighborsClassifier" in code for code in code_of(lesson)) == (stage == "05_pipeline")
 
 
 def test_endless_loops_are_stopped(pyodide):
     reports = [cell["report"] for cell in pyodide["03_vote"]["loops"] if "report" in cell]
     assert [{case["verdict"] for case in report["cases"]} for report in reports] == [{"timeout"}] * 2
-
-
-def test_a_figure_with_other_values_is_never_a_stale_picture(pyodide):
-    assert "import matplotlib" in pyodide["03_vote"]["loops"][-1]["html"]
-
-
-def test_matplotlib_draws_a_figure_with_other_values(export):
-    code = f"import voisins_capytale\n{LOOPS[-1]}\nprint(depouillement(['ours'])._repr_html_())"
-    folder = export("capytale", "03_vote")
-    assert subprocess.check_output([sys.executable, "-B", "-c", code], cwd=folder).startswith(b"<img")
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -159,6 +150,7 @@ def test_files(export, unpacked, master, stage):
             for region in re.findall(r"(?s)BEGIN SOLUTION(.*?)#+ END", cell.source) or [cell.source]:
                 assert re.sub(r"\s", "", re.sub(r"(?m)^ *# ?>.*", "", region)) not in everything
     assert not any(name.startswith(("exercises", "autograder/authoring")) for name in texts)
+    assert "voisins/donnees/textures.npz" not in texts
 
 
 @pytest.mark.parametrize("stage", ["03_vote", "05_pipeline"])

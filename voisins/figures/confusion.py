@@ -5,11 +5,13 @@ from random import Random
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 from matplotlib.ticker import PercentFormatter
 
 from voisins import style
 from voisins.donnees.pokemons import Pokemon, table_pokemons
+from voisins.figures.essais import (
+    trois_lectures as trois_lectures,  # The first release's lesson finds it here.
+)
 from voisins.knn import Bilan
 from voisins.outils.evaluation import TYPES, apprendre, evaluer, evaluer_un_par_un, position
 
@@ -91,24 +93,4 @@ def dessiner_matrice(bilan: Bilan) -> Figure:
     side = 2.4 + 0.26 * len(bilan.classes)
     figure = Figure(figsize=(side + 0.3, side))
     style.matrice(figure.subplots(), bilan.matrice, bilan.classes)
-    return figure
-
-
-@style.dessin("L'exactitude se lit sur la diagonale, le rappel sur une ligne, la précision sur une colonne")
-def trois_lectures(bilan: Bilan, classe: str) -> Figure:
-    matrix, own, places = bilan.matrice, bilan.classes.index(classe), range(len(bilan.classes))
-    readings = {
-        "Exactitude": [(row, column) for row in places for column in places],
-        f"Rappel de {classe}": [(own, column) for column in places],
-        f"Précision de {classe}": [(row, own) for row in places],
-    }
-    figure = Figure(figsize=(8.8, 3.3))
-    for axes, (name, cells) in zip(figure.subplots(1, 3), readings.items(), strict=True):
-        style.matrice(axes, matrix, bilan.classes)
-        (top, left), (bottom, right) = cells[0], cells[-1]
-        frame = Rectangle((left - 0.5, top - 0.5), right - left + 1, bottom - top + 1, fill=False, zorder=4)
-        frame.set(edgecolor=style.ENCRE, linewidth=2.5, clip_on=False)
-        axes.add_patch(frame)
-        hits = sum(matrix[row][column] for row, column in cells if row == column)
-        axes.set_title(f"{name}\n{hits} sur {sum(matrix[row][column] for row, column in cells)}", pad=10)
     return figure

@@ -1,13 +1,13 @@
 """The figures of stage 5."""
 
 from collections.abc import Callable, Sequence
-from math import dist
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from voisins import style
 from voisins.donnees.vignettes import CLASSES, Vignette, histogramme_couleurs, histogramme_plages
+from voisins.figures.essais import ecarts as ecarts  # The first release's lesson finds it here.
 from voisins.knn import Bilan, Classifieur
 
 Examples = tuple[Sequence[Vignette], Sequence[str]]
@@ -79,26 +79,6 @@ def histogrammes(images: Sequence[Vignette], etiquettes: Sequence[str]) -> Figur
     rows[0][1].set_title("Couleurs (H = 2)")
     rows[0][2].set_title("Plages (H = 5)")
     rows[2][2].set_xlabel("longueur de la plage, en pixels")
-    return figure
-
-
-@style.dessin("Deux histogrammes côte à côte, et leur écart dans chaque case")
-def ecarts(premier: Sequence[float], second: Sequence[float]) -> Figure:
-    figure = Figure(figsize=(7.4, 3))
-    axes = figure.subplots()
-    places = range(len(premier))
-    gaps = [abs(a - b) for a, b in zip(premier, second, strict=True)]
-    axes.bar([place - 0.2 for place in places], premier, 0.38, label="premier")
-    axes.bar([place + 0.2 for place in places], second, 0.38, label="second", hatch="//", edgecolor="white")
-    for place, a, b, gap in zip(places, premier, second, gaps, strict=True):
-        x = place + (0.2 if a > b else -0.2)
-        axes.plot([x, x], [a, b], color=style.ENCRE, marker="_", markersize=12, linewidth=1.2)
-        axes.text(place, max(a, b) + 0.025, f"écart {style.nombre(gap, 3)}", ha="center", size=9)
-    axes.set_xticks(places, [f"case {place + 1}" for place in places])
-    axes.set_ylim(0, max(*premier, *second) + 0.12)
-    manhattan, euclidean = style.nombre(sum(gaps)), style.nombre(dist(premier, second))
-    axes.set_title(f"Distance de Manhattan : {manhattan}   ·   distance euclidienne : {euclidean}")
-    axes.legend()
     return figure
 
 

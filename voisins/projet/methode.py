@@ -107,9 +107,14 @@ class Projet:
         """Dessine les exemples d'apprentissage."""
         self._data.check_descriptors([horizontal, vertical])
         rows = _complete(self._training, [horizontal, vertical])
-        points = [(row[horizontal], row[vertical]) for row in rows]
-        about = "Les exemples d'apprentissage, placés selon deux descripteurs"
-        return svg.scatter(points, self._data.labels(rows), self._data.classes, [horizontal, vertical], about)
+        across, up = ([row[name] for row in rows] for name in (horizontal, vertical))
+        plot = svg.Plot(svg.Scale.around(across, 440), svg.Scale.around(up, 300), horizontal, vertical)
+        looks = style.apparences(self._data.classes)
+        marks = [
+            svg.mark(plot.at((x, y)), looks[name].forme, looks[name].couleur, 3.6)
+            for x, y, name in zip(across, up, self._data.labels(rows), strict=True)
+        ]
+        return plot.image(marks, looks, "Les exemples d'apprentissage, placés selon deux descripteurs")
 
     def verifier_le_repere(self, classe: object, exactitude: object) -> Fiche:
         """Vérifie la classe majoritaire de l'apprentissage, et son exactitude sur la validation."""

@@ -1,0 +1,121 @@
+"""Where a library is missing, a lesson shows the results that need it as they were computed at export."""
+
+import ast
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import textwrap
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from autograder.course import Course
+from autograder.messages import say
+from autograder.model import CannotGrade
+from autograder.notebook import Cell, Notebook, as_python
+from autograder.run.inspection import parse
+
+MOST_SECONDS = 600
+_PROGRAM = Path(__file__).with_name("lesson_process.py")
+
+# What `lesson_process.py` tells of one statement.
+Result = dict[str, Any]
+
+
+def with_computed_cells(course: Course, notebook: Notebook, available: Collection[str]) -> Notebook:
+    """The lesson for a Python that has only the `available` libraries, by their top-level import names.
+
+    It is run twice, with and without the others. A statement that then fails leaves its cell for a text cell
+    below, which holds its code and its result: running the notebook can neither fail on it nor wipe it.
+    An assignment is never run, and comes back as it is.
+    """
+    is_assignment = any(
+        cell.nbgrader.get("solution") or cell.nbgrader.get("grade") for cell in notebook.cells
+    )
+    statements = [_statements(cell.source) if cell.kind == "code" else [] for cell in notebook.cells]
+    if is_assignment or not any(statements):
+        return notebook
+    code = [[as_python(statement) for statement in cell] for cell in statements]
+    results = _run(course, {"cells": code})
+    results = _run(course, {"cells": code, "available": list(available), "results": results})
+    parts = map(_split, notebook.cells, statements, results)
+    return replace(notebook, cells=[cell for cells in parts for cell in cells])
+
+
+def _statements(source: str) -> list[str]:
+    """The cell's lines, cut after each statement. With a magic in it, a cell is one statement."""
+    tree = parse(source)
+    if not isinstance(tree, ast.Module):
+        return [source]
+    lines = source.split("\n")
+    # Statements that share a line stay together.
+    pairs = zip(tree.body, tree.body[1:], strict=False)
+    cuts = [one.end_lineno for one, following in pairs if one.end_lineno != following.lineno]
+    bounds = zip([0, *cuts], [*cuts, None], strict=True)
+    return ["\n".join(lines[start:end]) for start, end in bounds] if tree.body else []
+
+
+def _run(course: Course, job: dict[str, Any]) -> list[list[Result]]:
+    """In a process and a folder of its own, since a lesson imports modules and writes files."""
+    with tempfile.TemporaryDirectory() as scratch:
+        file, folder = Path(scratch, "job.json"), Path(scratch, "lesson")
+        folder.mkdir()
+        file.write_text(json.dumps(job | {"root": str(course.root.absolute())}))
+        command = [sys.executable, "-P", str(_PROGRAM), str(file)]
+        try:
+            subprocess.run(
+                command, cwd=folder, input=b"", capture_output=True, check=True, timeout=MOST_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            raise CannotGrade(f"a lesson is still running after {MOST_SECONDS} s") from None
+        except subprocess.CalledProcessError as error:
+            cause = error.stderr.decode(errors="replace").strip()[-2000:]
+            raise CannotGrade(f"a lesson cannot be exported: {cause or 'it ends its Python'}") from None
+        results: list[list[Result]] = json.loads(file.read_text())
+        return results
+
+
+def _split(cell: Cell, statements: Sequence[str], results: Sequence[Result]) -> Iterator[Cell]:
+    pairs = list(zip(statements, results, strict=True))
+    computed = [(code, result) for code, result in pairs if result["needs"]]
+    outputs = [output for _, result in computed for output in result["outputs"]]
+    libraries = ", ".join(sorted({result["needs"] for _, result in computed}))
+    if not computed:
+        yield cell
+    elif not outputs:
+        lines = [_commented(code, result["needs"]) if result["needs"] else code for code, result in pairs]
+        yield replace(cell, source="\n".join(lines))
+    else:
+        live = "\n".join(code for code, result in pairs if not result["needs"]).strip("\n")
+        if live:
+            yield replace(cell, source=live)
+        code = _fenced("\n".join(code for code, _ in computed), "python")
+        notice = f"*{say('computed.notice', libraries=libraries)}*"
+        name = f"{cell.id[:55]}-computed" if live and cell.id else cell.id
+        yield Cell("markdown", "\n\n".join([code, notice, *_shown(outputs)]), name)
+
+
+def _commented(code: str, library: str) -> str:
+    return f"{textwrap.indent(code, '# ')}  # {say('computed.left-out', libraries=library)}"
+
+
+def _shown(outputs: Sequence[dict[str, str]]) -> Iterator[str]:
+    text = ""
+    for output in outputs:
+        text += output.get("text", "")
+        if "html" in output:
+            if text.strip():
+                yield _fenced(text, "text")
+            text = ""
+            # Markdown starts again after a blank line.
+            yield "<div>" + re.sub(r"\n\s*\n", "\n", output["html"].strip()) + "</div>"
+    if text.strip():
+        yield _fenced(text, "text")
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return "\n".join([fence + language, text.strip("\n"), fence])
