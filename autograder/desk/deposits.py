@@ -10,7 +10,7 @@ from autograder.course import Course
 from autograder.desk.courses import OpenCourse, explained, scaling_of
 from autograder.grade.classes import absent
 from autograder.grade.filing import Filing
-from autograder.grade.grading import Copies, Graded, grade_class, keep_worksheet
+from autograder.grade.grading import Copies, Graded, configured_sandbox, grade_class, keep_worksheet
 from autograder.grade.pages import spaced
 from autograder.grade.results import NOT_IN_FILE_NAMES
 from autograder.grade.worksheet import Worksheet
@@ -96,7 +96,7 @@ class Deposits:
             student=student,
             out=book.classroom.results(deposit.stage),
             scaling=scaling,
-            confined=not book.settings.config.GradeCopies.get("unconfined", False),
+            sandbox=configured_sandbox(book.settings.config),
             settings=book.settings,
             progress=progress,
         )

@@ -15,6 +15,7 @@ from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.records import REMOVED_FILE, Status
 from autograder.model import CannotGrade
+from autograder.run.sandbox import SANDBOXES, UNCONFINED
 
 WORKSHEET_NOTES = {
     "namesakes": "not filled in, as namesakes cannot be told apart",
@@ -53,7 +54,7 @@ def main(argv: list[str]) -> int:
             worksheet=options.worksheet,
             scaling=Scaling(options.out_of, options.round_up or options.round, bool(options.round_up)),
             jobs=options.jobs,
-            confined=not options.unconfined,
+            sandbox=options.sandbox,
             progress=_show_progress,
         )
     except OSError as error:
@@ -66,6 +67,8 @@ def main(argv: list[str]) -> int:
 
 def notices(graded: Graded) -> Iterator[str]:
     """What the teacher should know that no file of the results says."""
+    if graded.policy.fault:
+        yield f"Graded in WebAssembly, as the Linux sandbox does not work here: {graded.policy.fault}."
     for file in graded.ignored:
         yield f"Ignored, as it is nobody's copy: {file}"
     for change in sorted(graded.changes, key=lambda change: (change.student.name, change.question)):
@@ -178,5 +181,15 @@ def _parser() -> argparse.ArgumentParser:
     rounding = parser.add_mutually_exclusive_group().add_argument
     rounding("--round", metavar="STEP", type=_step, default=0.01, help="in marks.xlsx, for instance to 0.5")
     rounding("--round-up", metavar="STEP", type=_step, help="the same, upwards")
-    add("--unconfined", action="store_true", help="run students' code with all of your own rights")
+    confinement = parser.add_mutually_exclusive_group().add_argument
+    confinement(
+        "--sandbox", choices=SANDBOXES, default="", help="default: linux where it passes a check, else wasm"
+    )
+    confinement(
+        "--unconfined",
+        dest="sandbox",
+        action="store_const",
+        const=UNCONFINED,
+        help="run students' code with all of your own rights",
+    )
     return parser

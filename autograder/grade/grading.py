@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -36,8 +35,7 @@ from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.records import Change, Copy, Refusal, Status, Student
 from autograder.messages import say
 from autograder.model import CannotGrade
-from autograder.run.readable import LIBRARY_FOLDERS
-from autograder.run.sandbox import confining
+from autograder.run.sandbox import UNCONFINED, Policy, confining
 
 # How many copies go into one transaction of the gradebook.
 BATCH = 20
@@ -67,6 +65,7 @@ class Graded:
     kept: Sequence[str]
     outdated: Sequence[str]
     hidden: Sequence[str]
+    policy: Policy
 
     @property
     def may_be_another_class(self) -> bool:
@@ -85,14 +84,14 @@ def grade_class(
     worksheet: Path | None = None,
     scaling: Scaling | None = None,
     jobs: int | None = None,
-    confined: bool = True,
+    sandbox: str = "",
     settings: Any = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Graded:
     """Mark the copies, add them to the class's gradebook and, with `out`, write its results there.
 
     `student` says whose a lone copy is. `settings` is nbgrader's `CourseDirectory`; by default, the class's.
-    `progress` is told how many copies are done, and out of how many.
+    `sandbox` is a kind of `confining()`. `progress` is told how many copies are done, and out of how many.
     """
     assignment, handouts = course.assignment(stage), Handouts.of(course)
     classroom = Classroom.named(course.root, class_name)
@@ -103,11 +102,7 @@ def grade_class(
         )
     # A faulty test cell or scale is refused before any copy is read.
     _ = assignment.tests, [items_of(assignment, question.id) for question in assignment.questions]
-    policy = (
-        confining(_own_packages(assignment), course.root, *private, *filter(None, [out]))
-        if confined
-        else None
-    )
+    policy = confining(_packages(assignment), course.root, *private, *filter(None, [out]), kind=sandbox)
     roster = Worksheet.read(worksheet).roster if worksheet else ()
     with _opened(copies, stage, handouts, roster, student) as (submissions, ignored):
         read: Iterator[tuple[Copy, Work | None]]
@@ -153,7 +148,13 @@ def grade_class(
         filing.kept,
         filing.outdated,
         filing.hidden,
+        policy,
     )
+
+
+def configured_sandbox(config: Any) -> str:
+    """The one that `c.GradeCopies` names in nbgrader's configuration, or ""."""
+    return UNCONFINED if config.GradeCopies.get("unconfined") else str(config.GradeCopies.get("sandbox", ""))
 
 
 def keep_worksheet(worksheet: Path, classroom: Classroom, stage: str) -> None:
@@ -215,13 +216,8 @@ def _collected(student_id: str, path: Path, stack: ExitStack) -> Submission:
         return Submission(student, refusal=refusal, has_key=True)
 
 
-def _own_packages(assignment: Assignment) -> tuple[str, ...]:
-    """What the master imports from outside Python's own folders, as after an editable install."""
+def _packages(assignment: Assignment) -> tuple[str, ...]:
+    """What the master imports from outside Python's own library."""
     code = [slot for slot in assignment.slots if slot.master.kind == "code"]
     packages = {"autograder", *(module.partition(".")[0] for module in course_modules(code))}
-    specs = [find_spec(name) for name in sorted(packages - sys.stdlib_module_names) if name.isidentifier()]
-    return tuple(
-        spec.name
-        for spec in specs
-        if spec and spec.origin and LIBRARY_FOLDERS.isdisjoint(Path(spec.origin).parts)
-    )
+    return tuple(sorted(filter(str.isidentifier, packages - sys.stdlib_module_names)))

@@ -9,13 +9,13 @@ from nbconvert.exporters import Exporter, NotebookExporter
 from nbgrader.converters import NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
-from traitlets import Bool
+from traitlets import Bool, Enum
 from traitlets.config import Config
 
 from autograder.course import Course
 from autograder.grade.command import notices
 from autograder.grade.exchange import configure_exchange
-from autograder.grade.grading import grade_class
+from autograder.grade.grading import configured_sandbox, grade_class
 from autograder.grade.pages import feedback_page
 from autograder.gradebook.book import Book, classroom_of, configure_class, student_folders
 from autograder.gradebook.cells import register
@@ -25,6 +25,7 @@ from autograder.gradebook.people import Member
 from autograder.gradebook.records import REMOVED_FILE
 from autograder.gradebook.scale import follow_scales
 from autograder.model import CannotGrade
+from autograder.run.sandbox import SANDBOXES
 
 # nbgrader's commands and Formgrader work on the class that this variable names.
 CLASS_VARIABLE = "AUTOGRADER_CLASS"
@@ -97,6 +98,7 @@ class GradeCopies(Exporter):
     over them. That loop skips a renamed notebook, and deletes the earlier result of a copy that fails.
     """
 
+    sandbox = Enum(["", *SANDBOXES], "", help="By default, Linux's where it works.").tag(config=True)
     unconfined = Bool(False, help="Run students' code with all of the teacher's rights.").tag(config=True)
 
     def __init__(self, parent: Any, **options: Any) -> None:
@@ -120,8 +122,8 @@ class GradeCopies(Exporter):
                 if unknown := sorted(folders.keys() - {student.id for student in book.nbgrader.students}):
                     raise CannotGrade(f"Not in the gradebook: {', '.join(unknown)}.")
         settings = CourseDirectory(config=self.config, root=self._course.root)
-        name, is_confined = classroom_of(settings).name, not self.unconfined
-        graded = grade_class(course, stage, folders, class_name=name, confined=is_confined, settings=settings)
+        name, sandbox = classroom_of(settings).name, configured_sandbox(self.config)
+        graded = grade_class(course, stage, folders, class_name=name, sandbox=sandbox, settings=settings)
         for row in (row for row in graded.rows if row.student.id in graded.statuses):
             score = (
                 "no mark" if row.score is None else f"{row.score:g} / {course.assignment(stage).maximum:g}"

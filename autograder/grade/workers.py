@@ -24,11 +24,13 @@ from autograder.course.assignment import Assignment, Test
 from autograder.grade.answers import Answers, Work
 from autograder.grade.attempts import HiddenCases, given_cells_fault
 from autograder.grade.handouts import Handouts
+from autograder.grade.lacks import NotingLacks
 from autograder.grade.marks import mark_copy
 from autograder.gradebook.records import Copy, MarkedCopy, Status
 from autograder.messages import say
 from autograder.model import CannotGrade, Casebook
-from autograder.run.sandbox import Policy, Sandbox
+from autograder.run.plan import Runner
+from autograder.run.sandbox import Policy
 
 # Enough copies in waiting for the workers not to idle while nbgrader loads or the gradebook is written.
 COPIES_AHEAD = 32
@@ -40,17 +42,17 @@ def usable_cores() -> int:
 
 @dataclass
 class Marker:
-    """All that marking a copy of this assignment takes. With no `policy`, code runs unconfined."""
+    """All that marking a copy of this assignment takes."""
 
     course: Course
     assignment: Assignment
     handouts: Handouts
-    policy: Policy | None
+    policy: Policy
     seed: str
 
     @cached_property
-    def sandbox(self) -> Sandbox:
-        return Sandbox(self.policy)
+    def sandbox(self) -> Runner:
+        return self.policy.open()
 
     @cached_property
     def _hidden_cases(self) -> dict[str, HiddenCases]:
@@ -78,7 +80,8 @@ class Marker:
         try:
             if self._fault:
                 raise CannotGrade(self._fault)
-            return mark_copy(copy, Answers(work, self.assignment, self.handouts), hidden_cases, self.sandbox)
+            runner, answers = NotingLacks(self.sandbox), Answers(work, self.assignment, self.handouts)
+            return runner.handed_over(mark_copy(copy, answers, hidden_cases, runner), answers)
         except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
             cause = str(error) if isinstance(error, CannotGrade) else repr(error)
             remarks = (*copy.remarks, *work.remarks.lines, say("copy.not-run", cause=cause))

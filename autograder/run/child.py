@@ -39,7 +39,7 @@ def become(folder: str) -> NoReturn:
         streams = FileStreams(folder)
         streams.redirect(b"", merge_stderr=False)
         events = os.open(f"{folder}/events", os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
-        _preload(plan.preload)
+        preload(plan.preload)
         if os.name == "posix":
             _set_limits(plan.limits.memory_mb * 2**20)
         if job["confine"]:
@@ -52,7 +52,7 @@ def become(folder: str) -> NoReturn:
             # A process that the student's code forked has nothing to tell.
             if os.getpid() != me:
                 os._exit(0)
-            os.write(events, json.dumps(event.to_json()).encode() + b"\n")
+            os.write(events, event.to_line())
 
         if isinstance(action := plan.actions[0], RunCommand):
             streams.redirect(action.stdin.encode("utf-8", "surrogateescape"), action.merge_stderr)
@@ -67,7 +67,7 @@ def become(folder: str) -> NoReturn:
         os._exit(1)
 
 
-def _preload(modules: Iterable[str]) -> None:
+def preload(modules: Iterable[str]) -> None:
     for name in modules:
         # The program's own import raises the error again, on the right line.
         with contextlib.suppress(Exception):
@@ -123,7 +123,7 @@ class Watch:
         return os.stat(f"{self._folder}/{name}").st_size
 
 
-def serve(requests: int, replies: int, preload: list[str]) -> NoReturn:
+def serve(requests: int, replies: int, modules: list[str]) -> NoReturn:
     """The warm interpreter (Linux): fork a child for each job, watch it, and clear up after it.
 
     It is told a job's folder and limits, and never reads the code or the input: a child inherits nothing
@@ -134,7 +134,7 @@ def serve(requests: int, replies: int, preload: list[str]) -> NoReturn:
     prctl = ctypes.CDLL(None).prctl
     # Become the parent of any process that a job leaves behind, even in a session of its own.
     prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    _preload(["resource", *preload])
+    preload(["resource", *modules])
     # The first `compile` of a process builds the AST classes, and the first `getsource` the tokenizer's
     # patterns. Each takes as long as several cases.
     compile("", "", "exec")

@@ -62,7 +62,7 @@ def wheels(*requirements: str) -> list[Path]:
 
 
 def kept(name: str, make: Callable[[Path, Path], object]) -> Path:
-    """The cache's folder of that name. The first time, `make(folder, scratch)` fills it, whole or not at all."""
+    """The cache's folder of that name. At first, `make(folder, scratch)` fills it, wholly or not at all."""
     folder = cache_folder() / re.sub(r"[^\w.]+", "-", name)
     if folder.is_dir():
         return folder

@@ -23,6 +23,9 @@ EVENTS_PER_CHECK = 101
 # Shares of the time limit: for a case once the code has looped; for all the rest once it loops twice running.
 AFTER_A_LOOP = 0.1
 WHILE_LOOPING = 0.15
+# WebAssembly has no timer, but its sandbox sends this signal every few milliseconds.
+SIGALRM = 14
+ticks_by_itself = False
 
 
 class Stopwatch:
@@ -147,11 +150,13 @@ def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None
 
     previous_trace = sys.gettrace()
     use_timer = has_timer()
-    if use_timer:
-        previous_handler = signal.signal(signal.SIGALRM, lambda _, frame: check(frame))
-        previous_timer = signal.setitimer(signal.ITIMER_REAL, seconds, TICK_SECONDS)
+    use_signal = use_timer or ticks_by_itself
+    if use_signal:
+        previous_handler = signal.signal(SIGALRM, lambda _, frame: check(frame))
     else:
         sys.settrace(check_now_and_then)
+    if use_timer:
+        previous_timer = signal.setitimer(signal.ITIMER_REAL, seconds, TICK_SECONDS)
     try:
         return action()
     finally:
@@ -160,7 +165,8 @@ def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None
             sys.settrace(previous_trace)
         if use_timer:
             signal.setitimer(signal.ITIMER_REAL, *previous_timer)
-            signal.signal(signal.SIGALRM, previous_handler)
+        if use_signal:
+            signal.signal(SIGALRM, previous_handler)
 
 
 def has_timer() -> bool:

@@ -4,6 +4,7 @@ All of it is plain data, with no path and no descriptor of the host, so a runner
 kind. As JSON, a plan and its events are also the protocol between the grader and a child process.
 """
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -136,22 +137,23 @@ class Event:
     uses     `names` are the notebook's other functions that the tested one calls
     files    what was collected or compiled
     stopped  the process ended inside the action; `outcome` says how. Only the runner writes this one.
+    lacks    `names` say, in words, what the code needed and the runner has not. The same holds.
     """
 
-    kind: Literal["began", "outcome", "uses", "files", "stopped"]
+    kind: Literal["began", "outcome", "uses", "files", "stopped", "lacks"]
     action: int
     line: int = 0
     outcome: Outcome = Outcome()
     names: Sequence[str] = ()
     files: Files = field(default_factory=dict)
 
-    def to_json(self) -> list[Any]:
+    def to_line(self) -> bytes:
         content: Any = self.names
         if self.kind == "outcome":
             content = self.outcome.to_json()
         elif self.kind == "files":
             content = {name: data.decode("latin-1") for name, data in self.files.items()}
-        return [self.kind, self.action, self.line, content]
+        return json.dumps([self.kind, self.action, self.line, content]).encode() + b"\n"
 
     @classmethod
     def from_json(cls, data: Any) -> "Event":

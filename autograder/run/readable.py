@@ -4,6 +4,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Sequence
+from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -36,6 +37,43 @@ def readable_paths(packages: Iterable[str], tools: Iterable[str], private: Itera
     secrets = [path.resolve() for path in private]
     granted = {part for path in wanted if path.exists() for part in _without(path.resolve(), secrets)}
     return sorted(str(path) + "/" * path.is_dir() for path in granted if granted.isdisjoint(path.parents))
+
+
+def outside_libraries(packages: Iterable[str]) -> list[str]:
+    """Those that lie outside Python's own folders, as after an editable install."""
+    return [name for name, origin in _origins(packages) if LIBRARY_FOLDERS.isdisjoint(origin.parts)]
+
+
+def library_samples(packages: Iterable[str]) -> list[Path]:
+    """A file from each place where confined code finds its libraries."""
+    return [origin for _, origin in _origins(["json", "numpy", *packages])]
+
+
+def portable_files(packages: Iterable[str], private: Iterable[Path]) -> dict[str, Path]:
+    """The files of those packages that hold no compiled code, by their path in a folder of libraries."""
+    secrets = [path.resolve() for path in private]
+    files: dict[str, Path] = {}
+    for root in map(Path.resolve, _package_paths(packages)):
+        found = [file for part in _without(root, secrets) for file in _files_in(part)]
+        if not any(file.name.endswith(tuple(EXTENSION_SUFFIXES)) for file in found):
+            files |= {file.relative_to(root.parent).as_posix(): file for file in found}
+    return files
+
+
+def _files_in(path: Path) -> Iterator[Path]:
+    if path.is_symlink() or path.name == "__pycache__":
+        return
+    if not path.is_dir():
+        yield path
+        return
+    for child in sorted(path.iterdir()):
+        yield from _files_in(child)
+
+
+def _origins(packages: Iterable[str]) -> Iterator[tuple[str, Path]]:
+    for package in packages:
+        if (spec := find_spec(package)) and spec.origin:
+            yield package, Path(spec.origin)
 
 
 def _python_paths() -> Iterator[Path]:

@@ -15,7 +15,7 @@ from typing import Any
 from autograder.messages import say
 from autograder.model import OUTPUT, CannotGrade, Outcome, Status
 from autograder.run import child
-from autograder.run.execute import FileStreams, printed
+from autograder.run.execute import FileStreams, Streams, printed
 from autograder.run.languages import PYTHON, Language, language_of
 from autograder.run.plan import Event, Files, Folder, Plan, RunCommand, Runner, RunScript
 from autograder.run.session import Session
@@ -64,7 +64,7 @@ class InProcessRunner(Runner):
             raise CannotGrade(say("program.python-only"))
         events: list[Event] = []
         with tempfile.TemporaryDirectory(prefix="autograder-") as name:
-            laid, start_in = _lay(files, plan, Path(name))
+            laid, start_in = lay(files, plan, Path(name))
             with contextlib.chdir(start_in), contextlib.closing(FileStreams(name)) as streams:
                 Session(str(laid), streams, events.append, child=False).perform(plan)
         return events
@@ -96,7 +96,8 @@ class ProcessRunner(Runner):
             with contextlib.closing(FileStreams(str(folder))) as streams:
                 request = [str(folder), plan.limits.seconds, plan.limits.output_kb * 1024]
                 ending = self._fork(request, plan) if self._forks else self._start_fresh(request)
-                events = _read_events(folder, plan, streams, ending)
+                lines = (folder / "events").read_bytes().splitlines(keepends=True)
+                events = read_events(lines, plan, streams, ending)
             if isinstance(action := plan.actions[0], RunCommand) and action.returns_files:
                 events.append(Event("files", 0, files=dict(Folder(laid))))
             return events
@@ -115,7 +116,7 @@ class ProcessRunner(Runner):
 
     def _write_job(self, files: Files, plan: Plan, folder: Path) -> Path:
         """Returns where the plan's files are."""
-        laid, start_in = _lay(files, plan, folder)
+        laid, start_in = lay(files, plan, folder)
         language, executable = PYTHON, ""
         if isinstance(action := plan.actions[0], RunCommand):
             language = language_of(action.language)
@@ -226,7 +227,7 @@ def _kill_tree(process: "subprocess.Popen[bytes]") -> None:
         process.kill()
 
 
-def _lay(files: Files, plan: Plan, folder: Path) -> tuple[Path, Path]:
+def lay(files: Files, plan: Plan, folder: Path) -> tuple[Path, Path]:
     """Where the plan's files are, and where it starts: a program gets an empty folder, cells their own."""
     laid, empty = folder / "work" / "files", folder / "work" / "empty"
     laid.parent.mkdir()
@@ -246,9 +247,8 @@ def _lay(files: Files, plan: Plan, folder: Path) -> tuple[Path, Path]:
     return laid, laid
 
 
-def _read_events(folder: Path, plan: Plan, streams: FileStreams, ending: Ending) -> list[Event]:
+def read_events(lines: list[bytes], plan: Plan, streams: Streams, ending: Ending) -> list[Event]:
     """The events that are well formed and in order, then `stopped` if the child did not get to the end."""
-    lines = (folder / "events").read_bytes().splitlines(keepends=True)
     events: list[Event] = []
     for line in lines:
         with contextlib.suppress(ValueError, RecursionError):

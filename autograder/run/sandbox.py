@@ -1,10 +1,9 @@
-"""The runner for a class's copies: a bare environment and, by default, Linux's confinement."""
+"""The runners for a class's copies, and the choice between them."""
 
 import os
 import sys
 import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -12,43 +11,91 @@ from pathlib import Path
 from autograder.messages import LANGUAGE_VARIABLE, language
 from autograder.model import CannotGrade
 from autograder.run.languages import Language
-from autograder.run.plan import Plan
+from autograder.run.plan import Plan, Runner, RunScript
 from autograder.run.programs import LIGHT_LIBRARIES
-from autograder.run.readable import readable_paths
+from autograder.run.readable import library_samples, outside_libraries, portable_files, readable_paths
 from autograder.run.runners import Confine, ProcessRunner
+from autograder.run.wasm.runner import Runtime, WasmSandbox
 
+SANDBOXES = ("linux", "wasm")
+UNCONFINED = "none"
 # Imported by name: it needs libraries that only Linux has.
 LINUX = "autograder.run.linux"
 # All that students' code gets of the teacher's environment. Programs do not start without them.
 KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "PATHEXT")
 
+SELF_CHECK = b"""
+import sys
+secret, *libraries = sys.argv[1:]
+for library in libraries:
+    open(library, "rb").read(1)
+open("scratch", "w").close()
+try:
+    open(secret)
+except PermissionError:
+    print("confined")
+"""
+
 
 @dataclass(frozen=True)
 class Policy:
-    """Confined code may import `packages`, wherever they lie, and reads nothing else of `private`."""
+    """In the sandbox of that `kind`, code may import `packages`, and reads nothing else of `private`.
 
+    `fault` says why it is not Linux's, on a Linux machine.
+    """
+
+    kind: str
     packages: tuple[str, ...]
     private: tuple[Path, ...]
+    fault: str = ""
+
+    def open(self) -> Runner:
+        if self.kind == "wasm":
+            return WasmSandbox(Runtime.fetched(), portable_files(self.packages, self.private))
+        return Sandbox(self if self.kind == "linux" else None)
 
 
-def confining(packages: tuple[str, ...], *private: Path) -> Policy:
-    """The policy that also hides the teacher's home and temporary files. Refuses if it cannot hold."""
-    # In some containers, even asking whether Landlock is there is an error.
-    with suppress(OSError):
-        if sys.platform == "linux" and import_module(LINUX).AVAILABLE:
-            return Policy(packages, (*private, Path.home(), Path(tempfile.gettempdir())))
-    raise CannotGrade(
-        "Students' code cannot be confined here: that takes Linux 5.13 or later with Landlock. On Windows, "
-        "grade in WSL 2. If you trust every copy with your files and your network, add --unconfined "
-        "(for nbgrader: c.GradeCopies.unconfined = True in nbgrader_config.py)."
-    )
+def confining(packages: tuple[str, ...], *private: Path, kind: str = "") -> Policy:
+    """It also hides the teacher's home and temporary files. By default, Linux's if that passes its check."""
+    private = (*private, Path.home(), Path(tempfile.gettempdir()))
+    if kind == UNCONFINED:
+        return Policy(kind, packages, private)
+    if kind not in ("", *SANDBOXES):
+        raise CannotGrade(f"The sandbox is {' or '.join(SANDBOXES)}, not {kind}.")
+    linux = Policy("linux", packages, private)
+    fault = "" if kind == "wasm" else _fault_of(linux)
+    if kind != "wasm" and not fault:
+        return linux
+    if kind == "linux":
+        raise CannotGrade(f"The Linux sandbox does not work here: {fault}. Use --sandbox wasm.")
+    # Once, and before any worker needs it.
+    Runtime.fetched()
+    return Policy("wasm", packages, private, fault if sys.platform == "linux" else "")
+
+
+def _fault_of(policy: Policy) -> str:
+    """Landlock may be there and yet deny what it was told to allow, as under /mnt/c in WSL."""
+    try:
+        # In some containers, even asking whether Landlock is there is an error.
+        if sys.platform != "linux" or not import_module(LINUX).AVAILABLE:
+            return "it takes Linux 5.13 or later, with Landlock"
+        with tempfile.NamedTemporaryFile() as secret, Sandbox(policy) as sandbox:
+            arguments = [secret.name, *map(str, library_samples(policy.packages))]
+            events = sandbox.run({"check.py": SELF_CHECK}, Plan([RunScript("check.py", [("", arguments)])]))
+    except (OSError, ImportError, CannotGrade) as error:
+        return str(error).strip().splitlines()[-1]
+    outcome = events[-1].outcome
+    if outcome.crash:
+        return outcome.crash.message
+    return "" if outcome.stdout == "confined\n" else "it let a private file be read"
 
 
 class Sandbox(ProcessRunner):
-    """With no `policy`, code still has its limits and a bare environment, but all the teacher's rights."""
+    """Linux's. With no `policy`, code has its limits and a bare environment, but all the teacher's rights."""
 
     def __init__(self, policy: Policy | None) -> None:
         self._policy = policy
+        self._packages = outside_libraries(policy.packages) if policy else []
         self._readable: dict[Language, list[str]] = {}
         self._home = tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
         self._counter = import_module(LINUX).ProcessCounter(self._home.name) if policy else None
@@ -67,7 +114,7 @@ class Sandbox(ProcessRunner):
 
     def to_preload(self, plan: Plan) -> Sequence[str]:
         # Python must list a folder to find a package in it, and the course folder may not be listed.
-        needed = [LINUX, *self._policy.packages] if self._policy else []
+        needed = [LINUX, *self._packages] if self._policy else []
         # With all the light ones loaded, most copies share one warm interpreter.
         return list(dict.fromkeys([*needed, *LIGHT_LIBRARIES, *plan.preload]))
 
@@ -75,7 +122,5 @@ class Sandbox(ProcessRunner):
         if not (self._policy and self._counter):
             return None
         if language not in self._readable:
-            self._readable[language] = readable_paths(
-                self._policy.packages, language.tools, self._policy.private
-            )
+            self._readable[language] = readable_paths(self._packages, language.tools, self._policy.private)
         return LINUX, "confine", (self._readable[language], self._counter.address, language.processes)

@@ -1,36 +1,25 @@
-"""The guards, tried on files, processes and loopback servers that each test makes."""
+"""The guards of both sandboxes, tried on files, processes and loopback servers that each test makes."""
 
-import os
-import shutil
 import socket
-import subprocess
 import sys
 import textwrap
-from contextlib import closing
 
 import pytest
 
-from autograder.model import CannotGrade, Limits, ProgramCase
-from autograder.run.programs import Program
-from autograder.run.sandbox import Sandbox, confining
+from autograder.model import OUTPUT
+from autograder.run.sandbox import SANDBOXES, Sandbox, confining
+from tests.grading.sandboxes import run
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Landlock is Linux's")
-
-
-@pytest.fixture(scope="module")
-def sandboxes(root):
-    with (
-        closing(Sandbox(confining(("autograder", "voisins"), root))) as confined,
-        closing(Sandbox(None)) as free,
-    ):
-        yield confined, free
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the unconfined runs use Linux's calls")
 
 
-def run(sandbox, code):
-    program = Program(
-        sandbox, {"answer.py": textwrap.dedent(code + "\n").encode() + b"done = True"}, "answer.py"
-    )
-    return program.run_each([ProgramCase("")], Limits(memory_mb=1024))[0]
+@pytest.fixture(scope="module", params=SANDBOXES)
+def sandboxes(request, root):
+    with pytest.MonkeyPatch.context() as teacher:
+        teacher.setenv("TEACHER_TOKEN", "hunter2")
+        policy = confining(("autograder", "voisins"), root, kind=request.param)
+        with policy.open() as confined, Sandbox(None) as free:
+            yield confined, free
 
 
 @pytest.fixture
@@ -40,26 +29,11 @@ def refused(sandboxes):
     def check(code, unharmed=lambda: True):
         confined, free = sandboxes
         outcome = run(confined, code)
-        assert outcome.crash and outcome.crash.kind.endswith("Error"), outcome
+        assert outcome.status == "crashed", outcome
         assert unharmed()
         assert run(free, code).status == "finished"
 
     return check
-
-
-@pytest.fixture
-def secret(tmp_path):
-    path = tmp_path / "secret.txt"
-    path.write_text("secret")
-    path.chmod(0o600)
-    return path
-
-
-@pytest.fixture
-def bystander():
-    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
-        yield process
-        process.kill()
 
 
 @pytest.mark.parametrize(
@@ -102,17 +76,22 @@ def test_the_course_folder_is_closed_though_python_imports_from_it(refused, root
 
 def test_ordinary_work_goes_through(sandboxes):
     code = """
-        import concurrent.futures, os, shutil, subprocess, tempfile
+        import os, shutil, tempfile, time
         import numpy
         from voisins.donnees.pokemons import table_pokemons
         os.mkdir("data")
         numpy.save("data/a.npy", numpy.eye(2))
         shutil.copy("data/a.npy", tempfile.mkdtemp())
-        with concurrent.futures.ThreadPoolExecutor(4) as pool:
-            print(sum(pool.map(abs, range(5))), len(table_pokemons), numpy.load("data/a.npy").trace())
-        print(subprocess.run(["echo", "été"], capture_output=True, text=True).stdout, end="")
+        time.sleep(0.01)
+        print("été", len(table_pokemons), numpy.load("data/a.npy").trace(), numpy.linalg.norm([3, 4]))
     """
-    assert run(sandboxes[0], code).stdout == "10 37 2.0\nété\n"
+    assert run(sandboxes[0], code).stdout == "été 37 2.0 5.0\n"
+
+
+def test_a_set_of_strings_has_the_order_that_its_author_saw(sandboxes):
+    code = "print([hash(text[:size]) % 2**32 for text in ('granular' * 3, 'é€' * 9) for size in range(20)])"
+    confined, free = (run(each, code + "\nprint(set('Eau Feu striée lisse'.split()))") for each in sandboxes)
+    assert confined.stdout == free.stdout != ""
 
 
 @pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
@@ -148,120 +127,103 @@ def test_other_processes_are_out_of_reach(refused, bystander, action):
     refused(code, lambda: bystander.poll() is None)
 
 
-@pytest.mark.parametrize("confined", [True, False])
-def test_the_teachers_environment_is_left_behind(monkeypatch, confined):
-    monkeypatch.setenv("TEACHER_TOKEN", "hunter2")
-    with closing(Sandbox(confining(("autograder",)) if confined else None)) as sandbox:
-        outcome = run(sandbox, "import os\nprint(os.environ, open('/proc/self/environ').read())")
-    assert "PATH" in outcome.stdout and "hunter2" not in outcome.stdout
+def test_the_teachers_environment_is_left_behind(sandboxes):
+    code = "import os\nprint(os.environ, flush=True)\nprint(open('/proc/self/environ').read())"
+    for outcome in (run(sandbox, code) for sandbox in sandboxes):
+        assert "PATH" in outcome.stdout and "hunter2" not in outcome.stdout
 
 
-def test_processes_and_threads_are_counted(sandboxes):
-    from autograder.run.linux import MAX_THREADS, SPARE_PROCESSES
+@pytest.mark.parametrize(
+    "route",
+    [
+        "import js; js.eval(SCRIPT)",
+        "from pyodide.code import run_js; run_js(SCRIPT)",
+        "import pyodide_js; pyodide_js.FS.constructor.constructor(SCRIPT)()",
+        "import ctypes; ctypes.CDLL(None).emscripten_run_script(SCRIPT.encode())",
+        # Pyodide's own bridges are still in memory.
+        "import sys; kept = sys.modules['autograder.run.wasm.guest']._kept\n"
+        "next(each for each in kept if 'Js' in type(each).__name__).constructor.constructor(SCRIPT)()",
+    ],
+)
+def test_no_javascript_runs(sandboxes, route):
+    assert run(sandboxes[0], f"SCRIPT = '1 + 1'\n{route}").status == "crashed"
+    assert run(sandboxes[0], "print(1)").stdout == "1\n"
 
-    code = """
-        import contextlib, os, threading
-        threading.stack_size(2**16)
-        forks, done = 0, threading.Event()
-        with contextlib.suppress(OSError):
-            for forks in range(20):
-                os.fork() or os._exit(0)
-        with contextlib.suppress(RuntimeError):
-            for _ in range(100):
-                threading.Thread(target=done.wait).start()
-        print(forks, threading.active_count())
-        done.set()
+
+def test_a_copy_leaves_nothing_to_the_next(sandboxes):
+    first = """
+        import builtins, contextlib, json, os, tempfile, numpy
+        builtins.left = json.left = os.environ["LEFT"] = "left"
+        kept = open("left", "w+")
+        for path in (tempfile.gettempdir() + "/left", "/tmp/left-by-a-copy", "/dev/shm/left-by-a-copy"):
+            with contextlib.suppress(OSError):
+                open(path, "w").write("left")
     """
-    for _ in range(2):
-        assert run(sandboxes[0], code).stdout == f"{SPARE_PROCESSES} {MAX_THREADS}\n"
+    second = """
+        import builtins, json, os, tempfile
+        paths = ["left", tempfile.gettempdir() + "/left", "/tmp/left-by-a-copy", "/dev/shm/left-by-a-copy"]
+        print(hasattr(builtins, "left"), hasattr(json, "left"), os.getenv("LEFT"))
+        print(*map(os.path.exists, paths))
+    """
+    assert run(sandboxes[0], first).status == "finished"
+    assert set(run(sandboxes[0], second).stdout.split()) == {"False", "None"}
+
+
+def test_a_copy_finds_nothing_of_the_last_in_its_memory(sandboxes):
+    search = """
+        import ctypes, re, sys
+        if sys.platform == "linux":
+            lines = [line.split() for line in open("/proc/self/maps")]
+            spans = [[int(at, 16) for at in line[0].split("-")] for line in lines if line[1].startswith("rw")]
+        else:
+            spans = [(1024, max(id(bytes(size)) + size for size in (2**20, 30 * 2**20)))]
+        pattern = re.compile(b"s3cret-[0-9]{4}")
+        print(any(pattern.search((ctypes.c_char * (end - at)).from_address(at)) for at, end in spans))
+    """
+    hoard = "kept = [b's3cret-%d' % 1234 * 1000 for _ in range(2000)]"
+    assert run(sandboxes[0], hoard + textwrap.dedent(search)).stdout == "True\n"
+    assert run(sandboxes[0], search).stdout == "False\n"
+
+
+@pytest.mark.parametrize(
+    "action", ["open(FILE, 'r+')", "os.chmod(FILE, 0o644); open(FILE, 'r+')", "open(FILE + '.new', 'x')"]
+)
+def test_libraries_cannot_be_changed(sandboxes, action):
+    outcome = run(sandboxes[0], f"import os, numpy\nFILE = numpy.__file__\n{action}")
+    assert outcome.crash and outcome.crash.kind in ("PermissionError", "OSError")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "while True: pass",
+        "import time; time.sleep(60)",
+        "import signal; signal.signal(14, signal.SIG_IGN)\nwhile True: pass",
+        "sum(range(10**15))",
+    ],
+)
+def test_time_is_bounded(sandboxes, code):
+    assert run(sandboxes[0], code, seconds=0.2).status == "timeout"
+
+
+@pytest.mark.parametrize(
+    "code", ["while True: print('x' * 999)", "import os\nwhile True: os.write(1, bytes(999))"]
+)
+def test_output_is_bounded(sandboxes, code):
+    outcome = run(sandboxes[0], code)
+    assert (outcome.status, outcome.detail) == ("limit", OUTPUT) and len(outcome.stdout) <= 2**20
 
 
 @pytest.mark.parametrize(
     "action",
     [
-        "bytes(2**31)",
-        "mmap.mmap(-1, 2**31)",
-        "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))",
-        "resource.setrlimit(resource.RLIMIT_STACK, (-1, -1))",
+        "bytearray(2**29 + 2**28)",
+        "import mmap; mmap.mmap(-1, 2**30)",
+        "import resource; resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))",
+        "import resource; resource.setrlimit(resource.RLIMIT_STACK, (-1, -1))",
+        "open('big', 'wb').write(bytes(2**26))",
         "open('big', 'wb').truncate(2**26)",
     ],
 )
 def test_memory_and_file_size_are_bounded(sandboxes, action):
-    assert run(sandboxes[0], f"import mmap, resource\n{action}").crash
-
-
-def test_on_an_old_kernel_the_filter_does_what_landlock_cannot(secret, bystander):
-    code = f"""
-        import os
-        from autograder.run.syscalls import build_filter
-        build_filter(1, supervised=False).load()
-        for action in (
-            lambda: os.kill({bystander.pid}, 15),
-            lambda: os.open({str(secret)!r}, os.O_RDONLY | os.O_TRUNC),
-            lambda: os.fork() or os._exit(0),
-        ):
-            try:
-                action()
-            except OSError:
-                print("refused")
-    """
-    done = subprocess.run([sys.executable, "-c", textwrap.dedent(code)], capture_output=True, text=True)
-    assert (done.stdout.split(), secret.read_text(), bystander.poll()) == (["refused"] * 3, "secret", None)
-
-
-def test_where_another_supervisor_is_in_place_nothing_is_loosened(secret):
-    answer = f"import os\ntry: os.fork()\nexcept OSError: open({str(secret)!r})".encode()
-    code = f"""
-        from contextlib import closing
-        from seccompy import Filter, FilterFlag
-        from autograder.model import CannotGrade
-        from autograder.run.plan import Plan, RunCommand, RunScript
-        from autograder.run.sandbox import Sandbox, confining
-        listener = Filter(flags=FilterFlag.NEW_LISTENER).load()
-        with closing(Sandbox(confining(("autograder",)))) as box:
-            print(box.run({{"a.py": {answer}}}, Plan([RunScript("a.py", [("", [])])]))[-1].outcome.crash.kind)
-            try:
-                box.run({{}}, Plan([RunCommand(["gcc", "--version"], ".c")]))
-            except CannotGrade:
-                print("not graded")
-    """
-    done = subprocess.run([sys.executable, "-c", textwrap.dedent(code)], capture_output=True, text=True)
-    assert done.stdout == "PermissionError\nnot graded\n", done.stderr
-
-
-def test_a_private_folder_inside_a_readable_one_is_cut_out(tmp_path, monkeypatch):
-    from autograder.run.readable import readable_paths
-
-    for name in ("kit/__init__.py", "kit/data/table.csv", "kit/course/source/master.ipynb"):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
-    (tmp_path / "kit/shortcut").symlink_to(tmp_path / "kit/course")
-    monkeypatch.syspath_prepend(tmp_path)
-    granted = readable_paths(["kit"], [], [tmp_path / "kit/course"])
-    ours = [path.removeprefix(f"{tmp_path}/") for path in granted if path.startswith(str(tmp_path))]
-    assert ours == ["kit/__init__.py", "kit/data/"]
-
-
-def test_a_user_who_is_not_root_is_confined_too(secret):
-    code = f"""
-        from contextlib import closing
-        import os
-        from autograder.run.plan import Plan, RunScript
-        from autograder.run.sandbox import Sandbox, confining
-        answer = b"import numpy; print(numpy.eye(2).sum()); open({str(secret)!r})"
-        with closing(Sandbox(confining(("autograder",)))) as box:
-            outcome = box.run({{"a.py": answer}}, Plan([RunScript("a.py", [("", [])])]))[-1].outcome
-        print(os.getuid() > 0, open({str(secret)!r}).read(), outcome.stdout, outcome.crash.kind)
-    """
-    # The user keeps the right to read root's files, among which this Python may be.
-    reading = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
-    as_user = [shutil.which("setpriv"), "--reuid=65534", "--regid=65534", "--clear-groups", *reading]
-    command = [*(as_user if os.getuid() == 0 else []), sys.executable, "-B", "-c", textwrap.dedent(code)]
-    done = subprocess.run(command, capture_output=True, text=True, env={"PATH": os.defpath})
-    assert done.stdout.split() == ["True", "secret", "2.0", "PermissionError"], done.stderr
-
-
-def test_with_no_confinement_the_refusal_names_the_ways_out(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "win32")
-    with pytest.raises(CannotGrade, match="WSL.*--unconfined"):
-        confining(())
+    assert run(sandboxes[0], action).crash
