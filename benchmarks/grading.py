@@ -1,6 +1,7 @@
 """Time `autograder grade` against `nbgrader autograde` with its own executor, and compare their marks.
 
     python -m benchmarks.grading                    # 60 copies of 05_pipeline, then of 03_vote
+    python -m benchmarks.grading --sandbox wasm     # the same, in WebAssembly
     python -m benchmarks.grading --scale            # 60 and 600 copies, `autograder grade` alone
     python -m benchmarks.grading --looping          # what a copy that loops in every question adds to a run
 
@@ -35,7 +36,7 @@ from autograder.gradebook.autograded import read_marked
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = Path(sys.executable).parent
-TARGET_RATIO = 18
+TARGET_RATIOS = {"linux": 18, "wasm": 3}
 TARGET_LOOPING_SECONDS = 15
 TARGET_MEMORY_MB = 1024
 RIGHT, WRONG, BLANK = 0.55, 0.35, 0.10
@@ -129,8 +130,8 @@ def memory_mb(pid: int) -> float:
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(map(memory_mb, map(int, children.split())))
 
 
-def ours(folder: Path, stage: str, count: int) -> Run:
-    run = timed(lay_course(folder, stage, count), "autograder", "grade", stage)
+def ours(folder: Path, stage: str, count: int, sandbox: str) -> Run:
+    run = timed(lay_course(folder, stage, count), "autograder", "grade", stage, "--sandbox", sandbox)
     print(f"{stage}, {count:3} copies, autograder grade:   {run}", flush=True)
     return run
 
@@ -171,10 +172,10 @@ def with_earlier_solved(source: Path, folder: Path, stage: str, keys: list[Key])
     return {(student, question): marks[f"{student}-{question}", question] for student, question in keys}
 
 
-def compare(scratch: Path, stage: str, count: int) -> bool:
+def compare(scratch: Path, stage: str, count: int, sandbox: str) -> bool:
     timed(lay_course(scratch / "warm", stage, 1, stock=True), "nbgrader", "autograde", stage)
-    timed(scratch / "warm", "autograder", "grade", stage)
-    fast = ours(scratch / "ours", stage, count)
+    timed(scratch / "warm", "autograder", "grade", stage, "--sandbox", sandbox)
+    fast = ours(scratch / "ours", stage, count, sandbox)
     stock = timed(lay_course(scratch / "stock", stage, count, stock=True), "nbgrader", "autograde", stage)
     print(f"{stage}, {count:3} copies, nbgrader autograde: {stock}")
     proposed, retried = exceptions(scratch / "ours", stage)
@@ -184,20 +185,20 @@ def compare(scratch: Path, stage: str, count: int) -> bool:
     for key in different:
         print(f"  {key}: {here.get(key)} here, {there.get(key)} in nbgrader")
     ratio = stock.seconds / fast.seconds
-    print(f"{ratio:.1f} times as fast (target {TARGET_RATIO})")
+    print(f"{ratio:.1f} times as fast (target {TARGET_RATIOS[sandbox]})")
     print(f"{len(different)} of {len(stock.marks)} marks differ")
     print(f"{len(proposed)} were proposed to the teacher, and {len(retried)} come from a retry")
-    return ratio >= TARGET_RATIO and not different
+    return ratio >= TARGET_RATIOS[sandbox] and not different
 
 
-def scale(scratch: Path, stage: str, count: int) -> bool:
-    small, large = (ours(scratch / str(size), stage, size) for size in (count, 10 * count))
+def scale(scratch: Path, stage: str, count: int, sandbox: str) -> bool:
+    small, large = (ours(scratch / str(size), stage, size, sandbox) for size in (count, 10 * count))
     print(f"10 times the copies take {large.seconds / small.seconds:.1f} times as long")
     return large.seconds <= 10 * small.seconds and large.memory_mb < TARGET_MEMORY_MB
 
 
-def looping(scratch: Path, stage: str, count: int) -> bool:
-    plain = ours(scratch / "plain", stage, 1)
+def looping(scratch: Path, stage: str, count: int, sandbox: str) -> bool:
+    plain = ours(scratch / "plain", stage, 1, sandbox)
     course = lay_course(scratch / "looping", stage, 1)
     notebook = json.loads((course / "release" / stage / f"{stage}.ipynb").read_bytes())
     answers = Course(ROOT).assignment(stage).answers
@@ -209,7 +210,8 @@ def looping(scratch: Path, stage: str, count: int) -> bool:
     path = course / "submitted" / "boucle" / stage / f"{stage}.ipynb"
     path.parent.mkdir(parents=True)
     path.write_text(json.dumps(notebook), "utf-8")
-    added = timed(course, "autograder", "grade", stage).cpu_seconds - plain.cpu_seconds
+    run = timed(course, "autograder", "grade", stage, "--sandbox", sandbox)
+    added = run.cpu_seconds - plain.cpu_seconds
     print(f"A copy that loops everywhere adds {added:.1f} s of CPU (target {TARGET_LOOPING_SECONDS})")
     return added <= TARGET_LOOPING_SECONDS
 
@@ -218,13 +220,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("stages", nargs="*", default=["05_pipeline", "03_vote"])
     parser.add_argument("--copies", type=int, default=60)
+    parser.add_argument("--sandbox", choices=TARGET_RATIOS, default="linux")
     parser.add_argument("--scale", dest="measure", action="store_const", const=scale, default=compare)
     parser.add_argument("--looping", dest="measure", action="store_const", const=looping)
     options = parser.parse_args()
     met = []
     for stage in options.stages:
         with tempfile.TemporaryDirectory() as scratch:
-            met.append(options.measure(Path(scratch), stage, options.copies))
+            met.append(options.measure(Path(scratch), stage, options.copies, options.sandbox))
     return 0 if all(met) else 1
 
 

@@ -32,7 +32,7 @@ def prepare() -> None:
     sys.path.remove("")
     sys.excepthook = sys.__excepthook__
     sys.dont_write_bytecode = True
-    time.sleep = _sleep
+    vars(time).update(sleep=_sleep)
     limits.ticks_by_itself = True
     # What is alive now is never collected: freeing an object of JavaScript's is a call through the gate.
     gc.collect()

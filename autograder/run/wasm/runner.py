@@ -121,7 +121,7 @@ class _Deno:
     def ask(self, request: object) -> tuple[str, dict[str, Any]]:
         """What Python told, and how the request ended."""
         assert self._process.stdin and self._process.stdout
-        told = []
+        told: list[str] = []
         with contextlib.suppress(OSError, ValueError):
             self._process.stdin.write(json.dumps(request).encode() + b"\n")
             self._process.stdin.flush()
