@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autograder.messages import say
+from autograder.messages import LANGUAGES, say
 from autograder.model import (
     CannotGrade,
     Case,
@@ -25,6 +25,7 @@ from autograder.model import (
     ProgramCase,
     Step,
 )
+from autograder.retelling import retold, retold_data
 from autograder.values import is_encoded
 from autograder.vpl.casefile import read_cases
 
@@ -98,7 +99,10 @@ def _with_data(casebook: Casebook, path: Path) -> Casebook:
             data = _from_format_1(data)
         elif data["format"] != FORMAT:
             raise CannotGrade(say("cases.other-version", path=path))
+        written_in = data.get("language", LANGUAGES[0])
+        data = retold_data(data, written_in, ("title", "hint", "crashes", "rules", "forbidden"))
         cases = casebook.cases or [_function_case(case) for case in data["cases"]]
+        cases = [replace(case, name=retold(case.name, written_in)) for case in cases]
         if not cases:
             raise CannotGrade(f"{path}, {say('cases.at-line', line=1, cause=say('cases.none'))}.")
         given, forbidden = dict(data["given"]), dict(data["forbidden"])

@@ -35,8 +35,11 @@ def use_language(code: str) -> None:
 
 
 @contextlib.contextmanager
-def speaking(code: str) -> Iterator[None]:
-    """The same, for a while. It holds for every thread."""
+def speaking(code: str | None) -> Iterator[None]:
+    """The same, for a while, and in every thread. None changes nothing."""
+    if code is None:
+        yield
+        return
     before = os.environ.get(LANGUAGE_VARIABLE)
     use_language(code)
     try:
@@ -103,6 +106,18 @@ def wordings(message_id: str) -> tuple[str, str]:
     return (one, many) if one != message_id else (_catalogue().gettext(message_id),) * 2
 
 
+def in_every_language(message_id: str) -> list[str]:
+    """For text that is read back, and may have been written in another language than today's."""
+    return [_catalogue_of(code).gettext(message_id) for code in LANGUAGES]
+
+
+def sentences_of(code: str) -> Iterator[tuple[str, int | None, str]]:
+    """A whole catalogue: each id, which of its forms this is if it has a plural, and the text."""
+    for key, text in vars(_catalogue_of(code))["_catalog"].items():
+        if key:
+            yield (*key, text) if isinstance(key, tuple) else (key, None, text)
+
+
 def knows(message_id: str) -> bool:
     return _catalogue().gettext(message_id) != message_id
 
@@ -141,4 +156,4 @@ def _catalogue() -> gettext.NullTranslations:
 
 @cache
 def _catalogue_of(code: str) -> gettext.NullTranslations:
-    return gettext.translation("autograder", LOCALES, [code, LANGUAGES[0]])
+    return gettext.translation("autograder", LOCALES, [code])

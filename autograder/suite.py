@@ -14,7 +14,7 @@ from autograder import values
 from autograder.casebook import canonical_name, find_casebook, find_cases, read_casebook
 from autograder.diagnosis import diagnose
 from autograder.judge import Judged, case_results, judge, refusal
-from autograder.messages import say
+from autograder.messages import language_code, say, speaking
 from autograder.model import CannotGrade, Casebook, Limits, Outcome, ProgramCase, Report, Score
 from autograder.run.functions import call_function, functions_used
 from autograder.run.languages import PROGRAM_SUFFIXES, language_of
@@ -65,6 +65,7 @@ class TestSuite:
         TestSuite("tri.py", cases="tri.cases", compare="vpl", timeout=2).run()
 
     `timeout` (seconds), `memory_mb` and `output_kb` are the limits of each case.
+    `lang` is the report's language, "fr", "en" or "pt"; by default, the course's.
     """
 
     __test__ = False  # Not a class for pytest to collect.
@@ -78,8 +79,10 @@ class TestSuite:
         timeout: float = Limits.seconds,
         memory_mb: int = Limits.memory_mb,
         output_kb: int = Limits.output_kb,
+        lang: str | None = None,
     ) -> None:
         self.target = target
+        self.lang = lang
         self.cases = cases
         self.compare = compare
         self.limits = Limits(timeout, memory_mb, output_kb)
@@ -93,11 +96,23 @@ class TestSuite:
         if history.kernel():
             jupyter.show_by_end_of_cell(report)
         elif sys.platform != "emscripten":
-            print_report(report)
+            with speaking(report.lang):
+                print_report(report)
         return report
 
     def evaluate(self) -> jupyter.ShownReport:
         """Test, and show nothing."""
+        try:
+            lang = None if self.lang is None else language_code(self.lang)
+        except CannotGrade as error:
+            return jupyter.ShownReport("lang", error=str(error))
+        with speaking(lang):
+            report = self._report()
+        return jupyter.ShownReport(
+            **vars(report), sources=self._sources(), find_sources=self._sources, lang=lang
+        )
+
+    def _report(self) -> Report:
         name = str(getattr(self.target, "__name__", self.target))
         try:
             self._check_options()
@@ -115,7 +130,7 @@ class TestSuite:
             if history.kernel():
                 raise jupyter.Interrupted from None
             raise
-        return jupyter.ShownReport(**vars(report), sources=self._sources(), find_sources=self._sources)
+        return report
 
     def _sources(self) -> list[Source]:
         """The code that a test would be about now, in a notebook."""

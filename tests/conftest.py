@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from autograder.messages import LANGUAGE_VARIABLE
+
 ROOT = Path(__file__).parents[1]
 
 settings.register_profile(
@@ -27,6 +29,13 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip is a failure in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def own_language():
+    """A test that chooses a language leaves none for the next."""
+    yield
+    os.environ.pop(LANGUAGE_VARIABLE, None)
 
 
 @pytest.fixture(scope="session")

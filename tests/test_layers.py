@@ -18,6 +18,7 @@ STUDENT_SIDE = [
     "values",
     "model",
     "messages",
+    "retelling",
     "forms",
     "run",
     "vpl",
@@ -119,8 +120,8 @@ def test_every_id_has_a_sentence_and_every_sentence_is_said(catalogue):
 
 
 def test_no_french_sentence_is_left_in_the_code():
-    # Moodle's own column names are a format, and Capytale's writer is documented for students.
-    allowed = ("worksheet.py", "in_browser.py")
+    # Moodle's own column names are a format.
+    allowed = ("worksheet.py",)
     french = [
         (path.name, text)
         for path in MODULES

@@ -12,6 +12,7 @@ from autograder.authoring.search import HAND_SIZE, Found, Search
 from autograder.casebook import FOLDER, FORMAT, case_key
 from autograder.course import Course
 from autograder.course.scales import check_scales
+from autograder.messages import LANGUAGES, language
 from autograder.model import Case, CaseNote, FunctionCase, ProgramCase
 from autograder.vpl.casefile import format_cases
 
@@ -85,6 +86,7 @@ def _data(search: Search) -> dict[str, Any]:
     exercise, cases = bench.exercise, [each.case for each in found]
     return {
         "format": FORMAT,
+        **({} if language() == LANGUAGES[0] else {"language": language()}),
         "points": bench.master.points(exercise.name),
         "forbidden": dict(exercise.forbidden),
         "given": bench.given,

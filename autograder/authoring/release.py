@@ -15,7 +15,7 @@ from autograder.authoring import Exercise
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.course.assignment import BLANK_LINE, Assignment, Role
-from autograder.messages import number, say
+from autograder.messages import LANGUAGES, language, number, say
 from autograder.model import CannotGrade, Guide
 from autograder.notebook import Cell, as_python, read_notebook
 from autograder.run.inspection import names_read
@@ -23,7 +23,10 @@ from autograder.score import checklist
 from autograder.show.kernels import prepare_kernels
 
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
-STATED_POINTS = re.compile(r"^##+ .*\((?P<stated>(?P<points>\d+([.,]\d+)?)\spoints?)\) *$", re.MULTILINE)
+STATED_POINTS = re.compile(
+    r"^##+ .*\((?P<stated>(?P<points>\d+([.,]\d+)?)\s(points?|pontos?))\) *$", re.MULTILINE
+)
+GRADER_IMPORT = re.compile(r"^(?=(from|import) autograder\b)", re.MULTILINE)
 
 
 class ClearToBlanks(ClearSolutions):  # type: ignore[misc]
@@ -85,6 +88,17 @@ class PrintScales(NbGraderPreprocessor):  # type: ignore[misc]
         return nb, resources
 
 
+class StateLanguage(NbGraderPreprocessor):  # type: ignore[misc]
+    """A notebook leaves the course's folder, so it names the language where it imports the grader."""
+
+    def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
+        is_students = cell.metadata.get("nbgrader", {}).get("solution")
+        if language() != LANGUAGES[0] and cell.cell_type == "code" and not is_students:
+            lines = f'import autograder\nautograder.use_language("{language()}")\n'
+            cell.source = GRADER_IMPORT.sub(lines, cell.source, count=1)
+        return cell, resources
+
+
 def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
     maximum, slot = assignment.points(exercise.name), assignment.answers.get(exercise.name)
     if not (maximum and slot):
@@ -114,6 +128,7 @@ def configure_release(c: Config, root: Path) -> None:
         ClearTraces,
         StatePoints,
         PrintScales,
+        StateLanguage,
         *(ClearToBlanks if step is ClearSolutions else step for step in stock),
     ]
     # release/ is committed, so it always exists, and nbgrader would otherwise skip the assignment.

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.casebook import FOLDER, canonical_name, read_casebook
-from autograder.course.capytale import MODULE_IMPORT, exported
+from autograder.course.capytale import MODULE_IMPORT, every_export
 from autograder.model import CannotGrade, Casebook, Limits
 from autograder.notebook import Cell, NotANotebook, Notebook, as_python, headings, read_notebook
 from autograder.run.execute import run_trusted
@@ -80,7 +80,7 @@ class Slot:
     @cached_property
     def texts(self) -> set[str]:
         """What the cell holds when nobody has touched it."""
-        texts = [self.released, exported(replace(self.master, source=self.released))]
+        texts = [self.released, *every_export(replace(self.master, source=self.released))]
         return {text.strip() for text in (texts if self.is_answer else [*texts, self.master.source])}
 
     def is_untouched(self, cell: Cell) -> bool:

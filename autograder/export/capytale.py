@@ -11,10 +11,10 @@ from typing import Any
 from autograder.casebook import FOLDER, case_files
 from autograder.course import Course
 from autograder.course.assignment import Assignment
-from autograder.course.capytale import MODULE, WRITER, exported
+from autograder.course.capytale import MODULE, exported
 from autograder.export import bundle, in_browser
 from autograder.export.computed import with_computed_cells
-from autograder.messages import say
+from autograder.messages import language, say
 from autograder.model import CannotGrade
 from autograder.notebook import Cell
 
@@ -34,10 +34,11 @@ import zipfile
 _ARCHIVE = """
 {archive}"""
 
-_home = tempfile.mkdtemp(prefix="cours-")
+_home = tempfile.mkdtemp(prefix="course-")
 zipfile.ZipFile(io.BytesIO(base64.b64decode(_ARCHIVE))).extractall(_home)
 sys.path.insert(0, _home)
-ecrire_fichier = importlib.import_module("{helpers}").ecrire_fichier
+importlib.import_module("autograder").use_language("{language}")
+{writer} = importlib.import_module("{helpers}").write_file
 '''
 
 
@@ -47,17 +48,21 @@ def stage_files(course: Course, assignment: Assignment) -> dict[str, str]:
     from autograder.authoring.release import released_cells
 
     root, stage = course.root, assignment.stage
-    originals = {f"{stage}_devoir.ipynb": released_cells(root, stage)}
+    originals = {f"{stage}{say('capytale.assignment')}.ipynb": released_cells(root, stage)}
     _check_packages(root, stage, _imports(originals))
     if stage in course.lessons:
-        name, lesson = f"{stage}_cours.ipynb", course.lesson(stage)
+        name, lesson = f"{stage}{say('capytale.lesson')}.ipynb", course.lesson(stage)
         downloaded = _PACKAGES & {module.partition(".")[0] for module in _imports({name: lesson.cells})}
         originals = {name: with_computed_cells(course, lesson, downloaded).cells, **originals}
     files = bundle.library(root, [in_browser.__name__, "autograder.suite", *_imports(originals)])
     for name in assignment.answers:
         files |= {f"autograder/{FOLDER}/{file.name}": file.read_bytes() for file in case_files(root, name)}
     loader = _LOADER.format(
-        purpose=say("capytale.module", stage=stage), archive=bundle.packed(files), helpers=in_browser.__name__
+        purpose=say("capytale.module", stage=stage),
+        archive=bundle.packed(files),
+        helpers=in_browser.__name__,
+        language=language(),
+        writer=say("capytale.writer"),
     )
     return {**{name: _notebook(cells) for name, cells in originals.items()}, ATTACHED: loader}
 
@@ -87,8 +92,9 @@ def _check_packages(root: Path, stage: str, imported: set[str]) -> None:
 def _notebook(cells: list[Cell]) -> str:
     """nbformat 4.2, as Capytale saves it. The first code cell loads the attached file."""
     cells = [replace(cell, source=exported(cell)) for cell in cells]
-    writes = any(cell.source.startswith(f"{WRITER}(") for cell in cells)
-    loading = f"from {MODULE} import {WRITER}" if writes else f"import {MODULE}"
+    writer = say("capytale.writer")
+    writes = any(cell.source.startswith(f"{writer}(") for cell in cells)
+    loading = f"from {MODULE} import {writer}" if writes else f"import {MODULE}"
     first = next((cell for cell in cells if cell.kind == "code"), None)
     saved: list[dict[str, Any]] = []
     for cell in cells:

@@ -10,7 +10,7 @@ from autograder.course import Course
 from autograder.course.assignment import Role
 from autograder.export.capytale import ATTACHED, stage_files
 from autograder.export.vpl import SCRIPT, activity_files, seconds_needed
-from autograder.messages import say
+from autograder.messages import in_every_language
 from autograder.model import CannotGrade
 from autograder.vpl.matching import COMPARISONS
 
@@ -54,7 +54,8 @@ def _export_vpl(course: Course, name: str, compare: str, out: Path | None) -> No
         "  4. Execution options: allow evaluation and automatic grading; leave the evaluator unset.\n"
         f"  5. Maximum execution time: {seconds_needed(casebook.program_cases)} s or more."
     )
-    if references := re.findall(say("vpl.course-reference"), files[page], re.IGNORECASE):
+    reference = "|".join(in_every_language("vpl.course-reference"))
+    if references := re.findall(reference, files[page], re.IGNORECASE):
         print(f"Reread the statement: it refers to the course ({', '.join(dict.fromkeys(references))}).")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from autograder.messages import say
 
 
-def ecrire_fichier(nom: str, texte: str) -> None:
-    """Enregistre `texte` dans le fichier `nom`, comme le fait %%writefile dans Jupyter."""
-    Path(nom).write_text(texte.removeprefix("\n"), encoding="utf-8")
-    print(say("capytale.saved", file=nom))
+def write_file(name: str, text: str) -> None:
+    """Students call it by its name in their language."""
+    Path(name).write_text(text.removeprefix("\n"), encoding="utf-8")
+    print(say("capytale.saved", file=name))

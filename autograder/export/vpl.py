@@ -12,7 +12,7 @@ from autograder.casebook import FOLDER, case_files
 from autograder.course.assignment import Assignment
 from autograder.course.capytale import without_links
 from autograder.export import bundle
-from autograder.messages import say
+from autograder.messages import in_every_language, language, say
 from autograder.model import CannotGrade, Casebook, ProgramCase
 from autograder.notebook import Cell
 from autograder.vpl.casefile import MAX_INPUT_LINE_BYTES, format_cases
@@ -21,20 +21,22 @@ SCRIPT = "vpl_evaluate.sh"
 # VPL's own evaluators give each case an equal share of whole seconds, and type a line of input in 5 ms.
 _SECONDS_PER_CASE = 2
 _SECONDS_PER_LINE = 0.006
-_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-ZÀÉ*`])")
+_SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-ZÀ-Ý*`])")
 _FENCED = re.compile(r"(^```.*?^```)", re.MULTILINE | re.DOTALL)
 # The `__main__` of `vpl_execution`. It unpacks the judge, whose child processes import from real files.
 _MAIN = b"""\
 import os, sys, tempfile, zipfile
 
-archive, name, compare = sys.argv
+archive, name, compare, language = sys.argv
 with tempfile.TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as folder:
     with zipfile.ZipFile(archive) as packed:
         packed.extractall(folder)
     os.remove(archive)
     sys.path[0] = folder
     from autograder.export.vpl_judge import evaluate
+    from autograder.messages import use_language
 
+    use_language(language)
     print(evaluate(folder, name, compare))
 """
 
@@ -52,7 +54,12 @@ def activity_files(assignment: Assignment, casebook: Casebook) -> dict[str, str]
     hints = [file for file in case_files(assignment.root, name) if file.suffix == ".json"]
     judge |= {f"{FOLDER}/{file.name}": file.read_bytes() for file in hints}
     script = Path(__file__).with_name(SCRIPT).read_text(encoding="utf-8")
-    blanks = {"NAME": name, "COMPARE": casebook.compare, "ARCHIVE": bundle.packed(judge)}
+    blanks = {
+        "NAME": name,
+        "COMPARE": casebook.compare,
+        "LANGUAGE": language(),
+        "ARCHIVE": bundle.packed(judge),
+    }
     blanks |= {"NO_PYTHON": shlex.quote(say("vpl.no-python")), "NO_CASES": shlex.quote(say("vpl.no-cases"))}
     file = cells[position].written_file
     return {
@@ -73,7 +80,7 @@ def _check_limits(name: str, cases: Sequence[ProgramCase]) -> None:
     for case in cases:
         if any(len(line) > MAX_INPUT_LINE_BYTES for line in case.input.encode().split(b"\n")):
             raise CannotGrade(
-                f"{name}, case « {case.name} »: VPL would cut an input line at {MAX_INPUT_LINE_BYTES} bytes"
+                f"{name}, case {case.name!r}: VPL would cut an input line at {MAX_INPUT_LINE_BYTES} bytes"
             )
 
 
@@ -106,7 +113,7 @@ def _statement_cells(name: str, cells_above: Sequence[Cell]) -> list[str]:
 
 
 def _without_notebook(prose: str) -> str:
-    about_the_notebook = re.compile(say("vpl.notebook-words"), re.IGNORECASE)
+    about_the_notebook = re.compile("|".join(in_every_language("vpl.notebook-words")), re.IGNORECASE)
     lines = []
     for line in prose.split("\n"):
         kept = [sentence for sentence in _SENTENCE_END.split(line) if not about_the_notebook.search(sentence)]

@@ -11,18 +11,18 @@ from functools import cached_property
 from pathlib import PureWindowsPath
 
 from autograder.course.assignment import Role, Slot, code_lines
-from autograder.course.capytale import MODULE_IMPORT, WRITER
+from autograder.course.capytale import ANY_WRITER, MODULE_IMPORT
 from autograder.grade.layout import Placed
 from autograder.messages import say
 from autograder.notebook import as_python
 from autograder.run.inspection import compiles, parse
 
-LOOKS_LIKE_CODE = re.compile(rf"^(def \w+\(|%%writefile |{WRITER}\()", re.MULTILINE)
+LOOKS_LIKE_CODE = re.compile(rf"^(def \w+\(|%%writefile |{ANY_WRITER}\()", re.MULTILINE)
 FENCED_CODE = re.compile(r"^```.*\n((?s:.*?))^```[ \t]*$", re.MULTILINE)
 # Wider than what IPython accepts: anywhere in the cell, and mistyped.
 FILE_HEADER = re.compile(r"^[ \t]*%%? ?(?:writefile|file)\b[ \t]*([^\n]*)\n?", re.MULTILINE | re.IGNORECASE)
 CAPYTALE_FILE = re.compile(
-    rf"""^{WRITER}\(\s*["'](?P<name>[^"'\n]+)["'],\s*r?(?P<quotes>'''|\"\"\")\n?""", re.MULTILINE
+    rf"""^{ANY_WRITER}\(\s*["'](?P<name>[^"'\n]+)["'],\s*r?(?P<quotes>'''|\"\"\")\n?""", re.MULTILINE
 )
 EXPORTED_WRITEFILE = re.compile(r"^get_ipython\(\)\.run_cell_magic(\('writefile', .*\))$", re.MULTILINE)
 TEST_CALL = re.compile(r"^(TestSuite\(.*\)|from autograder import TestSuite)[ \t]*$", re.MULTILINE)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from autograder.course import Course
 from autograder.course.assignment import Assignment, Role
+from autograder.messages import in_every_language
 from autograder.model import CannotGrade
 from autograder.notebook import Cell
 
@@ -48,10 +49,8 @@ class Handouts:
 
     def has_file(self, stem: str) -> bool:
         """Whether a student's folder has a file of this very name."""
-        notebooks = {
-            "00_sommaire",
-            *(stage + end for stage in self.stages for end in ("", "_cours", "_devoir")),
-        }
+        ends = ["", *in_every_language("capytale.lesson"), *in_every_language("capytale.assignment")]
+        notebooks = {"00_sommaire", *(stage + end for stage in self.stages for end in ends)}
         return stem in notebooks or _name_words(stem) in map(_name_words, self.keywords)
 
     def program(self, stem: str) -> str:

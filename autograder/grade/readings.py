@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course.assignment import Assignment, Role, Slot, Test, code_lines
-from autograder.course.capytale import MODULE, MODULE_IMPORT, WRITER
+from autograder.course.capytale import MODULE, MODULE_IMPORT, WRITERS
 from autograder.grade.answers import Answers, defined_name
 from autograder.grade.archives import latest
 from autograder.grade.blocks import Block, Statement
@@ -21,9 +21,11 @@ from autograder.run.plan import Files, is_plain
 MOST_PIECES = 6
 # What a copy from Capytale needs of the module that was attached to it.
 CAPYTALE_MODULE = f"""\
-def {WRITER}(name, text):
+def _write(name, text):
     with open(name, "w", encoding="utf-8") as file:
         file.write(text.removeprefix("\\n"))
+
+{" = ".join(WRITERS)} = _write
 """
 
 
@@ -54,8 +56,9 @@ def as_run(answers: Answers) -> Reading:
     placed = answers.work.placed
     tests = {place_of(test.slot, placed): test for test in answers.assignment.tests}
     steps: list[Code | Test] = []
-    if any(WRITER in item.cell.source or MODULE_IMPORT.search(item.cell.source) for item in placed):
-        steps.append(Code(f"from {MODULE} import {WRITER}"))
+    code = "\n".join(item.cell.source for item in placed)
+    if MODULE_IMPORT.search(code) or any(writer in code for writer in WRITERS):
+        steps.append(Code(f"from {MODULE} import {', '.join(WRITERS)}"))
     for place, item in enumerate(placed):
         if code := _code_of(item, answers):
             steps.append(code)

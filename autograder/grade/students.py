@@ -24,7 +24,11 @@ CAPYTALE_REPORT = ("rapport.txt",)
 # Not gradable, but plainly somebody's copy: they get a row that says so.
 MISTAKEN_SUFFIXES = {".pdf", ".html", ".docx", ".odt", ".rar", ".7z"}
 # What editors, the course and hurried students call a file or a folder.
-ANYBODYS = re.compile(r"(untitled|notebook|main|travail|devoir|copie|copy|archive)[ _-]?\d*", re.IGNORECASE)
+ANYBODYS = re.compile(
+    r"(untitled|notebook|main|archive|copy|homework|assignment|submission"
+    r"|travail|devoir|copie|trabalho|tarefa|entrega|arquivo)[ _-]?\d*",
+    re.IGNORECASE,
+)
 
 
 @dataclass

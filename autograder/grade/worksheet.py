@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder.grade.classes import Enrolled, match_roster
 from autograder.grade.rows import Row, as_csv
-from autograder.messages import number, say, unaccented
+from autograder.messages import in_every_language, number, say, unaccented
 from autograder.model import CannotGrade
 
 LARGEST_SHEET = 20 * 2**20
@@ -162,7 +162,8 @@ class Worksheet:
         if self.headers.comment in self.columns:
             earlier = self._get(record, self.headers.comment)
             signature = say("worksheet.signature")
-            own = re.sub(rf"\s*\[{re.escape(signature)}[^\]]*\]", "", earlier)
+            signed = "|".join(map(re.escape, in_every_language("worksheet.signature")))
+            own = re.sub(rf"\s*\[(?:{signed})[^\]]*\]", "", earlier)
             ours = f"[{signature} {escape(text, quote=False).replace(']', ')')}]"
             record[self.columns.index(self.headers.comment)] = f"{own} {ours}".strip()
 

@@ -9,7 +9,7 @@ from autograder.course.assignment import Assignment, Role, Slot, code_lines
 from autograder.grade.blocks import LOOKS_LIKE_CODE
 from autograder.grade.handouts import SHORTEST_LINE
 from autograder.grade.layout import Placed, Remarks, line_owners
-from autograder.messages import listed, say
+from autograder.messages import in_every_language, listed, say
 from autograder.notebook import Cell, as_python
 from autograder.run.inspection import parse
 
@@ -156,5 +156,7 @@ def _has_grown(item: Placed, statement: Slot) -> bool:
 
 def _without_stub(text: str, slot: Slot) -> str:
     # Copies of the first release have another stub, and may have lost the checksum that tells it.
-    stub = {line.strip() for line in [*slot.released.split("\n"), say("stub.first-text")] if line.strip()}
+    # Others were handed out before the course's language was set.
+    stubs = [slot.released, *in_every_language("stub.first-text"), *in_every_language("stub.text")]
+    stub = {line.strip() for each in stubs for line in each.split("\n") if line.strip()}
     return "\n".join(line for line in text.split("\n") if line.strip() not in stub).strip()

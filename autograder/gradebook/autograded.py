@@ -13,12 +13,19 @@ from typing import Any
 from autograder.course.assignment import Assignment, Role, Slot
 from autograder.course.scales import closed_cell
 from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status, Student
+from autograder.messages import LANGUAGES, language
 from autograder.model import Report
+from autograder.retelling import retold_data
 from autograder.show.html import render_html
 
 KEY = "autograder"
 IS_FENCED = "autograder_fenced"
 PICTURES_OF = "pictures_of"
+# The keys of the stored marks that hold sentences.
+SENTENCES = (
+    *("remarks", "look", "notes", "flag", "header", "step_titles"),
+    *("name", "rule", "detail", "hint", "title", "why", "doubt"),
+)
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 # Formgrader shows Markdown with its HTML, links and images, in the teacher's own session.
 ACTIVE_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])|\\(?=href|url|require)")
@@ -65,6 +72,7 @@ def read_marked(path: Path) -> MarkedCopy | None:
 
 
 def _restored_marks(kept: dict[str, Any]) -> MarkedCopy:
+    kept = retold_data(kept, kept.get("language", LANGUAGES[0]), SENTENCES)
     copy = Copy(
         Student(**kept["student"]),
         Status(kept["status"]),
@@ -85,6 +93,7 @@ def _stored_marks(marked: MarkedCopy) -> dict[str, Any]:
         for mark in marked.marks
     ]
     return {
+        "language": language(),
         "student": vars(copy.student),
         "status": copy.status,
         "remarks": copy.remarks,

@@ -16,7 +16,8 @@ from autograder.gradebook.cells import empty_rows, master_cells, register
 from autograder.gradebook.entries import Entry
 from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status, Student
 from autograder.gradebook.tables import Aside, HandIn, Ticks, Version
-from autograder.messages import number, say
+from autograder.messages import language, number, say
+from autograder.retelling import retold
 from autograder.score import points
 
 # A term of several classes, so that the desk reads no notebook twice.
@@ -122,7 +123,7 @@ class Ledger:
         """The grader's own marks and reports, for a student who has an entry."""
         path = self.path(student_id)
         facts = path.stat() if path.is_file() else None
-        marked = facts and _read_marked(path, facts.st_mtime_ns, facts.st_ino, facts.st_size)
+        marked = facts and _read_marked(path, language(), facts.st_mtime_ns, facts.st_ino, facts.st_size)
         if marked:
             return marked
         student = Student(student_id, student_id)
@@ -147,13 +148,13 @@ class Ledger:
         if entry:
             marked = self.as_graded(member.id)
         else:
-            remarks = tuple(hand_in.remarks) if hand_in else (say("copy.no-file"),)
+            remarks = tuple(map(retold, hand_in.remarks)) if hand_in else (say("copy.no-file"),)
             marked = MarkedCopy(Copy(Student(member.id, member.name), Status.MISSING, remarks))
-        look = [*marked.copy.look, *(hand_in.look if hand_in else ())]
+        look = [*marked.copy.look, *map(retold, hand_in.look if hand_in else ())]
         if member.doubted == self.stage:
             look.append(say("look.namesake"))
         copy = replace(marked.copy, student=self._student(member, marked.copy.student), look=tuple(look))
-        settled = tuple(hand_in.settled) if hand_in else ()
+        settled = (*hand_in.settled, *map(retold, hand_in.settled)) if hand_in else ()
         if entry is None:
             return MarkedCopy(copy, settled=settled)
         graded = {mark.question: mark for mark in marked.marks}
@@ -176,7 +177,7 @@ class Ledger:
 
 
 @lru_cache(NOTEBOOKS_IN_MEMORY)
-def _read_marked(path: Path, *_state: int) -> MarkedCopy | None:
+def _read_marked(path: Path, *_state: object) -> MarkedCopy | None:
     return autograded.read_marked(path)
 
 

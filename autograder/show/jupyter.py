@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from autograder.messages import say
+from autograder.messages import say, speaking
 from autograder.model import Report
 from autograder.score import points
 from autograder.show import history
@@ -30,17 +30,20 @@ class ShownReport(Report):
 
     sources: Sequence[Source] = ()
     find_sources: Callable[[], Sequence[Source]] = list
+    lang: str | None = None
 
     def __str__(self) -> str:
-        return render_text(self)
+        with speaking(self.lang):
+            return render_text(self)
 
     def _repr_html_(self) -> str:
         if self in _unshown:
             _unshown.remove(self)
-        if reasons := outdated(self.sources):
-            notice = banner("neutral", "<br>".join(f"⚠️ {escape(reason)}" for reason in reasons))
-            return f'<div class="autograder-report" role="status">{notice}</div>'
-        return following(render_html(self) + _warning(self), self.sources)
+        with speaking(self.lang):
+            if reasons := outdated(self.sources):
+                notice = banner("neutral", "<br>".join(f"⚠️ {escape(reason)}" for reason in reasons))
+                return f'<div class="autograder-report" role="status">{notice}</div>'
+            return following(render_html(self) + _warning(self), self.sources)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(_score_text(self) if history.kernel() else repr(self))
@@ -71,7 +74,7 @@ def show_by_end_of_cell(report: ShownReport) -> None:
     _reports[history.running_cell()] = report
     # *Validate* shows a cell's errors alone. With none, it calls any lost point "Partial credit".
     if os.environ.get("NBGRADER_VALIDATING") and report.points and not report.all_passed:
-        print(render_text(report), file=sys.stderr)
+        print(report, file=sys.stderr)
 
 
 def current_report(test_cell: str) -> ShownReport | None:

@@ -10,7 +10,6 @@ import json
 import linecache
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -109,7 +108,6 @@ def _file_fate(source: Source) -> str:
     return "failed" if last.has_failed else ""
 
 
-@cache
 def sources_script() -> str:
     """`sources.js`, with its sentences."""
     sentences = json.dumps({reason: say(f"stale.{reason}") for reason in REASONS})

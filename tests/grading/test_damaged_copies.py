@@ -507,7 +507,7 @@ def test_each_kind_of_copy_gets_its_right_mark(tmp_path, stage, make_kinds, full
     assert 0 < partial < full
     scores = {"full": full, "partial": partial, "one wrong": partial}
     report = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    to_look_at = report.partition('<section id="a-regarder">')[2].partition("</section>")[0]
+    to_look_at = report.partition('<section id="to-look-at">')[2].partition("</section>")[0]
     surprises = {}
     for name, kind in kinds.items():
         row = rows[name]

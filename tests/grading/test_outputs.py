@@ -39,7 +39,7 @@ def test_the_sample_class(tmp_path):
     first_topic = words(report.split('<div class="topic">')[1])
     assert first_topic.startswith("4 sur 14 Le vote EP07_06 à égalité de voix")
     assert sorted(re.findall(r"Élève (\d+)", first_topic)) == ["02", "06", "09", "13"]
-    to_look_at = words(report.partition('<section id="a-regarder">')[2].partition("</section>")[0])
+    to_look_at = words(report.partition('<section id="to-look-at">')[2].partition("</section>")[0])
     assert re.findall(r"Élève (\d+)", to_look_at) == ["11", "15", "16", "17"]
     results = read_results(out)
     assert [name[-2:] for name, row in results.items() if row["look"]] == ["11", "15", "16", "17"]
