@@ -11,8 +11,10 @@ import json
 import linecache
 import os
 import select
+import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NoReturn
 
 from autograder.run.execute import MAX_STDERR_BYTES, FileStreams
@@ -54,6 +56,9 @@ def become(folder: str) -> NoReturn:
                 os._exit(0)
             os.write(events, event.to_line())
 
+        if job["times_itself"]:
+            # Nothing handles this timer's signal, so the system ends the process, even after an `exec`.
+            signal.setitimer(signal.ITIMER_PROF, plan.limits.seconds)
         if isinstance(action := plan.actions[0], RunCommand):
             streams.redirect(action.stdin.encode("utf-8", "surrogateescape"), action.merge_stderr)
             tell(Event("began", 0))
@@ -98,20 +103,15 @@ def _execute(command: list[str]) -> NoReturn:
 class Watch:
     """Tells when a job has to be ended. Its time counts from its first event."""
 
-    def __init__(self, process: int, folder: str, seconds: float, output_bytes: int) -> None:
-        self._process, self._folder, self._seconds, self._output_bytes = (
-            process,
-            folder,
-            seconds,
-            output_bytes,
-        )
-        self._clock = Stopwatch(process)
+    def __init__(self, new_clock: Callable[[], Stopwatch], folder: str, seconds: float, output: int) -> None:
+        self._new_clock, self._folder, self._seconds, self._output_bytes = new_clock, folder, seconds, output
+        self._clock = new_clock()
         self._has_begun = False
         self.timed_out = False
 
     def must_end(self) -> bool:
         if not self._has_begun and self._size("events"):
-            self._has_begun, self._clock = True, Stopwatch(self._process)
+            self._has_begun, self._clock = True, self._new_clock()
         self.timed_out = self._clock.is_past(self._seconds if self._has_begun else START_SECONDS)
         has_overflowed = self._size("stdout") > self._output_bytes or self._size("stderr") > MAX_STDERR_BYTES
         return self.timed_out or has_overflowed
@@ -153,7 +153,7 @@ def serve(requests: int, replies: int, modules: list[str]) -> NoReturn:
             if "numpy.random" in sys.modules:
                 sys.modules["numpy.random"].seed()
             become(request[0])
-        watch, ended = Watch(pid, *request), os.pidfd_open(pid)
+        watch, ended = Watch(partial(Stopwatch, pid), *request), os.pidfd_open(pid)
         with contextlib.suppress(FileNotFoundError):
             while not select.select([ended, requests], [], [], POLL_SECONDS)[0] and not watch.must_end():
                 pass

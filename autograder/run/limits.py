@@ -17,6 +17,10 @@ T = TypeVar("T")
 
 # However busy the machine, a run ends after this many times its limit.
 MAX_STRETCH = 30
+# The same where sleeping cannot be told from waiting for a core: code that sleeps for ever takes that long.
+BLIND_STRETCH = 10
+# Windows and macOS do not tell how long a process waited for a core. Pyodide has no clock but the wall's.
+COUNTS_PROCESSOR_TIME = sys.platform not in ("linux", "emscripten")
 TICK_SECONDS = 0.005
 # Under Pyodide, reading the clock is a call into JavaScript, too slow to make at every line.
 EVENTS_PER_CHECK = 101
@@ -29,12 +33,20 @@ ticks_by_itself = False
 
 
 class Stopwatch:
-    """Wall time, less the time that a process spent waiting for a core (where Linux tells it)."""
+    """The time that this thread or a `process` took, without what it spent waiting for a core.
 
-    def __init__(self, process: int | str = "thread-self") -> None:
-        self._statistics = f"/proc/{process}/schedstat"
+    On Linux that is wall time less the wait. Elsewhere it is processor time, which `processor_seconds`
+    must give for another process.
+    """
+
+    def __init__(
+        self, process: int | None = None, processor_seconds: Callable[[], float] | None = None
+    ) -> None:
+        self._statistics = f"/proc/{process or 'thread-self'}/schedstat"
+        own = time.thread_time if COUNTS_PROCESSOR_TIME and not process else None
+        self._processor_seconds = processor_seconds or own
         self._started = time.monotonic()
-        self._waited = self._waiting()
+        self._before = (self._processor_seconds or self._waiting)()
 
     def _waiting(self) -> float:
         return _field_of(self._statistics, 1) / 1e9
@@ -44,7 +56,9 @@ class Stopwatch:
         # A wait of under a millisecond is not worth a system call.
         if wall < 0.001:
             return wall
-        return max(wall - max(0, self._waiting() - self._waited), wall / MAX_STRETCH)
+        if self._processor_seconds:
+            return max(min(wall, self._processor_seconds() - self._before), wall / BLIND_STRETCH)
+        return max(wall - max(0, self._waiting() - self._before), wall / MAX_STRETCH)
 
     def is_past(self, seconds: float) -> bool:
         return time.monotonic() - self._started > seconds and self.elapsed() > seconds

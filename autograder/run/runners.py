@@ -8,7 +8,8 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from autograder.model import OUTPUT, CannotGrade, Outcome, Status
 from autograder.run import child
 from autograder.run.execute import FileStreams, Streams, printed
 from autograder.run.languages import PYTHON, Language, language_of
+from autograder.run.limits import COUNTS_PROCESSOR_TIME, Stopwatch
 from autograder.run.plan import Event, Files, Folder, Plan, RunCommand, Runner, RunScript
 from autograder.run.session import Session
 
@@ -35,7 +37,8 @@ SETTINGS = {
 }
 # Each warm interpreter holds its libraries in memory, and an assignment needs two or three.
 MAX_WARM = 4
-KILL_SECONDS = 10
+# Windows counts a process's whole memory: this much is for the interpreter and its libraries.
+PYTHON_MB = 512
 
 # A function that confines a child: its module, its name, and its arguments after the job's folder.
 Confine = tuple[str, str, Sequence[Any]]
@@ -95,7 +98,7 @@ class ProcessRunner(Runner):
             laid = self._write_job(files, plan, folder)
             with contextlib.closing(FileStreams(str(folder))) as streams:
                 request = [str(folder), plan.limits.seconds, plan.limits.output_kb * 1024]
-                ending = self._fork(request, plan) if self._forks else self._start_fresh(request)
+                ending = (self._fork if self._forks else self._start_fresh)(request, plan)
                 lines = (folder / "events").read_bytes().splitlines(keepends=True)
                 events = read_events(lines, plan, streams, ending)
             if isinstance(action := plan.actions[0], RunCommand) and action.returns_files:
@@ -130,6 +133,7 @@ class ProcessRunner(Runner):
             "files": str(laid),
             "start_in": str(start_in),
             "executable": executable,
+            "times_itself": COUNTS_PROCESSOR_TIME and os.name == "posix" and plan.is_single_run,
             "confine": self.confinement(language),
         }
         (folder / "job.json").write_text(json.dumps(job), "ascii")
@@ -155,17 +159,14 @@ class ProcessRunner(Runner):
             self._warm.pop(next(iter(self._warm))).close()
         return ending
 
-    def _start_fresh(self, request: list[Any]) -> Ending:
-        process = _start_python(f"become({request[0]!a})", self._env)
-        watch = child.Watch(process.pid, *request)
-        try:
+    def _start_fresh(self, request: list[Any], plan: Plan) -> Ending:
+        with _fresh_python(f"become({request[0]!a})", self._env, plan.limits.memory_mb) as (process, clock):
+            watch = child.Watch(clock, *request)
             self._remove_spent_folders()
             while process.poll() is None and not watch.must_end():
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(child.POLL_SECONDS)
-        finally:
             elapsed = watch.elapsed()
-            _kill_tree(process)
         return process.wait(), watch.timed_out, elapsed
 
 
@@ -174,7 +175,7 @@ class _WarmInterpreter:
         their_requests, self._requests = os.pipe()
         self._replies, their_replies = os.pipe()
         call = f"serve({their_requests}, {their_replies}, {list(preload)!a})"
-        self._process = _start_python(call, env, (their_requests, their_replies))
+        self._process = _start_python(call, env, pass_fds=(their_requests, their_replies))
         os.close(their_requests)
         os.close(their_replies)
 
@@ -197,7 +198,7 @@ class _WarmInterpreter:
 
 
 def _start_python(
-    call: str, env: Mapping[str, str], keep_open: Sequence[int] = ()
+    call: str, env: Mapping[str, str], python: str = sys.executable, **options: Any
 ) -> "subprocess.Popen[bytes]":
     home = str(Path(__file__).parents[2])
     code = (
@@ -205,26 +206,38 @@ def _start_python(
         f"from autograder.run import child; del sys.path[0]; child.{call}"
     )
     return subprocess.Popen(
-        [sys.executable, "-c", code],
+        [python, "-c", code],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         env=env,
-        pass_fds=keep_open,
         start_new_session=True,
+        **options,
     )
 
 
-def _kill_tree(process: "subprocess.Popen[bytes]") -> None:
-    if os.name == "posix":
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, child.SIGKILL)
-    elif process.poll() is None:
-        command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
-        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-            subprocess.run(command, capture_output=True, check=False, timeout=KILL_SECONDS)
-        # Where taskkill failed, the process itself still ends.
-        process.kill()
+@contextlib.contextmanager
+def _fresh_python(
+    call: str, env: Mapping[str, str], memory_mb: int
+) -> Iterator[tuple["subprocess.Popen[bytes]", Callable[[], Stopwatch]]]:
+    """A new interpreter, and what makes its clock. Then it is ended, with all that it started."""
+    if sys.platform == "win32":
+        from autograder.run.windows import CREATE_SUSPENDED, Job
+
+        # As `multiprocessing` does: a virtual environment's python.exe would only start this other one.
+        env = {**env, "__PYVENV_LAUNCHER__": sys.executable}
+        process = _start_python(call, env, sys._base_executable, creationflags=CREATE_SUSPENDED)
+        with contextlib.closing(Job(process, memory_mb + PYTHON_MB)) as job:
+            yield process, partial(Stopwatch, process.pid, job.processor_seconds)
+    else:
+        process = _start_python(call, env)
+        # macOS tells a child's processor time once it has ended. Until then the child times itself.
+        of_children = (lambda: sum(os.times()[2:4])) if COUNTS_PROCESSOR_TIME else None
+        try:
+            yield process, partial(Stopwatch, process.pid, of_children)
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, child.SIGKILL)
 
 
 def lay(files: Files, plan: Plan, folder: Path) -> tuple[Path, Path]:

@@ -112,7 +112,7 @@ class Script:
 
 def _streams_by_name(streams: Streams) -> contextlib.AbstractContextManager[None]:
     """Make `open(0)` and `open("/dev/stdin")` work where the system cannot."""
-    if streams.has_descriptors and sys.platform != "emscripten":
+    if streams.has_descriptors and sys.platform not in ("emscripten", "win32"):
         return contextlib.nullcontext()
     named: dict[object, Any] = dict(
         zip((0, 1, 2, *DEVICES), [sys.stdin, sys.stdout, sys.stderr] * 2, strict=True)

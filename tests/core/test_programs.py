@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from autograder.model import Limits, Outcome
+from autograder.run import limits, runners
 from autograder.run.limits import paced
 
 ONE = "case=two\ninput=2\noutput=4\n"
@@ -189,6 +190,27 @@ def test_limits_can_be_set(check):
     assert check("x = bytearray(100 * 2**20)\nprint(4)", ONE)
     assert verdicts(check("x = bytearray(100 * 2**20)\nprint(4)", ONE, memory_mb=50)) == ["limit"]
     assert verdicts(check("print(' ' * 2000, 4)", ONE, output_kb=1)) == ["limit"]
+
+
+@pytest.fixture
+def as_on_macos(monkeypatch):
+    monkeypatch.setattr(runners, "can_fork", lambda: False)
+    for module in (limits, runners):
+        monkeypatch.setattr(module, "COUNTS_PROCESSOR_TIME", True)
+
+
+def test_off_linux_only_processor_time_counts(check, as_on_macos):
+    """A process that sleeps looks there like one that waits for a core."""
+    assert verdicts(check("import time\ntime.sleep(0.6)\nprint(4)", ONE, timeout=0.4)) == ["passed"]
+    works = "import time\nend = time.process_time() + 0.3\nwhile time.process_time() < end: pass\nprint(4)"
+    assert verdicts(check(works, ONE, timeout=0.2)) == ["timeout"]
+    assert verdicts(check("import time\ntime.sleep(60)", ONE, timeout=0.05)) == ["timeout"]
+
+
+def test_off_linux_a_function_is_timed_in_the_same_way(as_on_macos):
+    assert limits.call_within(0.3, lambda: time.sleep(0.4)) is None
+    with pytest.raises(limits.TimeUp):
+        limits.call_within(0.05, lambda: exec("while True: pass"))
 
 
 def spend(loops):
