@@ -5,6 +5,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from autograder import values
     from autograder.casebook import installed_cases
+    from autograder.cli import teachers_install
     from autograder.forms import check_form
     from autograder.messages import use_language
     from autograder.model import Outcome
@@ -24,6 +25,7 @@ __all__ = [
     "program_sources",
     "saved_progress",
     "sources_script",
+    "teachers_install",
     "try_function",
     "try_program",
     "use_language",
@@ -41,6 +43,7 @@ _MODULES = {
     "program_sources": "show.sources",
     "saved_progress": "show.progress",
     "sources_script": "show.sources",
+    "teachers_install": "cli",
     "try_function": "suite",
     "try_program": "suite",
     "use_language": "messages",

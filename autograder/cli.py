@@ -56,10 +56,26 @@ def _delegate(command: str, arguments: list[str]) -> int:
     try:
         code: int = importlib.import_module(COMMANDS[command][0]).main(arguments)
     except ModuleNotFoundError as error:
-        raise CannotGrade(
-            f"`{command}` needs {error.name}. In a clone of the course, run: pip install -e '.[teacher]'"
-        ) from None
+        raise CannotGrade(f"`{command}` needs {error.name}. {teachers_install()}") from None
     return code
+
+
+def teachers_install() -> str:
+    """How to add the teacher's packages to this install. Never by name: the index holds another project."""
+    from importlib.metadata import distributions
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    home = Path(__file__).parents[1]
+    pip = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    advice = f"To add the teacher's packages, run: {pip} -m pip install"
+    if (home / "pyproject.toml").is_file():
+        return f'{advice} -e "{home}[teacher]"'
+    for installed in distributions(name="voisins", path=[str(home)]):
+        origin = urlsplit(json.loads(installed.read_text("direct_url.json") or "{}").get("url", ""))
+        if origin.scheme == "file" and (source := Path(url2pathname(origin.path))).exists():
+            return f'{advice} "{source}[teacher]"'
+    return f'{advice} "FILE.whl[teacher]", where FILE.whl is the wheel that you installed.'
 
 
 def _language_parser() -> argparse.ArgumentParser:

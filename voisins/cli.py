@@ -5,6 +5,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from autograder import teachers_install
 from voisins.folder import OLD_VERSIONS, Changes, lay
 from voisins.lab import open_lab
 
@@ -33,6 +34,8 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(
             f"{folder.resolve()} is not a clone of the course: it lacks source/ or nbgrader_config.py"
         )
+    if options.teacher and not find_spec("nbgrader"):
+        parser.error(f"the desk needs nbgrader. {teachers_install()}")
     if options.class_name and not (options.teacher and (folder / "classes" / options.class_name).is_dir()):
         parser.error("--class goes with --teacher, and names a folder of classes/")
     if options.exchange and (options.teacher or not options.exchange.is_dir() or not find_spec("nbgrader")):
@@ -47,6 +50,9 @@ def main(argv: list[str] | None = None) -> int:
             return 2
         print(_summary(folder, changes), flush=True)
     if not options.no_lab:
+        if not find_spec("jupyterlab"):
+            print("JupyterLab n'est pas installé : ouvrez les notebooks avec votre éditeur.", file=sys.stderr)
+            return 2
         opened = "Votre bureau" if options.teacher else "JupyterLab"
         print(f"{opened} va s'ouvrir dans votre navigateur. Pour l'arrêter : Ctrl+C, deux fois.", flush=True)
         open_lab(
