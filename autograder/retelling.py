@@ -20,6 +20,8 @@ QUOTING = {"check", "command", "expected", "file", "files", "name", "obtained", 
 NOT_SENTENCES = ("answers", "arguments", "given", "student", "value")
 # With fewer words, as in "{first} and {last}", a sentence could match a teacher's own by chance.
 TELLING_WORDS = 3
+# Blanks that hold the grader's own words, in which a short sentence is no chance.
+OURS = {"cause", "cells", "doubt", "names", "where"}
 NUMBER = re.compile(r"\d+([.,]\d+)?")
 BETWEEN_SENTENCES = re.compile(r"(?<=[.?!]) | · ")
 # Past these, a text is somebody's long message, and reading it would take long.
@@ -55,31 +57,31 @@ def retold_data(data: Any, written_in: str, keys: Collection[str], is_under_key:
 
 
 @lru_cache(4096)
-def _read(text: str, source: str, target: str, is_in_a_blank: bool) -> Reading:
+def _read(text: str, source: str, target: str, is_ours: bool) -> Reading:
     """The reading that accounts for most of the text: as one sentence, or as several in a row."""
-    readings = [(0, text), *_as_one_sentence(text, source, target, is_in_a_blank)]
+    readings = [(0, text), *_as_one_sentence(text, source, target, is_ours)]
     gaps = list(BETWEEN_SENTENCES.finditer(text))
     for gap in gaps if len(gaps) < MOST_SENTENCES else ():
         first, rest = (
-            _read(part, source, target, is_in_a_blank) for part in (text[: gap.start()], text[gap.end() :])
+            _read(part, source, target, is_ours) for part in (text[: gap.start()], text[gap.end() :])
         )
         readings.append((first[0] + rest[0], first[1] + gap[0] + rest[1]))
     return max(readings, key=lambda each: each[0])
 
 
-def _as_one_sentence(text: str, source: str, target: str, is_in_a_blank: bool) -> Iterator[Reading]:
+def _as_one_sentence(text: str, source: str, target: str, is_ours: bool) -> Iterator[Reading]:
     for message_id, form, template, pieces in _templates(source):
         if not (all(piece in text for piece in pieces) and (found := _pattern(template).fullmatch(text))):
             continue
         known, values = sum(map(len, pieces)), found.groupdict()
         is_telling = len(re.findall(r"\w+", " ".join(pieces))) >= TELLING_WORDS
-        if not (is_telling or is_in_a_blank or all(map(NUMBER.fullmatch, values.values()))):
+        if not (is_telling or is_ours or all(map(NUMBER.fullmatch, values.values()))):
             continue
         for blank in values.keys() - QUOTING - {"count"}:
             if NUMBER.fullmatch(values[blank]):
                 values[blank] = re.sub("[.,]", say("decimal-mark"), values[blank])
             else:
-                more, values[blank] = _read(values[blank], source, target, True)
+                more, values[blank] = _read(values[blank], source, target, blank in OURS)
                 known += more
         if "count" in values:
             values["count"] = float(values["count"].replace(",", "."))

@@ -4,13 +4,16 @@ import ast
 import gettext
 import io
 import re
+from functools import cache
 from pathlib import Path
+from string import Formatter
 
 import pytest
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
 import autograder
+from autograder.messages import LANGUAGES, LOCALES
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "autograder"
@@ -32,7 +35,6 @@ STUDENT_SIDE = [
 ]
 LAYERS = [*STUDENT_SIDE, "course", "authoring", "gradebook", "grade", "desk", "export", "cli", "__main__"]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
-CATALOGUE = PACKAGE / "locale/fr/LC_MESSAGES/autograder.po"
 
 
 def layer(path):
@@ -84,24 +86,63 @@ def test_the_course_uses_the_graders_public_names_alone():
     assert used and used <= {f"autograder.{name}" for name in autograder.__all__}
 
 
-@pytest.fixture(scope="module")
-def catalogue():
-    with CATALOGUE.open("rb") as file:
-        return read_po(file, locale="fr")
+def po_file(code):
+    return LOCALES / code / "LC_MESSAGES/autograder.po"
 
 
-def test_the_compiled_catalogue_is_up_to_date(catalogue):
+@cache
+def catalogue(code):
+    with po_file(code).open("rb") as file:
+        return read_po(file)
+
+
+def sentences(code):
+    """By id: the sentence, or its singular and its plural. gettext leaves out one that is marked fuzzy."""
+    messages = [message for message in catalogue(code) if message.id and not message.fuzzy]
+    return {
+        (each.id[0] if each.pluralizable else each.id): each.string if each.pluralizable else (each.string,)
+        for each in messages
+    }
+
+
+def blanks(text):
+    return {blank for _, blank, _, _ in Formatter().parse(text) if blank is not None}
+
+
+def test_each_catalogue_is_of_a_language_on_offer():
+    assert {folder.name for folder in LOCALES.iterdir()} == set(LANGUAGES)
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_the_compiled_catalogue_is_up_to_date(code):
     compiled = io.BytesIO()
-    write_mo(compiled, catalogue)
+    write_mo(compiled, catalogue(code))
     fresh, committed = (
-        gettext.GNUTranslations(io.BytesIO(content))._catalog
-        for content in (compiled.getvalue(), CATALOGUE.with_suffix(".mo").read_bytes())
+        gettext.GNUTranslations(io.BytesIO(content))
+        for content in (compiled.getvalue(), po_file(code).with_suffix(".mo").read_bytes())
     )
-    assert {**fresh, "": ""} == {**committed, "": ""}
+    assert {**fresh._catalog, "": ""} == {**committed._catalog, "": ""}
+    assert fresh.info()["plural-forms"] == committed.info()["plural-forms"]
 
 
-def test_every_id_has_a_sentence_and_every_sentence_is_said(catalogue):
-    known = {message.id[0] if message.pluralizable else message.id for message in catalogue} - {""}
+@pytest.mark.parametrize("code", LANGUAGES[1:])
+def test_every_sentence_is_translated_with_the_same_forms_and_blanks(code):
+    french, translated = sentences("fr"), sentences(code)
+    assert french.keys() ^ translated.keys() == set()
+    assert [key for key in french if not all(translated[key])] == []
+    assert [key for key in french if [*map(blanks, french[key])] != [*map(blanks, translated[key])]] == []
+    is_long = re.compile(r"[^\W\d]+ [^\W\d]+ [^\W\d]+").search
+    assert [key for key in french if french[key] == translated[key] and is_long(french[key][0])] == []
+
+
+@pytest.mark.parametrize("code", ["en", "pt"])
+def test_no_translation_keeps_french_punctuation(code):
+    french = re.compile(r"[«»]|[\w}][ \xa0\u202f][:;?!](\s|$)")
+    assert [key for key, forms in sentences(code).items() if any(map(french.search, forms))] == []
+
+
+def test_every_id_has_a_sentence_and_every_sentence_is_said():
+    known = set(sentences("fr"))
     families = {key.partition(".")[0] for key in known}
     said = {text for path in MODULES for text in texts(path)}
     for page in [*PACKAGE.rglob("*.html"), *PACKAGE.rglob("*.js")]:

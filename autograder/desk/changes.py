@@ -180,8 +180,5 @@ def _number(typed: object, lowest: float, highest: float) -> float:
     except ValueError:
         value = math.nan
     if not lowest <= value <= highest:
-        raise Refusal(
-            f"{typed} is not a number from {lowest} to {highest}.",
-            say("desk.error.number", lowest=number(lowest), highest=number(highest)),
-        )
+        raise Refusal(say("desk.error.number", lowest=number(lowest), highest=number(highest)))
     return round(value, 2)

@@ -53,7 +53,7 @@ class OpenCourse:
     def classroom(self, name: str) -> Classroom:
         classroom = Classroom.named(self.root, name)
         if not classroom.folder.is_dir():
-            raise Refusal(f"No class is named {name}.", say("desk.error.no-class", name=name))
+            raise Refusal(say("desk.error.no-class", name=name))
         return classroom
 
     @contextmanager

@@ -68,7 +68,7 @@ class Deposits:
 
     def _start(self, deposit: Deposit, work: Callable[[Deposit], list[str]]) -> None:
         if self.last and not self.last.is_over:
-            raise Refusal("Copies are being graded.", say("desk.error.one-at-a-time"))
+            raise Refusal(say("desk.error.one-at-a-time"))
         self.last = deposit
         threading.Thread(target=self._run, args=(deposit, work), daemon=True).start()
 
@@ -107,7 +107,7 @@ class Deposits:
             roster = Worksheet.read(path).roster
         except CannotGrade as error:
             cause = str(error).replace(str(path), path.name)
-            raise Refusal(cause, say("desk.error.worksheet", cause=cause)) from None
+            raise Refusal(say("desk.error.worksheet", cause=cause)) from None
         with self._desk.book(deposit.class_name, to_write=True) as book:
             ledger = self._desk.ledger(book, deposit.stage)
             missing = absent(roster, [marked.copy.student for marked in ledger.copies()])
@@ -123,17 +123,10 @@ def _told(graded: Graded) -> Iterator[str]:
     yield say("desk.told.graded", count=sum(status.gradable for status in statuses))
     if failed := sum(status in (Status.UNREADABLE, Status.WRONG_ASSIGNMENT) for status in statuses):
         yield say("desk.told.not-graded", count=failed)
-    for message_id, names in {
-        "desk.told.new": graded.new,
-        "desk.told.replaced": graded.replaced,
-        "desk.told.set-aside": graded.set_aside,
-        "desk.told.kept": graded.kept,
-        "desk.told.outdated": graded.outdated,
-        "desk.told.hidden": graded.hidden,
-        "desk.told.changed": {change.student.name for change in graded.changes} - {*graded.replaced},
-        "desk.told.ignored": graded.ignored,
-    }.items():
+    changed = {change.student.name for change in graded.changes} - {*graded.replaced}
+    notices = {"desk.told.new": sorted(graded.new), **graded.by_notice, "desk.told.changed": sorted(changed)}
+    for message_id, names in notices.items():
         if names:
-            yield say(message_id, count=len(names), names=listed(sorted(names)))
+            yield say(message_id, count=len(names), names=listed(names))
     if graded.may_be_another_class:
         yield say("desk.told.another-class")

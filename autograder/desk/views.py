@@ -175,7 +175,7 @@ VIEWS: dict[str, Callable[[OpenCourse, Query], Data]] = {
 
 def member_of(ledger: Ledger, student_id: str) -> people.Member:
     if student_id not in ledger.members:
-        raise Refusal(f"No student has the id {student_id}.", say("desk.error.no-student"))
+        raise Refusal(say("desk.error.no-student"))
     return ledger.members[student_id]
 
 

@@ -58,13 +58,13 @@ def open_class(
         try:
             entries = _list(source, stack)
         except Ungradable as refusal:
-            raise Refusal(f"{source} : {refusal}", str(refusal)) from refusal
+            raise Refusal(say("labelled", label=source, text=refusal), str(refusal)) from refusal
         except OSError as error:
             raise CannotGrade(f"{error.filename or source}: {error.strerror}.") from error
         origin = stem_of(source.resolve().name) if source.is_file() else source.resolve().name
         submissions, strays = sort_by_student(entries, origin, stage, handouts)
         if not any(entry.name for submission in submissions for entry in submission.entries):
-            raise Refusal(f"{source} holds no copy of {stage}.", say("refusal.no-copy", file=source.name))
+            raise Refusal(say("refusal.no-copy", file=source.name))
         if student:
             submissions, strays = [_chosen(student, submissions, strays, entries)], []
         else:
@@ -158,11 +158,7 @@ def _chosen(name: str, found: list[Submission], strays: list[Entry], entries: li
 def absent(roster: Sequence[Enrolled], students: list[Student]) -> list[Submission]:
     matches = match_roster(roster, students)
     if roster and not any(matches.values()):
-        raise Refusal(
-            "No row of the worksheet matches a copy. Moodle numbers participants anew for each assignment: "
-            "download the worksheet and the archive from the same one.",
-            say("refusal.other-worksheet"),
-        )
+        raise Refusal(say("refusal.other-worksheet"))
     return [
         Submission(Student(f"moodle-{row.participant}", row.name, row.participant))
         for row in roster

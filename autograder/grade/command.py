@@ -5,7 +5,7 @@ import gc
 import math
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.course import Course
@@ -14,18 +14,9 @@ from autograder.grade.results import MOODLE_ARCHIVE
 from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.records import REMOVED_FILE, Status
+from autograder.messages import listed, say
 from autograder.model import CannotGrade
 from autograder.run.sandbox import SANDBOXES, UNCONFINED
-
-WORKSHEET_NOTES = {
-    "namesakes": "not filled in, as namesakes cannot be told apart",
-    "no-copy": "not filled in, with no copy",
-    "not-graded": "not filled in, as the copy could not be graded",
-    "waiting": "not filled in, as written answers wait for your mark",
-    "replaced": "had another mark in the sheet, now replaced",
-    "to-check": "filled in, but the class report asks for a look",
-    "no-row": "with a copy but no row in the sheet",
-}
 
 
 def main(argv: list[str]) -> int:
@@ -69,8 +60,6 @@ def notices(graded: Graded) -> Iterator[str]:
     """What the teacher should know that no file of the results says."""
     if graded.policy.fault:
         yield f"Graded in WebAssembly, as the Linux sandbox does not work here: {graded.policy.fault}."
-    for file in graded.ignored:
-        yield f"Ignored, as it is nobody's copy: {file}"
     for change in sorted(graded.changes, key=lambda change: (change.student.name, change.question)):
         before, after = (
             "no mark" if points is None else f"{points:g}" for points in (change.before, change.after)
@@ -79,16 +68,8 @@ def notices(graded: Graded) -> Iterator[str]:
     if graded.removed:
         names = ", ".join(graded.removed)
         yield f"No longer in the master: {names}. Your marks and comments are in {REMOVED_FILE}."
-    for name in sorted(graded.replaced):
-        yield f"{name}: a new version counts. The earlier one is in versions/."
-    for name, questions in sorted(graded.set_aside.items()):
-        yield f"{name}: the answer changed, so your mark or comment is set aside for {', '.join(questions)}."
-    for name in sorted(graded.kept):
-        yield f"{name}: not graded this time. The gradebook keeps the earlier marks."
-    for name in sorted(graded.outdated):
-        yield f"{name}: a later version still counts. To go back to this one, grade it alone."
-    for name in sorted(graded.hidden):
-        yield f"{name}: graded, but not in the results. You removed this student at the desk."
+    for message_id, concerned in graded.by_notice.items():
+        yield say(message_id, count=len(concerned), names=", ".join(concerned))
     if graded.may_be_another_class:
         yield "Most of these students are new. If they are another class, grade them with --class NAME."
 
@@ -109,21 +90,17 @@ def _summary(graded: Graded, out: Path) -> Iterator[str]:
         yield f"For Moodle:   {out / MOODLE_ARCHIVE}"
     assert graded.published
     if teams := graded.published.teams:
-        yield f"Left out of Moodle's archive, as it could reach another student: {_first(teams)}."
+        yield say("desk.files.teams-left-out", names=listed(teams))
         yield "  For team work, pass this assignment's --worksheet, which lists the members."
     elif (out / MOODLE_ARCHIVE).exists() and not graded.published.worksheet:
         yield "  For team work, pass --worksheet first, or Moodle gives a team's page to another student."
     if filled := graded.published.worksheet:
-        yield f"Worksheet:    {out / 'worksheet.csv'}"
-        yield f"  {filled.done} of {filled.total} marks filled in. Upload it before the archive."
+        yield f"Worksheet:    {out / 'worksheet.csv'}, to upload before the archive"
+        yield "  " + say("desk.sheet-filled", count=filled.done, total=filled.total)
         for reason, names in filled.notes.items():
-            yield f"  {len(names)} {WORKSHEET_NOTES[reason]}: {_first(names)}"
+            yield "  " + say("desk.sheet." + reason, names=listed(names))
     elif (out / "worksheet.csv").exists():
         yield f"{out / 'worksheet.csv'} is from an earlier run. Pass --worksheet to fill it in again."
-
-
-def _first(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (", …" if len(names) > 5 else "")
 
 
 def _show_progress(done: int, total: int) -> None:

@@ -68,6 +68,19 @@ class Graded:
     policy: Policy
 
     @property
+    def by_notice(self) -> dict[str, list[str]]:
+        """The students and files that the teacher is told about, by the id of the sentence."""
+        concerned = {
+            "desk.told.replaced": self.replaced,
+            "desk.told.set-aside": self.set_aside,
+            "desk.told.kept": self.kept,
+            "desk.told.outdated": self.outdated,
+            "desk.told.hidden": self.hidden,
+            "desk.told.ignored": self.ignored,
+        }
+        return {message_id: sorted(names) for message_id, names in concerned.items() if names}
+
+    @property
     def may_be_another_class(self) -> bool:
         """Most of these students are new, and yet some took the place of a copy."""
         return 0 < len(self.replaced) < len(self.new)
@@ -181,7 +194,7 @@ def _unless_hopeless(items: Iterator[T], copy_of: Callable[[T], Copy]) -> Iterat
     copies = sorted(map(copy_of, ahead), key=lambda copy: copy.status is Status.MISSING)
     causes = "\n".join(f"{copy.student.name}: {' '.join(copy.remarks)}" for copy in copies[:3])
     raise Refusal(
-        f"No copy could be graded, so nothing was changed.\n{causes}",
+        say("refusal.nothing-graded", cause=f"\n{causes}"),
         say("refusal.nothing-graded", cause=" ".join(copies[0].remarks)),
     )
 

@@ -164,7 +164,4 @@ def _replacing(path: Path) -> Iterator[Path]:
         with replacing(path) as draft:
             yield draft
     except OSError as error:
-        raise Refusal(
-            f"Cannot write {path}: {error.strerror}. Is it open in another program?",
-            say("refusal.cannot-write", file=path.name),
-        ) from error
+        raise Refusal(say("refusal.cannot-write", file=path.name)) from error

@@ -67,4 +67,4 @@ class Classroom:
             with FileLock(self.folder / f"gradebook.{part}.lock", timeout=patience):
                 yield
         except Timeout:
-            raise Refusal("This class is being graded.", say("refusal.busy")) from None
+            raise Refusal(say("refusal.busy")) from None

@@ -97,7 +97,7 @@ def rename(book: Book, member: Member, name: str) -> None:
     name = " ".join(name.split())
     others = (other for other in members(book).values() if other.id != member.id)
     if not 0 < len(name) <= LONGEST_NAME or any(other.name.casefold() == name.casefold() for other in others):
-        raise Refusal(f"{name!r} is empty, too long or taken.", say("refusal.student-name"))
+        raise Refusal(say("refusal.student-name"))
     row, person = book.nbgrader.find_student(member.id), _person(book, member)
     before = {"last_name": row.last_name, "first_name": row.first_name}
     _log(book, "rename", member, other=name, before=before, is_new=name not in person.names)

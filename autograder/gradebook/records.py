@@ -11,11 +11,14 @@ REMOVED_FILE = "gradebook.removed.jsonl"
 
 
 class Refusal(CannotGrade):
-    """What a teacher can run into at the desk too. The terminal prints the message, the desk `sentence`."""
+    """What a teacher can run into at the desk too, and so a sentence of the catalogue.
 
-    def __init__(self, message: str, sentence: str) -> None:
+    Where the terminal has more to say, such as an option to add, the desk gets its own `sentence`.
+    """
+
+    def __init__(self, message: str, sentence: str = "") -> None:
         super().__init__(message)
-        self.sentence = sentence
+        self.sentence = sentence or message
 
 
 class Status(StrEnum):

@@ -250,7 +250,7 @@ def declaring(size, count=1):
         (lambda: zipped({"a\\..\\..\\x.ipynb": SOLVED}), "sort du dossier"),
         (lambda: declaring(2**30, 4), "4000 Mo"),
         (lambda: SOLVED, "pas une archive"),
-        (lambda: zipped({"notes.txt": ""}), "holds no copy"),
+        (lambda: zipped({"notes.txt": ""}), "ne contient aucune copie"),
     ],
 )
 def test_a_bad_archive_is_refused(tmp_path, assignment, make, cause):

@@ -88,7 +88,7 @@ def test_a_mark_follows_its_answer_through_every_version(teacher):
     assert "pour vous" not in teacher.page("Élève 01") and "de côté" not in teacher.page("Élève 01")
 
     assert scores(teacher.grade(archive))["Élève 01"] == (2, 4)
-    assert teacher.told == ["Élève 01: a later version still counts. To go back to this one, grade it alone."]
+    assert teacher.told == ["Une version plus récente reste celle qui compte : Élève 01."]
 
     results = teacher.grade(first, name="essai.ipynb", student="Élève 01")
     assert scores(results)["Élève 01"] == (5, 0) and "pour vous" in teacher.page("Élève 01")
