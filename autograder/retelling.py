@@ -15,7 +15,7 @@ from autograder.messages import LANGUAGES, language, say, sentences_of
 # These label pages, and are never stored. Many are one word, which could as well name a student's function.
 NEVER_STORED = ("class.", "desk.", "feedback.", "panel.", "progress.", "sheet.", "status.", "language")
 # Blanks that quote people or their programs.
-QUOTING = {"check", "command", "expected", "file", "files", "name", "obtained", "prompt", "source", "text"}
+QUOTING = {"check", "command", "expected", "name", "obtained", "prompt", "source", "text"}
 # Keys under which stored data is a student's, or a case's own.
 NOT_SENTENCES = ("answers", "arguments", "given", "student", "value")
 # With fewer words, as in "{first} and {last}", a sentence could match a teacher's own by chance.
@@ -83,11 +83,18 @@ def _as_one_sentence(text: str, source: str, target: str, is_ours: bool) -> Iter
             else:
                 more, values[blank] = _read(values[blank], source, target, blank in OURS)
                 known += more
+            if blank in ("file", "files"):
+                values[blank] = _requoted(values[blank], source)
         if "count" in values:
             values["count"] = float(values["count"].replace(",", "."))
         elif form is not None:
             values["count"] = form + 1
         yield known, say(message_id, **values)
+
+
+def _requoted(names: str, source: str) -> str:
+    quoted = next(template for message_id, _, template, _ in _templates(source) if message_id == "quoted")
+    return _pattern(quoted).sub(lambda found: say("quoted", **found.groupdict()), names)
 
 
 @cache

@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+from functools import cache
 from string import Formatter
 
 from autograder.messages import LANGUAGES, sentences_of
@@ -96,15 +97,20 @@ def class_archive(course, **others):
     return zipped(moodle({**copies, "Gus": {"scan.pdf": "%PDF"}, **others}))
 
 
+@cache
+def pieces(code):
+    templates = (template for _, _, template in sentences_of(code))
+    return {piece.strip() for template in templates for piece, *_ in Formatter().parse(template)}
+
+
 def foreign(page, language):
     """What this page says in another language than its own, or with French punctuation."""
-
-    def pieces(code):
-        templates = (template for _, _, template in sentences_of(code))
-        return {piece.strip() for template in templates for piece, *_ in Formatter().parse(template)}
-
     shown = html.unescape(re.sub(r"(?s)<(style|script).*?</\1>|<[^<>]*>", "\n", page))
     own = " ".join(pieces(language))
-    others = {piece for code in LANGUAGES for piece in pieces(code) if len(piece) > 5 and piece not in own}
-    found = [piece for piece in others if re.search(rf"(?<!\w){re.escape(piece)}(?!\w)", shown)]
+    others = {piece for code in LANGUAGES for piece in pieces(code) if len(piece) > 5 and piece in shown}
+    found = [
+        piece
+        for piece in others
+        if piece not in own and re.search(rf"(?<!\w){re.escape(piece)}(?!\w)", shown)
+    ]
     return sorted(found) + re.findall(r"[«»èù]|\w[ \xa0][:;?!](?=\s)", shown)

@@ -19,7 +19,7 @@ from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.book import Book, course_directory
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.ledger import Ledger
-from autograder.messages import LANGUAGES, joined, language, say, sentences_of, speaking, use_language
+from autograder.messages import LANGUAGES, joined, language, listed, say, sentences_of, speaking, use_language
 from autograder.retelling import NEVER_STORED, retold
 from tests.english_course import (
     ANSWERS,
@@ -137,6 +137,7 @@ def test_retelling_reaches_inner_sentences_and_spares_peoples_words():
             say("look.unused-code", names=joined(["moyenne", "note"]), where=say("place.cell", number=3)),
             say("look.unplaced-text", names="a", text="le résultat"),
             say("hint.crash-at", kind="KeyError", line=2) + " Relisez et corrigez : la somme.",
+            say("copy.no-code", files=listed(say("quoted", text=f"Jo et Al {n}.pdf") for n in range(7))),
             say("why.rule", rule="la somme et le produit : 1,5"),
             "Relisez et corrigez : la somme.",
         ]

@@ -1,0 +1,52 @@
+"""Every screen of the desk, for a course in English and for one in Portuguese."""
+
+import pytest
+from playwright.sync_api import expect
+
+from autograder.messages import say, use_language
+from tests.browser.lab import student_server
+from tests.english_course import build_course, class_archive, foreign
+
+# A control whose words do not fit, or a page wider than its window.
+OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll("button, nav a, .tag")]
+  .filter((each) => each.clientWidth && each.scrollWidth > each.clientWidth + 1)
+  .map((each) => each.textContent.slice(0, 40))"""
+
+
+@pytest.mark.parametrize(("code", "tag", "half"), [("en", "en", "0.5"), ("pt", "pt-BR", "0,5")])
+def test_the_desk_speaks_the_courses_language(page, tmp_path, code, tag, half):
+    course = build_course(tmp_path / "course", code)
+    page.set_viewport_size({"width": 1024, "height": 700})
+
+    def check(screen):
+        expect(page.locator("main:not([inert])")).to_be_visible()
+        page.screenshot(path=tmp_path / f"{screen}.png", full_page=True)
+        assert foreign(page.content(), code) == []
+        assert page.evaluate(OVERFLOWING) == []
+
+    def visit(view):
+        page.locator(f"nav a[href*='view={view}']").click()
+        expect(page.locator(f"nav [aria-current][href*='view={view}']")).to_be_visible()
+        check(view)
+
+    with student_server(tmp_path, "--teacher", "course") as address:
+        # Only now, since the server must learn it from the course.
+        use_language(code)
+        page.goto(address)
+        expect(page.locator("html")).to_have_attribute("lang", tag)
+        check("welcome")
+        page.get_by_label(say("desk.class.new")).click()
+        page.get_by_label(say("desk.class.name")).fill("2B")
+        page.keyboard.press("Enter")
+        expect(page.locator("#class")).to_have_value("2B")
+        expect(page.locator("main.stage:not([inert])")).to_be_visible()
+        archive = {"name": "class.zip", "mimeType": "text/plain", "buffer": class_archive(course)}
+        page.locator("[type=file]").set_input_files(archive)
+        expect(page.locator("#outcome")).to_contain_text(say("desk.told.graded", count=6))
+        expect(page.frame_locator("iframe").locator("header")).to_contain_text(say("class.title"))
+        check("stage")
+        for view in ("looks", "downloads", "term", "question"):
+            visit(view)
+        page.keyboard.type("p0,5")
+        expect(page.locator("#total b")).to_contain_text(half)
+        check("marking")
