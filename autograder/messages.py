@@ -86,14 +86,14 @@ _language_around = cache(course_language)
 
 def say(message_id: str, /, **values: object) -> str:
     """`say("report.loaded", count=3, origin=path)`. A `count` chooses between singular and plural."""
-    count = values.get("count")
+    count, template = values.get("count"), message_id
     if isinstance(count, int | float):
         size = abs(round(count, 2))
         # Catalogues know whole numbers only. 1.5 agrees as 0 does: a plural in English alone.
         whole = 0 if 1 < size < 2 else int(size)
         template = _catalogue().ngettext(message_id, message_id, whole)
         values["count"] = number(count)
-    else:
+    if template == message_id:
         template = _catalogue().gettext(message_id)
     if template == message_id:
         raise LookupError(f"the catalogue has no sentence {message_id}")

@@ -115,5 +115,5 @@ def _pattern(template: str) -> re.Pattern[str]:
         if f"(?P<{blank}>" in pattern:
             pattern += f"(?P={blank})"
         elif blank:
-            pattern += f"(?P<{blank}>{NUMBER.pattern if blank == 'count' else '.*?'})"
+            pattern += f"(?P<{blank}>{NUMBER.pattern if blank in ('count', 'more') else '.*?'})"
     return re.compile(pattern, re.DOTALL)

@@ -113,4 +113,4 @@ def foreign(page, language):
         for piece in others
         if piece not in own and re.search(rf"(?<!\w){re.escape(piece)}(?!\w)", shown)
     ]
-    return sorted(found) + re.findall(r"[«»èù]|\w[ \xa0][:;?!](?=\s)", shown)
+    return sorted(found) + re.findall(r"[«»èù]|[^\W\d][ \xa0][:;?!](?=\s)", shown)

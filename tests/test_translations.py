@@ -104,6 +104,10 @@ def test_plurals_and_decimal_marks(code, expected):
     assert "|".join(say("stub.points", count=count) for count in (0, 0.5, 1.0, 1.5, 2, 2.25)) == expected
 
 
+def test_a_sentence_with_no_plural_takes_a_count_too():
+    assert say("desk.told.outdated", count=2, names="a, b").endswith("a, b.")
+
+
 # What was stored in another language
 
 

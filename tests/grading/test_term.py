@@ -107,7 +107,7 @@ def test_no_wrong_file_takes_the_place_of_a_graded_copy(teacher):
         (
             moodle(dict.fromkeys(names, copy("Oui.", NEXT_STAGE)), first=201),
             "suite.zip",
-            "nothing was changed",
+            "rien n'a été modifié",
         ),
         (copy("Non."), "essai_devoir (1).ipynb", "--student"),
     ]:
