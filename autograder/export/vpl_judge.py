@@ -52,7 +52,7 @@ def evaluate(folder: str, name: str, compare: str) -> str:
 
 def _import_everything(home: Path) -> None:
     """Without Landlock the program could rewrite the judge's files, so none is read after it starts."""
-    for file in home.glob("autograder/**/*.py"):
+    for file in set(home.glob("autograder/**/*.py")) - {home / "autograder/run/windows.py"}:
         importlib.import_module(
             ".".join(file.relative_to(home).with_suffix("").parts).removesuffix(".__init__")
         )
