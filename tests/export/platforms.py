@@ -1,18 +1,22 @@
 """Run an export as its platform does."""
 
+import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 EXECUTION_FILES = ["vpl_evaluate.sh", "vpl_evaluate.cases"]
 
 
-def in_vpl(activity, folder, files, cases=None, **settings):
+def in_vpl(activity, folder, files, cases=None, jail=True, **settings):
     """All that VPL's second stage prints. The jail's Python has none of the project's packages."""
     home, tools = folder / "home", folder / "bin"
     if not home.exists():
@@ -35,8 +39,28 @@ def in_vpl(activity, folder, files, cases=None, **settings):
         (home / name).unlink(missing_ok=True)
     # The judge replaces this shell, so a program can be told which process to try.
     command = ["bash", "-c", "echo $$ >pid; exec ./vpl_execution"]
-    ended = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **run)
-    return ended.stdout.decode()
+    with (folder / "output").open("wb") as output:
+        judge = subprocess.Popen(command, stdout=output, stderr=output, cwd=home, env=run["env"])
+    if jail and "MAXMEMORY" in settings and fills_the_jail(judge, settings["MAXMEMORY"]):
+        judge.kill()
+        judge.wait()
+        return (folder / "output").read_text("utf-8") + "Jail: out of memory"
+    assert judge.wait() == 0
+    return (folder / "output").read_text("utf-8")
+
+
+def fills_the_jail(judge, most_bytes):
+    """As the jail does, add up the peaks of all processes. Twice running, since this machine may be busy."""
+    times_over = 0
+    while judge.poll() is None and times_over < 2:
+        total = 0
+        for process in [psutil.Process(judge.pid), *psutil.Process(judge.pid).children(recursive=True)]:
+            with contextlib.suppress(OSError):
+                status = Path(f"/proc/{process.pid}/status").read_text()
+                total += sum(1024 * int(size) for size in re.findall(r"VmHWM:\s*(\d+)", status))
+        times_over = times_over + 1 if total > most_bytes else 0
+        time.sleep(0.05)
+    return times_over == 2
 
 
 def in_pyodide(jobs, folder):

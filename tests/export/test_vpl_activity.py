@@ -14,6 +14,7 @@ from tests.export.platforms import in_vpl
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="VPL's jail is a Linux machine")
 
+DEFAULT_MEMORY = 128 * 2**20
 ONE_CASE = "case=un\ninput=1\noutput=secret-attendu\n"
 
 
@@ -42,7 +43,7 @@ def grades(output):
 
 
 def test_the_solution_gets_the_activitys_maximum(evaluate, solution):
-    output = evaluate(solution, GRADEMAX="20.00000")
+    output = evaluate(solution, GRADEMAX="20.00000", MAXMEMORY=DEFAULT_MEMORY)
     assert re.fullmatch(r"<\|--\n-✅ .*\n>Points : 14 / 14\n--\|>\nGrade :=>> 20\n", output)
 
 
@@ -88,6 +89,59 @@ def test_an_endless_loop_is_graded_within_the_activitys_time(evaluate):
     output = evaluate("input()\nwhile True:\n    pass", MAXTIME=1)
     assert "trop long" in output
     assert grades(output) == [0]
+
+
+# Each prints its input, unless that is 2.
+RUNAWAYS = {
+    "python3": ("a.py", "n = input()\nkept = []\nwhile n == '2':\n    kept.append([0] * 9)\nprint(n)"),
+    "sh": (
+        "forks.py",
+        "import os, time\nn = input()\nif n == '2':\n    os.fork(), os.fork(), os.fork()\n"
+        "    kept = [1] * 3_000_000\n    time.sleep(9)\nprint(n)",
+    ),
+    "gcc": (
+        "a.c",
+        "#include <stdio.h>\n#include <stdlib.h>\nstatic volatile char untouched[300000000];\n"
+        'int main() { int n; scanf("%d", &n); while (n == 2) *(volatile char *) malloc(99) = 1;'
+        ' printf("%d\\n", n + untouched[0]); }',
+    ),
+    "node": (
+        "a.js",
+        "const n = +require('fs').readFileSync(0), kept = [];\n"
+        "while (n == 2) kept.push([n]);\nconsole.log(n)",
+    ),
+    "java": (
+        "A.java",
+        "class A { public static void main(String[] words) { var kept = new java.util.ArrayList<int[]>();"
+        " int n = new java.util.Scanner(System.in).nextInt(); while (n == 2) kept.add(new int[99]);"
+        " System.out.println(n); } }",
+    ),
+}
+
+
+@pytest.mark.parametrize("tool", RUNAWAYS)
+def test_a_runaway_costs_its_case_alone_in_vpls_default_memory(evaluate, tool):
+    if tool != "python3" and not shutil.which(tool, path=os.defpath):
+        pytest.skip(f"{tool} is not installed")
+    cases = "".join(f"case=n{n}\ninput={n}\noutput={n}\n" for n in (1, 2, 3, 4))
+    output = evaluate(dict([RUNAWAYS[tool]]), cases, MAXMEMORY=DEFAULT_MEMORY)
+    assert "Trop de mémoire" in output and "128\u00a0Mo" in output
+    assert grades(output) == [7.5]
+
+
+def test_endless_printing_does_not_fill_the_judge(evaluate):
+    cases = "".join(f"case=n{n}\noutput={n}\n" for n in range(80))
+    output = evaluate("while True:\n    print('x' * 9999)", cases, MAXMEMORY=DEFAULT_MEMORY)
+    assert "mémoire" not in output
+    assert grades(output) == [0]
+
+
+def test_too_little_memory_is_the_activitys_fault_and_costs_no_point(evaluate):
+    output = evaluate(
+        "import time\ntime.sleep(0.2)\nprint('secret-attendu')", ONE_CASE, MAXMEMORY=2**25, jail=False
+    )
+    assert output.startswith("Comment :=>>Les 32\u00a0Mo")
+    assert grades(output) == [10]
 
 
 def test_printed_markers_stay_quoted(evaluate):
