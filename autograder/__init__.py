@@ -7,20 +7,22 @@ if TYPE_CHECKING:
     from autograder.casebook import installed_cases
     from autograder.cli import teachers_install
     from autograder.forms import check_form
-    from autograder.messages import use_language
-    from autograder.model import Outcome
+    from autograder.messages import language, use_language
+    from autograder.model import CannotGrade, Outcome
     from autograder.show.kernels import prepare_kernels
     from autograder.show.progress import Summary, saved_progress
     from autograder.show.sources import function_sources, program_sources, sources_script
     from autograder.suite import TestSuite, try_function, try_program
 
 __all__ = [
+    "CannotGrade",
     "Outcome",
     "Summary",
     "TestSuite",
     "check_form",
     "function_sources",
     "installed_cases",
+    "language",
     "prepare_kernels",
     "program_sources",
     "saved_progress",
@@ -33,12 +35,14 @@ __all__ = [
 ]
 
 _MODULES = {
+    "CannotGrade": "model",
     "Outcome": "model",
     "Summary": "show.progress",
     "TestSuite": "suite",
     "check_form": "forms",
     "function_sources": "show.sources",
     "installed_cases": "casebook",
+    "language": "messages",
     "prepare_kernels": "show.kernels",
     "program_sources": "show.sources",
     "saved_progress": "show.progress",

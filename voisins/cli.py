@@ -5,7 +5,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from autograder import teachers_install
+from autograder import CannotGrade, teachers_install, use_language
 from voisins.folder import OLD_VERSIONS, Changes, lay
 from voisins.lab import open_lab
 
@@ -26,6 +26,7 @@ def main(argv: list[str] | None = None) -> int:
     )
     add = parser.add_argument
     add("--class", dest="class_name", metavar="NAME", default="", help="with --teacher: Formgrader's class")
+    add("--lang", metavar="fr|en|pt", help="with --teacher: the desk's language; default: the course's")
     add("--exchange", type=Path, metavar="DIR", help="nbgrader's exchange, to fetch and submit there")
     options = parser.parse_args(arguments[:cut])
     folder = options.folder or Path("." if options.teacher else "travail")
@@ -38,6 +39,13 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(f"the desk needs nbgrader. {teachers_install()}")
     if options.class_name and not (options.teacher and (folder / "classes" / options.class_name).is_dir()):
         parser.error("--class goes with --teacher, and names a folder of classes/")
+    if options.lang and not options.teacher:
+        parser.error("--lang goes with --teacher: the course itself is in French")
+    if options.lang:
+        try:
+            use_language(options.lang)
+        except CannotGrade as error:
+            parser.error(str(error))
     if options.exchange and (options.teacher or not options.exchange.is_dir() or not find_spec("nbgrader")):
         parser.error("--exchange is for a student who has nbgrader, and names a folder")
     if not options.teacher:
@@ -53,8 +61,13 @@ def main(argv: list[str] | None = None) -> int:
         if not find_spec("jupyterlab"):
             print("JupyterLab n'est pas installé : ouvrez les notebooks avec votre éditeur.", file=sys.stderr)
             return 2
-        opened = "Votre bureau" if options.teacher else "JupyterLab"
-        print(f"{opened} va s'ouvrir dans votre navigateur. Pour l'arrêter : Ctrl+C, deux fois.", flush=True)
+        if options.teacher:
+            print("Your desk will open in your browser. To stop it, press Ctrl+C twice.", flush=True)
+        else:
+            print(
+                "JupyterLab va s'ouvrir dans votre navigateur. Pour l'arrêter : Ctrl+C, deux fois.",
+                flush=True,
+            )
         open_lab(
             folder,
             arguments[cut + 1 :],

@@ -9,16 +9,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from autograder import prepare_kernels
+from autograder import language, prepare_kernels
 from voisins.folder import CONTENTS_PAGE
 
 TEACHERS_TOOLS = ("formgrader", "course_list")
 STUDENTS_TOOLS = ("validate_assignment", "assignment_list")
 NBGRADER_CONFIG = "nbgrader_config.py"
 DEFAULT_EXCHANGE = Path("/usr/local/share/nbgrader/exchange")
+# The one language pack that is installed with the course.
+IN_FRENCH = {"@jupyterlab/translation-extension:plugin": {"locale": "fr_FR"}}
 SETTINGS = {
     "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},
-    "@jupyterlab/translation-extension:plugin": {"locale": "fr_FR"},
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {
         # A cell that is out of sight is not drawn otherwise, and simulators then jump as one scrolls.
@@ -43,7 +44,10 @@ def open_lab(
     # Kernels, terminals and Formgrader's commands then find this environment without its being activated.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     with tempfile.TemporaryDirectory(prefix="voisins-") as scratch:
-        _write(Path(scratch, "settings", "overrides.json"), SETTINGS)
+        _write(
+            Path(scratch, "settings", "overrides.json"),
+            {**SETTINGS, **(IN_FRENCH if language() == "fr" else {})},
+        )
         if teacher:
             # Without it, Formgrader shows an error in place of its Release button.
             (folder / "exchange").mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-"""Every screen of the desk, for a course in English and for one in Portuguese."""
+"""Every screen of the desk, in English and in Portuguese."""
 
 import pytest
 from playwright.sync_api import expect
@@ -15,7 +15,9 @@ OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll("
 
 @pytest.mark.parametrize(("code", "tag", "half"), [("en", "en", "0.5"), ("pt", "pt-BR", "0,5")])
 def test_the_desk_speaks_the_courses_language(page, tmp_path, code, tag, half):
-    course = build_course(tmp_path / "course", code)
+    # English comes from the course's setting, and Portuguese from the option.
+    course = build_course(tmp_path / "course", "en")
+    options = [] if code == "en" else ["--lang", code]
     page.set_viewport_size({"width": 1024, "height": 700})
 
     def check(screen):
@@ -29,8 +31,8 @@ def test_the_desk_speaks_the_courses_language(page, tmp_path, code, tag, half):
         expect(page.locator(f"nav [aria-current][href*='view={view}']")).to_be_visible()
         check(view)
 
-    with student_server(tmp_path, "--teacher", "course") as address:
-        # Only now, since the server must learn it from the course.
+    with student_server(tmp_path, "--teacher", "course", *options) as address:
+        # Only now, since the server would inherit it.
         use_language(code)
         page.goto(address)
         expect(page.locator("html")).to_have_attribute("lang", tag)
