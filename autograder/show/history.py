@@ -59,12 +59,21 @@ def _own_notebook() -> str:
 
 
 def notebooks_with(code: str) -> Iterator[tuple[Path, list[Cell]]]:
-    """The folder's notebooks that hold this cell, the kernel's own first. A kernel is told no metadata."""
-    own = _own_notebook()
-    for path in sorted(Path().glob("*.ipynb"), key=lambda path: path.name != own):
-        cells = saved_cells(path)
-        if any(cell.kind == "code" and cell.source.strip() == code for cell in cells):
-            yield path, cells
+    """The folder's notebooks that hold this cell, the kernel's own first. A kernel is told no metadata.
+
+    Colab and some editors do not name its notebook: then it is the one that has most of the cells it ran.
+    """
+    own = Path(_own_notebook())
+    if code in _code_of(cells := saved_cells(own)):
+        yield own, cells
+    others = [(path, saved_cells(path)) for path in sorted(Path().glob("*.ipynb")) if path != own]
+    ran = {typed.strip() for typed, _ in typed_and_run()}
+    holders = [(path, cells) for path, cells in others if code in _code_of(cells)]
+    yield from sorted(holders, key=lambda holder: -len(ran & _code_of(holder[1])))
+
+
+def _code_of(cells: list[Cell]) -> set[str]:
+    return {cell.source.strip() for cell in cells if cell.kind == "code"}
 
 
 def saved_cells(path: Path) -> list[Cell]:
