@@ -85,11 +85,7 @@ def decode(data: Any) -> Any:
         }
     import numpy
 
-    array = numpy.array(data["array"], dtype=data["dtype"]).reshape(data["shape"])
-    # Plain integers stay plain in WebAssembly, where they have 32 bits and `bincount` refuses wider ones.
-    if sys.maxsize < 2**32 and data["dtype"] == "<i8" and (array == array.astype(int)).all():
-        return array.astype(int)
-    return array
+    return numpy.array(data["array"], dtype=data["dtype"]).reshape(data["shape"])
 
 
 def is_encoded(data: Any, depth: int = 0) -> bool:

@@ -58,7 +58,7 @@ def answer_card(marked: MarkedCopy, entry: Entry | None, assignment: Assignment,
             for slot, text in answer_of(copy, question, assignment)
         ],
         "pictures": copy.pictures.get(question, []),
-        "report_html": "" if mark.report is None else render_html(mark.report),
+        "report_html": render_html(mark.report) if mark.report is not None and mark.report.cases else "",
         "notes": [spaced(note) for note in mark.notes],
         "flag": spaced(mark.flag),
         "automatic": entry.grades[question].auto_score if entry else None,

@@ -1,11 +1,13 @@
 """A copy may need what its sandbox lacks. What it loses then is for the teacher to decide."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from autograder.course.assignment import Test
 from autograder.grade.answers import Answers
-from autograder.gradebook.records import Mark, MarkedCopy
+from autograder.gradebook.records import Mark
 from autograder.messages import joined, number, say
+from autograder.model import Report, Score
 from autograder.run.plan import Event, Files, Plan, Runner
 
 
@@ -21,20 +23,15 @@ class NotingLacks(Runner):
         self.lacks |= dict.fromkeys(name for each in events if each.kind == "lacks" for name in each.names)
         return events
 
-    def handed_over(self, marked: MarkedCopy, answers: Answers) -> MarkedCopy:
+    def handed_over(self, marks: Mapping[str, Mark], answers: Answers) -> dict[str, Mark]:
         """A failed import ends its cell, so any answer that loses points may have suffered from it."""
-        if not self.lacks:
-            return marked
-        doubt = say("doubt.lacks", needs=joined(self.lacks))
-        assignment = answers.assignment
-        tests = {test.id: test for test in assignment.tests}
-        marks = []
-        for mark in marked.marks:
-            test = tests.get(mark.question)
-            if test and (mark.points or 0) < mark.maximum and not _is_blank(mark, test, answers):
-                mark = _waiting(mark, assignment.question(mark.question).name, doubt)
-            marks.append(mark)
-        return replace(marked, marks=tuple(marks))
+        waiting = {}
+        for test in answers.assignment.tests:
+            mark = marks[test.id]
+            if self.lacks and (mark.points or 0) < mark.maximum and not _is_blank(mark, test, answers):
+                doubt = say("doubt.lacks", needs=joined(self.lacks))
+                waiting[test.id] = _waiting(mark, answers.assignment.question(test.id).name, doubt)
+        return waiting
 
 
 def _is_blank(mark: Mark, test: Test, answers: Answers) -> bool:
@@ -46,6 +43,7 @@ def _waiting(mark: Mark, name: str, doubt: str) -> Mark:
     proposed = mark.points or mark.proposed or 0.0
     maximum = number(mark.maximum)
     flag = say("look.handed-over", name=name, doubt=doubt, proposed=number(proposed), maximum=maximum)
-    # Where nothing ran, a report would blame the student for it.
-    report = mark.report if mark.report is not None and mark.report.passed else None
+    # Where nothing ran, the cases would blame the student for it.
+    report = mark.report if mark.report is not None and mark.report.passed else Report(mark.question)
+    report = replace(report, score=Score(proposed / mark.maximum, doubt=doubt))
     return replace(mark, points=None, proposed=proposed, flag=flag, report=report, notes=())

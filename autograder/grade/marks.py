@@ -10,6 +10,7 @@ from autograder.grade.answers import Answers
 from autograder.grade.attempts import Attempt, CopyRunner, HiddenCases
 from autograder.grade.closed import tick_closed_items
 from autograder.grade.doubts import note_doubts
+from autograder.grade.lacks import NotingLacks
 from autograder.grade.readings import (
     Reading,
     as_run,
@@ -39,7 +40,8 @@ def mark_copy(
     """`hidden_cases` are by test id. Feedback is made from the visible runs, which never meet one."""
     assignment, remarks = answers.assignment, answers.work.remarks
     first = as_run(answers)
-    copy_runner = CopyRunner(runner, assignment, starting_files(answers), first)
+    noting = NotingLacks(runner)
+    copy_runner = CopyRunner(noting, assignment, starting_files(answers), first)
     attempts = copy_runner.run(first, {test: _visible(test) for test in assignment.tests})
     for test in assignment.tests:
         attempts[test] = _best_attempt(test, attempts[test], answers, copy_runner)
@@ -58,6 +60,7 @@ def mark_copy(
             if test.answer and test.answer.role is Role.CODE and (not callees or not tried.is_right):
                 wrong.append(test.answer)
         marks[test.id] = _mark(test, attempt, hidden.get(test), tried, text, answers)
+    marks |= noting.handed_over(marks, answers)
     texts |= answers.work.written
     for question in assignment.questions:
         if question.manual:

@@ -24,7 +24,6 @@ from autograder.course.assignment import Assignment, Test
 from autograder.grade.answers import Answers, Work
 from autograder.grade.attempts import HiddenCases, given_cells_fault
 from autograder.grade.handouts import Handouts
-from autograder.grade.lacks import NotingLacks
 from autograder.grade.marks import mark_copy
 from autograder.gradebook.records import Copy, MarkedCopy, Status
 from autograder.messages import say
@@ -80,8 +79,7 @@ class Marker:
         try:
             if self._fault:
                 raise CannotGrade(self._fault)
-            runner, answers = NotingLacks(self.sandbox), Answers(work, self.assignment, self.handouts)
-            return runner.handed_over(mark_copy(copy, answers, hidden_cases, runner), answers)
+            return mark_copy(copy, Answers(work, self.assignment, self.handouts), hidden_cases, self.sandbox)
         except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
             cause = str(error) if isinstance(error, CannotGrade) else repr(error)
             remarks = (*copy.remarks, *work.remarks.lines, say("copy.not-run", cause=cause))

@@ -91,7 +91,7 @@ class Mark:
     def shown_report(self) -> Report | None:
         """The report, less what would contradict a mark that does not come from its checklist."""
         report = self.report
-        if report is None:
+        if report is None or not report.cases:
             return None
         if self.points is not None and not self.manual:
             is_by_checklist = (

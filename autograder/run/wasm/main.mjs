@@ -39,7 +39,10 @@ function watchOver(plan) {
 
 worker.onmessage = ({ data }) => {
   if (data.begins) return void (watch = watchOver(data.begins));
-  if (data.end) clearInterval(watch);
+  if (data.end) {
+    clearInterval(watch);
+    Deno.permissions.revokeSync({ name: "read" });
+  }
   send(data);
 };
 

@@ -17,14 +17,23 @@ from autograder.messages import LANGUAGE_VARIABLE, language, say
 from autograder.model import CannotGrade, Outcome
 from autograder.run import child, downloads
 from autograder.run.execute import Streams
-from autograder.run.languages import language_of
+from autograder.run.languages import PYTHON, language_of
 from autograder.run.plan import Event, Files, Plan, RunCommand, Runner
 from autograder.run.programs import LIGHT_LIBRARIES
 from autograder.run.runners import SETTINGS, read_events
 from autograder.run.session import STUCK_SECONDS
 from autograder.run.wasm.lacks import lack_of_call, lack_of_crash
 
-DENO_OPTIONS = ("--quiet", "--no-prompt", "--no-config", "--no-lock", "--no-remote", "--no-npm")
+# It gives up the right to read once Python has started. A list of paths could hold none with a comma.
+DENO_OPTIONS = (
+    "--allow-read",
+    "--quiet",
+    "--no-prompt",
+    "--no-config",
+    "--no-lock",
+    "--no-remote",
+    "--no-npm",
+)
 CLOSE_SECONDS = 10
 
 
@@ -49,7 +58,8 @@ class WasmSandbox(Runner):
 
     def run(self, files: Files, plan: Plan) -> list[Event]:
         if isinstance(action := plan.actions[0], RunCommand):
-            lack = say("lack.language", language=language_of(action.language).name)
+            tools = language_of(action.language)
+            lack = say("lack.processes") if tools is PYTHON else say("lack.language", language=tools.name)
             return [Event("lacks", 0, names=[lack]), Event("stopped", 0, outcome=Outcome("crashed"))]
         deno = self._deno = self._deno or self._start()
         try:
@@ -91,15 +101,12 @@ class _Deno:
     """Raises OSError if it does not get as far as a working Python."""
 
     def __init__(self, runtime: Runtime, library: Mapping[str, Path]) -> None:
-        here = Path(__file__).parent
-        # Deno reads them at its start, then gives up that right. A comma is escaped by another.
-        readable = ",".join(str(path).replace(",", ",,") for path in (here, runtime.pyodide, *runtime.wheels))
         env = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
         self._home = tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
         errors = Path(self._home.name, "errors")
         with errors.open("wb") as stderr:
             self._process = subprocess.Popen(
-                [runtime.deno, "run", *DENO_OPTIONS, f"--allow-read={readable}", here / "main.mjs"],
+                [runtime.deno, "run", *DENO_OPTIONS, Path(__file__).with_name("main.mjs")],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,

@@ -39,7 +39,7 @@ async function start({ pyodide, wheels, packages, env, mostFileBytes, pulse }) {
   // This only makes Python ask for signals. The gate answers.
   python.setInterruptBuffer(new Int32Array(1));
   files = new Files(module.FS, mostFileBytes, (events) => postMessage({ events }));
-  Deno.permissions.revokeSync({ name: "read" });
+  if (Deno.permissions.revokeSync({ name: "read" }).state === "granted") throw new Error("files stay readable");
   gate.isClosed = true;
   stack = module.stackSave();
   takeImage();
