@@ -14,8 +14,9 @@ from autograder import TestSuite
 from autograder.casebook import read_casebook
 from autograder.cli import COMMANDS, main
 from autograder.course import Course
-from autograder.grade.results import publish
+from autograder.grade.results import publish, rows_of
 from autograder.grade.spreadsheet import Scaling
+from autograder.grade.worksheet import Worksheet
 from autograder.gradebook.book import Book, course_directory
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.ledger import Ledger
@@ -218,6 +219,25 @@ def test_results_are_redrawn_as_if_graded_in_that_language(course, graded, tmp_p
         publish(Ledger(book, Course(course).assignment(STAGE)), tmp_path, Scaling())
     assert pages(tmp_path) == pages(graded[asked])
     assert (tmp_path / "grades.csv").read_bytes() == (graded[asked] / "grades.csv").read_bytes()
+
+
+def test_a_settled_look_and_our_comment_in_moodle_are_known_in_another_language(course, graded, tmp_path):
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text(
+        "Identifier,Full name,Grade,Maximum Grade,Last modified (grade),Feedback comments\n"
+        "Participant 106,Flo,,9,-,See me. [Correction automatique : 1 sur 4.]"
+    )
+    use_language("pt")
+    with Book(course_directory(Classroom.named(course, "fr"))).session() as book:
+        ledger = Ledger(book, Course(course).assignment(STAGE))
+        [flo] = [row for row in rows_of(ledger) if row.student.name == "Flo"]
+        assert flo.look
+        ledger.hand_in(flo.student.id).settled = read_results(graded["fr"])["Flo"]["look"]
+        [flo] = [row for row in rows_of(ledger) if row.student.name == "Flo"]
+        book.db.rollback()
+    assert flo.look == ()
+    filled = Worksheet.read(sheet).filled([flo], 4.5).content.decode()
+    assert "Flo,0.00,9" in filled and 'See me. [Correção automática: 0 de 4,5.]"' in filled
 
 
 def test_a_released_notebook_speaks_the_courses_language_far_from_the_course(course, tmp_path):
