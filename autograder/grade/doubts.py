@@ -60,7 +60,7 @@ def note_doubts(
 def _saved_better(test: Test, name: str, mark: Mark, attempt: Attempt, answers: Answers) -> str:
     """What the student saw at this test, if it beats our result. It can be forged, so it raises no mark."""
     shown = [text for item in answers.work.placed if item.slot == test.slot for text in item.cell.shown]
-    if mark.report is None or attempt.judged is None:
+    if mark.report is None or not mark.report.cases or attempt.judged is None:
         return ""
     # The student saw neither the hidden cases nor a retry.
     visible = points(test.points, score(attempt.judged).share)
