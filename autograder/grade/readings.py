@@ -56,8 +56,8 @@ def as_run(answers: Answers) -> Reading:
     placed = answers.work.placed
     tests = {place_of(test.slot, placed): test for test in answers.assignment.tests}
     steps: list[Code | Test] = []
-    code = "\n".join(item.cell.source for item in placed)
-    if MODULE_IMPORT.search(code) or any(writer in code for writer in WRITERS):
+    typed = "\n".join(item.cell.source for item in placed)
+    if MODULE_IMPORT.search(typed) or any(writer in typed for writer in WRITERS):
         steps.append(Code(f"from {MODULE} import {', '.join(WRITERS)}"))
     for place, item in enumerate(placed):
         if code := _code_of(item, answers):
