@@ -16,7 +16,8 @@ COMMANDS = {
     "build": ("autograder.authoring.build", "regenerate casos/ and release/"),
     "audit": ("autograder.authoring.audit", "prove that the cases pass right work and fail wrong work"),
     "grade": ("autograder.grade.command", "grade a class"),
-    "export": ("autograder.export.command", "pack an exercise for Moodle VPL, or a stage for Capytale"),
+    "export": ("autograder.export.command", "make the course's site, or pack for Moodle VPL or Capytale"),
+    "serve": ("autograder.export.site.serve", "serve the exported site to this machine or to a classroom"),
 }
 
 

@@ -1,7 +1,8 @@
-"""`autograder export`: pack an exercise for Moodle VPL, or a stage for Capytale."""
+"""`autograder export`: pack an exercise for Moodle VPL, a stage for Capytale, or the course as a site."""
 
 import argparse
 import re
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from autograder.casebook import canonical_name, case_files, read_casebook
 from autograder.course import Course
 from autograder.course.assignment import Role
 from autograder.export.capytale import ATTACHED, stage_files
+from autograder.export.site.serve import DEFAULT_FOLDER
 from autograder.export.vpl import SCRIPT, activity_files, seconds_needed
 from autograder.messages import in_every_language
 from autograder.model import CannotGrade
@@ -20,6 +22,8 @@ def main(argv: list[str]) -> int:
     course = Course.around()
     if options.platform == "vpl":
         _export_vpl(course, canonical_name(options.name), options.compare, options.out)
+    elif options.platform == "site":
+        _export_site(course, options.stages, options.out or course.root / DEFAULT_FOLDER)
     else:
         _export_capytale(course, options.stage, options.out)
     return 0
@@ -33,6 +37,9 @@ def _parser() -> argparse.ArgumentParser:
     vpl.add_argument("--compare", choices=COMPARISONS, default="strict", help="default: strict")
     capytale = platforms.add_parser("capytale", help="a stage's lesson and assignment, for Capytale")
     capytale.add_argument("stage", metavar="STAGE", help="such as 03_vote")
+    site = platforms.add_parser("site", help="the students' material, as a static site: see docs/site.md")
+    site.add_argument("--stages", metavar="A,B", help="such as 01_distances,02_voisins or 1,2; default: all")
+    site.add_argument("--out", type=Path, metavar="DIR", help="default: export/site")
     for platform, default in ((vpl, "export/vpl/NAME"), (capytale, "export/capytale/STAGE")):
         platform.add_argument("--out", type=Path, metavar="DIR", help=f"default: {default}")
     return parser
@@ -68,6 +75,16 @@ def _export_capytale(course: Course, stage: str, out: Path | None) -> None:
             _built(course.root, name)
     _write(stage_files(course, master), out or course.root / "export" / "capytale" / stage, ATTACHED)
     print(f"On Capytale, make a Python notebook activity of each notebook, and attach {ATTACHED} to it.")
+
+
+def _export_site(course: Course, names: str | None, out: Path) -> None:
+    # nbgrader takes seconds to import, which the other platforms may not need.
+    from autograder.export.site.build import export_site
+    from autograder.export.site.material import chosen_stages
+
+    stages = chosen_stages(course, names)
+    export_site(course, stages, out)
+    print(f"wrote {out}, with {', '.join(stages)}\nTo open it: autograder serve {shlex.quote(str(out))}")
 
 
 def _built(root: Path, name: str) -> list[Path]:

@@ -27,7 +27,7 @@ EVENTS_PER_CHECK = 101
 # Shares of the time limit: for a case once the code has looped; for all the rest once it loops twice running.
 AFTER_A_LOOP = 0.1
 WHILE_LOOPING = 0.15
-# WebAssembly has no timer, but its sandbox sends this signal every few milliseconds.
+# WebAssembly has no timer, but its sandbox and the site send this signal every few milliseconds.
 SIGALRM = 14
 ticks_by_itself = False
 

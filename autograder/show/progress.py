@@ -1,5 +1,6 @@
 """Where a student stands in an assignment: the closing summary, and the same from a saved notebook."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -88,11 +89,12 @@ class Summary:
         )
         rows = "".join(map(_row, self._standings))
         table = f'<table style="margin:6px 0;font-size:inherit"><tr>{header}</tr>{rows}</table>'
+        hand_in = "site.hand-in" if os.environ.get("AUTOGRADER_SITE") else "summary.hand-in"
         page = (
             f'<div class="autograder-summary tex2jax_ignore" lang="{say("language")}">'
             f"{banner('hint', f'<strong>{escape(total)}</strong>')}{table}"
             f"<div data-saved-state>{escape(say('summary.as-saved'))}</div>"
-            f"<div>{escape(say('summary.hand-in', file=self._file))}</div></div>"
+            f"<div>{escape(say(hand_in, file=self._file))}</div></div>"
         )
         written = [each.blanks for each in self._standings if each.is_written]
         states = {"written": say("summary.written"), "unwritten": say("summary.unwritten")}

@@ -1,0 +1,201 @@
+"""What of a course goes on the site: some stages' notebooks, and only the code and data that they use."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+from autograder.authoring.release import release_files
+from autograder.casebook import FOLDER, canonical_name, case_files
+from autograder.course import Course
+from autograder.export.site.library import library_for
+from autograder.messages import course_language, say, speaking
+from autograder.model import CannotGrade
+from autograder.notebook import Cell, Notebook, as_python, read_notebook
+
+LINK = re.compile(r"\[(?P<text>[^\]]*)\]\((?P<target>[^():#]+\.ipynb)(?P<anchor>#[^()]*)?\)")
+TESTED = re.compile(r"TestSuite\(\s*[\"']?(\w+)")
+KERNEL = "autograder.export.site.kernel"
+
+
+@dataclass(frozen=True)
+class Page:
+    """A notebook, under its name on the site. With no `stage`, it is on every site."""
+
+    name: str
+    origin: str
+    notebook: Notebook
+    stage: str = ""
+    is_lesson: bool = False
+
+
+class Material:
+    def __init__(self, course: Course, stages: Sequence[str]) -> None:
+        self.course, self.stages = course, stages
+        # A course's links bear the names of its own language, whichever the grader is asked to speak.
+        with speaking(course_language(course.root)):
+            self._assignments = {name: say("site.assignment-file", name=name) for name in course.assignments}
+            self._all_lessons = [self._lesson(name) for name in course.lessons]
+            self._made_contents = say("site.contents-file")
+
+    def _lesson(self, name: str) -> Page:
+        """`06_basics` goes with the stage `06_…`. A page numbered 0 is the contents page."""
+        number = _number(name)
+        numbered = (stage for stage in self._assignments if number is not None and _number(stage) == number)
+        stage = name if name in self._assignments else next(numbered, "")
+        file = say("site.lesson-file", name=name) if stage or number else f"{name}.ipynb"
+        is_lesson = bool(stage) or number is not None
+        return Page(file, f"notebooks/{name}.ipynb", self.course.lesson(name), stage, is_lesson)
+
+    def _is_due(self, page: Page) -> bool:
+        """A page of no stage, such as a project, comes out with the first stage that leads to it."""
+        if page.stage:
+            return page.stage in self.stages
+        if _number(page.name) == 0:
+            return True
+        if page.is_lesson:
+            return any((_number(stage) or 0) >= (_number(page.name) or 0) for stage in self.stages)
+        notebooks = [(each.stage, each.notebook) for each in self._all_lessons if each.stage]
+        notebooks += [(stage, each.master) for stage, each in self.course.assignments.items()]
+        leading = [stage for stage, notebook in notebooks if page.name in _linked(notebook)]
+        return min(leading, default="") <= max(self.stages)
+
+    @cached_property
+    def _released(self) -> dict[str, bytes]:
+        """Anew from the masters: release/ may be stale, or solved by someone trying it."""
+        root = self.course.root
+        files = (file for stage in self.stages for file in release_files(root, stage).items())
+        return {path.relative_to(root).as_posix(): content for path, content in files}
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        """The contents page first."""
+        pages = [page for page in self._all_lessons if self._is_due(page)]
+        for stage in self.stages:
+            origin = f"release/{stage}/{stage}.ipynb"
+            notebook = read_notebook(self._released[origin], origin)
+            pages.append(Page(self._assignments[stage], origin, notebook, stage))
+        contents = next((page for page in pages if not page.stage and _number(page.name) == 0), None)
+        pages = [contents or self._contents(pages), *(page for page in pages if page is not contents)]
+        return [replace(page, notebook=_relinked(page.notebook, pages)) for page in pages]
+
+    def _contents(self, pages: Sequence[Page]) -> Page:
+        lines = [f"# {say('site.contents')}", ""]
+        for page in sorted(pages, key=lambda page: (not page.stage, page.stage, not page.is_lesson)):
+            text = "\n".join(cell.source for cell in page.notebook.cells if cell.kind == "markdown")
+            title = re.search(r"(?m)^#+ +([^\[\]\n]+)$", text)
+            lines.append(f"- [{title[1] if title else page.name}](<{page.name}>)")
+        notebook = Notebook([Cell("markdown", "\n".join(lines), "contents")])
+        return Page(self._made_contents, "", notebook, is_lesson=True)
+
+    def other_files(self) -> dict[str, bytes]:
+        """What lies beside the notebooks, by its path in the student's folder."""
+        root = self.course.root
+        beside = {
+            path.relative_to(root / "notebooks").as_posix(): path.read_bytes()
+            for path in root.glob("notebooks/**/*")
+            if path.is_file()
+            and path.suffix != ".ipynb"
+            and not re.search(r"(^|/)(\.|__)", _within(path, root))
+        }
+        # A lesson's file goes out only if a lesson names it: others may be anyone's, left by running one.
+        text = "\n".join(cell.source for page in self.pages for cell in page.notebook.cells)
+        words = set(re.findall(r"[\w.-]+", text))
+        files = {
+            name: content
+            for name, content in beside.items()
+            if words & {*name.split("/"), name.removesuffix(".py")}
+        }
+        origins = {page.origin for page in self.pages}
+        files |= {name.split("/", 2)[2]: data for name, data in self._released.items() if name not in origins}
+        for stage in self.stages:
+            suites = (test.suite for test in self.course.assignments[stage].tests if test.suite)
+            for path in (Path(suite.casebook.origin) for suite in suites if not suite.is_generated):
+                if path.is_relative_to(root) and not path.is_relative_to(root / "source"):
+                    pair = {path, path.with_suffix(".json")}
+                    files |= {_within(file, root): file.read_bytes() for file in pair if file.is_file()}
+        return files
+
+    def library(self, pages: Sequence[Page]) -> dict[str, bytes]:
+        """The modules that these pages import, their data and the cases, by their path in site-packages."""
+        root, code = self.course.root, _code_of(page.notebook for page in pages)
+        masters = [each.master for each in self.course.assignments.values()]
+        whole = _code_of([*masters, *(page.notebook for page in self._all_lessons)])
+        kept = library_for([*code, f"import {KERNEL}"], whole, root)
+        names = {name for stage in self.stages for name in self.course.assignments[stage].answers}
+        for name in names | {canonical_name(name) for text in code for name in TESTED.findall(text)}:
+            kept |= {f"autograder/{FOLDER}/{file.name}": file.read_bytes() for file in case_files(root, name)}
+        return kept
+
+
+def as_file(page: Page) -> bytes:
+    """The notebook keeps its name inside, to find its place again after a download under another."""
+    cells = []
+    for index, cell in enumerate(page.notebook.cells):
+        saved = {"cell_type": cell.kind, "id": cell.id or f"cell-{index}", "metadata": cell.metadata}
+        if cell.kind == "code":
+            saved |= {"execution_count": None, "outputs": []}
+        elif cell.attachments:
+            saved["attachments"] = cell.attachments
+        cells.append(saved | {"source": cell.source})
+    metadata = {
+        "autograder": {"name": page.name},
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+    }
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, ensure_ascii=False, indent=1).encode()
+
+
+def chosen_stages(course: Course, names: str | None) -> list[str]:
+    """In the course's order. `3` stands for `03_vote`."""
+    if not course.assignments:
+        raise CannotGrade("source/ holds no assignment.")
+    if names is None:
+        return list(course.assignments)
+    chosen = set()
+    for name in re.split(r"[,;\s]+", names.strip(",; ")):
+        numbered = [stage for stage in course.assignments if name.isdecimal() and _number(stage) == int(name)]
+        chosen.update(numbered or [course.assignment(name or repr(names)).stage])
+    return sorted(chosen)
+
+
+def _number(name: str) -> int | None:
+    digits = re.match(r"[0-9]+", name)
+    return int(digits[0]) if digits else None
+
+
+def _within(path: Path, root: Path) -> str:
+    return path.relative_to(root).as_posix()
+
+
+def _linked(notebook: Notebook) -> set[str]:
+    return {
+        PurePosixPath(link["target"]).name for cell in notebook.cells for link in LINK.finditer(cell.source)
+    }
+
+
+def _relinked(notebook: Notebook, pages: Sequence[Page]) -> Notebook:
+    """Links lead to the names that pages have here. One to a page that is left out becomes plain text."""
+    names = {page.origin: page.name for page in pages} | {page.name: page.name for page in pages}
+
+    def relink(link: re.Match[str]) -> str:
+        target = unquote(link["target"].strip("<")).lstrip("./")
+        name = names.get(target) or names.get(f"notebooks/{target}")
+        if name is None:
+            return link["text"]
+        return link[0] if name == target else f"[{link['text']}](<{name}{link['anchor'] or ''}>)"
+
+    cells = [
+        replace(cell, source=LINK.sub(relink, cell.source)) if cell.kind == "markdown" else cell
+        for cell in notebook.cells
+    ]
+    return replace(notebook, cells=cells)
+
+
+def _code_of(notebooks: Iterable[Notebook]) -> list[str]:
+    cells = (cell for notebook in notebooks for cell in notebook.cells if cell.kind == "code")
+    return [as_python(cell.body) for cell in cells]

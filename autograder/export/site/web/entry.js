@@ -1,0 +1,16 @@
+// What JupyterLite loads as an extension. The modules beside it take JupyterLab's own from `shared`.
+(() => {
+  const here = document.currentScript.src;
+  let scope;
+  const shared = async (name) => {
+    const versions = Object.values(scope[name]);
+    return (await (versions.find(({ loaded }) => loaded) ?? versions[0]).get())();
+  };
+  (window._JUPYTERLAB ??= {}).autograder = {
+    init: (modules) => void (scope = modules),
+    get: async () => {
+      const plugin = await (await import(new URL("plugin.js", here))).plugin(shared);
+      return () => ({ __esModule: true, default: plugin });
+    },
+  };
+})();
