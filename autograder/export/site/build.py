@@ -92,7 +92,7 @@ def export_site(course: Course, stages: Sequence[str], out: Path) -> None:
         files = _course_files(Material(course, stages))
         build_jupyterlite(site, [WEB, *downloads.wheels(*WIDGETS)])
         _configure(site)
-        for name, content in (files | _python_files() | _translations() | {".nojekyll": b""}).items():
+        for name, content in (files | python_files() | _translations() | {".nojekyll": b""}).items():
             (site / name).parent.mkdir(parents=True, exist_ok=True)
             (site / name).write_bytes(content)
         _move(site, out)
@@ -163,7 +163,7 @@ def _packages() -> dict[str, bytes]:
     return {name: data for name, data in files.items() if ".data/" not in name and "/tests/" not in name}
 
 
-def _python_files() -> dict[str, bytes]:
+def python_files() -> dict[str, bytes]:
     pyodide = downloads.pyodide()
     names = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
     # Many servers do not know `.mjs` for a script.

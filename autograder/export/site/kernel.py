@@ -70,6 +70,8 @@ class _Cells:
         if sent["wantsNumpy"]:
             await self._page.loadNumpy()
         reply: dict[str, Any] = await self._run(code)
+        # A cell that awaits gets no `post_execute`.
+        self._page.watch("")
         self._output.flush()
         reply["advice"] = self._output.advice
         written = (path for path, stamp in self._stamps().items() if stamp != before.get(path))

@@ -1,0 +1,165 @@
+"""Time the site from its link to a first test report, beside a bare JupyterLite with the same kernel.
+
+    python -m benchmarks.site               # 3 rounds
+
+On the site, a student opens the link, clicks the first assignment, and runs it down to its first test.
+The bare JupyterLite opens straight on a notebook of one cell, which prints a word. Cold is a new browser
+profile, and warm the same profile started again. Both come from one plain static server, on this machine.
+"""
+
+import argparse
+import json
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Page, Playwright, sync_playwright
+
+from autograder.course import Course
+from autograder.export.site.build import WHEELS, build_jupyterlite, export_site, python_files
+from autograder.run import downloads
+
+ROOT = Path(__file__).parents[1]
+STAGE = "01_distances"
+ASSIGNMENT = f"{STAGE}_devoir.ipynb"
+TARGET = 1.5
+# What JupyterLite's own kernel loads as it starts, beyond ours; and ours that it does not.
+BARE_WHEELS = ("jedi==0.20.2", "parso==0.8.8", "matplotlib-inline==0.2.2")
+WIDGET_WHEELS = ("anywidget", "charset-normalizer", "ipywidgets", "psygnal")
+PANEL = "window.jupyterapp?.shell.currentWidget"
+RUN_DOWN_TO = f"""([sources, last]) => {{
+    const notebook = {PANEL}.content;
+    for (const {{ model }} of notebook.widgets) {{
+        if (model.type === "code") model.sharedModel.clearOutputs();
+        if (model.id in sources) model.sharedModel.setSource(sources[model.id]);
+    }}
+    notebook.activeCellIndex = notebook.widgets.findIndex(({{ model }}) => model.id === last) + 1;
+    jupyterapp.commands.execute("notebook:run-all-above");
+}}"""
+
+
+def build_bare(site: Path) -> None:
+    """As JupyterLite's manual has it for a site with no network: Pyodide and its packages lie beside it."""
+    build_jupyterlite(site, [])
+    files = python_files()
+    lock = json.loads(files["pyodide/pyodide-lock.json"])
+    wanted = [pin for pin in (*WHEELS, *BARE_WHEELS) if not pin.startswith(WIDGET_WHEELS)]
+    names = [pin.partition("==")[0] for pin in wanted]
+    for pin, name, wheel in zip(wanted, names, downloads.wheels(*wanted), strict=True):
+        files[f"pyodide/{wheel.name}"] = wheel.read_bytes()
+        lock["packages"][name] = {
+            "name": name,
+            "version": pin.partition("==")[2],
+            "file_name": wheel.name,
+            "install_dir": "site",
+            "package_type": "package",
+            "imports": [],
+            "depends": [other for other in names if other != name] if name == "ipython" else [],
+        }
+    config = json.loads((site / "jupyter-lite.json").read_bytes())
+    kernel = {"pyodideUrl": "./pyodide/pyodide.js", "disablePyPIFallback": True}
+    config["jupyter-config-data"] |= {
+        "contentsAllJsonFile": "all.json",
+        "exposeAppInBrowser": True,
+        "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
+    }
+    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": ""}
+    notebook = {
+        "cells": [blank | {"id": "first"}, blank | {"id": "second"}],
+        "metadata": {"kernelspec": {"name": "python", "display_name": "Python"}},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    listed = {"name": "bare.ipynb", "path": "bare.ipynb", "type": "notebook", "writable": True}
+    documents = {
+        "pyodide/pyodide-lock.json": lock,
+        "jupyter-lite.json": config,
+        "files/bare.ipynb": notebook,
+        "api/contents/all.json": {"content": [listed | {"last_modified": "2020-01-01T00:00:00Z"}]},
+    }
+    files |= {name: json.dumps(content).encode() for name, content in documents.items()}
+    files["pyodide/pyodide.asm.mjs"] = files["pyodide/pyodide.asm.js"]
+    for name, content in files.items():
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_bytes(content)
+
+
+def wait_for(page: Page, notebook: str) -> None:
+    is_ready = f"{PANEL}.context.isReady && {PANEL}.sessionContext.session?.kernel"
+    page.wait_for_function(f"{PANEL}?.context?.path === {json.dumps(notebook)} && Boolean({is_ready})")
+
+
+def on_the_site(page: Page, address: str) -> None:
+    test = Course(ROOT).assignment(STAGE).tests[0]
+    assert test.answer
+    page.goto(f"{address}/site/")
+    page.locator(".jp-Notebook:visible").wait_for()
+    if page.evaluate(f"{PANEL}?.context?.path") != ASSIGNMENT:
+        page.get_by_role("link", name="devoir 1").click()
+    wait_for(page, ASSIGNMENT)
+    page.evaluate(RUN_DOWN_TO, [{test.answer.master.id: test.answer.solution}, test.slot.master.id])
+    page.locator(".autograder-report", has_text="✅").wait_for()
+
+
+def on_the_bare_one(page: Page, address: str) -> None:
+    page.goto(f"{address}/bare/lab/index.html?path=bare.ipynb")
+    wait_for(page, "bare.ipynb")
+    page.evaluate(RUN_DOWN_TO, [{"first": "print('ready')"}, "first"])
+    page.locator(".jp-OutputArea", has_text="ready").wait_for()
+
+
+def timed(playwright: Playwright, profile: Path, visit: Callable[[Page, str], None], port: int) -> float:
+    driver: Any = import_module("tests.browser.site")
+    with playwright.chromium.launch_persistent_context(
+        profile, executable_path=shutil.which("chromium"), args=[driver.ONLY_THE_CLASSROOM]
+    ) as browser:
+        browser.set_default_timeout(300_000)
+        page = browser.new_page()
+        started = time.perf_counter()
+        visit(page, f"http://{driver.HOST}:{port}")
+        seconds = time.perf_counter() - started
+        # JupyterLab notes its open tabs a moment later.
+        page.wait_for_timeout(2000)
+        return seconds
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--first-stage", action="store_true", help="export it alone, which is quicker")
+    options = parser.parse_args()
+    driver: Any = import_module("tests.browser.site")
+    visits = {"site": on_the_site, "bare": on_the_bare_one}
+    times: dict[tuple[str, str], list[float]] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        served, course = Path(scratch, "served"), Course(ROOT)
+        export_site(course, [STAGE] if options.first_stage else list(course.assignments), served / "site")
+        build_bare(served / "bare")
+        megabytes = sum(path.stat().st_size for path in (served / "site").rglob("*")) / 1e6
+        with driver.static_server(served) as port, sync_playwright() as playwright:
+            for number in range(options.rounds):
+                for start in ("cold", "warm"):
+                    for name, visit in visits.items():
+                        seconds = timed(playwright, Path(scratch, f"{name}-{number}"), visit, port)
+                        times.setdefault((start, name), []).append(seconds)
+    print(f"The site takes {megabytes:.1f} MB. Medians of {options.rounds}; the target is {TARGET} times.")
+    ratios = []
+    for start in ("cold", "warm"):
+        ours, bare = (statistics.median(times[start, name]) for name in visits)
+        ratios.append(ours / bare)
+        print(
+            f"{start}: {ours:.1f} s, against {bare:.1f} s for the bare JupyterLite: {ours / bare:.2f} times"
+        )
+    return int(max(ratios) > TARGET)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
