@@ -10,5 +10,5 @@ root = Path(__file__).absolute().parent
 
 c.CourseDirectory.course_id = "voisins"
 c.Exchange.root = str(root / "exchange")
-configure_release(c, root)
+configure_release(c, root, with_cases=False)
 configure_grading(c)

@@ -101,7 +101,7 @@ def _with_data(casebook: Casebook, path: Path) -> Casebook:
             raise CannotGrade(say("cases.other-version", path=path))
         written_in = data.get("language", LANGUAGES[0])
         data = retold_data(data, written_in, ("title", "hint", "crashes", "rules", "forbidden"))
-        cases = casebook.cases or [_function_case(case) for case in data["cases"]]
+        cases = casebook.cases or [_function_case(case, data.get("in_place", {})) for case in data["cases"]]
         cases = [replace(case, name=retold(case.name, written_in)) for case in cases]
         if not cases:
             raise CannotGrade(f"{path}, {say('cases.at-line', line=1, cause=say('cases.none'))}.")
@@ -144,7 +144,9 @@ def _guide(data: Mapping[str, Any], cases: Sequence[Case]) -> Guide:
     return Guide(steps, parts, mistakes, notes, dict(data["rules"]), dict(data.get("scale", {})))
 
 
-def _function_case(data: Mapping[str, Any]) -> FunctionCase:
+def _function_case(data: Mapping[str, Any], in_place: Mapping[str, int]) -> FunctionCase:
     if not (data["answers"] and is_encoded(data["arguments"]) and is_encoded(data["answers"])):
         raise ValueError
-    return FunctionCase(str(data["name"]), tuple(data["arguments"]), tuple(data["answers"]))
+    if any(at not in range(-1, len(data["arguments"])) for at in dict(in_place).values()):
+        raise ValueError
+    return FunctionCase(str(data["name"]), tuple(data["arguments"]), tuple(data["answers"]), dict(in_place))

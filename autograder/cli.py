@@ -13,6 +13,7 @@ from autograder.vpl.matching import COMPARISONS
 
 # The instructor's commands are imported on demand: students do not have what they need.
 COMMANDS = {
+    "init": ("autograder.authoring.init", "make a new course, with one small assignment"),
     "build": ("autograder.authoring.build", "regenerate casos/ and release/"),
     "audit": ("autograder.authoring.audit", "prove that the cases pass right work and fail wrong work"),
     "grade": ("autograder.grade.command", "grade a class"),

@@ -39,12 +39,19 @@ class ProgramCase:
 
 @dataclass(frozen=True)
 class FunctionCase:
-    """One call. Any of `answers` is right. Values are encoded as in `autograder.values`."""
+    """One call. Any of `answers` is right. Values are encoded as in `autograder.values`.
+
+    For a function that works in place, an answer is what these arguments hold after the call: a tuple, if
+    there are several. `in_place` gives their positions by name, and has RETURNED if the result counts too.
+    """
 
     name: str
     arguments: tuple[Any, ...]
     answers: tuple[Any, ...]
+    in_place: Mapping[str, int] = field(default_factory=dict)
 
+
+RETURNED = {"return": -1}
 
 Case = ProgramCase | FunctionCase
 
@@ -110,6 +117,7 @@ class CaseNote:
 
     It checks the `rule` of a `step`, and `isolates` that step if no other can fail it.
     It was drawn at this `size` by the rule or sample whose id is `source`. `figure` is its picture.
+    `traits` say what is special about its input.
     """
 
     id: str = ""
@@ -119,6 +127,7 @@ class CaseNote:
     source: str = ""
     size: int = 2
     figure: str = ""
+    traits: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -165,6 +174,12 @@ class Casebook:
         return [case.arguments for case in self.cases if isinstance(case, FunctionCase)]
 
     @property
+    def in_place(self) -> list[int]:
+        """The positions of the arguments that a function must change."""
+        first = next(iter(self.cases), None)
+        return list(first.in_place.values()) if isinstance(first, FunctionCase) else []
+
+    @property
     def is_program(self) -> bool:
         return isinstance(self.cases[0], ProgramCase)
 
@@ -207,6 +222,7 @@ class Outcome:
 
     `detail` is one of the details above or, for a refused answer, the key of `forbidden` that it broke.
     `value` is a function's encoded result, and `changed` names the data that it altered.
+    If it must work in place, `value` is what it left in its arguments, and `returned` its result.
     """
 
     status: Status = "finished"
@@ -219,6 +235,7 @@ class Outcome:
     changed: tuple[str, ...] = ()
     detail: str = ""
     seconds: float = 0.0
+    returned: Any = None
 
     def to_json(self) -> dict[str, Any]:
         """A shallow copy: the value is plain data already, and may be large."""
@@ -243,6 +260,7 @@ class Outcome:
             and isinstance(outcome.seconds, int | float)
             and (not crash or isinstance(crash.line, int))
             and is_encoded(outcome.value)
+            and is_encoded(outcome.returned)
         ):
             raise ValueError("not an outcome")
         return outcome

@@ -29,6 +29,9 @@ FORM_COST = 0.3
 # The most that one mistake costs, unless it skips steps.
 DEAREST_MISTAKE = 0.5
 
+# Where an exercise lists no step, what an answer that beats luck keeps: at worst, and if one case fails.
+STEPLESS = (0.25, 0.75)
+
 # On a scale from luck (0) to always right (1), the least that shows real work.
 LEAST_SKILL = 0.15
 # An answer that crashes must give results for this share of the cases, if they are to prove anything.
@@ -96,15 +99,20 @@ def with_code_in_view(earned: Score, judged: Judged, own_lines: Collection[str])
 
     `own_lines` are those that the student added to the stub.
     """
-    if earned.share > 0 or earned.doubt or judged.has("refused") or _keeps_vpl_grade(judged.casebook):
+    if earned.doubt or judged.has("refused") or _keeps_vpl_grade(judged.casebook):
         return earned
+    body = "\n".join(line for line in own_lines if not line.startswith("def "))
+    words = re.findall(r"[^\W\d]\w*", re.sub(r"'[^'\n]*'|\"[^\"\n]*\"|#.*", "", body))
+    is_short = len(words) < REAL_WORK_WORDS
+    if earned.share > 0:
+        # `n % 2 == 1` knows most primes, and no listed mistake is there to say so.
+        may_be_a_guess = is_short and _is_stepless(judged.guide) and earned.share < STEPLESS[1]
+        return replace(earned, doubt=say("doubt.short")) if may_be_a_guess else earned
     # A `...` is left, or the code reaches a `raise NotImplementedError`.
     is_unfinished = any(outcome.detail == UNFINISHED or outcome.crash for outcome in judged.outcomes)
     if own_lines and is_unfinished and judged.has("not-attempted"):
         return Score(doubt=say("doubt.unfinished"))
-    body = "\n".join(line for line in own_lines if not line.startswith("def "))
-    words = re.findall(r"[^\W\d]\w*", re.sub(r"'[^'\n]*'|\"[^\"\n]*\"|#.*", "", body))
-    if len(words) >= REAL_WORK_WORDS and judged.has("finished"):
+    if not is_short and judged.has("finished"):
         return Score(doubt=say("doubt.no-work"))
     return earned
 
@@ -139,6 +147,10 @@ def _keeps_vpl_grade(casebook: Casebook) -> bool:
     return not is_generated or casebook.compare == "vpl" or has_reductions
 
 
+def _is_stepless(guide: Guide) -> bool:
+    return not (guide.steps or guide.mistakes)
+
+
 def _nothing(why: str) -> Score:
     return Score(0.0, [Line(say("scale.result"), 1.0, 1.0, why)])
 
@@ -164,7 +176,10 @@ def _main_losses(results: Results, scale: Mapping[str, float]) -> tuple[list[Los
     worth = sum(scale[step] for step in steps)
     unrefuted = [mistake for mistake in guide.mistakes if mistake.is_grave and not _avoids(results, mistake)]
     skill = _skill(results)
-    if skill < LEAST_SKILL or any(mistake.is_no_attempt for mistake in unrefuted):
+    is_stepless = _is_stepless(guide)
+    # With no listed mistake to tell a shortcut by, the easier the results are to guess, the more it takes.
+    least_skill = max(LEAST_SKILL, min(results.luck, 0.5)) if is_stepless else LEAST_SKILL
+    if skill < least_skill or any(mistake.is_no_attempt for mistake in unrefuted):
         return [Loss(steps, worth, say("why.chance"))], say("doubt.chance")
     # It costs no less than any one listed mistake that it may hold, so that mending one never costs points.
     dearest = min(DEAREST_MISTAKE, max(scale[step] for step in steps))
@@ -172,7 +187,12 @@ def _main_losses(results: Results, scale: Mapping[str, float]) -> tuple[list[Los
     at_best = max(0.0, worth - least)
     # A figure such as 4,37 would claim a precision that it does not have.
     quarters = 4 * (results.judged.casebook.points or 10)
-    kept = min(at_best, round(at_best * (1 + skill) / 2 * quarters) / quarters)
+    kept = at_best * (1 + skill) / 2
+    if is_stepless:
+        # With no step to lose, a forgotten edge case must not cost what a missing half does.
+        at_worst, at_best = STEPLESS
+        kept = at_worst + (at_best - at_worst) * min(skill, results.agreement)
+    kept = min(at_best, round(kept * quarters) / quarters)
     why = say("why.unlisted", wrong=results.right.count(False), total=len(results.right))
     return [Loss(steps, worth - kept, why)], ""
 
@@ -239,7 +259,8 @@ def _is_badly_shown(results: Results) -> bool:
 def _format_loss(results: Results, scale: Mapping[str, float]) -> Loss:
     if not results.judged.casebook.is_program:
         has_changed = any(outcome.changed for outcome in results.judged.outcomes)
-        return Loss((), FORM_COST, say("why.changes-data" if has_changed else "why.form"))
+        why = "why.not-in-place" if len(results.judged.casebook.in_place) == 1 else "why.form"
+        return Loss((), FORM_COST, say("why.changes-data" if has_changed else why))
     if FORMAT in scale:
         return Loss((FORMAT,), scale[FORMAT], say("why.format"))
     return Loss((), FORMAT_WORTH, say("why.format"))

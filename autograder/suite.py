@@ -195,7 +195,14 @@ class TestSuite:
         return ""
 
     def _judge_function(self, function: Callable[..., Any], casebook: Casebook) -> Judged:
-        outcomes = call_function(function, casebook.calls, casebook.given, casebook.forbidden, self.limits)
+        outcomes = call_function(
+            function,
+            casebook.calls,
+            casebook.given,
+            casebook.forbidden,
+            self.limits,
+            in_place=casebook.in_place,
+        )
         # Python shows a warning once for good, unless its filters change.
         with warnings.catch_warnings(action="default"):
             return judge(casebook, outcomes)
@@ -216,7 +223,9 @@ def try_function(
     casebook = _casebook_of(path) if name and (path := _function_cases(name)) else Casebook(name, ())
     encoded = {key: values.encode(data) for key, data in (given or {}).items()}
     calls = [values.encode(list(arguments))]
-    [outcome] = call_function(function, calls, encoded, casebook.forbidden, Limits(timeout))
+    [outcome] = call_function(
+        function, calls, encoded, casebook.forbidden, Limits(timeout), in_place=casebook.in_place
+    )
     return (
         replace(outcome, detail=refusal(outcome.detail, casebook)) if outcome.status == "refused" else outcome
     )

@@ -255,6 +255,7 @@ RULES = [
 
 EXERCISE = Exercise(
     name="EP07_01",
+    default_cases=False,
     draw=drawing(),
     fair=fair,
     figure=figure,

@@ -121,6 +121,7 @@ def once_each(key: str) -> dict[str, str]:
 
 EXERCISE = Exercise(
     name="EP07_02",
+    default_cases=False,
     draw=draw,
     fair=fair,
     steps=[

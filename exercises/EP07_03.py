@@ -38,6 +38,7 @@ def fair(stdin: str) -> bool:
 
 EXERCISE = Exercise(
     name="EP07_03",
+    default_cases=False,
     draw=draw,
     fair=fair,
     steps=[

@@ -52,6 +52,7 @@ def draw_alternating(rng: Random, size: int) -> str:
 
 EXERCISE = Exercise(
     name="EP07_04",
+    default_cases=False,
     draw=draw,
     steps=[
         Step(

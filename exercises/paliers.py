@@ -46,6 +46,7 @@ def draw_large_k(rng: Random, size: int) -> str:
 
 READING = Exercise(
     name="palier_lire",
+    default_cases=False,
     draw=draw_input,
     steps=[
         Step("settings", "les deux premières lignes", "Écrivez la liste des mots de chacune des deux premières lignes. Quel est l'indice de chaque mot ?"),
@@ -126,6 +127,7 @@ TWO_EXAMPLES = [("listrada", [3.0, 3.0]), ("granular", [5.0, 0.0])]
 
 PREDICTING = Exercise(
     name="predire_classe",
+    default_cases=False,
     draw=draw_query,
     steps=[
         Step("distance", "les distances", "Calculez à la main les distances du premier cas raté, puis affichez votre table : sont-elles les mêmes ?"),
@@ -196,6 +198,7 @@ ACCURACY_LINE = r"(?:acc?ura|exact|precis)"
 
 PRINTING = Exercise(
     name="palier_afficher",
+    default_cases=False,
     draw=draw_results,
     fair=is_not_halfway,
     steps=[

@@ -72,13 +72,16 @@ class Exercise:
     `fair`, `answers` and `figure` are called with a program's input, or with a function's arguments.
     `scale` gives each step's points. `skips` gives, by a mistake's id, the steps that it does without, and
     `no_attempt` lists the mistakes that one can make by doing none of the work.
+    `in_place` names the parameter, or the parameters, that the function must change.
+    Without `default_cases`, the build adds only those that a mutant or a non-answer would get through.
     """
 
     name: str
     draw: Draw
-    steps: Sequence[Step]
-    rules: Sequence[Rule]
-    right: Mapping[str, Variant]
+    in_place: str | Sequence[str] = ()
+    steps: Sequence[Step] = ()
+    rules: Sequence[Rule] = ()
+    right: Mapping[str, Variant] = field(default_factory=dict)
     examples: Mapping[str, Any] = field(default_factory=dict)
     samples: Sequence[Sample] = ()
     fair: Callable[..., bool] | None = None
@@ -90,6 +93,7 @@ class Exercise:
     no_attempt: Sequence[str] = ()
     given: Sequence[str] = ()
     forbidden: Mapping[str, str] = field(default_factory=dict)
+    default_cases: bool = True
 
     def __post_init__(self) -> None:
         rules = [replace(rule, id=rule.id or _default_id(rule, n)) for n, rule in enumerate(self.rules, 1)]

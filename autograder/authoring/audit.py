@@ -6,9 +6,11 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.authoring.bench import Bench
+from autograder.authoring.bench import Bench, Candidate
 from autograder.authoring.exercises import Exercises
-from autograder.authoring.search import Search
+from autograder.authoring.hidden import SEED_FILE, draw_twins, read_seed
+from autograder.authoring.search import CONSTANT, Search
+from autograder.authoring.solutions import solution_faults
 from autograder.casebook import FOLDER, read_casebook
 from autograder.course import Course
 from autograder.judge import judge
@@ -16,7 +18,17 @@ from autograder.model import CannotGrade, Casebook, Report, Score
 from autograder.score import points
 from autograder.suite import TestSuite, report_of
 
-COLUMNS = ("exercise", "cases", "right pass", "mistakes fail", "named", "mutants fail", "alike", "holes")
+COLUMNS = (
+    "exercise",
+    "cases",
+    "right pass",
+    "mistakes fail",
+    "named",
+    "mutants fail",
+    "non-answers fail",
+    "alike",
+    "holes",
+)
 
 
 @dataclass
@@ -41,6 +53,9 @@ def main(argv: list[str]) -> int:
     if options.cases and len(names) != 1:
         raise CannotGrade("--cases goes with one exercise: autograder audit EXERCISE --cases FILE")
     audits = list(exercises.each(functools.partial(audit, cases=options.cases), names))
+    holes = [(a.name, hole) for a in audits for hole in a.holes]
+    for master in () if options.cases else exercises.masters(options.targets):
+        holes += [(master.stage, fault) for fault in solution_faults(master)]
     rows = [
         COLUMNS,
         *((each.name, *each.counts, str(len(each.alike)), str(len(each.holes))) for each in audits),
@@ -57,11 +72,11 @@ def main(argv: list[str]) -> int:
             "Mutants not distinguishable from the solution (alike)",
             [(a.name, x) for a in audits for x in a.alike],
         ),
-        ("Holes", [(a.name, hole) for a in audits for hole in a.holes]),
+        ("Holes", holes),
     ]:
         if lines:
             print(f"\n{title}:", *(f"  {name}: {line}" for name, line in lines), sep="\n")
-    return 1 if any(each.holes for each in audits) else 0
+    return 1 if holes else 0
 
 
 def audit(root: Path, name: str, cases: Path | None = None) -> Audit:
@@ -75,7 +90,9 @@ def audit(root: Path, name: str, cases: Path | None = None) -> Audit:
     search = Search(bench)
     _compare_right(search, result)
     _try_mistakes(bench, casebook, result)
-    _try_mutants(search, casebook, result)
+    survivors = _try_variants(search, casebook, result)
+    if survivors and not any(map(bench.solution.fails, casebook.cases)):
+        _try_hidden(bench, casebook, survivors, result)
     return result
 
 
@@ -138,14 +155,38 @@ def _mark_text(earned: Score, maximum: float | None) -> str:
     return f"to the teacher, {mark} proposed" if earned.doubt else mark
 
 
-def _try_mutants(search: Search, casebook: Casebook, result: Audit) -> None:
-    caught = total = 0
-    for mutant, candidate in search.mutants():
-        total += 1
-        if any(map(candidate.fails, casebook.cases)):
-            caught += 1
-        elif found := search.witness(candidate.fails):
-            result.holes.append(f"mutant passes ({mutant.description}), yet is wrong on {found.text[:200]!r}")
-        else:
-            result.alike.append(mutant.description)
-    result.counts.append(f"{caught}/{total}")
+def _try_variants(search: Search, casebook: Casebook, result: Audit) -> list[tuple[str, Candidate]]:
+    """Returns those that pass, and that no drawn input shows wrong."""
+    survivors = []
+    for kind, variants in [("mutant", search.mutants), ("non-answer", [*search.non_answers.items()])]:
+        caught, total = 0, len(variants)
+        for label, candidate in variants:
+            if any(map(candidate.fails, casebook.cases)):
+                caught += 1
+            elif found := search.witness(candidate.fails):
+                result.holes.append(f"{kind} passes ({label}), yet is wrong on {found.text[:200]!r}")
+            elif kind == "mutant":
+                survivors.append((label, candidate))
+                result.alike.append(label)
+            elif label == CONSTANT or label.endswith("unchanged"):
+                result.holes.append(f"{kind} passes ({label}): `draw` gives no input on which it is wrong")
+            else:
+                # The exercise may be to reverse a list, or to give its last item.
+                total -= 1
+        result.counts.append(f"{caught}/{total}")
+    return survivors
+
+
+def _try_hidden(
+    bench: Bench, casebook: Casebook, survivors: list[tuple[str, Candidate]], result: Audit
+) -> None:
+    """What is green in a notebook must stay green when the class is graded."""
+    root = bench.master.root
+    seed = read_seed(root) if (root / SEED_FILE).is_file() else "audit"
+    twins = list(filter(None, draw_twins(bench, casebook, seed)))
+    for label, candidate in survivors:
+        if found := next((twin for twin in twins if candidate.fails(twin.case)), None):
+            result.alike.remove(label)
+            result.holes.append(
+                f"mutant passes ({label}), yet a hidden case fails it. Add to `examples`: {found.drawn!r}"
+            )

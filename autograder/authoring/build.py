@@ -1,20 +1,28 @@
 """`autograder build`: regenerate casos/ and release/ from source/ and exercises/."""
 
 import argparse
-import json
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from autograder.authoring.bench import Bench
+from autograder.authoring.built import is_hand_written, signed_files
+from autograder.authoring.defaults import Defaults
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.search import HAND_SIZE, Found, Search
-from autograder.casebook import FOLDER, FORMAT, case_key
+from autograder.authoring.solutions import check_solutions
+from autograder.casebook import FOLDER, FORMAT, case_files, case_key, read_casebook
 from autograder.course import Course
+from autograder.course.assignment import Assignment
 from autograder.course.scales import check_scales
+from autograder.course.statements import check_stated_points
 from autograder.messages import LANGUAGES, language
-from autograder.model import Case, CaseNote, FunctionCase, ProgramCase
+from autograder.model import CannotGrade, Case, CaseNote, FunctionCase, ProgramCase
 from autograder.vpl.casefile import format_cases
+
+# The content of each generated file; None for one that should not be there.
+Wanted = Mapping[Path, bytes | None]
 
 
 def main(argv: list[str]) -> int:
@@ -23,14 +31,33 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--check", action="store_true", help="write nothing; exit 1 if a file is stale")
     options = parser.parse_args(argv)
     course = Course.around()
-    wanted = _wanted_files(course, options.targets)
+    exercises = Exercises(course)
+    names, masters = exercises.select(options.targets), exercises.masters(options.targets)
+    for master in masters:
+        check_scales(master)
+        check_stated_points(master)
+    is_stale = _update(course.root, _wanted_cases(exercises, names, not options.targets), options.check)
+    if not (is_stale and options.check):
+        for master in masters:
+            check_solutions(master)
+    for master in masters:
+        is_stale |= _update(course.root, _wanted_release(master), options.check)
+    if options.check and is_stale:
+        print("Run `autograder build` and commit the result.")
+        return 1
+    print(f"{FOLDER}/ and release/ are up to date.")
+    return 0
+
+
+def _update(root: Path, wanted: Wanted, only_check: bool) -> bool:
+    """Returns whether a file was stale."""
     stale = [
         path for path, content in wanted.items() if content != (path.read_bytes() if path.exists() else None)
     ]
     for path in stale:
         content = wanted[path]
-        name = path.relative_to(course.root).as_posix()
-        if options.check:
+        name = path.relative_to(root).as_posix()
+        if only_check:
             print("stale", name)
         elif content is None:
             print("removed", name)
@@ -39,67 +66,77 @@ def main(argv: list[str]) -> int:
             print("wrote", name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-    if options.check and stale:
-        print("Run `autograder build` and commit the result.")
-        return 1
-    print(f"{FOLDER}/ and release/ are up to date.")
-    return 0
+    return bool(stale)
 
 
-def _wanted_files(course: Course, targets: list[str]) -> dict[Path, bytes | None]:
-    """The content of each generated file; None for one that should not be there."""
-    from autograder.authoring.release import release_files
-
-    exercises = Exercises(course)
-    names = exercises.select(targets)
+def _wanted_cases(exercises: Exercises, names: Sequence[str], is_whole_course: bool) -> Wanted:
+    root = exercises.root
     wanted: dict[Path, bytes | None] = {}
-    for path in () if targets else (course.root / FOLDER).glob("*.json"):
-        # Our data file marks a generated pair. A cases file without one is a teacher's own, and stays.
-        if path.read_bytes().startswith(b'{\n "format"') and path.stem not in names:
-            wanted |= {path: None, path.with_suffix(".cases"): None}
+    if is_whole_course:
+        wanted |= _left_over(root / FOLDER, names)
+    for path in (path for name in names for path in case_files(root, name) if is_hand_written(path)):
+        print(f"kept {FOLDER}/{path.name}: it was written or edited by hand. Move it away to have it built.")
     for files in exercises.each(built_cases, names):
         wanted |= files
-    for stage, master in course.assignments.items():
-        if not targets or stage in targets or set(names) & set(master.answers):
-            check_scales(master)
-            released = (course.root / "release" / stage).glob("*")
-            wanted |= {path: None for path in released if path.is_file()}
-            wanted |= release_files(course.root, stage)
     return wanted
 
 
+def _left_over(folder: Path, names: Sequence[str] = ()) -> dict[Path, None]:
+    """What was built for exercises that are gone, unless a teacher has taken it over."""
+    others = (path for path in sorted(folder.glob("*.json")) if path.stem not in names)
+    pairs = ([path, path.with_suffix(".cases")] for path in others)
+    return {path: None for pair in pairs if not any(map(is_hand_written, pair)) for path in pair}
+
+
+def _wanted_release(master: Assignment) -> Wanted:
+    from autograder.authoring.release import release_files
+
+    folder = master.root / "release" / master.stage
+    strays = {path: None for path in folder.glob("*") if path.is_file() and path.suffix != ".cases"}
+    return {**strays, **_left_over(folder / FOLDER), **release_files(master.root, master.stage)}
+
+
 def built_cases(root: Path, name: str) -> dict[Path, bytes]:
-    bench = Bench(Exercises(Course(root)), name)
-    search = Search(bench)
-    found = search.run()
-    if not found:
-        raise bench.fault("it has no example, rule or sample, and so no case")
-    files = {root / FOLDER / f"{name}.json": _to_text(_data(search)).encode()}
-    programs = [each.case for each in found if isinstance(each.case, ProgramCase)]
-    if programs:
-        files[root / FOLDER / f"{name}.cases"] = format_cases(programs).encode()
-    return files
+    path = root / FOLDER / f"{name}.json"
+    if is_hand_written(path):
+        return {}
+    search = Search(Bench(Exercises(Course(root)), name))
+    if search.bench.is_program and is_hand_written(path.with_suffix(".cases")):
+        # The points, the bans and the hints still come from the module.
+        own = read_casebook(path.with_suffix(".cases"))
+        notes = [own.guide.note(index) for index in range(len(own.cases))]
+        return signed_files(path, _data(search, own.cases, notes))
+    search.add_declared()
+    if search.exercise.default_cases:
+        Defaults(search).add()
+    else:
+        search.add_witnesses()
+    cases = [found.case for found in search.found]
+    if not cases:
+        raise CannotGrade(f"{name}: it has no example, rule or sample, and so no case")
+    data = _data(search, cases, [_note(search.bench, found) for found in search.found])
+    return signed_files(path, data, format_cases([case for case in cases if isinstance(case, ProgramCase)]))
 
 
-def _data(search: Search) -> dict[str, Any]:
-    bench, found = search.bench, search.found
-    exercise, cases = bench.exercise, [each.case for each in found]
+def _data(search: Search, cases: Sequence[Case], notes: Sequence[CaseNote]) -> dict[str, Any]:
+    bench, exercise = search.bench, search.exercise
     return {
         "format": FORMAT,
         **({} if language() == LANGUAGES[0] else {"language": language()}),
         "points": bench.master.points(exercise.name),
+        **({"in_place": bench.in_place} if bench.in_place else {}),
         "forbidden": dict(exercise.forbidden),
         "given": bench.given,
         "steps": [asdict(step) for step in exercise.steps],
         "scale": dict(exercise.scale),
         "parts": [asdict(part) for part in exercise.parts],
         "rules": {rule.id: rule.title for rule in exercise.rules},
-        "cases": [_case_data(bench, each) for each in found],
+        "cases": list(map(_case_data, cases, notes)),
         "mistakes": [_mistake_data(search, label, cases) for label in exercise.mistakes],
     }
 
 
-def _mistake_data(search: Search, label: str, cases: list[Case]) -> dict[str, Any]:
+def _mistake_data(search: Search, label: str, cases: Sequence[Case]) -> dict[str, Any]:
     exercise = search.exercise
     rule, mistake = exercise.mistakes[label]
     evidence = search.evidence(label, cases)
@@ -119,26 +156,14 @@ def _mistake_data(search: Search, label: str, cases: list[Case]) -> dict[str, An
     }
 
 
-def _case_data(bench: Bench, found: Found) -> dict[str, Any]:
-    case, draw_figure = found.case, bench.exercise.figure
+def _note(bench: Bench, found: Found) -> CaseNote:
+    draw_figure = bench.exercise.figure
     figure = draw_figure(*bench.arguments(found.drawn)) if draw_figure and found.size <= HAND_SIZE else None
+    place = found.id, found.rule, found.step, found.isolates, found.source, found.size
+    return CaseNote(*place, figure or "", found.traits)
+
+
+def _case_data(case: Case, note: CaseNote) -> dict[str, Any]:
     call = {"arguments": case.arguments, "answers": case.answers} if isinstance(case, FunctionCase) else {}
-    return {
-        "name": case.name,
-        **call,
-        "key": case_key(case),
-        "note": asdict(
-            CaseNote(found.id, found.rule, found.step, found.isolates, found.source, found.size, figure or "")
-        ),
-    }
-
-
-def _to_text(data: dict[str, Any]) -> str:
-    """JSON with a line for each case and mistake, so that a change reads well in a diff."""
-
-    def written(value: Any) -> str:
-        if isinstance(value, list) and value:
-            return "[\n" + ",\n".join(f"  {json.dumps(item, ensure_ascii=False)}" for item in value) + "\n ]"
-        return json.dumps(value, ensure_ascii=False)
-
-    return "{\n" + ",\n".join(f' "{key}": {written(value)}' for key, value in data.items()) + "\n}\n"
+    fields = {key: value for key, value in asdict(note).items() if value or key != "traits"}
+    return {"name": case.name, **call, "key": case_key(case), "note": fields}

@@ -87,6 +87,11 @@ class Exercises:
             raise CannotGrade(f"no exercise or stage is named {unknown[0]}. Exercises: {', '.join(known)}")
         return [name for name in dict.fromkeys(names) if name in known]
 
+    def masters(self, targets: Sequence[str]) -> list[Assignment]:
+        """Those of these stages and exercises; all, if none is given."""
+        masters = self._assignments.values()
+        return [each for each in masters if not targets or {each.stage, *each.answers} & set(targets)]
+
     def each(self, work: Callable[[Path, str], T], names: Sequence[str]) -> Iterator[T]:
         """`work(root, name)` for each exercise, on every core, in processes whose sets have a fixed order."""
         context = multiprocessing.get_context("spawn")

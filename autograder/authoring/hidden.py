@@ -6,13 +6,14 @@ import json
 import os
 import secrets
 from dataclasses import asdict, replace
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from autograder.authoring.bench import Bench, Tally
 from autograder.authoring.exercises import Exercises
-from autograder.authoring.search import LADDER, Found, Search
+from autograder.authoring.search import DEFAULT, LADDER, Found, Search
 from autograder.casebook import FOLDER
 from autograder.course import Course
 from autograder.diagnosis.fingerprint import PASSED
@@ -41,14 +42,19 @@ def hidden_casebook(course: Course, visible: Casebook, seed: str, cache_folder: 
     data_file = course.root / FOLDER / f"{visible.name}.json"
     if not data_file.is_file():
         return None
-    state = repr((seed, visible.cases)).encode(errors="replace") + data_file.read_bytes()
-    cache = cache_folder / f"{visible.name}-{hashlib.sha256(state).hexdigest()[:16]}.json"
-    drawn = _read_cache(cache)
+    # A change to the solution draws them anew, and so checks it against the visible cases.
+    solutions = [
+        each.solution(visible.name) for each in course.assignments.values() if visible.name in each.answers
+    ]
+    state = repr((seed, visible.cases, solutions)).encode(errors="replace") + data_file.read_bytes()
+    kept = cache_folder / f"{visible.name}-{hashlib.sha256(state).hexdigest()[:16]}.json"
+    drawn = _read_cache(kept)
     if drawn is None:
         exercises = Exercises(course)
         if visible.name not in exercises.by_name:
             raise CannotGrade("\n".join([f"exercises/ does not define {visible.name}", *exercises.faults]))
-        drawn = _write_cache(cache, _draw(Bench(exercises, visible.name), visible, seed))
+        found = draw_twins(Bench(exercises, visible.name), visible, seed)
+        drawn = _write_cache(kept, [twin and asdict(twin.case) for twin in found])
     twins = [_twin(case, fields) for case, fields in zip(visible.cases, drawn, strict=True)]
     return replace(visible, cases=twins, origin="", guide=replace(visible.guide, mistakes=()))
 
@@ -77,23 +83,35 @@ def _twin(case: Case, fields: dict[str, Any] | None) -> Case:
     if fields is None:
         return case
     if isinstance(case, FunctionCase):
-        return FunctionCase(case.name, tuple(fields["arguments"]), tuple(fields["answers"]))
+        return replace(case, arguments=tuple(fields["arguments"]), answers=tuple(fields["answers"]))
     return replace(case, input=fields["input"], outputs=tuple(fields["outputs"]))
 
 
-def _draw(bench: Bench, visible: Casebook, seed: str) -> list[dict[str, Any] | None]:
+def draw_twins(bench: Bench, visible: Casebook, seed: str) -> list[Found | None]:
     if failed := next(filter(bench.solution.fails, visible.cases), None):
         raise bench.fault(f"the solution fails the case « {failed.name} ». Run `autograder build`.")
     search = Search(bench, f"hidden/{seed}")
     search.found = [Found(None, case) for case in visible.cases]
-    twins: list[dict[str, Any] | None] = []
+    twins: list[Found | None] = []
+
+    @cache
+    def inputs_of(size: int) -> list[tuple[Found, set[str]]]:
+        drawn = [*search.draws("", size, TRIES, "twins"), *search.leaning_draws(size)]
+        return [(found, set(bench.traits(found.case))) for found in drawn]
+
     for index, case in enumerate(visible.cases):
         # A case that a teacher added by hand is of no known kind, and is its own twin.
         note = visible.guide.note(index)
         failing = {known.id for known in visible.guide.mistakes if known.prints[index] != PASSED}
-        twin = _find_twin(search, case, note, failing & set(bench.wrong)) if note.id else None
+        if note.rule == DEFAULT and not note.source:
+            # The same traits: an answer that passes a case for a good reason then passes its twin.
+            traits = set(bench.traits(case))
+            ranked = sorted(inputs_of(note.size), key=lambda pair: len(pair[1] ^ traits))
+            twin = next((found for found, _ in ranked if search.is_usable(found)), None)
+        else:
+            twin = _find_twin(search, case, note, failing & set(bench.wrong)) if note.id else None
         search.found += [twin] if twin else []
-        twins.append(asdict(twin.case) if twin else None)
+        twins.append(twin)
     return twins
 
 

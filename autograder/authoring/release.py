@@ -13,6 +13,7 @@ from traitlets.config.loader import Config, PyFileConfigLoader
 
 from autograder.authoring import Exercise
 from autograder.authoring.exercises import Exercises
+from autograder.casebook import canonical_name, case_files
 from autograder.course import Course
 from autograder.course.assignment import BLANK_LINE, Assignment, Role
 from autograder.messages import LANGUAGES, language, number, say
@@ -27,6 +28,7 @@ STATED_POINTS = re.compile(
     r"^##+ .*\((?P<stated>(?P<points>\d+([.,]\d+)?)\s(points?|pontos?))\) *$", re.MULTILINE
 )
 GRADER_IMPORT = re.compile(r"^(?=(from|import) autograder\b)", re.MULTILINE)
+TESTED = re.compile(r"""TestSuite\(\s*["']?([\w-]+)""")
 
 
 class ClearToBlanks(ClearSolutions):  # type: ignore[misc]
@@ -101,7 +103,7 @@ class StateLanguage(NbGraderPreprocessor):  # type: ignore[misc]
 
 def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
     maximum, slot = assignment.points(exercise.name), assignment.answers.get(exercise.name)
-    if not (maximum and slot):
+    if not (maximum and slot and exercise.steps):
         return ""
     items = [
         say("scale.item", title=line.title, points=number(maximum * line.worth))
@@ -115,7 +117,19 @@ def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
     return text
 
 
-def configure_release(c: Config, root: Path) -> None:
+class AttachCases(NbGraderPreprocessor):  # type: ignore[misc]
+    """The released folder works on its own: it has its cases."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        root = Path(self.config.CourseDirectory.root)
+        tested = (name for cell in nb.cells for name in TESTED.findall(cell.source))
+        files = [file for name in tested for file in case_files(root, canonical_name(name))]
+        resources["outputs"] = {str(file.relative_to(root)): file.read_bytes() for file in files}
+        return nb, resources
+
+
+def configure_release(c: Config, root: Path, *, with_cases: bool = True) -> None:
+    """Students need no copy of cases that are installed with the grader."""
     Course(root).set_language()
     # For the kernels of *Validate* and of nbgrader's own executor.
     prepare_kernels()
@@ -129,6 +143,7 @@ def configure_release(c: Config, root: Path) -> None:
         StatePoints,
         PrintScales,
         StateLanguage,
+        *([AttachCases] if with_cases else []),
         *(ClearToBlanks if step is ClearSolutions else step for step in stock),
     ]
     # release/ is committed, so it always exists, and nbgrader would otherwise skip the assignment.

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,15 +10,15 @@ from itertools import combinations, islice
 from random import Random
 from typing import Any
 
-from autograder import values
 from autograder.authoring import Draw, Rule
-from autograder.authoring.bench import Bench, Candidate, Tally
-from autograder.authoring.mutants import Mutant, mutants_of
-from autograder.authoring.shrinking import Choices, Overrun
+from autograder.authoring.bench import Bench, Candidate, Tally, input_text
+from autograder.authoring.mutants import mutants_of
+from autograder.authoring.shrinking import Choices, Leaning
 from autograder.diagnosis.fingerprint import Evidence
+from autograder.diagnosis.results import echoes
 from autograder.judge import passes
 from autograder.messages import say
-from autograder.model import CannotGrade, Case, Casebook, Guide, Limits, Outcome, ProgramCase
+from autograder.model import CannotGrade, Case, Casebook, Guide, Limits, Outcome
 
 # Sizes to try and how many draws of each: small ones first, large ones only for what they alone expose.
 LADDER = ((1, 300), (2, 400), (3, 500), (4, 300), (6, 150), (10, 60))
@@ -25,6 +26,10 @@ HAND_SIZE = 3
 CONTENDERS = 16
 MAX_SHRINK_TRIES = 1500
 WIDE_DRAWS = 400
+# For default cases: how many leaning draws of each size, and what their notes have for a rule.
+LEANING_DRAWS = {1: 250, 2: 250, 3: 200, 4: 100, 5: 100, 6: 80, 7: 40, 8: 60, 9: 40, 10: 80}
+DEFAULT = "default"
+CONSTANT = "one constant"
 MUTANT_LIMITS = Limits(seconds=0.5, memory_mb=256, output_kb=256)
 
 
@@ -44,6 +49,7 @@ class Found:
     isolates: bool = False
     id: str = ""
     rule: str = ""
+    traits: tuple[str, ...] = ()
 
     @cached_property
     def text(self) -> str:
@@ -53,10 +59,6 @@ class Found:
     def weight(self) -> tuple[int, int]:
         """How hard the input is to work by hand: its length, then the size of its numbers."""
         return len(self.text), sum(map(int, re.findall(r"\d", self.text)))
-
-
-def input_text(case: Case) -> str:
-    return case.input if isinstance(case, ProgramCase) else values.show(list(case.arguments), 10**9)
 
 
 class Search:
@@ -81,22 +83,35 @@ class Search:
             if found := self._play(source, size, Choices(chance)):
                 yield found
 
+    def leaning_draws(self, size: int) -> list[Found]:
+        """Distinct inputs that `draw` can give, most of which it seldom does."""
+        chance = Random(f"{self.seed}/{self.bench.name}/leaning/{size}")
+        choices = (Leaning(chance, self.bench.notable_numbers) for _ in range(LEANING_DRAWS[size]))
+        drawn = filter(None, (self._play("", size, each) for each in choices))
+        return list({found.text: found for found in drawn}.values())
+
+    def neighbours(self, found: Found, count: int) -> Iterator[Found]:
+        """Inputs that differ from this one by a single choice."""
+        chance, choices = Random(found.text), found.choices
+        for _ in range(count if choices and choices.made else 0):
+            assert choices
+            made, at = list(choices.made), chance.randrange(len(choices.made))
+            made[at] = chance.choice(
+                [max(0, made[at] - 1), made[at] + 1, chance.randrange(choices.options[at])]
+            )
+            if other := self._play(found.source, found.size, Choices(replay=made)):
+                yield other
+
     def _play(self, source: str, size: int, choices: Choices) -> Found | None:
-        try:
-            drawn = self.draw_of(source)(choices, size)
-            if not self.bench.allows(drawn):
-                return None
-        except Overrun:
-            return None
-        except Exception as error:
-            raise self.bench.fault(f"drawing an input of size {size} raises {error!r}") from None
-        return Found(drawn, self.bench.case(drawn), source, size, choices)
+        drawn = self.bench.drawn(self.draw_of(source), choices, size)
+        return None if drawn is None else Found(drawn, self.bench.case(drawn), source, size, choices)
 
     def is_usable(self, found: Found) -> bool:
         is_new = all(found.text != other.text for other in self.found)
         return is_new and self.bench.all_right_pass(found.case)
 
-    def run(self) -> list[Found]:
+    def add_declared(self) -> None:
+        """The cases that the module's examples, rules and samples call for."""
         for rank, (title, drawn) in enumerate(self.exercise.examples.items(), 1):
             case = self.bench.case(drawn, title)
             if not (self.bench.allows(drawn) and self.bench.all_right_pass(case)):
@@ -116,19 +131,21 @@ class Search:
             if rule.minor:
                 self._cover(rule)
         self._tell_mistakes_apart()
-        self._catch_mutants()
-        return self.found
 
-    def _keep(self, found: Found, rule: str, title: str, step: str = "") -> None:
+    def named(self, found: Found, rule: str, title: str) -> Found:
+        """With an id and a title that no case has yet."""
         earlier = sum(other.rule == rule for other in self.found)
         namesakes = self._titles[title] = self._titles.get(title, 0) + 1
         case = replace(found.case, name=f"{title} ({namesakes})" if namesakes > 1 else title)
+        return replace(found, case=case, id=f"{rule}/{earlier + 1}", rule=rule)
+
+    def _keep(self, found: Found, rule: str, title: str, step: str = "") -> None:
         place = len(self.found)
         if found.size <= HAND_SIZE and not found.isolates:
             # The first failure is the one that a student sees, so small cases come before broad ones.
             samples = {sample.id for sample in self.exercise.samples}
             place = next((at for at, other in enumerate(self.found) if other.source in samples), place)
-        self.found.insert(place, replace(found, case=case, step=step, id=f"{rule}/{earlier + 1}", rule=rule))
+        self.found.insert(place, self.named(replace(found, step=step), rule, title))
 
     def _cover(self, rule: Rule) -> None:
         left = {mistake.id for mistake in rule.mistakes}
@@ -203,6 +220,15 @@ class Search:
                 self._wide += self.draws("", size, int(WIDE_DRAWS * share), "wide")
                 for source in items:
                     self._wide += self.draws(source, size, 1 + int(WIDE_DRAWS * share / len(items)), "wide")
+            if self.exercise.default_cases:
+                self._wide += [found for size in LEANING_DRAWS for found in self.leaning_draws(size)]
+                # An input counts for the smallest size that gives it.
+                self._wide.sort(key=lambda found: -found.size)
+                self._wide = sorted(
+                    {x.text: x for x in self._wide}.values(), key=lambda x: (x.size, x.weight)
+                )
+            if not any(not found.source for found in self._wide):
+                raise self.bench.fault("`fair` refuses every input that `draw` gives")
         return self._wide
 
     def witness(self, shows: Callable[[Case], bool]) -> Found | None:
@@ -228,17 +254,49 @@ class Search:
                 self._keep(found, failing.id, failing.title, failing.step)
                 added.append(found.case)
 
-    def mutants(self) -> Iterator[tuple[Mutant, Candidate]]:
-        for mutant in mutants_of(self.bench.solution.code):
+    @cached_property
+    def mutants(self) -> list[tuple[str, Candidate]]:
+        bench, loaded = self.bench, []
+        for mutant in mutants_of(bench.solution.code, slips=self.exercise.default_cases):
             # One that cannot even be loaded is no test of the cases.
             with contextlib.suppress(CannotGrade):
-                yield mutant, self.bench.load(mutant.code, "mutant", MUTANT_LIMITS)
+                loaded.append(
+                    (mutant.description, bench.load(mutant.code, "mutant", MUTANT_LIMITS, bench.enough_turns))
+                )
+        return loaded
 
-    def _catch_mutants(self) -> None:
-        for _, mutant in self.mutants():
-            survives = not any(mutant.fails(found.case) for found in self.found)
-            if survives and (found := self.witness(mutant.fails)):
-                self._keep(found, "mutant", say("case.special"))
+    @cached_property
+    def non_answers(self) -> dict[str, Candidate]:
+        """What takes no work: the commonest answer, and copies of the input. Some may be the solution."""
+        cases = [found.case for size in (2, 5) for found in self.draws("", size, 15, "non-answers")]
+        if not cases:
+            return {}
+        outcomes = list(map(self.bench.solution.run, cases))
+        counts = Counter(repr((run.value, run.stdout)) for run in outcomes)
+        commonest = max(outcomes, key=lambda run: counts[repr((run.value, run.stdout))])
+
+        def echoing(label: str) -> Candidate:
+            def run(case: Case) -> Outcome:
+                echo = echoes(case).get(label)
+                return Outcome(stdout=f"{echo}\n") if self.bench.is_program else Outcome(value=echo)
+
+            return Candidate("", run)
+
+        return {CONSTANT: Candidate("", lambda case: commonest), **{x: echoing(x) for x in echoes(cases[0])}}
+
+    def wrong_variants(self) -> list[Candidate]:
+        return [*(mutant for _, mutant in self.mutants), *self.non_answers.values()]
+
+    def witnesses(self) -> Iterator[Found]:
+        """A small input for each mutant or non-answer that passes the cases found so far, if there is one."""
+        for wrong in self.wrong_variants():
+            survives = not any(wrong.fails(found.case) for found in self.found)
+            if survives and (found := self.witness(wrong.fails)):
+                yield found
+
+    def add_witnesses(self) -> None:
+        for found in self.witnesses():
+            self._keep(found, "mutant", say("case.special"))
 
     def prints(self, mistake: str, cases: Sequence[Case]) -> list[str]:
         return self.evidence(mistake, cases).prints

@@ -240,14 +240,17 @@ class Assignment:
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        """What comes with the notebook. A solved program may lie there, left by someone who tried it."""
+        """What comes with the notebook. A solved program may lie there, left by someone who tried it.
+
+        The cases stay out: a copy's code is run beside these files.
+        """
         release = self.root / "release" / self.stage
         solved = {slot.master.written_file for slot in self.having(Role.PROGRAM)}
         paths = (path for path in release.rglob("*") if path.is_file() and path.suffix != ".ipynb")
         return {
             path.relative_to(release).as_posix(): path.read_bytes()
             for path in paths
-            if path.name not in solved
+            if path.name not in solved and path.parent != release / FOLDER
         }
 
     def place(self, slot: Slot) -> str:

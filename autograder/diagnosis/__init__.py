@@ -1,6 +1,6 @@
 """Name the likely mistake from what code does on the cases, never from its text. No fit, no guess."""
 
-from autograder.diagnosis import habits
+from autograder.diagnosis import habits, patterns
 from autograder.diagnosis.fingerprint import Evidence
 from autograder.diagnosis.tracing import trace
 from autograder.judge import Judged, passes
@@ -26,7 +26,8 @@ def diagnose(judged: Judged, wrong_callee: str = "") -> list[Finding]:
     found = _explain(Evidence.of(judged))
     if habits.is_constant(judged):
         found.append(Finding("constant", "", say("hint.constant")))
-    return found
+    # An exercise with steps has its author's word on what to look at.
+    return found if found or judged.guide.steps else patterns.findings(judged)
 
 
 def _explain(evidence: Evidence) -> list[Finding]:

@@ -127,6 +127,8 @@ def function_habit(evidence: Evidence) -> Finding | None:
     ]
     if not failed:
         return None
+    if evidence.casebook.in_place and (habit := _in_place_habit(failed)):
+        return habit
     if all(outcome.value is None and None not in case.answers for case, outcome in failed):
         has_printed = any(outcome.stdout.strip() for _, outcome in failed)
         return Finding(
@@ -139,6 +141,26 @@ def function_habit(evidence: Evidence) -> Finding | None:
     return None
 
 
+def _in_place_habit(failed: list[tuple[FunctionCase, Outcome]]) -> Finding | None:
+    positions = {name: at for name, at in failed[0][0].in_place.items() if at >= 0}
+    is_untouched = all(
+        values.same(case.arguments[at], left)
+        for case, outcome in failed
+        for at, left in zip(positions.values(), _parts(case, outcome.value), strict=False)
+    )
+    if is_untouched and all(has_right_content(*pair) for pair in failed):
+        return Finding("not-in-place", "", say("hint.not-in-place", names=joined(positions)))
+    if len(positions) < len(failed[0][0].in_place) and all(run.returned is None for _, run in failed):
+        return Finding("missing-return", "", say("hint.no-return"))
+    return None
+
+
+def _parts(case: FunctionCase, value: Any) -> list[Any]:
+    """Each argument's share of what a function that works in place leaves, then its result."""
+    parts = values.canonical(value)
+    return parts if len(case.in_place) > 1 and isinstance(parts, list) else [parts]
+
+
 def has_right_content(case: Case, outcome: Outcome) -> bool:
     """Whether the right result is there, though printed for returned, dressed otherwise, or done in place."""
     if outcome.status != "finished":
@@ -149,6 +171,13 @@ def has_right_content(case: Case, outcome: Outcome) -> bool:
             return True
         # Any answer at all is among the lines of a program that prints enough of them.
         return _has_extra_lines(expected, output) and len(lines_of(output)) <= 2 * len(lines_of(expected)) + 1
+    if case.in_place:
+        own = [*_parts(case, outcome.value), outcome.returned]
+        wanted = (_parts(case, answer) for answer in case.answers)
+        # One value that is both left in place and returned may be found in either.
+        return values.same(case.answers[0], outcome.value) or any(
+            any(all(values.same(part, each) for part in parts) for each in own) for parts in wanted
+        )
     if outcome.value is None and outcome.stdout.strip():
         return any(_is_printed_last(answer, outcome.stdout) for answer in case.answers)
     return any(_same_content(answer, outcome.value) for answer in case.answers)

@@ -24,10 +24,26 @@ from autograder.diagnosis.fingerprint import (
 )
 from autograder.diagnosis.parts import Output
 from autograder.judge import Judged
-from autograder.model import FunctionCase, KnownMistake
+from autograder.model import Case, FunctionCase, KnownMistake
 
 # The items that one may pick out of an argument without looking at it.
 BLIND_PICKS = (0, 1, -1)
+
+
+def echoes(case: Case) -> dict[str, Any]:
+    """What one can answer by copying the input, by a description for the teacher."""
+    if not isinstance(case, FunctionCase):
+        return {
+            "the input unchanged": case.input.strip(),
+            "the last line": case.input.strip().split("\n")[-1],
+        }
+    call = values.canonical(list(case.arguments))
+    found = {"the arguments unchanged": call}
+    for rank, argument in enumerate(call, 1):
+        found[f"argument {rank} unchanged"] = argument
+        found[f"argument {rank} reversed"] = argument[::-1] if isinstance(argument, list | str) else None
+        found |= {f"item {at} of argument {rank}": _item(argument, at) for at in BLIND_PICKS}
+    return found
 
 
 class Results:
@@ -103,12 +119,10 @@ class Results:
 
     @cached_property
     def _echoes(self) -> list[list[Any]]:
-        if self.judged.casebook.is_program:
-            return [[case.input.strip() for case in self.judged.casebook.program_cases]]
-        calls = [values.canonical(list(call)) for call in self.judged.casebook.calls]
-        arguments = [list(column) for column in zip(*calls, strict=False)]
-        picks = [[_item(each, at) for each in column] for column in arguments for at in BLIND_PICKS]
-        return [calls, *arguments, *picks]
+        by_case = list(map(echoes, self.judged.cases))
+        guesses = [[each.get(label) for each in by_case] for label in by_case[0]]
+        # The exercise may be to reverse a list.
+        return [guess for guess in guesses if not all(map(values.same, self.wanted, guess))]
 
     @cached_property
     def alike(self) -> list[KnownMistake]:

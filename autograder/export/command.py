@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
+from autograder.authoring.solutions import check_solutions
 from autograder.casebook import canonical_name, case_files, read_casebook
 from autograder.course import Course
 from autograder.course.assignment import Role
@@ -50,6 +51,7 @@ def _export_vpl(course: Course, name: str, compare: str, out: Path | None) -> No
     if name not in masters:
         raise CannotGrade(f"no program is named {name}, and VPL tests programs only: {', '.join(masters)}")
     casebook = read_casebook(_built(course.root, name)[0], compare)
+    check_solutions(masters[name])
     files = activity_files(masters[name], casebook)
     _write(files, out or course.root / "export" / "vpl" / name, SCRIPT)
     page, stub, *execution = files
@@ -73,6 +75,7 @@ def _export_capytale(course: Course, stage: str, out: Path | None) -> None:
     for name in master.answers:
         if master.points(name) is not None:
             _built(course.root, name)
+    check_solutions(master)
     _write(stage_files(course, master), out or course.root / "export" / "capytale" / stage, ATTACHED)
     print(f"On Capytale, make a Python notebook activity of each notebook, and attach {ATTACHED} to it.")
 

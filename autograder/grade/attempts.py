@@ -16,7 +16,7 @@ from autograder.messages import say
 from autograder.model import EMPTY, CannotGrade, Casebook, KnownMistake, Outcome
 from autograder.notebook import as_python
 from autograder.run.inspection import imported_modules
-from autograder.run.kernel import Kernel, Result
+from autograder.run.kernel import Kernel, Result, calls_of
 from autograder.run.languages import CODE_SUFFIXES, PROGRAM_SUFFIXES
 from autograder.run.plan import Action, CallFunction, CollectFiles, Files, RunCell, RunCheck, Runner
 from autograder.run.programs import Program, preloadable
@@ -199,10 +199,7 @@ def _actions(step: Code | Test, wanted: Wanted) -> list[Action]:
     if step.suite and cases and cases.is_program:
         actions.append(CollectFiles(CODE_SUFFIXES))
     elif step.suite and cases:
-        call = CallFunction(
-            step.suite.target, cases.calls, cases.given, cases.forbidden, limits=step.suite.limits
-        )
-        actions.append(call)
+        actions.append(calls_of(step.suite.target, cases, step.suite.limits))
     return actions
 
 

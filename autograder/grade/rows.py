@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from autograder.course.assignment import Assignment
 from autograder.diagnosis import EARLIER
+from autograder.diagnosis.patterns import PATTERN
 from autograder.grade.similar import Pair
 from autograder.gradebook.records import Mark, MarkedCopy, Status, Student
 from autograder.messages import plain_number, say
@@ -181,7 +182,7 @@ def _slips(mark: Mark, report: Report) -> list[Slip]:
         return [
             Slip(
                 mark.question,
-                _topic(report, finding.step),
+                say("scale.result") if finding.id.startswith(PATTERN) else _topic(report, finding.step),
                 finding.id,
                 finding.hint,
                 _rules(report, finding.step),

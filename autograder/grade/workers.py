@@ -19,6 +19,7 @@ from typing import Self
 
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import CACHE_FOLDER, hidden_casebook
+from autograder.authoring.solutions import solution_fault
 from autograder.course import Course
 from autograder.course.assignment import Assignment, Test
 from autograder.grade.answers import Answers, Work
@@ -71,6 +72,12 @@ class Marker:
         if not (test.points and test.suite and test.suite.is_generated):
             return None
         return hidden_casebook(self.course, test.suite.casebook, self.seed, self.course.root / CACHE_FOLDER)
+
+    def prepare(self, test: Test) -> None:
+        """No copy is marked on cases that the master's own solution fails."""
+        self.hidden_cases_of(test)
+        if (fault := solution_fault(self.assignment, test, self.sandbox)) and not self._fault:
+            raise CannotGrade(fault)
 
     def mark(self, copy: Copy, work: Work | None) -> MarkedCopy:
         if work is None:
@@ -156,7 +163,7 @@ def _abandon() -> None:
 
 def _draw(index: int) -> None:
     with _draw_locks[index]:
-        _marker.hidden_cases_of(_marker.assignment.tests[index])
+        _marker.prepare(_marker.assignment.tests[index])
 
 
 def _mark(copy: Copy, work: Work | None) -> MarkedCopy:

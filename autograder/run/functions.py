@@ -31,9 +31,11 @@ def call_function(
     limits: Limits,
     hurried: bool = False,
     before_each: Callable[[Limits], object] = lambda limits: None,
+    in_place: Sequence[int] = (),
 ) -> Iterator[Outcome]:
     """One outcome for each list of encoded arguments. `given` is the encoded data that the function reads.
 
+    `in_place` gives the positions of the arguments that it must change, then -1 if its result counts too.
     An outcome's `detail` is UNFINISHED when a `...` is left in the function.
     """
     tree = _definition(function)
@@ -47,7 +49,7 @@ def call_function(
 
     def run(arguments: Sequence[Any], limits: Limits) -> Outcome:
         before_each(limits)
-        outcome = call_once(function, arguments, given, forbidden, limits)
+        outcome = call_once(function, arguments, given, forbidden, limits, in_place)
         return replace(outcome, detail=UNFINISHED) if is_unfinished and not outcome.detail else outcome
 
     yield from paced(calls, limits, run, hurried=hurried)
@@ -116,6 +118,7 @@ def call_once(
     given: Mapping[str, Any],
     forbidden: Mapping[str, str],
     limits: Limits,
+    in_place: Sequence[int] = (),
 ) -> Outcome:
     own = _own_code(function)
     namespace = own.namespace
@@ -140,11 +143,16 @@ def call_once(
         after = [*arguments, *map(namespace.get, given)]
         changed = tuple(
             name
-            for name, was, snapshot, now in zip(
-                names, [*encoded, *given.values()], before, after, strict=True
+            for at, (name, was, snapshot, now) in enumerate(
+                zip(names, [*encoded, *given.values()], before, after, strict=True)
             )
-            if not (snapshot and snapshot == _snapshot(now)) and not values.same(was, values.encode(now))
+            if at not in in_place
+            and not (snapshot and snapshot == _snapshot(now))
+            and not values.same(was, values.encode(now))
         )
+    if in_place and outcome.status == "finished":
+        left = [outcome.value if at < 0 else values.encode(arguments[at]) for at in in_place]
+        outcome = replace(outcome, value={"tuple": left} if left[1:] else left[0], returned=outcome.value)
     if ban := inspection.broken_ban(called.names, forbidden) if forbidden else "":
         outcome = Outcome("refused", detail=ban)
     stdout, stderr = outcome.stdout[:SHOWN_OUTPUT], outcome.stderr[:SHOWN_OUTPUT]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.messages import say
-from autograder.model import CannotGrade, Outcome
+from autograder.model import CannotGrade, Casebook, Limits, Outcome
 from autograder.run.limits import AFTER_A_LOOP
 from autograder.run.plan import (
     Action,
@@ -34,6 +34,13 @@ class Result:
     outcomes: list[Outcome] = field(default_factory=list)
     uses: Sequence[str] | None = None
     files: Files | None = None
+
+
+def calls_of(name: str, cases: Casebook, limits: Limits) -> CallFunction:
+    """The inputs of a function's cases, without their answers."""
+    return CallFunction(
+        name, cases.calls, cases.given, cases.forbidden, in_place=cases.in_place, limits=limits
+    )
 
 
 class Kernel:

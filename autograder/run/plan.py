@@ -54,6 +54,7 @@ class CallFunction(Action):
     given: Mapping[str, Any]
     forbidden: Mapping[str, str]
     hurried: bool = False
+    in_place: Sequence[int] = ()
 
 
 @dataclass(frozen=True)

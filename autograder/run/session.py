@@ -139,6 +139,7 @@ class Session:
                 action.limits,
                 action.hurried,
                 self._die_if_stuck,
+                action.in_place,
             )
         else:
             missing = Outcome("crashed", crash=Crash("NameError", f"name {action.name!r} is not defined"))

@@ -194,13 +194,17 @@ def _function_panels(case: FunctionCase, outcome: Outcome, name: str) -> list[Pa
         lines = "".join(f"  {values.show(argument, indent='  ')},\n" for argument in case.arguments)
         call = f"{name}(\n{lines})"
     expected = f"\n{say('panel.or')} ".join(map(values.show, case.answers))
+    titles = [say("panel.expected"), say("panel.obtained")]
+    if names := [name for name, at in case.in_place.items() if at >= 0]:
+        message_id = "panel.in-place" if len(names) == len(case.in_place) else "panel.in-place-and-result"
+        titles = [say(message_id, title=title, names=joined(names)) for title in titles]
     if outcome.status != "finished":
-        return [Panel(say("panel.call"), call), Panel(say("panel.expected"), expected)]
+        return [Panel(say("panel.call"), call), Panel(titles[0], expected)]
     obtained = values.show(outcome.value)
     is_wrong = len(case.answers) == 1 and not values.same(case.answers[0], outcome.value)
     marks = values_difference(expected, obtained) if is_wrong else (None, None)
     return [
         Panel(say("panel.call"), call),
-        Panel(say("panel.expected"), expected, marks[0]),
-        Panel(say("panel.obtained"), obtained, marks[1]),
+        Panel(titles[0], expected, marks[0]),
+        Panel(titles[1], obtained, marks[1]),
     ]

@@ -70,6 +70,7 @@ listrada 0.15 0.85
 
 EXERCISE = Exercise(
     name="EP07_06",
+    default_cases=False,
     draw=draws.any_input,
     fair=fair,
     figure=figure,

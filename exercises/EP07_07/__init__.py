@@ -242,6 +242,7 @@ lisa listrada lisa listrada
 
 EXERCISE = Exercise(
     name="EP07_07",
+    default_cases=False,
     draw=draws.any_input,
     fair=fair,
     steps=STEPS,

@@ -58,6 +58,7 @@ def draw_same_tenths(rng: Random, size: int) -> tuple[Table, Table]:
 
 EXERCISE = Exercise(
     name="matrice_distances",
+    default_cases=False,
     draw=draw,
     steps=[
         Step("pairs", "les couples de points", "Affichez la forme de chaque tableau intermédiaire. Y a-t-il une "

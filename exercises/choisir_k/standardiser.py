@@ -98,6 +98,7 @@ def each_apart(divisor: str, finish: str = "") -> str:
 
 EXERCISE = Exercise(
     name="standardiser",
+    default_cases=False,
     draw=draw,
     steps=[
         Step("statistics", "les moyennes et les écarts types", PER_COLUMN, crashes="could not be broadcast"),

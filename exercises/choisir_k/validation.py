@@ -115,6 +115,7 @@ def fair(X: Table, y: Labels, k: int, nb_plis: int) -> bool:
 
 EXERCISE = Exercise(
     name="validation_croisee",
+    default_cases=False,
     draw=draw,
     fair=fair,
     steps=[

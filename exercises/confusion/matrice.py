@@ -48,6 +48,7 @@ def with_classes(expression: str) -> dict[str, str]:
 
 EXERCISE = Exercise(
     name="matrice_confusion",
+    default_cases=False,
     draw=draw,
     steps=[
         Step("zeros", "la matrice de zéros", "Affichez votre matrice avant de compter : combien a-t-elle de "

@@ -78,6 +78,7 @@ SAMPLES = [
 
 ACCURACY = Exercise(
     name="exactitude",
+    default_cases=False,
     draw=draw,
     fair=counts_something,
     steps=[
@@ -149,6 +150,7 @@ def exactitude(matrice):
 
 RECALLS = Exercise(
     name="rappels",
+    default_cases=False,
     draw=draw,
     fair=counts_something,
     steps=[

@@ -38,6 +38,7 @@ def draw_pokemons(rng: Random, size: int) -> tuple[list[Any], int]:
 
 EXERCISE = Exercise(
     name="separer",
+    default_cases=False,
     draw=draw,
     steps=[
         Step("choice", "le choix du test", "Avec un pas de 3, quels indices partent dans le test ? Et avec 4 ?"),

@@ -131,6 +131,7 @@ WHOLE_NUMBERS = truncations(DIMENSIONS, ("coord2[i]", "coord1[i]"))
 EXERCISES = [
     Exercise(
         name="distance_euclidienne_nd",
+        default_cases=False,
         draw=points(DIMENSIONS),
         steps=[LOOP, INDEX, SQUARE, FORMULA],
         scale={"loop": 1, "square": 1, "formula": 1},
@@ -197,6 +198,7 @@ EXERCISES = [
     ),
     Exercise(
         name="distance_manhattan_nd",
+        default_cases=False,
         draw=points(DIMENSIONS),
         steps=[LOOP, INDEX, FORMULA],
         scale={"loop": 1.5, "formula": 1.5},

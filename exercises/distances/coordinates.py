@@ -39,6 +39,7 @@ BY_POSITION = (
 
 EXERCISE = Exercise(
     name="pokemon_to_coord",
+    default_cases=False,
     draw=draw,
     steps=[
         Step(

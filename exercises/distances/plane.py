@@ -52,6 +52,7 @@ def manhattan(formula: str) -> Mapping[str, str]:
 EXERCISES = [
     Exercise(
         name="distance_euclidienne",
+        default_cases=False,
         draw=points(PLANE),
         steps=[INDEX, SQUARE, FORMULA],
         scale={"index": 1, "square": 1, "formula": 1},
@@ -134,6 +135,7 @@ EXERCISES = [
     ),
     Exercise(
         name="distance_manhattan",
+        default_cases=False,
         draw=points(PLANE),
         steps=[INDEX, FORMULA],
         scale={"index": 1.5, "formula": 1.5},

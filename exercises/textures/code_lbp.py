@@ -31,6 +31,7 @@ def extreme(centres: range) -> Draw:
 
 EXERCISE = Exercise(
     name="code_lbp",
+    default_cases=False,
     draw=draw,
     steps=[patterns.BITS, patterns.CODE],
     scale={"bits": 1, "code": 1},

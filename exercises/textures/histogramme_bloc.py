@@ -73,6 +73,7 @@ def draw_checkerboard(rng: Random, size: int) -> Call:
 
 EXERCISE = Exercise(
     name="histogramme_bloc",
+    default_cases=False,
     draw=draw,
     steps=blocks.STEPS,
     scale={"bits": 1, "bin": 1, "block": 1, "shares": 1},

@@ -90,6 +90,7 @@ def sorting(expression: str) -> Mapping[str, str]:
 
 EXERCISE = Exercise(
     name="kpp_voisins",
+    default_cases=False,
     draw=draw,
     steps=[
         Step("sort", "le tri", "Affichez votre liste triée. Les distances y sont-elles croissantes ?"),

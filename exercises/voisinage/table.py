@@ -41,6 +41,7 @@ def appending(item: str) -> Mapping[str, str]:
 
 EXERCISE = Exercise(
     name="table_distance",
+    default_cases=False,
     draw=draw,
     steps=[
         Step(

@@ -59,6 +59,7 @@ TWO_TYPES = (
 
 EXERCISE = Exercise(
     name="element_majoritaire",
+    default_cases=False,
     draw=draw,
     steps=[
         Step(

@@ -73,6 +73,7 @@ CLOSE_VOTES = [
 
 EXERCISE = Exercise(
     name="prediction_kpp",
+    default_cases=False,
     draw=drawing(range(1, 20, 2)),
     steps=[
         Step(

@@ -99,6 +99,7 @@ CARRIED_OVER = (
 
 EXERCISE = Exercise(
     name="vote",
+    default_cases=False,
     draw=any_ballot,
     steps=[
         Step(

@@ -1,0 +1,69 @@
+"""Try a master's own solutions on the cases of its tests, the way a student's answers are."""
+
+from pathlib import Path
+
+from autograder.course.assignment import Assignment, Role, Suite, Test
+from autograder.judge import Judged, case_results, judge
+from autograder.model import CannotGrade
+from autograder.notebook import as_python
+from autograder.run.kernel import Kernel, calls_of
+from autograder.run.languages import CODE_SUFFIXES
+from autograder.run.plan import CollectFiles, RunCell, Runner
+from autograder.run.programs import Program
+from autograder.run.runners import local_runner
+
+
+def check_solutions(assignment: Assignment) -> None:
+    if faults := solution_faults(assignment):
+        raise CannotGrade("\n".join(faults))
+
+
+def solution_faults(assignment: Assignment) -> list[str]:
+    with local_runner() as runner:
+        return [fault for test in assignment.tests if (fault := solution_fault(assignment, test, runner))]
+
+
+def solution_fault(assignment: Assignment, test: Test, runner: Runner) -> str:
+    """How the solution fails cases that were not made from it, or ""."""
+    if not (test.answer and test.suite and _has_hand_written_cases(test.suite)):
+        return ""
+    judged = _tried(assignment, test, test.suite, runner)
+    # A master may hold a stub and no solution.
+    failed = (
+        [x for x in case_results(judged) if x.verdict not in ("passed", "not-attempted")] if judged else []
+    )
+    if not (judged and failed):
+        return ""
+    crash = failed[0].outcome.crash
+    cause = f"{crash.kind}: {crash.message}" if crash else failed[0].outcome.detail or failed[0].verdict
+    names = ", ".join(f"« {case.name} »" for case in failed[:5])
+    return (
+        f"{assignment.place(test.answer)}: the solution fails {len(failed)} of the {len(judged.cases)} "
+        f"cases of {Path(judged.casebook.origin).name}: {names} ({cause}). Mend the solution or the cases."
+    )
+
+
+def _has_hand_written_cases(suite: Suite) -> bool:
+    casebook = suite.casebook
+    return not (suite.is_generated and all(casebook.guide.note(at).id for at in range(len(casebook.cases))))
+
+
+def _tried(assignment: Assignment, test: Test, suite: Suite, runner: Runner) -> Judged | None:
+    casebook = suite.casebook
+    slots = [x for x in assignment.having(Role.GIVEN, Role.CODE, Role.PROGRAM) if x.index < test.slot.index]
+    beside = (assignment.root / "source" / assignment.stage).glob("*.*")
+    files = {path.name: path.read_bytes() for path in beside if path.is_file() and path.suffix != ".ipynb"}
+    files = {**assignment.files, **files}
+    last = (
+        CollectFiles(CODE_SUFFIXES) if casebook.is_program else calls_of(suite.target, casebook, suite.limits)
+    )
+    result = Kernel(runner, files, ()).run([*(RunCell(as_python(x.master.source)) for x in slots), last])[-1]
+    if not casebook.is_program:
+        return judge(casebook, result.outcomes)
+    assert test.answer
+    name, files = test.answer.master.written_file, {**files, **(result.files or {})}
+    if name not in files:
+        return None
+    files[name] = test.answer.solution.encode()
+    program = Program(runner, files, name, casebook.forbidden, casebook.compare == "vpl")
+    return judge(casebook, program.run_each(casebook.program_cases, suite.limits))
