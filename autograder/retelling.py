@@ -14,6 +14,8 @@ from autograder.messages import LANGUAGES, language, say, sentences_of
 
 # These label pages, and are never stored. Many are one word, which could as well name a student's function.
 NEVER_STORED = ("class.", "desk.", "feedback.", "panel.", "progress.", "sheet.", "status.", "language")
+# These become a course's own text, and a teacher's titles may well read like them.
+COURSE_TEXT = ("init.", "trait.")
 # Blanks that quote people or their programs.
 QUOTING = {"check", "command", "expected", "name", "obtained", "prompt", "source", "text"}
 # Keys under which stored data is a student's, or a case's own.
@@ -103,7 +105,7 @@ def _templates(source: str) -> list[tuple[str, int | None, str, list[str]]]:
     return [
         (message_id, form, template, [piece for piece, *_ in Formatter().parse(template)])
         for message_id, form, template in sentences_of(source)
-        if not message_id.startswith(NEVER_STORED) and message_id != "decimal-mark"
+        if not message_id.startswith(NEVER_STORED + COURSE_TEXT) and message_id != "decimal-mark"
     ]
 
 

@@ -211,5 +211,5 @@ class _LibraryCalls:
         # NumPy defines `numpy.linalg.norm` in `numpy.linalg._linalg`: keep the public parts.
         parts = (f"{module or 'builtins'}.{name}".split(".") for module, name in self._seen)
         names = {".".join(part for part in path if not part.startswith("_")) for path in parts}
-        # It also defines `numpy.median` in `numpy.lib`.
-        return names | {name.replace("numpy.lib.", "numpy.") for name in names}
+        # It also defines `numpy.median` in `numpy.lib`, and people write `sorted` with no module.
+        return names | {name.replace("numpy.lib.", "numpy.").removeprefix("builtins.") for name in names}

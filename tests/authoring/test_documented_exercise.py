@@ -36,7 +36,7 @@ def cell(name, source, **marks):
 @pytest.fixture(scope="module")
 def built(root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
-    solution, module = re.findall(
+    solution, _, module = re.findall(
         r"```python\n(.*?)```", (root / "docs/exercises.md").read_text("utf-8"), re.S
     )
     cells = [
@@ -106,7 +106,7 @@ def test_weak_cases_are_holes(course):
     [
         ('"sorted("', '"trier("', "unsorted edits 'trier(', which the solution does not contain"),
         ('désordre", "sort"', 'désordre", "tri"', "the step 'tri' is not among its steps"),
-        ("import Random", "import Randon", "mediane.py: ImportError"),
+        ("import Exercise", "import Exercice", "mediane.py: ImportError"),
     ],
 )
 def test_a_faulty_definition_is_explained(course, old, new, message):
@@ -138,7 +138,7 @@ def test_a_damaged_cache_of_hidden_cases_is_drawn_again(built, tmp_path, damage)
 
 def test_rewording_titles_changes_no_case(built, course):
     module = course / "exercises/mediane.py"
-    reworded = module.read_text("utf-8").replace('Rule("', 'Rule("ici, ').replace('Sample("', 'Sample("ici, ')
+    reworded = module.read_text("utf-8").replace('Rule("', 'Rule("ici, ')
     module.write_text(reworded, "utf-8")
     assert autograder(course, "build").returncode == 0
     before, after = (read_casebook(folder / "casos/mediane.json") for folder in (built, course))
