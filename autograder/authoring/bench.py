@@ -336,7 +336,7 @@ def input_text(case: Case) -> str:
 
 
 def _searched(case: Any, place: Any) -> tuple[int, int] | None:
-    """The positions of a list and of a value among the arguments, if the one holds the other at this place."""
+    """The positions of two arguments, a list and a value, if the one holds the other at this place."""
     if type(place) is int and place >= 0:
         for (a, items), (b, value) in permutations(enumerate(case.arguments), 2):
             if type(items) is list and items[place : place + 1] == [value]:

@@ -77,7 +77,7 @@ class Defaults:
         return found
 
     def _add_edges(self) -> None:
-        """Each trait gets a case whose answer takes work, and one whose answer is the usual one, if any is."""
+        """Each trait gets a case whose answer takes work, and one with the usual answer, if any is."""
         self._keep_first(self._pool[:1], next(iter(self._traits(self._pool[0])), ""))
         guesses = [x for name, x in self._guesses.items() if name == CONSTANT or name.endswith("unchanged")]
         is_easy = {

@@ -82,7 +82,8 @@ def _summary(graded: Graded, out: Path) -> Iterator[str]:
     if to_look_at := sum(bool(row.look) and row.status.gradable for row in graded.rows):
         yield f"Marks to check: {to_look_at}. The class report says why."
     if waiting := sum(bool(row.waiting) for row in graded.rows):
-        yield f"Provisional marks: {waiting}. Mark what waits at the desk: voisins --teacher (in a clone, python start.py --teacher)"
+        desk = "python start.py --teacher" if Path("start.py").is_file() else "voisins --teacher"
+        yield f"Provisional marks: {waiting}. Mark what waits at the desk: {desk}"
     yield f"Class report: {out / 'report.html'}"
     yield f"Marks:        {out / 'marks.xlsx'}, and grades.csv for programs"
     yield f"Feedback:     {out / 'feedback'}"
