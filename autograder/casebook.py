@@ -100,7 +100,7 @@ def _with_data(casebook: Casebook, path: Path) -> Casebook:
         elif data["format"] != FORMAT:
             raise CannotGrade(say("cases.other-version", path=path))
         written_in = data.get("language", LANGUAGES[0])
-        data = retold_data(data, written_in, ("title", "hint", "crashes", "rules", "forbidden"))
+        data = retold_data(data, written_in, ("title", "hint", "crashes", "rules", "forbidden", "traits"))
         cases = casebook.cases or [_function_case(case, data.get("in_place", {})) for case in data["cases"]]
         cases = [replace(case, name=retold(case.name, written_in)) for case in cases]
         if not cases:

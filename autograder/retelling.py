@@ -14,8 +14,8 @@ from autograder.messages import LANGUAGES, language, say, sentences_of
 
 # These label pages, and are never stored. Many are one word, which could as well name a student's function.
 NEVER_STORED = ("class.", "desk.", "feedback.", "panel.", "progress.", "sheet.", "status.", "language")
-# These become a course's own text, and a teacher's titles may well read like them.
-COURSE_TEXT = ("init.", "trait.")
+# These are the titles of cases. They are short, but their blanks hold a parameter's name or another of them.
+TRAIT = "trait."
 # Blanks that quote people or their programs.
 QUOTING = {"check", "command", "expected", "name", "obtained", "prompt", "source", "text"}
 # Keys under which stored data is a student's, or a case's own.
@@ -25,6 +25,7 @@ TELLING_WORDS = 3
 # Blanks that hold the grader's own words, in which a short sentence is no chance.
 OURS = {"cause", "cells", "doubt", "names", "where"}
 NUMBER = re.compile(r"\d+([.,]\d+)?")
+RANK = re.compile(r"(.+)( \(\d+\))")
 BETWEEN_SENTENCES = re.compile(r"(?<=[.?!]) | · ")
 # Past these, a text is somebody's long message, and reading it would take long.
 LONGEST, MOST_SENTENCES = 800, 8
@@ -62,6 +63,9 @@ def retold_data(data: Any, written_in: str, keys: Collection[str], is_under_key:
 def _read(text: str, source: str, target: str, is_ours: bool) -> Reading:
     """The reading that accounts for most of the text: as one sentence, or as several in a row."""
     readings = [(0, text), *_as_one_sentence(text, source, target, is_ours)]
+    if namesake := RANK.fullmatch(text):
+        known, title = _read(namesake[1], source, target, is_ours)
+        readings.append((known, title + namesake[2]))
     gaps = list(BETWEEN_SENTENCES.finditer(text))
     for gap in gaps if len(gaps) < MOST_SENTENCES else ():
         first, rest = (
@@ -77,7 +81,12 @@ def _as_one_sentence(text: str, source: str, target: str, is_ours: bool) -> Iter
             continue
         known, values = sum(map(len, pieces)), found.groupdict()
         is_telling = len(re.findall(r"\w+", " ".join(pieces))) >= TELLING_WORDS
-        if not (is_telling or is_ours or all(map(NUMBER.fullmatch, values.values()))):
+        if message_id.startswith(TRAIT):
+            parts = (value for value in values.values() if not value.isidentifier())
+            is_telling = all(" " not in part or _read(part, source, target, False)[0] for part in parts)
+            if not (is_telling or message_id == "trait.answer"):
+                continue
+        elif not (is_telling or is_ours or all(map(NUMBER.fullmatch, values.values()))):
             continue
         for blank in values.keys() - QUOTING - {"count"}:
             if NUMBER.fullmatch(values[blank]):
@@ -105,7 +114,7 @@ def _templates(source: str) -> list[tuple[str, int | None, str, list[str]]]:
     return [
         (message_id, form, template, [piece for piece, *_ in Formatter().parse(template)])
         for message_id, form, template in sentences_of(source)
-        if not message_id.startswith(NEVER_STORED + COURSE_TEXT) and message_id != "decimal-mark"
+        if not message_id.startswith(NEVER_STORED) and message_id != "decimal-mark"
     ]
 
 
