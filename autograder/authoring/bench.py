@@ -248,7 +248,7 @@ class Bench:
         if not isinstance(drawn, str if self.is_program else tuple):
             raise self._not_an_input(drawn)
         case: Case
-        if self.is_program:
+        if isinstance(drawn, str):
             case = ProgramCase("", drawn.removesuffix("\n") + "\n")
         else:
             case = FunctionCase("", tuple(values.encode(list(drawn))), (), self.in_place)

@@ -146,5 +146,5 @@ def _files(folder: Path) -> dict[str, str]:
 
 def _cell(name: str, source: str, kind: str = "code", **roles: Any) -> Any:
     marks = {"grade": False, "solution": False, "task": False, "locked": "solution" not in roles, **roles}
-    new_cell = nbformat.v4.new_code_cell if kind == "code" else nbformat.v4.new_markdown_cell
+    new_cell: Any = nbformat.v4.new_code_cell if kind == "code" else nbformat.v4.new_markdown_cell
     return new_cell(source, id=name, metadata={"nbgrader": {**marks, "grade_id": name, "schema_version": 3}})

@@ -70,7 +70,8 @@ def program_reader(inputs: Sequence[str]) -> Reader:
         return line if is_text[rank] else numbers[0] if widths[rank] == {1} and numbers else numbers
 
     def read(case: ProgramCase) -> dict[str, Any]:
-        parts, given = {}, case.input.splitlines()
+        parts: dict[str, Any] = {}
+        given = case.input.splitlines()
         for rank, line in enumerate(given[:heads]):
             if widths[rank] in ({2}, {3}) and not is_text[rank]:
                 fields = enumerate(value(line, rank), 1)
@@ -113,7 +114,7 @@ def _alone(value: Any) -> Iterator[str]:
     yield from _true({"empty": count == 0, "single": count == 1, "pair": count == 2})
     if isinstance(value, str):
         yield from _true({"capitals": value != value.lower(), "signs": value and not value.isalnum()})
-    cells = list(value)
+    cells: list[Any] = list(value)
     if value and all(isinstance(row, list) and len(row) == len(value[0]) for row in value):
         width, cells = len(value[0]), [cell for row in value for cell in row]
         yield from _true({"one-column": width == 1, "wide": width > count, "tall": width < count})

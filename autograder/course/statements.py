@@ -40,7 +40,7 @@ def check_stated_points(assignment: Assignment) -> None:
         end = next((each.index for each, other, _ in titles[rank + 1 :] if other <= level), len(slots))
         below = _points(slots[slot.index : end])
         sections.setdefault(slot, []).append(sum(below))
-        if below and (stated := IN_A_TITLE.search(title)) and not _is_among(_value(stated), [sum(below)]):
+        if below and (said := IN_A_TITLE.search(title)) and not _is_among(_value(said), [sum(below)]):
             faults.append((slot, title, sum(below)))
     for slot, stated in zip(slots, sentences, strict=True):
         later = (each.index for each in slots[slot.index + 1 :] if each in sections or sentences[each.index])
