@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import json
 import os
 import sys
@@ -26,6 +27,9 @@ def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
     if argv is None:
         _restart_in_utf8()
+        # Into a file or a pipe, Windows writes in a code page that lacks the letters of many names.
+        if sys.platform == "win32" and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
     try:
         asked, arguments = _language_parser().parse_known_args(arguments)
         with speaking(language_for(Path()) if asked.lang is None else asked.lang):

@@ -19,7 +19,7 @@ from autograder.grade.similar import Pair, similar_pairs
 from autograder.grade.spreadsheet import Scaling, stage_sheet
 from autograder.grade.students import alphabetical
 from autograder.grade.worksheet import Filled, Worksheet
-from autograder.gradebook.drafts import replacing
+from autograder.gradebook.drafts import DEVICE_NAME, replacing
 from autograder.gradebook.records import MarkedCopy, Refusal, Status, Student
 from autograder.messages import say
 from autograder.model import CannotGrade
@@ -128,6 +128,8 @@ class Results:
 
     def _page_name(self, student: Student) -> str:
         name = NOT_IN_FILE_NAMES.sub("_", student.name).encode()[:150].decode(errors="ignore")
+        if DEVICE_NAME.fullmatch(name):
+            name = f"_{name}"
         # Some disks ignore letter case.
         while name.casefold() in self._page_names:
             name += "_"

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from autograder.grade.archives import NOTEBOOK_NAME, Entry, Ungradable, stem_of
 from autograder.grade.handouts import Handouts
+from autograder.gradebook.drafts import DEVICE_NAME
 from autograder.gradebook.records import Student
 from autograder.messages import say, unaccented
 from autograder.run.languages import PROGRAM_SUFFIXES
@@ -103,7 +104,7 @@ def holds_a_class(paths: Iterable[Sequence[str]]) -> bool:
 def named(name: str) -> Student:
     """A student known by name alone. A digest keeps apart the names that have the same ASCII form."""
     slug = re.sub(r"[^A-Za-z0-9_-]+", "-", unaccented(name)).strip("-")[:60]
-    if slug != name:
+    if slug != name or DEVICE_NAME.fullmatch(slug):
         slug = f"{slug or 'student'}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
     return Student(slug, name)
 

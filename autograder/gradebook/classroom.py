@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.gradebook.drafts import DEVICE_NAME
 from autograder.gradebook.records import Refusal
 from autograder.messages import say
 
@@ -26,7 +27,7 @@ class Classroom:
     def named(cls, root: Path, name: str) -> "Classroom":
         """Letter case makes no other class, as some disks ignore it."""
         name = unicodedata.normalize("NFC", name.strip())
-        if name and not CLASS_NAME.fullmatch(name):
+        if name and (DEVICE_NAME.fullmatch(name) or not CLASS_NAME.fullmatch(name)):
             raise Refusal(
                 f"{name!r} cannot name a class: use letters, digits, spaces and hyphens, 60 at most.",
                 say("refusal.class-name"),

@@ -1,8 +1,12 @@
 """Write a file whole or not at all."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+# Windows takes these for devices, in any folder and with any extension.
+DEVICE_NAME = re.compile(r"(con|prn|aux|nul|(com|lpt)\d) *(\..*)?", re.IGNORECASE)
 
 
 @contextmanager
