@@ -63,11 +63,11 @@ def pip_settings() -> "dict[str, str]":
     }
 
 
-def uv(*arguments: str) -> None:
-    """Run `uv pip`, on the indexes that pip would use, and through its proxy and certificates."""
-    program = DOWNLOADS / "bin" / ("uv.exe" if os.name == "nt" else "uv")
+def uv(home: Path, *arguments: str) -> None:
+    """Fetch uv into `home` and run `uv pip`, with pip's indexes, proxy and certificates."""
+    program = home / "bin" / ("uv.exe" if os.name == "nt" else "uv")
     if not program.exists():
-        pip("install", "uv", *PINS, "--only-binary", "uv", "--upgrade", "--target", str(DOWNLOADS))
+        pip("install", "uv", *PINS, "--only-binary", "uv", "--upgrade", "--target", str(home))
     settings = pip_settings()
     if "find-links" in settings:
         settings["find-links"] = ",".join(settings["find-links"].split())
@@ -75,7 +75,7 @@ def uv(*arguments: str) -> None:
     for setting, names in UV_NAMES.items():
         if settings.get(setting):
             env.update(dict.fromkeys(names, settings[setting].strip().replace("\n", " ")))
-    options = ["--quiet", "--python", str(PYTHON), "--cache-dir", str(DOWNLOADS / "cache")]
+    options = ["--quiet", "--python", str(PYTHON), "--cache-dir", str(home / "cache")]
     if settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
         options.append("--no-index")
     subprocess.run([str(program), "pip", *arguments, *PINS, *options], cwd=ROOT, env=env, check=True)
@@ -95,7 +95,7 @@ def set_up(extras: "list[str]") -> None:
         venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
     project = ["--editable", f".[{','.join(extras)}]"]
     try:
-        uv("install", *project)
+        uv(DOWNLOADS, "install", *project)
     except (OSError, subprocess.CalledProcessError):
         print("Nouvel essai avec pip, qui est plus lent : comptez quelques minutes.", flush=True)
         pip("install", *project, *PINS, "--no-compile")
@@ -118,14 +118,13 @@ def gather_wheels(arguments: "list[str]") -> None:
     set_up(["teacher"])
     folder, version = str(options.out.resolve()), ["--python-version", options.python]
     machine, tags = SYSTEMS[options.system]
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(dir=VENV, ignore_cleanup_errors=True) as scratch:
         # `pip download` alone would follow this system's dependencies, whatever its `--platform`.
         needed = str(Path(scratch, "needed.txt"))
-        uv("compile", "pyproject.toml", "--python-platform", machine, *version, "--output-file", needed)
+        uv(Path(scratch), "compile", "pyproject.toml", "--python-platform", machine, *version, "-o", needed)
         platforms = [f"--platform={tag}" for tag in tags]
         pip("download", "--no-deps", "--only-binary=:all:", "-r", needed, *platforms, *version, "-d", folder)
     pip("wheel", "--no-deps", ".", "--wheel-dir", folder)
-    shutil.rmtree(DOWNLOADS, ignore_errors=True)
     print(f"{folder} installs the course on {options.system}, with Python {options.python} and no network.")
 
 
