@@ -7,7 +7,7 @@ A program has `NAME.cases`, a plain VPL file, and may have `NAME.json` beside it
 import json
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ from autograder.model import (
     Step,
 )
 from autograder.retelling import retold, retold_data
+from autograder.run.languages import HELPER_SUFFIXES
 from autograder.values import is_encoded
 from autograder.vpl.casefile import read_cases
 
@@ -74,6 +75,18 @@ def read_casebook(path: Path, compare: str = "strict") -> Casebook:
     casebook = Casebook(path.stem, read_cases(path, compare), str(path), compare)
     hints = path.with_suffix(".json")
     return _with_data(casebook, hints) if hints.is_file() else casebook
+
+
+def read_helpers(paths: Iterable[Path]) -> dict[str, bytes]:
+    helpers = {}
+    for path in paths:
+        if path.suffix.lower() not in HELPER_SUFFIXES:
+            raise CannotGrade(say("helper.not-a-module", path=path, suffixes=", ".join(HELPER_SUFFIXES)))
+        try:
+            helpers[path.name] = path.read_bytes()
+        except OSError as error:
+            raise CannotGrade(say("helper.unreadable", path=path, cause=error.strerror)) from None
+    return helpers
 
 
 def case_files(root: Path, name: str) -> list[Path]:

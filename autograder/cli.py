@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.messages import LANGUAGES, SETTINGS_FILE, language_for, speaking
 from autograder.model import CannotGrade, Limits
-from autograder.vpl.matching import COMPARISONS
+from autograder.options import add_judging
 
 # The instructor's commands are imported on demand: students do not have what they need.
 COMMANDS = {
@@ -108,7 +108,7 @@ def _parser() -> argparse.ArgumentParser:
     test.add_argument(
         "--cases", type=Path, metavar="PATH", help="a file or its folder; default: casos/NAME.cases"
     )
-    test.add_argument("--compare", choices=COMPARISONS, default="strict", help="default: strict")
+    add_judging(test, timeout=False)
     test.add_argument("--json", action="store_true", help="print one JSON object")
     for option, kind, default in [
         ("--timeout", float, Limits.seconds),
@@ -128,7 +128,8 @@ def _test(options: argparse.Namespace) -> int:
     from autograder.suite import TestSuite
 
     limits = {name: getattr(options, name) for name in ("timeout", "memory_mb", "output_kb")}
-    report = TestSuite(options.file, options.cases, options.compare, **limits).evaluate()
+    compare, helpers = options.compare or "strict", options.helper or ()
+    report = TestSuite(options.file, options.cases, compare, helpers=helpers, **limits).evaluate()
     if options.json:
         print(json.dumps(report.to_json()))
     else:

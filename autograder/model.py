@@ -153,6 +153,7 @@ class Casebook:
     """An exercise as students get it. `compare` is "strict" or "vpl".
 
     `given` is the encoded data that a function reads. `points` are those of the master's test cell.
+    `helpers` are the teacher's modules, by file name, that a program finds beside it.
     """
 
     name: str
@@ -163,6 +164,7 @@ class Casebook:
     given: Mapping[str, Any] = field(default_factory=dict)
     forbidden: Mapping[str, str] = field(default_factory=dict)
     points: float | None = None
+    helpers: Mapping[str, bytes] = field(default_factory=dict)
 
     @property
     def program_cases(self) -> list[ProgramCase]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder import values
-from autograder.casebook import canonical_name, find_casebook, find_cases, read_casebook
+from autograder.casebook import canonical_name, find_casebook, find_cases, read_casebook, read_helpers
 from autograder.diagnosis import diagnose
 from autograder.judge import Judged, case_results, judge, refusal
 from autograder.messages import language_code, say, speaking
@@ -66,6 +66,7 @@ class TestSuite:
 
     `timeout` (seconds), `memory_mb` and `output_kb` are the limits of each case.
     `lang` is the report's language, "fr", "en" or "pt"; by default, the course's.
+    `helpers` are the teacher's modules that a program may import, such as `["morph.py"]`.
     """
 
     __test__ = False  # Not a class for pytest to collect.
@@ -80,7 +81,9 @@ class TestSuite:
         memory_mb: int = Limits.memory_mb,
         output_kb: int = Limits.output_kb,
         lang: str | None = None,
+        helpers: Sequence[str | os.PathLike[str]] = (),
     ) -> None:
+        self.helpers = [helpers] if isinstance(helpers, str | os.PathLike) else helpers
         self.target = target
         self.lang = lang
         self.cases = cases
@@ -169,10 +172,9 @@ class TestSuite:
     def _test_program(self, path: Path) -> Report:
         language = language_of(path.name)
         casebook = self._casebook(path.stem, ".cases", path.parent, Path())
+        casebook = replace(casebook, helpers=read_helpers(map(Path, self.helpers)))
         with local_runner() as runner:
-            program = Program(
-                runner, Folder(path.parent), path.name, casebook.forbidden, self.compare == "vpl"
-            )
+            program = Program.under(casebook, runner, Folder(path.parent), path.name)
             outcomes = program.run_each(casebook.program_cases, self.limits)
         header = [_loaded(casebook), say("report.testing-program", language=language.name, file=path.name)]
         return report_of(judge(casebook, outcomes), path.name, header)

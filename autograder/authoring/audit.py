@@ -6,6 +6,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder.authoring import alone
 from autograder.authoring.bench import Bench, Candidate
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import SEED_FILE, draw_twins, read_seed
@@ -45,9 +46,16 @@ def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="autograder audit", description="Try right solutions, known mistakes and mutants on the cases."
     )
-    parser.add_argument("targets", nargs="*", metavar="STAGE|EXERCISE", help="default: the whole course")
+    parser.add_argument(
+        "targets", nargs="*", metavar="STAGE|EXERCISE|SOLUTION", help="default: the whole course"
+    )
     parser.add_argument("--cases", type=Path, metavar="FILE", help="audit this file, for one exercise")
+    alone.add_options(
+        parser.add_argument_group("for a SOLUTION with no course around it (docs/own-cases.md)")
+    )
     options = parser.parse_args(argv)
+    if alone.is_asked(options):
+        return alone.main(options)
     exercises = Exercises(Course.around())
     names = exercises.select(options.targets)
     if options.cases and len(names) != 1:

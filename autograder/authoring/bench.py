@@ -29,7 +29,7 @@ from autograder.run.inspection import imported_modules
 from autograder.run.limits import TimeUp, call_within
 from autograder.run.programs import preloadable
 from autograder.run.scripts import Script
-from autograder.vpl.matching import expected_text
+from autograder.vpl.matching import as_expected
 
 LIMITS = Limits(seconds=2, memory_mb=256, output_kb=256)
 STORED_DIGITS = 12
@@ -270,7 +270,7 @@ class Bench:
         accepted = self.exercise.answers(*self.arguments(drawn)) if self.exercise.answers else None
         if isinstance(case, ProgramCase):
             outputs = [output.removesuffix("\n") for output in accepted or [outcome.stdout]]
-            return replace(case, name=title, outputs=tuple(map(_as_expected, outputs)))
+            return replace(case, name=title, outputs=tuple(map(as_expected, outputs)))
         if accepted is None and not self.in_place:
             accepted = self._equally_good_places(case, outcome.value)
         answers = [outcome.value] if accepted is None else values.encode(list(accepted))
@@ -323,12 +323,6 @@ class Tally:
                 if total > ceiling:
                     break
         return total
-
-
-def _as_expected(output: str) -> str:
-    """Quote an output that a cases file would otherwise read as a pattern."""
-    is_plain = expected_text(output)[0] in ("text", "numbers") and not output.lstrip().startswith("*")
-    return output if is_plain else f'"{output}"'
 
 
 def input_text(case: Case) -> str:

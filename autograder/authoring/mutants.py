@@ -241,7 +241,10 @@ def _confused(node: ast.expr, names: _Names) -> Iterator[ast.AST]:
         case ast.Constant(str(word)):
             yield from map(ast.Constant, _lookalikes(word))
         case ast.Constant(float(value)):
-            yield from map(ast.Constant, (round(value, 1), round(value, 2), value * 1.02, value * 0.98))
+            yield from map(
+                ast.Constant,
+                (round(value, 1), round(value, 2), *(round(value * k, 4) for k in (0.85, 0.98, 1.02, 1.15))),
+            )
         case ast.Tuple([first, second], context):
             yield ast.Tuple([second, first], context)
         case ast.Subscript(ast.Subscript(table, row), column, context):

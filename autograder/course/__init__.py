@@ -12,6 +12,8 @@ from autograder.notebook import Notebook
 class Course:
     def __init__(self, root: Path) -> None:
         self.root = root
+        # What students' code must not read.
+        self.private: tuple[Path, ...] = (root,)
 
     @classmethod
     def around(cls, start: Path = Path()) -> "Course":

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-from autograder.casebook import FOLDER, canonical_name, read_casebook
+from autograder.casebook import FOLDER, canonical_name, read_casebook, read_helpers
 from autograder.course.capytale import MODULE_IMPORT, every_export
 from autograder.model import CannotGrade, Casebook, Limits
 from autograder.notebook import Cell, NotANotebook, Notebook, as_python, headings, read_notebook
 from autograder.run.execute import run_trusted
 from autograder.run.inspection import parse
+from autograder.run.languages import HELPER_SUFFIXES
 from autograder.run.session import Shell
 from autograder.suite import TestSuite
 
@@ -141,6 +142,8 @@ class Test:
 class Assignment:
     root: Path
     stage: str
+    # Whether it is a cases file with no course around it.
+    is_alone: ClassVar[bool] = False
 
     @cached_property
     def master(self) -> Notebook:
@@ -253,6 +256,15 @@ class Assignment:
             if path.name not in solved and path.parent != release / FOLDER
         }
 
+    @cached_property
+    def helpers(self) -> dict[str, bytes]:
+        """The modules beside the master. Its programs may import them, and students get them with it."""
+        written = {slot.master.written_file for slot in self.slots}
+        beside = sorted((self.root / "source" / self.stage).glob("*.*"))
+        return read_helpers(
+            path for path in beside if path.suffix.lower() in HELPER_SUFFIXES and path.name not in written
+        )
+
     def place(self, slot: Slot) -> str:
         return f"source/{self.stage}, cell {slot.name or slot.index + 1}"
 
@@ -297,6 +309,8 @@ class Assignment:
             beside = self.root / "source" / self.stage / asked.cases
             path = beside if beside.exists() else self.root / asked.cases
         casebook = read_casebook(path / file if asked.cases is None or path.is_dir() else path, asked.compare)
+        named = read_helpers(self.root / "source" / self.stage / helper for helper in asked.helpers)
+        casebook = replace(casebook, helpers=self.helpers | named)
         return Suite(target, casebook, asked.limits, is_asserted, asked.cases is None)
 
 

@@ -4,29 +4,37 @@ import argparse
 import re
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.authoring.solutions import check_solutions
 from autograder.casebook import canonical_name, case_files, read_casebook
 from autograder.course import Course
+from autograder.course.alone import exercise_name
 from autograder.course.assignment import Role
 from autograder.export.capytale import ATTACHED, stage_files
 from autograder.export.site.serve import DEFAULT_FOLDER
-from autograder.export.vpl import SCRIPT, activity_files, seconds_needed
-from autograder.messages import in_every_language
+from autograder.export.vpl import CASES, SCRIPT, activity_files, judge_script, seconds_needed
+from autograder.messages import in_every_language, listed, say
 from autograder.model import CannotGrade
-from autograder.vpl.matching import COMPARISONS
+from autograder.options import add_judging, casebook_from
 
 
 def main(argv: list[str]) -> int:
     options = _parser().parse_args(argv)
-    course = Course.around()
-    if options.platform == "vpl":
-        _export_vpl(course, canonical_name(options.name), options.compare, options.out)
+    if options.platform == "vpl" and options.cases:
+        _export_judge(options)
+    elif options.platform == "vpl":
+        if options.helper or not options.name:
+            raise CannotGrade(
+                "Name a program of the course, whose helpers lie beside its master, or give --cases FILE."
+            )
+        _export_vpl(Course.around(), canonical_name(options.name), options.compare or "strict", options.out)
     elif options.platform == "site":
+        course = Course.around()
         _export_site(course, options.stages, options.out or course.root / DEFAULT_FOLDER)
     else:
-        _export_capytale(course, options.stage, options.out)
+        _export_capytale(Course.around(), options.stage, options.out)
     return 0
 
 
@@ -34,8 +42,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="autograder export", description="See docs/platforms.md.")
     platforms = parser.add_subparsers(dest="platform", required=True)
     vpl = platforms.add_parser("vpl", help="a program exercise, as a Moodle VPL activity")
-    vpl.add_argument("name", metavar="NAME", help="such as EP07_06")
-    vpl.add_argument("--compare", choices=COMPARISONS, default="strict", help="default: strict")
+    vpl.add_argument("name", metavar="NAME", nargs="?", default="", help="such as EP07_06")
+    vpl.add_argument("--cases", type=Path, metavar="FILE", help="our judge alone, for an existing activity")
+    add_judging(vpl, timeout=False)
     capytale = platforms.add_parser("capytale", help="a stage's lesson and assignment, for Capytale")
     capytale.add_argument("stage", metavar="STAGE", help="such as 03_vote")
     site = platforms.add_parser("site", help="the students' material, as a static site: see docs/site.md")
@@ -68,6 +77,22 @@ def _export_vpl(course: Course, name: str, compare: str, out: Path | None) -> No
         print(f"Reread the statement: it refers to the course ({', '.join(dict.fromkeys(references))}).")
 
 
+def _export_judge(options: argparse.Namespace) -> None:
+    """The cases go as they are, with their variations."""
+    casebook = replace(casebook_from(options), name=exercise_name(options.cases, options.name))
+    hints = [file for file in [options.cases.with_suffix(".json")] if file.is_file()]
+    folder = options.out or Path("export", "vpl", casebook.name)
+    files = {SCRIPT: judge_script(casebook, hints)}
+    if not ((folder / CASES).exists() and (folder / CASES).samefile(options.cases)):
+        files[CASES] = options.cases.read_bytes().decode("utf-8", "surrogateescape")
+    _write(files, folder, SCRIPT, is_quiet=True)
+    print(say("vpl.existing", folder=folder, seconds=seconds_needed(casebook.program_cases)))
+    if casebook.helpers:
+        print(say("vpl.existing.helpers", count=len(casebook.helpers), files=listed(casebook.helpers)))
+    if casebook.compare == "strict":
+        print(say("vpl.existing.strict"))
+
+
 def _export_capytale(course: Course, stage: str, out: Path | None) -> None:
     if stage not in course.assignments:
         raise CannotGrade(f"no stage is named {stage}. Stages: {', '.join(course.assignments)}")
@@ -97,15 +122,18 @@ def _built(root: Path, name: str) -> list[Path]:
     raise CannotGrade(f"{name} has no cases: run `autograder build`")
 
 
-def _write(files: Mapping[str, str], folder: Path, marker: str) -> None:
+def _write(files: Mapping[str, str], folder: Path, marker: str, *, is_quiet: bool = False) -> None:
     """A stub bears the name of someone's work, so only an earlier export, known by `marker`, is replaced."""
     taken = [name for name in files if (folder / name).exists()]
-    if taken and marker not in taken:
+    # A teacher's own activity may have a script of this name.
+    is_foreign = SCRIPT in taken and b"autograder export vpl" not in (folder / SCRIPT).read_bytes()
+    if taken and (marker not in taken or is_foreign):
         raise CannotGrade(f"{folder / taken[0]} exists and is not from an export: choose another --out")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            (folder / name).write_text(text, encoding="utf-8", newline="\n")
-            print("wrote", folder / name)
+            (folder / name).write_text(text, "utf-8", "surrogateescape", newline="\n")
+            if not is_quiet:
+                print("wrote", folder / name)
     except OSError as error:
         raise CannotGrade(f"cannot write in {folder}: {error.strerror}") from None

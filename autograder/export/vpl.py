@@ -4,6 +4,7 @@ import math
 import re
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import mistune
@@ -12,12 +13,13 @@ from autograder.casebook import FOLDER, case_files
 from autograder.course.assignment import Assignment
 from autograder.course.capytale import without_links
 from autograder.export import bundle
+from autograder.export.vpl_judge import HELPERS
 from autograder.messages import in_every_language, language, say
 from autograder.model import CannotGrade, Casebook, ProgramCase
 from autograder.notebook import Cell
 from autograder.vpl.casefile import MAX_INPUT_LINE_BYTES, format_cases
 
-SCRIPT = "vpl_evaluate.sh"
+SCRIPT, CASES = "vpl_evaluate.sh", "vpl_evaluate.cases"
 # VPL's own evaluators give each case an equal share of whole seconds, and type a line of input in 5 ms.
 _SECONDS_PER_CASE = 2
 _SECONDS_PER_LINE = 0.006
@@ -34,7 +36,8 @@ with tempfile.TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as
     os.remove(archive)
     sys.path[0] = folder
     from autograder.export.vpl_judge import evaluate
-    from autograder.messages import use_language
+    from autograder.export.vpl_judge import HELPERS
+from autograder.messages import use_language
 
     use_language(language)
     print(evaluate(folder, name, compare))
@@ -46,13 +49,27 @@ def activity_files(assignment: Assignment, casebook: Casebook) -> dict[str, str]
     from autograder.authoring.release import released_cells
 
     name = casebook.name
-    _check_limits(name, casebook.program_cases)
     cells = released_cells(assignment.root, assignment.stage)
     position = [cell.grade_id for cell in cells].index(name)
-    judge = bundle.library(assignment.root, ["autograder.export.vpl_judge"]) | {"__main__.py": _MAIN}
-    judge.pop(f"autograder/export/{SCRIPT}")
     hints = [file for file in case_files(assignment.root, name) if file.suffix == ".json"]
-    judge |= {f"{FOLDER}/{file.name}": file.read_bytes() for file in hints}
+    script = judge_script(replace(casebook, helpers=assignment.helpers), hints)
+    file = cells[position].written_file
+    return {
+        f"{name}.html": _statement(file, cells[:position], casebook.forbidden),
+        Path(file).name: cells[position].body.rstrip() + "\n",
+        CASES: format_cases(casebook.program_cases),
+        SCRIPT: script,
+    }
+
+
+def judge_script(casebook: Casebook, hints: Sequence[Path]) -> str:
+    """Our judge, with the exercise's helpers and its file of `hints`, if it has one."""
+    name = casebook.name
+    _check_limits(name, casebook.program_cases)
+    judge = bundle.library(Path(), ["autograder.export.vpl_judge"]) | {"__main__.py": _MAIN}
+    judge.pop(f"autograder/export/{SCRIPT}")
+    judge |= {f"{FOLDER}/{name}.json": file.read_bytes() for file in hints}
+    judge |= {f"{FOLDER}/{HELPERS}/{file}": content for file, content in casebook.helpers.items()}
     script = Path(__file__).with_name(SCRIPT).read_text(encoding="utf-8")
     blanks = {
         "NAME": name,
@@ -61,13 +78,7 @@ def activity_files(assignment: Assignment, casebook: Casebook) -> dict[str, str]
         "ARCHIVE": bundle.packed(judge),
     }
     blanks |= {"NO_PYTHON": shlex.quote(say("vpl.no-python")), "NO_CASES": shlex.quote(say("vpl.no-cases"))}
-    file = cells[position].written_file
-    return {
-        f"{name}.html": _statement(file, cells[:position], casebook.forbidden),
-        Path(file).name: cells[position].body.rstrip() + "\n",
-        "vpl_evaluate.cases": format_cases(casebook.program_cases),
-        SCRIPT: re.sub("@([A-Z_]+)@", lambda blank: blanks[blank[1]], script),
-    }
+    return re.sub("@([A-Z_]+)@", lambda blank: blanks[blank[1]], script)
 
 
 def seconds_needed(cases: Sequence[ProgramCase]) -> int:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.casebook import FOLDER, canonical_name, read_casebook
+from autograder.casebook import FOLDER, canonical_name, read_casebook, read_helpers
 from autograder.export import vpl_shield
 from autograder.export.vpl_watch import Family, polling
 from autograder.judge import Judged, judge
@@ -26,6 +26,7 @@ from autograder.score import grade_between, score
 from autograder.show.text import render_text
 from autograder.suite import report_of
 
+HELPERS = "helpers"
 DEFAULT_SECONDS = 20
 # The rest of the activity's time is for judging: VPL gives no grade once it has run out.
 SHARE_FOR_RUNNING = 0.8
@@ -44,9 +45,10 @@ def evaluate(folder: str, name: str, compare: str) -> str:
     vpl_shield.hide_this_process()
     try:
         casebook = read_casebook(home / FOLDER / f"{name}.cases", compare)
+        casebook = replace(casebook, helpers=read_helpers(home.glob(f"{FOLDER}/{HELPERS}/*")))
         shutil.rmtree(home / FOLDER)
         _import_everything(home)
-        program = _submitted(name)
+        program = _submitted(name, casebook.helpers)
         judged = _test(casebook, program)
     except CannotGrade as error:
         return _feedback(Report(name, error=str(error).replace(f"{home / FOLDER / name}.", "vpl_evaluate.")))
@@ -85,11 +87,12 @@ def _memory_comment(sentence: str) -> str:
     return f"Comment :=>>{say(sentence, megabytes=int(_most_bytes()) >> 20)}"
 
 
-def _submitted(name: str) -> Path:
+def _submitted(name: str, helpers: Files) -> Path:
     """The file named after the exercise, else the first one submitted in a known language."""
     listed = [Path(os.environ.get(f"VPL_SUBFILE{index}", "")) for index in range(100)]
     named = [file for file in sorted(Path().iterdir()) if canonical_name(file.stem) == name]
     programs = [file for file in listed + named if file.suffix.lower() in PROGRAM_SUFFIXES and file.is_file()]
+    programs = [file for file in programs if file.name not in helpers]
     if not programs:
         raise CannotGrade(say("vpl.no-program", name=name))
     return next((file for file in programs if file in named), programs[0]).absolute()
@@ -97,9 +100,7 @@ def _submitted(name: str) -> Path:
 
 def _test(casebook: Casebook, file: Path) -> Judged:
     with _JailRunner(file.parent) as runner:
-        program = Program(
-            runner, Folder(file.parent), file.name, casebook.forbidden, casebook.compare == "vpl"
-        )
+        program = Program.under(casebook, runner, Folder(file.parent), file.name)
         return judge(casebook, program.run_each(casebook.program_cases, Limits()))
 
 

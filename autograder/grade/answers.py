@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.course.assignment import Assignment, Role, Slot, code_lines
 from autograder.grade.archives import Entry
 from autograder.grade.blocks import Block, Statement, blocks_of, seen_by
-from autograder.grade.handouts import Handouts
+from autograder.grade.handouts import Handouts, is_sibling
 from autograder.grade.layout import Placed, Remarks, line_owners, place_of
 from autograder.messages import say, unaccented
 from autograder.notebook import as_text
@@ -128,17 +128,25 @@ class Answers:
     def program_files(self, slot: Slot) -> list[Script]:
         """The handed-in files that are this program: by their name or, failing that, by their content."""
         handouts = self._handouts
-        programs = [script for script in self.work.scripts if script.entry.suffix in PROGRAM_SUFFIXES]
+        programs = [
+            script
+            for script in self.work.scripts
+            if script.entry.suffix in PROGRAM_SUFFIXES and script.entry.name not in self.assignment.helpers
+        ]
         if named := [script for script in programs if handouts.program(script.stem) == slot.name]:
             return named
         imported = {
             module.partition(".")[0] for script in programs for module in imported_modules(script.text)
         }
+        mains = [script for script in programs if script.stem not in imported]
+        if self.assignment.is_alone:
+            # There is no solution to compare with, and a program may read through a helper, or read nothing.
+            mains = [script for script in mains if not is_sibling(script.stem, slot.name)]
+            return [script for script in mains if READS_INPUT.search(script.text)] or mains
         return [
             script
-            for script in programs
-            if script.stem not in imported
-            and self._looks_like(slot, script.text)
+            for script in mains
+            if self._looks_like(slot, script.text)
             and (not handouts.program(script.stem) or handouts.closest_programs(script.text) == {slot.name})
         ]
 

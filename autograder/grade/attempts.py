@@ -13,7 +13,7 @@ from autograder.diagnosis.results import results_of
 from autograder.grade.readings import Code, Reading, as_masters_variant
 from autograder.judge import Judged, judge
 from autograder.messages import say
-from autograder.model import EMPTY, CannotGrade, Casebook, KnownMistake, Outcome
+from autograder.model import EMPTY, CannotGrade, Casebook, KnownMistake, Outcome, ProgramCase
 from autograder.notebook import as_python
 from autograder.run.inspection import imported_modules
 from autograder.run.kernel import Kernel, Result, calls_of
@@ -75,6 +75,13 @@ class CopyRunner:
         outcomes = zip(names, self._kernel.run([*actions, reader, call])[-1].outcomes, strict=True)
         return {name: outcome.value for name, outcome in outcomes if outcome.status == "finished"}
 
+    def outcomes(self, attempt: Attempt, test: Test, inputs: Sequence[ProgramCase]) -> list[Outcome]:
+        """What the program of this attempt does on other inputs."""
+        assert test.suite and attempt.files
+        program = Program.under(test.suite.casebook, self._runner, attempt.files, attempt.file)
+        limits = test.suite.limits
+        return program.run_together(inputs, limits) or program.run_each(inputs, limits, hurried=True)
+
     def _with_result(
         self, attempt: Attempt, test: Test, action: Action, result: Result, cases: Casebook | None
     ) -> Attempt:
@@ -93,7 +100,7 @@ class CopyRunner:
         if not (attempt.file and attempt.files):
             blank = Outcome("not-attempted", detail=EMPTY)
             return replace(attempt, judged=judge(cases, [blank] * len(cases.cases)))
-        program = Program(self._runner, attempt.files, attempt.file, cases.forbidden, cases.compare == "vpl")
+        program = Program.under(cases, self._runner, attempt.files, attempt.file)
         judged = run_quickly(program, test.suite, cases)
         if judged is None:
             outcomes = program.run_each(cases.program_cases, test.suite.limits, self._kernel.has_looped)

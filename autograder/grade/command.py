@@ -6,10 +6,12 @@ import math
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.course import Course
-from autograder.grade.grading import Graded, grade_class
+from autograder.grade import alone
+from autograder.grade.grading import Copies, Graded, grade_class
 from autograder.grade.results import MOODLE_ARCHIVE
 from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.classroom import Classroom
@@ -20,40 +22,76 @@ from autograder.run.sandbox import SANDBOXES, UNCONFINED
 
 
 def main(argv: list[str]) -> int:
-    options = _parser().parse_args(argv)
-    course = Course.around()
-    stage = course.assignment(Path(options.stage).name).stage
-    classroom = Classroom.named(course.root, options.class_name)
-    copies = options.copies or classroom.submitted
-    out = options.out or classroom.results(stage)
-    if not (options.copies or copies.exists()):
-        raise CannotGrade(f"There is no {copies}. Name the copies: autograder grade {stage} copies.zip")
-    if options.student and not options.copies:
-        raise CannotGrade(f"Name the student's file: autograder grade {stage} FILE --student NAME")
+    options = _options(argv)
     # Most of what a run allocates is modules and cases, which live to its end.
     gc.set_threshold(50_000)
     # jsonschema does without this optional checker of addresses, whose grammar takes two seconds to build.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
-        graded = grade_class(
-            course,
-            stage,
-            copies,
-            class_name=classroom.name,
-            student=options.student,
-            out=out,
-            worksheet=options.worksheet,
-            scaling=Scaling(options.out_of, options.round_up or options.round, bool(options.round_up)),
-            jobs=options.jobs,
-            sandbox=options.sandbox,
-            progress=_show_progress,
-        )
+        print(*(_alone(options) if options.cases else _in_a_course(options)), sep="\n")
     except OSError as error:
         raise CannotGrade(f"{error.filename or 'grade'}: {error.strerror or error}.") from None
-    print(*notices(graded), *_summary(graded, out), sep="\n")
     # On its way out, Python would spend a quarter of a second collecting nbgrader's modules.
     gc.freeze()
     return 0
+
+
+def _in_a_course(options: argparse.Namespace) -> Iterator[str]:
+    alone.refuse_options(options)
+    course = Course.around()
+    stage = course.assignment(Path(options.stage).name).stage
+    classroom = Classroom.named(course.root, options.class_name)
+    out = options.out or classroom.results(stage)
+    graded = _grade(course, stage, _copies(options, classroom, stage), out, options)
+    yield from notices(graded)
+    desk = "python start.py --teacher" if Path("start.py").is_file() else "voisins --teacher"
+    yield from _summary(graded, out, f"Mark what waits at the desk: {desk}")
+
+
+def _alone(options: argparse.Namespace) -> Iterator[str]:
+    exercise = alone.Exercise(options)
+    copies = _copies(options, exercise.classroom, f"--cases {options.cases}")
+    out, is_stale = options.out or exercise.results, exercise.start()
+    graded = _grade(exercise.course, exercise.name, copies, out, options)
+    if options.mark:
+        exercise.give(options.mark, options.out_of)
+    if options.mark or (is_stale and options.copies):
+        again = _grade(exercise.course, exercise.name, exercise.submitted(), out, options)
+        changes = [*graded.changes, *again.changes]
+        graded = replace(graded, rows=again.rows, published=again.published, changes=changes)
+    exercise.finish()
+    for name, value in exercise.remembered.items():
+        yield f"As last time: --{name} {', '.join(value) if isinstance(value, list) else value}"
+    if is_stale:
+        yield "The cases or the options have changed, so the whole class was graded again."
+    yield from notices(graded)
+    yield from (f"To look at: {row.student.name}: {' '.join(row.look)}" for row in graded.rows if row.look)
+    yield from _summary(graded, out, 'Read those programs, then run this again with --mark "STUDENT=N".')
+
+
+def _copies(options: argparse.Namespace, classroom: Classroom, exercise: str) -> Path:
+    copies: Path = options.copies or classroom.submitted
+    if not (options.copies or copies.exists()):
+        raise CannotGrade(f"There is no {copies}. Name the copies: autograder grade {exercise} copies.zip")
+    if options.student and not options.copies:
+        raise CannotGrade(f"Name the student's file: autograder grade {exercise} FILE --student NAME")
+    return copies
+
+
+def _grade(course: Course, stage: str, copies: Copies, out: Path, options: argparse.Namespace) -> Graded:
+    return grade_class(
+        course,
+        stage,
+        copies,
+        class_name=options.class_name,
+        student=options.student,
+        out=out,
+        worksheet=options.worksheet,
+        scaling=Scaling(options.out_of, options.round_up or options.round, bool(options.round_up)),
+        jobs=options.jobs,
+        sandbox=options.sandbox,
+        progress=_show_progress,
+    )
 
 
 def notices(graded: Graded) -> Iterator[str]:
@@ -74,7 +112,7 @@ def notices(graded: Graded) -> Iterator[str]:
         yield "Most of these students are new. If they are another class, grade them with --class NAME."
 
 
-def _summary(graded: Graded, out: Path) -> Iterator[str]:
+def _summary(graded: Graded, out: Path, how_to_mark: str) -> Iterator[str]:
     statuses = Counter(graded.statuses.values())
     yield ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status]) + "."
     if len(graded.rows) != len(graded.statuses):
@@ -82,8 +120,7 @@ def _summary(graded: Graded, out: Path) -> Iterator[str]:
     if to_look_at := sum(bool(row.look) and row.status.gradable for row in graded.rows):
         yield f"Marks to check: {to_look_at}. The class report says why."
     if waiting := sum(bool(row.waiting) for row in graded.rows):
-        desk = "python start.py --teacher" if Path("start.py").is_file() else "voisins --teacher"
-        yield f"Provisional marks: {waiting}. Mark what waits at the desk: {desk}"
+        yield f"Provisional marks: {waiting}. {how_to_mark}"
     yield f"Class report: {out / 'report.html'}"
     yield f"Marks:        {out / 'marks.xlsx'}, and grades.csv for programs"
     yield f"Feedback:     {out / 'feedback'}"
@@ -130,13 +167,25 @@ def _step(text: str) -> float:
     return step
 
 
+def _options(argv: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    options = parser.parse_intermixed_args(argv)
+    if options.cases and options.copies:
+        parser.error("--cases takes the place of STAGE: autograder grade --cases FILE COPIES")
+    elif options.cases:
+        options.copies = options.stage and Path(options.stage)
+    elif not options.stage:
+        parser.error("name a STAGE, or give --cases FILE")
+    return options
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="autograder grade",
         description="Add copies to a class's gradebook, and write its marks, report and feedback.",
     )
     add = parser.add_argument
-    add("stage", metavar="STAGE", help="the assignment, such as 05_pipeline")
+    add("stage", metavar="STAGE", nargs="?", help="the assignment, such as 05_pipeline; none with --cases")
     add(
         "copies",
         metavar="COPIES",
@@ -170,4 +219,5 @@ def _parser() -> argparse.ArgumentParser:
         const=UNCONFINED,
         help="run students' code with all of your own rights",
     )
+    alone.add_options(parser)
     return parser

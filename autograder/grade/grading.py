@@ -32,7 +32,7 @@ from autograder.grade.work import read_submission
 from autograder.grade.workers import Marker, Workers, usable_cores
 from autograder.grade.worksheet import Worksheet
 from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.records import Change, Copy, Refusal, Status, Student
+from autograder.gradebook.records import Change, Copy, MarkedCopy, Refusal, Status, Student
 from autograder.messages import say
 from autograder.model import CannotGrade
 from autograder.run.sandbox import UNCONFINED, Policy, confining
@@ -115,7 +115,7 @@ def grade_class(
         )
     # A faulty test cell or scale is refused before any copy is read.
     _ = assignment.tests, [items_of(assignment, question.id) for question in assignment.questions]
-    policy = confining(_packages(assignment), course.root, *private, *filter(None, [out]), kind=sandbox)
+    policy = confining(_packages(assignment), *course.private, *private, *filter(None, [out]), kind=sandbox)
     roster = Worksheet.read(worksheet).roster if worksheet else ()
     with _opened(copies, stage, handouts, roster, student) as (submissions, ignored):
         read: Iterator[tuple[Copy, Work | None]]
@@ -136,6 +136,8 @@ def grade_class(
             settings = settings or course_directory(classroom)
             if isinstance(copies, Path):
                 marked = _unless_hopeless(marked, lambda each: each.copy)
+                if assignment.is_alone and len(submissions) > 2 and classroom.submitted.is_dir():
+                    marked = _unless_all_fail(marked)
             stack.enter_context(classroom.locked())
             ledger = Ledger(stack.enter_context(Book(settings).session()), assignment)
             removed = ledger.follow_master()
@@ -196,6 +198,19 @@ def _unless_hopeless(items: Iterator[T], copy_of: Callable[[T], Copy]) -> Iterat
     raise Refusal(
         say("refusal.nothing-graded", cause=f"\n{causes}"),
         say("refusal.nothing-graded", cause=" ".join(copies[0].remarks)),
+    )
+
+
+def _unless_all_fail(items: Iterator[MarkedCopy]) -> Iterator[MarkedCopy]:
+    """Only its cases tell a lone exercise's programs from another's, which must not replace the class's."""
+    ahead = []
+    for item in items:
+        ahead.append(item)
+        if any(mark.points != 0 or mark.flag for mark in item.marks):
+            return chain(ahead, items)
+    raise CannotGrade(
+        "No copy passes a single case, so nothing was changed. Are they another exercise's, or is a "
+        "--helper missing? If not, grade them one by one."
     )
 
 

@@ -90,6 +90,14 @@ class Handouts:
             self.keywords[slot.name] = _quoted_words(slot.master.source) if slot in graded else set()
 
 
+def is_sibling(stem: str, name: str) -> bool:
+    """Whether a file is named after another exercise of the same series: `EP01_04` beside `EP01_05`."""
+    series = re.sub(r"(?<= )\d*(?= )", r"\\d*", _name_words(name))
+    return bool(
+        re.search(r"\d", name) and re.search("[A-Za-z]", name) and re.search(series, _name_words(stem))
+    )
+
+
 def _clues(cells: Sequence[Cell]) -> Iterator[str]:
     for cell in cells:
         if cell.grade_id:

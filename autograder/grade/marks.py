@@ -19,6 +19,7 @@ from autograder.grade.readings import (
     starting_files,
     with_solutions,
 )
+from autograder.grade.recitals import reason_to_look, recites
 from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status
 from autograder.judge import Judged, judge
 from autograder.messages import joined, number, say
@@ -61,6 +62,8 @@ def mark_copy(
                 wrong.append(test.answer)
         marks[test.id] = _mark(test, attempt, hidden.get(test), tried, text, answers)
     marks |= noting.handed_over(marks, answers)
+        if assignment.is_alone:
+            marks[test.id] = _without_hidden_cases(marks[test.id], test, attempt, copy_runner)
     texts |= answers.work.written
     for question in assignment.questions:
         if question.manual:
@@ -254,6 +257,18 @@ def _mark(
         note = say("note.no-answer" if hidden.check.status == "not-attempted" else "note.hidden-test")
         mark = _capped(mark, allowed, note)
     return mark
+
+
+def _without_hidden_cases(mark: Mark, test: Test, attempt: Attempt, runner: CopyRunner) -> Mark:
+    """Nothing confirms these marks, so the teacher is asked about a program that only recites the cases."""
+    if not (attempt.judged and attempt.files and attempt.file and mark.report is not None) or mark.flag:
+        return mark
+    code = as_text(attempt.files[attempt.file])
+    if not recites(attempt.judged, code, lambda inputs: runner.outcomes(attempt, test, inputs)):
+        return replace(mark, flag=reason_to_look(attempt.judged, code))
+    report = replace(mark.report, score=Score(doubt=say("doubt.recites")))
+    flag = say("look.recites", passed=report.passed, total=report.total)
+    return replace(mark, points=None, proposed=0.0, report=report, flag=flag)
 
 
 def _capped(mark: Mark, allowed: float, note: str) -> Mark:

@@ -244,7 +244,7 @@ def program_repairs(test: Test, answers: Answers, left: Files, passes_none: bool
         remarks.note(say("version.program", number=len(scripts), name=slot.name, file=label), look=differ)
     if answers.work.has_notebook:
         remarks.repair(say("repair.file-beside", name=slot.name, file=label))
-    elif script.stem != slot.name and len(scripts) == 1:
+    elif script.stem != slot.name and len(scripts) == 1 and not answers.assignment.is_alone:
         remarks.note(say("version.renamed", file=label, name=slot.name))
     file = slot.name + newest.suffix
     yield Reading(file=file, files={**left, file: script.data}, remarks=remarks)

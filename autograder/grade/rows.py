@@ -7,14 +7,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
+from textwrap import shorten
 
+from autograder.casebook import digest
 from autograder.course.assignment import Assignment
 from autograder.diagnosis import EARLIER
+from autograder.diagnosis.fingerprint import expected_of, lines_of
 from autograder.diagnosis.patterns import PATTERN
 from autograder.grade.similar import Pair
 from autograder.gradebook.records import Mark, MarkedCopy, Status, Student
 from autograder.messages import plain_number, say
-from autograder.model import Report
+from autograder.model import CaseResult, ProgramCase, Report
 
 # A French spreadsheet cuts at semicolons, even inside a quoted cell of a file with commas.
 FORMULA_START = re.compile(r"""(?:^|(?<=[;\t]))(?=[\s"]*[=+@-])""")
@@ -145,6 +149,7 @@ def results_json(rows: Sequence[Row], assignment: Assignment, scale: float, pair
             "waiting": scaled(row.waiting),
             "look": row.look,
             "similar": sorted(similar[row.student.id]),
+            "mistakes": sorted({slip.key for slip in row.slips}),
             "remarks": row.remarks,
             "questions": {
                 assignment.question(key).name: scaled(mark.points) for key, mark in row.marks.items()
@@ -202,8 +207,33 @@ def _slips(mark: Mark, report: Report) -> list[Slip]:
         kind = outcome.crash.kind[:60] if outcome.crash else say("topic.killed")
         return [Slip(mark.question, say("topic.crash"), kind, say("topic.crash.hint", kind=kind))]
     is_explained = verdict != "wrong"
+    if not (is_explained or report.step_titles) and isinstance(failures[0].case, ProgramCase):
+        return [_by_outputs(mark, report, failures)]
     topic = say("topic.loop" if is_explained else "topic.unexplained")
     return [Slip(mark.question, topic, verdict, say(f"topic.hint.{verdict}"), is_explained=is_explained)]
+
+
+def _by_outputs(mark: Mark, report: Report, failures: Sequence[CaseResult]) -> Slip:
+    """Where no mistake is known, students go together who fail the same cases, then who print the same."""
+    first = failures[0]
+    assert isinstance(first.case, ProgramCase)
+    topic = say("topic.cases", count=len(failures), cases=", ".join(case.name for case in failures))
+    if len(failures) == report.total:
+        topic = say("topic.every-case")
+    outputs = digest(repr([(case.name, case.outcome.stdout.split()) for case in failures]))
+    obtained, expected = _first_difference(first.outcome.stdout, expected_of(first.case))
+    return Slip(
+        mark.question,
+        topic,
+        outputs,
+        say("topic.prints", case=first.name, obtained=obtained, expected=expected),
+    )
+
+
+def _first_difference(*outputs: str) -> list[str]:
+    pairs = zip_longest(*map(lines_of, outputs), fillvalue=[])
+    lines = next((pair for pair in pairs if pair[0] != pair[1]), map(str.split, outputs))
+    return [shorten(" ".join(words), 60, placeholder="…") for words in lines]
 
 
 def _topic(report: Report, step: str) -> str:

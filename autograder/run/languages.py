@@ -62,6 +62,8 @@ LANGUAGES = (
 )
 PROGRAM_SUFFIXES = tuple(language.suffix for language in LANGUAGES)
 CODE_SUFFIXES = (*PROGRAM_SUFFIXES, *(suffix for language in LANGUAGES for suffix in language.companions))
+# What a program can import or include.
+HELPER_SUFFIXES = tuple(dict.fromkeys([".py", *(suffix for each in LANGUAGES for suffix in each.companions)]))
 
 
 def language_of(file: str) -> Language:

@@ -1,12 +1,14 @@
 """Run a student's program on the inputs of some cases. Only the inputs reach it."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Self
 
 from autograder.messages import say
-from autograder.model import EMPTY, CannotGrade, Crash, Limits, Outcome, ProgramCase
+from autograder.model import EMPTY, CannotGrade, Casebook, Crash, Limits, Outcome, ProgramCase
 from autograder.run import inspection
-from autograder.run.languages import PYTHON, Sources, language_of
+from autograder.run.languages import CODE_SUFFIXES, PYTHON, Sources, language_of
 from autograder.run.limits import AFTER_A_LOOP, paced
 from autograder.run.plan import Action, Event, Files, Plan, RunCommand, Runner, RunScript
 
@@ -36,7 +38,10 @@ def preloadable(modules: Iterable[str]) -> list[str]:
 
 
 class Program:
-    """The file `name` among `files`, in any language. It is compiled once, at its first run."""
+    """The file `name` among `files`, in any language. It is compiled once, at its first run.
+
+    The teacher's `helpers` take the place of any file of their name.
+    """
 
     def __init__(
         self,
@@ -45,7 +50,13 @@ class Program:
         name: str,
         forbidden: Mapping[str, str] | None = None,
         merge_stderr: bool = False,
+        helpers: Files | None = None,
     ) -> None:
+        own = files
+        if helpers:
+            code = (file for file in files if file.lower().endswith(CODE_SUFFIXES))
+            own = {file: files[file] for file in code if file == name or file not in helpers}
+            files = {**helpers, **own}
         self._runner, self._files, self._name, self._merge_stderr = runner, files, name, merge_stderr
         self._sources = None if language_of(name) is PYTHON else Sources(files, name)
         self._compiled: Files | None = None
@@ -58,12 +69,24 @@ class Program:
         if self._sources and self._sources.has_no_code:
             self._settled = Outcome("not-attempted", detail=EMPTY)
         elif not self._sources and (tree := inspection.parse(source)):
-            libraries, names, own_modules = inspection.imports_of(tree, files)
-            self._preload = preloadable(libraries)
+            libraries, names, own_modules = inspection.imports_of(tree, own)
+            # No ban applies to what a helper imports.
+            self._preload = preloadable(inspection.imports_of(tree, files)[0] if helpers else libraries)
             if inspection.is_blank(tree.body) and not own_modules:
                 self._settled = Outcome("not-attempted", detail=EMPTY)
             elif ban := inspection.broken_ban(names, forbidden or {}):
                 self._settled = Outcome("refused", detail=ban)
+
+    @classmethod
+    def under(cls, casebook: Casebook, runner: Runner, files: Files, name: str) -> Self:
+        """With this exercise's bans, comparison and helpers."""
+        return cls(runner, files, name, casebook.forbidden, casebook.compare == "vpl", casebook.helpers)
+
+    def with_source(self, source: bytes) -> Self:
+        """A variant of a Python program, which imports the same and is not inspected again."""
+        variant = copy.copy(self)
+        variant._files = {**self._files, self._name: source}
+        return variant
 
     def run_each(self, cases: Sequence[ProgramCase], limits: Limits, hurried: bool = False) -> list[Outcome]:
         """Each case in a process of its own. This is the reference."""
@@ -77,13 +100,16 @@ class Program:
         """
         if self._settled or self._sources or len(cases) < 2 or any(case.program for case in cases):
             return None
-        brief = replace(limits, seconds=AFTER_A_LOOP * limits.seconds)
-        inputs = [(case.input, case.arguments) for case in cases]
-        events = self._run(self._files, RunScript(self._name, inputs, self._merge_stderr, limits=brief))
-        outcomes = [event.outcome for event in events if event.kind == "outcome"]
+        outcomes = self.run_in_a_row(cases, replace(limits, seconds=AFTER_A_LOOP * limits.seconds))
         if len(outcomes) != len(cases) or outcomes[-1].status in ("timeout", "limit"):
             return None
         return outcomes
+
+    def run_in_a_row(self, cases: Sequence[ProgramCase], limits: Limits) -> list[Outcome]:
+        """A Python program in one process, up to the first case that hits a limit or ends that process."""
+        inputs = [(case.input, case.arguments) for case in cases]
+        events = self._run(self._files, RunScript(self._name, inputs, self._merge_stderr, limits=limits))
+        return [event.outcome for event in events if event.kind == "outcome"]
 
     def _run_one(self, case: ProgramCase, limits: Limits) -> Outcome:
         if self._sources and self._compiled is None and not self._settled:

@@ -71,6 +71,12 @@ def expected_text(expected: str) -> tuple[Kind, str]:
     return "numbers" if all(_read_number(piece) is not None for piece in pieces) else "text", value
 
 
+def as_expected(output: str) -> str:
+    """Quote an output that a cases file would otherwise read as a pattern."""
+    is_plain = expected_text(output)[0] in ("text", "numbers") and not output.lstrip().startswith("*")
+    return output if is_plain else f'"{output}"'
+
+
 def to_bytes(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 

@@ -1,0 +1,192 @@
+"""`autograder audit SOLUTION --cases F`: audit a teacher's own cases, with no course around them."""
+
+import argparse
+import os
+import shlex
+import subprocess
+import tokenize
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.authoring import proposals
+from autograder.authoring.holes import Holes, Search, Trials
+from autograder.authoring.mutants import Mutant
+from autograder.judge import judge
+from autograder.messages import course_language, language, say
+from autograder.model import CannotGrade, Casebook, Guide, Limits, ProgramCase
+from autograder.options import add_judging, casebook_from, limits_from
+from autograder.run.inspection import imports_of, parse
+from autograder.run.languages import PYTHON, language_of
+from autograder.run.plan import Folder
+from autograder.run.programs import Program
+from autograder.run.runners import local_runner
+from autograder.show.text import print_report
+from autograder.suite import report_of
+
+# Of the mutants of one line, how many are shown without --all.
+SHOWN_PER_LINE = 2
+
+
+def add_options(parser: argparse._ActionsContainer) -> None:
+    add = parser.add_argument
+    add_judging(parser)
+    add("--accept", type=Path, metavar="FILE", help="first add this file's cases to those of --cases")
+    add("--out", type=Path, metavar="DIR", help="where proposed cases go; default: the current folder")
+    add("--all", action="store_true", default=None, help="show every mutant that passes")
+
+
+def is_asked(options: argparse.Namespace) -> bool:
+    """Whether the target is a program's file, as opposed to an exercise of a course."""
+    if options.cases and len(options.targets) == 1 and Path(options.targets[0]).suffix:
+        return True
+    names = ("compare", "helper", "timeout", "accept", "out", "all")
+    if given := [name for name in names if getattr(options, name) is not None]:
+        raise CannotGrade(f"--{given[0]} goes with a program: autograder audit SOLUTION.py --cases FILE")
+    if len(options.targets) == 1 and Path(options.targets[0]).is_file():
+        raise CannotGrade(f"Name its cases: autograder audit {options.targets[0]} --cases FILE")
+    return False
+
+
+def main(options: argparse.Namespace) -> int:
+    try:
+        return _audit(Path(options.targets[0]), options)
+    except OSError as error:
+        raise CannotGrade(f"{error.filename or 'audit'}: {error.strerror or error}.") from None
+
+
+def _audit(solution: Path, options: argparse.Namespace) -> int:
+    written_in, limits, casebook = language_of(solution.name), limits_from(options), casebook_from(options)
+    if not solution.is_file():
+        raise CannotGrade(say("suite.no-file", path=solution))
+    accepted = []
+    if options.accept:
+        offered = casebook_from(argparse.Namespace(**{**vars(options), "cases": options.accept}))
+        accepted = proposals.not_among(offered.program_cases, casebook.program_cases)
+        casebook = replace(casebook, cases=[*casebook.cases, *accepted], guide=Guide())
+    if not _passes(solution, casebook, limits):
+        if accepted:
+            print(say("audit.not-accepted", file=options.cases))
+        return 1
+    if accepted:
+        proposals.append(accepted, options.cases, casebook.compare)
+    if options.accept:
+        print(say("audit.accepted", count=len(accepted), file=options.cases))
+    print(say("audit.passes", solution=solution, count=len(casebook.cases), file=options.cases), flush=True)
+    if written_in is not PYTHON:
+        print(say("audit.other-language", language=written_in.name))
+        return 0
+    with tokenize.open(solution) as file:
+        code = file.read()
+    cases = [case for case in casebook.program_cases if not case.program]
+    if not cases:
+        raise CannotGrade(say("audit.other-program"))
+    own = [case for case in cases if not proposals.TITLE.match(case.name)] or cases
+    casebook = replace(casebook, cases=cases, helpers={**_modules_beside(solution), **casebook.helpers})
+    with Trials(casebook, {solution.name: solution.read_bytes()}, solution.name, limits) as trials:
+        holes = Search(trials, code, casebook, own).run()
+    print(*_told(holes, code, solution, cases, options), sep="\n")
+    return 1 if holes.wrong else 0
+
+
+def _passes(solution: Path, casebook: Casebook, limits: Limits) -> bool:
+    """It goes the way of a student's program."""
+    with local_runner() as runner:
+        program = Program.under(casebook, runner, Folder(solution.parent), solution.name)
+        report = report_of(judge(casebook, program.run_each(casebook.program_cases, limits)), solution.name)
+    if not report.all_passed:
+        print_report(replace(report, diagnosis=()))
+        print(f"\n{say('audit.fails', solution=solution, count=report.total - report.passed)}")
+    return report.all_passed
+
+
+def _modules_beside(solution: Path) -> dict[str, bytes]:
+    folder, tree = Folder(solution.parent), parse(solution.read_bytes())
+    modules = imports_of(tree, folder)[2] if tree else ()
+    paths = [
+        path
+        for name in modules
+        for path in (*folder.path.glob(f"{name}.py"), *folder.path.glob(f"{name}/**/*.py"))
+    ]
+    return {path.relative_to(folder.path).as_posix(): path.read_bytes() for path in paths}
+
+
+def _told(
+    holes: Holes, code: str, solution: Path, cases: Sequence[ProgramCase], options: argparse.Namespace
+) -> Iterator[str]:
+    """Write the proposed cases, and say what was found."""
+    first = proposals.next_number(cases)
+    proposed = proposals.titled(holes.cases, first)
+    beyond = proposals.titled(holes.beyond, first + len(proposed))
+    passing = len(holes.wrong) + len(holes.doubtful) + len(holes.alike)
+    yield say("audit.mutants", total=holes.mutants, count=passing)
+    if holes.untried:
+        yield say("audit.out-of-time", count=holes.untried)
+    if not holes.inputs:
+        yield say("audit.no-inputs")
+    groups: list[tuple[str, Mapping[Mutant, int | None], Sequence[ProgramCase]]] = [
+        (say("audit.wrong", count=len(holes.wrong)), holes.wrong, proposed),
+        (say("audit.doubtful", count=len(holes.doubtful)), holes.doubtful, beyond),
+        (say("audit.alike", count=len(holes.alike), inputs=holes.inputs), dict.fromkeys(holes.alike), []),
+    ]
+    hidden = 0
+    for title, mutants, stoppers in groups:
+        if mutants:
+            # With nothing to try them on, the teacher alone can tell the wrong ones.
+            is_brief = not (options.all or stoppers or not holes.inputs)
+            shown = {} if is_brief else _first_of_each_line(mutants, None if options.all else SHOWN_PER_LINE)
+            hidden += len(mutants) - len(shown)
+            yield f"\n{title}"
+            yield from _changed_lines(shown, code, stoppers)
+    if hidden:
+        yield say("audit.not-shown", count=hidden)
+    stem = (options.out or Path()) / options.cases.stem
+    for message_id, some, suffix in (
+        ("audit.proposed", proposed, "proposed"),
+        ("audit.beyond", beyond, "beyond"),
+    ):
+        if some:
+            path = proposals.write_apart(some, stem.with_name(f"{stem.name}.{suffix}"))
+            yield f"\n{say(message_id, count=len(some), file=path)}"
+            yield from (f"  {case.name}" for case in some)
+            yield say("audit.to-accept", command=_accepting(solution, path, options))
+    if (proposed or beyond) and proposals.accepts_more(cases):
+        yield f"\n{say('audit.one-output')}"
+    if not holes.wrong:
+        yield f"\n{say('audit.none-wrong')}"
+
+
+def _first_of_each_line(mutants: Mapping[Mutant, int | None], most: int | None) -> dict[Mutant, int | None]:
+    by_line = defaultdict(list)
+    for mutant in mutants:
+        by_line[mutant.line].append(mutant)
+    return {mutant: mutants[mutant] for same in by_line.values() for mutant in same[:most]}
+
+
+def _changed_lines(
+    mutants: Mapping[Mutant, int | None], code: str, stoppers: Sequence[ProgramCase]
+) -> Iterator[str]:
+    before: object = None
+    for mutant, rank in mutants.items():
+        lines = mutant.changed_lines(code)
+        removed = [line for line in lines if line.startswith("-")]
+        added = [line for line in lines if line.startswith("+")] or [f"+ {say('audit.nothing')}"]
+        if before != (mutant.line, removed):
+            yield f"  {say('audit.line', line=mutant.line)}"
+            yield from (f"    {line}" for line in removed)
+        before = mutant.line, removed
+        if rank is not None:
+            added[-1] += f"    # {say('audit.stopped-by', case=stoppers[rank].name.split()[0])}"
+        yield from (f"    {line}" for line in added)
+
+
+def _accepting(solution: Path, proposed: Path, options: argparse.Namespace) -> str:
+    words: list[object] = ["autograder", "audit", solution, "--cases", options.cases]
+    for name in ("compare", "timeout", "out"):
+        words += [f"--{name}", value] if (value := getattr(options, name)) else []
+    for helper in options.helper or ():
+        words += ["--helper", helper]
+    words += ["--lang", language()] if language() != course_language(Path()) else []
+    texts = [str(word) for word in (*words, "--accept", proposed)]
+    return subprocess.list2cmdline(texts) if os.name == "nt" else shlex.join(texts)
