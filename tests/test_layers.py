@@ -33,7 +33,18 @@ STUDENT_SIDE = [
     "show",
     "suite",
 ]
-LAYERS = [*STUDENT_SIDE, "options", "course", "authoring", "gradebook", "grade", "desk", "export", "cli", "__main__"]
+LAYERS = [
+    *STUDENT_SIDE,
+    "options",
+    "course",
+    "authoring",
+    "gradebook",
+    "grade",
+    "desk",
+    "export",
+    "cli",
+    "__main__",
+]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 
 

@@ -183,7 +183,7 @@ class Search:
         met = self._limits_met(many)
         counts = Counter(trait for traits in met for trait in traits)
         taken: Counter[Trait] = Counter()
-        rare, others = [], []
+        rare, others = list[ProgramCase](), list[ProgramCase]()
         for case, traits in zip(many, met, strict=True):
             wanted = [trait for trait in traits if counts[trait] < len(many) / 20 and taken[trait] < OF_EACH]
             (rare if wanted else others).append(case)
@@ -214,7 +214,7 @@ class Search:
         """After the likeliest shape, unless the solution accepts far more inputs of another."""
         constants = (node.value for node in ast.walk(ast.parse(self._code)) if isinstance(node, ast.Constant))
         landmarks = sorted(
-            {float(value) for value in constants if type(value) in (int, float) and abs(value) < 1e15}
+            {float(value) for value in constants if isinstance(value, int | float) and abs(value) < 1e15}
         )
         best, best_share = None, 0.0
         for shape in shapes_of([lines_of(case.input) for case in self._own]):

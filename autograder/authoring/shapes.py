@@ -13,7 +13,7 @@ Line = list[str]
 Field = tuple[int, int]
 
 NUMBER = re.compile(r"[+-]?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
-MOST_SHAPES = 6
+MOST_SHAPES, COMPARED = 6, 24
 MOST_EXAMPLES = 12
 MOST_SIZES = 8
 MOST_STEPS = 2000
@@ -30,7 +30,9 @@ class Size:
     plus: int = 0
 
     def of(self, numbers: Mapping[Field, int]) -> int:
-        return self.times * math.prod(numbers.get(field, -1) for field in self.fields) + self.plus
+        if not all(field in numbers for field in self.fields):
+            return -1
+        return self.times * math.prod(numbers[field] for field in self.fields) + self.plus
 
 
 ONE = Size()
@@ -61,7 +63,7 @@ def whole_numbers(rank: int, block: Block, line: Line) -> dict[Field, int]:
     if block.rows != ONE or block.width is None:
         return {}
     words = line[: block.width.plus] if block.width.fields else line
-    return {(rank, at): int(word) for at, word in enumerate(words) if word.isdecimal() and len(word) < 5}
+    return {(rank, at): int(word) for at, word in enumerate(words) if re.fullmatch("0|[1-9][0-9]{0,3}", word)}
 
 
 @dataclass(frozen=True)
@@ -109,8 +111,8 @@ def shapes_of(inputs: Sequence[Sequence[Line]]) -> list[Shape]:
 
 
 def _likeliest(inputs: Sequence[Sequence[Line]], ceiling: float) -> list[Shape]:
-    found = itertools.islice(_search(inputs, ceiling), MOST_SHAPES)
-    return [shape for _, _, shape in sorted(found, key=lambda each: (round(each[0]), each[1]))]
+    found = itertools.islice(_search(inputs, ceiling), COMPARED)
+    return [shape for _, _, shape in sorted(found, key=lambda each: (round(each[0]), each[1]))][:MOST_SHAPES]
 
 
 def _disorder(readings: Sequence[_Reading]) -> float:
@@ -118,8 +120,8 @@ def _disorder(readings: Sequence[_Reading]) -> float:
     total = 0.0
     for same in zip(*(reading.blocks for reading in readings), strict=True):
         words = [word for lines in same for line in lines for word in line]
-        numbers = [float(word) for word in words if NUMBER.fullmatch(word)] or [0]
-        total += len(words) * math.log1p(max(numbers) - min(numbers))
+        digits = [math.log10(1 + abs(float(word))) if NUMBER.fullmatch(word) else len(word) for word in words]
+        total += sum(each**2 for each in digits) - sum(digits) ** 2 / (len(digits) or 1)
     return round(total, 6)
 
 
@@ -130,15 +132,17 @@ def _search(inputs: Sequence[Sequence[Line]], ceiling: float) -> Iterator[tuple[
     visits: Counter[tuple[int, ...]] = Counter()
     while heap and visits.total() < MOST_STEPS:
         cost, _, shape, readings = heapq.heappop(heap)
-        if visits[places := tuple(reading.at for reading in readings)] == MOST_SHAPES:
+        if visits[places := tuple(reading.at for reading in readings)] == COMPARED:
             continue
         visits[places] += 1
         if all(reading.at == len(reading.lines) for reading in readings):
             yield cost, _disorder(readings), shape
             continue
         for block, price in _next_blocks(shape, readings):
-            following = [after for reading in readings if (after := reading.then(block))]
-            if cost + price < ceiling and len(following) == len(readings):
+            if cost + price >= ceiling:
+                continue
+            following = list(filter(None, itertools.takewhile(bool, (each.then(block) for each in readings))))
+            if len(following) == len(readings):
                 heapq.heappush(heap, (cost + price, next(order), (*shape, block), following))
 
 
@@ -164,7 +168,10 @@ def _next_blocks(shape: Shape, readings: Sequence[_Reading]) -> Iterator[tuple[B
         widths: list[tuple[Size | None, float]] = [(Size(times=len(first[0])), 0.3), *plain, *products]
         own = [(len(shape), 0)] if start.rows == ONE else []
         for times, plus in ((1, 1), (1, 2), (2, 0), (3, 0), (4, 0)):
-            widths += [(Size((field,), times, plus), 0.6) for field in [*known, *own]]
+            widths += [(Size((field,), times, plus), 0.6) for field in (known + own if plus else known)]
+        at = found.index(first)
+        numbers = {**readings[at].numbers, **whole_numbers(len(shape), Block(ONE, ONE), first[0])}
+        widths = [(width, extra) for width, extra in widths if width and width.of(numbers) == len(first[0])]
         for width, extra in [*widths, (None, UNEXPLAINED)]:
             block = Block(start.rows, width, start.leaves)
             # Where the cases are all square, people give the rows first, and no size in vain.

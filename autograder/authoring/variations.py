@@ -70,7 +70,7 @@ class Variations:
     def draws(self, seed: str, *, beyond: bool = False) -> Iterator[ProgramCase]:
         """Cases with new inputs and no output. Each one drawn `beyond` leaves the range of one field."""
         chance, misses = Random(seed), 0
-        given = {_text(blocks) for _, blocks, _ in self.examples}
+        given = {"\n", *(_text(blocks) for _, blocks, _ in self.examples)}
         while self.examples and misses < 5 * TRIES:
             misses += 1
             draft = _Draft(self, chance, beyond)
@@ -182,7 +182,7 @@ class Variations:
         ]
         for is_telling, is_of_kind in kinds:
             if is_telling and all(is_of_kind(int(value)) for value in seen):
-                return Range(low, high, 0, tuple(filter(is_of_kind, whole)))
+                return Range(low, high, 0, tuple(n for n in whole if is_of_kind(n)))
         return Range(math.ceil(low), high)
 
     def _relations(self) -> Iterator[Relation]:
@@ -261,6 +261,8 @@ class _Draft:
                 line[:] = [
                     next(ordered) if f == field else word for f, word in zip(fields, line, strict=True)
                 ]
+        if any(len({*words}) < len(words) and self._are_names(each) for each, words in self._values.items()):
+            return None
         if not cut(self._model.shape, [line for lines in blocks for line in lines]):
             return None
         return blocks if all(_is_kept(relation, self._values) for relation in self._relations) else None
@@ -283,8 +285,9 @@ class _Draft:
 
     def _are_names(self, field: Field) -> bool:
         """Words that never come twice in a case."""
-        is_plural = field not in self._ranges and field not in self._model.scalars
-        return is_plural and self._model.always(lambda words: len({*words}) == len(words), field)
+        model = self._model
+        is_word = field not in self._ranges and field not in model.scalars and field[1] != WORDS
+        return is_word and model.always(lambda words: len({*words}) == len(words), field)
 
     def _line(self, rank: int, block: Block, like: Line) -> Line:
         fields = self._model.fields(rank, like)
@@ -407,4 +410,4 @@ def _is_kept(relation: Relation, values: Values) -> bool:
 
 
 def _text(blocks: Sequence[Sequence[Line]]) -> str:
-    return "".join(" ".join(line) + "\n" for lines in blocks for line in lines)
+    return "".join(" ".join(line) + "\n" for lines in blocks for line in lines).rstrip() + "\n"

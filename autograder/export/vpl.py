@@ -36,8 +36,7 @@ with tempfile.TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as
     os.remove(archive)
     sys.path[0] = folder
     from autograder.export.vpl_judge import evaluate
-    from autograder.export.vpl_judge import HELPERS
-from autograder.messages import use_language
+    from autograder.messages import use_language
 
     use_language(language)
     print(evaluate(folder, name, compare))

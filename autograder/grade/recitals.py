@@ -31,7 +31,7 @@ def recites(judged: Judged, code: str, run: Callable[[Sequence[ProgramCase]], Se
     answers = {_words(expected_of(case)) for case in passed}
     is_telling = sum(_digits(" ".join(answer)) >= TELLING_DIGITS for answer in answers) >= 2
     # Words are few, and any program holds them. The numbers of an answer may be kept in any form.
-    if len(passed) < 2 or (len(held) < max(2, len(passed) / 2) and not is_telling):
+    if len(answers) < 2 or (len(held) < max(2, len(passed) / 2) and not is_telling):
         return False
     outcomes = run(_other_inputs(tuple(judged.casebook.program_cases)))
     said = {_words(each.stdout) for each in outcomes if each.status == "finished"} - {()}
