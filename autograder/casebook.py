@@ -32,6 +32,8 @@ from autograder.vpl.casefile import read_cases
 
 FORMAT = 2
 FOLDER = "casos"
+# Where an exported judge keeps the helpers, within that folder.
+HELPERS = "helpers"
 
 
 def installed_cases() -> Path:

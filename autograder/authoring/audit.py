@@ -129,7 +129,9 @@ def _test(bench: Bench, code: str, label: str, cases: Path) -> Report:
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch, f"{bench.name}.py")
         program.write_text(code, "utf-8")
-        report = TestSuite(program if bench.is_program else bench.function(code, label), cases).evaluate()
+        target = program if bench.is_program else bench.function(code, label)
+        helpers = [bench.master.folder / name for name in bench.master.helpers]
+        report = TestSuite(target, cases, helpers=helpers).evaluate()
     if report.error:
         raise bench.fault(report.error)
     return report

@@ -165,7 +165,8 @@ class Bench:
     def _runner(self, code: str, label: str) -> Callable[[Any, Limits], Outcome]:
         if self.is_program:
             compile(code, "program.py", "exec", dont_inherit=True)
-            script = Script(code.encode(), "program.py")
+            # As if it lay beside the master, where its helpers are.
+            script = Script(code.encode(), str(self.master.folder / "program.py"))
             return lambda case, limits: script.run(case.input, case.arguments, limits, Streams())
         function = self.function(code, label)
         if function is self._namespace.get(self.name):

@@ -51,7 +51,7 @@ def _has_hand_written_cases(suite: Suite) -> bool:
 def _tried(assignment: Assignment, test: Test, suite: Suite, runner: Runner) -> Judged | None:
     casebook = suite.casebook
     slots = [x for x in assignment.having(Role.GIVEN, Role.CODE, Role.PROGRAM) if x.index < test.slot.index]
-    beside = (assignment.root / "source" / assignment.stage).glob("*.*")
+    beside = assignment.folder.glob("*.*")
     files = {path.name: path.read_bytes() for path in beside if path.is_file() and path.suffix != ".ipynb"}
     files = {**assignment.files, **files}
     last = (
@@ -65,5 +65,5 @@ def _tried(assignment: Assignment, test: Test, suite: Suite, runner: Runner) -> 
     if name not in files:
         return None
     files[name] = test.answer.solution.encode()
-    program = Program(runner, files, name, casebook.forbidden, casebook.compare == "vpl")
+    program = Program.under(casebook, runner, files, name)
     return judge(casebook, program.run_each(casebook.program_cases, suite.limits))

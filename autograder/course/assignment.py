@@ -145,9 +145,13 @@ class Assignment:
     # Whether it is a cases file with no course around it.
     is_alone: ClassVar[bool] = False
 
+    @property
+    def folder(self) -> Path:
+        return self.root / "source" / self.stage
+
     @cached_property
     def master(self) -> Notebook:
-        return read_course_notebook(self.root / "source" / self.stage / f"{self.stage}.ipynb")
+        return read_course_notebook(self.folder / f"{self.stage}.ipynb")
 
     @cached_property
     def slots(self) -> list[Slot]:
@@ -260,7 +264,7 @@ class Assignment:
     def helpers(self) -> dict[str, bytes]:
         """The modules beside the master. Its programs may import them, and students get them with it."""
         written = {slot.master.written_file for slot in self.slots}
-        beside = sorted((self.root / "source" / self.stage).glob("*.*"))
+        beside = sorted(self.folder.glob("*.*"))
         return read_helpers(
             path for path in beside if path.suffix.lower() in HELPER_SUFFIXES and path.name not in written
         )
@@ -306,10 +310,10 @@ class Assignment:
         file = canonical_name(Path(target).stem) + (".json" if is_function else ".cases")
         path = self.root / FOLDER
         if asked.cases is not None:
-            beside = self.root / "source" / self.stage / asked.cases
+            beside = self.folder / asked.cases
             path = beside if beside.exists() else self.root / asked.cases
         casebook = read_casebook(path / file if asked.cases is None or path.is_dir() else path, asked.compare)
-        named = read_helpers(self.root / "source" / self.stage / helper for helper in asked.helpers)
+        named = read_helpers(self.folder / helper for helper in asked.helpers)
         casebook = replace(casebook, helpers=self.helpers | named)
         return Suite(target, casebook, asked.limits, is_asserted, asked.cases is None)
 

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import mistune
 
-from autograder.casebook import FOLDER, case_files
+from autograder.casebook import FOLDER, HELPERS, case_files
 from autograder.course.assignment import Assignment
 from autograder.course.capytale import without_links
 from autograder.export import bundle
-from autograder.export.vpl_judge import HELPERS
 from autograder.messages import in_every_language, language, say
 from autograder.model import CannotGrade, Casebook, ProgramCase
 from autograder.notebook import Cell

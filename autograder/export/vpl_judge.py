@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.casebook import FOLDER, canonical_name, read_casebook, read_helpers
+from autograder.casebook import FOLDER, HELPERS, canonical_name, read_casebook, read_helpers
 from autograder.export import vpl_shield
 from autograder.export.vpl_watch import Family, polling
 from autograder.judge import Judged, judge
@@ -26,7 +26,6 @@ from autograder.score import grade_between, score
 from autograder.show.text import render_text
 from autograder.suite import report_of
 
-HELPERS = "helpers"
 DEFAULT_SECONDS = 20
 # The rest of the activity's time is for judging: VPL gives no grade once it has run out.
 SHARE_FOR_RUNNING = 0.8

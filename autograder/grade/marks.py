@@ -61,9 +61,9 @@ def mark_copy(
             if test.answer and test.answer.role is Role.CODE and (not callees or not tried.is_right):
                 wrong.append(test.answer)
         marks[test.id] = _mark(test, attempt, hidden.get(test), tried, text, answers)
-    marks |= noting.handed_over(marks, answers)
         if assignment.is_alone:
             marks[test.id] = _without_hidden_cases(marks[test.id], test, attempt, copy_runner)
+    marks |= noting.handed_over(marks, answers)
     texts |= answers.work.written
     for question in assignment.questions:
         if question.manual:
