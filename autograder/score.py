@@ -176,10 +176,7 @@ def _main_losses(results: Results, scale: Mapping[str, float]) -> tuple[list[Los
     worth = sum(scale[step] for step in steps)
     unrefuted = [mistake for mistake in guide.mistakes if mistake.is_grave and not _avoids(results, mistake)]
     skill = _skill(results)
-    is_stepless = _is_stepless(guide)
-    # With no listed mistake to tell a shortcut by, the easier the results are to guess, the more it takes.
-    least_skill = max(LEAST_SKILL, min(results.luck, 0.5)) if is_stepless else LEAST_SKILL
-    if skill < least_skill or any(mistake.is_no_attempt for mistake in unrefuted):
+    if skill < LEAST_SKILL or any(mistake.is_no_attempt for mistake in unrefuted):
         return [Loss(steps, worth, say("why.chance"))], say("doubt.chance")
     # It costs no less than any one listed mistake that it may hold, so that mending one never costs points.
     dearest = min(DEAREST_MISTAKE, max(scale[step] for step in steps))
@@ -188,13 +185,16 @@ def _main_losses(results: Results, scale: Mapping[str, float]) -> tuple[list[Los
     # A figure such as 4,37 would claim a precision that it does not have.
     quarters = 4 * (results.judged.casebook.points or 10)
     kept = at_best * (1 + skill) / 2
-    if is_stepless:
+    doubt = ""
+    if _is_stepless(guide):
         # With no step to lose, a forgotten edge case must not cost what a missing half does.
         at_worst, at_best = STEPLESS
         kept = at_worst + (at_best - at_worst) * min(skill, results.agreement)
+        # With no listed mistake to tell a shortcut by, the easier results are to guess, the more it takes.
+        doubt = say("doubt.chance") if skill < min(results.luck, 0.5) else ""
     kept = min(at_best, round(kept * quarters) / quarters)
     why = say("why.unlisted", wrong=results.right.count(False), total=len(results.right))
-    return [Loss(steps, worth - kept, why)], ""
+    return [Loss(steps, worth - kept, why)], doubt
 
 
 def _price(mistake: KnownMistake, guide: Guide, scale: Mapping[str, float]) -> list[Loss]:

@@ -67,7 +67,9 @@ class Defaults:
     def _keep_first(self, candidates: Iterable[Found], title: str = "") -> Found | None:
         """With no title, the case is named after a rare trait, or else after its length."""
         if found := next(filter(self._search.is_usable, candidates), None):
-            rare = (trait for trait in self._telling_traits(found) if self._shares.get(trait, 0) < RARE)
+            titles = {other.case.name for other in self._search.found}
+            unused = (trait for trait in self._telling_traits(found) if trait not in titles)
+            rare = (trait for trait in unused if self._shares.get(trait, 0) < RARE)
             length = found.weight[0] / self._pool[-1].weight[0]
             by_length = "case.small" if length < 0.3 else "case.medium" if length < 0.7 else "case.large"
             # Where the input is a number or two, its length says nothing.

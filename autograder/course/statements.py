@@ -14,13 +14,13 @@ TITLE = re.compile(r"^(#{1,6})[ \t]+(.*)$", re.MULTILINE)
 # A course also has geometric points and percentage points, so a number alone before the word proves nothing.
 BRACKETED = rf"[(\[](?:{WORTH}\s+|/\s*)?{NUMBER}\s*{UNIT}[)\]]"
 IN_A_TITLE = re.compile(rf"{BRACKETED}|(?:[-–—·:,|/]|\b{WORTH})\s*{NUMBER}\s*{UNIT}\W*$", re.IGNORECASE)
+TASK = r"(?:question|quest.o|exerc.c[ei]o?|exercise|devoir|assignment|tarefa)"
 IN_A_SENTENCE = re.compile(
     "|".join([
-        rf"^\W*(?:(?:question|quest.o|exerc.c[ei]o?|exercise)\s*\w*\W*)?{BRACKETED}",
+        rf"^\W*(?:{TASK}\s*\w*\W*)?{BRACKETED}",
         rf"[.?!*]\s*\**{BRACKETED}\W*$",
-        rf"\b(?:question|quest.o|exerc.c[ei]o?|exercise|devoir|assignment|tarefa|elle|il|it|ela|ele)\s+(?:\w+\s+)?"
-        rf"(?:vaut|rapporte|est\s+sur|is\s+worth|vale)\s+{NUMBER}\s*{UNIT}(?!\w)",
-        rf"\b(?:not.e?s?\s+sur|(?:marked|graded)\s+out\s+of)\s+{NUMBER}",
+        rf"\b{TASK}\s+(?:\w+\s+)?(?:vaut|rapporte|est\s+sur|is\s+worth|vale)\s+{NUMBER}\s*{UNIT}(?!\w)",
+        rf"\b{TASK}\s+(?:\w+\s+)?(?:est\s+not.e?\s+sur|is\s+(?:marked|graded)\s+out\s+of)\s+{NUMBER}",
         rf"^\W*(?:bar.me|total|valor|pontua..o|worth)\W+{NUMBER}\s*{UNIT}\W*$",
     ]),
     re.IGNORECASE | re.MULTILINE,

@@ -1,0 +1,156 @@
+"""What a solution and a plain `draw` are enough for."""
+
+import json
+
+import pytest
+
+from autograder.authoring import bench
+from autograder.authoring.exercises import Exercises
+from autograder.casebook import read_casebook
+from autograder.course import Course
+from autograder.model import CannotGrade, Limits
+from autograder.show.text import render_text
+from tests.authoring.courses import report_on, run, write_course
+from tests.english_course import answered, succeeding
+
+SORT = """def tri(tab):
+    for i in range(1, len(tab)):
+        j = i
+        while j > 0 and tab[j - 1] > tab[j]:
+            tab[j - 1], tab[j] = tab[j], tab[j - 1]
+            j -= 1"""
+SEARCH = """def cherche(tab, x):
+    a, b = 0, len(tab) - 1
+    while a <= b:
+        m = (a + b) // 2
+        if tab[m] == x:
+            return m
+        a, b = (m + 1, b) if tab[m] < x else (a, m - 1)
+    return -1"""
+NUMBERS = "[rng.randint(-20, 99) for _ in range(rng.randint(0, 2 * size))]"
+
+
+@pytest.fixture(scope="module")
+def sort(tmp_path_factory):
+    options = 'in_place="tab", forbidden={"sorted": "Triez.", "list.sort": "Triez."}'
+    folder = write_course(tmp_path_factory.mktemp("sort"), "tri", SORT, f"{NUMBERS},", options)
+    succeeding(folder, "build")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def search(tmp_path_factory):
+    draw = f"sorted({NUMBERS}), rng.randint(-20, 99)"
+    folder = write_course(tmp_path_factory.mktemp("search"), "cherche", SEARCH, draw)
+    succeeding(folder, "build")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("edits", "hint", "share"),
+    [
+        ({"    for": "    tab[0]\n    for"}, "IndexError", 0.75),
+        ({"    for": "    if len(tab) == 2: return\n    for"}, "tab a deux éléments", 0.75),
+        ({"    for": "    tab[:] = [x for x in tab if x]\n    for"}, "Il manque des éléments", 0.625),
+        ({"j > 0": "j > max(0, i - 9)"}, "pas dans le bon ordre", 0.6875),
+        ({"] > tab": "] < tab"}, "à l'envers", None),
+        ({"    for": "    tab = tab[:]\n    for"}, "restées telles quelles", 0),
+        ({"    for": "    tab = tab[:]\n    for", "-= 1": "-= 1\n    return tab"}, "ne modifie pas tab", 0.7),
+        ({"    for": "    return tab.reverse()\n    for"}, "pas dans le bon ordre", 0),
+    ],
+)
+def test_a_wrong_sort_gets_a_hint_and_a_fair_mark(sort, edits, hint, share):
+    report = report_on(sort, SORT, edits)
+    assert hint in report.diagnosis[0].hint
+    assert report.share == pytest.approx(share, abs=0.07 if share else 0)
+
+
+def test_a_sort_in_place_is_judged_on_its_argument(sort):
+    assert report_on(sort, SORT) and report_on(sort, SORT + "\n    return tab")
+    shown = render_text(report_on(sort, SORT, {"j > 0": "j > 1"}))
+    assert "Attendu dans tab, après l'appel" in shown and "a modifié" not in shown
+    for shortcut in ("tab.sort()", "tab[:] = sorted(tab)"):
+        assert "refusée" in render_text(report_on(sort, f"def tri(tab):\n    {shortcut}"))
+
+
+def test_a_class_is_graded_in_place_and_recited_answers_earn_nothing(sort, tmp_path):
+    table = {
+        repr(case.arguments[0]): case.answers[0] for case in read_casebook(sort / "casos/tri.json").cases
+    }
+    answers = {"Ada": SORT, "Bob": f"def tri(tab):\n    tab[:] = {table}.get(repr(tab), tab)"}
+    for name, code in answers.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "algo.ipynb").write_text(answered(sort / "release/algo/algo.ipynb", {"tri": code}))
+    succeeding(sort, "grade", "algo", tmp_path)
+    ada, bob = json.loads((sort / "results/algo/results.json").read_bytes())["students"]
+    assert (ada["score"], ada["look"]) == (4, [])
+    assert not bob["score"] and bob["look"]
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"    while": "    if len(tab) < 2: return -1\n    while"},
+        {"    while": "    if x > tab[-1]: return -1\n    while"},
+        {"    while": "    if tab and x >= tab[-1]: return -1\n    while"},
+        {"a <= b": "a < b", "return -1": "return a if tab[a] == x else -1"},
+        {"return m": "return m or -1"},
+        {"tab[m] < x": "abs(tab[m]) < abs(x)"},
+    ],
+)
+def test_wrong_searches_fail_although_the_draw_seldom_finds_its_target(search, edits):
+    assert not report_on(search, SEARCH, edits)
+
+
+def test_any_place_of_a_repeated_value_is_right(search):
+    assert report_on(search, SEARCH, {"(a + b)": "(a + b + 1)"})
+    assert report_on(search, "def cherche(tab, x):\n    return tab.index(x) if x in tab else -1")
+
+
+def loaded(folder, name, *course):
+    return bench.Bench(Exercises(Course(write_course(folder, name, *course))), name)
+
+
+def test_a_first_place_stays_the_only_right_one(tmp_path):
+    first = loaded(tmp_path, "f", "def f(tab, x):\n    return tab.index(x)", "[1, rng.randint(1, 2)], 1")
+    assert first.case(([1, 1, 1], 1)).answers == (0,)
+
+
+def test_what_a_function_in_place_returns_counts_if_the_solution_returns_it(tmp_path):
+    pop = loaded(
+        tmp_path, "f", "def f(tab):\n    return tab.pop()", "[1, rng.randint(2, 9)],", 'in_place="tab"'
+    )
+    case = pop.case(([1, 2],))
+    assert case.answers == ({"tuple": [[1], 2]},)
+    assert pop.load({"return ": ""}, "no result").fails(case)
+
+
+def test_an_undeclared_change_says_what_to_declare(tmp_path):
+    with pytest.raises(CannotGrade, match='add in_place="tab"'):
+        loaded(tmp_path, "tri", SORT, f"{NUMBERS},").case(([2, 1],))
+
+
+def test_a_stall_of_the_machine_changes_no_verdict(tmp_path):
+    double = loaded(tmp_path, "f", "def f(x):\n    return 2 * x", "rng.randint(0, 9),")
+    stalling = "import time\npauses = [60]\ndef f(x):\n    time.sleep(pauses.pop() if pauses else 0)\n    return x + x"
+    assert not double.load(stalling, "slow", Limits(seconds=0.2)).fails(double.case((1,)))
+
+
+def test_a_draw_that_a_constant_satisfies_is_a_hole(tmp_path, capsys, in_this_process):
+    write_course(tmp_path, "f", "def f(x):\n    return x > 100", "rng.randint(0, 9),")
+    assert (run(tmp_path, "build"), run(tmp_path, "audit")) == (0, 1)
+    assert "non-answer passes (one constant)" in capsys.readouterr().out
+
+
+def test_a_mutant_that_only_hidden_cases_fail_is_a_hole(tmp_path, capsys, in_this_process, monkeypatch):
+    options = "default_cases=False, samples=[Sample('one')] * 2"
+    write_course(
+        tmp_path, "f", "def f(x):\n    return abs(x) + 1", "rng.randint(LEAST, LEAST + 99),", options
+    )
+    monkeypatch.setattr("builtins.LEAST", 0, raising=False)
+    assert (run(tmp_path, "build"), run(tmp_path, "audit")) == (0, 0)
+    # The search for a witness comes back empty, as it may for a rare one.
+    monkeypatch.setattr("autograder.authoring.search.Search.witness", lambda self, shows: None)
+    monkeypatch.setattr("builtins.LEAST", -100)
+    assert run(tmp_path, "audit") == 1
+    assert "(line 2: abs(x) -> x), yet a hidden case fails it" in capsys.readouterr().out
