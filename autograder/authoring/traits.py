@@ -35,6 +35,9 @@ def traits_of(parts: Mapping[str, Any], kinds: Sequence[str]) -> list[str]:
         found += [(kind, a, b) for kind in _within(parts[a], _items(parts[b]))]
     for a, b in combinations(parts, 2):
         found += [(kind, a, b) for kind in _compared(parts[a], parts[b])]
+    if not all(map(_is_number, parts.values())):
+        # Beside a list, a number is rarely there for its arithmetic.
+        found = [trait for trait in found if trait[0] not in ("square", "multiple")]
     found.sort(key=lambda trait: KINDS.index(trait[0]))
     return [say("trait." + kind, a=a, b=b) for kind, a, b in found if kind in kinds]
 

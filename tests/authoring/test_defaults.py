@@ -1,10 +1,12 @@
 """What a solution and a plain `draw` are enough for."""
 
+import contextlib
 import json
 
 import pytest
 
 from autograder.authoring import bench
+from autograder.authoring.build import built_cases
 from autograder.authoring.exercises import Exercises
 from autograder.casebook import read_casebook
 from autograder.course import Course
@@ -30,20 +32,25 @@ SEARCH = """def cherche(tab, x):
 NUMBERS = "[rng.randint(-20, 99) for _ in range(rng.randint(0, 2 * size))]"
 
 
+def built(folder):
+    with contextlib.chdir(folder):
+        for path, content in built_cases(folder, next(folder.glob("exercises/*.py")).stem).items():
+            path.write_bytes(content)
+    return folder
+
+
 @pytest.fixture(scope="module")
 def sort(tmp_path_factory):
     options = 'in_place="tab", forbidden={"sorted": "Triez.", "list.sort": "Triez."}'
     folder = write_course(tmp_path_factory.mktemp("sort"), "tri", SORT, f"{NUMBERS},", options)
-    succeeding(folder, "build")
-    return folder
+    return built(folder)
 
 
 @pytest.fixture(scope="module")
 def search(tmp_path_factory):
     draw = f"sorted({NUMBERS}), rng.randint(-20, 99)"
     folder = write_course(tmp_path_factory.mktemp("search"), "cherche", SEARCH, draw)
-    succeeding(folder, "build")
-    return folder
+    return built(folder)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +87,7 @@ def test_a_class_is_graded_in_place_and_recited_answers_earn_nothing(sort, tmp_p
     answers = {"Ada": SORT, "Bob": f"def tri(tab):\n    tab[:] = {table}.get(repr(tab), tab)"}
     for name, code in answers.items():
         (tmp_path / name).mkdir()
-        (tmp_path / name / "algo.ipynb").write_text(answered(sort / "release/algo/algo.ipynb", {"tri": code}))
+        (tmp_path / name / "algo.ipynb").write_text(answered(sort / "source/algo/algo.ipynb", {"tri": code}))
     succeeding(sort, "grade", "algo", tmp_path)
     ada, bob = json.loads((sort / "results/algo/results.json").read_bytes())["students"]
     assert (ada["score"], ada["look"]) == (4, [])
@@ -132,7 +139,7 @@ def test_an_undeclared_change_says_what_to_declare(tmp_path):
 
 def test_a_stall_of_the_machine_changes_no_verdict(tmp_path):
     double = loaded(tmp_path, "f", "def f(x):\n    return 2 * x", "rng.randint(0, 9),")
-    stalling = "import time\npauses = [60]\ndef f(x):\n    time.sleep(pauses.pop() if pauses else 0)\n    return x + x"
+    stalling = "import time\nnaps = [0, 60]\ndef f(x):\n    time.sleep(naps.pop())\n    return x + x"
     assert not double.load(stalling, "slow", Limits(seconds=0.2)).fails(double.case((1,)))
 
 
