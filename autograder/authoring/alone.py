@@ -170,7 +170,7 @@ def _changed_lines(
     before: object = None
     for mutant, rank in mutants.items():
         lines = mutant.changed_lines(code)
-        removed = [line for line in lines if line.startswith("-")]
+        removed = [line for line in lines if not line.startswith("+")]
         added = [line for line in lines if line.startswith("+")] or [f"+ {say('audit.nothing')}"]
         if before != (mutant.line, removed):
             yield f"  {say('audit.line', line=mutant.line)}"

@@ -303,7 +303,9 @@ def _chosen(pool: Sequence[ProgramCase], needs: list[set[int]], wishes: list[set
         return []
     ranks = _cover([*needs, *wishes], pool, FEW_CASES - RICH_CASES)
     ranks += _cover([need for need in needs if need.isdisjoint(ranks)], pool, MOST_CASES - len(ranks))
-    by_richness = sorted(range(len(pool)), key=lambda rank: -len({*pool[rank].input.split()}))
+    by_richness = sorted(
+        range(len(pool)), key=lambda rank: -len({*" ".join([pool[rank].input, *pool[rank].outputs]).split()})
+    )
     richest = [rank for rank in by_richness if rank not in ranks][: ROUNDS[0] // 2]
     once = [need - {*ranks} for need in needs if len(need & {*ranks}) == 1]
     for _ in range(min(FEW_CASES - len(ranks), len(richest))):

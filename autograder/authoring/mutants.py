@@ -59,9 +59,12 @@ class Mutant:
     def changed_lines(self, solution: str) -> list[str]:
         """The solution's lines that go, behind `-`, and those that come, behind `+`."""
         before = ast.unparse(ast.parse(solution)).splitlines()
-        lines = list(difflib.unified_diff(before, self.code.splitlines(), n=0))[2:]
-        changed = [line for line in lines if line[0] in "+-"]
-        margin = min(len(line[1:]) - len(line[1:].lstrip()) for line in changed)
+        lines = list(difflib.unified_diff(before, self.code.splitlines(), n=1))[3:]
+        changed = [line for line in lines if line[0] in "+-" and line[1:].strip()]
+        if lines[0][0] == " " and all(line[0] == "+" for line in changed):
+            # An added line means little without the one above it.
+            changed.insert(0, lines[0])
+        margin = min((len(line[1:]) - len(line[1:].lstrip()) for line in changed), default=0)
         return [f"{line[0]} {line[1 + margin :]}" for line in changed]
 
 

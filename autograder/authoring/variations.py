@@ -65,6 +65,7 @@ class Variations:
         self.ranges = {field: self._range(field) for field in self.seen if self._is_numeric(field)}
         self.relations = list(self._relations())
         self.row_relations = list(self._row_relations())
+        self.spans = list(self._spans())
         self.sorted = [field for field in self.ranges if self._is_sorted(field)]
 
     def draws(self, seed: str, *, beyond: bool = False) -> Iterator[ProgramCase]:
@@ -170,19 +171,23 @@ class Variations:
                     low, high = min(low, *beside), max(high, *beside)
         elif low == high > 0:
             low, high = (low, low + GROWTH) if low < 10 and not decimals else (low / 2, low)
-        if decimals or low <= 0 or high > 1000:
+        if decimals or high > 1000 or (low <= 0 and high < 90):
             return Range(low, high, decimals)
         # A setting that is always a power of two, a right angle, odd or even may have to be.
         whole = range(math.ceil(low), int(high) + 1)
         kinds: list[tuple[bool, Callable[[int], bool]]] = [
-            (len(seen) > 1 and seen[-1] >= 8, lambda n: n & (n - 1) == 0),
+            (len(seen) > 1 and seen[-1] >= 8, lambda n: n > 0 and n & (n - 1) == 0),
+            (True, lambda n: n % 90 == 0),
             (len(seen) > 1, lambda n: n % 45 == 0),
             (3 <= seen[-1] < 20, lambda n: n % 2 == 1),
             (4 <= seen[-1] < 20, lambda n: n % 2 == 0),
         ]
         for is_telling, is_of_kind in kinds:
             if is_telling and all(is_of_kind(int(value)) for value in seen):
-                return Range(low, high, 0, tuple(n for n in whole if is_of_kind(n)))
+                # A window that is only ever 1 or 3 wide hides most slips about its radius.
+                return Range(
+                    low, high, 0, tuple(n for n in (whole if high != 3 else (*whole, 5)) if is_of_kind(n))
+                )
         return Range(math.ceil(low), high)
 
     def _relations(self) -> Iterator[Relation]:
@@ -211,6 +216,14 @@ class Variations:
             if low[0] == high[0] and all(float(a) < float(b) for a, b in pairs):
                 yield low, operator.lt, high
 
+    def _spans(self) -> Iterator[tuple[Field, Field, Field]]:
+        """A start and a length that together stay within a size."""
+        for size in sorted(self.sizes):
+            below = {field for field, _, limit in self.relations if limit == size and field in self.scalars}
+            for start, length in itertools.combinations(sorted(below - self.sizes), 2):
+                if self.always(_is_within, start, length, size):
+                    yield start, length, size
+
     def _is_sorted(self, field: Field) -> bool:
         """A list that is always in order may have to be. A table is so because it was easy to type."""
         is_list = len(self.shape[field[0]].sizes) < 2 and field not in self.scalars
@@ -224,7 +237,7 @@ class _Draft:
     def __init__(self, model: Variations, chance: Random, beyond: bool) -> None:
         self._model, self._chance = model, chance
         self.case, self._lines, self._example = chance.choice(model.examples)
-        self._ranges, self._relations = dict(model.ranges), model.relations
+        self._ranges, self._relations, self._spans = dict(model.ranges), model.relations, model.spans
         self._values: dict[Field, list[str]] = defaultdict(list)
         self._numbers: dict[Field, int] = {}
         self._palettes: dict[Field, list[float]] = {}
@@ -236,6 +249,7 @@ class _Draft:
             freed = chance.choice(list(model.ranges))
             self._ranges[freed] = self._widened(freed)
             self._relations = [each for each in model.relations if freed not in each]
+            self._spans = [span for span in model.spans if freed not in span]
             self._styles[freed] = chance.choice(["any", "few", "bounds", "near"])
 
     def _widened(self, field: Field) -> Range:
@@ -262,6 +276,8 @@ class _Draft:
                     next(ordered) if f == field else word for f, word in zip(fields, line, strict=True)
                 ]
         if any(len({*words}) < len(words) and self._are_names(each) for each, words in self._values.items()):
+            return None
+        if not all(_is_within(*(self._values[field] for field in span)) for span in self._spans):
             return None
         if not cut(self._model.shape, [line for lines in blocks for line in lines]):
             return None
@@ -398,6 +414,10 @@ class _Draft:
 
 def _is_table(shape: Shape, size: Field) -> bool:
     return any(size in block.sizes and block.width and not block.width.plus for block in shape)
+
+
+def _is_within(start: Line, length: Line, size: Line) -> bool:
+    return float(start[0]) + float(length[0]) <= float(size[0])
 
 
 def _divides(step: float, side: float) -> bool:

@@ -157,6 +157,12 @@ def test_sorted_lists_odd_windows_and_strings_of_bits_stay_so():
         assert int(limit) <= 3
 
 
+def test_angles_stay_right_and_a_span_within_its_list():
+    assert {int(angle) for ((angle, _),) in drawn("90 5", "180 17", "270 40")} == {90, 180, 270}
+    for (size,), (start, length), _ in drawn("3/1 2/5 9 7", "5/3 1/8 2 4 4 1", "4/0 4/6 1 3 9"):
+        assert int(start) + int(length) <= int(size)
+
+
 WORDS = st.sampled_from(["0", "1", "2", "3", "-4", "2.5", "007", "1e9", "a", "²", "9" * 30])
 
 
