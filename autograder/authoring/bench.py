@@ -5,6 +5,7 @@ This is the instructor's own code, so it runs in process, under a time limit alo
 
 import ast
 import contextlib
+import gc
 import importlib
 import inspect
 import warnings
@@ -167,7 +168,14 @@ class Bench:
             compile(code, "program.py", "exec", dont_inherit=True)
             # As if it lay beside the master, where its helpers are.
             script = Script(code.encode(), str(self.master.folder / "program.py"))
-            return lambda case, limits: script.run(case.input, case.arguments, limits, Streams())
+
+            def run(case: ProgramCase, limits: Limits) -> Outcome:
+                outcome = script.run(case.input, case.arguments, limits, Streams())
+                # A run collects young objects only, so older garbage would pile up and stall a later one.
+                gc.collect(1)
+                return outcome
+
+            return run
         function = self.function(code, label)
         if function is self._namespace.get(self.name):
             raise self.fault(f"{label} does not define {self.name}")
