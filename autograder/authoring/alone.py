@@ -120,7 +120,7 @@ def _told(
     proposed = proposals.titled(holes.cases, first)
     beyond = proposals.titled(holes.beyond, first + len(proposed))
     passing = len(holes.wrong) + len(holes.doubtful) + len(holes.alike)
-    yield say("audit.mutants", total=holes.mutants, count=passing)
+    yield say("audit.mutants", total=holes.mutants, passing=passing)
     if holes.untried:
         yield say("audit.out-of-time", count=holes.untried)
     if not holes.inputs:
@@ -141,6 +141,8 @@ def _told(
             yield from _changed_lines(shown, code, stoppers)
     if hidden:
         yield say("audit.not-shown", count=hidden)
+    if not holes.wrong:
+        yield f"\n{say('audit.none-wrong')}" + (f" {say('audit.still-lacking')}" if proposed else "")
     stem = (options.out or Path()) / options.cases.stem
     for message_id, some, suffix in (
         ("audit.proposed", proposed, "proposed"),
@@ -153,8 +155,6 @@ def _told(
             yield say("audit.to-accept", command=_accepting(solution, path, options))
     if (proposed or beyond) and proposals.accepts_more(cases):
         yield f"\n{say('audit.one-output')}"
-    if not holes.wrong:
-        yield f"\n{say('audit.none-wrong')}"
 
 
 def _first_of_each_line(mutants: Mapping[Mutant, int | None], most: int | None) -> dict[Mutant, int | None]:

@@ -56,6 +56,8 @@ def reason_to_look(judged: Judged, code: str) -> str:
     # A text that all the outputs have is the exercise's own.
     if pasted and len({_numbers(expected_of(case)) for case in judged.casebook.program_cases}) > 1:
         return say("look.holds-outputs", cases=listed(pasted))
+    if judged.has("timeout"):
+        return say("look.out-of-time")
     failed = [result for result in case_results(judged) if result.verdict != "passed"]
     if passed and len(failed) > 1 and len({each.stdout for each in judged.outcomes}) == 1:
         return say("look.one-output")

@@ -17,7 +17,7 @@ from autograder.diagnosis.fingerprint import expected_of, lines_of
 from autograder.diagnosis.patterns import PATTERN
 from autograder.grade.similar import Pair
 from autograder.gradebook.records import Mark, MarkedCopy, Status, Student
-from autograder.messages import plain_number, say
+from autograder.messages import listed, plain_number, say
 from autograder.model import CaseResult, ProgramCase, Report
 
 # A French spreadsheet cuts at semicolons, even inside a quoted cell of a file with commas.
@@ -217,17 +217,15 @@ def _by_outputs(mark: Mark, report: Report, failures: Sequence[CaseResult]) -> S
     """Where no mistake is known, students go together who fail the same cases, then who print the same."""
     first = failures[0]
     assert isinstance(first.case, ProgramCase)
-    topic = say("topic.cases", count=len(failures), cases=", ".join(case.name for case in failures))
+    ranks = [str(rank) for rank, case in enumerate(report.cases, 1) if case.verdict != "passed"]
+    topic = say("topic.cases", count=len(ranks), cases=", ".join(ranks))
+    names = (listed(case.name for case in failures),)
     if len(failures) == report.total:
-        topic = say("topic.every-case")
+        topic, names = say("topic.every-case"), ("",)
     outputs = digest(repr([(case.name, case.outcome.stdout.split()) for case in failures]))
     obtained, expected = _first_difference(first.outcome.stdout, expected_of(first.case))
-    return Slip(
-        mark.question,
-        topic,
-        outputs,
-        say("topic.prints", case=first.name, obtained=obtained, expected=expected),
-    )
+    hint = say("topic.prints", case=first.name, obtained=obtained, expected=expected)
+    return Slip(mark.question, topic, outputs, hint, names)
 
 
 def _first_difference(*outputs: str) -> list[str]:

@@ -16,13 +16,12 @@ from autograder.cli import main
 from autograder.model import ProgramCase
 from autograder.vpl.casefile import read_cases
 
-HELPER = "def read(rows):\n    return [[*map(int, input().split())] for _ in range(rows)]\n"
 SOLUTION = """\
-import table
 rows = int(input())
 columns = int(input())
 limit = int(input())
-for row in table.read(rows):
+for _ in range(rows):
+    row = [*map(int, input().split())]
     print(*[int(row[j] > limit) for j in range(columns)])
 """
 # Square tables, and no value on the limit. The file has Windows line ends, and no last one.
@@ -31,25 +30,27 @@ CASES = (
     "#### case=b\ninput=1\n1\n50\n70\noutput=1\n"
     "#### case=c\ninput=2\n2\n128\n255 0\n90 140\noutput=1 0\n0 1"
 ).replace("\n", "\r\n")
-AUDIT = ["audit", "limit.py", "--cases", "limit.cases", "--helper", "lib/table.py"]
+AUDIT = ["audit", "limit.py", "--cases", "limit.cases"]
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("lib").mkdir()
-    Path("lib/table.py").write_text(HELPER)
     Path("limit.py").write_text(SOLUTION)
     Path("limit.cases").write_bytes(CASES.encode())
 
 
 def passes(code):
     Path("pupil.py").write_text(code)
-    return bool(TestSuite("pupil.py", "limit.cases", helpers=["lib/table.py"]).evaluate())
+    return bool(TestSuite("pupil.py", "limit.cases").evaluate())
 
 
 def test_accepted_proposals_stop_the_wrong_programs_that_passed(folder, capsys):
-    slips = [("> limit", ">= limit"), ("range(columns)", "range(rows)"), ("read(rows)", "read(rows)[:2]")]
+    slips = [
+        ("> limit", ">= limit"),
+        ("range(columns)", "range(rows)"),
+        ("in range(rows)", "in range(rows)[:2]"),
+    ]
     wrong = [SOLUTION.replace(*slip) for slip in slips]
     assert all(map(passes, wrong))
     Path("limit.proposed.cases").write_text("my own notes")

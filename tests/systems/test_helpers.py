@@ -21,12 +21,14 @@ def folder(tmp_path, monkeypatch):
     Path("copies/Ana/tools.py").write_text(FAKE)
 
 
-def test_in_a_test():
+def test_in_a_test_and_in_an_audit(capsys):
     Path("tools.py").write_text(HELPER)
     Path("spread.cases").write_text("case=\ninput=4 -1 7\noutput=8\n")
     command = ["test", "copies/Ana/spread.py", "--cases", "spread.cases"]
     assert main(command) == 1
     assert main([*command, "--helper", "tools.py"]) == 0
+    assert main(["audit", *command[1:], "--helper", "tools.py", "--lang", "en"]) == 1
+    assert "wrong, and yet pass" in capsys.readouterr().out
 
 
 def test_in_a_course(tmp_path, monkeypatch):
