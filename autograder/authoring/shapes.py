@@ -158,6 +158,9 @@ def _next_blocks(shape: Shape, readings: Sequence[_Reading]) -> Iterator[tuple[B
     products = [(Size(pair), 1.2) for pair in itertools.combinations_with_replacement(known, 2)]
     fewer = [(Size((field,), plus=-1), 1.5) for field in known]
     starts = [(Block(rows, None), price) for rows, price in [(ONE, 0.0), *plain, *products, *fewer]]
+    if (side := max(len(each.lines[each.at]) for each in readings if each.at < len(each.lines))) > 2:
+        # A square table whose size the statement gives.
+        starts.append((Block(Size(times=side), None), 0.9))
     if all(block.rows for block in shape):
         starts += [(Block(None, None, leaves), UNEXPLAINED) for leaves in range(3)]
     used = {field for block in shape for field in block.sizes}

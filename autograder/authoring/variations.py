@@ -16,6 +16,7 @@ CELLS, WORDS = -1, -2
 WHITE = 255
 # Sizes grow by this much past those of the cases, so long as a person can still read the input.
 GROWTH, READABLE = 2, 8
+LONG_LINE = 5
 TRIES = 40
 STYLES = ("any", "any", "any", "few", "bounds", "near", "seen", "same", "echo", "band")
 
@@ -55,12 +56,19 @@ class Variations:
     def __init__(self, shape: Shape, cases: Sequence[ProgramCase], landmarks: Sequence[float] = ()) -> None:
         self.shape, self.landmarks = shape, landmarks
         cuts = [(case, cut(shape, lines_of(case.input))) for case in cases]
+        self.sizes = {field for block in shape for field in block.sizes}
+        self._lists = {
+            rank
+            for rank in range(len(shape))
+            if self._is_list(
+                rank, [word for _, blocks in cuts if blocks for line in blocks[rank] for word in line]
+            )
+        }
         self.examples = [(case, blocks, self.values(blocks)) for case, blocks in cuts if blocks]
         self.seen: dict[Field, list[str]] = defaultdict(list)
         for _, _, values in self.examples:
             for field, words in values.items():
                 self.seen[field] += words
-        self.sizes = {field for block in shape for field in block.sizes}
         self.scalars = [field for field in self.seen if shape[field[0]].rows == ONE and field[1] >= 0]
         self.ranges = {field: self._range(field) for field in self.seen if self._is_numeric(field)}
         self.relations = list(self._relations())
@@ -83,7 +91,7 @@ class Variations:
     def fields(self, rank: int, line: Line) -> list[Field]:
         """The field of each word of a line."""
         width = self.shape[rank].width
-        if width is None:
+        if width is None or rank in self._lists:
             return [(rank, CELLS if NUMBER.fullmatch(word) else WORDS) for word in line]
         # The columns that are apart from a row of cells come first, unless a label ends the line.
         apart = range(width.plus if width.fields else len(line))
@@ -137,6 +145,15 @@ class Variations:
                         has[f"{name} {place}"] = True
             found |= {(trait, field) for trait, is_there in has.items() if is_there}
         return found
+
+    def _is_list(self, rank: int, words: Sequence[str]) -> bool:
+        """Whether a block of fixed width holds numbers of one kind, and not a setting in each column."""
+        rows, width = self.shape[rank].rows, self.shape[rank].width
+        if not (rows and width) or width.fields or any(size[0] == rank for size in self.sizes):
+            return False
+        is_square = rows == width != ONE
+        is_long = width.times >= LONG_LINE and len({"." in word for word in words}) == 1
+        return (is_square or is_long) and all(map(NUMBER.fullmatch, words))
 
     def _is_numeric(self, field: Field) -> bool:
         words = self.seen[field]
@@ -226,7 +243,8 @@ class Variations:
 
     def _is_sorted(self, field: Field) -> bool:
         """A list that is always in order may have to be. A table is so because it was easy to type."""
-        is_list = len(self.shape[field[0]].sizes) < 2 and field not in self.scalars
+        block = self.shape[field[0]]
+        is_list = len(block.sizes) < 2 and block.rows != block.width and field not in self.scalars
         is_telling = len(self.seen[field]) - len(self.examples) >= 6 and len(set(self.seen[field])) > 2
         return is_list and is_telling and self.always(lambda words: words == sorted(words, key=float), field)
 

@@ -25,9 +25,7 @@ SURE_DIGITS = 6
 def recites(judged: Judged, code: str, run: Callable[[Sequence[ProgramCase]], Sequence[Outcome]]) -> bool:
     """Whether the program holds the cases that it passes, and has nothing new to say on other inputs."""
     passed, written = _passed(judged), _numbers(COMMENT.sub("", code))
-    held = [
-        case for case in passed if _holds(written, case.input, 2) or _holds(written, expected_of(case), 2)
-    ]
+    held = [case for case in passed if _is_held(case, written)]
     answers = {_words(expected_of(case)) for case in passed}
     is_telling = sum(_digits(" ".join(answer)) >= TELLING_DIGITS for answer in answers) >= 2
     # Words are few, and any program holds them. The numbers of an answer may be kept in any form.
@@ -92,6 +90,12 @@ def _numbers(text: str) -> str:
 
 def _digits(text: str) -> int:
     return sum(map(str.isdigit, text))
+
+
+def _is_held(case: ProgramCase, written: str) -> bool:
+    output = expected_of(case)
+    digits = 0 if len(_numbers(output).split()) >= TELLING_DIGITS else 2
+    return _holds(written, case.input, 2) or _holds(written, output, digits)
 
 
 def _holds(written: str, text: str, digits: int) -> bool:

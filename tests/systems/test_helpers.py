@@ -23,7 +23,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_in_a_test_and_in_an_audit(capsys):
     Path("tools.py").write_text(HELPER)
-    Path("spread.cases").write_text("case=\ninput=4 -1 7\noutput=8\n")
+    Path("spread.cases").write_text("case=\ninput=4 -1 7 2 5\noutput=8\n")
     command = ["test", "copies/Ana/spread.py", "--cases", "spread.cases"]
     assert main(command) == 1
     assert main([*command, "--helper", "tools.py"]) == 0
