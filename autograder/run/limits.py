@@ -22,6 +22,8 @@ BLIND_STRETCH = 10
 # Windows and macOS do not tell how long a process waited for a core. Pyodide has no clock but the wall's.
 COUNTS_PROCESSOR_TIME = sys.platform not in ("linux", "emscripten")
 TICK_SECONDS = 0.005
+# Python notices a time-out between two of its own steps. Past this margin it is stuck inside one.
+STUCK_SECONDS = 0.5
 # Under Pyodide, reading the clock is a call into JavaScript, too slow to make at every line.
 EVENTS_PER_CHECK = 101
 # Shares of the time limit: for a case once the code has looped; for all the rest once it loops twice running.
@@ -144,6 +146,13 @@ def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None
             raise interrupt()
         return check
 
+    def on_tick(_: int, frame: FrameType | None) -> None:
+        # Under load, the timer that ends a stuck process runs ahead of the watch. This one is not stuck.
+        is_armed = use_timer and signal.getitimer(signal.ITIMER_PROF)[0] > 0
+        if is_armed and not watch.is_past(seconds):
+            signal.setitimer(signal.ITIMER_PROF, max(0, seconds - watch.elapsed()) + STUCK_SECONDS)
+        check(frame)
+
     def check_now_and_then(frame: FrameType, event: str, _: object) -> Any:
         nonlocal events
         if event == "call":
@@ -166,7 +175,7 @@ def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None
     use_timer = has_timer()
     use_signal = use_timer or ticks_by_itself
     if use_signal:
-        previous_handler = signal.signal(SIGALRM, lambda _, frame: check(frame))
+        previous_handler = signal.signal(SIGALRM, on_tick)
     else:
         sys.settrace(check_now_and_then)
     if use_timer:

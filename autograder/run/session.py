@@ -29,6 +29,7 @@ from autograder import values
 from autograder.model import MEMORY, Crash, Limits, Outcome
 from autograder.run.execute import FileStreams, OwnCode, execute, remember_source
 from autograder.run.functions import call_function, functions_used
+from autograder.run.limits import STUCK_SECONDS
 from autograder.run.plan import (
     CallFunction,
     CollectFiles,
@@ -40,8 +41,6 @@ from autograder.run.plan import (
 )
 from autograder.run.scripts import Script
 
-# Python notices a time-out between two of its own steps. Past this margin it is stuck inside one.
-STUCK_SECONDS = 0.5
 MAX_COLLECTED_BYTES = 2**20 + 1
 
 

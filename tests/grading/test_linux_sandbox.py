@@ -10,8 +10,10 @@ from pathlib import Path
 import numpy
 import pytest
 
-from autograder.model import CannotGrade
+from autograder.model import CannotGrade, Limits
 from autograder.run import sandbox
+from autograder.run.kernel import Kernel
+from autograder.run.plan import CallFunction, RunCell
 from autograder.run.readable import portable_files, readable_paths
 from tests.grading.sandboxes import run
 
@@ -78,7 +80,7 @@ def test_where_another_supervisor_is_in_place_nothing_is_loosened(secret):
     code = f"""
         from contextlib import closing
         from seccompy import Filter, FilterFlag
-        from autograder.model import CannotGrade
+        from autograder.model import CannotGrade, Limits
         from autograder.run.plan import Plan, RunCommand, RunScript
         from autograder.run.sandbox import Sandbox, confining
         listener = Filter(flags=FilterFlag.NEW_LISTENER).load()
@@ -144,3 +146,16 @@ def test_where_landlock_denies_the_libraries_webassembly_takes_over(monkeypatch)
 def test_where_landlock_holds_nothing_back_webassembly_takes_over(monkeypatch):
     monkeypatch.setattr(sandbox, "readable_paths", lambda *_: ["/"])
     assert sandbox.confining(("autograder",)).fault == "it let a private file be read"
+
+
+def test_a_loop_costs_its_own_case_though_the_stuck_timer_runs_ahead(confined):
+    # A busy machine charges a process for more than it ran. Here the watch is slowed instead.
+    code = """if True:
+        from autograder.run.limits import Stopwatch
+        elapsed = Stopwatch.elapsed
+        Stopwatch.elapsed = lambda watch: elapsed(watch) / 10
+    """
+    answer = RunCell("def count(n):\n    while n: pass\n    return n")
+    call = CallFunction("count", [[1], [0]], {}, {}, limits=Limits(0.1))
+    result = Kernel(confined, {}, []).run([RunCell(code), answer, call])[-1]
+    assert [outcome.status for outcome in result.outcomes] == ["timeout", "finished"]

@@ -18,10 +18,10 @@ from autograder.model import CannotGrade, Outcome
 from autograder.run import child, downloads
 from autograder.run.execute import Streams
 from autograder.run.languages import PYTHON, language_of
+from autograder.run.limits import STUCK_SECONDS
 from autograder.run.plan import Event, Files, Plan, RunCommand, Runner
 from autograder.run.programs import LIGHT_LIBRARIES
 from autograder.run.runners import SETTINGS, read_events
-from autograder.run.session import STUCK_SECONDS
 from autograder.run.wasm.lacks import lack_of_call, lack_of_crash
 
 # It gives up the right to read once Python has started. A list of paths could hold none with a comma.
