@@ -111,7 +111,7 @@ def _try_right(bench: Bench, path: Path, result: Audit) -> None:
     for label, report in reports.items():
         if failed := next((case for case in report.cases if case.verdict != "passed"), None):
             why = failed.outcome.detail or failed.verdict
-            result.holes.append(f"right solution « {label} » fails « {failed.name} » ({why})")
+            result.holes.append(f"right solution “{label}” fails “{failed.name}” ({why})")
     result.counts.append(f"{sum(map(bool, reports.values()))}/{len(reports)}")
 
 
@@ -120,7 +120,7 @@ def _compare_right(search: Search, result: Audit) -> None:
     for label, candidate in search.bench.right.items():
         if found := next((found for found in search.wide()[::3] if candidate.fails(found.case)), None):
             result.holes.append(
-                f"right solution « {label} » and the solution disagree on {found.text[:200]!r}: "
+                f"right solution “{label}” and the solution disagree on {found.text[:200]!r}: "
                 "one of them is wrong, or `fair` should refuse this input"
             )
 
@@ -143,7 +143,7 @@ def _try_mistakes(bench: Bench, casebook: Casebook, result: Audit) -> None:
     for label, (rule, mistake) in bench.exercise.mistakes.items():
         report = report_of(judge(casebook, map(bench.wrong[label].run, casebook.cases)))
         if report.all_passed:
-            result.holes.append(f"mistake {label} passes. Nothing checks that « {rule.title} »")
+            result.holes.append(f"mistake {label} passes. Nothing checks that “{rule.title}”")
             continue
         caught += 1
         scores[label] = report.score

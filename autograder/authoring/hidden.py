@@ -89,7 +89,7 @@ def _twin(case: Case, fields: dict[str, Any] | None) -> Case:
 
 def draw_twins(bench: Bench, visible: Casebook, seed: str) -> list[Found | None]:
     if failed := next(filter(bench.solution.fails, visible.cases), None):
-        raise bench.fault(f"the solution fails the case « {failed.name} ». Run `autograder build`.")
+        raise bench.fault(f"the solution fails the case “{failed.name}”. Run `autograder build`.")
     search = Search(bench, f"hidden/{seed}")
     search.found = [Found(None, case) for case in visible.cases]
     twins: list[Found | None] = []

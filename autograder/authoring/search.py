@@ -115,7 +115,7 @@ class Search:
         for rank, (title, drawn) in enumerate(self.exercise.examples.items(), 1):
             case = self.bench.case(drawn, title)
             if not (self.bench.allows(drawn) and self.bench.all_right_pass(case)):
-                raise self.bench.fault(f"the example « {title} » is unfair, or fails a right solution")
+                raise self.bench.fault(f"the example “{title}” is unfair, or fails a right solution")
             self.found.append(Found(drawn, case, id=f"example-{rank}"))
         for rule in self.exercise.rules:
             if not rule.minor:
@@ -123,9 +123,7 @@ class Search:
         for sample in self.exercise.samples:
             found = next(filter(self.is_usable, self.draws(sample.id, sample.size, 300)), None)
             if found is None:
-                raise self.bench.fault(
-                    f"no input drawn for « {sample.title} » is fair to every right solution"
-                )
+                raise self.bench.fault(f"no input drawn for “{sample.title}” is fair to every right solution")
             self._keep(replace(found, isolates=bool(sample.step)), sample.id, sample.title, sample.step)
         for rule in self.exercise.rules:
             if rule.minor:
@@ -178,7 +176,7 @@ class Search:
         if not contenders:
             raise self.bench.fault(
                 f"no fair input exposes the mistake {min(left)}. Is it really wrong, and are the right "
-                f"solutions right? If such inputs are rare, give the rule « {rule.title} » its own draw."
+                f"solutions right? If such inputs are rare, give the rule “{rule.title}” its own draw."
             )
         # A case that also fails for a reason from another step misleads more than for one from its own.
         weights = {

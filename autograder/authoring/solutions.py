@@ -36,7 +36,7 @@ def solution_fault(assignment: Assignment, test: Test, runner: Runner) -> str:
         return ""
     crash = failed[0].outcome.crash
     cause = f"{crash.kind}: {crash.message}" if crash else failed[0].outcome.detail or failed[0].verdict
-    names = ", ".join(f"« {case.name} »" for case in failed[:5])
+    names = ", ".join(f"“{case.name}”" for case in failed[:5])
     return (
         f"{assignment.place(test.answer)}: the solution fails {len(failed)} of the {len(judged.cases)} "
         f"cases of {Path(judged.casebook.origin).name}: {names} ({cause}). Mend the solution or the cases."

@@ -48,10 +48,10 @@ def stage_files(course: Course, assignment: Assignment) -> dict[str, str]:
     from autograder.authoring.release import released_cells
 
     root, stage = course.root, assignment.stage
-    originals = {f"{stage}{say('capytale.assignment')}.ipynb": released_cells(root, stage)}
+    originals = {say("site.assignment-file", name=stage): released_cells(root, stage)}
     _check_packages(root, stage, _imports(originals))
     if stage in course.lessons:
-        name, lesson = f"{stage}{say('capytale.lesson')}.ipynb", course.lesson(stage)
+        name, lesson = say("site.lesson-file", name=stage), course.lesson(stage)
         downloaded = _PACKAGES & {module.partition(".")[0] for module in _imports({name: lesson.cells})}
         originals = {name: with_computed_cells(course, lesson, downloaded).cells, **originals}
     files = bundle.library(root, [in_browser.__name__, "autograder.suite", *_imports(originals)])

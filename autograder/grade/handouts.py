@@ -49,8 +49,12 @@ class Handouts:
 
     def has_file(self, stem: str) -> bool:
         """Whether a student's folder has a file of this very name."""
-        ends = ["", *in_every_language("capytale.lesson"), *in_every_language("capytale.assignment")]
-        notebooks = {"00_sommaire", *(stage + end for stage in self.stages for end in ends)}
+        kinds = ("site.contents-file", "site.lesson-file", "site.assignment-file")
+        names = [
+            "{name}",
+            *(name.removesuffix(".ipynb") for kind in kinds for name in in_every_language(kind)),
+        ]
+        notebooks = {name.format(name=stage) for stage in self.stages for name in names}
         return stem in notebooks or _name_words(stem) in map(_name_words, self.keywords)
 
     def program(self, stem: str) -> str:

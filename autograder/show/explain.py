@@ -78,7 +78,7 @@ def explanation(
 
 
 def _precise(error: SyntaxError, cell: str) -> SyntaxError:
-    """IPython says only « incomplete input » of a cell that ends too soon. Python's parser says why."""
+    """IPython says only “incomplete input” of a cell that ends too soon. Python's parser says why."""
     try:
         if error.msg == "incomplete input":
             ast.parse(as_python(cell))
