@@ -61,7 +61,7 @@ def test_the_first_releases_cases_are_known_as_built_until_edited(root, tmp_path
 def test_no_command_is_silent_on_a_solution_that_fails_its_cases(tmp_path, capsys):
     write_course(tmp_path, "twice", "print(2 + int(input()))")
     (tmp_path / "casos/twice.cases").write_text(OWN)
-    message = "the solution fails 2 of the 2 cases of twice.cases: « three », « zero »"
+    message = "the solution fails 2 of the 2 cases of twice.cases: “three”, “zero”"
     for code, *command in [
         (2, "build"),
         (1, "audit"),

@@ -125,7 +125,7 @@ def test_only_final_marks_are_filled_in_and_the_rest_is_explained(tmp_path):
     assert [row["Note"] for row in filled] == [f"{automatic * 5:.0f},00", "", "", "0,00", ""]
     assert "en attente" in filled[1]["Feedback par commentaires"]
     assert "tronqué" in filled[2]["Feedback par commentaires"]
-    assert "written answers wait for your mark: Élève 02" in run.stdout
+    assert "des réponses restent à corriger : Élève 02" in run.stdout
 
 
 @pytest.mark.parametrize(("language", "mark"), [("en", "33.33"), ("fr", "33,33"), ("pt", "33,33")])
@@ -203,7 +203,7 @@ def without(column):
         (saved(table([])), "no participant"),
         (saved(table(["Élève 01"])).replace(b'"100,00"', b"cent"), "line 2: Note maximale is 'cent'"),
         (saved(table(["Élève 01"])).replace(b"Participant101", b"101"), "line 2: '101'"),
-        (saved(table(["Élève 01"])).replace(b"101", b"901"), "same one"),
+        (saved(table(["Élève 01"])).replace(b"101", b"901"), "le même devoir"),
     ],
 )
 def test_a_sheet_that_cannot_serve_is_refused_with_the_cause(fill, data, cause):
