@@ -8,6 +8,7 @@ profile, and warm the same profile started again. Both come from one plain stati
 """
 
 import argparse
+import hashlib
 import json
 import shutil
 import statistics
@@ -57,6 +58,7 @@ def build_bare(site: Path) -> None:
             "name": name,
             "version": pin.partition("==")[2],
             "file_name": wheel.name,
+            "sha256": hashlib.sha256(wheel.read_bytes()).hexdigest(),
             "install_dir": "site",
             "package_type": "package",
             "imports": [],

@@ -111,7 +111,6 @@ def _export_site(course: Course, names: str | None, out: Path) -> None:
     from autograder.export.site.material import chosen_stages
 
     stages = chosen_stages(course, names)
-    print("Running the lessons and building the site. It takes about a minute.", flush=True)
     export_site(course, stages, out)
     print(f"wrote {out}, with {', '.join(stages)}\nTo open it: autograder serve {shlex.quote(str(out))}")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from playwright.sync_api import Page
+from playwright.sync_api import Locator, Page
 
 from tests.browser.lab import Lab
 
@@ -57,9 +57,20 @@ class Site(Lab):
             f"(id) => {cells}.find((cell) => cell.id === id).sharedModel.getSource()", cell_id
         )
 
-    def files(self) -> list[str]:
-        listing = "jupyterapp.serviceManager.contents.get('', { content: true })"
-        return sorted(self.page.evaluate(f"async () => (await {listing}).content.map(({{ name }}) => name)"))
+    def wait_for(self, name: str) -> None:
+        panel = "jupyterapp.shell.currentWidget"
+        is_ready = f"{panel}.context.isReady && {panel}.isRevealed && {panel}.sessionContext.isReady"
+        self.page.wait_for_function(f"(name) => {panel}?.context?.path === name && {is_ready}", arg=name)
+
+    def start(self, cell_id: str, text: str) -> Locator:
+        """Retype a cell and run it, without waiting for its end."""
+        self._wait_for_kernel()
+        self.retype(cell_id, text)
+        self.page.keyboard.press("Control+Enter")
+        return self.cell(cell_id).locator(".jp-OutputArea")
+
+    def stop(self) -> None:
+        self.page.locator('[data-command="notebook:interrupt-kernel"]:visible').click()
 
     def fill(self, sources: dict[str, str]) -> None:
         """Put these texts in the open notebook's cells, by id."""

@@ -89,7 +89,11 @@ def export_site(course: Course, stages: Sequence[str], out: Path) -> None:
     _check_destination(course, out)
     with tempfile.TemporaryDirectory(prefix="autograder-") as scratch:
         site = Path(scratch, "site")
-        files = _course_files(Material(course, stages))
+        material = Material(course, stages)
+        for stage, libraries in material.lacking(AVAILABLE).items():
+            print(f"Warning: {stage} imports {', '.join(libraries)}, which the site lacks.", file=sys.stderr)
+        print("Running the lessons and building the site. It can take a minute or two.", flush=True)
+        files = _course_files(material)
         build_jupyterlite(site, [WEB, *downloads.wheels(*WIDGETS)])
         _configure(site)
         for name, content in (files | python_files() | _translations() | {".nojekyll": b""}).items():
@@ -103,16 +107,17 @@ def _check_destination(course: Course, out: Path) -> None:
         raise CannotGrade(f"{out} holds the course's solutions, and would publish them: choose another --out")
     if out.exists() and not out.is_dir():
         raise CannotGrade(f"{out} is a file: choose another --out")
+    # Whatever lies there would be replaced, or served with the site.
+    others = [path for path in out.glob("[!.]*") if path.stem.upper() not in ("CNAME", "LICENSE", "README")]
+    if others and not ((out / MANIFEST).is_file() and (out / "jupyter-lite.json").is_file()):
+        raise CannotGrade(f"{others[0]} exists and is not from an export: choose another --out")
 
 
 def _move(site: Path, out: Path) -> None:
-    entries = sorted(site.iterdir(), key=lambda entry: entry.name != MANIFEST)
-    taken = [out / entry.name for entry in entries if (out / entry.name).exists()]
-    if taken and not (out / MANIFEST).is_file():
-        raise CannotGrade(f"{taken[0]} exists and is not from an export: choose another --out")
     try:
         out.mkdir(parents=True, exist_ok=True)
-        for entry in entries:
+        # Its two marks go first, so that an export which is cut short can be run again.
+        for entry in sorted(site.iterdir(), key=lambda entry: entry.suffix != ".json"):
             if (out / entry.name).is_dir():
                 shutil.rmtree(out / entry.name)
             shutil.move(entry, out / entry.name)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -17,6 +18,12 @@ def library_for(code: Sequence[str], whole: Sequence[str], root: Path) -> dict[s
     # A file that no code names may still be read, so it stays.
     left_out = _reached(whole, own) - _reached(code, own)
     return {name: _without(name, data, left_out) for name, data in files.items() if name not in left_out}
+
+
+def libraries_of(code: Sequence[str], root: Path) -> set[str]:
+    """What these cells import, themselves or through the course's modules, that Python does not come with."""
+    found = bundle.closure(root, _imports(code), lazy=False)
+    return {name for name, file in found.items() if "." not in name and not file} - sys.stdlib_module_names
 
 
 def leading_to(library: str, files: Mapping[str, bytes]) -> list[str]:
@@ -61,7 +68,9 @@ def _reached(code: Sequence[str], files: Mapping[str, bytes]) -> set[str]:
     pending = [(text, True) for text in code]
     while pending:
         text, is_python = pending.pop()
-        quoted = set(re.findall(r"[\"'/]([\w-]+)(?:\.\w+)?[\"']", text))
+        # A docstring's examples do not count.
+        plain = re.sub(r'(?s)""".*?"""', "", text)
+        quoted = set(re.findall(r"[\"'/]([\w-]+)(?:\.\w+)?[\"']", plain))
         found = {name for name in files if not name.endswith(".py") and PurePosixPath(name).stem in quoted}
         for module in _imports([text]) if is_python else ():
             parts = module.split(".")

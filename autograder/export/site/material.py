@@ -2,22 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from autograder.authoring.release import release_files
+from autograder.authoring.release import TESTED, release_files
 from autograder.casebook import FOLDER, canonical_name, case_files
 from autograder.course import Course
-from autograder.export.site.library import library_for
+from autograder.export.site.library import libraries_of, library_for
 from autograder.messages import course_language, say, speaking
 from autograder.model import CannotGrade
 from autograder.notebook import Cell, Notebook, as_python, read_notebook
 
 LINK = re.compile(r"\[(?P<text>[^\]]*)\]\((?P<target>[^():#]+\.ipynb)(?P<anchor>#[^()]*)?\)")
-TESTED = re.compile(r"TestSuite\(\s*[\"']?(\w+)")
 KERNEL = "autograder.export.site.kernel"
 
 
@@ -113,11 +112,24 @@ class Material:
         files |= {name.split("/", 2)[2]: data for name, data in self._released.items() if name not in origins}
         for stage in self.stages:
             suites = (test.suite for test in self.course.assignments[stage].tests if test.suite)
+            # Cases that a test gives by their path.
             for path in (Path(suite.casebook.origin) for suite in suites if not suite.is_generated):
                 if path.is_relative_to(root) and not path.is_relative_to(root / "source"):
                     pair = {path, path.with_suffix(".json")}
                     files |= {_within(file, root): file.read_bytes() for file in pair if file.is_file()}
         return files
+
+    def lacking(self, available: Collection[str]) -> dict[str, list[str]]:
+        """By stage, the libraries outside `available` that an assignment imports."""
+        beside = {PurePosixPath(name).stem for name in self._released}
+        lacking = {}
+        for stage in self.stages:
+            master = self.course.assignments[stage].master
+            written = {Path(cell.written_file).stem for cell in master.cells}
+            needed = libraries_of(_code_of([master]), self.course.root)
+            if missing := needed - {*available, *beside, *written}:
+                lacking[stage] = sorted(missing)
+        return lacking
 
     def library(self, pages: Sequence[Page]) -> dict[str, bytes]:
         """The modules that these pages import, their data and the cases, by their path in site-packages."""

@@ -8,6 +8,7 @@ const CONTENTS_START_MS = 5000;
 
 export async function plugin(shared) {
   const root = new URL("../../", import.meta.url);
+  const isLinkToAFile = new URLSearchParams(location.search).has("path");
   const [response, services, { PyodideKernel }, { IDocumentManager }, { Notification }, { Widget }] = await Promise.all([
     // Whatever the server lets browsers keep, a site that was published again is seen at once.
     fetch(new URL("course.json", root), { cache: "no-cache" }),
@@ -55,7 +56,7 @@ export async function plugin(shared) {
     await folder.lay().catch((error) => bar.tell(say("site.not-loaded", { cause: error.message })));
     app.restored.then(() => {
       shownAt = performance.now();
-      if (folder.open().length === 0) folder.show(course.contents);
+      if (!isLinkToAFile && folder.open().length === 0) folder.show(course.contents);
       app.commands.execute("filebrowser:refresh");
       bar.follow();
     });

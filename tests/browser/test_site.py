@@ -1,0 +1,314 @@
+"""The exported site, from a sub-folder of a plain static server, on plain http, with no other host in reach."""
+
+import contextlib
+import json
+import re
+import shutil
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+import zipfile
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from autograder.authoring.exercises import Exercises
+from autograder.course import Course
+from autograder.course.assignment import Role
+from tests.browser.site import HOST, ONLY_THE_CLASSROOM, Site, static_server
+from tests.export.small_course import ANSWER, small_course
+from tests.grading.copies import ROOT, grade, new_course
+
+pytestmark = pytest.mark.xdist_group("site")
+
+COURSE = Course(ROOT)
+COMMAND = [sys.executable, "-m", "autograder"]
+# Judges each {"name", "file", "code"} of VARIANTS, and prints what a student would be told.
+JUDGE = """
+import json
+from autograder import TestSuite
+def judged(variant):
+    names = dict(globals())
+    if variant["file"]:
+        with open(variant["file"], "w", encoding="utf-8") as file:
+            file.write(variant["code"])
+    else:
+        exec(variant["code"], names)
+    report = TestSuite(variant["file"] or names[variant["name"]]).evaluate().to_json()
+    return [[case["verdict"] for case in report["cases"]], report["diagnosis"], report["share"]]
+print(json.dumps({variant["label"]: judged(variant) for variant in VARIANTS}))
+"""
+
+
+def export(course, out, *options):
+    subprocess.run([*COMMAND, "export", "site", "--out", out, *options], cwd=course, check=True)
+
+
+def solved(stage):
+    slots = COURSE.assignment(stage).having(Role.CODE, Role.PROGRAM)
+    headers = {slot: slot.master.source.removesuffix(slot.master.body) for slot in slots}
+    return {slot.master.id: headers[slot] + slot.solution for slot in slots}
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    with static_server(folder) as port:
+        yield folder, f"http://{HOST}:{port}"
+
+
+@pytest.fixture(scope="module")
+def voisins(served):
+    folder, address = served
+    export(ROOT, folder / "nsi" / "voisins")
+    return f"{address}/nsi/voisins/"
+
+
+@pytest.fixture(scope="module")
+def chromium(browser):
+    started = browser.browser_type.launch(executable_path=shutil.which("chromium"), args=[ONLY_THE_CLASSROOM])
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def machine(chromium):
+    """Each call gives a page in a browser that has stored nothing."""
+    outside = []
+
+    def note(request):
+        address = urlsplit(request.url)
+        if address.scheme in ("http", "https") and address.hostname not in (HOST, "127.0.0.1"):
+            outside.append(request.url)
+
+    with contextlib.ExitStack() as stack:
+
+        def machine():
+            context = stack.enter_context(chromium.new_context(viewport={"width": 1280, "height": 900}))
+            context.set_default_timeout(90_000)
+            context.on("request", note)
+            return context.new_page()
+
+        yield machine
+    assert outside == []
+
+
+def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path):
+    site = Site(machine(), voisins)
+    page = site.page
+    assert site.first_tab == "00_sommaire.ipynb"
+    assert not page.evaluate("isSecureContext || crossOriginIsolated || 'serviceWorker' in navigator")
+    expect(page.get_by_role("menuitem", name="Fichier")).to_be_visible()
+    page.get_by_role("link", name="devoir 3").click()
+    site.wait_for("03_vote_devoir.ipynb")
+    expect(site.status).to_contain_text("Aucun travail à télécharger")
+    for cell, text in solved("03_vote").items():
+        site.retype(cell, text)
+    expect(site.status).to_contain_text("Pas encore téléchargé\xa0: 03_vote_devoir.ipynb")
+    site.run_all()
+    expect(page.locator(".autograder-summary")).to_contain_text("13 / 13")
+    expect(page.locator(".autograder-summary")).to_contain_text("Cliquez sur «\xa0Télécharger\xa0»")
+
+    site.open("05_pipeline_devoir.ipynb")
+    site.fill(solved("05_pipeline"))
+    site.run_all()
+    expect(page.locator(".autograder-summary")).to_contain_text("14 / 14")
+    simulator = page.locator(".vs-pipeline")
+    verdicts = simulator.locator('[data-panel="student"]')
+    expect(verdicts).to_contain_text("Votre carte est juste")
+    program = COURSE.assignment("05_pipeline").answers["EP07_06"].master.id
+    right = site.text(program)
+    site.run(program, right.replace("[:k]", "[: k + 0 // (k - 3)]"))
+    expect(verdicts).to_contain_text("Votre carte est juste")
+    simulator.get_by_role("radiogroup", name="Nombre de voisins k").get_by_text("3", exact=True).click()
+    expect(verdicts).to_contain_text("ZeroDivisionError")
+    expect(page.locator(".autograder-stale:visible").first).to_contain_text("EP07_06.py")
+    site.run(program, right)
+    expect(verdicts).to_contain_text("Votre carte est juste")
+
+    site.reload()
+    for stage in ("05_pipeline", "03_vote"):
+        site.open(f"{stage}_devoir.ipynb")
+        expect(site.status).to_contain_text(f"{stage}_devoir.ipynb")
+        site.download(tmp_path / stage / "Zoé")
+    expect(site.status).to_contain_text("Aucun travail à télécharger")
+    site.open("00_sommaire.ipynb")
+    site.run_all()
+    expect(page.locator(".voisins-progression")).to_contain_text("13 / 13")
+
+    course = new_course(tmp_path / "course")
+    for stage, points in (("03_vote", 13), ("05_pipeline", 14)):
+        graded = grade(course, stage, tmp_path / stage, "--sandbox", "wasm")
+        assert graded.returncode == 0, graded.stderr
+        [row] = json.loads((course / "results" / stage / "results.json").read_bytes())["students"]
+        assert (row["student"], row["status"], row["score"], row["look"]) == ("Zoé", "graded", points, [])
+
+
+def variants_of(stage, most=2):
+    """Right answers that use NumPy, whose integers have 32 bits in a browser, and some known mistakes."""
+    exercises, variants = Exercises(COURSE), []
+    for name, slot in COURSE.assignment(stage).answers.items():
+        if exercise := exercises.by_name.get(name):
+            wrong = [(label, mistake.code) for label, (_, mistake) in exercise.mistakes.items()][:most]
+            for label, variant in [*exercise.right.items(), *wrong]:
+                code = exercises.code(name, variant, label)
+                if most is None or label not in exercise.right or re.search(r"numpy|np\.", code):
+                    file = slot.master.written_file
+                    variants.append({"label": f"{name} {label}", "name": name, "file": file, "code": code})
+    return variants
+
+
+def judged_here_and_there(site, stage, variants, folder):
+    code = f"VARIANTS = {variants!r}\n{JUDGE}"
+    slots = COURSE.assignment(stage).having(Role.GIVEN, Role.CODE)
+    given = "\n".join(slot.solution for slot in slots if not slot.master.written_file)
+    (folder / "judge.py").write_text(f"{given}\n{code}", "utf-8")
+    here = subprocess.run([sys.executable, "judge.py"], cwd=folder, capture_output=True, check=True).stdout
+    cell = next(iter(solved(stage)))
+    site.fill({cell: code})
+    there = site.run(cell).inner_text()
+    return json.loads(here.splitlines()[-1]), json.loads(there.splitlines()[-1])
+
+
+@pytest.mark.parametrize("stage", COURSE.assignments)
+def test_a_stage_runs_and_judges_as_on_a_computer(voisins, machine, stage, tmp_path):
+    site = Site(machine(), f"{voisins}lab/index.html?path={stage}_cours.ipynb")
+    assert site.first_tab == f"{stage}_cours.ipynb"
+    site.run_all()
+    assert site.errors() == []
+    expect(site.page.locator(".vs").first).to_be_visible()
+    site.open(f"{stage}_devoir.ipynb")
+    site.fill(solved(stage))
+    site.run_all()
+    assert site.errors() == []
+    points = f"{sum(test.points for test in COURSE.assignment(stage).tests):g}"
+    expect(site.page.locator(".autograder-summary")).to_contain_text(f"{points} / {points}.")
+    expect(site.page.locator(".vs-verdict.vs-right").first).to_be_visible()
+    here, there = judged_here_and_there(site, stage, variants_of(stage), tmp_path)
+    assert here and there == here
+
+
+def test_endless_loops_are_stopped_and_errors_explained(voisins, machine):
+    site = Site(machine(), f"{voisins}lab/index.html?path=03_vote_devoir.ipynb")
+    test = COURSE.assignment("03_vote").tests[0]
+    answer, check = test.answer.master.id, test.slot.master.id
+    expect(site.run(check)).to_contain_text(re.compile(r"NameError[\s\S]*vient de la première cellule"))
+    site.run(answer, "from autograder import TestSuite\ndef element_majoritaire(liste):\n  while True: pass")
+    expect(site.run(check)).to_contain_text("Une boucle tourne-t-elle sans fin")
+
+    output = site.start(answer, "gardé = 41\nwhile True: print(gardé)")
+    expect(output).to_contain_text("la suite est masquée")
+    site.stop()
+    expect(output).to_contain_text("Vous avez interrompu cette cellule")
+    expect(site.run(answer, "gardé + 1")).to_contain_text("42")
+
+    output = site.start(answer, "print(input('Nom ? ').upper())")
+    output.locator("input").fill("Zoé")
+    site.page.keyboard.press("Enter")
+    expect(output).to_contain_text("ZOÉ")
+
+    # No signal reaches this loop.
+    stubborn = "print('parti')\nsum(__import__('itertools').repeat(0))"
+    expect(site.start(answer, stubborn)).to_contain_text("parti")
+    site.stop()
+    expect(site.page.get_by_text("Python a redémarré")).to_be_visible()
+    expect(site.start(answer, f"{stubborn} + 1")).to_contain_text("parti")
+    site.reload()
+    assert site.text(answer) == f"{stubborn} + 1"
+
+
+def test_the_site_is_small_and_holds_no_solution(voisins, served):
+    folder = served[0] / "nsi" / "voisins"
+    assert sum(path.stat().st_size for path in folder.rglob("*")) < 60e6
+    with zipfile.ZipFile(folder / "python" / "course.zip") as archive:
+        texts = [archive.read(name).decode(errors="replace") for name in archive.namelist()]
+    for path in folder.glob("files/*.ipynb"):
+        texts += [cell["source"] for cell in json.loads(path.read_bytes())["cells"]]
+    everything = "\n".join(texts)
+    for assignment in COURSE.assignments.values():
+        for slot in assignment.having(Role.CODE, Role.PROGRAM, Role.WRITTEN):
+            assert slot.solution.strip() not in everything, slot.name
+
+
+@pytest.fixture(scope="module")
+def editions(tmp_path_factory):
+    """Two exports of another course: both stages, then the first alone, reworded."""
+    home = tmp_path_factory.mktemp("editions")
+    export(small_course(home / "course"), home / "first")
+    export(small_course(home / "course", "Second edition."), home / "second", "--stages", "1")
+    return home
+
+
+def test_work_survives_a_new_edition_and_moves_to_another_machine(editions, served, machine, tmp_path):
+    folder, address = served
+    for name in ("a", "b"):
+        shutil.copytree(editions / "first", folder / name)
+    site = Site(machine(), f"{address}/a/")
+    page, task = site.page, "1_twice_assignment.ipynb"
+    expect(page.get_by_role("menuitem", name="File")).to_be_visible()
+    page.get_by_role("link", name="Doubling").click()
+    site.wait_for("1_twice_lesson.ipynb")
+    expect(site.run("try")).to_contain_text("TWICE")
+    page.get_by_role("link", name="the task").click()
+    site.wait_for(task)
+    site.retype("double", ANSWER)
+    site.run_all()
+    expect(page.locator(".autograder-report")).to_contain_text("1/1 case")
+    site.open("2_thrice_assignment.ipynb")
+    site.run("triple", "# begun")
+
+    neighbour = Site(page.context.new_page(), f"{address}/b/lab/index.html?path={task}")
+    assert neighbour.text("double") != ANSWER
+    expect(neighbour.status).to_contain_text("No work to download")
+    neighbour.page.close()
+
+    shutil.rmtree(folder / "a")
+    shutil.copytree(editions / "second", folder / "a")
+    site.reload()
+    assert site.text("triple") == "# begun"
+    site.open("1_twice_lesson.ipynb")
+    assert "Second edition" in site.text("title") and site.text("title").endswith("then tripling.")
+    site.open(task)
+    assert site.text("double") == ANSWER and "First edition" in site.text("title")
+    expect(site.status).to_contain_text("has a new version")
+    copy = site.download(tmp_path).rename(tmp_path / "my work (1).ipynb")
+    page.locator("#site-latest").click()
+    site.wait_for("1_twice_assignment_new.ipynb")
+    assert "Second edition" in site.text("title")
+
+    other = Site(machine(), f"{address}/a/lab/index.html?path={task}")
+    other.retype("double", "# someone else's")
+    (tmp_path / "cut.ipynb").write_bytes(copy.read_bytes()[:200])
+    other.take_back(tmp_path / "cut.ipynb")
+    expect(other.status).to_contain_text("cut.ipynb is not a notebook")
+    other.take_back(copy)
+    expect(other.status).to_contain_text("kept in 1_twice_assignment_earlier.ipynb")
+    other.wait_for(task)
+    assert other.text("double") == ANSWER
+    other.run_all()
+    expect(other.page.locator(".autograder-report")).to_contain_text("1/1 case")
+    other.open("1_twice_assignment_earlier.ipynb")
+    assert other.text("double") == "# someone else's"
+
+
+def test_a_new_export_leaves_nothing_of_the_last_and_is_served(editions, machine, tmp_path):
+    out = shutil.copytree(editions / "first", tmp_path / "site")
+    (out / ".git").mkdir()
+    (out / ".git" / "config").write_text("the teacher's own")
+    export(editions / "course", out, "--stages", "1_twice")
+    assert not list(out.rglob("*thrice*")) and (out / ".git" / "config").exists()
+    with subprocess.Popen(
+        [*COMMAND, "serve", out, "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            address = server.stdout.readline().strip()
+            assert address.startswith("http://127.0.0.1:")
+            site = Site(machine(), f"{address}lab/index.html?path=1_twice_lesson.ipynb")
+            expect(site.run("try")).to_contain_text("TWICE")
+            for hidden in (".git/config", "files/"):
+                with pytest.raises(urllib.error.HTTPError, match="404"):
+                    urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address + hidden)
+        finally:
+            server.terminate()
