@@ -1,4 +1,4 @@
-"""The exported site, from a sub-folder of a plain static server, on plain http, with no other host in reach."""
+"""The exported site, from a sub-folder of a static server, on plain http, with no other host in reach."""
 
 import contextlib
 import json
@@ -122,7 +122,7 @@ def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path
     right = site.text(program)
     site.run(program, right.replace("[:k]", "[: k + 0 // (k - 3)]"))
     expect(verdicts).to_contain_text("Votre carte est juste")
-    simulator.get_by_role("radiogroup", name="Nombre de voisins k").get_by_text("3", exact=True).click()
+    simulator.get_by_role("radiogroup", name="Nombre de voisins k").get_by_label("3").check()
     expect(verdicts).to_contain_text("ZeroDivisionError")
     expect(page.locator(".autograder-stale:visible").first).to_contain_text("EP07_06.py")
     site.run(program, right)
