@@ -38,7 +38,7 @@ ROUNDS = (80, 220)
 BEYOND = 100
 MOST_CASES, MOST_BEYOND = 12, 4
 # More than this many are proposed only if the mutants demand it. Some are kept for broad inputs.
-FEW_CASES, RICH_CASES = 6, 1
+FEW_CASES, RICH_CASES = 7, 2
 # So many inputs are sifted for rare ones, and so many are kept of each kind.
 SIFTED, OF_EACH = 2500, 6
 LONGEST_INPUT = 1500
@@ -153,6 +153,8 @@ class Search:
         if len(self._own) == len(self._cases):
             barely = [mutant for mutant, failed in tried.items() if len(failed) == 1]
             wishes = [*self._stopped(barely, pool[: ROUNDS[0]], holes).values(), *self._lacking(pool, model)]
+            # A handful of cases lacks variety, whatever else it has.
+            wishes += [set(range(len(pool)))] if pool and len(self._cases) <= FEW_CASES else []
         chosen = _chosen(pool, list(stopped.values()), wishes)
         holes.wrong = self._first_failures(stopped, chosen)
         left = [mutant for mutant in passing if mutant not in stopped]

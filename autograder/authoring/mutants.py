@@ -301,7 +301,7 @@ def _misplaced(node: object, names: _Names) -> Iterator[list[Any]]:
             if name in names.containers:
                 others = [ast.Name(each) for each in sorted(names.containers - {name})]
             elif isinstance(value, ast.Call) and _called(value) in ("int", "float"):
-                others += _written("abs({x})", "int({x})", x=ast.Name(name))
+                others += _written("int({x})", x=ast.Name(name))
             yield from ([node, _with(node, value=other)] for other in others)
         case ast.For(body=[ast.Assign() as first, *rest]) if rest:
             yield [first, _with(node, body=rest)]

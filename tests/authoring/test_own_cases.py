@@ -61,7 +61,7 @@ def test_accepted_proposals_stop_the_wrong_programs_that_passed(folder, capsys):
     assert Path("limit.proposed.cases").read_text() == "my own notes"
     assert Path("limit.cases").read_bytes() == CASES.encode()
     proposed = read_cases(Path("limit.proposed-2.cases"), "vpl")
-    assert 0 < len(proposed) <= 6 and any("linhas" in case.name for case in proposed)
+    assert 0 < len(proposed) <= 7 and any("linhas" in case.name for case in proposed)
     for case in proposed:
         (rows,), (columns,), _, *table = lines_of(case.input)
         assert [len(row) for row in table] == [int(columns)] * int(rows)
