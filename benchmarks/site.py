@@ -71,7 +71,13 @@ def build_bare(site: Path) -> None:
         "exposeAppInBrowser": True,
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
     }
-    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": ""}
+    blank: dict[str, Any] = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+        "source": "",
+    }
     notebook = {
         "cells": [blank | {"id": "first"}, blank | {"id": "second"}],
         "metadata": {"kernelspec": {"name": "python", "display_name": "Python"}},

@@ -153,9 +153,7 @@ def _computed(course: Course, page: Page) -> Page:
 
 
 def kernel_extension() -> Path:
-    import jupyterlite_pyodide_kernel
-
-    files = distribution(jupyterlite_pyodide_kernel.__name__).files or ()
+    files = distribution("jupyterlite-pyodide-kernel").files or ()
     entry = next(file for file in files if file.match(f"labextensions/{KERNEL_EXTENSION}/package.json"))
     return Path(entry.locate()).resolve().parent
 

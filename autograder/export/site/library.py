@@ -36,7 +36,7 @@ def leading_to(library: str, files: Mapping[str, bytes]) -> list[str]:
     leading = {library}
     while more := {module for module, used in imports.items() if used & leading} - leading:
         leading |= more
-    return sorted(leading)
+    return sorted({module.rpartition(".")[2] for module in leading})
 
 
 def _nodes(code: str) -> list[ast.AST]:

@@ -147,12 +147,12 @@ def as_file(page: Page) -> bytes:
     """The notebook keeps its name inside, to find its place again after a download under another."""
     cells = []
     for index, cell in enumerate(page.notebook.cells):
-        saved = {"cell_type": cell.kind, "id": cell.id or f"cell-{index}", "metadata": cell.metadata}
+        saved: dict[str, object] = {"cell_type": cell.kind, "metadata": cell.metadata}
         if cell.kind == "code":
             saved |= {"execution_count": None, "outputs": []}
         elif cell.attachments:
             saved["attachments"] = cell.attachments
-        cells.append(saved | {"source": cell.source})
+        cells.append(saved | {"id": cell.id or f"cell-{index}", "source": cell.source})
     metadata = {
         "autograder": {"name": page.name},
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},

@@ -62,9 +62,9 @@ export function kernelClass(PyodideKernel, { app, course, root, folder, say, rep
       try {
         // Whatever the cell does to the page, what was typed is in storage first.
         await Promise.all([this.start(), folder.saveTyped()]);
-        const files = await this.unsentFiles();
         // Stopped while Python was starting.
         if (!this.lifeline) return this.failure("KeyboardInterrupt", "KeyboardInterrupt");
+        const files = await this.unsentFiles();
         const wantsNumpy = this.wantsNumpy(content.code);
         this.running = this._remoteKernel.execute(content, { ...this.parent, site: { notebook, files, wantsNumpy, lifeline } });
         const { files: written = {}, advice = [], ...reply } = await this.running;
