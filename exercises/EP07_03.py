@@ -3,7 +3,7 @@
 from fractions import Fraction
 from random import Random
 
-from autograder.authoring import Exercise, Mistake, Part, Rule, Sample, Step
+from autograder.authoring import Exercise, Mistake, Part, Rule, Step
 from exercises.confusion.shared import BY_HAND
 from exercises.shared import alike
 
@@ -38,7 +38,6 @@ def fair(stdin: str) -> bool:
 
 EXERCISE = Exercise(
     name="EP07_03",
-    default_cases=False,
     draw=draw,
     fair=fair,
     steps=[
@@ -113,6 +112,5 @@ for nom, a, b in [("Acuracia", c["11"] + c["00"], c.total()), ("Precisao", c["11
         "nudge": {"{dix_milliemes / 10000:": "{numerateur / denominateur + 1e-9:"},
     },
     examples={"l'exemple de l'énoncé": text(["1 1", "0 1", "0 1", "1 0", "0 0"])},
-    samples=[Sample("davantage d'exemples", size=5), Sample("beaucoup d'exemples")],
     forbidden=BY_HAND,
 )  # fmt: skip

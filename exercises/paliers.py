@@ -46,7 +46,6 @@ def draw_large_k(rng: Random, size: int) -> str:
 
 READING = Exercise(
     name="palier_lire",
-    default_cases=False,
     draw=draw_input,
     steps=[
         Step("settings", "les deux premières lignes", "Écrivez la liste des mots de chacune des deux premières lignes. Quel est l'indice de chaque mot ?"),
@@ -98,7 +97,7 @@ READING = Exercise(
         "4\ngranular 0.9 0.1\ngranular 0.8 0.2\nlistrada 0.1 0.9\nlistrada 0.2 0.8\n"
         "2\ngranular 0.85 0.15\nlistrada 0.15 0.85\n",
     },
-    samples=[Sample("k s'écrit avec deux chiffres", size=2, draw=draw_large_k), Sample("davantage d'exemples", size=6)],
+    samples=[Sample("k s'écrit avec deux chiffres", size=2, draw=draw_large_k)],
     forbidden=OWN_WORK,
 )  # fmt: skip
 
@@ -198,7 +197,6 @@ ACCURACY_LINE = r"(?:acc?ura|exact|precis)"
 
 PRINTING = Exercise(
     name="palier_afficher",
-    default_cases=False,
     draw=draw_results,
     fair=is_not_halfway,
     steps=[
@@ -240,7 +238,6 @@ PRINTING = Exercise(
         "percent format": {f'f"Acuracia: {ACCURACY}"': "'Acuracia: %.4f' % (justes / len(predites))"},
     },
     examples={"l'exemple de l'énoncé": "granular listrada\ngranular granular listrada\ngranular listrada listrada\n"},
-    samples=[Sample("davantage d'exemples", size=6), Sample("beaucoup d'exemples")],
     forbidden=OWN_WORK,
 )  # fmt: skip
 
