@@ -91,167 +91,79 @@ EQUAL_DISTANCES = "À distance égale, quel exemple votre tri place-t-il devant 
 EQUAL_VOTES = "Quelle classe l'énoncé fait-il gagner à égalité de voix ?"
 
 STEPS = [
-    Step(
-        "input",
-        "la lecture",
-        "Affichez ce que vous avez lu : N, k, les exemples, puis les points à classer.",
-        crashes="EOFError|ValueError: (invalid literal|could not convert|too many|not enough)",
-    ),
+    Step("input", "la lecture", "Affichez ce que vous avez lu : N, k, les exemples, puis les points à classer.",
+         crashes="EOFError|ValueError: (invalid literal|could not convert|too many|not enough)"),
     Step("distance", "la distance", "Comparez une de vos distances avec un calcul à la main."),
-    Step(
-        "neighbours",
-        "les voisins",
-        "Affichez les k voisins d'un point, avec leur distance. À distance égale, sont-ils dans l'ordre de "
-        f"lecture ? {STABLE_SORT}",
-    ),
+    Step("neighbours", "les voisins",
+         "Affichez les k voisins d'un point, avec leur distance. À distance égale, sont-ils dans l'ordre de "
+         f"lecture ? {STABLE_SORT}"),
     Step("vote", "le vote", "Comptez à la main les voix des k voisins. Qui gagne en cas d'égalité ?"),
     Step("total", "le total", "Quelles prédictions la dernière ligne doit-elle compter ?"),
     Step("format", "l'affichage", "Comparez votre sortie à l'exemple, caractère par caractère."),
-]
+]  # fmt: skip
 
 RULES = [
-    Rule(
-        "les coordonnées peuvent être décimales",
-        "input",
-        [Mistake("integers", "Une coordonnée est-elle toujours un entier ?", {"float(": "int("})],
-        draw=drawing(unit=2),
-    ),
-    Rule(
-        "la distance est euclidienne",
-        "distance",
-        [
-            Mistake(
-                "manhattan",
-                "Vos voisins sont ceux de la distance de Manhattan. Laquelle l'énoncé demande-t-il ?",
-                {DISTANCE: "abs(x - xe) + abs(y - ye)"},
-            ),
-            Mistake("mixed", MIXED, {"x - xe": "x - y", "y - ye": "xe - ye"}),
-            Mistake("x-only", "Votre distance tient-elle compte de y ?", {DISTANCE: "abs(x - xe)"}),
-        ],
-    ),
-    Rule(
-        "les distances gardent leurs décimales",
-        "distance",
-        [
-            *alike(
-                TRUNCATED,
-                truncated_points={"x - xe": "int(x) - int(xe)", "y - ye": "int(y) - int(ye)"},
-                truncated_gaps={"x - xe": "int(x - xe)", "y - ye": "int(y - ye)"},
-            ),
-            *alike(
-                FALSE_TIES,
-                truncated={DISTANCE: f"int({DISTANCE})"},
-                **{f"{n}_decimals": {DISTANCE: f"round({DISTANCE}, {n})"} for n in range(4)},
-            ),
-        ],
-        draw=survey(3, reach=300, unit=10_000),
-        minor=True,
-    ),
-    Rule(
-        "les k plus proches votent",
-        "neighbours",
-        [
-            Mistake(
-                "one-neighbour", "Seul le plus proche voisin décide. Où utilisez-vous k ?", {"[:k]": "[:1]"}
-            ),
-            Mistake(
-                "one-more",
-                "Un voisin de trop vote. Avec k = 3, quels indices prenez-vous ?",
-                {"[:k]": "[: k + 1]"},
-            ),
-            Mistake("everyone", "Tous les exemples votent. Où utilisez-vous k ?", {"[:k]": ""}),
-            Mistake("unsorted", "Les k premiers exemples lus sont-ils les k plus proches ?", {SORT: "pass"}),
-            Mistake(
-                "farthest",
-                "Vous gardez les plus lointains. Dans quel sens triez-vous ?",
-                {"couple[0])": "couple[0], reverse=True)"},
-            ),
-            Mistake(
-                "stale-table",
-                "Les distances d'un point servent encore au suivant. Quand repartez-vous d'une liste vide ?",
-                {"point, k):": "point, k, table=[]):", "    table = []\n": ""},
-            ),
-        ],
-    ),
-    Rule(
-        "à distance égale, l'exemple lu en premier passe devant",
-        "neighbours",
-        [
-            Mistake("sorted-pairs", EQUAL_DISTANCES, {SORT: "table.sort()"}),
-            Mistake("last-read", EQUAL_DISTANCES, {"in exemples:": "in exemples[::-1]:"}),
-        ],
-        draw=drawing(reach=4, one_query=True),
-    ),
-    Rule(
-        "deux exemples à la même distance restent deux voisins",
-        "neighbours",
-        [
-            *alike(
-                ALREADY_TAKEN,
-                distances_once={SORT: "table = sorted(dict(table[::-1]).items())"},
-                distances_once_strictly={SORT: "table = sorted(dict(table[::-1]).items()); table[k - 1]"},
-                pairs_once={SORT: f"table = list(dict.fromkeys(table)); {SORT}"},
-                examples_once={"in exemples:": "in dict.fromkeys(exemples):"},
-            ),
-            Mistake(
-                "index-of",
-                "Quand deux distances sont égales, quelle position index renvoie-t-il ?",
-                {SORT: "table = [next(c for c in table if c[0] == d) for d, _ in sorted(table)]"},
-            ),
-        ],
-        draw=drawing(reach=4, one_query=True),
-        minor=True,
-    ),
-    Rule(
-        "à égalité de voix, la classe du plus proche voisin gagne",
-        "vote",
-        [
-            Mistake("tie-to-0", f"Vos égalités donnent toujours 0. {EQUAL_VOTES}", {TIED_VOTE: "return 0"}),
-            Mistake("tie-to-1", f"Vos égalités donnent toujours 1. {EQUAL_VOTES}", {TIED_VOTE: "return 1"}),
-            Mistake("first-to-the-top", EQUAL_VOTES, {TIED_VOTE: "return 1 - etiquettes[-1]"}),
-        ],
-        draw=drawing(even=True, one_query=True),
-    ),
-    Rule(
-        "avec un k impair, il n'y a pas d'égalité",
-        "vote",
-        [
-            Mistake(
-                f"floor-half-{label}",
-                "Quand k est impair, peut-il y avoir égalité ? Que vaut alors k // 2 ?",
-                {"etiquettes.count(0) == etiquettes.count(1)": f"etiquettes.count({label}) == k // 2"},
-            )
-            for label in (0, 1)
-        ],
-        minor=True,
-    ),
-    Rule(
-        "le total compte les prédictions égales à 1",
-        "total",
-        [
-            Mistake("zeros", "Comptez-vous les 0, ou les 1 ?", {TOTAL: "total = total + 1 - prediction"}),
-            Mistake(
-                "last-only", "Que devient votre total à chaque nouveau point ?", {TOTAL: "total = prediction"}
-            ),
-            Mistake(
-                "training-labels",
-                "Comptez-vous les étiquettes des exemples, ou vos prédictions ?",
-                {TOTAL: "total = sum(exemple[2] for exemple in exemples)"},
-            ),
-        ],
-    ),
-    Rule(
-        "les classes s'affichent sans virgule",
-        "format",
-        [
-            Mistake(
-                "float-labels",
-                "Vos classes s'affichent comme des flottants. Comment convertissez-vous l'étiquette lue ?",
-                {"print(prediction)": "print(float(prediction))"},
-            )
-        ],
-    ),
-]
+    Rule("les coordonnées peuvent être décimales", "input",
+         [Mistake("integers", "Une coordonnée est-elle toujours un entier ?", {"float(": "int("})], draw=drawing(unit=2)),
+    Rule("la distance est euclidienne", "distance", [
+        Mistake("manhattan", "Vos voisins sont ceux de la distance de Manhattan. Laquelle l'énoncé demande-t-il ?",
+                {DISTANCE: "abs(x - xe) + abs(y - ye)"}),
+        Mistake("mixed", MIXED, {"x - xe": "x - y", "y - ye": "xe - ye"}),
+        Mistake("x-only", "Votre distance tient-elle compte de y ?", {DISTANCE: "abs(x - xe)"}),
+    ]),
+    Rule("les distances gardent leurs décimales", "distance", [
+        *alike(TRUNCATED, truncated_points={"x - xe": "int(x) - int(xe)", "y - ye": "int(y) - int(ye)"},
+               truncated_gaps={"x - xe": "int(x - xe)", "y - ye": "int(y - ye)"}),
+        *alike(FALSE_TIES, truncated={DISTANCE: f"int({DISTANCE})"},
+               **{f"{n}_decimals": {DISTANCE: f"round({DISTANCE}, {n})"} for n in range(4)}),
+    ], draw=survey(3, reach=300, unit=10_000), minor=True),
+    Rule("les k plus proches votent", "neighbours", [
+        Mistake("one-neighbour", "Seul le plus proche voisin décide. Où utilisez-vous k ?", {"[:k]": "[:1]"}),
+        Mistake("one-more", "Un voisin de trop vote. Avec k = 3, quels indices prenez-vous ?", {"[:k]": "[: k + 1]"}),
+        Mistake("everyone", "Tous les exemples votent. Où utilisez-vous k ?", {"[:k]": ""}),
+        Mistake("unsorted", "Les k premiers exemples lus sont-ils les k plus proches ?", {SORT: "pass"}),
+        Mistake("farthest", "Vous gardez les plus lointains. Dans quel sens triez-vous ?",
+                {"couple[0])": "couple[0], reverse=True)"}),
+        Mistake("stale-table", "Les distances d'un point servent encore au suivant. Quand repartez-vous d'une liste vide ?",
+                {"point, k):": "point, k, table=[]):", "    table = []\n": ""}),
+    ]),
+    Rule("à distance égale, l'exemple lu en premier passe devant", "neighbours", [
+        Mistake("sorted-pairs", EQUAL_DISTANCES, {SORT: "table.sort()"}),
+        Mistake("last-read", EQUAL_DISTANCES, {"in exemples:": "in exemples[::-1]:"}),
+    ], draw=drawing(reach=4, one_query=True)),
+    Rule("deux exemples à la même distance restent deux voisins", "neighbours", [
+        *alike(ALREADY_TAKEN, distances_once={SORT: "table = sorted(dict(table[::-1]).items())"},
+               distances_once_strictly={SORT: "table = sorted(dict(table[::-1]).items()); table[k - 1]"},
+               pairs_once={SORT: f"table = list(dict.fromkeys(table)); {SORT}"},
+               examples_once={"in exemples:": "in dict.fromkeys(exemples):"}),
+        Mistake("index-of", "Quand deux distances sont égales, quelle position index renvoie-t-il ?",
+                {SORT: "table = [next(c for c in table if c[0] == d) for d, _ in sorted(table)]"}),
+    ], draw=drawing(reach=4, one_query=True), minor=True),
+    Rule("à égalité de voix, la classe du plus proche voisin gagne", "vote", [
+        Mistake("tie-to-0", f"Vos égalités donnent toujours 0. {EQUAL_VOTES}", {TIED_VOTE: "return 0"}),
+        Mistake("tie-to-1", f"Vos égalités donnent toujours 1. {EQUAL_VOTES}", {TIED_VOTE: "return 1"}),
+        Mistake("first-to-the-top", EQUAL_VOTES, {TIED_VOTE: "return 1 - etiquettes[-1]"}),
+    ], draw=drawing(even=True, one_query=True)),
+    Rule("avec un k impair, il n'y a pas d'égalité", "vote",
+         [
+             Mistake(
+                 f"floor-half-{label}",
+                 "Quand k est impair, peut-il y avoir égalité ? Que vaut alors k // 2 ?",
+                 {"etiquettes.count(0) == etiquettes.count(1)": f"etiquettes.count({label}) == k // 2"},
+             )
+             for label in (0, 1)
+         ], minor=True),
+    Rule("le total compte les prédictions égales à 1", "total", [
+        Mistake("zeros", "Comptez-vous les 0, ou les 1 ?", {TOTAL: "total = total + 1 - prediction"}),
+        Mistake("last-only", "Que devient votre total à chaque nouveau point ?", {TOTAL: "total = prediction"}),
+        Mistake("training-labels", "Comptez-vous les étiquettes des exemples, ou vos prédictions ?",
+                {TOTAL: "total = sum(exemple[2] for exemple in exemples)"}),
+    ]),
+    Rule("les classes s'affichent sans virgule", "format", [
+        Mistake("float-labels", "Vos classes s'affichent comme des flottants. Comment convertissez-vous l'étiquette lue ?",
+                {"print(prediction)": "print(float(prediction))"}),
+    ]),
+]  # fmt: skip
 
 EXERCISE = Exercise(
     name="EP07_01",
@@ -296,13 +208,10 @@ print(*predictions, f"Total classe 1: {predictions.count('1')}", sep="\\n")
         *(Sample(f"de grandes coordonnées, avec k = {k}", draw=survey(k, reach=9999)) for k in (2, 4, 14)),
         # An odd k ties no vote, so only the order of the neighbours is at stake.
         *(
-            Sample(
-                f"beaucoup de distances égales, avec k = {k}",
-                draw=survey(k, reach=1),
-                step="neighbours" if k % 2 else "",
-            )
+            Sample(f"beaucoup de distances égales, avec k = {k}", draw=survey(k, reach=1),
+                   step="neighbours" if k % 2 else "")
             for k in (1, 1, 3, 6, 9)
         ),
     ],
     forbidden=only_given() | {"sklearn": "L'énoncé interdit scikit-learn : écrivez le calcul."},
-)
+)  # fmt: skip

@@ -55,119 +55,59 @@ EXERCISE = Exercise(
     default_cases=False,
     draw=draw,
     steps=[
-        Step(
-            "input",
-            "la lecture",
-            "Affichez ce que vous lisez : obtenez-vous T fenêtres de trois lignes de trois entiers ?",
-            crashes="EOFError|ValueError: invalid literal",
-        ),
+        Step("input", "la lecture",
+             "Affichez ce que vous lisez : obtenez-vous T fenêtres de trois lignes de trois entiers ?",
+             crashes="EOFError|ValueError: invalid literal"),
         patterns.BITS,
         patterns.CODE,
-        Step(
-            "transitions",
-            "les transitions",
-            "Écrivez les huit bits en cercle : combien de fois changent-ils ?",
-        ),
+        Step("transitions", "les transitions", "Écrivez les huit bits en cercle : combien de fois changent-ils ?"),
         Step("uniform", "le dernier mot", "Jusqu'à combien de transitions un motif est-il uniforme ?"),
         Step("format", "l'affichage", "Comparez votre ligne à celle de l'énoncé, caractère par caractère."),
     ],
     scale={"input": 0.5, "bits": 0.5, "code": 0.5, "transitions": 0.75, "uniform": 0.5, "format": 0.25},
     rules=[
-        Rule(
-            "les niveaux de gris sont des nombres, séparés par une ou plusieurs espaces",
-            "input",
-            [
-                Mistake(
-                    "text",
-                    patterns.TEXT_HINT,
-                    {"int(mot)": "mot"},
-                ),
-                patterns.ONE_SPACE,
-            ],
-        ),
-        Rule(
-            "il y a T fenêtres à traiter",
-            "input",
-            [
-                Mistake(
-                    "one-window",
+        Rule("les niveaux de gris sont des nombres, séparés par une ou plusieurs espaces", "input", [
+            Mistake("text", patterns.TEXT_HINT, {"int(mot)": "mot"}),
+            patterns.ONE_SPACE,
+        ]),
+        Rule("il y a T fenêtres à traiter", "input", [
+            Mistake("one-window",
                     "Il n'y a qu'une ligne de résultat. Combien de fenêtres la première ligne annonce-t-elle ?",
-                    {"range(nombre)": "range(1)"},
-                )
-            ],
-        ),
+                    {"range(nombre)": "range(1)"}),
+        ]),
         patterns.COMPARISON,
         patterns.EQUAL_LEVELS,
         patterns.RING_ORDER,
         patterns.WEIGHTS,
-        Rule(
-            "chaque fenêtre a son propre code",
-            "code",
-            [
-                Mistake(
-                    "carried-over",
-                    "La première fenêtre est juste, pas la suivante. Votre code repart-il de zéro ?",
-                    {"nombre = ": "code = 0\nnombre = ", "    code = sum(": "    code += sum("},
-                ),
-                Mistake(
-                    "first-window-kept",
+        Rule("chaque fenêtre a son propre code", "code", [
+            Mistake("carried-over", "La première fenêtre est juste, pas la suivante. Votre code repart-il de zéro ?",
+                    {"nombre = ": "code = 0\nnombre = ", "    code = sum(": "    code += sum("}),
+            Mistake("first-window-kept",
                     "Vous répétez le résultat de la première fenêtre. Vos listes repartent-elles de zéro ?",
-                    {"nombre = ": "fenetre = []\nnombre = ", "    fenetre = [[": "    fenetre += [["},
-                ),
-            ],
-        ),
-        Rule(
-            "le passage du bit 7 au bit 0 compte aussi",
-            "transitions",
-            [
-                patterns.OPEN_RING,
-                Mistake(
-                    "bit-eight",
-                    "Un indice sort d'une liste. Si c'est celle des bits : lequel vient après le bit 7 ?",
-                    {"(p + 1) % 8": "p + 1"},
-                ),
-            ],
-        ),
-        Rule(
-            "une transition va de 0 à 1 ou de 1 à 0",
-            "transitions",
-            [
-                Mistake(
-                    "one-way",
-                    "Vous trouvez la moitié des transitions. Comptez-vous les changements dans les deux sens ?",
-                    {"bits[p] != ": "bits[p] < "},
-                ),
-                Mistake(
-                    "equal-bits",
-                    "Comptez-vous les bits qui changent, ou ceux qui restent pareils ?",
-                    {"bits[p] != ": "bits[p] == "},
-                ),
-            ],
-        ),
+                    {"nombre = ": "fenetre = []\nnombre = ", "    fenetre = [[": "    fenetre += [["}),
+        ]),
+        Rule("le passage du bit 7 au bit 0 compte aussi", "transitions", [
+            patterns.OPEN_RING,
+            Mistake("bit-eight", "Un indice sort d'une liste. Si c'est celle des bits : lequel vient après le bit 7 ?",
+                    {"(p + 1) % 8": "p + 1"}),
+        ]),
+        Rule("une transition va de 0 à 1 ou de 1 à 0", "transitions", [
+            Mistake("one-way", "Vous trouvez la moitié des transitions. Comptez-vous les changements dans les deux sens ?",
+                    {"bits[p] != ": "bits[p] < "}),
+            Mistake("equal-bits", "Comptez-vous les bits qui changent, ou ceux qui restent pareils ?",
+                    {"bits[p] != ": "bits[p] == "}),
+        ]),
         Rule("un motif sans transition est uniforme", "uniform", [patterns.EXACTLY_TWO]),
         Rule("un motif à 2 transitions est uniforme", "uniform", [patterns.FEWER_THAN_TWO]),
         Rule("un motif à 4 transitions n'est pas uniforme", "uniform", [patterns.UP_TO_FOUR]),
-        Rule(
-            "les mots affichés sont ceux de l'énoncé",
-            "format",
-            [
-                Mistake(
-                    "french-verdict",
-                    "Les mots affichés sont portugais : relisez celui d'un motif non uniforme.",
-                    {"NAO_": "NON_"},
-                ),
-                Mistake(
-                    "french-label",
-                    "Les mots affichés sont portugais : relisez celui qui annonce les transitions.",
-                    {"transicoes=": "transitions="},
-                ),
-                Mistake(
-                    "spaces",
-                    "Regardez autour de vos signes = : print ajoute une espace entre ses arguments.",
-                    {"={": "= {"},
-                ),
-            ],
-        ),
+        Rule("les mots affichés sont ceux de l'énoncé", "format", [
+            Mistake("french-verdict", "Les mots affichés sont portugais : relisez celui d'un motif non uniforme.",
+                    {"NAO_": "NON_"}),
+            Mistake("french-label", "Les mots affichés sont portugais : relisez celui qui annonce les transitions.",
+                    {"transicoes=": "transitions="}),
+            Mistake("spaces", "Regardez autour de vos signes = : print ajoute une espace entre ses arguments.",
+                    {"={": "= {"}),
+        ]),
     ],
     right={"words": WORDS, "numpy": NUMPY},
     examples={"l'exemple de l'énoncé": "2\n80 50 20\n10 50 90\n70 30 40\n90 90 90\n10 50 10\n10 10 10\n"},
@@ -180,13 +120,7 @@ EXERCISE = Exercise(
         Part("le code", r"(?:LBP|code)\W*(\d+)", ["input", "bits", "code"]),
         Part("les transitions", r"trans\w*\W*(\d+)", ["transitions"], "lookup", TRANSITIONS),
         # The first letter tells the verdict, however the rest is spelt.
-        Part(
-            "le dernier mot",
-            r"\b(n(?=[ao]+n?[ _-]*unif)|u(?=nif))\w*[ -]?(?:unif\w*)?",
-            ["uniform"],
-            "lookup",
-            VERDICTS,
-        ),
+        Part("le dernier mot", r"\b(n(?=[ao]+n?[ _-]*unif)|u(?=nif))\w*[ -]?(?:unif\w*)?", ["uniform"], "lookup", VERDICTS),
     ],
     forbidden=patterns.FORBIDDEN,
-)
+)  # fmt: skip

@@ -12,41 +12,23 @@ from exercises.EP07_06.reporting import ACCURACIES, FORMATS, MATRICES
 from exercises.shared import OWN_WORK
 
 STEPS = [
-    Step(
-        "input",
-        "la lecture",
-        "Affichez ce que vous avez lu (classes, métrique, k, exemples) : est-ce bien ce que dit l'entrée ? Chaque nombre a-t-il été converti ?",
-        crashes=r"^(EOFError|StopIteration)|could not convert string|invalid literal|values to unpack|'str' and '|' and 'str'|slice indices must be|'str' object cannot be interpreted",
-    ),
-    Step(
-        "distance",
-        "les distances",
-        "Votre programme se trompe sur des cas où seule la distance décide. "
-        "Calculez-en une à la main, pour chaque métrique : trouve-t-il la même ?",
-    ),
-    Step(
-        "neighbours",
-        "les voisins",
-        "Vos distances semblent justes, mais pas le choix des voisins. "
-        "En gardez-vous exactement k ? À distance égale, votre tri respecte-t-il l'ordre de lecture ? NumPy et scikit-learn ne le garantissent pas d'eux-mêmes.",
-    ),
-    Step(
-        "vote",
-        "le vote",
-        "Vos voisins semblent justes, mais pas leur vote. Chacun a-t-il une voix ? Qui gagne en cas d'égalité ?",
-    ),
-    Step(
-        "matrix",
-        "la matrice",
-        "Vos prédictions sont justes, mais pas votre matrice. Quelle case chaque exemple de test augmente-t-il ?",
-    ),
-    Step(
-        "accuracy",
-        "l'exactitude",
-        "Votre matrice est juste, mais pas votre exactitude. Que comptez-vous, et par quoi divisez-vous ?",
-    ),
+    Step("input", "la lecture",
+         "Affichez ce que vous avez lu (classes, métrique, k, exemples) : est-ce bien ce que dit l'entrée ? Chaque nombre a-t-il été converti ?",
+         crashes=r"^(EOFError|StopIteration)|could not convert string|invalid literal|values to unpack|'str' and '|' and 'str'|slice indices must be|'str' object cannot be interpreted"),
+    Step("distance", "les distances",
+         "Votre programme se trompe sur des cas où seule la distance décide. "
+         "Calculez-en une à la main, pour chaque métrique : trouve-t-il la même ?"),
+    Step("neighbours", "les voisins",
+         "Vos distances semblent justes, mais pas le choix des voisins. "
+         "En gardez-vous exactement k ? À distance égale, votre tri respecte-t-il l'ordre de lecture ? NumPy et scikit-learn ne le garantissent pas d'eux-mêmes."),
+    Step("vote", "le vote",
+         "Vos voisins semblent justes, mais pas leur vote. Chacun a-t-il une voix ? Qui gagne en cas d'égalité ?"),
+    Step("matrix", "la matrice",
+         "Vos prédictions sont justes, mais pas votre matrice. Quelle case chaque exemple de test augmente-t-il ?"),
+    Step("accuracy", "l'exactitude",
+         "Votre matrice est juste, mais pas votre exactitude. Que comptez-vous, et par quoi divisez-vous ?"),
     Step("format", "l'affichage", "Vos valeurs sont justes. Comparez leur affichage à la sortie attendue."),
-]
+]  # fmt: skip
 
 ACCURACY_LINE = r"(?:acc?ura|exact|precis)"
 PARTS = [
@@ -93,29 +75,18 @@ EXERCISE = Exercise(
     right={path.stem: path for path in sorted(Path(__file__).parent.glob("right/*.py"))},
     samples=[
         Sample("une seule classe, un seul exemple", size=1, draw=draws.smallest),
-        Sample(
-            "la distance euclidienne en dimension 5", draw=draws.distance_alone("euclidiana"), step="distance"
-        ),
-        Sample(
-            "la distance de Manhattan en dimension 5", draw=draws.distance_alone("manhattan"), step="distance"
-        ),
+        Sample("la distance euclidienne en dimension 5", draw=draws.distance_alone("euclidiana"), step="distance"),
+        Sample("la distance de Manhattan en dimension 5", draw=draws.distance_alone("manhattan"), step="distance"),
         Sample("beaucoup de distances égales, avec k = 1", draw=draws.equal_distances(1), step="neighbours"),
         Sample("beaucoup de distances égales, avec k = 3", draw=draws.equal_distances(3), step="neighbours"),
         Sample("le cinquième voisin fait pencher le vote", draw=draws.count_alone, step="neighbours"),
         Sample("une majorité nette, malgré le voisin le plus proche", draw=draws.clear_majority, step="vote"),
         Sample("des votes serrés entre quatre classes", draw=draws.vote_alone, step="vote"),
         Sample("près de trois cents exemples de test", draw=draws.many_tests),
-        Sample(
-            "des histogrammes de dix cases, avec treize classes et k = 12",
-            draw=draws.realistic("euclidiana", 12, (13, 10, 60, 14), draws.histogram),
-        ),
-        Sample(
-            "des valeurs négatives en dimension 16",
-            draw=draws.realistic("manhattan", 7, (5, 16, 30, 13), draws.signed),
-        ),
-        Sample(
-            "trois cents exemples sur une grille, avec k = 25",
-            draw=draws.realistic("euclidiana", 25, (4, 3, 300, 7), draws.on_a_grid),
-        ),
+        Sample("des histogrammes de dix cases, avec treize classes et k = 12",
+               draw=draws.realistic("euclidiana", 12, (13, 10, 60, 14), draws.histogram)),
+        Sample("des valeurs négatives en dimension 16", draw=draws.realistic("manhattan", 7, (5, 16, 30, 13), draws.signed)),
+        Sample("trois cents exemples sur une grille, avec k = 25",
+               draw=draws.realistic("euclidiana", 25, (4, 3, 300, 7), draws.on_a_grid)),
     ],
-)
+)  # fmt: skip

@@ -25,12 +25,9 @@ STEPS = [
         _STEPS["input"],
         hint="Affichez ce que vous avez lu (L, C, l'image, G, S, les classes…) : est-ce bien ce que dit l'entrée ?",
     ),
-    Step(
-        "histogram",
-        "les histogrammes",
-        "Votre programme se trompe sur des cas où seul l'histogramme décide. "
-        "Affichez celui de chaque bloc : est-ce celui de la question 3, blocs pris ligne par ligne ?",
-    ),
+    Step("histogram", "les histogrammes",
+         "Votre programme se trompe sur des cas où seul l'histogramme décide. "
+         "Affichez celui de chaque bloc : est-ce celui de la question 3, blocs pris ligne par ligne ?"),
     replace(
         _STEPS["distance"], hint="Calculez une distance à la main, pour chaque métrique : est-ce la vôtre ?"
     ),
@@ -40,23 +37,21 @@ STEPS = [
         + STABLE_SORT,
     ),
     *(_STEPS[name] for name in ("vote", "matrix", "accuracy", "format")),
-]
+]  # fmt: skip
 _PREDICTIONS, *_SCORES = EP07_06.PARTS
 
 READING = Rule(
     "L et C sont sur deux lignes, et les niveaux de gris sont des nombres",
     "input",
     [
-        Mistake(
-            "sizes-on-one-line",
-            "Une ligne a moins de mots que vous n'en attendez. Combien en ont celles de L, de C et de la métrique ?",
-            {"nb_lignes = int(input())": "nb_lignes, nb_colonnes = map(int, input().split())"},
-        ),
+        Mistake("sizes-on-one-line",
+                "Une ligne a moins de mots que vous n'en attendez. Combien en ont celles de L, de C et de la métrique ?",
+                {"nb_lignes = int(input())": "nb_lignes, nb_colonnes = map(int, input().split())"}),
         Mistake("text-levels", patterns.TEXT_HINT, {"int(gris)": "gris"}),
         patterns.ONE_SPACE,
     ],
     draws.describing([(1, 3)], turn=3),
-)
+)  # fmt: skip
 
 
 def _through_predictions(turn: int, rule: Rule) -> Rule:
@@ -72,15 +67,13 @@ FRESH_COUNTS = Rule(
     "chaque bloc a son propre histogramme",
     "histogram",
     [
-        Mistake(
-            "counts-kept",
-            "Votre premier bloc est bien classé, pas les suivants. Vos 10 compteurs repartent-ils de zéro ?",
-            {"j, cote):": "j, cote, comptes=[0] * 10):", "    comptes = [0] * 10\n": ""},
-        )
+        Mistake("counts-kept",
+                "Votre premier bloc est bien classé, pas les suivants. Vos 10 compteurs repartent-ils de zéro ?",
+                {"j, cote):": "j, cote, comptes=[0] * 10):", "    comptes = [0] * 10\n": ""})
     ],
     draws.scoring,
     minor=True,
-)
+)  # fmt: skip
 
 
 def _in_program(rule: Rule) -> Rule:
@@ -102,127 +95,53 @@ COUNTING = Rule(
     "la classe qui a le plus de voix gagne, quelle que soit sa place dans la liste",
     "vote",
     [
-        Mistake(
-            "three-classes",
-            "Il peut y avoir plus de trois classes. Chacune peut-elle gagner votre vote ?",
-            {"max(classes, key": "max(classes[:3], key"},
-        )
+        Mistake("three-classes", "Il peut y avoir plus de trois classes. Chacune peut-elle gagner votre vote ?",
+                {"max(classes, key": "max(classes[:3], key"})
     ],
     _ELECTION,
     minor=True,
-)
+)  # fmt: skip
 
 # Of these two examples, the first is nearer by Manhattan and the second as the crow flies.
 _ONE_GAP, _SMALL_GAPS = [0.5, 0.5], [0.375] + [0.125] * 5
 CLASSIFYING = [
-    Rule(
-        "euclidiana : on additionne les carrés des écarts",
-        "distance",
-        borrowed("always-manhattan"),
-        draws.duel("euclidiana", _ONE_GAP, _SMALL_GAPS),
-        slip=True,
-    ),
-    Rule(
-        "manhattan : on additionne les écarts, sans leur signe",
-        "distance",
-        borrowed("always-euclidean", "swaps-metrics", "signed-gaps"),
-        draws.duel("manhattan", _SMALL_GAPS, _ONE_GAP),
-        slip=True,
-    ),
-    Rule(
-        "les exemples s'utilisent tels quels, et les distances ne sont pas arrondies",
-        "distance",
-        borrowed("sums-to-one", "distance-to-2-decimals"),
-        draws.duel("manhattan", [0.4999], [0.75, 0.25]),
-        slip=True,
-    ),
-    Rule(
-        "avec k = 1, seul l'exemple le plus proche vote",
-        "neighbours",
-        borrowed(
-            "farthest", "unsorted", "everyone", "one-more", "one-fewer", "always-three", "skips-nearest"
-        ),
-        draws.line_up(1, [1, 0, 0], truth=2),
-    ),
-    Rule(
-        "avec k = 3, les trois exemples les plus proches votent",
-        "neighbours",
-        borrowed("always-one"),
-        draws.line_up(3, [0, 2, 2, 0, 0], truth=1),
-    ),
-    Rule(
-        "à distance égale, le premier exemple lu passe devant",
-        "neighbours",
-        borrowed("ties-by-name", "ties-by-class", "ties-to-last", "keeps-all-tied"),
-        draws.equal_distances,
-        slip=True,
-    ),
-    Rule(
-        "à égalité de voix, la classe en tête déclarée en premier gagne",
-        "vote",
-        borrowed(
-            "tie-to-nearest",
-            "tie-alphabetical",
-            "tie-to-last-declared",
-            "tie-to-first-class",
-            "weighs-by-distance",
-        ),
-        draws.line_up(2, [2, 1], truth=1),
-        slip=True,
-    ),
-    Rule(
-        "la matrice a une ligne par classe réelle, dans l'ordre des classes déclarées",
-        "matrix",
-        borrowed("transposed", "shared-rows", "alphabetical-matrix", "seen-classes"),
-        draws.scoring,
-    ),
-    Rule(
-        "l'exactitude est la part des G × G blocs qui sont bien classés",
-        "accuracy",
-        [
-            *borrowed("over-examples", "percentage"),
-            Mistake("over-one-side", "Combien de blocs y a-t-il en tout ?", {"/ len(test)": "/ grille"}),
-        ],
-        draws.scoring,
-    ),
-    Rule(
-        "les proportions et les distances gardent leurs décimales",
-        "distance",
-        [
-            *alike(TRUNCATED, truncates_shares={"[x - y for": "[int(x) - int(y) for"}),
-            *borrowed("truncates-gaps", "whole-distances"),
-        ],
-        minor=True,
-    ),
-    Rule(
-        "deux exemples à la même distance restent deux voisins",
-        "neighbours",
-        borrowed("first-of-each-distance", "pairs-once"),
-        draws.repeated_example,
-        slip=True,
-    ),
-    Rule(
-        "les classes sont celles de l'entrée, dans leur ordre",
-        "input",
-        borrowed("sorts-classes", "classes-as-set", "classes-of-training-sorted"),
-        draws.scoring,
-        minor=True,
-    ),
-    Rule(
-        "la matrice a autant de lignes et de colonnes que de classes",
-        "matrix",
-        borrowed("always-2-by-2", "always-3-by-3"),
-        draws.ninths,
-        minor=True,
-    ),
-    Rule(
-        "la sortie suit le format demandé",
-        "format",
-        borrowed("no-trailing-zeros", "shows-2-decimals", "other-word", "rows-as-lists", "on-one-line"),
-        draws.scoring,
-        minor=True,
-    ),
-]
+    Rule("euclidiana : on additionne les carrés des écarts", "distance", borrowed("always-manhattan"),
+         draws.duel("euclidiana", _ONE_GAP, _SMALL_GAPS), slip=True),
+    Rule("manhattan : on additionne les écarts, sans leur signe", "distance",
+         borrowed("always-euclidean", "swaps-metrics", "signed-gaps"), draws.duel("manhattan", _SMALL_GAPS, _ONE_GAP),
+         slip=True),
+    Rule("les exemples s'utilisent tels quels, et les distances ne sont pas arrondies", "distance",
+         borrowed("sums-to-one", "distance-to-2-decimals"), draws.duel("manhattan", [0.4999], [0.75, 0.25]), slip=True),
+    Rule("avec k = 1, seul l'exemple le plus proche vote", "neighbours",
+         borrowed("farthest", "unsorted", "everyone", "one-more", "one-fewer", "always-three", "skips-nearest"),
+         draws.line_up(1, [1, 0, 0], truth=2)),
+    Rule("avec k = 3, les trois exemples les plus proches votent", "neighbours", borrowed("always-one"),
+         draws.line_up(3, [0, 2, 2, 0, 0], truth=1)),
+    Rule("à distance égale, le premier exemple lu passe devant", "neighbours",
+         borrowed("ties-by-name", "ties-by-class", "ties-to-last", "keeps-all-tied"), draws.equal_distances, slip=True),
+    Rule("à égalité de voix, la classe en tête déclarée en premier gagne", "vote",
+         borrowed("tie-to-nearest", "tie-alphabetical", "tie-to-last-declared", "tie-to-first-class", "weighs-by-distance"),
+         draws.line_up(2, [2, 1], truth=1), slip=True),
+    Rule("la matrice a une ligne par classe réelle, dans l'ordre des classes déclarées", "matrix",
+         borrowed("transposed", "shared-rows", "alphabetical-matrix", "seen-classes"), draws.scoring),
+    Rule("l'exactitude est la part des G × G blocs qui sont bien classés", "accuracy", [
+        *borrowed("over-examples", "percentage"),
+        Mistake("over-one-side", "Combien de blocs y a-t-il en tout ?", {"/ len(test)": "/ grille"}),
+    ], draws.scoring),
+    Rule("les proportions et les distances gardent leurs décimales", "distance", [
+        *alike(TRUNCATED, truncates_shares={"[x - y for": "[int(x) - int(y) for"}),
+        *borrowed("truncates-gaps", "whole-distances"),
+    ], minor=True),
+    Rule("deux exemples à la même distance restent deux voisins", "neighbours",
+         borrowed("first-of-each-distance", "pairs-once"), draws.repeated_example, slip=True),
+    Rule("les classes sont celles de l'entrée, dans leur ordre", "input",
+         borrowed("sorts-classes", "classes-as-set", "classes-of-training-sorted"), draws.scoring, minor=True),
+    Rule("la matrice a autant de lignes et de colonnes que de classes", "matrix",
+         borrowed("always-2-by-2", "always-3-by-3"), draws.ninths, minor=True),
+    Rule("la sortie suit le format demandé", "format",
+         borrowed("no-trailing-zeros", "shows-2-decimals", "other-word", "rows-as-lists", "on-one-line"), draws.scoring,
+         minor=True),
+]  # fmt: skip
 
 EXAMPLE = """\
 4

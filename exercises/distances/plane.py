@@ -57,71 +57,37 @@ EXERCISES = [
         steps=[INDEX, SQUARE, FORMULA],
         scale={"index": 1, "square": 1, "formula": 1},
         rules=[
-            Rule(
-                "un écart pour les x, un écart pour les y",
-                "index",
-                [
-                    Mistake("mixed", common.MIXED, {"x2 - x1": "y1 - x1", "y2 - y1": "y2 - x2"}),
-                    Mistake("added", common.ADDED, {"x2 - x1": "x2 + x1", "y2 - y1": "y2 + y1"}),
-                    Mistake("x-twice", ONE_AXIS, {"y2 - y1": "x2 - x1"}),
-                    Mistake(
-                        "same-point",
-                        "Vous trouvez toujours 0. D'où viennent les coordonnées du second point ?",
-                        {"x2, y2 = coord2": "x2, y2 = coord1"},
-                    ),
-                ],
-            ),
-            Rule(
-                "on additionne les carrés des écarts",
-                "square",
-                [
-                    *either_way("doubled", common.DOUBLED, {"** 2": "* 2"}),
-                    *either_way("caret", common.CARET, {"** 2": "^ 2"}),
-                    *either_way(
-                        "caret-in-parentheses", common.CARET, euclidean("sqrt((x2 - x1 ^ 2) + (y2 - y1 ^ 2))")
-                    ),
-                    *either_way("bare-square", PARENTHESES, euclidean("sqrt(x2 - x1**2 + y2 - y1**2)")),
-                    *either_way(
-                        "squares-first", PARENTHESES, euclidean("sqrt(x2**2 - x1**2 + y2**2 - y1**2)")
-                    ),
-                    Mistake("square-of-sum", common.SQUARE_OF_SUM, euclidean("abs(x2 - x1 + y2 - y1)")),
-                    Mistake("multiplied", MULTIPLIED, {"** 2 + ": "** 2 * "}),
-                    *either_way(
-                        "one-square",
-                        "Un seul de vos deux écarts est au carré. Que manque-t-il à l'autre ?",
-                        {"(y2 - y1) ** 2": "(y2 - y1)"},
-                    ),
-                    Mistake(
-                        "subtracted",
-                        "Dans le théorème de Pythagore, que fait-on des deux carrés pour obtenir "
-                        "l'hypoténuse ?",
-                        {"** 2 + ": "** 2 - "},
-                    ),
-                ],
-            ),
-            Rule(
-                "la racine carrée porte sur toute la somme",
-                "formula",
-                [
-                    Mistake("no-root", common.NO_ROOT, {"sqrt(": "("}),
-                    Mistake("halved", common.HALVED, euclidean("((x2 - x1) ** 2 + (y2 - y1) ** 2) ** 1 / 2")),
-                    Mistake("root-of-each", common.ROOT_OF_EACH, euclidean(MANHATTAN)),
-                    Mistake(
-                        "root-of-first",
-                        "Votre racine ne couvre que le premier carré. Où se ferme sa parenthèse ?",
-                        euclidean("sqrt((x2 - x1) ** 2) + (y2 - y1) ** 2"),
-                    ),
-                ],
-            ),
-            Rule(
-                "la distance n'est pas arrondie",
-                "formula",
-                [
-                    Mistake("truncated", common.ROUNDED, euclidean(f"int({EUCLIDEAN})")),
-                    *roundings(common.ROUNDED, EUCLIDEAN),
-                ],
-                slip=True,
-            ),
+            Rule("un écart pour les x, un écart pour les y", "index", [
+                Mistake("mixed", common.MIXED, {"x2 - x1": "y1 - x1", "y2 - y1": "y2 - x2"}),
+                Mistake("added", common.ADDED, {"x2 - x1": "x2 + x1", "y2 - y1": "y2 + y1"}),
+                Mistake("x-twice", ONE_AXIS, {"y2 - y1": "x2 - x1"}),
+                Mistake("same-point", "Vous trouvez toujours 0. D'où viennent les coordonnées du second point ?",
+                        {"x2, y2 = coord2": "x2, y2 = coord1"}),
+            ]),
+            Rule("on additionne les carrés des écarts", "square", [
+                *either_way("doubled", common.DOUBLED, {"** 2": "* 2"}),
+                *either_way("caret", common.CARET, {"** 2": "^ 2"}),
+                *either_way("caret-in-parentheses", common.CARET, euclidean("sqrt((x2 - x1 ^ 2) + (y2 - y1 ^ 2))")),
+                *either_way("bare-square", PARENTHESES, euclidean("sqrt(x2 - x1**2 + y2 - y1**2)")),
+                *either_way("squares-first", PARENTHESES, euclidean("sqrt(x2**2 - x1**2 + y2**2 - y1**2)")),
+                Mistake("square-of-sum", common.SQUARE_OF_SUM, euclidean("abs(x2 - x1 + y2 - y1)")),
+                Mistake("multiplied", MULTIPLIED, {"** 2 + ": "** 2 * "}),
+                *either_way("one-square", "Un seul de vos deux écarts est au carré. Que manque-t-il à l'autre ?",
+                            {"(y2 - y1) ** 2": "(y2 - y1)"}),
+                Mistake("subtracted", "Dans le théorème de Pythagore, que fait-on des deux carrés pour obtenir "
+                        "l'hypoténuse ?", {"** 2 + ": "** 2 - "}),
+            ]),
+            Rule("la racine carrée porte sur toute la somme", "formula", [
+                Mistake("no-root", common.NO_ROOT, {"sqrt(": "("}),
+                Mistake("halved", common.HALVED, euclidean("((x2 - x1) ** 2 + (y2 - y1) ** 2) ** 1 / 2")),
+                Mistake("root-of-each", common.ROOT_OF_EACH, euclidean(MANHATTAN)),
+                Mistake("root-of-first", "Votre racine ne couvre que le premier carré. Où se ferme sa parenthèse ?",
+                        euclidean("sqrt((x2 - x1) ** 2) + (y2 - y1) ** 2")),
+            ]),
+            Rule("la distance n'est pas arrondie", "formula", [
+                Mistake("truncated", common.ROUNDED, euclidean(f"int({EUCLIDEAN})")),
+                *roundings(common.ROUNDED, EUCLIDEAN),
+            ], slip=True),
             WHOLE_NUMBERS,
         ],
         right={
@@ -140,80 +106,40 @@ EXERCISES = [
         steps=[INDEX, FORMULA],
         scale={"index": 1.5, "formula": 1.5},
         rules=[
-            Rule(
-                "un écart pour les x, un écart pour les y",
-                "index",
-                [
-                    Mistake("mixed", common.MIXED, manhattan("abs(y1 - x1) + abs(y2 - x2)")),
-                    Mistake("added", common.ADDED, manhattan("abs(x2 + x1) + abs(y2 + y1)")),
-                    Mistake("x-twice", ONE_AXIS, {"y2 - y1": "x2 - x1"}),
-                    Mistake("x-only", ONE_AXIS, manhattan("abs(x2 - x1)")),
-                ],
-            ),
-            Rule(
-                "chaque écart compte sans son signe",
-                "formula",
-                [
-                    *either_way("signed", common.SIGNED, {"abs(": "("}),
-                    *either_way("half-signed", common.SIGNED, {"abs(y2 - y1)": "y2 - y1"}),
-                    *either_way("x-signed", common.SIGNED, {"abs(x2 - x1)": "x2 - x1"}),
-                    *either_way(
-                        "signed-gaps",
-                        common.UNSIGNED_POINTS,
-                        manhattan("abs(x2) - abs(x1) + abs(y2) - abs(y1)"),
-                    ),
-                    Mistake("cancelled", common.CANCELLED, manhattan("abs(x2 - x1 + y2 - y1)")),
-                ],
-            ),
-            Rule(
-                "un trajet peut traverser un axe",
-                "formula",
-                [
-                    Mistake(
-                        "unsigned-points",
-                        common.UNSIGNED_POINTS,
-                        manhattan("abs(abs(x2) - abs(x1)) + abs(abs(y2) - abs(y1))"),
-                    )
-                ],
-                draw=points(PLANE, signed=True),
-                slip=True,
-            ),
-            Rule(
-                "on additionne les écarts, sans carré ni racine",
-                "formula",
-                [
-                    Mistake("euclidean", common.SQUARED, manhattan(EUCLIDEAN)),
-                    Mistake("squared", common.SQUARED, manhattan("(x2 - x1) ** 2 + (y2 - y1) ** 2")),
-                    Mistake(
-                        "pair",
-                        "Vous renvoyez les deux écarts. Comment en faire une seule longueur de trajet ?",
-                        {") + abs(": "), abs("},
-                    ),
-                    Mistake(
-                        "subtracted",
-                        "Le taxi parcourt un écart, puis l'autre. "
-                        "Quelle opération donne la longueur totale ?",
-                        {") + abs(": ") - abs("},
-                    ),
-                    Mistake("multiplied", MULTIPLIED, {") + abs(": ") * abs("}),
-                    Mistake(
-                        "largest",
+            Rule("un écart pour les x, un écart pour les y", "index", [
+                Mistake("mixed", common.MIXED, manhattan("abs(y1 - x1) + abs(y2 - x2)")),
+                Mistake("added", common.ADDED, manhattan("abs(x2 + x1) + abs(y2 + y1)")),
+                Mistake("x-twice", ONE_AXIS, {"y2 - y1": "x2 - x1"}),
+                Mistake("x-only", ONE_AXIS, manhattan("abs(x2 - x1)")),
+            ]),
+            Rule("chaque écart compte sans son signe", "formula", [
+                *either_way("signed", common.SIGNED, {"abs(": "("}),
+                *either_way("half-signed", common.SIGNED, {"abs(y2 - y1)": "y2 - y1"}),
+                *either_way("x-signed", common.SIGNED, {"abs(x2 - x1)": "x2 - x1"}),
+                *either_way("signed-gaps", common.UNSIGNED_POINTS, manhattan("abs(x2) - abs(x1) + abs(y2) - abs(y1)")),
+                Mistake("cancelled", common.CANCELLED, manhattan("abs(x2 - x1 + y2 - y1)")),
+            ]),
+            Rule("un trajet peut traverser un axe", "formula", [
+                Mistake("unsigned-points", common.UNSIGNED_POINTS,
+                        manhattan("abs(abs(x2) - abs(x1)) + abs(abs(y2) - abs(y1))")),
+            ], draw=points(PLANE, signed=True), slip=True),
+            Rule("on additionne les écarts, sans carré ni racine", "formula", [
+                Mistake("euclidean", common.SQUARED, manhattan(EUCLIDEAN)),
+                Mistake("squared", common.SQUARED, manhattan("(x2 - x1) ** 2 + (y2 - y1) ** 2")),
+                Mistake("pair", "Vous renvoyez les deux écarts. Comment en faire une seule longueur de trajet ?",
+                        {") + abs(": "), abs("}),
+                Mistake("subtracted", "Le taxi parcourt un écart, puis l'autre. "
+                        "Quelle opération donne la longueur totale ?", {") + abs(": ") - abs("}),
+                Mistake("multiplied", MULTIPLIED, {") + abs(": ") * abs("}),
+                Mistake("largest",
                         "Vous ne gardez que le plus grand des deux écarts. Le taxi peut-il se dispenser de l'autre ?",
-                        manhattan("max(abs(x2 - x1), abs(y2 - y1))"),
-                    ),
-                    Mistake("rooted", common.ROOTED, manhattan(f"sqrt({MANHATTAN})")),
-                ],
-            ),
-            Rule(
-                "la distance n'est pas arrondie",
-                "formula",
-                [
-                    Mistake("truncated", common.ROUNDED, manhattan(f"int({MANHATTAN})")),
-                    *roundings(common.ROUNDED, MANHATTAN),
-                ],
-                draw=precise(PLANE),
-                slip=True,
-            ),
+                        manhattan("max(abs(x2 - x1), abs(y2 - y1))")),
+                Mistake("rooted", common.ROOTED, manhattan(f"sqrt({MANHATTAN})")),
+            ]),
+            Rule("la distance n'est pas arrondie", "formula", [
+                Mistake("truncated", common.ROUNDED, manhattan(f"int({MANHATTAN})")),
+                *roundings(common.ROUNDED, MANHATTAN),
+            ], draw=precise(PLANE), slip=True),
             WHOLE_NUMBERS,
         ],
         right={
@@ -224,4 +150,4 @@ EXERCISES = [
         samples=SAMPLES,
         forbidden=NO_READY_MADE_DISTANCE,
     ),
-]
+]  # fmt: skip

@@ -38,67 +38,35 @@ EXERCISE = Exercise(
     rules=[
         patterns.COMPARISON,
         patterns.EQUAL_LEVELS,
-        Rule(
-            "le centre est le pixel du milieu",
-            "bits",
-            [
-                Mistake(
-                    "corner",
-                    "Les indices commencent à 0 : quels sont ceux du centre ?",
-                    {"centre = fenetre[1][1]": "centre = fenetre[2][2]"},
-                )
-            ],
-        ),
-        Rule(
-            "les décalages partent du centre",
-            "bits",
-            [
-                Mistake(
-                    "offsets-as-indices",
+        Rule("le centre est le pixel du milieu", "bits", [
+            Mistake("corner", "Les indices commencent à 0 : quels sont ceux du centre ?",
+                    {"centre = fenetre[1][1]": "centre = fenetre[2][2]"}),
+        ]),
+        Rule("les décalages partent du centre", "bits", [
+            Mistake("offsets-as-indices",
                     "dl et dc sont des décalages à partir du centre. Quel pixel lisez-vous quand ils valent -1 et -1 ?",
-                    {"fenetre[1 + dl][1 + dc]": "fenetre[dl][dc]"},
-                ),
-                Mistake(
-                    "offsets-from-level",
+                    {"fenetre[1 + dl][1 + dc]": "fenetre[dl][dc]"}),
+            Mistake("offsets-from-level",
                     "Un de vos indices sort de la fenêtre. Affichez ceux que vous calculez : vont-ils de 0 à 2 ?",
-                    {"fenetre[1 + dl][1 + dc]": "fenetre[centre + dl][centre + dc]"},
-                ),
-            ],
-        ),
+                    {"fenetre[1 + dl][1 + dc]": "fenetre[centre + dl][centre + dc]"}),
+        ]),
         patterns.RING_ORDER,
         patterns.WEIGHTS,
-        Rule(
-            "le code additionne les poids de tous les bits à 1",
-            "code",
-            [
-                Mistake(
-                    "overwritten",
-                    "Il ne reste que le dernier poids. Que devient la valeur précédente de votre code ?",
-                    {"code += ": "code = "},
-                ),
-                Mistake(
-                    "early-return",
-                    "Votre fonction semble s'arrêter au premier pixel. Son return est-il dans la boucle ?",
-                    {"    return code": "        return code"},
-                ),
-                Mistake(
-                    "grey-levels",
+        Rule("le code additionne les poids de tous les bits à 1", "code", [
+            Mistake("overwritten", "Il ne reste que le dernier poids. Que devient la valeur précédente de votre code ?",
+                    {"code += ": "code = "}),
+            Mistake("early-return", "Votre fonction semble s'arrêter au premier pixel. Son return est-il dans la boucle ?",
+                    {"    return code": "        return code"}),
+            Mistake("grey-levels",
                     "Votre code peut dépasser 255. Chaque poids multiplie-t-il un bit, ou un niveau de gris ?",
-                    {"2**p": "2**p * fenetre[1 + dl][1 + dc]"},
-                ),
-                *alike(
-                    "Vous renvoyez les huit bits. Comment en faire un seul entier ?",
-                    bit_text={"return code": "return f'{code:08b}'[::-1]"},
-                    binary_text={"return code": "return f'{code:08b}'"},
-                    bit_list={"return code": "return [code >> p & 1 for p in range(8)]"},
-                ),
-                Mistake(
-                    "seven-pixels",
-                    "Le poids 128 manque. Combien de pixels votre tour visite-t-il ?",
-                    patterns.walking(patterns.RING[:7]),
-                ),
-            ],
-        ),
+                    {"2**p": "2**p * fenetre[1 + dl][1 + dc]"}),
+            *alike("Vous renvoyez les huit bits. Comment en faire un seul entier ?",
+                   bit_text={"return code": "return f'{code:08b}'[::-1]"},
+                   binary_text={"return code": "return f'{code:08b}'"},
+                   bit_list={"return code": "return [code >> p & 1 for p in range(8)]"}),
+            Mistake("seven-pixels", "Le poids 128 manque. Combien de pixels votre tour visite-t-il ?",
+                    patterns.walking(patterns.RING[:7])),
+        ]),
     ],
     right={"binary-string": BINARY_STRING, "numpy": NUMPY},
     examples={"l'exemple de l'énoncé": ([[80, 50, 20], [10, 50, 90], [70, 30, 40]],)},
@@ -109,4 +77,4 @@ EXERCISE = Exercise(
         Sample("un centre sombre, entre du noir et du blanc", draw=extreme(range(2, 100))),
     ],
     forbidden=patterns.FORBIDDEN,
-)
+)  # fmt: skip

@@ -79,31 +79,14 @@ EXERCISE = Exercise(
     scale={"bits": 1, "bin": 1, "block": 1, "shares": 1},
     rules=[
         *blocks.RULES,
-        Rule(
-            "l'image n'est pas toujours carrée",
-            "block",
-            [
-                Mistake(
-                    "square",
-                    "Cette image n'est pas carrée. Comment obtenez-vous son nombre de colonnes ?",
-                    {"len(image), len(image[0])": "len(image), len(image)"},
-                )
-            ],
-            slip=True,
-        ),
-        Rule(
-            "les proportions ne sont pas arrondies",
-            "shares",
-            [
-                *roundings("Vos valeurs sont arrondies. L'énoncé le demande-t-il ?", "compte / total"),
-                Mistake(
-                    "floor", "Quelle division garde les décimales ?", {"compte / total": "compte // total"}
-                ),
-            ],
-            draw_ninths,
-            minor=True,
-            slip=True,
-        ),
+        Rule("l'image n'est pas toujours carrée", "block", [
+            Mistake("square", "Cette image n'est pas carrée. Comment obtenez-vous son nombre de colonnes ?",
+                    {"len(image), len(image[0])": "len(image), len(image)"}),
+        ], slip=True),
+        Rule("les proportions ne sont pas arrondies", "shares", [
+            *roundings("Vos valeurs sont arrondies. L'énoncé le demande-t-il ?", "compte / total"),
+            Mistake("floor", "Quelle division garde les décimales ?", {"compte / total": "compte // total"}),
+        ], draw_ninths, minor=True, slip=True),
     ],
     right={"from-codes": FROM_CODES, "numpy": NUMPY},
     examples={
@@ -129,4 +112,4 @@ EXERCISE = Exercise(
         *[Sample("un damier noir et blanc", draw=draw_checkerboard)] * 2,
     ],
     forbidden=patterns.FORBIDDEN,
-)
+)  # fmt: skip

@@ -90,23 +90,15 @@ COMPARISON = Rule(
     "un pixel plus clair que le centre donne 1, un pixel plus sombre 0",
     "bits",
     [
-        Mistake(
-            "darker",
-            "Vos bits semblent inversés. Qui doit être le plus grand pour donner 1 : le pixel ou le centre ?",
-            {">= centre": "<= centre"},
-        ),
-        Mistake(
-            "strictly-darker",
-            "Vos bits semblent inversés. Qui doit être le plus grand pour donner 1 : le pixel ou le centre ?",
-            {">= centre": "< centre"},
-        ),
-        Mistake(
-            "all-ones",
-            "Tous vos bits semblent valoir 1. Affichez les deux niveaux de gris que vous comparez.",
-            {">= centre": ">= 0"},
-        ),
+        Mistake("darker", "Vos bits semblent inversés. Qui doit être le plus grand pour donner 1 : le pixel ou le centre ?",
+                {">= centre": "<= centre"}),
+        Mistake("strictly-darker",
+                "Vos bits semblent inversés. Qui doit être le plus grand pour donner 1 : le pixel ou le centre ?",
+                {">= centre": "< centre"}),
+        Mistake("all-ones", "Tous vos bits semblent valoir 1. Affichez les deux niveaux de gris que vous comparez.",
+                {">= centre": ">= 0"}),
     ],
-)
+)  # fmt: skip
 EQUAL_LEVELS = Rule(
     "un pixel égal au centre donne 1",
     "bits",
@@ -131,33 +123,26 @@ RING_ORDER = Rule(
     [
         READING_ORDER,
         BOTTOM_ROW,
-        Mistake(
-            "anticlockwise",
-            "Votre tour semble aller à l'envers. Dans vos deux indices, lequel est la ligne ?",
-            walking([(right, down) for down, right in RING]),
-        ),
+        Mistake("anticlockwise", "Votre tour semble aller à l'envers. Dans vos deux indices, lequel est la ligne ?",
+                walking([(right, down) for down, right in RING])),
         Mistake("from-top", _START, walking(RING[1:] + RING[:1])),
         Mistake("from-right", _START, walking(RING[3:] + RING[:3])),
     ],
-)
+)  # fmt: skip
 WEIGHTS = Rule(
     "le bit numéro p pèse 2 puissance p",
     "code",
     [
-        Mistake(
-            "heaviest-first",
-            "Combien pèse chez vous le pixel numéro 0 ? Dans une écriture binaire, il serait tout à droite.",
-            {"2**p": "2 ** (7 - p)"},
-        ),
-        Mistake(
-            "from-one", "Votre code est deux fois trop grand. Combien pèse le pixel 0 ?", {"2**p": "2 * 2**p"}
-        ),
+        Mistake("heaviest-first",
+                "Combien pèse chez vous le pixel numéro 0 ? Dans une écriture binaire, il serait tout à droite.",
+                {"2**p": "2 ** (7 - p)"}),
+        Mistake("from-one", "Votre code est deux fois trop grand. Combien pèse le pixel 0 ?", {"2**p": "2 * 2**p"}),
         Mistake("caret", "En Python, que vaut 2 ^ 3 ? Essayez dans une cellule.", {"2**p": "(2 ^ p)"}),
         Mistake("times", "Affichez vos huit poids : doublent-ils à chaque pixel ?", {"2**p": "2 * p"}),
         Mistake("squared", "Affichez vos huit poids : doublent-ils à chaque pixel ?", {"2**p": "p**2"}),
         Mistake("unweighted", "Vous comptez les bits à 1. Ont-ils tous le même poids ?", {"2**p": "1"}),
     ],
-)
+)  # fmt: skip
 
 OPEN_RING = Mistake(
     "open-ring",

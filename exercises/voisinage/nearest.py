@@ -94,227 +94,92 @@ EXERCISE = Exercise(
     draw=draw,
     steps=[
         Step("sort", "le tri", "Affichez votre liste triée. Les distances y sont-elles croissantes ?"),
-        Step(
-            "keep", "les k premiers", "Votre résultat contient-il exactement k types, et rien que des types ?"
-        ),
-        Step(
-            "ties",
-            "les distances égales",
-            "Affichez les couples que vous gardez. Sont-ils les k plus proches et, à distance égale, "
-            f"dans l'ordre de la liste reçue ? {STABLE_SORT}",
-        ),
+        Step("keep", "les k premiers", "Votre résultat contient-il exactement k types, et rien que des types ?"),
+        Step("ties", "les distances égales",
+             "Affichez les couples que vous gardez. Sont-ils les k plus proches et, à distance égale, "
+             f"dans l'ordre de la liste reçue ? {STABLE_SORT}"),
     ],
     scale={"sort": 2.5, "keep": 2, "ties": 1.5},
     rules=[
-        Rule(
-            "les voisins vont du plus proche au plus lointain",
-            "sort",
-            [
-                Mistake(
-                    "unsorted",
-                    "Vous prenez les k premiers couples de la liste reçue. "
-                    "Utilisez-vous bien une liste triée ?",
-                    sorting("tab_distance"),
-                ),
-                Mistake(
-                    "farthest",
-                    "Vous gardez les plus lointains. Dans quel sens triez-vous ?",
-                    sorting("sorted(tab_distance, key=clef_tri, reverse=True)"),
-                ),
-                Mistake(
-                    "by-type",
-                    "Vos couples sont rangés par ordre alphabétique du type. Sur quoi faut-il trier ?",
-                    sorting("sorted(tab_distance, key=lambda couple: couple[1])"),
-                ),
-                Mistake(
-                    "last-of-sorted",
+        Rule("les voisins vont du plus proche au plus lointain", "sort", [
+            Mistake("unsorted", "Vous prenez les k premiers couples de la liste reçue. "
+                    "Utilisez-vous bien une liste triée ?", sorting("tab_distance")),
+            Mistake("farthest", "Vous gardez les plus lointains. Dans quel sens triez-vous ?",
+                    sorting("sorted(tab_distance, key=clef_tri, reverse=True)")),
+            Mistake("by-type", "Vos couples sont rangés par ordre alphabétique du type. Sur quoi faut-il trier ?",
+                    sorting("sorted(tab_distance, key=lambda couple: couple[1])")),
+            Mistake("last-of-sorted",
                     "Vous gardez les plus lointains. À quel bout de la liste triée sont les plus proches ?",
-                    {"[:k]": "[-k:]"},
-                ),
-                Mistake(
-                    "same-minimum",
+                    {"[:k]": "[-k:]"}),
+            Mistake("same-minimum",
                     "Vous reprenez k fois le plus proche voisin. Comment l'écarter une fois qu'il est choisi ?",
-                    sorting("[min(tab_distance, key=clef_tri)] * k"),
-                ),
-                Mistake(
-                    "cut-first",
-                    "Les plus proches sont peut-être en fin de liste. "
-                    "Faut-il couper avant de trier, ou après ?",
-                    sorting("sorted(tab_distance[:k], key=clef_tri)"),
-                ),
-                Mistake(
-                    "minimum-not-updated",
-                    "Vous prenez les couples en partant de la fin. Si vous cherchez un minimum, "
+                    sorting("[min(tab_distance, key=clef_tri)] * k")),
+            Mistake("cut-first", "Les plus proches sont peut-être en fin de liste. "
+                    "Faut-il couper avant de trier, ou après ?", sorting("sorted(tab_distance[:k], key=clef_tri)")),
+            Mistake("minimum-not-updated", "Vous prenez les couples en partant de la fin. Si vous cherchez un minimum, "
                     "que devient la distance à battre quand vous en trouvez une plus petite ?",
-                    sorting("tab_distance[::-1]"),
-                ),
-                Mistake(
-                    "key-unnamed",
-                    "sorted ne reconnaît une clé de tri que si l'on nomme ce paramètre. "
-                    "Comment le cours l'écrit-il ?",
-                    {"key=": ""},
-                ),
-                Mistake(
-                    "key-called",
-                    "Python appelle comme une fonction ce qui n'en est pas une. "
+                    sorting("tab_distance[::-1]")),
+            Mistake("key-unnamed", "sorted ne reconnaît une clé de tri que si l'on nomme ce paramètre. "
+                    "Comment le cours l'écrit-il ?", {"key=": ""}),
+            Mistake("key-called", "Python appelle comme une fonction ce qui n'en est pas une. "
                     "Avez-vous mis des parenthèses après la clé de tri, ou à la place de crochets ?",
-                    sorting("sorted(tab_distance, key=clef_tri(tab_distance))"),
-                ),
-                Mistake(
-                    "key-called-empty",
+                    sorting("sorted(tab_distance, key=clef_tri(tab_distance))")),
+            Mistake("key-called-empty",
                     "Avec des parenthèses, vous appelez vous-même la clé de tri, sans lui donner de couple. "
-                    "Qui doit l'appeler, vous ou sorted ?",
-                    sorting("sorted(tab_distance, key=clef_tri())"),
-                ),
-            ],
-        ),
-        Rule(
-            "la liste reçue n'est pas modifiée",
-            "sort",
-            [
-                Mistake(
-                    "in-place",
-                    "Votre tri dérange la liste reçue. Quelle façon de trier fabrique une nouvelle liste ?",
-                    {f"tab_trie = {SORT}": "tab_distance.sort(key=clef_tri)\n    tab_trie = tab_distance"},
-                ),
-                Mistake(
-                    "sort-returns-none",
-                    "Vos crochets s'appliquent à une valeur qui n'est pas une liste. D'où vient-elle ? "
-                    "Rappel : la méthode sort renvoie None.",
-                    sorting("tab_distance.sort(key=clef_tri)"),
-                ),
-            ],
-        ),
-        Rule(
-            "on garde exactement k voisins",
-            "keep",
-            [
-                Mistake(
-                    "one-short",
-                    "Il manque le dernier voisin. Où s'arrête votre sélection ?",
-                    {"[:k]": "[: k - 1]"},
-                ),
-                Mistake(
-                    "one-more",
-                    "Il y a un voisin de trop. Où s'arrête votre sélection ?",
-                    {"[:k]": "[: k + 1]"},
-                ),
-                Mistake(
-                    "from-one", "Le plus proche voisin manque. Quel est son indice ?", {"[:k]": "[1 : k + 1]"}
-                ),
-                Mistake(
-                    "the-rest",
-                    "Vous gardez tout, sauf les k premiers. De quel côté des deux-points va k ?",
-                    {"[:k]": "[k:]"},
-                ),
-                Mistake(
-                    "radius",
-                    "k est-il une distance à ne pas dépasser, ou un nombre de voisins ?",
-                    {"tab_trie[:k]": "[c for c in tab_trie if c[0] <= k]"},
-                ),
-                Mistake(
-                    "types-once",
+                    "Qui doit l'appeler, vous ou sorted ?", sorting("sorted(tab_distance, key=clef_tri())")),
+        ]),
+        Rule("la liste reçue n'est pas modifiée", "sort", [
+            Mistake("in-place", "Votre tri dérange la liste reçue. Quelle façon de trier fabrique une nouvelle liste ?",
+                    {f"tab_trie = {SORT}": "tab_distance.sort(key=clef_tri)\n    tab_trie = tab_distance"}),
+            Mistake("sort-returns-none", "Vos crochets s'appliquent à une valeur qui n'est pas une liste. D'où vient-elle ? "
+                    "Rappel : la méthode sort renvoie None.", sorting("tab_distance.sort(key=clef_tri)")),
+        ]),
+        Rule("on garde exactement k voisins", "keep", [
+            Mistake("one-short", "Il manque le dernier voisin. Où s'arrête votre sélection ?", {"[:k]": "[: k - 1]"}),
+            Mistake("one-more", "Il y a un voisin de trop. Où s'arrête votre sélection ?", {"[:k]": "[: k + 1]"}),
+            Mistake("from-one", "Le plus proche voisin manque. Quel est son indice ?", {"[:k]": "[1 : k + 1]"}),
+            Mistake("the-rest", "Vous gardez tout, sauf les k premiers. De quel côté des deux-points va k ?",
+                    {"[:k]": "[k:]"}),
+            Mistake("radius", "k est-il une distance à ne pas dépasser, ou un nombre de voisins ?",
+                    {"tab_trie[:k]": "[c for c in tab_trie if c[0] <= k]"}),
+            Mistake("types-once",
                     "Chaque type n'apparaît qu'une fois. Deux voisins du même type comptent-ils pour un, ou pour deux ?",
-                    {"return types": "return list(dict.fromkeys(types))"},
-                ),
-                *alike(
-                    "Votre nombre de voisins ne change pas avec k. Utilisez-vous ce paramètre ?",
-                    always_three={"[:k]": "[:3]"},
-                    always_five={"[:k]": "[:5]"},
-                ),
-                *alike(
-                    "Vous renvoyez un seul type. Combien l'énoncé en demande-t-il, et sous quelle forme ?",
-                    kth_only={"return types": "return types[-1]"},
-                    first_only={"return types": "return types[0]"},
-                ),
-                Mistake("all", "Vous renvoyez tous les types. Où utilisez-vous k ?", {"[:k]": ""}),
-                Mistake(
-                    "early-return",
-                    "Vous ne renvoyez qu'un voisin. Votre return est-il dans la boucle ou après elle ?",
-                    {"    return types": "        return types"},
-                ),
-            ],
-        ),
-        Rule(
-            "le résultat ne contient que les types",
-            "keep",
-            [
-                Mistake(
-                    "couples",
-                    WHOLE_COUPLES,
-                    {"append(couple[1])": "append(couple)"},
-                ),
-                Mistake(
-                    "couples-unkeyed",
-                    WHOLE_COUPLES,
-                    {"append(couple[1])": "append(couple)", ", key=clef_tri": ""},
-                ),
-                Mistake(
-                    "letters",
-                    "Vos types sont découpés en lettres. Comment ajoute-t-on un seul élément à une liste ?",
-                    {"types.append(couple[1])": "types += couple[1]"},
-                ),
-                Mistake(
-                    "as-dictionary",
-                    "Un couple n'est pas un dictionnaire. À quel indice se trouve son type ?",
-                    {"couple[1]": 'couple["type"]'},
-                ),
-                Mistake(
-                    "distances",
-                    "Vous renvoyez les distances. À quel indice du couple se trouve le type ?",
-                    {"append(couple[1])": "append(couple[0])"},
-                ),
-            ],
-        ),
-        Rule(
-            "à distance égale, le premier couple de la liste passe devant",
-            "ties",
-            [
-                Mistake(
-                    "whole-couple",
-                    "À distance égale, votre tri suit l'ordre alphabétique des types. "
-                    "Que doit-il comparer, et rien d'autre ?",
-                    sorting("sorted(tab_distance)"),
-                ),
-                Mistake(
-                    "last-first",
-                    "À distance égale, vous placez en tête le dernier couple lu. "
-                    "Lequel l'énoncé demande-t-il ?",
-                    sorting("sorted(tab_distance[::-1], key=clef_tri)"),
-                ),
-                Mistake(
-                    "selection-sort",
-                    "Votre tri n'est pas stable. Quand il échange deux couples, "
-                    "que devient l'ordre de ceux qui sont à la même distance ?",
-                    {f"tab_trie = {SORT}": SELECTION_SORT},
-                ),
-                Mistake(
-                    "dictionary",
-                    "Deux couples à la même distance n'en font plus qu'un. "
-                    "La distance vous sert-elle de clé de dictionnaire ?",
-                    sorting("sorted(dict(tab_distance).items())"),
-                ),
-            ],
-            draw=tied,
-        ),
-        Rule(
-            "deux couples à la même distance restent deux voisins",
-            "ties",
-            [
-                *NOT_YET_TAKEN,
-                *alike(
-                    ALREADY_TAKEN,
-                    couples_once=sorting(f"list(dict.fromkeys({SORT}))"),
-                    distances_once=sorting("sorted(dict(tab_distance[::-1]).items())"),
-                ),
-                Mistake(
-                    "index-of",
-                    "Quand deux distances sont égales, quelle position index renvoie-t-il ?",
-                    sorting("[next(c for c in tab_distance if c[0] == d) for d, _ in sorted(tab_distance)]"),
-                ),
-            ],
-            draw=tied,
-        ),
+                    {"return types": "return list(dict.fromkeys(types))"}),
+            *alike("Votre nombre de voisins ne change pas avec k. Utilisez-vous ce paramètre ?",
+                   always_three={"[:k]": "[:3]"}, always_five={"[:k]": "[:5]"}),
+            *alike("Vous renvoyez un seul type. Combien l'énoncé en demande-t-il, et sous quelle forme ?",
+                   kth_only={"return types": "return types[-1]"}, first_only={"return types": "return types[0]"}),
+            Mistake("all", "Vous renvoyez tous les types. Où utilisez-vous k ?", {"[:k]": ""}),
+            Mistake("early-return", "Vous ne renvoyez qu'un voisin. Votre return est-il dans la boucle ou après elle ?",
+                    {"    return types": "        return types"}),
+        ]),
+        Rule("le résultat ne contient que les types", "keep", [
+            Mistake("couples", WHOLE_COUPLES, {"append(couple[1])": "append(couple)"}),
+            Mistake("couples-unkeyed", WHOLE_COUPLES, {"append(couple[1])": "append(couple)", ", key=clef_tri": ""}),
+            Mistake("letters", "Vos types sont découpés en lettres. Comment ajoute-t-on un seul élément à une liste ?",
+                    {"types.append(couple[1])": "types += couple[1]"}),
+            Mistake("as-dictionary", "Un couple n'est pas un dictionnaire. À quel indice se trouve son type ?",
+                    {"couple[1]": 'couple["type"]'}),
+            Mistake("distances", "Vous renvoyez les distances. À quel indice du couple se trouve le type ?",
+                    {"append(couple[1])": "append(couple[0])"}),
+        ]),
+        Rule("à distance égale, le premier couple de la liste passe devant", "ties", [
+            Mistake("whole-couple", "À distance égale, votre tri suit l'ordre alphabétique des types. "
+                    "Que doit-il comparer, et rien d'autre ?", sorting("sorted(tab_distance)")),
+            Mistake("last-first", "À distance égale, vous placez en tête le dernier couple lu. "
+                    "Lequel l'énoncé demande-t-il ?", sorting("sorted(tab_distance[::-1], key=clef_tri)")),
+            Mistake("selection-sort", "Votre tri n'est pas stable. Quand il échange deux couples, "
+                    "que devient l'ordre de ceux qui sont à la même distance ?", {f"tab_trie = {SORT}": SELECTION_SORT}),
+            Mistake("dictionary", "Deux couples à la même distance n'en font plus qu'un. "
+                    "La distance vous sert-elle de clé de dictionnaire ?", sorting("sorted(dict(tab_distance).items())")),
+        ], draw=tied),
+        Rule("deux couples à la même distance restent deux voisins", "ties", [
+            *NOT_YET_TAKEN,
+            *alike(ALREADY_TAKEN, couples_once=sorting(f"list(dict.fromkeys({SORT}))"),
+                   distances_once=sorting("sorted(dict(tab_distance[::-1]).items())")),
+            Mistake("index-of", "Quand deux distances sont égales, quelle position index renvoie-t-il ?",
+                    sorting("[next(c for c in tab_distance if c[0] == d) for d, _ in sorted(tab_distance)]")),
+        ], draw=tied),
     ],
     right={
         "comprehension": """
@@ -345,4 +210,4 @@ def kpp_voisins(tab_distance, k):
         *[Sample("une longue liste, avec beaucoup de distances égales", draw=crowded, step="ties")] * 3,
     ],
     forbidden=only_given(),
-)
+)  # fmt: skip

@@ -44,161 +44,75 @@ EXERCISE = Exercise(
     default_cases=False,
     draw=draw,
     steps=[
-        Step(
-            "loop",
-            "le parcours de la table",
-            "Votre liste a-t-elle un couple par ligne de table_pokemons, dans l'ordre de la table ?",
-        ),
+        Step("loop", "le parcours de la table",
+             "Votre liste a-t-elle un couple par ligne de table_pokemons, dans l'ordre de la table ?"),
         Step("distance", "la distance", "Entre quels deux points calculez-vous chaque distance ?"),
         Step("couple", "le couple", "Chaque élément de votre liste est-il un couple (distance, type) ?"),
     ],
     scale={"loop": 2, "distance": 2, "couple": 2},
     # Any Pokémon shows most of these mistakes, so a case for each rule would teach nothing more.
     rules=[
-        Rule(
-            "un couple par Pokémon de la table",
-            "loop",
-            [
-                Mistake(
-                    "early-return",
+        Rule("un couple par Pokémon de la table", "loop", [
+            Mistake("early-return",
                     "Seul le premier Pokémon est traité. Votre return est-il dans la boucle ou après elle ?",
-                    {"    return tab_distance": "        return tab_distance"},
-                ),
-                Mistake(
-                    "last-only",
-                    "Seul le dernier Pokémon reste. "
+                    {"    return tab_distance": "        return tab_distance"}),
+            Mistake("last-only", "Seul le dernier Pokémon reste. "
                     "Quelles lignes doivent être dans la boucle, et lesquelles non ?",
-                    {f"        {APPEND}": f"    {APPEND}"},
-                ),
-                Mistake(
-                    "append-returns-none",
-                    "append modifie la liste et renvoie None. "
-                    "Faut-il ranger son résultat dans une variable ?",
-                    {APPEND: f"tab_distance = {APPEND}"},
-                ),
-                Mistake(
-                    "skips-first",
-                    "Il manque le premier Pokémon. Quel est son indice ?",
-                    {"in table_pokemons:": "in table_pokemons[1:]:"},
-                ),
-                Mistake(
-                    "skips-last",
-                    "Il manque le dernier Pokémon. Quelle est la dernière valeur de range(n) ?",
-                    {"in table_pokemons:": "in table_pokemons[:-1]:"},
-                ),
-            ],
-            minor=True,
-        ),
-        Rule(
-            "les couples restent dans l'ordre de la table",
-            "loop",
-            [
-                Mistake(
-                    "sorted",
-                    "Votre liste est déjà triée. Dans quel ordre l'énoncé demande-t-il les couples ?",
-                    {"return tab_distance": "return sorted(tab_distance, key=clef_tri)"},
-                )
-            ],
-            minor=True,
-            slip=True,
-        ),
-        Rule(
-            "un Pokémon à distance 0 garde sa ligne",
-            "loop",
-            [
-                Mistake(
-                    "drops-zero",
-                    "Un Pokémon qui a les mêmes descripteurs est le meilleur des voisins. "
+                    {f"        {APPEND}": f"    {APPEND}"}),
+            Mistake("append-returns-none", "append modifie la liste et renvoie None. "
+                    "Faut-il ranger son résultat dans une variable ?", {APPEND: f"tab_distance = {APPEND}"}),
+            Mistake("skips-first", "Il manque le premier Pokémon. Quel est son indice ?",
+                    {"in table_pokemons:": "in table_pokemons[1:]:"}),
+            Mistake("skips-last", "Il manque le dernier Pokémon. Quelle est la dernière valeur de range(n) ?",
+                    {"in table_pokemons:": "in table_pokemons[:-1]:"}),
+        ], minor=True),
+        Rule("les couples restent dans l'ordre de la table", "loop", [
+            Mistake("sorted", "Votre liste est déjà triée. Dans quel ordre l'énoncé demande-t-il les couples ?",
+                    {"return tab_distance": "return sorted(tab_distance, key=clef_tri)"}),
+        ], minor=True, slip=True),
+        Rule("un Pokémon à distance 0 garde sa ligne", "loop", [
+            Mistake("drops-zero", "Un Pokémon qui a les mêmes descripteurs est le meilleur des voisins. "
                     "Pourquoi l'écarter ?",
-                    {"return tab_distance": "return [couple for couple in tab_distance if couple[0] > 0]"},
-                )
-            ],
-            draw=twin,
-            minor=True,
-            slip=True,
-        ),
-        Rule(
-            "chaque distance va du nouveau Pokémon à celui de la ligne",
-            "distance",
-            [
-                Mistake(
-                    "to-itself",
-                    "Toutes vos distances sont nulles. "
-                    "Vos deux points viennent-ils de deux Pokémon différents ?",
-                    {"pokemon_to_coord(pok)": "coord_nouveau"},
-                ),
-                Mistake(
-                    "dictionaries",
+                    {"return tab_distance": "return [couple for couple in tab_distance if couple[0] > 0]"}),
+        ], draw=twin, minor=True, slip=True),
+        Rule("chaque distance va du nouveau Pokémon à celui de la ligne", "distance", [
+            Mistake("to-itself", "Toutes vos distances sont nulles. "
+                    "Vos deux points viennent-ils de deux Pokémon différents ?", {"pokemon_to_coord(pok)": "coord_nouveau"}),
+            Mistake("dictionaries",
                     "distance_euclidienne attend deux couples de nombres. Lui donnez-vous un dictionnaire ?",
-                    {"pokemon_to_coord(pok)": "pok"},
-                ),
-                Mistake(
-                    "not-a-pokemon",
-                    "pokemon_to_coord reçoit autre chose qu'un Pokémon. "
-                    "Que parcourt votre boucle, et que lui passez-vous ?",
-                    {"in table_pokemons:": "in nouveau_pok:"},
-                ),
-                *roundings(ROUNDED, DISTANCE),
-                Mistake("truncated", ROUNDED, {DISTANCE: f"int({DISTANCE})"}),
-                *alike(
-                    "Vos distances ne sont pas euclidiennes. Quelle fonction fournie les calcule déjà ?",
-                    manhattan={DISTANCE: f"sum(abs(a - b) for a, b in {GAPS})"},
-                    no_root={DISTANCE: f"sum((a - b) ** 2 for a, b in {GAPS})"},
-                ),
-                Mistake(
-                    "crossed-axes",
+                    {"pokemon_to_coord(pok)": "pok"}),
+            Mistake("not-a-pokemon", "pokemon_to_coord reçoit autre chose qu'un Pokémon. "
+                    "Que parcourt votre boucle, et que lui passez-vous ?", {"in table_pokemons:": "in nouveau_pok:"}),
+            *roundings(ROUNDED, DISTANCE),
+            Mistake("truncated", ROUNDED, {DISTANCE: f"int({DISTANCE})"}),
+            *alike("Vos distances ne sont pas euclidiennes. Quelle fonction fournie les calcule déjà ?",
+                   manhattan={DISTANCE: f"sum(abs(a - b) for a, b in {GAPS})"},
+                   no_root={DISTANCE: f"sum((a - b) ** 2 for a, b in {GAPS})"}),
+            Mistake("crossed-axes",
                     "Vous comparez une vitesse à une défense. Vos deux points ont-ils leurs coordonnées dans le même ordre ?",
-                    {"pokemon_to_coord(pok)": "pokemon_to_coord(pok)[::-1]"},
-                ),
-            ],
-            minor=True,
-        ),
-        Rule(
-            "chaque couple donne la distance, puis le type",
-            "couple",
-            [
-                Mistake(
-                    "swapped",
-                    "Les valeurs sont les bonnes. Dans un couple, laquelle doit venir en premier ?",
-                    appending('(pok["type"], distance)'),
-                ),
-                Mistake(
-                    "name",
-                    "Vous gardez le nom de chaque Pokémon. Quelle est l'étiquette à prédire ?",
-                    appending('(distance, pok["nom"])'),
-                ),
-                Mistake("key", READ_THE_TYPE, appending('(distance, "type")')),
-                Mistake("builtin", READ_THE_TYPE, appending("(distance, type)")),
-                Mistake("builtin-called", READ_THE_TYPE, appending("(distance, type(pok))")),
-                Mistake(
-                    "whole-row",
-                    "Vous gardez tout le dictionnaire du Pokémon. De laquelle de ses valeurs a-t-on besoin ?",
-                    appending("(distance, pok)"),
-                ),
-                Mistake(
-                    "distance-only",
+                    {"pokemon_to_coord(pok)": "pokemon_to_coord(pok)[::-1]"}),
+        ], minor=True),
+        Rule("chaque couple donne la distance, puis le type", "couple", [
+            Mistake("swapped", "Les valeurs sont les bonnes. Dans un couple, laquelle doit venir en premier ?",
+                    appending('(pok["type"], distance)')),
+            Mistake("name", "Vous gardez le nom de chaque Pokémon. Quelle est l'étiquette à prédire ?",
+                    appending('(distance, pok["nom"])')),
+            Mistake("key", READ_THE_TYPE, appending('(distance, "type")')),
+            Mistake("builtin", READ_THE_TYPE, appending("(distance, type)")),
+            Mistake("builtin-called", READ_THE_TYPE, appending("(distance, type(pok))")),
+            Mistake("whole-row", "Vous gardez tout le dictionnaire du Pokémon. De laquelle de ses valeurs a-t-on besoin ?",
+                    appending("(distance, pok)")),
+            Mistake("distance-only",
                     "Les distances sont justes. Que faut-il garder avec chacune pour pouvoir voter ensuite ?",
-                    appending("distance"),
-                ),
-                Mistake(
-                    "flat",
-                    "Distances et types se suivent sans former de couples. Qu'ajoutez-vous à chaque tour ?",
-                    {APPEND: f"tab_distance += {COUPLE}"},
-                ),
-                Mistake(
-                    "two-arguments",
+                    appending("distance")),
+            Mistake("flat", "Distances et types se suivent sans former de couples. Qu'ajoutez-vous à chaque tour ?",
+                    {APPEND: f"tab_distance += {COUPLE}"}),
+            Mistake("two-arguments",
                     "append n'ajoute qu'un élément à la fois. Votre couple a-t-il ses propres parenthèses ?",
-                    appending('distance, pok["type"]'),
-                ),
-                Mistake(
-                    "own-type",
-                    "Le type du nouveau Pokémon est justement l'inconnue. "
-                    "De quel Pokémon lisez-vous le type ?",
-                    appending('(distance, nouveau_pok["type"])'),
-                ),
-            ],
-            minor=True,
-        ),
+                    appending('distance, pok["type"]')),
+            Mistake("own-type", "Le type du nouveau Pokémon est justement l'inconnue. "
+                    "De quel Pokémon lisez-vous le type ?", appending('(distance, nouveau_pok["type"])')),
+        ], minor=True),
     ],
     right={
         "comprehension": """
@@ -217,4 +131,4 @@ def table_distance(nouveau_pok):
     ],
     given=["table_pokemons"],
     forbidden=only_given("distances"),
-)
+)  # fmt: skip

@@ -76,91 +76,40 @@ EXERCISE = Exercise(
     default_cases=False,
     draw=drawing(range(1, 20, 2)),
     steps=[
-        Step(
-            "distances", "les distances", "Affichez votre table des distances. Est-ce celle du Pokémon reçu ?"
-        ),
+        Step("distances", "les distances", "Affichez votre table des distances. Est-ce celle du Pokémon reçu ?"),
         Step("neighbours", "les voisins", "Affichez la liste qui vote. Contient-elle bien k types ?"),
-        Step(
-            "vote", "le vote", "Renvoyez-vous un seul type, celui qui a le plus de voix parmi les k voisins ?"
-        ),
+        Step("vote", "le vote", "Renvoyez-vous un seul type, celui qui a le plus de voix parmi les k voisins ?"),
     ],
     scale={"distances": 0.5, "neighbours": 1.5, "vote": 2},
     skips={"nearest-only": ["neighbours", "vote"]},
     rules=[
-        Rule(
-            "on part des distances au nouveau Pokémon",
-            "distances",
-            [
-                Mistake(
-                    "coordinates",
-                    "table_distance attend le Pokémon lui-même, un dictionnaire. Que lui donnez-vous ?",
-                    {"table_distance(nouveau_pok)": "table_distance(tuple(nouveau_pok.values()))"},
-                ),
-                Mistake(
-                    "no-distances",
-                    "kpp_voisins attend des couples (distance, type). Quelle fonction les calcule ?",
-                    {"table_distance(nouveau_pok)": "table_pokemons"},
-                ),
-            ],
-        ),
-        Rule(
-            "le nombre de voisins est k",
-            "neighbours",
-            [
-                Mistake(
-                    "nearest-only",
-                    "Seul le plus proche voisin décide. Vos k voisins votent-ils tous ?",
-                    {VOTE: "k_voisins[0]"},
-                ),
-                Mistake(
-                    "one-more",
-                    "Un voisin de trop vote. Combien en demandez-vous à kpp_voisins ?",
-                    {NEIGHBOURS: "kpp_voisins(tab_distance, k + 1)"},
-                ),
-                Mistake("always-three", FIXED_K, {NEIGHBOURS: "kpp_voisins(tab_distance, 3)"}),
-                Mistake("always-five", FIXED_K, {NEIGHBOURS: "kpp_voisins(tab_distance, 5)"}),
-            ],
-            minor=True,
-        ),
-        Rule(
-            "seuls les plus proches votent",
-            "neighbours",
-            [
-                Mistake(
-                    "everyone",
-                    "Vous prédisez toujours Feu, le type le plus courant de la table. "
-                    "Qui vote, dans votre fonction ?",
-                    {NEIGHBOURS: "[couple[1] for couple in tab_distance]"},
-                )
-            ],
-        ),
-        Rule(
-            "le résultat est le type majoritaire",
-            "vote",
-            [
-                Mistake(
-                    "no-vote",
-                    "Vous renvoyez la liste des voisins. Quelle étape manque pour obtenir un seul type ?",
-                    {VOTE: "k_voisins"},
-                ),
-                Mistake(
-                    "alphabet",
-                    "Roche gagne dès qu'il a une voix. Comparez-vous les mots, ou leurs nombres de voix ?",
-                    {VOTE: "max(k_voisins)"},
-                ),
-                Mistake(
-                    "kth",
-                    "Seul le dernier des k voisins décide. Vos k voisins votent-ils tous ?",
-                    {VOTE: "k_voisins[-1]"},
-                ),
-                Mistake(
-                    "couples",
-                    "Vous faites voter des couples (distance, type). "
-                    "Quelle fonction ne garde que les k types ?",
-                    {VOTE: "element_majoritaire(tab_distance)"},
-                ),
-            ],
-        ),
+        Rule("on part des distances au nouveau Pokémon", "distances", [
+            Mistake("coordinates", "table_distance attend le Pokémon lui-même, un dictionnaire. Que lui donnez-vous ?",
+                    {"table_distance(nouveau_pok)": "table_distance(tuple(nouveau_pok.values()))"}),
+            Mistake("no-distances", "kpp_voisins attend des couples (distance, type). Quelle fonction les calcule ?",
+                    {"table_distance(nouveau_pok)": "table_pokemons"}),
+        ]),
+        Rule("le nombre de voisins est k", "neighbours", [
+            Mistake("nearest-only", "Seul le plus proche voisin décide. Vos k voisins votent-ils tous ?",
+                    {VOTE: "k_voisins[0]"}),
+            Mistake("one-more", "Un voisin de trop vote. Combien en demandez-vous à kpp_voisins ?",
+                    {NEIGHBOURS: "kpp_voisins(tab_distance, k + 1)"}),
+            Mistake("always-three", FIXED_K, {NEIGHBOURS: "kpp_voisins(tab_distance, 3)"}),
+            Mistake("always-five", FIXED_K, {NEIGHBOURS: "kpp_voisins(tab_distance, 5)"}),
+        ], minor=True),
+        Rule("seuls les plus proches votent", "neighbours", [
+            Mistake("everyone", "Vous prédisez toujours Feu, le type le plus courant de la table. "
+                    "Qui vote, dans votre fonction ?", {NEIGHBOURS: "[couple[1] for couple in tab_distance]"}),
+        ]),
+        Rule("le résultat est le type majoritaire", "vote", [
+            Mistake("no-vote", "Vous renvoyez la liste des voisins. Quelle étape manque pour obtenir un seul type ?",
+                    {VOTE: "k_voisins"}),
+            Mistake("alphabet", "Roche gagne dès qu'il a une voix. Comparez-vous les mots, ou leurs nombres de voix ?",
+                    {VOTE: "max(k_voisins)"}),
+            Mistake("kth", "Seul le dernier des k voisins décide. Vos k voisins votent-ils tous ?", {VOTE: "k_voisins[-1]"}),
+            Mistake("couples", "Vous faites voter des couples (distance, type). "
+                    "Quelle fonction ne garde que les k types ?", {VOTE: "element_majoritaire(tab_distance)"}),
+        ]),
     ],
     right={
         "one line": """
@@ -180,16 +129,8 @@ def prediction_kpp(nouveau_pok, k):
         "(58, 41) avec k = 3, l'exemple de l'énoncé": ({"vitesse": 58, "defense": 41}, 3),
     },
     samples=[
-        Sample(
-            "un Feu isolé est mis en minorité",
-            size=1,
-            draw=drawing(range(3, 8, 2), range(5, 21), range(139, 160)),
-        ),
-        Sample(
-            "un Roche isolé est mis en minorité",
-            size=1,
-            draw=drawing(range(3, 8, 2), range(52, 61), range(56, 65)),
-        ),
+        Sample("un Feu isolé est mis en minorité", size=1, draw=drawing(range(3, 8, 2), range(5, 21), range(139, 160))),
+        Sample("un Roche isolé est mis en minorité", size=1, draw=drawing(range(3, 8, 2), range(52, 61), range(56, 65))),
         Sample("k est pair", size=1, draw=drawing(range(4, 9, 2), range(5, 45), range(90, 200))),
         Sample("un voisin à distance 0 vote aussi", draw=on_an_exception),
         *CLOSE_VOTES,
@@ -199,4 +140,4 @@ def prediction_kpp(nouveau_pok, k):
     given=["table_pokemons"],
     forbidden=only_given("distances", "voisinage")
     | {"sklearn": "L'énoncé interdit scikit-learn : enchaînez les trois étapes vous-même."},
-)
+)  # fmt: skip
