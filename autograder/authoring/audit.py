@@ -10,7 +10,7 @@ from autograder.authoring import alone
 from autograder.authoring.bench import Bench, Candidate
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import SEED_FILE, draw_twins, read_seed
-from autograder.authoring.search import CONSTANT, Search
+from autograder.authoring.search import Search, takes_no_work
 from autograder.authoring.solutions import solution_faults
 from autograder.casebook import FOLDER, read_casebook
 from autograder.course import Course
@@ -178,7 +178,7 @@ def _try_variants(search: Search, casebook: Casebook, result: Audit) -> list[tup
             elif kind == "mutant":
                 survivors.append((label, candidate))
                 result.alike.append(label)
-            elif label == CONSTANT or label.endswith("unchanged"):
+            elif takes_no_work(label):
                 result.holes.append(f"{kind} passes ({label}): `draw` gives no input on which it is wrong")
             else:
                 # The exercise may be to reverse a list, or to give its last item.

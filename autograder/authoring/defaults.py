@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import combinations, islice
 from statistics import fmean
 
-from autograder.authoring.search import CONSTANT, DEFAULT, Found, Search
+from autograder.authoring.search import DEFAULT, Found, Search
 from autograder.authoring.traits import TELLING, answer_trait
 from autograder.messages import say
 
@@ -36,7 +36,7 @@ class Defaults:
         counts = Counter(trait for found in self._pool for trait in self._all_traits(found))
         self._shares = {trait: count / len(self._pool) for trait, count in counts.items()}
         sample = [found.case for found in self._pool[::10] + self._pool[-10:]]
-        self._guesses = {name: x for name, x in search.non_answers.items() if any(map(x.fails, sample))}
+        self._guesses = [guess for guess in search.non_answers.values() if any(map(guess.fails, sample))]
 
     def add(self) -> None:
         self._add_edges()
@@ -81,10 +81,7 @@ class Defaults:
     def _add_edges(self) -> None:
         """Each trait gets a case whose answer takes work, and one with the usual answer, if any is."""
         self._keep_first(self._pool[:1], next(iter(self._traits(self._pool[0])), ""))
-        guesses = [x for name, x in self._guesses.items() if name == CONSTANT or name.endswith("unchanged")]
-        is_easy = {
-            x.text: not all(guess.fails(x.case) for guess in guesses) for x in self._pool + self._search.found
-        }
+        is_easy = {found.text: self._search.is_easy(found.case) for found in self._pool + self._search.found}
         has_usual_answer = fmean(is_easy.values()) > 3 * RARE
         for trait in sorted(
             (x for x in self._shares if self._shares[x] < USUAL), key=self._shares.__getitem__
@@ -113,9 +110,7 @@ class Defaults:
         # Work that grows with the input is most likely to be cut short on the largest one that takes any.
         largest = self._of_size(max(found.size for found in self._pool))
         for _ in range(3):
-            self._keep_first(
-                x for x in largest if all(guess.fails(x.case) for guess in self._guesses.values())
-            )
+            self._keep_first(x for x in largest if all(guess.fails(x.case) for guess in self._guesses))
 
     def _add_broad(self) -> None:
         search = self._search
@@ -142,7 +137,7 @@ class Defaults:
         """A non-answer must not get much more than its share of the cases of about this size."""
         cases = [found.case for found in self._search.found if abs(found.size - size) <= size // 3]
         failing = 0.5 if self._has_few_answers else 0.7
-        lucky = [x for x in self._guesses.values() if sum(map(x.fails, cases)) <= failing * len(cases)]
+        lucky = [x for x in self._guesses if sum(map(x.fails, cases)) <= failing * len(cases)]
         yield from (found for found in candidates if all(guess.fails(found.case) for guess in lucky))
         yield from candidates
 

@@ -95,9 +95,9 @@ def draw_twins(bench: Bench, visible: Casebook, seed: str) -> list[Found | None]
     twins: list[Found | None] = []
 
     @cache
-    def inputs_of(size: int) -> list[tuple[Found, set[str]]]:
+    def inputs_of(size: int) -> list[tuple[Found, bool, set[str]]]:
         drawn = [*search.draws("", size, TRIES, "twins"), *search.leaning_draws(size)]
-        return [(found, set(bench.traits(found.case))) for found in drawn]
+        return [(found, search.is_easy(found.case), set(bench.traits(found.case))) for found in drawn]
 
     for index, case in enumerate(visible.cases):
         # A case that a teacher added by hand is of no known kind, and is its own twin.
@@ -105,9 +105,11 @@ def draw_twins(bench: Bench, visible: Casebook, seed: str) -> list[Found | None]
         failing = {known.id for known in visible.guide.mistakes if known.prints[index] != PASSED}
         if note.rule == DEFAULT and not note.source:
             # The same traits: an answer that passes a case for a good reason then passes its twin.
-            traits = set(bench.traits(case))
-            ranked = sorted(inputs_of(note.size), key=lambda pair: len(pair[1] ^ traits))
-            twin = next((found for found, _ in ranked if search.is_usable(found)), None)
+            is_easy, traits = search.is_easy(case), set(bench.traits(case))
+            ranked = sorted(
+                inputs_of(note.size), key=lambda each: (each[1] != is_easy, len(each[2] ^ traits))
+            )
+            twin = next((found for found, *_ in ranked if search.is_usable(found)), None)
         else:
             twin = _find_twin(search, case, note, failing & set(bench.wrong)) if note.id else None
         search.found += [twin] if twin else []

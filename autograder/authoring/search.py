@@ -61,6 +61,11 @@ class Found:
         return len(self.text), sum(map(int, re.findall(r"\d", self.text)))
 
 
+def takes_no_work(non_answer: str) -> bool:
+    """The others, such as an argument reversed, may be what an exercise asks for."""
+    return non_answer == CONSTANT or non_answer.endswith("unchanged")
+
+
 class Search:
     def __init__(self, bench: Bench, seed: str = "") -> None:
         self.bench = bench
@@ -266,7 +271,8 @@ class Search:
     @cached_property
     def non_answers(self) -> dict[str, Candidate]:
         """What takes no work: the commonest answer, and copies of the input. Some may be the solution."""
-        cases = [found.case for size in (2, 5) for found in self.draws("", size, 15, "non-answers")]
+        # With no seed, hidden cases are measured against the same ones.
+        cases = [x.case for size in (2, 5) for x in Search(self.bench).draws("", size, 15, "non-answers")]
         if not cases:
             return {}
         outcomes = list(map(self.bench.solution.run, cases))
@@ -281,6 +287,10 @@ class Search:
             return Candidate("", run)
 
         return {CONSTANT: Candidate("", lambda case: commonest), **{x: echoing(x) for x in echoes(cases[0])}}
+
+    def is_easy(self, case: Case) -> bool:
+        """Whether the usual answer, or an input given back unchanged, is right."""
+        return not all(guess.fails(case) for label, guess in self.non_answers.items() if takes_no_work(label))
 
     def wrong_variants(self) -> list[Candidate]:
         return [*(mutant for _, mutant in self.mutants), *self.non_answers.values()]
