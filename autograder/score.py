@@ -97,6 +97,8 @@ def confirmed(visible: Score, hidden: Score) -> Score:
 def with_code_in_view(earned: Score, judged: Judged, own_lines: Collection[str]) -> Score:
     """A 0 is given unread only to an answer that is blank, refused, or too short to hold real work.
 
+    With no steps, points are given unread only to one that is long enough, or misses an edge case at most.
+
     `own_lines` are those that the student added to the stub.
     """
     if earned.doubt or judged.has("refused") or _keeps_vpl_grade(judged.casebook):
@@ -185,16 +187,13 @@ def _main_losses(results: Results, scale: Mapping[str, float]) -> tuple[list[Los
     # A figure such as 4,37 would claim a precision that it does not have.
     quarters = 4 * (results.judged.casebook.points or 10)
     kept = at_best * (1 + skill) / 2
-    doubt = ""
     if _is_stepless(guide):
         # With no step to lose, a forgotten edge case must not cost what a missing half does.
         at_worst, at_best = STEPLESS
         kept = at_worst + (at_best - at_worst) * min(skill, results.agreement)
-        # With no listed mistake to tell a shortcut by, the easier results are to guess, the more it takes.
-        doubt = say("doubt.chance") if skill < min(results.luck, 0.5) else ""
     kept = min(at_best, round(kept * quarters) / quarters)
     why = say("why.unlisted", wrong=results.right.count(False), total=len(results.right))
-    return [Loss(steps, worth - kept, why)], doubt
+    return [Loss(steps, worth - kept, why)], ""
 
 
 def _price(mistake: KnownMistake, guide: Guide, scale: Mapping[str, float]) -> list[Loss]:
