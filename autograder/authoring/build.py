@@ -40,6 +40,9 @@ def main(argv: list[str]) -> int:
     if not (is_stale and options.check):
         for master in masters:
             check_solutions(master)
+            if not options.targets or master.stage in options.targets:
+                # No student must get a test that has no cases.
+                _ = master.tests
     for master in masters:
         is_stale |= _update(course.root, _wanted_release(master), options.check)
     if options.check and is_stale:

@@ -55,8 +55,15 @@ class Exercises:
 
     def assignment_of(self, name: str) -> Assignment:
         masters = [master for master in self._assignments.values() if name in master.answers]
-        if len(masters) != 1:
-            raise CannotGrade(f"{len(masters)} solution cells in source/ have the id {name}; it takes one")
+        if not masters:
+            raise CannotGrade(
+                f"no answer cell in source/ has the id {name}. Set that id, or take it out of exercises/."
+            )
+        if len(masters) > 1:
+            stages = ", ".join(master.stage for master in masters)
+            raise CannotGrade(
+                f"{name} is the id of an answer cell in {stages}: each exercise needs its own name"
+            )
         return masters[0]
 
     def code(self, name: str, variant: Variant, label: str) -> str:

@@ -1,8 +1,9 @@
 """Try a master's own solutions on the cases of its tests, the way a student's answers are."""
 
+import contextlib
 from pathlib import Path
 
-from autograder.course.assignment import Assignment, Role, Suite, Test
+from autograder.course.assignment import Assignment, NotBuilt, Role, Suite, Test
 from autograder.judge import Judged, case_results, judge
 from autograder.model import CannotGrade
 from autograder.notebook import as_python
@@ -19,8 +20,13 @@ def check_solutions(assignment: Assignment) -> None:
 
 
 def solution_faults(assignment: Assignment) -> list[str]:
+    faults = []
     with local_runner() as runner:
-        return [fault for test in assignment.tests if (fault := solution_fault(assignment, test, runner))]
+        for slot in assignment.having(Role.TEST):
+            # One exercise may be worked on before its neighbours are built.
+            with contextlib.suppress(NotBuilt):
+                faults.append(solution_fault(assignment, assignment.test(slot), runner))
+    return list(filter(None, faults))
 
 
 def solution_fault(assignment: Assignment, test: Test, runner: Runner) -> str:

@@ -30,6 +30,10 @@ COMMENT = re.compile(r"#(?!include|define)|//|%%")
 PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
 
 
+class NotBuilt(CannotGrade):
+    """A test has no cases yet."""
+
+
 class Role(Enum):
     TEXT = auto()
     GIVEN = auto()
@@ -243,7 +247,7 @@ class Assignment:
 
     @cached_property
     def tests(self) -> list[Test]:
-        return [self._test(slot) for slot in self.having(Role.TEST)]
+        return [self.test(slot) for slot in self.having(Role.TEST)]
 
     @cached_property
     def files(self) -> dict[str, bytes]:
@@ -272,7 +276,7 @@ class Assignment:
     def place(self, slot: Slot) -> str:
         return f"source/{self.stage}, cell {slot.name or slot.index + 1}"
 
-    def _test(self, slot: Slot) -> Test:
+    def test(self, slot: Slot) -> Test:
         source = slot.master.source
         full, shown = parse(as_python(source)), parse(as_python(SECRET_REGION.sub("", source)))
         if not (full and shown):
@@ -292,7 +296,7 @@ class Assignment:
                     f"{self.place(slot)}: TestSuite takes a name, then literal options."
                 ) from None
             except CannotGrade as error:
-                raise CannotGrade(f"{self.place(slot)}: {error} (Has `autograder build` been run?)") from None
+                raise type(error)(f"{self.place(slot)}: {error}") from None
         above = [each for each in self.answers.values() if each.index < slot.index]
         tested = Path(suite.target).stem if suite else None
         named = [each for each in above if tested in (*each.functions, Path(each.master.written_file).stem)]
@@ -309,6 +313,11 @@ class Assignment:
         asked = TestSuite(target, *map(ast.literal_eval, others), **options)
         file = canonical_name(Path(target).stem) + (".json" if is_function else ".cases")
         path = self.root / FOLDER
+        if asked.cases is None and not (path / file).exists():
+            module = f"exercises/{Path(file).stem}.py"
+            raise NotBuilt(
+                f"{FOLDER}/{file} is missing. `autograder build` makes it, from a module such as {module}."
+            )
         if asked.cases is not None:
             beside = self.folder / asked.cases
             path = beside if beside.exists() else self.root / asked.cases

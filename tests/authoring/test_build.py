@@ -11,7 +11,7 @@ from autograder.course.statements import check_stated_points
 from autograder.model import CannotGrade
 from tests.authoring.courses import run, write_course
 from tests.english_course import autograder
-from tests.grading.courses import check, text, write_master
+from tests.grading.courses import answer, check, text, write_master
 
 pytestmark = pytest.mark.usefixtures("in_this_process")
 TWICE = "print(2 * int(input()))"
@@ -73,6 +73,13 @@ def test_no_command_is_silent_on_a_solution_that_fails_its_cases(tmp_path, capsy
     done = autograder(tmp_path, "grade", "algo", "source/algo/algo.ipynb", "--student", "Ada")
     assert done.returncode == 2 and message in done.stderr
     assert not (tmp_path / "results").exists()
+
+
+def test_one_exercise_is_built_before_its_neighbour_has_a_module(tmp_path, capsys):
+    neighbour = [answer("half", "return x / 2"), check("test_half", "TestSuite(half).run()", 1)]
+    write_course(tmp_path, "twice", TWICE, DRAW, FEW, above=neighbour)
+    assert (run(tmp_path, "build", "twice"), run(tmp_path, "build")) == (0, 2)
+    assert "casos/half.json is missing" in capsys.readouterr().err
 
 
 def stating(folder, statement, opening="# Devoir"):

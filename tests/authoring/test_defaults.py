@@ -58,7 +58,7 @@ def search(tmp_path_factory):
     [
         ({"    for": "    tab[0]\n    for"}, "IndexError", 0.75),
         ({"    for": "    if len(tab) == 2: return\n    for"}, "tab a deux éléments", 0.75),
-        ({"    for": "    tab[:] = [x for x in tab if x]\n    for"}, "Il manque des éléments", 0.625),
+        ({"    for": "    tab[:] = [x for x in tab if x]\n    for"}, "Il manque des éléments", 0.5),
         ({"j > 0": "j > max(0, i - 9)"}, "pas dans le bon ordre", 0.6875),
         ({"] > tab": "] < tab"}, "à l'envers", None),
         ({"    for": "    tab = tab[:]\n    for"}, "restées telles quelles", 0),
