@@ -17,8 +17,8 @@ T = TypeVar("T")
 
 # However busy the machine, a run ends after this many times its limit.
 MAX_STRETCH = 30
-# The same where sleeping cannot be told from waiting for a core: code that sleeps for ever takes that long.
-BLIND_STRETCH = 10
+# Where sleeping cannot be told from waiting for a core, a run that has lasted long ends sooner than that.
+LONG_SECONDS, LONG_STRETCH = 30, 10
 # Windows and macOS do not tell how long a process waited for a core. Pyodide has no clock but the wall's.
 COUNTS_PROCESSOR_TIME = sys.platform not in ("linux", "emscripten")
 TICK_SECONDS = 0.005
@@ -59,7 +59,8 @@ class Stopwatch:
         if wall < 0.001:
             return wall
         if self._processor_seconds:
-            return max(min(wall, self._processor_seconds() - self._before), wall / BLIND_STRETCH)
+            stretch = LONG_STRETCH if wall > LONG_SECONDS else MAX_STRETCH
+            return max(min(wall, self._processor_seconds() - self._before), wall / stretch)
         return max(wall - max(0, self._waiting() - self._before), wall / MAX_STRETCH)
 
     def is_past(self, seconds: float) -> bool:

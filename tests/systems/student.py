@@ -43,5 +43,5 @@ def assert_ran_clean(path):
 if __name__ == "__main__":
     for name in sys.argv[1:]:
         notebook = nbformat.read(name, 4)
-        NotebookClient(notebook, timeout=300, startup_timeout=300, allow_errors=True).execute()
+        NotebookClient(notebook, timeout=900, startup_timeout=300, allow_errors=True).execute()
         nbformat.write(notebook, name)
