@@ -23,6 +23,8 @@ PATIENCE_SECONDS = 90
 class Lab:
     """One tab of JupyterLab on a student's folder. `command` runs what a menu entry would."""
 
+    patience_ms = PATIENCE_SECONDS * 1000
+
     def __init__(self, page: Page, folder: Path, address: str) -> None:
         self.page = page
         self.folder = folder
@@ -48,7 +50,7 @@ class Lab:
 
     def _await(self, promise: str) -> None:
         """Playwright alone would wait for ever on a promise that never settles."""
-        give_up = f"new Promise((_, fail) => setTimeout(fail, {PATIENCE_SECONDS * 1000}, Error('no answer')))"
+        give_up = f"new Promise((_, fail) => setTimeout(fail, {self.patience_ms}, Error('no answer')))"
         self.page.evaluate(f"async () => {{ await Promise.race([{promise}, {give_up}]); }}")
 
     def open(self, name: str) -> Page:

@@ -41,6 +41,9 @@ def static_server(folder: Path) -> Iterator[int]:
 class Site(Lab):
     """One tab on the site."""
 
+    # Starting Python in WebAssembly takes seconds of processor time, and so minutes on a busy machine.
+    patience_ms = 400_000
+
     def __init__(self, page: Page, address: str) -> None:
         page.on("dialog", lambda dialog: dialog.accept())
         super().__init__(page, Path(), address)

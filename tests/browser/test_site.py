@@ -87,7 +87,7 @@ def machine(chromium):
 
         def machine():
             context = stack.enter_context(chromium.new_context(viewport={"width": 1280, "height": 900}))
-            context.set_default_timeout(90_000)
+            context.set_default_timeout(Site.patience_ms)
             context.on("request", note)
             return context.new_page()
 
