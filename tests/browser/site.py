@@ -54,6 +54,12 @@ class Site(Lab):
         self.page.reload()
         self._wait_for_notebook()
 
+    def close(self) -> None:
+        """Once the page has saved by itself. Before that, JupyterLab would ask a student who closes a tab."""
+        widgets = "[...jupyterapp.shell.widgets('main')]"
+        self.page.wait_for_function(f"!{widgets}.some(({{ context }}) => context?.model.dirty)")
+        super().close()
+
     def text(self, cell_id: str) -> str:
         cells = "[...jupyterapp.shell.currentWidget.context.model.cells]"
         return self.page.evaluate(
