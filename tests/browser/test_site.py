@@ -187,7 +187,9 @@ def test_a_stage_runs_and_judges_as_on_a_computer(voisins, machine, stage, tmp_p
     expect(site.page.locator(".autograder-summary")).to_contain_text(f"{points} / {points}.")
     expect(site.page.locator(".vs-verdict.vs-right").first).to_be_visible()
     here, there = judged_here_and_there(site, stage, variants_of(stage), tmp_path)
-    assert here and there == here
+    assert here
+    for label in here:
+        assert there[label] == here[label], f"{label}: {there[label]}"
 
 
 def test_endless_loops_are_stopped_and_errors_explained(voisins, machine):

@@ -69,6 +69,9 @@ class _Cells:
         builtins.input = self._input
         if sent["wantsNumpy"]:
             await self._page.loadNumpy()
+        if sent["namesNumpy"]:
+            # Inside a test it would count against the time limit, and if stopped it could not be done again.
+            import_module("numpy")
         reply: dict[str, Any] = await self._run(code)
         # A cell that awaits gets no `post_execute`.
         self._page.watch("")

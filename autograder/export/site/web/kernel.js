@@ -65,8 +65,8 @@ export function kernelClass(PyodideKernel, { app, course, root, folder, say, rep
         // Stopped while Python was starting.
         if (!this.lifeline) return this.failure("KeyboardInterrupt", "KeyboardInterrupt");
         const files = await this.unsentFiles();
-        const wantsNumpy = this.wantsNumpy(content.code);
-        this.running = this._remoteKernel.execute(content, { ...this.parent, site: { notebook, files, wantsNumpy, lifeline } });
+        const numpy = { wantsNumpy: this.names(course.numpyWords, content.code), namesNumpy: this.names(["numpy"], content.code) };
+        this.running = this._remoteKernel.execute(content, { ...this.parent, site: { notebook, files, lifeline, ...numpy } });
         const { files: written = {}, advice = [], ...reply } = await this.running;
         for (const data of advice) this.displayData({ data, transient: {} });
         for (const [name, base64] of Object.entries(written)) await this.keep(name, base64);
@@ -140,10 +140,10 @@ export function kernelClass(PyodideKernel, { app, course, root, folder, say, rep
       return Object.fromEntries(changes);
     }
 
-    /** NumPy is loaded once the cell, or a program that it may test, names it or a module that imports it. */
-    wantsNumpy(code) {
+    /** Whether the cell, or a program that it may test, has one of these words. */
+    names(words, code) {
       const programs = [...this.sent].filter(([path]) => path.endsWith(".py")).map(([, model]) => model?.content ?? "");
-      return [code, ...programs].some((text) => course.numpyWords.some((word) => text.includes(word)));
+      return [code, ...programs].some((text) => words.some((word) => text.includes(word)));
     }
 
     async keep(name, base64) {
