@@ -18,6 +18,8 @@ WHITE = 255
 GROWTH, READABLE = 2, 8
 LONG_LINE = 5
 TRIES = 40
+# A setting with up to so many values is wanted with each of these traits.
+FEW_SETTINGS, WITH_SETTINGS = 4, ("tall", "wide", "ties")
 STYLES = ("any", "any", "any", "few", "bounds", "near", "seen", "same", "echo", "band")
 
 Values = Mapping[Field, Sequence[str]]
@@ -144,7 +146,22 @@ class Variations:
                         place = {0: "first", len(own) - 1: "last"}.get(own.index(value), "inside")
                         has[f"{name} {place}"] = True
             found |= {(trait, field) for trait, is_there in has.items() if is_there}
-        return found
+        return found | self._setting_traits(values, found)
+
+    def _setting_traits(self, values: Values, found: set[tuple[str, Field]]) -> set[tuple[str, Field]]:
+        """How a setting stands to the sizes. With few values, each is a program of its own."""
+        traits = set()
+        sizes = {size: float(values[size][0]) for size in self.sizes if size in values}
+        for field in (field for field in self.scalars if field in values and field not in self.sizes):
+            [word], bounds = values[field], self.ranges.get(field)
+            if not bounds or (not bounds.decimals and bounds.high - bounds.low < FEW_SETTINGS):
+                traits |= {(f"{trait} with {word}", field) for trait, _ in found if trait in WITH_SETTINGS}
+            if bounds and not bounds.decimals and (step := abs(float(word))) > 1:
+                for size, side in sizes.items():
+                    if side % step:
+                        fit = "leaves a remainder of" if side > step else "exceeds"
+                        traits.add((f"{'minus' if word[0] == '-' else 'plus'} {fit} {size}", field))
+        return traits
 
     def _is_list(self, rank: int, words: Sequence[str]) -> bool:
         """Whether a block of fixed width holds numbers of one kind, and not a setting in each column."""
