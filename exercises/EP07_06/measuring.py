@@ -82,7 +82,7 @@ DISTANCE = [
                always_manhattan={METRIC: "True"}),
         *alike("Votre distance euclidienne est fausse. Calculez-la de (1 ; 2) à (4 ; 6) : trouvez-vous 5 ?",
                square_of_sum={EUCLIDEAN: "abs(sum(ecarts))", **EXACT_SUMS},
-               doubles_gaps={EUCLIDEAN: "sum(e * 2 for e in ecarts)"},
+               doubles_gaps={EUCLIDEAN: "sum(e * 2 for e in ecarts)", **EXACT_SUMS},
                root_of_doubles={EUCLIDEAN: "__import__('math').sqrt(sum(e * 2 for e in ecarts))"},
                gap_of_squares={EUCLIDEAN: "abs(sum(x**2 - y**2 for x, y in zip(a, b))) ** 0.5"},
                gaps_of_squares={EUCLIDEAN: "sum(abs(x**2 - y**2) for x, y in zip(a, b)) ** 0.5"},
