@@ -264,7 +264,7 @@ def _function_cases(name: str) -> Path | None:
 
 
 def _loaded(casebook: Casebook) -> str:
-    return say("report.loaded", number=len(casebook.cases), origin=casebook.origin)
+    return say("report.loaded", count=len(casebook.cases), origin=casebook.origin)
 
 
 def _programs(path: Path) -> list[Path]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder.authoring import proposals
 from autograder.authoring.holes import Holes, Search, Trials
-from autograder.authoring.mutants import Mutant
+from autograder.authoring.mutants import Mutant, shown_changes
 from autograder.judge import judge
 from autograder.messages import course_language, language, say
 from autograder.model import CannotGrade, Casebook, Guide, Limits, ProgramCase
@@ -138,7 +138,12 @@ def _told(
             shown = {} if is_brief else _first_of_each_line(mutants, None if options.all else SHOWN_PER_LINE)
             hidden += len(mutants) - len(shown)
             yield f"\n{title}"
-            yield from _changed_lines(shown, code, stoppers)
+            remarks = {
+                mutant: say("audit.stopped-by", case=stoppers[rank].name.split()[0])
+                for mutant, rank in shown.items()
+                if rank is not None
+            }
+            yield from shown_changes(shown, code, remarks)
     if hidden:
         yield say("audit.not-shown", count=hidden)
     if not holes.wrong:
@@ -162,23 +167,6 @@ def _first_of_each_line(mutants: Mapping[Mutant, int | None], most: int | None) 
     for mutant in mutants:
         by_line[mutant.line].append(mutant)
     return {mutant: mutants[mutant] for same in by_line.values() for mutant in same[:most]}
-
-
-def _changed_lines(
-    mutants: Mapping[Mutant, int | None], code: str, stoppers: Sequence[ProgramCase]
-) -> Iterator[str]:
-    before: object = None
-    for mutant, rank in mutants.items():
-        lines = mutant.changed_lines(code)
-        removed = [line for line in lines if not line.startswith("+")]
-        added = [line for line in lines if line.startswith("+")] or [f"+ {say('audit.nothing')}"]
-        if before != (mutant.line, removed):
-            yield f"  {say('audit.line', line=mutant.line)}"
-            yield from (f"    {line}" for line in removed)
-        before = mutant.line, removed
-        if rank is not None:
-            added[-1] += f"    # {say('audit.stopped-by', case=stoppers[rank].name.split()[0])}"
-        yield from (f"    {line}" for line in added)
 
 
 def _accepting(solution: Path, proposed: Path, options: argparse.Namespace) -> str:

@@ -3,18 +3,21 @@
 import argparse
 import functools
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.authoring import alone
+from autograder.authoring import alone, shortcuts
 from autograder.authoring.bench import Bench, Candidate
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import SEED_FILE, draw_twins, read_seed
+from autograder.authoring.mutants import Mutant, shown_changes
 from autograder.authoring.search import Search, takes_no_work
 from autograder.authoring.solutions import solution_faults
 from autograder.casebook import FOLDER, read_casebook
 from autograder.course import Course
 from autograder.judge import judge
+from autograder.messages import speaking
 from autograder.model import CannotGrade, Casebook, Report, Score
 from autograder.score import points
 from autograder.suite import TestSuite, report_of
@@ -37,7 +40,9 @@ class Audit:
     name: str
     counts: list[str] = field(default_factory=list)
     holes: list[str] = field(default_factory=list)
-    alike: list[str] = field(default_factory=list)
+    alike: list[Mutant] = field(default_factory=list)
+    solution: str = ""
+    advice: list[str] = field(default_factory=list)
     # The listed mistakes, by what they earn.
     earnings: dict[str, list[str]] = field(default_factory=dict)
 
@@ -71,20 +76,40 @@ def main(argv: list[str]) -> int:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for name, *cells in rows:
         print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+    with speaking("en"):
+        alike = [
+            line.replace("  ", f"  {a.name}, ", 1) if line[2] != " " else line
+            for a in audits
+            for line in shown_changes(sorted(a.alike, key=lambda mutant: mutant.line), a.solution, {})
+        ]
+    if alike:
+        print("\nMutants that no drawn input tells from the solution (alike):", *alike, sep="\n")
     for title, lines in [
         (
             "What each listed mistake earns",
             [(a.name, f"{mark}: {' '.join(ids)}") for a in audits for mark, ids in a.earnings.items()],
         ),
         (
-            "Mutants not distinguishable from the solution (alike)",
-            [(a.name, x) for a in audits for x in a.alike],
+            "Built-ins that do the work (advice: your statement may allow them)",
+            [(a.name, line) for a in audits for line in a.advice],
         ),
         ("Holes", holes),
     ]:
         if lines:
             print(f"\n{title}:", *(f"  {name}: {line}" for name, line in lines), sep="\n")
+    print(f"\n{_verdict(len(holes), audits)}")
     return 1 if holes else 0
+
+
+def _verdict(holes: int, audits: list[Audit]) -> str:
+    if holes:
+        return f"The audit fails: {holes} {'hole' if holes == 1 else 'holes'} to mend."
+    verdict = "The audit passes: no hole."
+    if any(each.alike for each in audits):
+        verdict += " If an alike mutant is wrong on a valid input, widen `draw`."
+    if names := [each.name for each in audits if each.advice]:
+        verdict += f" A built-in earns all the points of {', '.join(names)}."
+    return verdict
 
 
 def audit(root: Path, name: str, cases: Path | None = None) -> Audit:
@@ -93,7 +118,7 @@ def audit(root: Path, name: str, cases: Path | None = None) -> Audit:
     casebook = read_casebook(path)
     if casebook.is_program != bench.is_program:
         raise bench.fault(f"{path} holds cases for another kind of answer")
-    result = Audit(name, [str(len(casebook.cases))])
+    result = Audit(name, [str(len(casebook.cases))], solution=bench.solution.code)
     _try_right(bench, path, result)
     search = Search(bench)
     _compare_right(search, result)
@@ -101,6 +126,7 @@ def audit(root: Path, name: str, cases: Path | None = None) -> Audit:
     survivors = _try_variants(search, casebook, result)
     if survivors and not any(map(bench.solution.fails, casebook.cases)):
         _try_hidden(bench, casebook, survivors, result)
+    result.advice = shortcuts.advice(bench, casebook)
     return result
 
 
@@ -165,17 +191,21 @@ def _mark_text(earned: Score, maximum: float | None) -> str:
     return f"to the teacher, {mark} proposed" if earned.doubt else mark
 
 
-def _try_variants(search: Search, casebook: Casebook, result: Audit) -> list[tuple[str, Candidate]]:
+def _try_variants(search: Search, casebook: Casebook, result: Audit) -> list[tuple[Mutant, Candidate]]:
     """Returns those that pass, and that no drawn input shows wrong."""
     survivors = []
-    for kind, variants in [("mutant", search.mutants), ("non-answer", [*search.non_answers.items()])]:
+    kinds: dict[str, Sequence[tuple[Mutant | str, Candidate]]] = {
+        "mutant": search.mutants,
+        "non-answer": [*search.non_answers.items()],
+    }
+    for kind, variants in kinds.items():
         caught, total = 0, len(variants)
         for label, candidate in variants:
             if any(map(candidate.fails, casebook.cases)):
                 caught += 1
             elif found := search.witness(candidate.fails):
                 result.holes.append(f"{kind} passes ({label}), yet is wrong on {found.text[:200]!r}")
-            elif kind == "mutant":
+            elif isinstance(label, Mutant):
                 survivors.append((label, candidate))
                 result.alike.append(label)
             elif takes_no_work(label):
@@ -188,7 +218,7 @@ def _try_variants(search: Search, casebook: Casebook, result: Audit) -> list[tup
 
 
 def _try_hidden(
-    bench: Bench, casebook: Casebook, survivors: list[tuple[str, Candidate]], result: Audit
+    bench: Bench, casebook: Casebook, survivors: list[tuple[Mutant, Candidate]], result: Audit
 ) -> None:
     """What is green in a notebook must stay green when the class is graded."""
     root = bench.master.root

@@ -20,7 +20,14 @@ from autograder import values
 from autograder.authoring import Draw, Variant
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.shrinking import Choices, Leaning, Overrun
-from autograder.authoring.traits import KINDS, Reader, function_reader, program_reader, traits_of
+from autograder.authoring.traits import (
+    KINDS,
+    Reader,
+    function_reader,
+    program_reader,
+    traits_of,
+    wider_traits,
+)
 from autograder.judge import passes
 from autograder.model import RETURNED, CannotGrade, Case, FunctionCase, Limits, Outcome, ProgramCase
 from autograder.notebook import as_python
@@ -194,6 +201,15 @@ class Bench:
         return 10 * turns
 
     @cached_property
+    def cell_lines(self) -> list[int]:
+        """For each line of the solution, its number in the master's cell, which has markers too."""
+        cell = enumerate(self.master.answers[self.name].master.source.split("\n"), 1)
+        return [
+            next((number for number, text in cell if text.rstrip() == line.rstrip()), 0)
+            for line in self.solution.code.split("\n")
+        ]
+
+    @cached_property
     def notable_numbers(self) -> list[int]:
         """The solution's own, where its thresholds lie."""
         constants = (
@@ -235,6 +251,9 @@ class Bench:
 
     def traits(self, case: Case, kinds: Sequence[str] = KINDS) -> list[str]:
         return traits_of(self._reader(case), kinds)
+
+    def wider_traits(self, case: Case) -> list[str]:
+        return wider_traits(self._reader(case))
 
     @cached_property
     def _reader(self) -> Reader:

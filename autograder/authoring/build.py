@@ -1,11 +1,13 @@
 """`autograder build`: regenerate casos/ and release/ from source/ and exercises/."""
 
 import argparse
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from autograder.authoring import leftovers
 from autograder.authoring.bench import Bench
 from autograder.authoring.built import is_hand_written, signed_files
 from autograder.authoring.defaults import Defaults
@@ -44,7 +46,12 @@ def main(argv: list[str]) -> int:
                 # No student must get a test that has no cases.
                 _ = master.tests
     for master in masters:
-        is_stale |= _update(course.root, _wanted_release(master), options.check)
+        wanted = _wanted_release(master)
+        is_stale |= _update(course.root, wanted, options.check)
+        if not options.check:
+            leftovers.record(course.root, master.stage, wanted)
+    if not options.targets:
+        is_stale |= _remove_old_releases(course, options.check)
     if options.check and is_stale:
         print("Run `autograder build` and commit the result.")
         return 1
@@ -70,6 +77,21 @@ def _update(root: Path, wanted: Wanted, only_check: bool) -> bool:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
     return bool(stale)
+
+
+def _remove_old_releases(course: Course, only_check: bool) -> bool:
+    """Returns whether there was one to remove."""
+    folders = dict(leftovers.without_master(course))
+    for folder, is_as_built in folders.items():
+        name = f"release/{folder.name}/"
+        if not is_as_built:
+            print(f"kept {name}: it has no master, but may hold work of yours. If not, delete it.")
+        elif only_check:
+            print("stale", name)
+        else:
+            print("removed", name)
+            shutil.rmtree(folder)
+    return any(folders.values())
 
 
 def _wanted_cases(exercises: Exercises, names: Sequence[str], is_whole_course: bool) -> Wanted:

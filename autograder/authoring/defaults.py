@@ -8,8 +8,8 @@ from itertools import combinations, islice
 from statistics import fmean
 
 from autograder.authoring.search import DEFAULT, Found, Search
-from autograder.authoring.traits import TELLING, answer_trait
-from autograder.messages import say
+from autograder.authoring.traits import CHANCE, SHAPES, TELLING, answer_trait
+from autograder.messages import joined, say
 
 # The sizes of the cases that are chosen for their mix of traits, and of those that are kept as they come.
 MIXED_SIZES = (2, 2, 3, 3, 4, 5, 6, 8, 10, 10)
@@ -167,9 +167,23 @@ class Defaults:
         ordered = sorted(
             search.found, key=lambda x: x.weight if x.rule == DEFAULT or x.source in samples else ()
         )
-        search.found = []
+        search.found, promised = [], self._promised_order()
         for found in ordered:
-            found = replace(found, traits=tuple(self._telling_traits(found)))
+            traits = dict.fromkeys([*search.bench.wider_traits(found.case), *self._telling_traits(found)])
+            found = replace(found, traits=tuple(trait for trait in traits if trait not in promised))
             search.found.append(
-                search.named(found, DEFAULT, found.case.name) if found.rule == DEFAULT else found
+                search.named(found, DEFAULT, self._title(found)) if found.rule == DEFAULT else found
             )
+
+    def _title(self, found: Found) -> str:
+        bench, title = self._search.bench, found.case.name
+        shapes = bench.traits(found.case, SHAPES)
+        is_chance = not bench.is_program and title in bench.traits(found.case, CHANCE)
+        return joined([shapes[0], title]) if shapes and is_chance else title
+
+    def _promised_order(self) -> set[str]:
+        """A list that `draw` always sorts explains no failure by being sorted."""
+        bench = self._search.bench
+        longest = [x.case for x in self._pool[-100:] if not bench.traits(x.case, ["all-equal"])]
+        orders = [set(bench.traits(case, ["ascending", "descending"])) for case in longest]
+        return set.intersection(*orders) if orders else set()

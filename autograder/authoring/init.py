@@ -32,6 +32,7 @@ configure_grading(c)
 IGNORED = """\
 __pycache__/
 .ipynb_checkpoints/
+/.released.json
 
 # Students' work and marks.
 /classes/

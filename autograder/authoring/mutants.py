@@ -4,9 +4,11 @@ import ast
 import copy
 import difflib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+from autograder.messages import say
 
 OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -56,6 +58,9 @@ class Mutant:
     code: str
     line: int = 0
 
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.description}"
+
     def changed_lines(self, solution: str) -> list[str]:
         """The solution's lines that go, behind `-`, and those that come, behind `+`."""
         before = ast.unparse(ast.parse(solution)).splitlines()
@@ -66,6 +71,22 @@ class Mutant:
             changed.insert(0, lines[0])
         margin = min((len(line[1:]) - len(line[1:].lstrip()) for line in changed), default=0)
         return [f"{line[0]} {line[1 + margin :]}" for line in changed]
+
+
+def shown_changes(mutants: Iterable[Mutant], solution: str, remarks: Mapping[Mutant, str]) -> Iterator[str]:
+    """Each mutant as its changed lines. Those that replace the same lines come under one heading."""
+    before: object = None
+    for mutant in mutants:
+        lines = mutant.changed_lines(solution)
+        removed = [line for line in lines if not line.startswith("+")]
+        added = [line for line in lines if line.startswith("+")] or [f"+ {say('audit.nothing')}"]
+        if before != (mutant.line, removed):
+            yield f"  {say('audit.line', line=mutant.line)}"
+            yield from (f"    {line}" for line in removed)
+        before = mutant.line, removed
+        if mutant in remarks:
+            added[-1] += f"    # {remarks[mutant]}"
+        yield from (f"    {line}" for line in added)
 
 
 def mutants_of(code: str, *, slips: bool = False) -> list[Mutant]:
@@ -80,7 +101,7 @@ def mutants_of(code: str, *, slips: bool = False) -> list[Mutant]:
             for line, change, changed in edits:
                 setattr(parent, field, changed if isinstance(content, list) else changed[0])
                 mutated = ast.unparse(tree)
-                mutants.setdefault(mutated, Mutant(f"line {line}: {change}", mutated, line))
+                mutants.setdefault(mutated, Mutant(change, mutated, line))
                 setattr(parent, field, content)
     return list(mutants.values())[1:]
 
@@ -94,10 +115,14 @@ def _edits(field: str, nodes: list[Any]) -> Iterator[tuple[int, str, list[Any]]]
             continue
         *kept, last = node.body
         if kept:
-            yield last.lineno, "indented less", [*before, _with(node, body=kept), last, *after]
+            yield (
+                last.lineno,
+                f"{_brief(last)} indented less",
+                [*before, _with(node, body=kept), last, *after],
+            )
         if after:
             longer = _with(node, body=[*node.body, after[0]])
-            yield after[0].lineno, "indented more", [*before, longer, *after[1:]]
+            yield after[0].lineno, f"{_brief(after[0])} indented more", [*before, longer, *after[1:]]
 
 
 def _brief(node: ast.AST) -> str:

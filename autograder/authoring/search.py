@@ -12,7 +12,7 @@ from typing import Any
 
 from autograder.authoring import Draw, Rule
 from autograder.authoring.bench import Bench, Candidate, Tally, input_text
-from autograder.authoring.mutants import mutants_of
+from autograder.authoring.mutants import Mutant, mutants_of
 from autograder.authoring.shrinking import Choices, Leaning
 from autograder.diagnosis.fingerprint import Evidence
 from autograder.diagnosis.results import echoes
@@ -258,14 +258,14 @@ class Search:
                 added.append(found.case)
 
     @cached_property
-    def mutants(self) -> list[tuple[str, Candidate]]:
+    def mutants(self) -> list[tuple[Mutant, Candidate]]:
+        """Their lines are numbered as in the master's cell."""
         bench, loaded = self.bench, []
         for mutant in mutants_of(bench.solution.code, slips=self.exercise.default_cases):
             # One that cannot even be loaded is no test of the cases.
             with contextlib.suppress(CannotGrade):
-                loaded.append(
-                    (mutant.description, bench.load(mutant.code, "mutant", MUTANT_LIMITS, bench.enough_turns))
-                )
+                candidate = bench.load(mutant.code, "mutant", MUTANT_LIMITS, bench.enough_turns)
+                loaded.append((replace(mutant, line=bench.cell_lines[mutant.line - 1]), candidate))
         return loaded
 
     @cached_property

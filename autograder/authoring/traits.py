@@ -18,6 +18,9 @@ TELLING = (
     *("repeats", "ascending", "descending", "negative", "all-negative", "has-negative", "has-zero"),
     *("one-column", "wide", "tall", "capitals", "signs", "even", "odd"),
 )
+# Short inputs are full of zeros and ones, so a title that names one also gives the input's shape.
+CHANCE = ("zero", "one", "has-zero", "length")
+SHAPES = ("single", "pair", "first", "last", "often")
 KINDS = (
     *TELLING,
     *("below", "above", "length", "palindrome", "least-last", "greatest-first", "least-first"),
@@ -40,6 +43,20 @@ def traits_of(parts: Mapping[str, Any], kinds: Sequence[str]) -> list[str]:
         found = [trait for trait in found if trait[0] not in ("square", "multiple")]
     found.sort(key=lambda trait: KINDS.index(trait[0]))
     return [say("trait." + kind, a=a, b=b) for kind, a, b in found if kind in kinds]
+
+
+def wider_traits(parts: Mapping[str, Any]) -> list[str]:
+    """What failures may share across several edges: `[4]` ends with 4, and `[4, 4]` has equal items."""
+    lists = {name: items for name, value in parts.items() if isinstance(items := _items(value), list)}
+    found = [
+        ("repeats", name, "") for name, items in lists.items() if len(set(map(repr, items))) < len(items)
+    ]
+    for b, items in lists.items():
+        for a, value in parts.items():
+            if a != b and value in items:
+                tests: dict[str, object] = {"first": value == items[0], "last": value == items[-1]}
+                found += [(kind, a, b) for kind in ("present", *_true(tests))]
+    return [say("trait." + kind, a=a, b=b) for kind, a, b in found]
 
 
 def answer_trait(case: Case) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from math import comb
 from typing import Any
 
 from autograder import values
@@ -14,6 +15,8 @@ from autograder.model import Case, Finding, FunctionCase, Outcome
 PATTERN = "pattern:"
 # Fewer failures than this may look alike by chance.
 FEWEST_ALIKE = 3
+# A common trait is named if as many cases, picked at random, would all have it no more often than this.
+MOST_LUCK = 0.1
 
 
 def findings(judged: Judged) -> list[Finding]:
@@ -36,8 +39,12 @@ def findings(judged: Judged) -> list[Finding]:
     counts = Counter(trait for note in notes for trait in note.traits)
     shared = [trait for trait in counts if all(trait in notes[index].traits for index in failed)]
     trait = min(shared, key=counts.__getitem__, default="")
-    if trait and counts[trait] <= 2 * len(failed) and not judged.has("timeout"):
-        hints[trait] = say("pattern.trait", count=len(failed), trait=trait)
+    if trait and not judged.has("timeout"):
+        having = counts[trait]
+        luck = comb(having, len(failed)) / comb(len(notes), len(failed))
+        if having <= 2 * len(failed) and having <= len(notes) / 2 or luck <= MOST_LUCK:
+            wording = "pattern.trait" if having == len(failed) else "pattern.trait-in-part"
+            hints[trait] = say(wording, count=len(failed), trait=trait)
     return [Finding(PATTERN + key, "", hint) for key, hint in hints.items()]
 
 

@@ -17,7 +17,7 @@ from autograder.diagnosis.fingerprint import expected_of, lines_of
 from autograder.diagnosis.patterns import PATTERN
 from autograder.grade.similar import Pair
 from autograder.gradebook.records import Mark, MarkedCopy, Status, Student
-from autograder.messages import listed, plain_number, say
+from autograder.messages import in_every_language, listed, plain_number, say
 from autograder.model import CaseResult, ProgramCase, Report
 
 # A French spreadsheet cuts at semicolons, even inside a quoted cell of a file with commas.
@@ -217,15 +217,31 @@ def _by_outputs(mark: Mark, report: Report, failures: Sequence[CaseResult]) -> S
     """Where no mistake is known, students go together who fail the same cases, then who print the same."""
     first = failures[0]
     assert isinstance(first.case, ProgramCase)
-    ranks = [str(rank) for rank, case in enumerate(report.cases, 1) if case.verdict != "passed"]
-    topic = say("topic.cases", count=len(ranks), cases=", ".join(ranks))
-    names = (listed(case.name for case in failures),)
+    ranks = [rank for rank, case in enumerate(report.cases, 1) if case.verdict != "passed"]
+    topic = say("topic.cases", count=len(ranks), total=report.total, cases=_in_runs(ranks))
+    names = (listed(case.name for case in failures if not _is_default_title(case.name)),)
     if len(failures) == report.total:
         topic, names = say("topic.every-case"), ("",)
     outputs = digest(repr([(case.name, case.outcome.stdout.split()) for case in failures]))
     obtained, expected = _first_difference(first.outcome.stdout, expected_of(first.case))
     hint = say("topic.prints", case=first.name, obtained=obtained, expected=expected)
     return Slip(mark.question, topic, outputs, hint, names)
+
+
+def _in_runs(ranks: Sequence[int]) -> str:
+    """`2, 5–9, 12`."""
+    starts = [rank for rank in ranks if rank - 1 not in ranks]
+    ends = [rank for rank in ranks if rank + 1 not in ranks]
+    return ", ".join(f"{a}–{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True))
+
+
+def _is_default_title(title: str) -> bool:
+    """Such as "case 3" or "a small example (2)", which say no more than the case's number."""
+    kinds = ("unnamed", "small", "medium", "large", "other", "special")
+    defaults = (
+        text.format(number="").strip() for kind in kinds for text in in_every_language(f"case.{kind}")
+    )
+    return title.lower().rstrip("0123456789()_ ") in ("", *defaults)
 
 
 def _first_difference(*outputs: str) -> list[str]:

@@ -209,7 +209,8 @@ class _LibraryCalls:
     @property
     def names(self) -> set[str]:
         # NumPy defines `numpy.linalg.norm` in `numpy.linalg._linalg`: keep the public parts.
-        parts = (f"{module or 'builtins'}.{name}".split(".") for module, name in self._seen)
+        # Python defines `bisect.insort` in `_bisect`.
+        parts = (f"{module or 'builtins'}.{name}".removeprefix("_").split(".") for module, name in self._seen)
         names = {".".join(part for part in path if not part.startswith("_")) for path in parts}
         # It also defines `numpy.median` in `numpy.lib`, and people write `sorted` with no module.
         return names | {name.replace("numpy.lib.", "numpy.").removeprefix("builtins.") for name in names}

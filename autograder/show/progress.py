@@ -78,11 +78,12 @@ class Summary:
         if not self._file:
             return banner("neutral", escape(say("summary.no-notebook")))
         coded = [each for each in self._standings if not each.is_written]
+        written_points = sum(each.maximum for each in self._standings if each.is_written)
         total = say(
-            "summary.total",
+            "summary.total" if written_points else "summary.total-code",
             points=number(sum(each.points or 0 for each in coded)),
             maximum=number(sum(each.maximum for each in coded)),
-            count=sum(each.maximum for each in self._standings if each.is_written),
+            count=written_points,
         )
         header = "".join(
             f'<th style="{CELL}">{say(f"feedback.{key}")}</th>' for key in ("question", "state", "points")

@@ -1,6 +1,7 @@
 """What a build leaves alone, and what it refuses."""
 
 import json
+import shutil
 import zipfile
 
 import pytest
@@ -129,3 +130,22 @@ def test_a_build_refuses_a_wrong_total_before_it_writes(tmp_path, capsys):
     )
     assert run(tmp_path, "build") == 2
     assert "sur 20" in capsys.readouterr().err and not list((tmp_path / "casos").iterdir())
+
+
+@pytest.mark.parametrize("touched", ["", "algo.ipynb", "notes.txt"])
+def test_the_release_of_a_renamed_master_goes_unless_it_was_touched(tmp_path, capsys, touched):
+    def write(stage):
+        write_master(tmp_path, [text("title", "# Devoir")], stage)
+
+    write("algo")
+    assert run(tmp_path, "build") == 0
+    shutil.rmtree(tmp_path / "source/algo")
+    write("tris")
+    if touched:
+        (tmp_path / "release/algo" / touched).write_text("mine")
+    assert run(tmp_path, "build", "tris") == 0
+    assert run(tmp_path, "build", "--check") == (0 if touched else 1)
+    assert (tmp_path / "release/algo").exists()
+    assert run(tmp_path, "build") == 0
+    assert (tmp_path / "release/algo").exists() == bool(touched)
+    assert ("kept release/algo/" in capsys.readouterr().out) == bool(touched)

@@ -1,5 +1,6 @@
 """What a solution and a plain `draw` are enough for."""
 
+import bisect
 import contextlib
 import json
 
@@ -8,9 +9,11 @@ import pytest
 from autograder.authoring import bench
 from autograder.authoring.build import built_cases
 from autograder.authoring.exercises import Exercises
+from autograder.authoring.shortcuts import advice
 from autograder.casebook import read_casebook
 from autograder.course import Course
-from autograder.model import CannotGrade, Limits
+from autograder.model import CannotGrade, Casebook, Limits
+from autograder.run.functions import call_once
 from autograder.show.text import render_text
 from tests.authoring.courses import report_on, run, write_course
 from tests.english_course import answered, succeeding
@@ -160,4 +163,44 @@ def test_a_mutant_that_only_hidden_cases_fail_is_a_hole(tmp_path, capsys, in_thi
     monkeypatch.setattr("autograder.authoring.search.Search.witness", lambda self, shows: None)
     monkeypatch.setattr("builtins.LEAST", -100)
     assert run(tmp_path, "audit") == 1
-    assert "(line 2: abs(x) -> x), yet a hidden case fails it" in capsys.readouterr().out
+    assert "(line 3: abs(x) -> x), yet a hidden case fails it" in capsys.readouterr().out
+
+
+def test_a_hint_names_what_failures_share_with_some_passes(search):
+    report = report_on(search, SEARCH, {"a <= b": "a < b"})
+    assert report.diagnosis[0].hint.startswith("Dans tous les cas ratés, x figure dans tab. Votre code y")
+    first = next(case for case in report.cases if case.verdict != "passed")
+    assert "tab n'a qu'un élément" in first.name
+
+
+def test_the_audit_shows_alike_mutants_and_names_a_built_in(search, capsys, in_this_process):
+    assert run(search, "audit") == 0
+    shown = capsys.readouterr().out
+    assert "  cherche, line 8\n    - a, b = (m + 1, b) if tab[m] < x else" in shown
+    assert "`return tab.index(x) if x in tab else -1` passes every case" in shown
+    assert 'forbidden={"list.index": "Écrivez-le vous-même, sans list.index."}' in shown
+    assert shown.splitlines()[-1].startswith("The audit passes")
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "bans"),
+    [
+        ("import heapq; tab[:] = heapq.nsmallest(99, tab)", 'in_place="tab"', ["sorted", "list.sort"]),
+        ("return [y for y in tab if not [z for z in tab if z > y]][0]", "", ["max"]),
+        ("return [y for y in tab if not [z for z in tab if z > y]][0]", 'forbidden={"max": ""}', []),
+        ("return [y for y in tab if not [z for z in tab if z > y]][0]", "default_cases=False", []),
+        ("return max(tab)", "", []),
+    ],
+)
+def test_a_built_in_is_named_unless_the_teacher_has_decided(tmp_path, body, options, bans):
+    each = loaded(tmp_path, "f", f"def f(tab):\n    {body}", "[rng.randint(0, 9), 3, 1],", options)
+    cases = [each.case((items,)) for items in ([2, 7, 1], [9, 4, 4, 5])]
+    said = advice(each, Casebook("f", cases))
+    assert list(json.loads(said[-1].partition("forbidden=")[2]) if said else []) == bans
+
+
+def test_a_module_written_in_c_can_be_forbidden():
+    def place(tab, x):
+        return bisect.bisect_left(tab, x)
+
+    assert call_once(place, [[1, 3], 2], {}, {"bisect": "Non."}, Limits()).status == "refused"

@@ -1,9 +1,11 @@
 """What the bare TestSuite line earns under nbgrader's own executor and scoring."""
 
 import nbformat
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.preprocessors import Execute
 from nbgrader.utils import determine_grade
+
+from autograder import Summary
 
 PROGRAMS = {
     "blank": ("# rien", 3, 0),
@@ -40,3 +42,14 @@ def test_a_report_earns_its_share_and_is_drawn_once(tmp_path):
     drawn = [sum("text/html" in output.get("data", {}) for output in cell.outputs) for cell in tests]
     assert drawn == [1] * len(tests)
     assert ["Bravo" in output.data["text/html"] for output in notebook.cells[-1].outputs] == [False, True]
+
+
+def test_the_summary_speaks_of_written_questions_only_where_there_are_some(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("autograder.show.history.running_cell", lambda: "Summary()")
+    cells = [graded("TestSuite(f).run()", "test_f", 4), new_code_cell("Summary()")]
+    nbformat.write(new_notebook(cells=cells), "devoir.ipynb")
+    assert "rédigée" not in Summary()._repr_html_() and "Vos points" in Summary()._repr_html_()
+    cells.append(new_markdown_cell("Parce que.", metadata=graded("", "why", 2).metadata))
+    nbformat.write(new_notebook(cells=cells), "devoir.ipynb")
+    assert "Il reste 2 points pour les questions rédigées" in Summary()._repr_html_()

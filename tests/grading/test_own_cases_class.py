@@ -58,9 +58,7 @@ def test_a_vpl_archive_then_a_late_copy_on_edited_cases(grade, capsys):
     assert "recite" in students["Davi"]["look"][0] and students["Davi"]["waiting"] == 10
     assert students["Bia"]["mistakes"] == students["Caio"]["mistakes"] != students["Ivo"]["mistakes"]
     report = Path("results/gap/report.html").read_text("utf-8")
-    assert (
-        "Fails the case 2" in report and "int(x) - int(y)" in report and "“-625” instead of “625”" in report
-    )
+    assert "cases: no. 2" in report and "int(x) - int(y)" in report and "“-625” instead of “625”" in report
 
     Path("gap.cases").write_text(CASES.replace("40%", "5"))
     Path("gap.py").write_text(RIGHT)
