@@ -165,6 +165,7 @@ def test_every_id_has_a_sentence_and_every_sentence_is_said():
         for text in said
         if re.fullmatch(r"[a-z]+(\.[\w-]+)+", text) and text.partition(".")[0] in families
     }
+    ids -= {f"list.{method}" for method in dir(list)}
     assert {
         text for text in ids - known if not text.endswith((".html", ".csv", ".json", ".py", ".txt"))
     } == set()

@@ -91,10 +91,11 @@ class Summary:
         rows = "".join(map(_row, self._standings))
         table = f'<table style="margin:6px 0;font-size:inherit"><tr>{header}</tr>{rows}</table>'
         hand_in = "site.hand-in" if os.environ.get("AUTOGRADER_SITE") else "summary.hand-in"
+        as_saved = say("summary.as-saved") if written_points else ""
         page = (
             f'<div class="autograder-summary tex2jax_ignore" lang="{say("language")}">'
             f"{banner('hint', f'<strong>{escape(total)}</strong>')}{table}"
-            f"<div data-saved-state>{escape(say('summary.as-saved'))}</div>"
+            f"<div data-saved-state>{escape(as_saved)}</div>"
             f"<div>{escape(say(hand_in, file=self._file))}</div></div>"
         )
         written = [each.blanks for each in self._standings if each.is_written]
