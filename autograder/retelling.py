@@ -13,7 +13,10 @@ from typing import Any
 from autograder.messages import LANGUAGES, language, say, sentences_of
 
 # These label pages, and are never stored. Many are one word, which could as well name a student's function.
-NEVER_STORED = ("class.", "desk.", "feedback.", "panel.", "progress.", "sheet.", "status.", "language")
+NEVER_STORED = (
+    *("class.", "desk.", "feedback.", "language", "panel."),
+    *("progress.", "sheet.", "status.", "terminal."),
+)
 # These are the titles of cases. They are short, but their blanks hold a parameter's name or another of them.
 TRAIT = "trait."
 # Blanks that quote people or their programs.

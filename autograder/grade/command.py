@@ -16,7 +16,7 @@ from autograder.grade.results import MOODLE_ARCHIVE
 from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.records import REMOVED_FILE, Status
-from autograder.messages import listed, say
+from autograder.messages import listed, number, say
 from autograder.model import CannotGrade
 from autograder.run.sandbox import SANDBOXES, UNCONFINED
 
@@ -45,7 +45,7 @@ def _in_a_course(options: argparse.Namespace) -> Iterator[str]:
     graded = _grade(course, stage, _copies(options, classroom, stage), out, options)
     yield from notices(graded)
     desk = "python start.py --teacher" if Path("start.py").is_file() else "voisins --teacher"
-    yield from _summary(graded, out, f"Mark what waits at the desk: {desk}")
+    yield from _summary(graded, out, say("terminal.mark-at-desk", command=desk))
 
 
 def _alone(options: argparse.Namespace) -> Iterator[str]:
@@ -61,12 +61,14 @@ def _alone(options: argparse.Namespace) -> Iterator[str]:
         graded = replace(graded, rows=again.rows, published=again.published, changes=changes)
     exercise.finish()
     for name, value in exercise.remembered.items():
-        yield f"As last time: --{name} {', '.join(value) if isinstance(value, list) else value}"
+        given = ", ".join(value) if isinstance(value, list) else value
+        yield say("terminal.as-last-time", option=f"--{name} {given}")
     if is_stale:
-        yield "The cases or the options have changed, so the whole class was graded again."
+        yield say("terminal.graded-again")
     yield from notices(graded)
-    yield from (f"To look at: {row.student.name}: {' '.join(row.look)}" for row in graded.rows if row.look)
-    yield from _summary(graded, out, 'Read those programs, then run this again with --mark "STUDENT=N".')
+    for row in (row for row in graded.rows if row.look):
+        yield say("terminal.look", name=row.student.name, reasons=" ".join(row.look))
+    yield from _summary(graded, out, say("terminal.mark-by-option"))
 
 
 def _copies(options: argparse.Namespace, classroom: Classroom, exercise: str) -> Path:
@@ -97,53 +99,57 @@ def _grade(course: Course, stage: str, copies: Copies, out: Path, options: argpa
 def notices(graded: Graded) -> Iterator[str]:
     """What the teacher should know that no file of the results says."""
     if graded.policy.fault:
-        yield f"Graded in WebAssembly, as the Linux sandbox does not work here: {graded.policy.fault}."
+        yield say("terminal.in-webassembly", cause=graded.policy.fault)
     for change in sorted(graded.changes, key=lambda change: (change.student.name, change.question)):
         before, after = (
-            "no mark" if points is None else f"{points:g}" for points in (change.before, change.after)
+            say("terminal.no-mark") if points is None else number(points)
+            for points in (change.before, change.after)
         )
-        yield f"Changed: {change.student.name}, {change.question}: {before} -> {after}"
+        name = f"{change.student.name}, {change.question}"
+        yield say("terminal.changed", name=name, before=before, after=after)
     if graded.removed:
-        names = ", ".join(graded.removed)
-        yield f"No longer in the master: {names}. Your marks and comments are in {REMOVED_FILE}."
+        yield say("terminal.removed", names=", ".join(graded.removed), file=REMOVED_FILE)
     for message_id, concerned in graded.by_notice.items():
         yield say(message_id, count=len(concerned), names=", ".join(concerned))
     if graded.may_be_another_class:
-        yield "Most of these students are new. If they are another class, grade them with --class NAME."
+        yield say("terminal.another-class")
 
 
 def _summary(graded: Graded, out: Path, how_to_mark: str) -> Iterator[str]:
     statuses = Counter(graded.statuses.values())
-    yield ", ".join(f"{statuses[status]} {status}" for status in Status if statuses[status]) + "."
+    counts = (
+        say("terminal.status." + status, count=statuses[status]) for status in Status if statuses[status]
+    )
+    yield ", ".join(counts) + "."
     if len(graded.rows) != len(graded.statuses):
-        yield f"Students in the results: {len(graded.rows)}."
+        yield say("terminal.students", count=len(graded.rows))
     if to_look_at := sum(bool(row.look) and row.status.gradable for row in graded.rows):
-        yield f"Marks to check: {to_look_at}. The class report says why."
+        yield say("terminal.to-check", count=to_look_at)
     if waiting := sum(bool(row.waiting) for row in graded.rows):
-        yield f"Provisional marks: {waiting}. {how_to_mark}"
-    yield f"Class report: {out / 'report.html'}"
-    yield f"Marks:        {out / 'marks.xlsx'}, and grades.csv for programs"
-    yield f"Feedback:     {out / 'feedback'}"
+        yield f"{say('terminal.provisional', count=waiting)} {how_to_mark}"
+    yield say(
+        "terminal.files", report=out / "report.html", marks=out / "marks.xlsx", feedback=out / "feedback"
+    )
     if (out / MOODLE_ARCHIVE).exists():
-        yield f"For Moodle:   {out / MOODLE_ARCHIVE}"
+        yield say("terminal.for-moodle", file=out / MOODLE_ARCHIVE)
     assert graded.published
     if teams := graded.published.teams:
         yield say("desk.files.teams-left-out", names=listed(teams))
-        yield "  For team work, pass this assignment's --worksheet, which lists the members."
+        yield "  " + say("terminal.teams-need-sheet")
     elif (out / MOODLE_ARCHIVE).exists() and not graded.published.worksheet:
-        yield "  For team work, pass --worksheet first, or Moodle gives a team's page to another student."
+        yield "  " + say("terminal.if-teams")
     if filled := graded.published.worksheet:
-        yield f"Worksheet:    {out / 'worksheet.csv'}, to upload before the archive"
+        yield say("terminal.worksheet", file=out / "worksheet.csv")
         yield "  " + say("desk.sheet-filled", count=filled.done, total=filled.total)
         for reason, names in filled.notes.items():
             yield "  " + say("desk.sheet." + reason, names=listed(names))
     elif (out / "worksheet.csv").exists():
-        yield f"{out / 'worksheet.csv'} is from an earlier run. Pass --worksheet to fill it in again."
+        yield say("terminal.old-worksheet", file=out / "worksheet.csv")
 
 
 def _show_progress(done: int, total: int) -> None:
     if sys.stderr.isatty():
-        print(f"\r{done}/{total} copies", end="\n" if done == total else "", file=sys.stderr, flush=True)
+        print(f"\r{done}/{total}", end="\n" if done == total else "", file=sys.stderr, flush=True)
 
 
 def _count(text: str) -> int:

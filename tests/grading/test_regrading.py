@@ -122,9 +122,9 @@ def test_regrading_a_mended_master_keeps_the_teachers_work_and_lists_changes(cou
     submit(course, {"bob": COPIES["bob"].replace("Parce que.", "Une autre réponse.")})
     told, rows = graded(course)
     assert {name: row["score"] for name, row in rows.items()} == {"ana": "9.5", "bob": "4", "eve": "0.5"}
-    assert [line for line in told.splitlines() if line.startswith("Changed: bob")] == [
-        "Changed: bob, test_carre: 1 -> 3",
-        "Changed: bob, test_zero: no mark -> 1",
+    assert [line for line in told.splitlines() if line.startswith("Note modifiée : bob")] == [
+        "Note modifiée : bob, test_carre : 1 -> 3",
+        "Note modifiée : bob, test_zero : pas de note -> 1",
     ]
     assert "Bien vu." in page(course, "ana") and "Élégant." in page(course, "ana")
     assert ["mise de côté" in row["remarks"] for row in rows.values()] == [False, True, False]
@@ -158,7 +158,7 @@ def test_nbgraders_own_commands_take_the_same_path(course):
 
     assert nbgrader(course, "generate_feedback", STAGE).returncode == 0
     told, rows = graded(course)
-    assert "Changed" not in told and (rows["zoe"]["score"], rows["cut"]["score"]) == ("0", "")
+    assert "modifiée" not in told and (rows["zoe"]["score"], rows["cut"]["score"]) == ("0", "")
     for student in ("ana", "bob", "zoe"):
         assert (course / f"feedback/{student}/{STAGE}/{STAGE}.html").read_text() == page(course, student)
 
