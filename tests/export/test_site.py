@@ -43,6 +43,15 @@ def test_the_library_has_nothing_of_later_stages(first_stage, root):
     )
 
 
+@pytest.mark.parametrize("count", range(1, 8))
+def test_the_ready_made_answers_of_the_last_stage_are_not_on_the_site(root, count):
+    course = Course(root)
+    material = Material(course, list(course.assignments)[:count])
+    library = b"".join(code for name, code in material.library(material.pages).items() if "outils/" in name)
+    answers = course.assignment(material.stages[-1]).answers
+    assert [name for name in answers if f"def {name}(".encode() in library] == []
+
+
 def test_what_is_left_of_the_library_runs_its_stage(first_stage, tmp_path):
     pages, library = first_stage
     for name, content in library.items():

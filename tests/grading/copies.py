@@ -214,6 +214,8 @@ def new_course(folder, brief=False):
     for name in ("source", "release", "notebooks", "casos", "exercises"):
         shutil.copytree(ROOT / name, folder / name)
     shutil.copy(ROOT / "nbgrader_config.py", folder)
+    # On some draws of the hidden cases, an answer close to luck gets another mark.
+    (folder / "gradebook.seed").write_text("tests")
     if brief:
         path = folder / "casos" / "EP07_06.cases"
         example, *others = read_cases(path)

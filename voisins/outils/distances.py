@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from operator import itemgetter
 from typing import Any
 
-_DESCRIPTORS = itemgetter("vitesse", "defense")
+from voisins.plan_pokemons import point_of
 
 
 def pokemon_to_coord(pok: Mapping[str, Any]) -> tuple[int, int]:
     """Le couple (vitesse, défense) d'un Pokémon."""
     if not isinstance(pok, Mapping):
         raise TypeError("un Pokémon doit être un dictionnaire, avec les clés vitesse et defense")
-    point: tuple[int, int] = _DESCRIPTORS(pok)
+    point: tuple[int, int] = point_of(pok)
     return point
 
 

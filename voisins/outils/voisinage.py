@@ -5,15 +5,8 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter, itemgetter
 from typing import Any
 
-from voisins.donnees.pokemons import table_pokemons
-from voisins.knn import Classifieur
 from voisins.outils.distances import pokemon_to_coord
-
-
-def classifieur_pokemons(k: int = 1) -> Classifieur:
-    """Le k-NN du cours, sur toute la table des Pokémon."""
-    points = [pokemon_to_coord(pokemon) for pokemon in table_pokemons]
-    return Classifieur(points, [pokemon["type"] for pokemon in table_pokemons], k)
+from voisins.plan_pokemons import classifieur_pokemons
 
 
 def table_distance(nouveau_pok: Mapping[str, Any]) -> list[tuple[float, str]]:
