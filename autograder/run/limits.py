@@ -31,7 +31,7 @@ AFTER_A_LOOP = 0.1
 WHILE_LOOPING = 0.15
 # WebAssembly has no timer, but its sandbox and the site send this signal every few milliseconds.
 SIGALRM = 14
-ticks_by_itself = False
+_has_ticks = False
 
 
 class Stopwatch:
@@ -142,7 +142,7 @@ def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None
         return error
 
     def check(frame: FrameType | None, *_: object) -> Any:
-        is_ours = frame is None or frame.f_globals is globals()
+        is_ours = frame is None or (frame.f_globals is globals() and frame.f_code is not _busy_sleep.__code__)
         if running and not is_ours and watch.is_past(seconds):
             raise interrupt()
         return check
@@ -174,7 +174,7 @@ def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None
 
     previous_trace = sys.gettrace()
     use_timer = has_timer()
-    use_signal = use_timer or ticks_by_itself
+    use_signal = use_timer or _has_ticks
     if use_signal:
         previous_handler = signal.signal(SIGALRM, on_tick)
     else:
@@ -191,6 +191,19 @@ def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None
             signal.setitimer(signal.ITIMER_REAL, *previous_timer)
         if use_signal:
             signal.signal(SIGALRM, previous_handler)
+
+
+def rely_on_ticks() -> None:
+    """For WebAssembly whose host sends SIGALRM. Pyodide's own `sleep` would not answer it."""
+    global _has_ticks
+    _has_ticks = True
+    vars(time)["sleep"] = _busy_sleep
+
+
+def _busy_sleep(seconds: float) -> None:
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        pass
 
 
 def has_timer() -> bool:

@@ -27,8 +27,7 @@ MOST_CHARACTERS = 100_000
 
 def start() -> None:
     page = import_module("_site_page")
-    limits.ticks_by_itself = True
-    vars(time)["sleep"] = _sleep
+    limits.rely_on_ticks()
     shell = history.kernel()
     # It is left out: its thousands of files would double the time that a kernel takes to start.
     shell.Completer.use_jedi = False
@@ -36,13 +35,6 @@ def start() -> None:
     shell._tee = lambda channel: contextlib.nullcontext()
     shell.kernel.run = _Cells(shell, page).run
     import_module("autograder.suite")
-
-
-def _sleep(seconds: float) -> None:
-    """Pyodide's own waits in the event loop, which a signal would then stop in place of the cell."""
-    end = time.monotonic() + seconds
-    while time.monotonic() < end:
-        pass
 
 
 class _Cells:

@@ -5,7 +5,6 @@ import json
 import os
 import random
 import sys
-import time
 from importlib import import_module
 from pathlib import Path
 
@@ -20,6 +19,7 @@ ARGUMENT = SCRATCH / "argument"
 # Compiled modules cannot be loaded once the gate is closed.
 COMPILED = ("numpy.fft", "numpy.linalg", "numpy.random")
 BRIDGES = ("js", "pyodide", "pyodide_js", "_pyodide", "_pyodide_core")
+_kept: list[object] = []
 
 
 def prepare() -> None:
@@ -32,21 +32,10 @@ def prepare() -> None:
     sys.path.remove("")
     sys.excepthook = sys.__excepthook__
     sys.dont_write_bytecode = True
-    vars(time).update(sleep=_sleep)
-    limits.ticks_by_itself = True
+    limits.rely_on_ticks()
     # What is alive now is never collected: freeing an object of JavaScript's is a call through the gate.
     gc.collect()
     gc.freeze()
-
-
-_kept: list[object] = []
-
-
-def _sleep(seconds: float) -> None:
-    """In Python, so that a time limit can end it."""
-    end = time.monotonic() + seconds
-    while time.monotonic() < end:
-        pass
 
 
 def preload() -> None:
