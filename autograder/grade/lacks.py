@@ -1,5 +1,6 @@
 """A copy may need what its sandbox lacks. What it loses then is for the teacher to decide."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -9,6 +10,11 @@ from autograder.gradebook.records import Mark
 from autograder.messages import joined, number, say
 from autograder.model import Report, Score
 from autograder.run.plan import Event, Files, Plan, Runner
+
+NUMPY = re.compile(r"\b(?:np|numpy)\b")
+WHOLE_NUMBER = re.compile(r"(?<![\w.])\d+(?![\w.])")
+# Its square is the last to fit in 32 bits.
+LARGE = 46_340
 
 
 class NotingLacks(Runner):
@@ -23,15 +29,28 @@ class NotingLacks(Runner):
         self.lacks |= dict.fromkeys(name for each in events if each.kind == "lacks" for name in each.names)
         return events
 
-    def handed_over(self, marks: Mapping[str, Mark], answers: Answers) -> dict[str, Mark]:
+    def handed_over(
+        self, marks: Mapping[str, Mark], answers: Answers, texts: Mapping[str, str]
+    ) -> dict[str, Mark]:
         """A failed import ends its cell, so any answer that loses points may have suffered from it."""
         waiting = {}
         for test in answers.assignment.tests:
-            mark = marks[test.id]
-            if self.lacks and (mark.points or 0) < mark.maximum and not _is_blank(mark, test, answers):
-                doubt = say("doubt.lacks", needs=joined(self.lacks))
+            mark, lacks = marks[test.id], dict(self.lacks)
+            text = texts.get(test.answer.name, "") if test.answer else ""
+            if self._runner.has_narrow_integers and _may_have_wrapped_round(mark, text):
+                lacks[say("lack.integers")] = None
+            if lacks and (mark.points or 0) < mark.maximum and not _is_blank(mark, test, answers):
+                doubt = say("doubt.lacks", needs=joined(lacks))
                 waiting[test.id] = _waiting(mark, answers.assignment.question(test.id).name, doubt)
         return waiting
+
+
+def _may_have_wrapped_round(mark: Mark, code: str) -> bool:
+    """That raises no error. It shows as code with NumPy that fails on large numbers alone."""
+    cases = mark.report.cases if mark.report is not None else ()
+    failed = [repr(each.case).replace("\\n", " ") for each in cases if each.verdict != "passed"]
+    has_large = [any(float(number) > LARGE for number in WHOLE_NUMBER.findall(case)) for case in failed]
+    return bool(failed) and all(has_large) and NUMPY.search(code) is not None
 
 
 def _is_blank(mark: Mark, test: Test, answers: Answers) -> bool:

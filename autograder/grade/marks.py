@@ -63,7 +63,7 @@ def mark_copy(
         marks[test.id] = _mark(test, attempt, hidden.get(test), tried, text, answers)
         if assignment.is_alone:
             marks[test.id] = _without_hidden_cases(marks[test.id], test, attempt, copy_runner)
-    marks |= noting.handed_over(marks, answers)
+    marks |= noting.handed_over(marks, answers, texts)
     texts |= answers.work.written
     for question in assignment.questions:
         if question.manual:

@@ -182,6 +182,9 @@ def is_plain(name: str) -> bool:
 class Runner:
     """Runs plans, one at a time. Leaving its `with` block leaves no process and no file behind."""
 
+    # Whether NumPy's default integers have 32 bits, and so wrap round where they would not elsewhere.
+    has_narrow_integers = False
+
     def run(self, files: Files, plan: Plan) -> list[Event]:
         """Carry out the plan in a new namespace, in a new folder that holds `files`."""
         raise NotImplementedError

@@ -108,6 +108,18 @@ def test_a_program_in_another_language_goes_to_the_teacher(tmp_path):
     assert "le langage JavaScript" in ada["look"][0]
 
 
+def test_numpys_silent_overflow_goes_to_the_teacher(tmp_path):
+    files = {
+        "square.cases": "case=small\ninput=3\noutput=9\ncase=large\ninput=70000\noutput=4900000000\n",
+        "copies/Ada/square.py": "import numpy as np\nprint((np.array([int(input())]) ** 2)[0])",
+        "copies/Bob/square.py": "import numpy as np\nprint((np.array([int(input())]) * 2)[0])",
+        "copies/Eve/square.py": "print(int(input()) ** 2 % 1000)",
+    }
+    grade(write_folder(tmp_path, files), "--cases=square.cases", "copies", "--sandbox=wasm", "--jobs=1")
+    results = read_results(tmp_path / "results/square").values()
+    assert [(each["score"], each["waiting"]) for each in results] == [(0, 10), (0, 0), (5, 0)]
+
+
 def test_a_deno_that_does_not_start_is_named_and_nothing_is_graded(tmp_path, monkeypatch):
     course, cache = new_course(tmp_path / "course", brief=True), tmp_path / "cache, copied"
     for fetched in (downloads.pyodide(), downloads.wheels(downloads.NUMPY)[0].parent):

@@ -51,6 +51,8 @@ class Runtime:
 class WasmSandbox(Runner):
     """Code finds Python's own library, NumPy, and the `library` files, by their path in site-packages."""
 
+    has_narrow_integers = True
+
     def __init__(self, runtime: Runtime, library: Mapping[str, Path]) -> None:
         self._runtime, self._library = runtime, library
         self._deno: _Deno | None = None
