@@ -1,5 +1,7 @@
 """The teacher's desk: a Jupyter Server extension, behind Jupyter's own token."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,12 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 def _load_jupyter_server_extension(server: Any) -> None:
     from autograder.desk.courses import OpenCourse
     from autograder.desk.handlers import routes
+    from autograder.grade.plugin import CLASS_VARIABLE
+    from autograder.model import CannotGrade
 
     course = OpenCourse(Path(server.root_dir), server.log)
     course.course.set_language()
+    # Formgrader and the desk would race to create a new gradebook. The desk's pages tell of any fault.
+    with suppress(CannotGrade, OSError), course.book(os.environ.get(CLASS_VARIABLE, "")):
+        pass
     server.web_app.add_handlers(".*$", routes(server.base_url, course))
