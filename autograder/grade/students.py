@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from autograder.grade.handouts import Handouts
 from autograder.gradebook.drafts import DEVICE_NAME
 from autograder.gradebook.records import Student
 from autograder.messages import say, unaccented
+from autograder.notebook import as_text
 from autograder.run.languages import PROGRAM_SUFFIXES
 
 MOODLE = re.compile(
@@ -187,7 +189,22 @@ def _is_one_copy(entries: Sequence[Entry], handouts: Handouts) -> bool:
     kept = [handouts.has_file(stem_of(entry.name)) for entry in notebooks or work]
     if notebooks:
         return all(kept)
-    return any(kept) and not any(COPY_NUMBER.search(stem_of(entry.name)) for entry in work)
+    if not any(kept) or any(COPY_NUMBER.search(stem_of(entry.name)) for entry in work):
+        return False
+    # One may be a draft. More are a class, in which somebody kept the exercise's name.
+    return len(_unrelated(work, handouts)) < 2
+
+
+def _unrelated(programs: Sequence[Entry], handouts: Handouts) -> list[Entry]:
+    """Those with a name of their own that no anonymous program uses, as it would a module."""
+    left = [entry for entry in programs if not _is_anybodys(stem_of(entry.name), handouts)]
+    to_read = [entry for entry in programs if _is_anybodys(stem_of(entry.name), handouts)]
+    while to_read and len(left) > 1:
+        with suppress(Ungradable):
+            words = set(re.findall(r"\w+", as_text(to_read.pop().read())))
+            to_read += [entry for entry in left if stem_of(entry.name) in words]
+            left = [entry for entry in left if stem_of(entry.name) not in words]
+    return left
 
 
 def _by_first_part(

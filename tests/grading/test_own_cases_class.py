@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from autograder.cli import main
+from tests.grading.copies import write_folder
 
 RIGHT = "a, b = map(int, input().split())\nprint(abs(a - b))\n"
 CASES = (
@@ -103,3 +104,10 @@ def test_honest_programs_with_few_answers_are_not_taken_to_recite(grade):
     assert "recite" in students["Bia"]["look"][0]
     assert students["Caio"]["score"] == 5 and "whatever the input" in students["Caio"]["look"][0]
     assert students["Davi"]["score"] == 0
+
+
+def test_a_file_named_after_the_exercise_does_not_hide_its_class(grade):
+    write_folder(Path("class"), {"Ana.py": RIGHT, "Bia.py": RIGHT.replace("abs", ""), "gap.py": RIGHT})
+    assert scores(grade("class")) == {"Ana": 10, "Bia": 6, "gap": 10}
+    own = {"gap.py": "import first", "first.py": "import second", "second.py": RIGHT, "draft.py": "0"}
+    assert scores(grade(str(write_folder(Path("Caio"), own))))["Caio"] == 10
