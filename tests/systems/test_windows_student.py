@@ -9,13 +9,15 @@ import time
 import psutil
 import pytest
 
-from tests.course.stages import STAGES
 from tests.grading.copies import Copy, code, write_folder
 from tests.systems import student
 from tests.systems.wine import PYTHON_VERSION, windows  # noqa: F401 - a fixture
 
 PACKAGES = "outils/Lib/site-packages"
 ONE = "case=two\ninput=2\noutput=4\n"
+
+# A kernel takes half a minute under Wine. These have functions, programs and NumPy between them.
+STAGES = ("03_vote", "05_pipeline", "07_textures")
 
 
 @pytest.fixture(scope="module")
