@@ -5,10 +5,10 @@ from operator import itemgetter
 from voisins.donnees.pokemons import table_pokemons
 from voisins.knn import Classifieur
 
-point_of = itemgetter("vitesse", "defense")
+position = itemgetter("vitesse", "defense")
 
 
 def classifieur_pokemons(k: int = 1) -> Classifieur:
     """Le k-NN du cours, sur toute la table des Pokémon."""
-    points = [point_of(pokemon) for pokemon in table_pokemons]
+    points = [position(pokemon) for pokemon in table_pokemons]
     return Classifieur(points, [pokemon["type"] for pokemon in table_pokemons], k)

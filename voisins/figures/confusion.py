@@ -13,7 +13,8 @@ from voisins.figures.essais import (
     trois_lectures as trois_lectures,  # The first release's lesson finds it here.
 )
 from voisins.knn import Bilan
-from voisins.outils.evaluation import TYPES, apprendre, evaluer, evaluer_un_par_un, position
+from voisins.outils.evaluation import TYPES, apprendre, evaluer, evaluer_un_par_un
+from voisins.plan_pokemons import position
 
 _TEST_SIZE = 12
 _SPLITS = 500

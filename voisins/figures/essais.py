@@ -8,7 +8,7 @@ from math import dist
 from voisins import style, svg
 from voisins.donnees.pokemons import table_pokemons
 from voisins.knn import Bilan, Point
-from voisins.plan_pokemons import classifieur_pokemons, point_of
+from voisins.plan_pokemons import classifieur_pokemons, position
 from voisins.svg import END, MIDDLE, label
 
 _TITLE = f'{MIDDLE} font-size="15" font-weight="bold"'
@@ -30,7 +30,7 @@ def cercle_des_voisins(point: Point, k: int) -> style.Image:
     captions = defaultdict(list)
     for place, known in enumerate(ranking, start=1):
         pokemon = table_pokemons[known.rang]
-        spot, look = point_of(pokemon), looks[pokemon["type"]]
+        spot, look = position(pokemon), looks[pokemon["type"]]
         if across.holds(spot[0]) and up.holds(spot[1]):
             marks.append(svg.mark(plot.at(spot), look.forme, look.couleur, 6.5))
         if known.distance <= radius:

@@ -9,14 +9,14 @@ from voisins.figures.essais import (
     cercle_des_voisins as cercle_des_voisins,  # The first release's lesson finds it here.
 )
 from voisins.knn import Point
-from voisins.plan_pokemons import classifieur_pokemons, point_of
+from voisins.plan_pokemons import classifieur_pokemons, position
 
 SPEEDS = (0, 120)
 DEFENCES = (25, 210)
 
 
 def _map(axes: Axes, size: int = 60) -> None:
-    points = [point_of(pokemon) for pokemon in table_pokemons]
+    points = [position(pokemon) for pokemon in table_pokemons]
     style.nuage(axes, points, [pokemon["type"] for pokemon in table_pokemons], s=size)
     axes.set(xlabel="vitesse", ylabel="défense", xlim=SPEEDS, ylim=DEFENCES, aspect="equal")
 

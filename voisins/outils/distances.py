@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from voisins.plan_pokemons import point_of
+from voisins.plan_pokemons import position
 
 
 def pokemon_to_coord(pok: Mapping[str, Any]) -> tuple[int, int]:
     """Le couple (vitesse, défense) d'un Pokémon."""
     if not isinstance(pok, Mapping):
         raise TypeError("un Pokémon doit être un dictionnaire, avec les clés vitesse et defense")
-    point: tuple[int, int] = point_of(pok)
+    point: tuple[int, int] = position(pok)
     return point
 
 

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 
 from voisins.donnees.pokemons import Pokemon
 from voisins.knn import Bilan, Classifieur
+from voisins.plan_pokemons import position
 
 TYPES = ["Feu", "Roche"]
-
-
-def position(pokemon: Pokemon) -> tuple[int, int]:
-    return pokemon["vitesse"], pokemon["defense"]
 
 
 def apprendre(apprentissage: Sequence[Pokemon], k: int) -> Classifieur:
