@@ -58,12 +58,17 @@ def library(root: Path, modules: Iterable[str]) -> dict[str, bytes]:
 
 
 def packed(files: Mapping[str, bytes]) -> str:
-    """A zip archive as lines of base 64. The same files give the same text."""
+    """A zip archive as lines of base 64."""
+    return base64.encodebytes(zipped(files)).decode()
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """The same files give the same bytes."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name in sorted(files):
             archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)
-    return base64.encodebytes(content.getvalue()).decode()
+    return content.getvalue()
 
 
 def _home(root: Path, module: str) -> Path:

@@ -1,7 +1,6 @@
 """Puts the site together: JupyterLite, Python and its packages, our extension, and the course."""
 
 import hashlib
-import io
 import json
 import os
 import shutil
@@ -9,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -18,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course import Course
+from autograder.export.bundle import zipped
 from autograder.export.computed import with_computed_cells
 from autograder.export.site.library import leading_to
 from autograder.export.site.material import Material, Page, as_file
@@ -133,7 +133,7 @@ def _course_files(material: Material) -> dict[str, bytes]:
     lessons = {page.name for page in pages if page.is_lesson}
     library = material.library(pages)
     [numpy] = downloads.wheels(downloads.NUMPY)
-    archives = {"python/packages.zip": _zipped(_packages()), "python/course.zip": _zipped(library)}
+    archives = {"python/packages.zip": zipped(_packages()), "python/course.zip": zipped(library)}
     manifest = {
         "contents": pages[0].name,
         "files": {name: {"edition": _digest(folder[name]), "isLesson": name in lessons} for name in folder},
@@ -233,11 +233,3 @@ def _digest(content: bytes) -> str:
 def _unzipped(archive: Path) -> list[tuple[str, bytes]]:
     with zipfile.ZipFile(archive) as opened:
         return [(name, opened.read(name)) for name in opened.namelist() if not name.endswith("/")]
-
-
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name in sorted(files):
-            archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)
-    return content.getvalue()
