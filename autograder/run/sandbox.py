@@ -62,12 +62,13 @@ def confining(packages: tuple[str, ...], *private: Path, kind: str = "") -> Poli
         return Policy(kind, packages, private)
     if kind not in ("", *SANDBOXES):
         raise CannotGrade(f"The sandbox is {' or '.join(SANDBOXES)}, not {kind}.")
-    linux = Policy("linux", packages, private)
-    fault = "" if kind == "wasm" else _fault_of(linux)
-    if kind != "wasm" and not fault:
-        return linux
-    if kind == "linux":
-        raise CannotGrade(f"The Linux sandbox does not work here: {fault}. Use --sandbox wasm.")
+    fault = ""
+    if kind != "wasm":
+        linux = Policy("linux", packages, private)
+        if not (fault := _fault_of(linux)):
+            return linux
+        if kind == "linux":
+            raise CannotGrade(f"The Linux sandbox does not work here: {fault}. Use --sandbox wasm.")
     # Once, and before any worker needs it.
     Runtime.fetched()
     return Policy("wasm", packages, private, fault if sys.platform == "linux" else "")
