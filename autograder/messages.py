@@ -1,13 +1,17 @@
-"""Every sentence that the grader says, by id. `locale/` has a gettext catalogue for each language."""
+"""Every sentence that the grader says, by id. `locale/` has the gettext catalogues of each language.
+
+A `Message` remembers its id and its values. Those are what is stored and compared, never its words.
+"""
 
 import contextlib
 import gettext
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any, Self
 
 from autograder.model import CannotGrade
 
@@ -18,10 +22,31 @@ LANGUAGES = ("fr", "en", "pt")
 LANGUAGE_VARIABLE = "AUTOGRADER_LANG"
 SETTINGS_FILE = "course.toml"
 MOST_NAMES = 5
+# In stored data, a message is {"$message": its id, "values": its values}.
+MESSAGE_KEY = "$message"
+
+
+class Message(str):
+    """A sentence in today's language, which remembers the `id` and the `values` that it was made from.
+
+    String operations give plain text, which can no longer be translated. To put messages together, pass
+    them as values to `say`, or use `concatenated`, `listed` or `joined`.
+    """
+
+    id: str
+    values: Mapping[str, object]
+
+    def __new__(cls, text: str, message_id: str, values: Mapping[str, object]) -> Self:
+        message = super().__new__(cls, text)
+        message.id, message.values = message_id, values
+        return message
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        return type(self), (str(self), self.id, self.values)
 
 
 def language() -> str:
-    """The one that was asked for, else that of the course around the current folder."""
+    """The language that was asked for, else that of the course around the current folder."""
     try:
         return language_code(os.environ.get(LANGUAGE_VARIABLE) or _language_around(Path.cwd()))
     except (CannotGrade, OSError):
@@ -36,7 +61,7 @@ def use_language(code: str) -> None:
 
 @contextlib.contextmanager
 def speaking(code: str | None) -> Iterator[None]:
-    """The same, for a while, and in every thread. None changes nothing."""
+    """Speak this language, in every thread, until the block ends. None changes nothing."""
     if code is None:
         yield
         return
@@ -84,20 +109,59 @@ def language_for(folder: Path) -> str:
 _language_around = cache(course_language)
 
 
-def say(message_id: str, /, **values: object) -> str:
+def say(message_id: str, /, **values: object) -> Message:
     """`say("report.loaded", count=3, origin=path)`. A `count` chooses between singular and plural."""
-    count, template = values.get("count"), message_id
+    values = {name: _storable(value) for name, value in values.items()}
+    count, template, blanks = values.get("count"), message_id, dict(values)
     if isinstance(count, int | float):
         size = abs(round(count, 2))
         # Catalogues know whole numbers only. 1.5 agrees as 0 does: a plural in English alone.
         whole = 0 if 1 < size < 2 else int(size)
         template = _catalogue().ngettext(message_id, message_id, whole)
-        values["count"] = number(count)
+        blanks["count"] = number(count)
     if template == message_id:
         template = _catalogue().gettext(message_id)
     if template == message_id:
         raise LookupError(f"the catalogue has no sentence {message_id}")
-    return template.format_map(values)
+    return Message(template.format_map(blanks), message_id, values)
+
+
+def _storable(value: object) -> object:
+    """A blank's value as JSON can hold it. An error that was raised with a message stands for the message."""
+    if isinstance(value, Exception) and len(value.args) == 1 and isinstance(value.args[0], Message):
+        return value.args[0]
+    return value if isinstance(value, str | int | float) else str(value)
+
+
+def to_data(value: Any) -> Any:
+    """JSON data in which each message is replaced by its id and its values. Other text stays as it is."""
+    if isinstance(value, Message):
+        return {MESSAGE_KEY: value.id, "values": to_data(value.values)}
+    if isinstance(value, dict):
+        return {key: to_data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_data(item) for item in value]
+    return value
+
+
+def from_data(data: Any) -> Any:
+    """The reverse of `to_data`: each stored message is put into words, in today's language."""
+    if isinstance(data, list):
+        return [from_data(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    if MESSAGE_KEY not in data:
+        return {key: from_data(item) for key, item in data.items()}
+    message_id, values = data[MESSAGE_KEY], from_data(data["values"])
+    if message_id == "number":
+        return number(**values)
+    if message_id == "concatenated":
+        return concatenated(**values)
+    try:
+        return say(message_id, **values)
+    except LookupError:
+        # Another release stored it. Its values still say something, and the rest of the data must open.
+        return Message(" ".join([f"[{message_id}]", *map(str, values.values())]), message_id, values)
 
 
 def wordings(message_id: str) -> tuple[str, str]:
@@ -113,9 +177,10 @@ def in_every_language(message_id: str) -> list[str]:
 
 def sentences_of(code: str) -> Iterator[tuple[str, int | None, str]]:
     """A whole catalogue: each id, which of its forms this is if it has a plural, and the text."""
-    for key, text in vars(_catalogue_of(code))["_catalog"].items():
-        if key:
-            yield (*key, text) if isinstance(key, tuple) else (key, None, text)
+    for catalogue in _catalogues_of(code):
+        for key, text in vars(catalogue)["_catalog"].items():
+            if key:
+                yield (*key, text) if isinstance(key, tuple) else (key, None, text)
 
 
 def knows(message_id: str) -> bool:
@@ -123,27 +188,34 @@ def knows(message_id: str) -> bool:
 
 
 def plain_number(value: float) -> str:
-    """For files that programs read: at most two decimals, with a point."""
+    """A number for programs to read: at most two decimals, with a point."""
     return f"{value:.2f}".rstrip("0").rstrip(".")
 
 
-def number(value: float) -> str:
-    """For people: the same, with the language's decimal mark."""
-    return plain_number(value).replace(".", say("decimal-mark"))
+def number(value: float) -> Message:
+    """A number for people to read: at most two decimals, with the language's decimal mark."""
+    return Message(plain_number(value).replace(".", say("decimal-mark")), "number", {"value": value})
 
 
-def listed(names: Iterable[str]) -> str:
+def concatenated(parts: Iterable[str], separator: str = " ") -> Message:
+    """`separator.join(parts)`, in which the parts that are messages stay messages."""
+    parts = list(parts)
+    return Message(separator.join(parts), "concatenated", {"parts": parts, "separator": separator})
+
+
+def listed(names: Iterable[str]) -> Message:
     """The first few names, and how many more there are."""
     distinct = list(dict.fromkeys(names))
-    first = ", ".join(distinct[:MOST_NAMES])
+    first = concatenated(distinct[:MOST_NAMES], ", ")
     if len(distinct) > MOST_NAMES:
         return say("list.and-more", first=first, more=len(distinct) - MOST_NAMES)
     return first
 
 
 def joined(names: Iterable[str]) -> str:
+    """All the names, as in "a, b and c"."""
     *first, last = names
-    return say("list.and", first=", ".join(first), last=last) if first else last
+    return say("list.and", first=concatenated(first, ", "), last=last) if first else last
 
 
 def unaccented(text: str) -> str:
@@ -156,4 +228,13 @@ def _catalogue() -> gettext.NullTranslations:
 
 @cache
 def _catalogue_of(code: str) -> gettext.NullTranslations:
-    return gettext.translation("autograder", LOCALES, [code])
+    whole = gettext.NullTranslations()
+    for catalogue in _catalogues_of(code):
+        whole.add_fallback(catalogue)
+    return whole
+
+
+def _catalogues_of(code: str) -> list[gettext.NullTranslations]:
+    # The largest come first, as most look-ups end there.
+    files = sorted((LOCALES / code / "LC_MESSAGES").glob("*.mo"), key=lambda file: -file.stat().st_size)
+    return [gettext.translation(file.stem, LOCALES, [code]) for file in files]

@@ -11,6 +11,17 @@ class CannotGrade(Exception):
     """Something other than the student's answer prevents a verdict. Users see the message, no traceback."""
 
 
+class Refusal(CannotGrade):
+    """What a teacher can run into at the desk too, and so a sentence of the catalogue.
+
+    Where the terminal has more to say, such as an option to add, the desk gets its own `sentence`.
+    """
+
+    def __init__(self, message: str, sentence: str = "") -> None:
+        super().__init__(message)
+        self.sentence = sentence or message
+
+
 # What is asked
 
 

@@ -19,8 +19,10 @@ ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "autograder"
 STUDENT_SIDE = [
     "values",
+    "disk",
     "model",
     "messages",
+    "locale",
     "retelling",
     "forms",
     "run",
@@ -28,6 +30,7 @@ STUDENT_SIDE = [
     "casebook",
     "notebook",
     "judge",
+    "evidence",
     "diagnosis",
     "score",
     "show",
@@ -38,7 +41,11 @@ LAYERS = [
     "options",
     "course",
     "authoring",
+    "intake",
+    "recovery",
+    "marking",
     "gradebook",
+    "results",
     "grade",
     "desk",
     "export",
@@ -97,19 +104,20 @@ def test_the_course_uses_the_graders_public_names_alone():
     assert used and used <= {f"autograder.{name}" for name in autograder.__all__}
 
 
-def po_file(code):
-    return LOCALES / code / "LC_MESSAGES/autograder.po"
+def po_files(code):
+    return sorted(LOCALES.glob(f"{code}/LC_MESSAGES/*.po"))
 
 
 @cache
-def catalogue(code):
-    with po_file(code).open("rb") as file:
+def catalogue(path):
+    with path.open("rb") as file:
         return read_po(file)
 
 
 def sentences(code):
     """By id: the sentence, or its singular and its plural. gettext leaves out one that is marked fuzzy."""
-    messages = [message for message in catalogue(code) if message.id and not message.fuzzy]
+    messages = [message for path in po_files(code) for message in catalogue(path)]
+    messages = [message for message in messages if message.id and not message.fuzzy]
     return {
         (each.id[0] if each.pluralizable else each.id): each.string if each.pluralizable else (each.string,)
         for each in messages
@@ -121,16 +129,16 @@ def blanks(text):
 
 
 def test_each_catalogue_is_of_a_language_on_offer():
-    assert {folder.name for folder in LOCALES.iterdir()} == set(LANGUAGES)
+    assert {folder.name for folder in LOCALES.iterdir() if po_files(folder.name)} == set(LANGUAGES)
 
 
-@pytest.mark.parametrize("code", LANGUAGES)
-def test_the_compiled_catalogue_is_up_to_date(code):
+@pytest.mark.parametrize("path", po_files("*"), ids=lambda path: f"{path.parts[-3]}/{path.stem}")
+def test_the_compiled_catalogue_is_up_to_date(path):
     compiled = io.BytesIO()
-    write_mo(compiled, catalogue(code))
+    write_mo(compiled, catalogue(path))
     fresh, committed = (
         gettext.GNUTranslations(io.BytesIO(content))
-        for content in (compiled.getvalue(), po_file(code).with_suffix(".mo").read_bytes())
+        for content in (compiled.getvalue(), path.with_suffix(".mo").read_bytes())
     )
     assert {**fresh._catalog, "": ""} == {**committed._catalog, "": ""}
     assert fresh.info()["plural-forms"] == committed.info()["plural-forms"]

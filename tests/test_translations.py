@@ -14,13 +14,13 @@ from autograder import TestSuite
 from autograder.casebook import read_casebook
 from autograder.cli import COMMANDS, main
 from autograder.course import Course
-from autograder.grade.results import publish, rows_of
-from autograder.grade.spreadsheet import Scaling
-from autograder.grade.worksheet import Worksheet
 from autograder.gradebook.book import Book, course_directory
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.ledger import Ledger
 from autograder.messages import LANGUAGES, joined, language, listed, say, sentences_of, speaking, use_language
+from autograder.results.publish import publish, rows_of
+from autograder.results.spreadsheet import Scaling
+from autograder.results.worksheet import Worksheet
 from autograder.retelling import NEVER_STORED, retold
 from tests.english_course import (
     ANSWERS,

@@ -109,7 +109,7 @@ def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
         say("scale.item", title=line.title, points=number(maximum * line.worth))
         for line in checklist(Guide(exercise.steps, scale=exercise.scale))
     ]
-    text = say("scale.statement", items=", ".join(items))
+    text: str = say("scale.statement", items=", ".join(items))
     earlier = [each for each in assignment.having(Role.CODE) if each.index < slot.index]
     called = names_read(as_python(slot.solution))
     if slot.role is Role.CODE and any(called.intersection(each.functions) for each in earlier):

@@ -10,12 +10,13 @@ from typing import Any
 
 from autograder.course.assignment import Assignment, Role
 from autograder.course.scales import model_answer
-from autograder.grade.pages import markdown, spaced
-from autograder.grade.students import alphabetical
 from autograder.gradebook.entries import Entry, Given, answer_cells, answer_key, answer_of
 from autograder.gradebook.ledger import Ledger
-from autograder.gradebook.records import Copy, Mark, MarkedCopy
 from autograder.gradebook.scale import Scale
+from autograder.intake.names import alphabetical
+from autograder.marking.mark import Mark, MarkedCopy
+from autograder.recovery.copy import Copy
+from autograder.results.pages import markdown, spaced
 from autograder.show.html import render_html
 
 Data = dict[str, Any]
@@ -60,7 +61,7 @@ def answer_card(marked: MarkedCopy, entry: Entry | None, assignment: Assignment,
         "pictures": copy.pictures.get(question, []),
         "report_html": render_html(mark.report) if mark.report is not None and mark.report.cases else "",
         "notes": [spaced(note) for note in mark.notes],
-        "flag": spaced(mark.flag),
+        "flag": spaced(" ".join(mark.concerns)),
         "automatic": entry.grades[question].auto_score if entry else None,
         "proposed": mark.proposed,
         "ticked": mark.ticked,
@@ -79,7 +80,7 @@ def equal_answers(ledger: Ledger, scale: Scale) -> list[Data]:
     for marked in sorted(ledger.copies(entries), key=lambda each: alphabetical(each.copy.student.name)):
         if mark := next((each for each in marked.marks if each.question == question), None):
             given = entries[marked.copy.student.id].given(question)
-            state = seen(marked.copy, given, assignment, scale), mark.points, mark.ticked, mark.flag
+            state = seen(marked.copy, given, assignment, scale), mark.points, mark.ticked, mark.concerns
             groups[json.dumps(state)].append(marked)
     cards = [
         answer_card(group[0], entries[group[0].copy.student.id], assignment, scale)

@@ -9,19 +9,19 @@ from autograder.course.scales import Item
 from autograder.desk.cards import Data, seen
 from autograder.desk.courses import SCALING, OpenCourse
 from autograder.desk.views import member_of
-from autograder.grade.filing import worth
-from autograder.grade.rows import Row
-from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook import people
 from autograder.gradebook.book import Book
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.entries import Given
+from autograder.gradebook.filing import worth
 from autograder.gradebook.ledger import Ledger
 from autograder.gradebook.merging import carry_marks, take_back
 from autograder.gradebook.recorder import Recorder
-from autograder.gradebook.records import Refusal
 from autograder.gradebook.scale import Scale, change_scale
 from autograder.messages import number, say
+from autograder.model import Refusal
+from autograder.results.rows import Row
+from autograder.results.spreadsheet import Scaling
 
 LARGEST_MAXIMUM = 10_000
 

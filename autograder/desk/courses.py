@@ -9,15 +9,14 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.course.assignment import Assignment
-from autograder.grade.results import Published, publish
-from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.book import Book, course_directory
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.ledger import Ledger
-from autograder.gradebook.records import Refusal
 from autograder.gradebook.scale import follow_scales
 from autograder.messages import say
-from autograder.model import CannotGrade
+from autograder.model import CannotGrade, Refusal
+from autograder.results.publish import Published, publish
+from autograder.results.spreadsheet import Scaling
 
 # How long a change waits for another writer, and how long after the last change `results/` is written.
 PATIENCE_SECONDS = 5

@@ -8,16 +8,18 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.desk.courses import OpenCourse, explained, scaling_of
-from autograder.grade.classes import absent
-from autograder.grade.filing import Filing
+from autograder.disk import NOT_IN_FILE_NAMES
 from autograder.grade.grading import Copies, Graded, configured_sandbox, grade_class, keep_worksheet
-from autograder.grade.pages import spaced
-from autograder.grade.results import NOT_IN_FILE_NAMES
-from autograder.grade.worksheet import Worksheet
-from autograder.gradebook.records import Copy, MarkedCopy, Refusal, Status
+from autograder.gradebook.filing import Filing
 from autograder.gradebook.tables import Version
+from autograder.intake.participants import absent
+from autograder.intake.status import Status
+from autograder.marking.mark import MarkedCopy
 from autograder.messages import listed, say
-from autograder.model import CannotGrade
+from autograder.model import CannotGrade, Refusal
+from autograder.recovery.copy import Copy
+from autograder.results.pages import spaced
+from autograder.results.worksheet import Worksheet
 
 
 @dataclass
@@ -111,7 +113,7 @@ class Deposits:
         with self._desk.book(deposit.class_name, to_write=True) as book:
             ledger = self._desk.ledger(book, deposit.stage)
             missing = absent(roster, [marked.copy.student for marked in ledger.copies()])
-            copies = (Copy(each.student, Status.MISSING, (say("copy.no-file"),)) for each in missing)
+            copies = (Copy(each.sender, Status.MISSING, (say("copy.no-file"),)) for each in missing)
             Filing(ledger, missing, None).file(map(MarkedCopy, copies))
             keep_worksheet(path, book.classroom, deposit.stage)
         self._desk.publish_soon(deposit.class_name, deposit.stage)

@@ -7,11 +7,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from autograder.desk.courses import OpenCourse, scaling_of
 from autograder.desk.views import member_of
-from autograder.grade.pages import feedback_page
-from autograder.grade.results import MOODLE_ARCHIVE, rows_of
-from autograder.grade.spreadsheet import term_sheet
 from autograder.gradebook import people
 from autograder.gradebook.tables import Version
+from autograder.results.pages import feedback_page
+from autograder.results.publish import MOODLE_ARCHIVE, rows_of
+from autograder.results.spreadsheet import term_sheet
 
 DOWNLOADS = ("marks.xlsx", "grades.csv", "worksheet.csv", MOODLE_ARCHIVE)
 ALL_PAGES, TERM = "feedback-pages.zip", "term.xlsx"

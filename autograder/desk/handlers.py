@@ -20,9 +20,9 @@ from autograder.desk.courses import OpenCourse, explained
 from autograder.desk.deposits import Deposits
 from autograder.desk.files import read_file
 from autograder.desk.views import VIEWS
-from autograder.grade.pages import spaced
 from autograder.messages import say, wordings
 from autograder.model import CannotGrade
+from autograder.results.pages import spaced
 
 STATIC = Path(__file__).with_name("static")
 # In an address, it stands for the class that has no name.

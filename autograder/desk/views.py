@@ -6,17 +6,18 @@ from dataclasses import asdict, replace
 
 from autograder.desk.cards import Data, answer_card, equal_answers, question_card
 from autograder.desk.courses import OpenCourse, scaling_of
-from autograder.grade.pages import spaced
-from autograder.grade.results import MOODLE_ARCHIVE, alike, rows_of
-from autograder.grade.rows import Row
-from autograder.grade.students import COPY_NUMBER, alphabetical, name_words
 from autograder.gradebook import people
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.entries import answer_of
 from autograder.gradebook.ledger import Ledger
-from autograder.gradebook.records import Refusal, Status
 from autograder.gradebook.scale import Scale
+from autograder.intake.names import COPY_NUMBER, alphabetical, name_words
+from autograder.intake.status import Status
 from autograder.messages import listed, say
+from autograder.model import Refusal
+from autograder.results.pages import spaced
+from autograder.results.publish import MOODLE_ARCHIVE, alike, rows_of
+from autograder.results.rows import Row
 
 Query = Mapping[str, str]
 MOST_TOPICS = 12

@@ -48,7 +48,7 @@ def stage_files(course: Course, assignment: Assignment) -> dict[str, str]:
     from autograder.authoring.release import released_cells
 
     root, stage = course.root, assignment.stage
-    originals = {say("site.assignment-file", name=stage): released_cells(root, stage)}
+    originals: dict[str, list[Cell]] = {say("site.assignment-file", name=stage): released_cells(root, stage)}
     _check_packages(root, stage, _imports(originals))
     if stage in course.lessons:
         name, lesson = say("site.lesson-file", name=stage), course.lesson(stage)

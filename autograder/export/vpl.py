@@ -100,7 +100,7 @@ def _statement(file: str, cells_above: Sequence[Cell], forbidden: Mapping[str, s
     text = re.sub(r"\A\s*#+ .*", f"## {say('vpl.title', name=name)}", text)
     pieces = _FENCED.split(text)
     pieces[::2] = [_without_notebook(without_links(prose)) for prose in pieces[::2]]
-    closing = say("vpl.hand-in", file=file)
+    closing: str = say("vpl.hand-in", file=file)
     # The ban may have stood in a sentence about the notebook.
     packages = sorted({module.partition(".")[0] for module, reason in forbidden.items() if reason})
     if untold := [f"`{package}`" for package in packages if f"`{package}`" not in "".join(pieces)]:

@@ -11,9 +11,9 @@ from typing import Any
 
 from autograder.casebook import case_key
 from autograder.course.alone import POINTS, LoneCourse, exercise_name
-from autograder.grade.students import name_words
+from autograder.disk import write_atomically
 from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.drafts import replacing
+from autograder.intake.names import name_words
 from autograder.messages import language
 from autograder.model import CannotGrade
 from autograder.options import add_judging, casebook_from, limits_from
@@ -94,8 +94,7 @@ class Exercise:
         self._note(self._now)
 
     def _note(self, noted: dict[str, Any]) -> None:
-        with replacing(self._file) as draft:
-            draft.write_text(json.dumps(noted, default=str), "ascii")
+        write_atomically(self._file, json.dumps(noted, default=str).encode())
 
     def give(self, marks: Sequence[str], out_of: float | None) -> None:
         """Each is `STUDENT=N`. It stays for as long as the student's program is the same."""

@@ -12,12 +12,13 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.grade import alone
 from autograder.grade.grading import Copies, Graded, grade_class
-from autograder.grade.results import MOODLE_ARCHIVE
-from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.records import REMOVED_FILE, Status
+from autograder.gradebook.records import REMOVED_FILE
+from autograder.intake.status import Status
 from autograder.messages import listed, number, say
 from autograder.model import CannotGrade
+from autograder.results.publish import MOODLE_ARCHIVE
+from autograder.results.spreadsheet import Scaling
 from autograder.run.sandbox import SANDBOXES, UNCONFINED
 
 

@@ -13,28 +13,32 @@ from autograder.authoring.hidden import read_seed
 from autograder.course import Course
 from autograder.course.assignment import Assignment
 from autograder.course.scales import items_of
-from autograder.grade.answers import Work
-from autograder.grade.archives import (
+from autograder.gradebook.classroom import Classroom
+from autograder.gradebook.records import Change
+from autograder.intake.archives import (
     Ungradable,
     copy_allowance,
     list_folder,
     list_zip,
     open_zip,
 )
-from autograder.grade.attempts import course_modules
-from autograder.grade.classes import Enrolled, open_class
-from autograder.grade.handouts import Handouts
-from autograder.grade.results import Published, publish, rows_of
-from autograder.grade.rows import Row
-from autograder.grade.spreadsheet import Scaling
-from autograder.grade.students import Submission
-from autograder.grade.work import read_submission
-from autograder.grade.workers import Marker, Workers, usable_cores
-from autograder.grade.worksheet import Worksheet
-from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.records import Change, Copy, MarkedCopy, Refusal, Status, Student
+from autograder.intake.deposit import open_class
+from autograder.intake.handouts import Handouts
+from autograder.intake.participants import Participant
+from autograder.intake.status import Status
+from autograder.intake.submission import Sender, Submission
+from autograder.marking.attempts import course_modules
+from autograder.marking.mark import MarkedCopy
+from autograder.marking.workers import Marker, Workers, usable_cores
 from autograder.messages import say
-from autograder.model import CannotGrade
+from autograder.model import CannotGrade, Refusal
+from autograder.recovery.answers import Work
+from autograder.recovery.copy import Copy
+from autograder.recovery.work import read_submission
+from autograder.results.publish import Published, publish, rows_of
+from autograder.results.rows import Row
+from autograder.results.spreadsheet import Scaling
+from autograder.results.worksheet import Worksheet
 from autograder.run.sandbox import UNCONFINED, Policy, confining
 
 # How many copies go into one transaction of the gradebook.
@@ -128,8 +132,8 @@ def grade_class(
             count = max(1, min(jobs or usable_cores(), len(submissions)))
             marked = iter(stack.enter_context(Workers(marker, read, count)))
             # nbgrader takes as long to import as dozens of copies to mark, so it loads meanwhile.
-            from autograder.grade.filing import Filing
             from autograder.gradebook.book import Book, course_directory
+            from autograder.gradebook.filing import Filing
             from autograder.gradebook.ledger import Ledger
             from autograder.gradebook.scale import follow_scales
 
@@ -206,7 +210,7 @@ def _unless_all_fail(items: Iterator[MarkedCopy]) -> Iterator[MarkedCopy]:
     ahead = []
     for item in items:
         ahead.append(item)
-        if any(mark.points != 0 or mark.flag for mark in item.marks):
+        if any(mark.points != 0 or mark.concerns for mark in item.marks):
             return chain(ahead, items)
     raise CannotGrade(
         "No copy passes a single case, so nothing was changed. Are they another exercise's, or is a "
@@ -216,7 +220,7 @@ def _unless_all_fail(items: Iterator[MarkedCopy]) -> Iterator[MarkedCopy]:
 
 @contextmanager
 def _opened(
-    copies: Copies, stage: str, handouts: Handouts, roster: Sequence[Enrolled], student: str
+    copies: Copies, stage: str, handouts: Handouts, roster: Sequence[Participant], student: str
 ) -> Iterator[tuple[list[Submission], list[str]]]:
     with ExitStack() as stack:
         if not isinstance(copies, Path):
@@ -233,7 +237,7 @@ def _opened(
 
 
 def _collected(student_id: str, path: Path, stack: ExitStack) -> Submission:
-    student = Student(student_id, student_id)
+    student = Sender(student_id, student_id)
     try:
         if path.is_dir():
             entries = list_folder(path, copy_allowance())

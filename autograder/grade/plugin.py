@@ -16,7 +16,6 @@ from autograder.course import Course
 from autograder.grade.command import notices
 from autograder.grade.exchange import configure_exchange
 from autograder.grade.grading import configured_sandbox, grade_class
-from autograder.grade.pages import feedback_page
 from autograder.gradebook.book import Book, classroom_of, configure_class, student_folders
 from autograder.gradebook.cells import register
 from autograder.gradebook.classroom import Classroom
@@ -25,6 +24,7 @@ from autograder.gradebook.people import Member
 from autograder.gradebook.records import REMOVED_FILE
 from autograder.gradebook.scale import follow_scales
 from autograder.model import CannotGrade
+from autograder.results.pages import feedback_page
 from autograder.run.sandbox import SANDBOXES
 
 # nbgrader's commands and Formgrader work on the class that this variable names.

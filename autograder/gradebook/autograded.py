@@ -12,9 +12,12 @@ from typing import Any
 
 from autograder.course.assignment import Assignment, Role, Slot
 from autograder.course.scales import closed_cell
-from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status, Student
+from autograder.intake.status import Status
+from autograder.intake.submission import Sender
+from autograder.marking.mark import Mark, MarkedCopy
 from autograder.messages import LANGUAGES, language
 from autograder.model import Report
+from autograder.recovery.copy import Copy
 from autograder.retelling import retold_data
 from autograder.show.html import render_html
 
@@ -23,7 +26,7 @@ IS_FENCED = "autograder_fenced"
 PICTURES_OF = "pictures_of"
 # The keys of the stored marks that hold sentences.
 SENTENCES = (
-    *("remarks", "look", "notes", "flag", "header", "step_titles"),
+    *("remarks", "look", "notes", "flag", "concerns", "header", "step_titles"),
     *("name", "rule", "detail", "hint", "title", "why", "doubt"),
 )
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -37,7 +40,7 @@ def notebook_of(marked: MarkedCopy, assignment: Assignment) -> dict[str, Any]:
     # Formgrader shows what was ticked under the closed cell, just above the box for the question's mark.
     marks |= {cell.name: mark for mark in marked.marks if (cell := closed_cell(assignment, mark.question))}
     cells = []
-    if remarks := [*copy.remarks, *(mark.flag for mark in marked.marks if mark.flag)]:
+    if remarks := [*copy.remarks, *(each for mark in marked.marks for each in mark.concerns)]:
         text = inert("\n".join(f"- {remark}" for remark in remarks))
         cells.append({"cell_type": "markdown", "id": "grader-remarks", "metadata": {}, "source": text})
     for slot in assignment.slots:
@@ -56,7 +59,7 @@ def read_marked(path: Path) -> MarkedCopy | None:
     try:
         notebook = json.loads(path.read_bytes())
         kept = notebook["metadata"].get(KEY)
-        marked = _restored_marks(kept) if kept else MarkedCopy(Copy(Student("", ""), Status.GRADED))
+        marked = _restored_marks(kept) if kept else MarkedCopy(Copy(Sender("", ""), Status.GRADED))
         answers, pictures = {}, {}
         for cell in notebook["cells"]:
             roles, source = cell["metadata"].get("nbgrader", {}), "".join(cell["source"])
@@ -74,13 +77,16 @@ def read_marked(path: Path) -> MarkedCopy | None:
 def _restored_marks(kept: dict[str, Any]) -> MarkedCopy:
     kept = retold_data(kept, kept.get("language", LANGUAGES[0]), SENTENCES)
     copy = Copy(
-        Student(**kept["student"]),
+        Sender(**kept["student"]),
         Status(kept["status"]),
         tuple(kept["remarks"]),
         tuple(kept.get("look", ())),
         version=kept.get("version", ""),
         is_untouched=kept.get("is_untouched", False),
     )
+    for mark in kept["marks"]:
+        if flag := mark.pop("flag", ""):
+            mark["concerns"] = [flag]
     reports = [mark["report"] and Report.from_stored(mark["report"]) for mark in kept["marks"]]
     marks = (Mark(**{**mark, "report": report}) for mark, report in zip(kept["marks"], reports, strict=True))
     return MarkedCopy(copy, tuple(marks))
@@ -97,7 +103,7 @@ def _stored_marks(marked: MarkedCopy) -> dict[str, Any]:
         "student": vars(copy.student),
         "status": copy.status,
         "remarks": copy.remarks,
-        "look": copy.look,
+        "look": copy.concerns,
         "version": copy.version,
         "is_untouched": copy.is_untouched,
         "marks": marks,

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.gradebook.drafts import DEVICE_NAME
-from autograder.gradebook.records import Refusal
+from autograder.disk import DEVICE_NAME
 from autograder.messages import say
+from autograder.model import Refusal
 
 CLASSES = "classes"
 # nbgrader puts its folders' names in patterns, unescaped.

@@ -9,8 +9,8 @@ from typing import Any
 from nbgrader import api
 
 from autograder.course.assignment import Assignment, Role, Slot
-from autograder.gradebook.records import Copy
 from autograder.gradebook.tables import Aside, Ticks
+from autograder.recovery.copy import Copy
 
 
 @cache

@@ -14,9 +14,12 @@ from autograder.gradebook import autograded, people
 from autograder.gradebook.book import Book
 from autograder.gradebook.cells import empty_rows, master_cells, register
 from autograder.gradebook.entries import Entry
-from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status, Student
 from autograder.gradebook.tables import Aside, HandIn, Ticks, Version
+from autograder.intake.status import Status
+from autograder.intake.submission import Sender
+from autograder.marking.mark import Mark, MarkedCopy
 from autograder.messages import language, number, say
+from autograder.recovery.copy import Copy
 from autograder.retelling import retold
 from autograder.score import points
 
@@ -126,8 +129,10 @@ class Ledger:
         marked = facts and _read_marked(path, language(), facts.st_mtime_ns, facts.st_ino, facts.st_size)
         if marked:
             return marked
-        student = Student(student_id, student_id)
-        return MarkedCopy(Copy(student, Status.GRADED, look=(say("look.notebook-lost"),), version=student_id))
+        student = Sender(student_id, student_id)
+        return MarkedCopy(
+            Copy(student, Status.GRADED, concerns=(say("look.notebook-lost"),), version=student_id)
+        )
 
     def copies(self, entries: dict[str, Entry] | None = None) -> Iterator[MarkedCopy]:
         """Of each student who was seen at this stage, with the teacher's marks and comments."""
@@ -149,11 +154,11 @@ class Ledger:
             marked = self.as_graded(member.id)
         else:
             remarks = tuple(map(retold, hand_in.remarks)) if hand_in else (say("copy.no-file"),)
-            marked = MarkedCopy(Copy(Student(member.id, member.name), Status.MISSING, remarks))
-        look = [*marked.copy.look, *map(retold, hand_in.look if hand_in else ())]
+            marked = MarkedCopy(Copy(Sender(member.id, member.name), Status.MISSING, remarks))
+        look = [*marked.copy.concerns, *map(retold, hand_in.look if hand_in else ())]
         if member.doubted == self.stage:
             look.append(say("look.namesake"))
-        copy = replace(marked.copy, student=self._student(member, marked.copy.student), look=tuple(look))
+        copy = replace(marked.copy, student=self._student(member, marked.copy.student), concerns=tuple(look))
         settled = (*hand_in.settled, *map(retold, hand_in.settled)) if hand_in else ()
         if entry is None:
             return MarkedCopy(copy, settled=settled)
@@ -163,13 +168,13 @@ class Ledger:
             marks = []
         return MarkedCopy(copy, tuple(marks), entry.notebook.late_submission_penalty or 0, settled)
 
-    def _student(self, member: people.Member, as_graded: Student) -> Student:
+    def _student(self, member: people.Member, as_graded: Sender) -> Sender:
         """Moodle's number for this stage may have come with any of the student's records."""
         rows = [self.hand_ins[each] for each in (member.id, *member.ids) if each in self.hand_ins]
-        known: HandIn | Student = next(
+        known: HandIn | Sender = next(
             (row for row in rows if row.participant or row.moodle_prefix), as_graded
         )
-        return Student(member.id, member.name, known.participant, known.moodle_prefix)
+        return Sender(member.id, member.name, known.participant, known.moodle_prefix)
 
     @cached_property
     def _cells(self) -> list[Any]:
@@ -196,14 +201,14 @@ def _mark(question: Question, graded: Mark | None, entry: Entry) -> Mark:
     asides = [aside for aside in entry.asides.get(question.id, ()) if aside.answer_key]
     if given.points is not None:
         flag = say("look.changed-since-marked", name=question.name) if grade.needs_manual_grade else ""
-        mark = replace(mark, points=given.points, manual=True, flag=flag)
+        mark = replace(mark, points=given.points, manual=True, concerns=(flag,) if flag else ())
     elif asides:
         before = asides[-1].points
         if before is None:
             told = say("look.comment-set-aside", name=question.name)
         else:
             told = say("look.mark-set-aside", name=question.name, points=number(before))
-        mark = replace(mark, flag=f"{mark.flag} {told}".strip())
+        mark = replace(mark, concerns=(*mark.concerns, told))
     if given.extra_credit and mark.points is not None:
         mark = replace(mark, points=mark.points + given.extra_credit, manual=True)
     return mark

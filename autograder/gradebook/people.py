@@ -12,9 +12,9 @@ from nbgrader import api
 
 from autograder.gradebook.autograded import WORD_JOINER, inert
 from autograder.gradebook.book import STEPS, Book
-from autograder.gradebook.records import Refusal
 from autograder.gradebook.tables import HandIn, Person
 from autograder.messages import say
+from autograder.model import Refusal
 
 PLATFORM_ID = re.compile(r"(moodle|vpl)-(\d+)")
 JOURNAL = "people/journal"

@@ -4,19 +4,20 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from nbformat.v4 import new_notebook
 from nbgrader import utils
 
 from autograder.course.assignment import Role, code_lines
+from autograder.disk import write_atomically
 from autograder.gradebook import autograded
-from autograder.gradebook.drafts import replacing
 from autograder.gradebook.entries import Entry, Given, answer_key, answer_of, aside_of
 from autograder.gradebook.ledger import Ledger
-from autograder.gradebook.records import Change, Copy, MarkedCopy
+from autograder.gradebook.records import Change
 from autograder.gradebook.scale import Scale
+from autograder.marking.mark import MarkedCopy
+from autograder.recovery.copy import Copy
 
 PICTURE_LINK = re.compile(r"!\[[^\]]*\]\([^)]*\)")
 
@@ -56,7 +57,7 @@ class Recorder:
             if grade.manual_score is not None:
                 continue
             grade.needs_manual_grade = grade.auto_score is None
-            entry.notebook.flagged = bool(entry.notebook.flagged or copy.look or (mark and mark.flag))
+            entry.notebook.flagged = bool(entry.notebook.flagged or copy.concerns or (mark and mark.concerns))
             is_a_new_blank = earlier is None and points == 0
             if before and before.marks and earlier != grade.auto_score and not is_a_new_blank:
                 self.changes.append(Change(copy.student, question, earlier, grade.auto_score))
@@ -118,19 +119,14 @@ class Recorder:
         path = self._ledger.path(student_id)
         notebook = autograded.notebook_of(marked, self._assignment)
         path.parent.mkdir(parents=True, exist_ok=True)
-        _replace(path, json.dumps(notebook, ensure_ascii=False).encode(errors="replace"))
+        write_atomically(path, json.dumps(notebook, ensure_ascii=False).encode(errors="replace"))
         if _timestamp(marked.copy):
-            _replace(path.with_name("timestamp.txt"), marked.copy.timestamp.encode())
+            write_atomically(path.with_name("timestamp.txt"), marked.copy.timestamp.encode())
             # With this, `nbgrader release_feedback` addresses a page to its student alone.
             submitted = self._ledger.book.place("submitted", student_id, self._ledger.stage)
             secret = submitted / "submission_secret.txt"
             if secret.is_file() and not secret.is_symlink():
-                _replace(path.with_name(secret.name), secret.read_bytes())
-
-
-def _replace(path: Path, content: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+                write_atomically(path.with_name(secret.name), secret.read_bytes())
 
 
 def _timestamp(copy: Copy) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from autograder.course.scales import Item, items_of
 from autograder.gradebook.entries import Entry
 from autograder.gradebook.ledger import Ledger
-from autograder.gradebook.records import Mark
+from autograder.marking.mark import Mark
 from autograder.model import CannotGrade
 from autograder.score import scale_points
 

@@ -38,7 +38,7 @@ def first_difference(expected: str, obtained: str, *, exact: bool) -> Difference
         ours_mark = wanted[1] if wanted else _end(ours)
         theirs_mark = got[1] if got else _end(theirs)
         if not theirs:
-            sentence = say("difference.nothing")
+            sentence: str = say("difference.nothing")
         elif not got:
             sentence = say("difference.too-short")
         elif not wanted:

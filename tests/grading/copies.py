@@ -11,9 +11,9 @@ import zipfile
 from copy import deepcopy
 from pathlib import Path
 
-from autograder.grade.results import Results
-from autograder.grade.rows import Row
-from autograder.grade.spreadsheet import Scaling
+from autograder.results.publish import Results
+from autograder.results.rows import Row
+from autograder.results.spreadsheet import Scaling
 from autograder.vpl.casefile import format_cases, read_cases
 
 ROOT = Path(__file__).parents[2]

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 from autograder.course import Course
 from autograder.course.assignment import Assignment
-from autograder.grade.answers import Answers
-from autograder.grade.classes import open_class
-from autograder.grade.handouts import Handouts
-from autograder.grade.work import read_submission
+from autograder.intake.deposit import open_class
+from autograder.intake.handouts import Handouts
 from autograder.model import CannotGrade
+from autograder.recovery.answers import Answers
+from autograder.recovery.work import read_submission
 from tests.grading.copies import (
     ROOT,
     WRITTEN,

@@ -8,8 +8,8 @@ import pytest
 from autograder import values
 from autograder.casebook import find_casebook
 from autograder.course.assignment import Assignment
-from autograder.grade.pages import feedback_page
 from autograder.gradebook.autograded import read_marked
+from autograder.results.pages import feedback_page
 from tests.grading.copies import ROOT, Copy, grade, new_course, read_csv, read_results, solution, write_folder
 
 STAGE = "03_vote"
@@ -189,8 +189,8 @@ def test_hidden_cases_lower_the_mark_of_tables_and_of_nobody_else(course):
 def test_a_question_for_the_teacher_waits_with_its_reason_and_a_proposal(course):
     kept = read_marked(course / "autograded/syntax" / STAGE / f"{STAGE}.ipynb")
     mark = kept.marks[0]
-    assert (mark.points, mark.proposed, kept.waiting) == (None, 0, 4) and "SyntaxError" in mark.flag
-    assert read_results(course / "out")["syntax"]["look"] == [mark.flag]
+    assert (mark.points, mark.proposed, kept.waiting) == (None, 0, 4) and "SyntaxError" in mark.concerns[0]
+    assert read_results(course / "out")["syntax"]["look"] == list(mark.concerns)
     assert row(course, "syntax")[QUESTIONS[0]] == "à corriger"
     assert "Votre enseignant va la lire" in feedback(course, "syntax")
 

@@ -9,8 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
-from autograder.grade.rows import as_csv
-from autograder.gradebook.records import Copy, Mark, MarkedCopy, Status, Student
+from autograder.intake.status import Status
+from autograder.intake.submission import Sender
+from autograder.marking.mark import Mark, MarkedCopy
+from autograder.recovery.copy import Copy
+from autograder.results.rows import as_csv
 from tests.grading.copies import ROOT, grade, new_course, read_csv, read_results, solution, write_results
 
 STAGE = "05_pipeline"
@@ -67,11 +70,11 @@ def assignment():
 def test_a_page_accounts_for_every_point(tmp_path, assignment):
     program, first, second = (question.id for question in assignment.questions if question.maximum)
     marks = (
-        Mark(program, 7, 14, notes=("Le test a échoué.",), flag="Réponses apprises par cœur ?"),
+        Mark(program, 7, 14, notes=("Le test a échoué.",), concerns=("Réponses apprises par cœur ?",)),
         Mark(first, 1.5, 3, manual=True, comment="Et la partie c ?"),
         Mark(second, None, 3),
     )
-    marked = MarkedCopy(Copy(Student("a", "a"), Status.GRADED), marks, penalty=1)
+    marked = MarkedCopy(Copy(Sender("a", "a"), Status.GRADED), marks, penalty=1)
     write_results(tmp_path, assignment, [marked], out_of=100)
 
     (row,) = read_csv(tmp_path / "grades.csv")
@@ -101,7 +104,7 @@ def test_a_page_accounts_for_every_point(tmp_path, assignment):
 def test_another_class_leaves_nothing_of_ours_from_the_earlier_one(tmp_path, assignment):
     (tmp_path / "feedback").mkdir()
     (tmp_path / "feedback" / "notes.html").write_text("Mine")
-    for student in (Student("a", "a", "1", "a_1_assignsubmission_file_"), Student("b", "b")):
+    for student in (Sender("a", "a", "1", "a_1_assignsubmission_file_"), Sender("b", "b")):
         write_results(tmp_path, assignment, [MarkedCopy(Copy(student, Status.UNREADABLE))])
         assert (tmp_path / "feedback-moodle.zip").exists() == bool(student.moodle_prefix)
         assert {page.stem for page in (tmp_path / "feedback").iterdir()} == {student.name, "notes"}
@@ -110,7 +113,7 @@ def test_another_class_leaves_nothing_of_ours_from_the_earlier_one(tmp_path, ass
 def test_names_and_remarks_stay_text(tmp_path, assignment):
     names = ["<img src=x>", "=1+1", "../a", "A", "a", "é" * 300]
     copies = (
-        Copy(Student(str(n), name), Status.UNREADABLE, ("@<img src=y>",)) for n, name in enumerate(names)
+        Copy(Sender(str(n), name), Status.UNREADABLE, ("@<img src=y>",)) for n, name in enumerate(names)
     )
     write_results(tmp_path, assignment, map(MarkedCopy, copies))
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.grade.similar import similar_pairs
+from autograder.results.alike import similar_pairs
 
 PROSE = "redaction_paresseux"
 

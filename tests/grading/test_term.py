@@ -14,9 +14,9 @@ from autograder.desk import changes
 from autograder.desk.courses import OpenCourse
 from autograder.grade.command import notices
 from autograder.grade.grading import grade_class
-from autograder.grade.spreadsheet import Scaling
 from autograder.gradebook.classroom import Classroom
 from autograder.model import CannotGrade
+from autograder.results.spreadsheet import Scaling
 from tests.grading.copies import Copy, grade, moodle, read_results, write_folder, write_zip
 from tests.grading.courses import (
     MASTER,

@@ -9,12 +9,12 @@ import pytest
 
 from autograder.course import Course
 from autograder.course.assignment import Assignment
-from autograder.grade.classes import open_class
-from autograder.grade.handouts import Handouts
-from autograder.grade.work import read_submission
-from autograder.grade.worksheet import Worksheet
-from autograder.gradebook.records import Mark, MarkedCopy
+from autograder.intake.deposit import open_class
+from autograder.intake.handouts import Handouts
+from autograder.marking.mark import Mark, MarkedCopy
 from autograder.model import CannotGrade
+from autograder.recovery.work import read_submission
+from autograder.results.worksheet import Worksheet
 from tests.grading.copies import (
     ROOT,
     WRITTEN,

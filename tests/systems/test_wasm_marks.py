@@ -12,8 +12,8 @@ import pytest
 from autograder.authoring.bench import Bench
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
-from autograder.grade.attempts import CopyRunner
-from autograder.grade.readings import as_masters_variant
+from autograder.marking.attempts import CopyRunner
+from autograder.marking.readings import as_masters_variant
 from autograder.run import downloads
 from autograder.run.sandbox import SANDBOXES, confining
 from autograder.suite import report_of

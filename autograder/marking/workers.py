@@ -1,0 +1,176 @@
+"""Mark copies on every core. Each worker keeps its own sandbox warm from one copy to the next."""
+
+import multiprocessing
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from multiprocessing.synchronize import Lock
+from multiprocessing.util import Finalize
+from typing import Self
+
+from autograder.authoring.exercises import Exercises
+from autograder.authoring.hidden import CACHE_FOLDER, hidden_casebook
+from autograder.authoring.solutions import solution_fault
+from autograder.course import Course
+from autograder.course.assignment import Assignment, Test
+from autograder.intake.handouts import Handouts
+from autograder.intake.status import Status
+from autograder.marking.attempts import HiddenCases, given_cells_fault
+from autograder.marking.mark import MarkedCopy
+from autograder.marking.marks import mark_copy
+from autograder.messages import say
+from autograder.model import CannotGrade, Casebook
+from autograder.recovery.answers import Answers, Work
+from autograder.recovery.copy import Copy
+from autograder.run.plan import Runner
+from autograder.run.sandbox import Policy
+
+# Enough copies in waiting for the workers not to idle while nbgrader loads or the gradebook is written.
+COPIES_AHEAD = 32
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@dataclass
+class Marker:
+    """All that marking a copy of this assignment takes."""
+
+    course: Course
+    assignment: Assignment
+    handouts: Handouts
+    policy: Policy
+    seed: str
+
+    @cached_property
+    def sandbox(self) -> Runner:
+        return self.policy.open()
+
+    @cached_property
+    def _hidden_cases(self) -> dict[str, HiddenCases]:
+        exercises = Exercises(self.course)
+        return {
+            test.id: HiddenCases(cases, test, self.assignment, exercises, self.sandbox)
+            for test in self.assignment.tests
+            if (cases := self.hidden_cases_of(test))
+        }
+
+    @cached_property
+    def _fault(self) -> str:
+        return given_cells_fault(self.sandbox, self.assignment)
+
+    def hidden_cases_of(self, test: Test) -> Casebook | None:
+        """None where no point is at stake, and for cases that a teacher wrote by hand."""
+        if not (test.points and test.suite and test.suite.is_generated):
+            return None
+        return hidden_casebook(self.course, test.suite.casebook, self.seed, self.course.root / CACHE_FOLDER)
+
+    def prepare(self, test: Test) -> None:
+        """No copy is marked on cases that the master's own solution fails."""
+        self.hidden_cases_of(test)
+        if (fault := solution_fault(self.assignment, test, self.sandbox)) and not self._fault:
+            raise CannotGrade(fault)
+
+    def mark(self, copy: Copy, work: Work | None) -> MarkedCopy:
+        if work is None:
+            return MarkedCopy(copy)
+        hidden_cases = self._hidden_cases
+        try:
+            if self._fault:
+                raise CannotGrade(self._fault)
+            return mark_copy(copy, Answers(work, self.assignment, self.handouts), hidden_cases, self.sandbox)
+        except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
+            cause = str(error) if isinstance(error, CannotGrade) else repr(error)
+            remarks = (*copy.remarks, *work.remarks.lines, say("copy.not-run", cause=cause))
+            return MarkedCopy(replace(copy, status=Status.UNREADABLE, remarks=remarks))
+
+
+class Workers:
+    """They start at once: first they draw the hidden cases, then they take the copies."""
+
+    def __init__(self, marker: Marker, copies: Iterable[tuple[Copy, Work | None]], jobs: int) -> None:
+        # A process that has threads, such as Jupyter's server, must not fork.
+        can_fork = sys.platform == "linux" and threading.active_count() == 1
+        context = multiprocessing.get_context("fork" if can_fork else "spawn")
+        draw_locks = [context.Lock() for _ in marker.assignment.tests]
+        self._pool = ProcessPoolExecutor(jobs, context, _start, (marker, draw_locks))
+        self._copies, self._ahead = iter(copies), COPIES_AHEAD * jobs
+        self._drawing = [self._pool.submit(_draw, index) for index in range(len(draw_locks))]
+        self._pending: set[Future[MarkedCopy]] = set()
+
+    def __enter__(self) -> Self:
+        self._refill()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    def __iter__(self) -> Iterator[MarkedCopy]:
+        """In the order in which they are done, so that one slow copy holds up no other."""
+        try:
+            for drawing in self._drawing:
+                drawing.result()
+            while self._pending:
+                done, self._pending = wait(self._pending, return_when=FIRST_COMPLETED)
+                self._refill()
+                yield from (future.result() for future in done)
+        except BrokenProcessPool:
+            raise CannotGrade(
+                "A worker was killed. Nothing is lost: grade again, with fewer --jobs."
+            ) from None
+
+    def _refill(self) -> None:
+        """A copy is read when its turn comes, so that memory does not grow with their number."""
+        for copy, work in islice(self._copies, self._ahead - len(self._pending)):
+            self._pending.add(self._pool.submit(_mark, copy, work))
+
+
+# In a worker process: what it marks with, a lock for each test, and the folder of all its scratch folders.
+_marker: Marker
+_draw_locks: list[Lock]
+_scratch: str
+
+
+def _start(marker: Marker, draw_locks: list[Lock]) -> None:
+    global _marker, _draw_locks, _scratch
+    _marker, _draw_locks = marker, draw_locks
+    _scratch = tempfile.tempdir = tempfile.mkdtemp(prefix="autograder-")
+    Finalize(None, shutil.rmtree, (_scratch, True), exitpriority=0)
+    Finalize(None, marker.sandbox.close, exitpriority=1)
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, lambda *_: _abandon())
+
+
+def _follow_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        _abandon()
+
+
+def _abandon() -> None:
+    """The warm interpreters see their client go, and end the students' processes."""
+    shutil.rmtree(_scratch, ignore_errors=True)
+    os._exit(1)
+
+
+def _draw(index: int) -> None:
+    with _draw_locks[index]:
+        _marker.prepare(_marker.assignment.tests[index])
+
+
+def _mark(copy: Copy, work: Work | None) -> MarkedCopy:
+    # Wait for the cases that another worker is still drawing, rather than draw them twice.
+    for lock in _draw_locks:
+        with lock:
+            pass
+    return _marker.mark(copy, work)

@@ -1,0 +1,1 @@
+"""Find a student's answers in their files, even where the copy is damaged."""
