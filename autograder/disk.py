@@ -1,8 +1,11 @@
 """Write files so that a crash leaves either the old one or the new one, under names that any disk accepts."""
 
+import errno
 import os
 import re
 from pathlib import Path
+
+from autograder.messages import Message, say
 
 # Windows takes these for devices, in any folder and with any extension.
 DEVICE_NAME = re.compile(r"(con|prn|aux|nul|(com|lpt)\d) *(\..*)?", re.IGNORECASE)
@@ -28,3 +31,20 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> No
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_if_changed(path: Path, content: bytes) -> None:
+    """Write a file atomically, unless it already holds these bytes."""
+    if not (path.is_file() and path.read_bytes() == content):
+        write_atomically(path, content)
+
+
+def explain_os_error(error: OSError) -> Message:
+    """Why a file could not be read or written, in the user's words."""
+    file = error.filename or ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return say("disk.full", file=file)
+    if isinstance(error, PermissionError):
+        # Windows gives this error for a file that another program has open.
+        return say("disk.in-use", file=file)
+    return say("labelled", label=file, text=f"{error.strerror or error}.")

@@ -19,10 +19,10 @@ ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "autograder"
 STUDENT_SIDE = [
     "values",
-    "disk",
     "model",
     "messages",
     "locale",
+    "disk",
     "retelling",
     "forms",
     "run",

@@ -27,6 +27,7 @@ BLANK_LINE = re.compile(r"^([ \t]*)# ?>(?: |$)", re.MULTILINE)
 SOLUTION_MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION")
 FORM_CHECK = re.compile(r"^check_form\(", re.MULTILINE)
 COMMENT = re.compile(r"#(?!include|define)|//|%%")
+STATED_POINTS = re.compile(r"\s*\(\d+([.,]\d+)?\s(points?|pontos?)\)")
 PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
 
 
@@ -107,6 +108,11 @@ class Question:
     maximum: float
     manual: bool
 
+    @property
+    def label(self) -> str:
+        """What people call the question: its title, without the points that this may state."""
+        return STATED_POINTS.sub("", self.title)
+
 
 @dataclass(frozen=True)
 class Suite:
@@ -173,6 +179,14 @@ class Assignment:
             twin = released.get(cell.grade_id or cell.id)
             slots.append(Slot(index, role, cell, twin.source if twin else _blanked(cell, role), heading))
         return slots
+
+    @cached_property
+    def is_readable(self) -> bool:
+        """Whether the master can be read. One that cannot must not hold up the other stages."""
+        try:
+            return self.slots is not None
+        except CannotGrade:
+            return False
 
     def having(self, *roles: Role) -> list[Slot]:
         return [slot for slot in self.slots if slot.role in roles]

@@ -1,122 +1,184 @@
-"""Opens a class's gradebook, with nbgrader's own settings and classes."""
+"""Open a class's gradebook. Each action of the teacher's is one transaction, and one entry of its journal."""
 
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from nbgrader import api, dbutil
-from nbgrader.coursedir import CourseDirectory
-from sqlalchemy import NullPool, create_engine, inspect
+from sqlalchemy import Connection, NullPool, create_engine, inspect, select
 from sqlalchemy.exc import SQLAlchemyError
-from traitlets.config.loader import Config, PyFileConfigLoader
 
-from autograder.gradebook.classroom import CLASSES, Classroom
-from autograder.gradebook.tables import Setting, Table
-from autograder.model import CannotGrade
+from autograder.course import Course
+from autograder.disk import explain_os_error
+from autograder.gradebook import formgrader, journal, mirror
+from autograder.gradebook.classroom import Classroom
+from autograder.gradebook.folders import draw_folders
+from autograder.gradebook.migration import migrate
+from autograder.gradebook.nbgrader_settings import settings_of
+from autograder.gradebook.record import Record
+from autograder.gradebook.stage import StageRecord, begun_stages
+from autograder.gradebook.tables import FORMAT, FORMAT_TABLE, METADATA
+from autograder.messages import Message, say
+from autograder.model import CannotGrade, Refusal
 
-# The folders of nbgrader's that hold one class's work.
-STEPS = ("submitted", "autograded", "feedback")
-
-
-def configure_class(c: Config, classroom: Classroom) -> None:
-    """Point nbgrader at a named class. The masters and the release stay the course's."""
-    c.CourseDirectory.db_url = f"sqlite:///{(classroom.folder / 'gradebook.db').absolute()}"
-    for step in STEPS:
-        c.CourseDirectory[f"{step}_directory"] = str(Path(CLASSES, classroom.name, step))
-
-
-def course_directory(classroom: Classroom) -> Any:
-    """nbgrader's settings, read as it reads them, for the places of the gradebook and of `autograded/`."""
-    config, root = Config(), classroom.root
-    if (root / "nbgrader_config.py").is_file():
-        try:
-            config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
-        except Exception as error:
-            raise CannotGrade(f"{root / 'nbgrader_config.py'}: {error!r}") from None
-    config.CourseDirectory.root = str(root)
-    if classroom.name:
-        configure_class(config, classroom)
-    elif classroom_of(CourseDirectory(config=config)).name:
-        # The environment chose a class for nbgrader's own commands.
-        for option in ("db_url", *(f"{step}_directory" for step in STEPS)):
-            del config.CourseDirectory[option]
-    return CourseDirectory(config=config)
+# How long a transaction waits for another one to end. No student's code runs during any.
+PATIENCE_SECONDS = 60
 
 
-def classroom_of(settings: Any) -> Classroom:
-    """The class that nbgrader's `CourseDirectory` points at."""
-    match Path(settings.autograded_directory).parts:
-        case (folder, name, _) if folder == CLASSES:
-            return Classroom(Path(settings.root), name)
-    return Classroom(Path(settings.root))
+class Gradebook:
+    """A class's `gradebook.db`, which holds its record beside nbgrader's tables. Any thread may use it.
 
+    with gradebook.writing() as record:
+        record.put(row)
+        journal.log(record, say("history.something"))
 
-def student_folders(settings: Any, directory: str, students: str, stage: str) -> dict[str, Path]:
-    """By student id, in one of nbgrader's directories. `students` is an id or a pattern."""
-    pattern = Path(settings.format_path(directory, students, stage))
-    names = settings.format_path(directory, "(?P<student>.*)", stage, escape=True)
-    folders = sorted(Path(pattern.anchor).glob(str(pattern.relative_to(pattern.anchor))))
-    return {found["student"]: folder for folder in folders if (found := re.fullmatch(names, str(folder)))}
+    `settings` is nbgrader's `CourseDirectory`; by default, that of the course's `nbgrader_config.py`.
+    """
 
+    def __init__(self, course: Course, classroom: Classroom, settings: Any = None) -> None:
+        self.course, self.classroom = course, classroom
+        self.settings = settings or settings_of(classroom)
+        # With no pool the file is open during a transaction only, so it can be backed up or restored.
+        is_sqlite = self.settings.db_url.startswith("sqlite")
+        patience = {"timeout": PATIENCE_SECONDS} if is_sqlite else {}
+        self._engine = create_engine(self.settings.db_url, poolclass=NullPool, connect_args=patience)
 
-class Book:
-    """A class's gradebook. Use it within `with book.session():`, from any thread."""
+    @property
+    def exists(self) -> bool:
+        """Whether the gradebook has been made. The first transaction makes it."""
+        return self._engine.name != "sqlite" or Path(self._engine.url.database or "").exists()
 
-    def __init__(self, settings: Any) -> None:
-        self.settings, self.classroom = settings, classroom_of(settings)
+    @contextmanager
+    def reading(self) -> Iterator[Record]:
+        """The record as it stands, with whatever was typed in Formgrader meanwhile."""
+        with self._transaction("BEGIN") as connection:
+            if self._is_up_to_date(record := Record(connection)):
+                yield record
+                return
+        with self.writing() as record:
+            yield record
+
+    @contextmanager
+    def writing(self) -> Iterator[Record]:
+        """The record, to change. If the block raises, or the process is killed, nothing has changed.
+
+        nbgrader's tables are brought into line within the same transaction.
+        """
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            record = Record(connection)
+            self._set_up(record)
+            formgrader.take_in_edits(record)
+            yield record
+            if unlogged := record.take_changes():
+                raise RuntimeError(f"These changes are not in the journal: {unlogged}")
+            redrawn = mirror.update(record, self.course, self.settings.course_id)
+        # The action is safe by now. If a folder cannot be drawn, the next results say so.
+        self.draw(redrawn)
+
+    def stages(self, record: Record) -> Iterator[StageRecord]:
+        """The stages that this class has begun, but for those whose master is gone or cannot be read."""
+        begun = begun_stages(record)
+        for name, assignment in self.course.assignments.items():
+            if name in begun and assignment.is_readable:
+                yield StageRecord(record, assignment)
+
+    def draw(self, stages: Iterable[str]) -> list[Message]:
+        """Bring `autograded/` and `submitted/` into line with the record. Returns what could not be done."""
+        faults: list[Message] = []
+        for stage in stages:
+            try:
+                with self.classroom.drawing():
+                    with self._transaction("BEGIN") as connection:
+                        copies = StageRecord(Record(connection), self.course.assignment(stage)).copies()
+                    faults += draw_folders(copies, self.course.assignment(stage), self.settings)
+            except OSError as error:
+                faults.append(explain_os_error(error))
+        return faults
+
+    def set_undone(self, entry_id: int, is_undone: bool) -> None:
+        """Undo an action or redo it, with its other half if it moved copies between two classes."""
+        with self.reading() as record:
+            entry = journal.entry_of(record, entry_id)
+        halves = [(self, entry_id)]
+        if entry.twin and (other := self._other_class(entry.twin["class"], entry.twin["entry"])):
+            halves.append((other, entry.twin["entry"]))
+            # The inner transaction is committed first. It must be the one that gives its class the copies,
+            # so that a crash between the two leaves them in both classes rather than in neither.
+            if entry.twin["is_arrival"] == is_undone:
+                halves.reverse()
+        self._set_all_undone(halves, is_undone)
+
+    def _set_all_undone(self, halves: list[tuple["Gradebook", int]], is_undone: bool) -> None:
+        if halves:
+            (gradebook, entry_id), *inner = halves
+            with gradebook.writing() as record:
+                journal.set_undone(record, journal.entry_of(record, entry_id), is_undone)
+                self._set_all_undone(inner, is_undone)
+
+    def _other_class(self, name: str, entry_id: int) -> "Gradebook | None":
+        """The class that holds an entry's twin, unless it has since been renamed, deleted or restored."""
+        other = Gradebook(self.course, Classroom(self.classroom.root, name))
+        if other.exists and other.classroom != self.classroom:
+            with other.reading() as record, suppress(Refusal):
+                twin = journal.entry_of(record, entry_id).twin
+                if twin and twin["class"] == self.classroom.name:
+                    return other
+        return None
+
+    def _is_up_to_date(self, record: Record) -> bool:
+        if self._format(record.connection) != FORMAT:
+            return False
+        return not (formgrader.has_edits(record) or mirror.outdated_stages(record, self.course))
+
+    def _format(self, connection: Connection) -> int | None:
+        """The record's format, or None for a gradebook that is new or older than numbered formats."""
+        if not inspect(connection).has_table(FORMAT_TABLE.name):
+            return None
+        number: int = connection.scalar(select(FORMAT_TABLE.c.number))
+        if number > FORMAT:
+            raise Refusal(say("refusal.newer-format", file=self._engine.url.database))
+        return number
+
+    def _set_up(self, record: Record) -> None:
+        """Make the tables of a new gradebook, or bring an earlier release's to today's format."""
+        connection = record.connection
+        if self._format(connection) == FORMAT:
+            return
+        is_new = not inspect(connection).get_table_names()
+        api.Base.metadata.create_all(connection)
+        METADATA.create_all(connection)
+        connection.execute(FORMAT_TABLE.insert(), {"number": FORMAT})
+        if is_new:
+            _stamp_nbgraders_version(connection)
+        else:
+            migrate(record, self.course, self.classroom, self.settings)
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
         self.classroom.folder.mkdir(parents=True, exist_ok=True)
-        with self._reporting():
-            _stamp_if_new(settings.db_url)
-            self.nbgrader = api.Gradebook(settings.db_url, settings.course_id)
-            Table.metadata.create_all(self.nbgrader.engine)
-        self.nbgrader.close()
-        self.db = self.nbgrader.db
-        # Reading a row back after each commit would cost a query each.
-        self.db.configure(expire_on_commit=False)
-
-    @contextmanager
-    def session(self) -> Iterator["Book"]:
-        """What was not committed is dropped at the end, and the file is closed."""
-        with self._reporting(), self.nbgrader:
-            yield self
-
-    def place(self, step: str, student_id: str, stage: str) -> Path:
-        """A student's folder in one of `STEPS`."""
-        return Path(self.settings.format_path(getattr(self.settings, f"{step}_directory"), student_id, stage))
-
-    def submitted(self, stage: str) -> dict[str, Path]:
-        """The stage's folders in `submitted/`, by student id."""
-        return student_folders(self.settings, self.settings.submitted_directory, "*", stage)
-
-    def stages(self) -> set[str]:
-        """Those that have a copy."""
-        names = self.db.query(api.Assignment.name).filter(api.Assignment.submissions.any())
-        return {name for (name,) in names}
-
-    def setting(self, key: str, default: Any = None) -> Any:
-        row = self.db.get(Setting, key)
-        return default if row is None else row.value
-
-    def change_setting(self, key: str, value: Any) -> None:
-        self.db.merge(Setting(key=key, value=value))
-
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
         try:
-            yield
+            with self._engine.begin() as connection:
+                if self._engine.name == "sqlite":
+                    # Python's driver would begin at the first write, and leave the reads before it outside.
+                    connection.exec_driver_sql(begin)
+                yield connection
         except SQLAlchemyError as error:
-            raise CannotGrade(
-                f"Cannot use the gradebook {self.settings.db_url}: {getattr(error, 'orig', error)}."
-            ) from None
+            raise self._explained(getattr(error, "orig", error)) from error
+
+    def _explained(self, error: Exception) -> CannotGrade:
+        file, code = self._engine.url.database, getattr(error, "sqlite_errorcode", None)
+        if code == sqlite3.SQLITE_FULL:
+            return Refusal(say("disk.full", file=file))
+        if code == sqlite3.SQLITE_BUSY:
+            return Refusal(say("refusal.busy"))
+        return Refusal(say("refusal.gradebook", file=file, cause=error))
 
 
-def _stamp_if_new(url: str) -> None:
-    """nbgrader starts another Python, for three seconds, to learn the version of a new gradebook."""
-    with create_engine(url, poolclass=NullPool).begin() as connection:
-        if not inspect(connection).get_table_names():
-            from alembic.migration import MigrationContext
-            from alembic.script import ScriptDirectory
+def _stamp_nbgraders_version(connection: Connection) -> None:
+    """Note which version of nbgrader's tables these are. nbgrader would start another Python to do so."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
 
-            MigrationContext.configure(connection).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
+    MigrationContext.configure(connection).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")

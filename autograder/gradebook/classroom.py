@@ -1,19 +1,21 @@
-"""Where a class keeps its gradebook, its copies and its results."""
+"""A class's folder: where its gradebook, its handed-in files and its results are."""
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.disk import DEVICE_NAME
+from autograder.disk import DEVICE_NAME, NOT_IN_FILE_NAMES, write_atomically
+from autograder.intake.archives import copy_allowance, list_zip, open_zip
+from autograder.intake.files import Files
 from autograder.messages import say
 from autograder.model import Refusal
 
 CLASSES = "classes"
-# nbgrader puts its folders' names in patterns, unescaped.
-CLASS_NAME = re.compile(r"\w([\w .°-]{0,58}\w)?")
+# A deleted class waits in this folder of classes/, from where it can be restored.
+DELETED = ".deleted"
+LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -25,47 +27,62 @@ class Classroom:
 
     @classmethod
     def named(cls, root: Path, name: str) -> "Classroom":
-        """Letter case makes no other class, as some disks ignore it."""
-        name = unicodedata.normalize("NFC", name.strip())
-        if name and (DEVICE_NAME.fullmatch(name) or not CLASS_NAME.fullmatch(name)):
-            raise Refusal(
-                f"{name!r} cannot name a class: use letters, digits, spaces and hyphens, 60 at most.",
-                say("refusal.class-name"),
-            )
+        """The class of this name, whether or not it exists yet. Letter case is ignored, as some disks do."""
+        name = checked_name(name)
         known = (each for each in cls.all_in(root) if each.name.casefold() == name.casefold())
         return next(known, cls(root, name))
 
     @classmethod
     def all_in(cls, root: Path) -> list["Classroom"]:
-        """Those that have a name."""
-        names = (
-            unicodedata.normalize("NFC", path.name) for path in root.glob(f"{CLASSES}/*") if path.is_dir()
-        )
-        return [cls(root, name) for name in sorted(names) if CLASS_NAME.fullmatch(name)]
+        """The course's classes, but for the one with no name."""
+        return [cls(root, name) for name in class_names_in(root / CLASSES)]
 
     @property
     def folder(self) -> Path:
         return self.root / CLASSES / self.name if self.name else self.root
 
-    @property
-    def submitted(self) -> Path:
-        return self.folder / "submitted"
-
     def results(self, stage: str) -> Path:
         return self.folder / "results" / stage
 
-    def worksheet(self, stage: str) -> Path:
-        """The last of Moodle's worksheets that the teacher gave, as it was given."""
-        return self.folder / "versions" / f"{stage}.worksheet.csv"
+    def zip_of(self, digest: str) -> Path:
+        """Where the handed-in files that have this digest are kept."""
+        return self.folder / "versions" / f"{digest}.zip"
+
+    def keep(self, files: Files) -> None:
+        """Store handed-in files for good. Do it before the record refers to them: a spare zip is harmless."""
+        if files.digest and not self.zip_of(files.digest).exists():
+            write_atomically(self.zip_of(files.digest), files.zipped(), durable=True)
+
+    def kept_files(self, digest: str) -> Files:
+        """Read back what `keep` stored. It raises `Ungradable` if the zip is lost or damaged."""
+        path = self.zip_of(digest)
+        with open_zip(path, path.name) as archive:
+            return Files.read(list_zip(archive, copy_allowance()))
 
     @contextmanager
-    def locked(self, part: str = "marks", patience: float = -1) -> Iterator[None]:
-        """One writer at a time, across processes. By default it waits for its turn."""
-        from filelock import FileLock, Timeout
+    def drawing(self) -> Iterator[None]:
+        """Wait until no other process is drawing this class's folders, lest an older state be drawn last."""
+        from filelock import FileLock
 
-        self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            with FileLock(self.folder / f"gradebook.{part}.lock", timeout=patience):
-                yield
-        except Timeout:
-            raise Refusal(say("refusal.busy")) from None
+        with FileLock(self.folder / "gradebook.results.lock"):
+            yield
+
+
+def checked_name(name: str) -> str:
+    """A class's name as its folder bears it. A name that some disks refuse is refused here."""
+    name = unicodedata.normalize("NFC", name.strip())
+    if name and not _can_name_a_class(name):
+        raise Refusal(say("refusal.class-name", name=name, most=LONGEST_NAME))
+    return name
+
+
+def class_names_in(folder: Path) -> list[str]:
+    names = (unicodedata.normalize("NFC", path.name) for path in folder.glob("*") if path.is_dir())
+    return sorted(filter(_can_name_a_class, names))
+
+
+def _can_name_a_class(name: str) -> bool:
+    # nbgrader looks for copies with glob patterns, in which square brackets have a meaning.
+    has_bad_sign = NOT_IN_FILE_NAMES.search(name) or "[" in name or "]" in name or not name.isprintable()
+    # The desk's addresses write "-" for the class with no name.
+    return not (has_bad_sign or DEVICE_NAME.fullmatch(name) or name == "-") and len(name) <= LONGEST_NAME

@@ -3,75 +3,65 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from autograder.course.assignment import Assignment
 from autograder.course.scales import Item, items_of
-from autograder.gradebook.entries import Entry
-from autograder.gradebook.ledger import Ledger
-from autograder.marking.mark import Mark
-from autograder.model import CannotGrade
+from autograder.gradebook.record import Record
+from autograder.gradebook.tables import Setting
+from autograder.messages import number, say
+from autograder.model import Refusal
 from autograder.score import scale_points
+
+# The name of a stage's setting {"maximum", "points": by item id, "added": a list of items}.
+SCALE_SETTING = "scale/{question}"
+# How the id of an item that the teacher added at the desk begins.
+ADDED_ITEM = "added-"
 
 
 @dataclass(frozen=True)
 class Scale:
+    """The items that a question is marked on. `added` are the ids of those that are not in the master."""
+
     question: str
     maximum: float
     items: list[Item]
     added: set[str]
 
     @classmethod
-    def of(cls, ledger: Ledger, question_id: str) -> "Scale":
-        question = ledger.assignment.question(question_id)
-        own = ledger.book.setting(f"scale/{ledger.stage}/{question_id}", {"points": {}, "added": []})
-        items = [
-            replace(item, points=own["points"].get(item.id, item.points))
-            for item in _master_items(ledger, question_id)
-        ]
-        added = [Item(**item) for item in own["added"]]
-        return cls(question_id, question.maximum, [*items, *added], {item.id for item in added})
+    def of(cls, record: Record, assignment: Assignment, question: str) -> "Scale":
+        maximum, items = assignment.question(question).maximum, _master_items(assignment, question)
+        own = record.setting(SCALE_SETTING.format(question=question), assignment.stage)
+        if own is None:
+            return cls(question, maximum, items, set())
+        # If the question's points have changed in the master since, the teacher's items keep their share.
+        factor = maximum / own["maximum"] if own["maximum"] else 1
+        points = {item_id: points * factor for item_id, points in own["points"].items()}
+        items = [replace(item, points=points.get(item.id, item.points)) for item in items]
+        added = [Item(**{**item, "points": item["points"] * factor}) for item in own["added"]]
+        return cls(question, maximum, [*items, *added], {item.id for item in added})
 
     def total(self, ticked: Mapping[str, bool]) -> float:
+        """The points that these ticks earn, between 0 and the question's maximum."""
         points = {item.id: item.points for item in self.items}
         earned = scale_points(points, {item: ticked.get(item, False) for item in points}) or 0.0
         return round(min(self.maximum, max(0.0, earned)), 2)
 
-    def apply(self, entry: Entry, graded: Mark | None) -> None:
-        """Add up again the marks that were made of ticks, the grader's or the teacher's."""
-        ticked, given = graded.ticked if graded else {}, entry.given(self.question)
-        if graded and ticked and graded.points is not None:
-            entry.grades[self.question].auto_score = self.total(ticked)
-        if given.items is not None:
-            entry.give(self.question, replace(given, points=self.total({**ticked, **given.items})))
+
+def change_scale(record: Record, assignment: Assignment, question: str, items: Sequence[Item]) -> None:
+    """Give the class its own scale for a question. The master stays as it is, since other classes share it."""
+    maximum = assignment.question(question).maximum
+    master = {item.id: item.points for item in _master_items(assignment, question)}
+    points = master | {item.id: item.points for item in items}
+    best = round(sum(each for each in points.values() if each > 0), 2)
+    if master and best < maximum:
+        raise Refusal(say("refusal.scale-too-low", total=number(best), maximum=number(maximum)))
+    added = [vars(item) for item in items if item.id not in master]
+    own = {"maximum": maximum, "points": {item_id: points[item_id] for item_id in master}, "added": added}
+    setting = Setting(assignment.stage, SCALE_SETTING.format(question=question), own)
+    if points == master:
+        record.delete(setting)
+    else:
+        record.put(setting)
 
 
-def change_scale(ledger: Ledger, question_id: str, items: Sequence[Item]) -> None:
-    """The master is left as it is, since other classes share it."""
-    master = {item.id: item.points for item in _master_items(ledger, question_id)}
-    own = {
-        "points": {item.id: item.points for item in items if master.get(item.id, item.points) != item.points},
-        "added": [vars(item) for item in items if item.id not in master],
-    }
-    ledger.book.change_setting(f"scale/{ledger.stage}/{question_id}", own)
-    follow_scales(ledger)
-
-
-def follow_scales(ledger: Ledger) -> None:
-    """Mark everyone again wherever an item's points have changed, at the desk or in the master."""
-    for question in ledger.assignment.questions:
-        try:
-            scale = Scale.of(ledger, question.id)
-        except CannotGrade:
-            # The marks can still be read. Whatever needs this scale will say what is wrong with it.
-            continue
-        key = f"applied/{ledger.stage}/{question.id}"
-        state = [scale.maximum, {item.id: item.points for item in scale.items}]
-        applied = ledger.book.setting(key)
-        if (scale.items or applied) and applied != state:
-            for student_id, entry in ledger.entries().items():
-                graded = {mark.question: mark for mark in ledger.as_graded(student_id).marks}
-                scale.apply(entry, graded.get(question.id))
-            ledger.book.change_setting(key, state)
-    ledger.book.db.commit()
-
-
-def _master_items(ledger: Ledger, question_id: str) -> list[Item]:
-    return items_of(ledger.assignment, question_id) if ledger.assignment.question(question_id).manual else []
+def _master_items(assignment: Assignment, question: str) -> list[Item]:
+    return items_of(assignment, question) if assignment.question(question).manual else []

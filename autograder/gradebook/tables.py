@@ -1,92 +1,216 @@
-"""What nbgrader has no column for. These tables lie in its gradebook, beside its own, which it alone knows.
+"""The rows of a class's record, and the SQL tables that hold them in `gradebook.db`, beside nbgrader's.
 
-The points and comments that count are never here: they are in nbgrader's `grade` and `comment`.
+The rows state facts and decisions only. What follows from them, such as the version that counts or the sum of
+some ticks, is worked out each time that it is read. So undoing a decision never leaves a stale consequence.
+
+A field whose name ends in `_at` holds the id of a journal entry: the greater, the later.
 """
 
-from datetime import datetime
-from typing import Any
+import hashlib
+from dataclasses import dataclass, field, fields
+from typing import Any, get_type_hints
 
-from sqlalchemy import JSON, String, Text
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy import JSON, Boolean, Column, Float, Integer, LargeBinary, MetaData, Table, Text
+
+# Formats 1 and 2 had no number, and kept part of a mark in the notebooks of autograded/.
+FORMAT = 3
 
 
-class Table(DeclarativeBase):
-    pass
+@dataclass(frozen=True)
+class Student:
+    """A student of the class. `id` is also nbgrader's id for them, and the name of their folders.
 
-
-class Person(Table):
-    """How a student is recognised: the `names` that they had on platforms, and the platforms' `keys`.
-
-    `doubted` is the stage at which they were made anew, because a namesake could not be told from them.
+    Where a platform does not tell the surname from the given name, `surname` holds both.
+    `place` is their rank in the teacher's class list, or None if they are not on it.
+    A student who was `merged_into` another keeps their versions, which then count as that other's.
+    `doubted_stage` is the stage whose copy made this student, if it may be a known student's after all.
     """
 
-    __tablename__ = "autograder_person"
-    student_id: Mapped[str] = mapped_column(String(128), primary_key=True)
-    names: Mapped[list[str]] = mapped_column(JSON)
-    keys: Mapped[list[str]] = mapped_column(JSON)
-    doubted: Mapped[str] = mapped_column(String(128), default="")
-    merged_into: Mapped[str] = mapped_column(String(128), default="")
-    is_removed: Mapped[bool] = mapped_column(default=False)
+    id: str
+    surname: str
+    given_name: str = ""
+    former_names: list[str] = field(default_factory=list)
+    place: float | None = None
+    merged_into: str = ""
+    is_removed: bool = False
+    doubted_stage: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.surname} {self.given_name}".strip()
 
 
-class HandIn(Table):
-    """A student at a stage, with or without a copy. `remarks` say why there is none.
+@dataclass(frozen=True)
+class Version:
+    """What a student handed in for a stage, at one time. Its files are `versions/DIGEST.zip`.
 
-    `look` is for the teacher alone, and `settled` holds the reasons for a look that they have seen to.
+    A version with no `digest` has no file: an empty folder, a row of Moodle's worksheet, or a copy on paper.
     """
 
-    __tablename__ = "autograder_hand_in"
-    id: Mapped[int] = mapped_column(primary_key=True)
-    student_id: Mapped[str] = mapped_column(String(128), index=True)
-    stage: Mapped[str] = mapped_column(String(128))
-    participant: Mapped[str] = mapped_column(Text, default="")
-    moodle_prefix: Mapped[str] = mapped_column(Text, default="")
-    remarks: Mapped[list[str]] = mapped_column(JSON, default=list)
-    look: Mapped[list[str]] = mapped_column(JSON, default=list)
-    settled: Mapped[list[str]] = mapped_column(JSON, default=list)
+    student_id: str
+    stage: str
+    digest: str
+    # What the grader made of it. All three are empty for a version that was kept and never graded.
+    result_id: str = ""
+    status: str = ""
+    is_untouched: bool = False
+    # The fields of the `Sender`: who handed it in, as the platform calls them.
+    sender_id: str = ""
+    sender_name: str = ""
+    participant: str = ""
+    moodle_prefix: str = ""
+    # The stored messages that the platform's layout gave, such as which of VPL's submissions this is.
+    notes: list[Any] = field(default_factory=list)
+    # The file or folder that it came from, and the day and time at which it first came.
+    origin: str = ""
+    date: str = ""
+    handed_in_at: int = 0
+    chosen_at: int = 0
+    is_withdrawn: bool = False
+    # What nbgrader's exchange adds to a copy, and the points that nbgrader takes off if it is late.
+    timestamp: str = ""
+    secret: str = ""
+    penalty: float = 0.0
+
+    @property
+    def id(self) -> str:
+        """The same for the same files of the same student, so that they are never recorded twice."""
+        return short_digest(self.student_id, self.stage, self.digest)
 
 
-class Version(Table):
-    """Files that were handed in. `file` is their zip, from the class's folder, and `origin` their source."""
+@dataclass(frozen=True)
+class ManualMark:
+    """What the teacher gave for one question of one version, when the question was worth `maximum`.
 
-    __tablename__ = "autograder_version"
-    id: Mapped[int] = mapped_column(primary_key=True)
-    student_id: Mapped[str] = mapped_column(String(128), index=True)
-    stage: Mapped[str] = mapped_column(String(128))
-    digest: Mapped[str] = mapped_column(String(64))
-    file: Mapped[str] = mapped_column(Text)
-    origin: Mapped[str] = mapped_column(Text, default="")
-    has_counted: Mapped[bool] = mapped_column(default=False)
-    date: Mapped[datetime] = mapped_column(default=datetime.now)
-
-
-class Ticks(Table):
-    """The items that explain a manual mark. They are void once it is no longer `points`."""
-
-    __tablename__ = "autograder_ticks"
-    grade_id: Mapped[str] = mapped_column(String(32), primary_key=True)
-    items: Mapped[dict[str, bool]] = mapped_column(JSON)
-    points: Mapped[float]
-
-
-class Aside(Table):
-    """What the teacher gave for an answer that was then replaced. It returns with that answer.
-
-    With no `answer_key`, it is a mark that was cut down to a question's new maximum.
+    It also holds for the student's other versions that have the same answer. If the teacher ticked or
+    unticked `items` of the scale, the mark is their sum on today's scale, and `points` is not used.
     """
 
-    __tablename__ = "autograder_aside"
-    id: Mapped[int] = mapped_column(primary_key=True)
-    grade_id: Mapped[str] = mapped_column(String(32), index=True)
-    answer_key: Mapped[str] = mapped_column(String(64), default="")
-    answer: Mapped[str] = mapped_column(Text, default="")
-    points: Mapped[float | None]
-    extra_credit: Mapped[float | None]
-    comment: Mapped[str] = mapped_column(Text, default="")
-    items: Mapped[dict[str, bool] | None] = mapped_column(JSON)
+    version_id: str
+    stage: str
+    question: str
+    maximum: float
+    points: float | None = None
+    extra_credit: float | None = None
+    comment: str = ""
+    items: dict[str, bool] | None = None
+    given_at: int = 0
+
+    @property
+    def id(self) -> str:
+        return f"{self.version_id}/{self.question}"
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it gives nothing. Such a mark cancels an earlier one on the same answer."""
+        return self.points is None and self.items is None and not (self.extra_credit or self.comment)
 
 
-class Setting(Table):
-    __tablename__ = "autograder_setting"
-    key: Mapped[str] = mapped_column(String(300), primary_key=True)
-    value: Mapped[Any] = mapped_column(JSON)
+@dataclass(frozen=True)
+class Settlement:
+    """The concerns about a version that the teacher has dealt with, as stored messages."""
+
+    version_id: str
+    stage: str
+    concerns: list[Any]
+
+    @property
+    def id(self) -> str:
+        return self.version_id
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A choice of the teacher's, for one stage or, where `stage` is empty, for the whole class."""
+
+    stage: str
+    name: str
+    value: Any
+
+    @property
+    def id(self) -> str:
+        return f"{self.stage}/{self.name}"
+
+
+@dataclass(frozen=True)
+class Result:
+    """What the grader made of a version, as compressed JSON. `id` is its digest, and it never changes."""
+
+    id: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class JournalEntry:
+    """One action of the teacher's. `description` is a stored message.
+
+    Each of the `changes` is {"table", "id", "before", "after"}, with None for a row that is absent.
+    `place` may name the "stage", "student" and "question" concerned, so that the desk can show them.
+    `undo_rank` is 0 while the action stands. Otherwise it says in which order actions were undone.
+    `twin` is the other half of a move between two classes: {"class", "entry", "is_arrival"}.
+    """
+
+    id: int
+    date: str
+    description: Any
+    changes: list[dict[str, Any]]
+    place: dict[str, str] = field(default_factory=dict)
+    undo_rank: int = 0
+    twin: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class MirrorNote:
+    """What was last written into one of nbgrader's rows. A row that now differs was edited in Formgrader."""
+
+    kind: str
+    key: str
+    stage: str
+    value: Any
+
+    @property
+    def id(self) -> str:
+        return f"{self.kind}/{self.key}"
+
+
+# The rows whose changes go into the journal, and can be undone.
+Decision = Student | Version | ManualMark | Settlement | Setting
+Row = Decision | Result | JournalEntry | MirrorNote
+
+METADATA = MetaData()
+COLUMN_TYPES: dict[object, Any] = {
+    str: Text,
+    bytes: LargeBinary,
+    bool: Boolean,
+    int: Integer,
+    float: Float,
+    float | None: Float,
+}
+
+
+def _table(name: str, row_class: type[Row]) -> Table:
+    """The table that has a column for each field of a class of rows. Lists and mappings are kept as JSON."""
+    types = {"id": str, **get_type_hints(row_class)}
+    columns = []
+    for column in dict.fromkeys(["id", *(each.name for each in fields(row_class))]):
+        column_type = COLUMN_TYPES.get(types[column], JSON)
+        columns.append(Column(column, column_type, primary_key=column == "id", index=column == "stage"))
+    return Table(name, METADATA, *columns)
+
+
+TABLES: dict[type[Row], Table] = {
+    Student: _table("record_student", Student),
+    Version: _table("record_version", Version),
+    ManualMark: _table("record_manual_mark", ManualMark),
+    Settlement: _table("record_settlement", Settlement),
+    Setting: _table("record_setting", Setting),
+    Result: _table("record_result", Result),
+    JournalEntry: _table("record_journal", JournalEntry),
+    MirrorNote: _table("record_mirror", MirrorNote),
+}
+FORMAT_TABLE = Table("record_format", METADATA, Column("number", Integer, nullable=False))
+
+
+def short_digest(*texts: str) -> str:
+    """An id of 32 characters, which is the length of nbgrader's, made from these texts alone."""
+    return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:32]

@@ -1,41 +1,47 @@
-"""The files of one version of a copy: a zip in `versions/` for ever, and `submitted/` while it counts."""
+"""The content of the files that one student handed in, read into memory."""
 
 import hashlib
 import io
-import os
-import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from autograder.disk import write_atomically
 from autograder.intake.archives import Entry, Ungradable, copy_allowance, list_folder
-from autograder.intake.platforms import TIMESTAMP
+from autograder.notebook import as_text
 
-# nbgrader's exchange adds these to a copy, for its lateness and to address its feedback.
-STAMPS = ((TIMESTAMP,), ("submission_secret.txt",))
+# nbgrader's exchange adds these two files to a copy: one dates it, and one addresses its feedback.
+TIMESTAMP_FILE, SECRET_FILE = "timestamp.txt", "submission_secret.txt"
+LONGEST_STAMP = 200
 # A zip holds no date before 1980.
 OLDEST_DATE = 400_000_000
 
 
 @dataclass(frozen=True)
 class Files:
-    contents: list[tuple[Entry, bytes]]
+    """A student's own files, each with its bytes, and the text of the two files that the exchange adds."""
+
+    contents: Mapping[Entry, bytes]
+    timestamp: str = ""
+    secret: str = ""
 
     @classmethod
-    def read(cls, entries: Sequence[Entry]) -> "Files":
-        """All that can be read within a copy's limits."""
-        contents, allowance = [], copy_allowance()
+    def read(cls, entries: Iterable[Entry]) -> "Files":
+        """Read the files that can be read, as far as the limits of one copy allow."""
+        contents: dict[Entry, bytes] = {}
+        stamps: dict[tuple[str, ...], str] = {(TIMESTAMP_FILE,): "", (SECRET_FILE,): ""}
+        allowance = copy_allowance()
         for entry in entries:
             with suppress(Ungradable):
-                if entry.name:
+                if entry.path in stamps:
+                    stamps[entry.path] = as_text(entry.read()).strip()[:LONGEST_STAMP]
+                elif entry.name:
                     allowance.spend(entry.size)
-                    contents.append((entry, entry.read()))
-        return cls(contents)
+                    contents[entry] = entry.read()
+        return cls(contents, *stamps.values())
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Files":
@@ -47,42 +53,19 @@ class Files:
 
     @cached_property
     def digest(self) -> str:
-        """Of the student's own files. Empty if there is none."""
+        """A name for these files, made from their paths and their bytes. It is empty if there is no file."""
         parts = [
-            hashlib.sha256(entry.name.encode() + b"\0" + data).digest()
-            for entry, data in self.contents
-            if entry.path not in STAMPS
+            hashlib.sha256("/".join(entry.path).encode() + b"\0" + data).digest()
+            for entry, data in self.contents.items()
         ]
-        return hashlib.sha256(b"".join(sorted(parts))).hexdigest()[:16] if parts else ""
+        return hashlib.sha256(b"".join(sorted(parts))).hexdigest()[:32] if parts else ""
 
-    @property
-    def stamps(self) -> list[tuple[Entry, bytes]]:
-        return [(entry, data) for entry, data in self.contents if entry.path in STAMPS]
-
-    def zip_into(self, path: Path) -> None:
+    def zipped(self) -> bytes:
+        """The student's own files as a zip. Their dates are kept, since they choose between notebooks."""
+        by_name = {"/".join(entry.path): entry for entry in self.contents}
         content = io.BytesIO()
         with ZipFile(content, "w") as archive:
-            for name, (entry, data) in {"/".join(each[0].path): each for each in self.contents}.items():
+            for name, entry in by_name.items():
                 member = ZipInfo(name, time.localtime(max(entry.modified, OLDEST_DATE))[:6])
-                archive.writestr(member, data, ZIP_DEFLATED, 1)
-        write_atomically(path, content.getvalue())
-
-    def lay_in(self, folder: Path) -> None:
-        """In place of what the folder holds. Dates are kept, since they choose between notebooks."""
-        draft = folder.with_name(f".{folder.name}.part")
-        shutil.rmtree(draft, ignore_errors=True)
-        try:
-            for entry, data in self.contents:
-                path = draft.joinpath(*entry.path)
-                if not path.is_relative_to(draft) or ".." in path.parts[len(draft.parts) :]:
-                    raise OSError(path)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with path.open("xb") as file:
-                    file.write(data)
-                os.utime(path, (entry.modified, entry.modified))
-        except OSError:
-            # This disk refuses one of the names, or takes two for one. The grader reads a zip as well.
-            shutil.rmtree(draft, ignore_errors=True)
-            self.zip_into(draft / f"{folder.name}.zip")
-        shutil.rmtree(folder, ignore_errors=True)
-        draft.rename(folder)
+                archive.writestr(member, self.contents[entry], ZIP_DEFLATED, 1)
+        return content.getvalue()

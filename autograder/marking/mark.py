@@ -11,7 +11,7 @@ from autograder.recovery.copy import Copy
 class Mark:
     """What one graded cell of the master earned. `question` is its `grade_id`.
 
-    `points` is None while it waits for the teacher, and `manual` says that the teacher gave it.
+    `points` is None while it waits for the teacher.
     `report` covers the visible cases alone. `notes` are sentences on any other lost point;
     they never show a hidden case. `concerns` say why the teacher should look at the answer.
     Code that behaviour cannot judge waits too: `proposed` is then what its tests prove, and a concern
@@ -24,49 +24,14 @@ class Mark:
     maximum: float
     report: Report | None = None
     notes: tuple[str, ...] = ()
-    manual: bool = False
-    comment: str = ""
     concerns: tuple[str, ...] = ()
     ticked: Mapping[str, bool] = field(default_factory=dict)
     proposed: float | None = None
 
-    @property
-    def shown_report(self) -> Report | None:
-        """The report, less what would contradict a mark that does not come from its checklist."""
-        report = self.report
-        if report is None or not report.cases:
-            return None
-        if self.points is not None and not self.manual:
-            is_by_checklist = (
-                report.share is not None and abs(self.points - report.share * self.maximum) < 0.01
-            )
-            if is_by_checklist:
-                return report
-        if report.all_passed and self.notes:
-            return None
-        return replace(report, score=Score(report.score.share))
-
 
 @dataclass(frozen=True)
 class MarkedCopy:
-    """A copy and its marks, in the master's order. A copy that nobody has marked has none.
-
-    `penalty` is what nbgrader takes off for lateness. `settled` are the reasons for a look that were seen to.
-    """
+    """A copy and its marks, in the master's order. A copy that could not be graded has none."""
 
     copy: Copy
     marks: tuple[Mark, ...] = ()
-    penalty: float = 0
-    settled: tuple[str, ...] = ()
-
-    @property
-    def score(self) -> float | None:
-        """The points so far, or None for a copy that was not graded."""
-        if not (self.copy.status.gradable or self.marks):
-            return None
-        return max(0, sum(mark.points or 0 for mark in self.marks) - self.penalty)
-
-    @property
-    def waiting(self) -> float:
-        """The points that the teacher has yet to give or refuse."""
-        return sum(mark.maximum for mark in self.marks if mark.points is None)

@@ -4,23 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from autograder.intake.status import Status
-from autograder.intake.submission import Sender
 
 
 @dataclass(frozen=True)
 class Copy:
-    """How a student's copy was read. `concerns` are the `remarks` for which the teacher should open it.
+    """A student's answers, and how their files were read.
 
+    `concerns` are those of the `remarks` for which the teacher should open the copy.
     `answers` is the text of each answer cell, by its id. A blank written answer has none.
-    `pictures` are those pasted in a written answer, as `data:` addresses. `version` is a digest of the files.
+    `pictures` are those pasted in a written answer, as `data:` addresses.
     """
 
-    student: Sender
     status: Status
     remarks: tuple[str, ...] = ()
     concerns: tuple[str, ...] = ()
     answers: Mapping[str, str] = field(default_factory=dict)
-    timestamp: str = ""
     pictures: Mapping[str, list[str]] = field(default_factory=dict)
-    version: str = ""
     is_untouched: bool = False

@@ -1,0 +1,272 @@
+"""Copy the record into nbgrader's own tables, so that Formgrader and nbgrader's commands see the same marks.
+
+Each row's id is made from the version that it shows. So a Formgrader page that was opened on an older version
+can no longer save, rather than mark an answer that it does not show.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from nbgrader import api
+from sqlalchemy import Table, bindparam, select
+
+from autograder.course import Course
+from autograder.course.assignment import Assignment
+from autograder.gradebook.answers import answer_cells
+from autograder.gradebook.autograded import KERNELSPEC, inert
+from autograder.gradebook.cells import master_cells, register_cells
+from autograder.gradebook.final import FinalCopy, FinalMark
+from autograder.gradebook.lateness import parse_timestamp
+from autograder.gradebook.record import Record
+from autograder.gradebook.stage import StageRecord, begun_stages
+from autograder.gradebook.students import Roster
+from autograder.gradebook.tables import MirrorNote, short_digest
+from autograder.intake.status import Status
+
+STUDENTS, SUBMISSIONS = api.Student.__table__, api.SubmittedAssignment.__table__
+NOTEBOOKS, CELLS = api.SubmittedNotebook.__table__, api.BaseCell.__table__
+GRADES, COMMENTS = api.Grade.__table__, api.Comment.__table__
+# The kinds of `MirrorNote`. A student's holds their names. A stage's holds the master that its cells come from,
+# and a notebook's the version that it shows, with the teacher's marks.
+STUDENT_NOTE, STAGE_NOTE, NOTEBOOK_NOTE = "student", "stage", "notebook"
+
+Rows = dict[str, dict[str, Any]]
+
+
+def update(record: Record, course: Course, course_id: str) -> list[str]:
+    """Write what has changed. Returns the stages at which `autograded/` has other copies to show."""
+    touched, outdated = record.touched_stages, outdated_stages(record, course)
+    if "" in touched:
+        _write_students(record)
+    redrawn = []
+    for stage in sorted(begun_stages(record) | {note.key for note in record.rows(MirrorNote, kind=STAGE_NOTE)}):
+        if not (stage in outdated or touched & {stage, ""}):
+            continue
+        assignment = course.assignments.get(stage)
+        if assignment is None or not assignment.is_readable:
+            forget_master(record, stage)
+        elif _write_stage(StageRecord(record, assignment), course_id) or stage in outdated:
+            redrawn.append(stage)
+    if "" in touched:
+        _drop_students(record)
+    return redrawn
+
+
+def outdated_stages(record: Record, course: Course) -> set[str]:
+    """The stages whose master has changed since their rows were written."""
+    written = {note.key: note.value["master"] for note in record.rows(MirrorNote, kind=STAGE_NOTE)}
+    return {
+        stage
+        for stage in (begun_stages(record) | written.keys()) & course.assignments.keys()
+        if course.assignment(stage).is_readable and written.get(stage) != _digest_of(course.assignment(stage))
+    }
+
+
+def forget_master(record: Record, stage: str) -> None:
+    """Have a stage's rows written anew, as soon as its master can be read."""
+    for note in record.rows(MirrorNote, kind=STAGE_NOTE, key=stage):
+        record.put(MirrorNote(STAGE_NOTE, stage, stage, {**note.value, "master": ""}))
+
+
+@cache
+def _digest_of(assignment: Assignment) -> str:
+    return short_digest(json.dumps([(slot.master.source, slot.master.nbgrader) for slot in assignment.slots]))
+
+
+# Students
+
+
+def _write_students(record: Record) -> None:
+    present = {row.id: row for row in record.connection.execute(select(STUDENTS))}
+    for student in Roster(record).present:
+        # Formgrader shows a name's HTML as HTML.
+        names = {"last_name": inert(student.surname), "first_name": inert(student.given_name)}
+        if student.id not in present:
+            record.connection.execute(STUDENTS.insert(), {"id": student.id, **names})
+        elif any(getattr(present[student.id], column) != name for column, name in names.items()):
+            record.connection.execute(STUDENTS.update().where(STUDENTS.c.id == student.id), names)
+        record.put(MirrorNote(STUDENT_NOTE, student.id, "", list(names.values())))
+
+
+def _drop_students(record: Record) -> None:
+    """Drop the students who have left the class, unless nbgrader holds something of theirs that we do not."""
+    present = {student.id for student in Roster(record).present}
+    with_a_submission = set(record.connection.scalars(select(SUBMISSIONS.c.student_id)))
+    for row in record.connection.execute(select(STUDENTS)).all():
+        if not (row.id in present or row.id in with_a_submission or row.email or row.lms_user_id):
+            record.connection.execute(STUDENTS.delete().where(STUDENTS.c.id == row.id))
+            record.delete(MirrorNote(STUDENT_NOTE, row.id, "", None))
+
+
+# Marks
+
+
+def _write_stage(stage: StageRecord, course_id: str) -> bool:
+    """Write a stage's submissions, grades and comments. Returns whether the copies on show have changed."""
+    record, layout = stage.record, _layout(stage, course_id)
+    copies = {_notebook_id(final): final for final in stage.copies() if has_a_notebook(final)}
+    notes = {note.key: note for note in record.rows(MirrorNote, kind=NOTEBOOK_NOTE, stage=stage.stage)}
+    submissions = _read(record, SUBMISSIONS, SUBMISSIONS.c.assignment_id == layout["assignment"])
+    notebooks = _read(record, NOTEBOOKS, NOTEBOOKS.c.notebook_id == layout["notebook"])
+    of_this_stage = select(NOTEBOOKS.c.id).where(NOTEBOOKS.c.notebook_id == layout["notebook"])
+    grades = _read(record, GRADES, GRADES.c.notebook_id.in_(of_this_stage))
+    comments = _read(record, COMMENTS, COMMENTS.c.notebook_id.in_(of_this_stage))
+
+    # An extension is the teacher's, and only nbgrader's row has it. So that row outlives the copy.
+    new_submissions = {key: row for key, row in submissions.items() if row["extension"]}
+    submission_ids = {row["student_id"]: key for key, row in submissions.items()}
+    new_notebooks: Rows = {}
+    new_grades: Rows = {}
+    new_comments: Rows = {}
+    has_changed = copies.keys() != notes.keys()
+    for notebook_id, final in copies.items():
+        student_id, note = final.student.id, _note_of(final, stage.stage)
+        earlier = notes[notebook_id].value if notebook_id in notes else {}
+        has_changed |= earlier.get("shown") != note.value["shown"]
+        submission_id = submission_ids.get(student_id) or short_digest(student_id, layout["assignment"])
+        new_submissions[submission_id] = {
+            "assignment_id": layout["assignment"],
+            "student_id": student_id,
+            "timestamp": parse_timestamp(final.timestamp),
+        }
+        # The teacher may flag a copy in Formgrader too, so the flag is ours only when our concerns change.
+        is_their_flag = notebook_id in notebooks and earlier.get("flagged") == note.value["flagged"]
+        new_notebooks[notebook_id] = {
+            "assignment_id": submission_id,
+            "notebook_id": layout["notebook"],
+            "flagged": notebooks[notebook_id]["flagged"] if is_their_flag else note.value["flagged"],
+            "late_submission_penalty": final.penalty or None,
+        }
+        new_grades |= _grade_rows(notebook_id, final, layout)
+        new_comments |= _comment_rows(notebook_id, final, layout)
+        if notes.get(notebook_id) != note:
+            record.put(note)
+    for notebook_id in notes.keys() - copies.keys():
+        record.delete(notes[notebook_id])
+    _replace_rows(
+        record,
+        [
+            (SUBMISSIONS, submissions, new_submissions),
+            (NOTEBOOKS, notebooks, new_notebooks),
+            (GRADES, grades, new_grades),
+            (COMMENTS, comments, new_comments),
+        ],
+    )
+    return has_changed
+
+
+def _layout(stage: StageRecord, course_id: str) -> dict[str, Any]:
+    """The ids that nbgrader gives to a stage and to its cells, after recording the master if it has changed.
+
+    "grades" maps the id of each graded cell to its question. "comments" does so for the cells under which
+    Formgrader takes a comment, in the master's order.
+    """
+    record, assignment = stage.record, stage.assignment
+    for note in record.rows(MirrorNote, kind=STAGE_NOTE, key=stage.stage):
+        has_its_cells = record.connection.scalar(select(CELLS.c.id).filter_by(notebook_id=note.value["notebook"]))
+        if has_its_cells and note.value["master"] == _digest_of(assignment):
+            return dict(note.value)
+    cells = master_cells(assignment)
+    assignment_id, notebook_id = register_cells(record, course_id, stage.stage, stage.stage, cells, KERNELSPEC)
+    rows = record.connection.execute(select(CELLS).filter_by(notebook_id=notebook_id)).all()
+    commented = {row.name: row.id for row in rows if row.type != "GradeCell"}
+    questions = {slot.name: question for question, slots in answer_cells(assignment).items() for slot in slots}
+    questions |= {question.id: question.id for question in assignment.questions}
+    last_question = assignment.questions[-1].id if assignment.questions else ""
+    layout = {
+        "master": _digest_of(assignment),
+        "assignment": assignment_id,
+        "notebook": notebook_id,
+        "maxima": {question.id: question.maximum for question in assignment.questions},
+        "grades": {row.id: row.name for row in rows if row.type != "SolutionCell"},
+        "comments": {
+            commented[slot.name]: questions.get(slot.name, last_question)
+            for slot in assignment.slots
+            if slot.name in commented and last_question
+        },
+    }
+    record.put(MirrorNote(STAGE_NOTE, stage.stage, stage.stage, layout))
+    return layout
+
+
+def has_a_notebook(final: FinalCopy) -> bool:
+    """Whether Formgrader has something to show for this student: files, or marks given on paper."""
+    return final.version is not None and (final.copy.status is not Status.MISSING or final.is_marked)
+
+
+def _notebook_id(final: FinalCopy) -> str:
+    assert final.version
+    return short_digest(final.student.id, final.version.id)
+
+
+def _note_of(final: FinalCopy, stage: str) -> MirrorNote:
+    assert final.version
+    marks = {
+        question: {
+            "points": mark.manual_points,
+            "extra_credit": mark.extra_credit,
+            "comment": mark.comment,
+            "items": mark.items,
+            "needs_a_new_look": mark.needs_a_new_look,
+        }
+        for question, mark in final.marks.items()
+        if mark.manual
+    }
+    value = {
+        "version": final.version.id,
+        "name": final.name,
+        "shown": [final.version.result_id, final.timestamp],
+        "flagged": bool(final.concerns),
+        "is_final": final.is_marked and not final.waiting,
+        "marks": marks,
+    }
+    return MirrorNote(NOTEBOOK_NOTE, _notebook_id(final), stage, value)
+
+
+def _grade_rows(notebook_id: str, final: FinalCopy, layout: Mapping[str, Any]) -> Rows:
+    rows = {}
+    for cell_id, question in layout["grades"].items():
+        mark: FinalMark = final.marks[question]
+        rows[short_digest(notebook_id, cell_id)] = {
+            "notebook_id": notebook_id,
+            "cell_id": cell_id,
+            "auto_score": mark.automatic_points,
+            "manual_score": mark.manual_points,
+            "extra_credit": mark.extra_credit,
+            "needs_manual_grade": mark.points is None or mark.needs_a_new_look,
+        }
+    return rows
+
+
+def _comment_rows(notebook_id: str, final: FinalCopy, layout: Mapping[str, Any]) -> Rows:
+    """A question's comment goes under the last of its cells."""
+    last_cells = {question: cell_id for cell_id, question in layout["comments"].items()}
+    rows = {}
+    for cell_id, question in layout["comments"].items():
+        comment = final.marks[question].comment if last_cells[question] == cell_id else ""
+        row = {"notebook_id": notebook_id, "cell_id": cell_id, "manual_comment": comment or None}
+        rows[short_digest(notebook_id, cell_id)] = row
+    return rows
+
+
+def _read(record: Record, table: Table, condition: Any) -> Rows:
+    return {row["id"]: dict(row) for row in record.connection.execute(select(table).where(condition)).mappings()}
+
+
+def _replace_rows(record: Record, tables: Sequence[tuple[Table, Rows, Rows]]) -> None:
+    """Turn each table's present rows into the wanted ones. A table may refer to those before it."""
+    for table, present, wanted in reversed(tables):
+        _delete(record, table, present.keys() - wanted.keys())
+    for table, present, wanted in tables:
+        if added := [{"id": key, **row} for key, row in wanted.items() if key not in present]:
+            record.connection.execute(table.insert(), added)
+        for key in wanted.keys() & present.keys():
+            if not wanted[key].items() <= present[key].items():
+                record.connection.execute(table.update().where(table.c.id == key), wanted[key])
+
+
+def _delete(record: Record, table: Table, row_ids: Iterable[str]) -> None:
+    if rows := [{"row_id": row_id} for row_id in row_ids]:
+        record.connection.execute(table.delete().where(table.c.id == bindparam("row_id")), rows)

@@ -1,0 +1,259 @@
+"""One stage of a class's record: which version counts for each student, and which of the teacher's marks."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from sqlalchemy import select
+
+from autograder.course.assignment import Assignment, Question
+from autograder.gradebook.answers import answer_key, answer_of
+from autograder.gradebook.final import FinalCopy, FinalMark, SetAside
+from autograder.gradebook.record import Record
+from autograder.gradebook.result_store import load_result, save_result
+from autograder.gradebook.scale import Scale
+from autograder.gradebook.students import Roster
+from autograder.gradebook.tables import TABLES, ManualMark, Settlement, Student, Version
+from autograder.intake.status import Status
+from autograder.intake.submission import Sender
+from autograder.marking.mark import MarkedCopy
+from autograder.messages import Message, concatenated, say, to_data
+from autograder.model import CannotGrade
+from autograder.recovery.copy import Copy
+
+# What a version is worth. A later one never takes the place of one that is worth more.
+NOTHING, WRONG_FILE, UNTOUCHED, WORK = range(4)
+
+
+def begun_stages(record: Record) -> set[str]:
+    """The stages for which the record has a version."""
+    return set(record.connection.scalars(select(TABLES[Version].c.stage).distinct()))
+
+
+def no_copy() -> MarkedCopy:
+    """The result for a student who handed in no file."""
+    return MarkedCopy(Copy(Status.MISSING, (say("copy.no-file"),)))
+
+
+def with_result(record: Record, version: Version, marked: MarkedCopy) -> Version:
+    """Store a result, and return the version that refers to it."""
+    copy = marked.copy
+    result_id = save_result(record, marked)
+    return replace(version, result_id=result_id, status=str(copy.status), is_untouched=copy.is_untouched)
+
+
+def sender_of(version: Version) -> Sender:
+    return Sender(version.sender_id, version.sender_name, version.participant, version.moodle_prefix)
+
+
+def with_sender(version: Version, sender: Sender) -> Version:
+    return replace(
+        version,
+        sender_id=sender.id,
+        sender_name=sender.name,
+        participant=sender.participant,
+        moodle_prefix=sender.moodle_prefix,
+    )
+
+
+class StageRecord:
+    """The record of one stage, as it was when this object was made. Make another after a change."""
+
+    def __init__(self, record: Record, assignment: Assignment) -> None:
+        self.record, self.assignment, self.stage = record, assignment, assignment.stage
+        self.roster = Roster(record)
+        self._versions: dict[str, list[Version]] = defaultdict(list)
+        for version in sorted(record.rows(Version, stage=self.stage), key=_arrival):
+            self._versions[self.roster.owner(version.student_id).id].append(version)
+        self._manual_marks: dict[str, dict[str, ManualMark]] = defaultdict(dict)
+        for mark in record.rows(ManualMark, stage=self.stage):
+            self._manual_marks[mark.version_id][mark.question] = mark
+        self._settled = {row.version_id: row.concerns for row in record.rows(Settlement, stage=self.stage)}
+        self._results: dict[str, MarkedCopy] = {}
+
+    # Versions
+
+    def versions(self, student: Student) -> list[Version]:
+        """All of a student's versions, withdrawn ones included, oldest first."""
+        return self._versions[student.id]
+
+    def counting(self, student: Student) -> Version | None:
+        """The version that counts: of those that are worth most, the last to be handed in or chosen."""
+        candidates = [each for each in self.versions(student) if each.result_id and not each.is_withdrawn]
+        return max(candidates, key=lambda each: (self._worth(each), _recency(each)), default=None)
+
+    def passed_over(self, student: Student) -> list[Version]:
+        """The files that came after the version that counts, and were not worth enough to replace it."""
+        counting = self.counting(student)
+        return [
+            version
+            for version in self.versions(student)
+            if counting and _recency(version) > _recency(counting)
+            if version.digest and version.result_id and not version.is_withdrawn
+        ]
+
+    def result(self, version: Version) -> MarkedCopy:
+        if version.result_id not in self._results:
+            stored = load_result(self.record, version.result_id) if version.result_id else no_copy()
+            self._results[version.result_id] = stored
+        return self._results[version.result_id]
+
+    def _worth(self, version: Version) -> int:
+        marks = self._manual_marks[version.id].values()
+        if version.chosen_at or any(mark.points is not None for mark in marks):
+            return WORK
+        if not Status(version.status).gradable:
+            return NOTHING if version.status == Status.MISSING else WRONG_FILE
+        return UNTOUCHED if version.is_untouched else WORK
+
+    # Copies
+
+    def copies(self) -> list[FinalCopy]:
+        """The copy of each student who is on the class list or was seen at this stage, in the class's order."""
+        seen = [each for each in self.roster.present if each.place is not None or self.versions(each)]
+        return [self.copy(student) for student in seen]
+
+    def copy(self, student: Student) -> FinalCopy:
+        version = self.counting(student)
+        marked = self.result(version) if version else no_copy()
+        marks = {each.id: self._final_mark(student, version, each) for each in self.assignment.questions}
+        name = self.roster.shown_name(student)
+        stamped = [each for each in self.versions(student) if each.timestamp]
+        return FinalCopy(
+            student,
+            name,
+            self._on_moodle(student, version, name),
+            marked.copy,
+            marks,
+            version,
+            self._other_names(student),
+            self._filing_concerns(student),
+            self._settled.get(version.id, ()) if version else (),
+            stamped[-1].timestamp if stamped else "",
+            stamped[-1].secret if stamped else "",
+        )
+
+    def _on_moodle(self, student: Student, counting: Version | None, name: str) -> Sender:
+        """The student's number in Moodle. A late file has none, and another stage's archive a wrong one."""
+
+        def trust(version: Version) -> tuple[bool, ...]:
+            is_this_stages = version.status != Status.WRONG_ASSIGNMENT
+            return is_this_stages, bool(version.moodle_prefix), version == counting, not version.is_withdrawn
+
+        numbered = [each for each in reversed(self.versions(student)) if each.participant or each.moodle_prefix]
+        if best := max(numbered, key=trust, default=None):
+            return Sender(student.id, name, best.participant, best.moodle_prefix)
+        return Sender(student.id, name)
+
+    def _other_names(self, student: Student) -> frozenset[str]:
+        names = {version.sender_name for version in self.versions(student)}
+        for each in self.roster.with_merged(student):
+            names |= {each.name, *each.former_names}
+        return frozenset(names - {""})
+
+    def _filing_concerns(self, student: Student) -> list[Message]:
+        concerns = []
+        if passed_over := self.passed_over(student):
+            cause = concatenated(self.result(passed_over[-1]).copy.remarks)
+            concerns.append(say("look.not-used", cause=cause))
+        # A merge, or a place on the class list, has told who this student is.
+        is_identified = student.place is not None or len(self.roster.with_merged(student)) > 1
+        if student.doubted_stage == self.stage and not is_identified:
+            concerns.append(say("look.namesake"))
+        return concerns
+
+    # Marks
+
+    @cached_property
+    def scales(self) -> dict[str, Scale]:
+        """Each question's scale. One that is mistyped in the master has no item, so its marks stay readable."""
+        scales = {}
+        for question in self.assignment.questions:
+            try:
+                scales[question.id] = Scale.of(self.record, self.assignment, question.id)
+            except CannotGrade:
+                scales[question.id] = Scale(question.id, question.maximum, [], set())
+        return scales
+
+    def _final_mark(self, student: Student, counting: Version | None, question: Question) -> FinalMark:
+        """The teacher's mark that counts is the last one that they gave for this same answer."""
+        scale = self.scales[question.id]
+        if counting is None:
+            return FinalMark(question, scale)
+        marked = [each for each in self.versions(student) if question.id in self._manual_marks[each.id]]
+        marked.sort(key=lambda each: self._manual_marks[each.id][question.id].given_at)
+        manual, others = None, {}
+        for version in marked:
+            mark = self._manual_marks[version.id][question.id]
+            if self._has_the_same_answer(version, counting, question.id):
+                manual = None if mark.is_empty else mark
+            elif not version.is_withdrawn:
+                others[self._answer_key(version, question.id)] = version, mark
+        set_aside = [self._set_aside(version, mark) for version, mark in others.values() if not mark.is_empty]
+        graded = next((mark for mark in self.result(counting).marks if mark.question == question.id), None)
+        return FinalMark(question, scale, graded, manual, set_aside)
+
+    def _has_the_same_answer(self, one: Version, other: Version, question: str) -> bool:
+        return one == other or self._answer_key(one, question) == self._answer_key(other, question)
+
+    def _answer_key(self, version: Version, question: str) -> str:
+        """Where there is no text to compare, the files stand for the answer."""
+        return answer_key(self.result(version).copy, question, self.assignment) or f"files {version.digest}"
+
+    def _set_aside(self, version: Version, mark: ManualMark) -> SetAside:
+        texts = [text for _, text in answer_of(self.result(version).copy, mark.question, self.assignment)]
+        return SetAside("\n\n".join(texts), mark.points, mark.comment)
+
+    def manual_marks(self, version: Version) -> list[ManualMark]:
+        """The teacher's marks that hold for a version, those given on an equal answer of another included."""
+        student = self.roster.owner(version.student_id)
+        marks = dict(self._manual_marks[version.id])
+        for question in self.assignment.questions if version.result_id else ():
+            if manual := self._final_mark(student, version, question).manual:
+                marks[question.id] = replace(manual, version_id=version.id)
+            else:
+                marks.pop(question.id, None)
+        return list(marks.values())
+
+    # The teacher's decisions
+
+    def give(
+        self,
+        student: Student,
+        question: str,
+        points: float | None,
+        comment: str = "",
+        items: dict[str, bool] | None = None,
+    ) -> None:
+        """Mark an answer by hand: by `points`, or by ticking `items`. With neither, the grader's mark counts."""
+        version = self.counting(student)
+        final = self._final_mark(student, version, self.assignment.question(question))
+        if items is not None:
+            points = final.scale.total({**final.ticked, **items})
+        is_unchanged = (points, comment, items) == (final.manual_points, final.comment, final.items)
+        if is_unchanged and not final.needs_a_new_look:
+            return
+        if version is None:
+            # The copy is on paper, and its marks need a version to belong to.
+            paper = Version(student.id, self.stage, "", handed_in_at=self.record.now)
+            paper = replace(self.record.get(Version, paper.id) or paper, is_withdrawn=False)
+            self.record.put(version := with_result(self.record, paper, no_copy()))
+        mark = ManualMark(version.id, self.stage, question, final.maximum, points, final.extra_credit)
+        self.record.put(replace(mark, comment=comment, items=items, given_at=self.record.now))
+
+    def settle(self, student: Student, is_settled: bool) -> None:
+        """Note that the teacher has dealt with today's concerns about a copy, or take that back."""
+        final = self.copy(student)
+        if final.version:
+            concerns: Sequence[str] = final.all_concerns if is_settled else []
+            self.record.put(Settlement(final.version.id, self.stage, to_data(concerns)))
+
+
+def _arrival(version: Version) -> tuple[int, bool, str]:
+    """Versions that came together are VPL's submissions, of which the graded one is the last."""
+    return version.handed_in_at, bool(version.result_id), version.date
+
+
+def _recency(version: Version) -> int:
+    return max(version.handed_in_at, version.chosen_at)

@@ -1,0 +1,134 @@
+"""A class's students, and the teacher's changes to them. None of these changes deletes anything."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from autograder.gradebook.record import Record
+from autograder.gradebook.tables import Student
+from autograder.intake.names import alphabetical, named
+from autograder.messages import say
+from autograder.model import Refusal
+
+LONGEST_NAME = 128
+
+
+class Roster:
+    """The students of a class, with each merge followed to the student who remains.
+
+    `students` are the remaining ones by id, removed ones included. Those on the class list come first, in its
+    order, and the others follow by name.
+    """
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._load()
+
+    def _load(self) -> None:
+        self.rows = {student.id: student for student in self._record.rows(Student)}
+        self._merged: dict[str, list[Student]] = defaultdict(list)
+        for student in self.rows.values():
+            self._merged[self.owner(student.id).id].append(student)
+        remaining = sorted((each for each in self.rows.values() if not each.merged_into), key=_order)
+        self.students = {student.id: student for student in remaining}
+        self._bearers = Counter(student.name.casefold() for student in self.present)
+
+    @property
+    def present(self) -> list[Student]:
+        """The students who have not been removed from the class."""
+        return [student for student in self.students.values() if not student.is_removed]
+
+    @property
+    def has_list(self) -> bool:
+        return any(student.place is not None for student in self.students.values())
+
+    def owner(self, student_id: str) -> Student:
+        """The student who stands for this one, after any merges."""
+        student = self.rows[student_id]
+        while student.merged_into:
+            student = self.rows[student.merged_into]
+        return student
+
+    def with_merged(self, student: Student) -> list[Student]:
+        """A student, then all those who were merged into them."""
+        return sorted(self._merged[student.id], key=lambda each: each.id != student.id)
+
+    def shown_name(self, student: Student) -> str:
+        """A student's name, with a number if a classmate has the same."""
+        name = student.name.casefold()
+        if self._bearers[name] < 2 or student.is_removed:
+            return student.name
+        namesakes = [other.id for other in self.present if other.name.casefold() == name]
+        return f"{student.name} ({namesakes.index(student.id) + 1})"
+
+    def unused_id(self, name: str) -> str:
+        """An id for a new student, made from their name."""
+        return unused(named(name).id, "{}-{}", self.rows)
+
+    def enter(self, student: Student) -> None:
+        """Record a new student without sorting the class again, as a deposit may bring hundreds."""
+        self._record.put(student)
+        self.rows[student.id] = self.students[student.id] = student
+        self._merged[student.id].append(student)
+        self._bearers[student.name.casefold()] += 1
+
+    def update(self, *students: Student) -> None:
+        for student in students:
+            self._record.put(student)
+        self._load()
+
+    def add(self, surname: str, given_name: str) -> Student:
+        """Add a student by hand. If there is a class list, they join it at their alphabetical place."""
+        student = self._named_anew(Student("", ""), surname, given_name)
+        self.update(student := replace(student, id=self.unused_id(student.name), place=self._place_for(student)))
+        return student
+
+    def rename(self, student: Student, surname: str, given_name: str) -> Student:
+        self.update(student := self._named_anew(student, surname, given_name))
+        return student
+
+    def merge(self, student: Student, into: Student) -> Student:
+        """Take two students for one person. Returns the one who remains: the one on the class list, if any."""
+        if student.place is not None and into.place is None:
+            student, into = into, student
+        self.update(replace(student, merged_into=into.id))
+        return into
+
+    def _named_anew(self, student: Student, surname: str, given_name: str) -> Student:
+        student = with_name(student, " ".join(surname.split()), " ".join(given_name.split()))
+        others = [other.name.casefold() for other in self.students.values() if other.id != student.id]
+        if not student.surname or len(student.name) > LONGEST_NAME or student.name.casefold() in others:
+            raise Refusal(say("refusal.student-name"))
+        return student
+
+    def _place_for(self, student: Student) -> float | None:
+        """A place between two others of the list, so that no other student's row changes."""
+        places = {each.place: each.name for each in self.students.values() if each.place is not None}
+        if not places:
+            return None
+        is_sorted = list(places.values()) == sorted(places.values(), key=alphabetical)
+        later = [place for place, name in places.items() if alphabetical(name) > alphabetical(student.name)]
+        if not (is_sorted and later):
+            return max(places) + 1
+        previous = max((place for place in places if place < later[0]), default=later[0] - 1)
+        return (previous + later[0]) / 2
+
+
+def with_name(student: Student, surname: str, given_name: str) -> Student:
+    """The student under a new name. The old one is remembered, as platforms will go on using it."""
+    renamed = replace(student, surname=surname, given_name=given_name)
+    former_names = {*student.former_names, student.name} - {renamed.name, ""}
+    return replace(renamed, former_names=sorted(former_names))
+
+
+def unused(wanted: str, pattern: str, taken: Iterable[str]) -> str:
+    """`wanted`, with a number added by `pattern` if it is taken. Letter case is ignored, as some disks do."""
+    folded, text, rank = {each.casefold() for each in taken}, wanted, 1
+    while text.casefold() in folded:
+        rank += 1
+        text = pattern.format(wanted, rank)
+    return text
+
+
+def _order(student: Student) -> tuple[object, ...]:
+    return student.place is None, student.place or 0, alphabetical(student.name), student.id
