@@ -17,10 +17,11 @@ from autograder.course import Course
 from autograder.gradebook.book import Book, course_directory
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.ledger import Ledger
+from autograder.intake.worksheet import Worksheet
 from autograder.messages import LANGUAGES, joined, language, listed, say, sentences_of, speaking, use_language
 from autograder.results.publish import publish, rows_of
 from autograder.results.spreadsheet import Scaling
-from autograder.results.worksheet import Worksheet
+from autograder.results.worksheet import fill_worksheet
 from autograder.retelling import NEVER_STORED, retold
 from tests.english_course import (
     ANSWERS,
@@ -236,7 +237,7 @@ def test_a_settled_look_and_our_comment_in_moodle_are_known_in_another_language(
         [flo] = [row for row in rows_of(ledger) if row.student.name == "Flo"]
         book.db.rollback()
     assert flo.look == ()
-    filled = Worksheet.read(sheet).filled([flo], 4.5).content.decode()
+    filled = fill_worksheet(Worksheet.read(sheet.read_bytes(), sheet.name), [flo], 4.5).content.decode()
     assert "Flo,0.00,9" in filled and 'See me. [Correção automática: 0 de 4,5.]"' in filled
 
 

@@ -14,12 +14,12 @@ from autograder.gradebook.filing import Filing
 from autograder.gradebook.tables import Version
 from autograder.intake.participants import absent
 from autograder.intake.status import Status
+from autograder.intake.worksheet import Worksheet
 from autograder.marking.mark import MarkedCopy
 from autograder.messages import listed, say
 from autograder.model import CannotGrade, Refusal
 from autograder.recovery.copy import Copy
 from autograder.results.pages import spaced
-from autograder.results.worksheet import Worksheet
 
 
 @dataclass
@@ -106,7 +106,7 @@ class Deposits:
 
     def _take_worksheet(self, deposit: Deposit, path: Path) -> list[str]:
         try:
-            roster = Worksheet.read(path).roster
+            roster = Worksheet.read(path.read_bytes(), path.name).participants
         except CannotGrade as error:
             cause = str(error).replace(str(path), path.name)
             raise Refusal(say("desk.error.worksheet", cause=cause)) from None

@@ -27,6 +27,7 @@ from autograder.intake.handouts import Handouts
 from autograder.intake.participants import Participant
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender, Submission
+from autograder.intake.worksheet import Worksheet
 from autograder.marking.attempts import course_modules
 from autograder.marking.mark import MarkedCopy
 from autograder.marking.workers import Marker, Workers, usable_cores
@@ -38,7 +39,6 @@ from autograder.recovery.work import read_submission
 from autograder.results.publish import Published, publish, rows_of
 from autograder.results.rows import Row
 from autograder.results.spreadsheet import Scaling
-from autograder.results.worksheet import Worksheet
 from autograder.run.sandbox import UNCONFINED, Policy, confining
 
 # How many copies go into one transaction of the gradebook.
@@ -120,7 +120,7 @@ def grade_class(
     # A faulty test cell or scale is refused before any copy is read.
     _ = assignment.tests, [items_of(assignment, question.id) for question in assignment.questions]
     policy = confining(_packages(assignment), *course.private, *private, *filter(None, [out]), kind=sandbox)
-    roster = Worksheet.read(worksheet).roster if worksheet else ()
+    roster = Worksheet.read(worksheet.read_bytes(), worksheet.name).participants if worksheet else ()
     with _opened(copies, stage, handouts, roster, student) as (submissions, ignored):
         read: Iterator[tuple[Copy, Work | None]]
         read = (read_submission(submission, assignment, handouts) for submission in submissions)

@@ -16,6 +16,7 @@ from autograder.intake.names import alphabetical
 from autograder.intake.participants import moodle_prefixes
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
+from autograder.intake.worksheet import Worksheet
 from autograder.marking.mark import MarkedCopy
 from autograder.messages import say
 from autograder.model import CannotGrade, Refusal
@@ -23,7 +24,7 @@ from autograder.results.alike import Pair, similar_pairs
 from autograder.results.pages import class_report, feedback_page
 from autograder.results.rows import Row, grades_csv, results_json
 from autograder.results.spreadsheet import Scaling, stage_sheet
-from autograder.results.worksheet import Filled, Worksheet
+from autograder.results.worksheet import Filled, fill_worksheet
 
 if TYPE_CHECKING:
     from autograder.gradebook.ledger import Ledger
@@ -46,7 +47,12 @@ def publish(ledger: "Ledger", folder: Path, scaling: Scaling) -> Published:
     classroom, assignment = ledger.book.classroom, ledger.assignment
     kept = classroom.worksheet(ledger.stage)
     with classroom.locked("results"):
-        results = Results(folder, assignment, scaling, Worksheet.read(kept) if kept.is_file() else None)
+        results = Results(
+            folder,
+            assignment,
+            scaling,
+            Worksheet.read(kept.read_bytes(), kept.name) if kept.is_file() else None,
+        )
         rows = [Row.of(marked, assignment, results.add(marked)) for marked in ledger.copies()]
         seen = {row.student.id for row in rows}
         others = [member for member in ledger.members.values() if not member.is_removed]
@@ -109,7 +115,7 @@ class Results:
         self._write("results.json", results_json(rows, assignment, scale, pairs))
         teams = self._moodle_archive(rows)
         self._remove_earlier_pages({self._folder / row.page for row in rows if row.page})
-        filled = self._worksheet.filled(rows, assignment.maximum) if self._worksheet else None
+        filled = fill_worksheet(self._worksheet, rows, assignment.maximum) if self._worksheet else None
         if filled:
             self._write("worksheet.csv", filled.content)
         # Last, since Windows refuses to replace it while a spreadsheet has it open.
@@ -139,7 +145,7 @@ class Results:
     def _moodle_archive(self, rows: Sequence[Row]) -> list[str]:
         """Returns the teams that it leaves out."""
         pages = [row for row in rows if row.page]
-        roster = self._worksheet.roster if self._worksheet else []
+        roster = self._worksheet.participants if self._worksheet else []
         prefixes, teams = moodle_prefixes([row.student for row in pages], roster)
         if not prefixes:
             (self._folder / MOODLE_ARCHIVE).unlink(missing_ok=True)

@@ -11,10 +11,10 @@ from autograder.course import Course
 from autograder.course.assignment import Assignment
 from autograder.intake.deposit import open_class
 from autograder.intake.handouts import Handouts
+from autograder.intake.worksheet import Worksheet
 from autograder.marking.mark import Mark, MarkedCopy
 from autograder.model import CannotGrade
 from autograder.recovery.work import read_submission
-from autograder.results.worksheet import Worksheet
 from tests.grading.copies import (
     ROOT,
     WRITTEN,
@@ -76,10 +76,9 @@ def fill(tmp_path):
 
     def fill(data, files=None):
         start = datetime.now(UTC).replace(microsecond=0)
-        (tmp_path / "sheet.csv").write_bytes(data)
-        sheet = Worksheet.read(tmp_path / "sheet.csv")
+        sheet = Worksheet.read(data, "sheet.csv")
         archive = write_zip(tmp_path / "c.zip", files or moodle({"01 Élève": Copy(STAGE)}))
-        with open_class(archive, STAGE, handouts, sheet.roster) as (submissions, _):
+        with open_class(archive, STAGE, handouts, sheet.participants) as (submissions, _):
             copies = [read_submission(submission, assignment, handouts)[0] for submission in submissions]
         marked = [MarkedCopy(copy, marks if copy.status.gradable else ()) for copy in copies]
         fill.notes = write_results(tmp_path / "out", assignment, marked, worksheet=sheet).worksheet.notes
@@ -196,13 +195,13 @@ def without(column):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "not Moodle's grading worksheet"),
-        (b"PK\x03\x04", "Save the worksheet as CSV"),
+        (b"", "pas une feuille d'évaluation de Moodle"),
+        (b"PK\x03\x04", "pas un classeur"),
         (without(5), "Dernière modification"),
-        (without(4), "scale"),
-        (saved(table([])), "no participant"),
-        (saved(table(["Élève 01"])).replace(b'"100,00"', b"cent"), "line 2: Note maximale is 'cent'"),
-        (saved(table(["Élève 01"])).replace(b"Participant101", b"101"), "line 2: '101'"),
+        (without(4), "barème"),
+        (saved(table([])), "aucun participant"),
+        (saved(table(["Élève 01"])).replace(b'"100,00"', b"cent"), "ligne 2.*Note maximale.*cent"),
+        (saved(table(["Élève 01"])).replace(b"Participant101", b"101"), "ligne 2.*101"),
         (saved(table(["Élève 01"])).replace(b"101", b"901"), "le même devoir"),
     ],
 )
