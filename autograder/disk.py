@@ -1,8 +1,11 @@
 """Write files so that a crash leaves either the old one or the new one, under names that any disk accepts."""
 
 import errno
+import io
 import os
 import re
+import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from autograder.messages import Message, say
@@ -48,3 +51,12 @@ def explain_os_error(error: OSError) -> Message:
         # Windows gives this error for a file that another program has open.
         return say("disk.in-use", file=file)
     return say("labelled", label=file, text=f"{error.strerror or error}.")
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """A zip archive of these files, by name. It holds no date, so the same files give the same bytes."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name in sorted(files):
+            archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)
+    return content.getvalue()

@@ -7,6 +7,8 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from autograder.disk import zipped
+
 _AUTOGRADER_HOME = Path(__file__).parents[2]
 # Solutions and wrong variants live there.
 PRIVATE = ("exercises", "source", "tests")
@@ -60,15 +62,6 @@ def library(root: Path, modules: Iterable[str]) -> dict[str, bytes]:
 def packed(files: Mapping[str, bytes]) -> str:
     """A zip archive as lines of base 64."""
     return base64.encodebytes(zipped(files)).decode()
-
-
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same files give the same bytes."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name in sorted(files):
-            archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)
-    return content.getvalue()
 
 
 def _home(root: Path, module: str) -> Path:

@@ -1,1 +1,1 @@
-"""Grade a class: `grading.grade_class()`. See docs/architecture.md for the path of a mark."""
+"""Grade a class: `grading.grade_class()`, the command that calls it, and nbgrader's plug-in."""

@@ -1,230 +1,155 @@
-"""`autograder grade`: the options of `grade_class()`, and what it did, in a terminal."""
+"""`autograder grade`: read the options, run `grade_class()`, write the results, and say what was done."""
 
 import argparse
 import gc
-import math
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from autograder.course import Course
-from autograder.grade import alone
-from autograder.grade.grading import Copies, Graded, grade_class
+from autograder.disk import explain_os_error
+from autograder.grade.grading import grade_class
+from autograder.grade.options import parse_options
+from autograder.grade.request import Regrade, Request
 from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.records import REMOVED_FILE
-from autograder.intake.status import Status
-from autograder.messages import listed, number, say
+from autograder.intake.class_list import read_class_list
+from autograder.messages import listed, say
 from autograder.model import CannotGrade
-from autograder.results.publish import MOODLE_ARCHIVE
-from autograder.results.spreadsheet import Scaling
-from autograder.run.sandbox import SANDBOXES, UNCONFINED
+
+# What needs nbgrader is imported late, for the reason that grading.py gives.
+if TYPE_CHECKING:
+    from autograder.grade.summary import RunSummary
+    from autograder.gradebook.matching import Newcomers
 
 
 def main(argv: list[str]) -> int:
-    options = _options(argv)
+    options = parse_options(argv)
     # Most of what a run allocates is modules and cases, which live to its end.
     gc.set_threshold(50_000)
     # jsonschema does without this optional checker of addresses, whose grammar takes two seconds to build.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
-        print(*(_alone(options) if options.cases else _in_a_course(options)), sep="\n")
+        for line in _lone_exercise(options) if options.cases else _in_a_course(options):
+            print(line)
     except OSError as error:
-        raise CannotGrade(f"{error.filename or 'grade'}: {error.strerror or error}.") from None
+        raise CannotGrade(explain_os_error(error)) from None
     # On its way out, Python would spend a quarter of a second collecting nbgrader's modules.
     gc.freeze()
     return 0
 
 
 def _in_a_course(options: argparse.Namespace) -> Iterator[str]:
-    alone.refuse_options(options)
     course = Course.around()
     stage = course.assignment(Path(options.stage).name).stage
     classroom = Classroom.named(course.root, options.class_name)
-    out = options.out or classroom.results(stage)
-    graded = _grade(course, stage, _copies(options, classroom, stage), out, options)
-    yield from notices(graded)
+    request = _request(options, classroom, stage, options.out or classroom.results(stage))
+    summary = _grade(course, request, options)
     desk = "python start.py --teacher" if Path("start.py").is_file() else "voisins --teacher"
-    yield from _summary(graded, out, say("terminal.mark-at-desk", command=desk))
+    yield from _publish(course, request, summary, say("terminal.mark-at-desk", command=desk))
 
 
-def _alone(options: argparse.Namespace) -> Iterator[str]:
-    exercise = alone.Exercise(options)
-    copies = _copies(options, exercise.classroom, f"--cases {options.cases}")
-    out, is_stale = options.out or exercise.results, exercise.start()
-    graded = _grade(exercise.course, exercise.name, copies, out, options)
+def _lone_exercise(options: argparse.Namespace) -> Iterator[str]:
+    from autograder.grade.lone_exercise import EXERCISE_SETTING, LoneExercise
+
+    exercise = LoneExercise(options)
+    request = _request(options, exercise.classroom, exercise.name, options.out or exercise.results)
+    regrade = Regrade() if exercise.has_new_rules else request.regrade
+    request = replace(request, regrade=regrade, settings={EXERCISE_SETTING: exercise.to_remember})
+    summary = _grade(exercise.course, request, options)
     if options.mark:
-        exercise.give(options.mark, options.out_of)
-    if options.mark or (is_stale and options.copies):
-        again = _grade(exercise.course, exercise.name, exercise.submitted(), out, options)
-        changes = [*graded.changes, *again.changes]
-        graded = replace(graded, rows=again.rows, published=again.published, changes=changes)
-    exercise.finish()
-    for name, value in exercise.remembered.items():
-        given = ", ".join(value) if isinstance(value, list) else value
-        yield say("terminal.as-last-time", option=f"--{name} {given}")
-    if is_stale:
+        exercise.give_marks(options.mark)
+    for option in exercise.remembered_options:
+        yield say("terminal.as-last-time", option=option)
+    if exercise.has_new_rules:
         yield say("terminal.graded-again")
-    yield from notices(graded)
-    for row in (row for row in graded.rows if row.look):
-        yield say("terminal.look", name=row.student.name, reasons=" ".join(row.look))
-    yield from _summary(graded, out, say("terminal.mark-by-option"))
+    yield from _publish(exercise.course, request, summary, say("terminal.mark-by-option"))
 
 
-def _copies(options: argparse.Namespace, classroom: Classroom, exercise: str) -> Path:
-    copies: Path = options.copies or classroom.submitted
-    if not (options.copies or copies.exists()):
-        raise CannotGrade(f"There is no {copies}. Name the copies: autograder grade {exercise} copies.zip")
-    if options.student and not options.copies:
-        raise CannotGrade(f"Name the student's file: autograder grade {exercise} FILE --student NAME")
-    return copies
+def _request(options: argparse.Namespace, classroom: Classroom, stage: str, out: Path) -> Request:
+    copies, submitted = options.copies, classroom.folder / "submitted"
+    if options.student and not copies:
+        raise CannotGrade(f"Name the student's file: {_usage(options)} FILE --student NAME")
+    if out.resolve().is_relative_to((copies or submitted).resolve()):
+        raise CannotGrade(f"The results would go among the copies, in {out}. Choose another folder with --out.")
+    if copies and not options.student and copies.resolve() == submitted.resolve():
+        copies = None
+    has_copies = copies or submitted.exists() or (classroom.folder / "gradebook.db").exists()
+    if not (has_copies or options.roster):
+        raise CannotGrade(f"This class has no copy yet. Name them: {_usage(options)} copies.zip")
+    scaling: dict[str, Any] = {"out_of": options.out_of} if options.out_of else {}
+    if options.round or options.round_up:
+        scaling |= {"step": options.round or options.round_up, "rounds_up": bool(options.round_up)}
+    return Request(
+        stage,
+        classroom.name,
+        copies,
+        student=options.student,
+        regrade=None if copies else Regrade(),
+        worksheet=options.worksheet,
+        scaling=scaling,
+        out=out,
+    )
 
 
-def _grade(course: Course, stage: str, copies: Copies, out: Path, options: argparse.Namespace) -> Graded:
+def _usage(options: argparse.Namespace) -> str:
+    return f"autograder grade {f'--cases {options.cases}' if options.cases else options.stage}"
+
+
+def _grade(course: Course, request: Request, options: argparse.Namespace) -> "RunSummary":
+    if options.roster:
+        from autograder.gradebook.book import Gradebook
+        from autograder.gradebook.class_list import set_class_list
+
+        names = read_class_list(options.roster.read_bytes(), options.roster.name)
+        with Gradebook(course, Classroom(course.root, request.class_name)).writing() as record:
+            set_class_list(record, names)
     return grade_class(
         course,
-        stage,
-        copies,
-        class_name=options.class_name,
-        student=options.student,
-        out=out,
-        worksheet=options.worksheet,
-        scaling=Scaling(options.out_of, options.round_up or options.round, bool(options.round_up)),
+        request,
         jobs=options.jobs,
         sandbox=options.sandbox,
+        confirm=partial(_confirm, is_confirmed=options.add_students),
         progress=_show_progress,
     )
 
 
-def notices(graded: Graded) -> Iterator[str]:
-    """What the teacher should know that no file of the results says."""
-    if graded.policy.fault:
-        yield say("terminal.in-webassembly", cause=graded.policy.fault)
-    for change in sorted(graded.changes, key=lambda change: (change.student.name, change.question)):
-        before, after = (
-            say("terminal.no-mark") if points is None else number(points)
-            for points in (change.before, change.after)
-        )
-        name = f"{change.student.name}, {change.question}"
-        yield say("terminal.changed", name=name, before=before, after=after)
-    if graded.removed:
-        yield say("terminal.removed", names=", ".join(graded.removed), file=REMOVED_FILE)
-    for message_id, concerned in graded.by_notice.items():
-        yield say(message_id, count=len(concerned), names=", ".join(concerned))
-    if graded.may_be_another_class:
-        yield say("terminal.another-class")
+def _confirm(newcomers: "Newcomers", is_confirmed: bool) -> None:
+    """Ask before many students are created. A script cannot answer: it may add them unless there is a list."""
+    can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    if is_confirmed or not (can_ask or newcomers.has_list):
+        return
+    question = say("desk.told.many-new", count=len(newcomers.names), names=listed(newcomers.names))
+    if not can_ask:
+        raise CannotGrade(f"{question} {say('terminal.not-added')}")
+    print(question, say("terminal.yes-or-no"), end=" ", file=sys.stderr, flush=True)
+    # "oui", "yes" and "sim".
+    if not sys.stdin.readline().strip().lower().startswith(("o", "y", "s")):
+        raise CannotGrade(say("terminal.not-added"))
 
 
-def _summary(graded: Graded, out: Path, how_to_mark: str) -> Iterator[str]:
-    statuses = Counter(graded.statuses.values())
-    counts = (
-        say("terminal.status." + status, count=statuses[status]) for status in Status if statuses[status]
-    )
-    yield ", ".join(counts) + "."
-    if len(graded.rows) != len(graded.statuses):
-        yield say("terminal.students", count=len(graded.rows))
-    if to_look_at := sum(bool(row.look) and row.status.gradable for row in graded.rows):
-        yield say("terminal.to-check", count=to_look_at)
-    if waiting := sum(bool(row.waiting) for row in graded.rows):
-        yield f"{say('terminal.provisional', count=waiting)} {how_to_mark}"
-    yield say(
-        "terminal.files", report=out / "report.html", marks=out / "marks.xlsx", feedback=out / "feedback"
-    )
-    if (out / MOODLE_ARCHIVE).exists():
-        yield say("terminal.for-moodle", file=out / MOODLE_ARCHIVE)
-    assert graded.published
-    if teams := graded.published.teams:
-        yield say("desk.files.teams-left-out", names=listed(teams))
-        yield "  " + say("terminal.teams-need-sheet")
-    elif (out / MOODLE_ARCHIVE).exists() and not graded.published.worksheet:
-        yield "  " + say("terminal.if-teams")
-    if filled := graded.published.worksheet:
-        yield say("terminal.worksheet", file=out / "worksheet.csv")
-        yield "  " + say("desk.sheet-filled", count=filled.done, total=filled.total)
-        for reason, names in filled.notes.items():
-            yield "  " + say("desk.sheet." + reason, names=listed(names))
-    elif (out / "worksheet.csv").exists():
-        yield say("terminal.old-worksheet", file=out / "worksheet.csv")
+def _publish(course: Course, request: Request, summary: "RunSummary", how_to_mark: str) -> Iterator[str]:
+    """Write the results, and give the lines to print. It fails after them if a file could not be written."""
+    from autograder.grade import terminal
+    from autograder.gradebook.book import Gradebook
+    from autograder.gradebook.scaling import scaling_of
+    from autograder.results.publish import publish
+
+    assert request.out
+    gradebook = Gradebook(course, Classroom(course.root, request.class_name))
+    results = publish(gradebook, request.stage, request.out)
+    with gradebook.as_stored() as record:
+        yield from terminal.remembered_scaling(scaling_of(record, request.stage), request.scaling)
+    yield from terminal.notices(summary)
+    if course.assignment(request.stage).is_alone:
+        yield from terminal.concerns(results)
+    yield from terminal.overview(summary, results, request.out, how_to_mark)
+    if results.faults:
+        raise CannotGrade(say("terminal.not-written", causes=listed(results.faults)))
 
 
 def _show_progress(done: int, total: int) -> None:
     if sys.stderr.isatty():
         print(f"\r{done}/{total}", end="\n" if done == total else "", file=sys.stderr, flush=True)
-
-
-def _count(text: str) -> int:
-    if not (text.isdecimal() and int(text) > 0):
-        raise argparse.ArgumentTypeError(f"{text} is not a whole number above 0")
-    return int(text)
-
-
-def _scale(text: str) -> float:
-    try:
-        if 0 < (scale := float(text.replace(",", "."))) < math.inf:
-            return scale
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
-
-
-def _step(text: str) -> float:
-    if (step := _scale(text)) < 0.01:
-        raise argparse.ArgumentTypeError(f"{text} is under 0.01")
-    return step
-
-
-def _options(argv: list[str]) -> argparse.Namespace:
-    parser = _parser()
-    options = parser.parse_intermixed_args(argv)
-    if options.cases and options.copies:
-        parser.error("--cases takes the place of STAGE: autograder grade --cases FILE COPIES")
-    elif options.cases:
-        options.copies = options.stage and Path(options.stage)
-    elif not options.stage:
-        parser.error("name a STAGE, or give --cases FILE")
-    return options
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="autograder grade",
-        description="Add copies to a class's gradebook, and write its marks, report and feedback.",
-    )
-    add = parser.add_argument
-    add("stage", metavar="STAGE", nargs="?", help="the assignment, such as 05_pipeline; none with --cases")
-    add(
-        "copies",
-        metavar="COPIES",
-        type=Path,
-        nargs="?",
-        help="a zip, a folder or a file; default: submitted/",
-    )
-    add(
-        "--class",
-        dest="class_name",
-        metavar="NAME",
-        default="",
-        help="keep this class apart, in classes/NAME/",
-    )
-    add("--student", metavar="NAME", type=str.strip, default="", help="whose a lone file is")
-    add("--out", metavar="DIR", type=Path, help="default: results/STAGE, in the class's folder")
-    add("--jobs", metavar="N", type=_count, help="default: one for each core")
-    add("--worksheet", metavar="CSV", type=Path, help="Moodle's grading worksheet, to fill a copy of")
-    add("--out-of", metavar="N", type=_scale, help="rescale the marks, for instance to 20")
-    rounding = parser.add_mutually_exclusive_group().add_argument
-    rounding("--round", metavar="STEP", type=_step, default=0.01, help="in marks.xlsx, for instance to 0.5")
-    rounding("--round-up", metavar="STEP", type=_step, help="the same, upwards")
-    confinement = parser.add_mutually_exclusive_group().add_argument
-    confinement(
-        "--sandbox", choices=SANDBOXES, default="", help="default: linux where it passes a check, else wasm"
-    )
-    confinement(
-        "--unconfined",
-        dest="sandbox",
-        action="store_const",
-        const=UNCONFINED,
-        help="run students' code with all of your own rights",
-    )
-    alone.add_options(parser)
-    return parser

@@ -1,5 +1,6 @@
 """nbgrader's exchange, fitted to this course through its own settings."""
 
+import fnmatch
 import re
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ from nbgrader.exchange import default
 from traitlets.config import Config
 
 from autograder.authoring.release import solved_files
-from autograder.gradebook.book import student_folders
+from autograder.gradebook.nbgrader_settings import student_folders
+from autograder.intake.files import SECRET_FILE
 
 # A link to a notebook of the same folder.
 NOTEBOOK_LINK = re.compile(r"\]\((?P<file>[\w-]+\.ipynb)(?=[)#])")
@@ -24,7 +26,7 @@ def configure_exchange(c: Config) -> None:
 
 
 class ReleaseAssignment(default.ExchangeReleaseAssignment):  # type: ignore[misc]
-    """A student fetches an assignment into a folder of its own, just below the lessons that it links to."""
+    """Releases an assignment with its links to the lessons mended: it is fetched into a folder below them."""
 
     def do_copy(self, src: str, dest: str, log: Any = None) -> None:
         super().do_copy(src, dest, log)
@@ -40,7 +42,7 @@ class ReleaseAssignment(default.ExchangeReleaseAssignment):  # type: ignore[misc
 
 
 class _KeepsPrograms(default.Exchange):  # type: ignore[misc]
-    """The names of the masters' solved programs are kept out of the release. In a copy, they are answers."""
+    """Lets a student's programs through the exchange. Their names are ignored elsewhere, to hide solutions."""
 
     def do_copy(self, src: str, dest: str, log: Any = None) -> None:
         solved = solved_files(Path(self.coursedir.root))
@@ -59,16 +61,13 @@ class Collect(_KeepsPrograms, default.ExchangeCollect):  # type: ignore[misc]
 
 
 class ReleaseFeedback(default.ExchangeReleaseFeedback):  # type: ignore[misc]
-    """A copy that did not come through the exchange has no address there, and must not stop the others."""
+    """Releases feedback, skipping the copies that did not come through the exchange and have no address there."""
 
     def copy_files(self) -> None:
         course = self.coursedir
-        folders = student_folders(
-            course, course.feedback_directory, course.student_id or "*", course.assignment_id
-        )
-        elsewhere = [
-            each for each, folder in folders.items() if not (folder / "submission_secret.txt").exists()
-        ]
+        folders = student_folders(course, "feedback", course.assignment_id)
+        chosen = fnmatch.filter(folders, course.student_id or "*")
+        elsewhere = [student_id for student_id in chosen if not (folders[student_id] / SECRET_FILE).exists()]
         if elsewhere:
             self.log.warning(f"Not submitted here, so send their feedback yourself: {', '.join(elsewhere)}.")
         with utils.temp_attrs(course, student_id_exclude=",".join([course.student_id_exclude, *elsewhere])):

@@ -2,6 +2,7 @@
 
 import os
 import sysconfig
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +14,18 @@ from traitlets import Bool, Enum
 from traitlets.config import Config
 
 from autograder.course import Course
-from autograder.grade.command import notices
 from autograder.grade.exchange import configure_exchange
+from autograder.grade.export_plugin import ExportFinalMarks
 from autograder.grade.grading import configured_sandbox, grade_class
-from autograder.gradebook.book import Book, classroom_of, configure_class, student_folders
-from autograder.gradebook.cells import register
+from autograder.grade.request import Regrade, Request
+from autograder.grade.terminal import notices
+from autograder.gradebook import mirror
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.cells import register_cells
 from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.ledger import Ledger
-from autograder.gradebook.people import Member
-from autograder.gradebook.records import REMOVED_FILE
-from autograder.gradebook.scale import follow_scales
+from autograder.gradebook.nbgrader_settings import classroom_of, configure_class, student_folders
+from autograder.gradebook.stage import StageRecord
+from autograder.gradebook.students import Roster
 from autograder.model import CannotGrade
 from autograder.results.pages import feedback_page
 from autograder.run.sandbox import SANDBOXES
@@ -32,7 +35,7 @@ CLASS_VARIABLE = "AUTOGRADER_CLASS"
 
 
 def configure_grading(c: Config) -> None:
-    """Call it after `configure_release`."""
+    """Send nbgrader's grading, feedback and export through this grader. Call it after `configure_release`."""
     c.Autograde.exporter_class = GradeCopies
     c.GenerateFeedback.exporter_class = WriteFeedback
     c.GenerateFeedback.preprocessors = []
@@ -44,37 +47,29 @@ def configure_grading(c: Config) -> None:
     c.HTMLExporter.extra_template_paths = [str(Path(__file__).with_name("templates"))]
     c.HTMLExporter.template_file = "formgrader.html.j2"
     configure_exchange(c)
-    if name := os.environ.get(CLASS_VARIABLE):
-        classroom = Classroom.named(Path(c.CourseDirectory.root), name)
-        classroom.folder.mkdir(parents=True, exist_ok=True)
-        configure_class(c, classroom)
+    c.ExportApp.plugin_class = ExportFinalMarks
+    classroom = Classroom.named(Path(c.CourseDirectory.root), os.environ.get(CLASS_VARIABLE, ""))
+    classroom.folder.mkdir(parents=True, exist_ok=True)
+    configure_class(c, classroom)
     _find_alembic()
 
 
 def _find_alembic() -> None:
-    """nbgrader runs `alembic` by name to make a gradebook, and the environment may not be activated."""
+    """Put `alembic` on the PATH. nbgrader runs it by name, and the environment may not be activated."""
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)
     if scripts not in path.split(os.pathsep):
         os.environ["PATH"] = path + os.pathsep + scripts
 
 
 class RegisterCells(SaveCells):  # type: ignore[misc]
-    """Like its parent, but a question may be added or removed after copies were graded."""
+    """nbgrader's `SaveCells`, except that a question may be added or removed after copies were graded."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        course, keys = self.parent.parent.coursedir, resources["nbgrader"]
-        kernelspec = nb.metadata.get("kernelspec", {})
-        with Book(course).session() as book:
-            removed = register(
-                book.nbgrader,
-                book.classroom.folder,
-                keys["assignment"],
-                keys["notebook"],
-                nb.cells,
-                kernelspec,
-            )
-        if removed:
-            self.log.warning(f"No longer in the master: {', '.join(removed)}. See {REMOVED_FILE}.")
+        settings, keys = self.parent.parent.coursedir, resources["nbgrader"]
+        stage, kernelspec = keys["assignment"], nb.metadata.get("kernelspec", {})
+        with _gradebook_of(settings).writing() as record:
+            register_cells(record, settings.course_id, stage, keys["notebook"], nb.cells, kernelspec)
+            mirror.forget_master(record, stage)
         return nb, resources
 
 
@@ -112,60 +107,56 @@ class GradeCopies(Exporter):
             raise NbGraderException(str(error)) from None
 
     def _grade(self, stage: str) -> None:
-        log, course = self._converter.log, Course(Path(self._course.root))
-        submitted = student_folders(
-            self._course, self._course.submitted_directory, self._course.student_id, stage
-        )
-        folders = {student: folder for student, folder in submitted.items() if self._is_due(student, stage)}
+        log, gradebook = self._converter.log, _gradebook_of(CourseDirectory(config=self.config, root=self._course.root))
         if not self._converter.create_student:
-            with Book(self._course).session() as book:
-                if unknown := sorted(folders.keys() - {student.id for student in book.nbgrader.students}):
-                    raise CannotGrade(f"Not in the gradebook: {', '.join(unknown)}.")
-        settings = CourseDirectory(config=self.config, root=self._course.root)
-        name, sandbox = classroom_of(settings).name, configured_sandbox(self.config)
-        graded = grade_class(course, stage, folders, class_name=name, sandbox=sandbox, settings=settings)
-        for row in (row for row in graded.rows if row.student.id in graded.statuses):
-            score = (
-                "no mark" if row.score is None else f"{row.score:g} / {course.assignment(stage).maximum:g}"
-            )
-            waiting = f", {row.waiting:g} left to mark" if row.waiting else ""
-            log.info(" ".join([f"{row.student.id}: {row.status}, {score}{waiting}.", *row.remarks]))
-        for notice in notices(graded):
+            self._refuse_unknown_students(gradebook, stage)
+        # nbgrader's rule: with no --force, only a new copy is graded.
+        regrade = Regrade(self._is_wanted, only_collected=not self._converter.force)
+        request = Request(stage, gradebook.classroom.name, regrade=regrade, accepts_no_gradable_copy=True)
+        sandbox = configured_sandbox(self.config)
+        summary = grade_class(gradebook.course, request, sandbox=sandbox, nbgrader_settings=gradebook.settings)
+        maximum = gradebook.course.assignment(stage).maximum
+        for student_id, final in summary.copies.items():
+            score = "no mark" if final.score is None else f"{final.score:g} / {maximum:g}"
+            waiting = f", {final.waiting:g} left to mark" if final.waiting else ""
+            log.info(" ".join([f"{student_id}: {final.copy.status}, {score}{waiting}.", *final.remarks]))
+        if regrade.only_collected:
+            log.info("Copies that were already graded are left as they are. Add --force to grade them again.")
+        for notice in (*notices(summary), *gradebook.draw([stage])):
             log.warning(notice)
-        if ungraded := sorted(each for each, status in graded.statuses.items() if not status.gradable):
+        if ungraded := sorted(each for each, status in summary.statuses.items() if not status.gradable):
             raise CannotGrade(f"Not graded: {', '.join(ungraded)}.")
 
-    def _is_due(self, student: str, stage: str) -> bool:
-        """nbgrader's rule: with no --force, only a new copy is graded."""
-        course = self._course
-        if student in course.student_id_exclude.split(","):
-            return False
-        done = course.format_path(course.autograded_directory, student, stage)
-        if self._converter.force or not Path(done, f"{stage}.ipynb").exists():
-            return True
-        handed_in = course.get_existing_timestamp(
-            course.format_path(course.submitted_directory, student, stage)
-        )
-        if handed_in != course.get_existing_timestamp(done):
-            return True
-        self._converter.log.info(f"{student}: already graded. Add --force to grade again.")
-        return False
+    def _is_wanted(self, student_id: str) -> bool:
+        """Whether nbgrader's `--student` and its list of exclusions select this student."""
+        is_excluded = student_id in self._course.student_id_exclude.split(",")
+        return fnmatchcase(student_id, self._course.student_id) and not is_excluded
+
+    def _refuse_unknown_students(self, gradebook: Gradebook, stage: str) -> None:
+        with gradebook.reading() as record:
+            known = Roster(record).rows
+        submitted = filter(self._is_wanted, student_folders(self._course, "submitted", stage))
+        if unknown := sorted(set(submitted) - known.keys()):
+            raise CannotGrade(f"Not in the gradebook: {', '.join(unknown)}.")
 
 
 class WriteFeedback(Exporter):
-    """The page that `autograder grade` writes, with the marks and comments now in the gradebook."""
+    """Gives `nbgrader generate_feedback` the page that `autograder grade` writes, with today's marks."""
 
     file_extension = ".html"
 
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> Any:
-        settings = self.parent.coursedir  # type: ignore[union-attr]
-        stage, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
-        assignment = Course(Path(settings.root)).assignment(stage)
-        with Book(settings).session() as book:
-            ledger = Ledger(book, assignment)
-            ledger.follow_master()
-            follow_scales(ledger)
-            if not (entry := ledger.entries([student]).get(student)):
+        stage, student_id = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
+        gradebook = _gradebook_of(self.parent.coursedir)  # type: ignore[union-attr]
+        assignment = gradebook.course.assignment(stage)
+        with gradebook.reading() as record:
+            view = StageRecord(record, assignment)
+            student = view.roster.students.get(student_id)
+            if student is None or not (final := view.copy(student)).is_handed_in:
                 raise CannotGrade(f"{filename} has no marks: grade this copy again.")
-            marked = ledger.copy(ledger.members.get(student) or Member(student, student), entry)
-        return feedback_page(marked, assignment), {**resources, "output_extension": self.file_extension}
+        return feedback_page(final, assignment), {**resources, "output_extension": self.file_extension}
+
+
+def _gradebook_of(settings: Any) -> Gradebook:
+    """The gradebook that nbgrader's `CourseDirectory` points at."""
+    return Gradebook(Course(Path(settings.root)), classroom_of(settings), settings)

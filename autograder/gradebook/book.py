@@ -53,12 +53,23 @@ class Gradebook:
     @contextmanager
     def reading(self) -> Iterator[Record]:
         """The record as it stands, with whatever was typed in Formgrader meanwhile."""
-        with self._transaction("BEGIN") as connection:
-            if self._is_up_to_date(record := Record(connection)):
-                yield record
-                return
-        with self.writing() as record:
+        self.catch_up()
+        with self.as_stored() as record:
             yield record
+
+    @contextmanager
+    def as_stored(self) -> Iterator[Record]:
+        """The record, to read, with no step that could write or draw. Call `catch_up` first."""
+        with self._transaction("BEGIN") as connection:
+            yield Record(connection)
+
+    def catch_up(self) -> None:
+        """Follow what has changed outside: an upgrade, a master that was edited, marks typed in Formgrader."""
+        with self.as_stored() as record:
+            is_up_to_date = self._is_up_to_date(record)
+        if not is_up_to_date:
+            with self.writing():
+                pass
 
     @contextmanager
     def writing(self) -> Iterator[Record]:
@@ -90,8 +101,8 @@ class Gradebook:
         for stage in stages:
             try:
                 with self.classroom.drawing():
-                    with self._transaction("BEGIN") as connection:
-                        copies = StageRecord(Record(connection), self.course.assignment(stage)).copies()
+                    with self.as_stored() as record:
+                        copies = StageRecord(record, self.course.assignment(stage)).copies()
                     faults += draw_folders(copies, self.course.assignment(stage), self.settings)
             except OSError as error:
                 faults.append(explain_os_error(error))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.disk import DEVICE_NAME, NOT_IN_FILE_NAMES, write_atomically
-from autograder.intake.archives import copy_allowance, list_zip, open_zip
+from autograder.intake.archives import Ungradable, copy_allowance, list_zip, open_zip
 from autograder.intake.files import Files
 from autograder.messages import say
 from autograder.model import Refusal
@@ -56,6 +56,8 @@ class Classroom:
     def kept_files(self, digest: str) -> Files:
         """Read back what `keep` stored. It raises `Ungradable` if the zip is lost or damaged."""
         path = self.zip_of(digest)
+        if not path.is_file():
+            raise Ungradable(say("refusal.version-lost", file=path))
         with open_zip(path, path.name) as archive:
             return Files.read(list_zip(archive, copy_allowance()))
 

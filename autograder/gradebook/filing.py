@@ -1,184 +1,167 @@
-"""File each marked copy under its student: keep its files, and decide whether it is the one that counts."""
+"""File graded copies in the record, each as a version under its student."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from datetime import date
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from autograder.gradebook.entries import Entry
-from autograder.gradebook.ledger import Ledger
-from autograder.gradebook.people import Member
-from autograder.gradebook.recorder import Recorder
-from autograder.gradebook.roster import Roster
-from autograder.gradebook.tables import Version
-from autograder.intake.files import Files
-from autograder.intake.platforms import TIMESTAMP
+from autograder.course.assignment import Assignment
+from autograder.gradebook.journal import current_date
+from autograder.gradebook.lateness import late_penalty
+from autograder.gradebook.matching import Matcher, sender_to_record
+from autograder.gradebook.record import Record
+from autograder.gradebook.stage import StageRecord, with_result, with_sender
+from autograder.gradebook.tables import Setting, Student, Version
 from autograder.intake.status import Status
-from autograder.intake.submission import Sender, Submission
+from autograder.intake.submission import Submission
 from autograder.marking.mark import MarkedCopy
-from autograder.messages import say
-from autograder.notebook import as_text
-from autograder.recovery.copy import Copy
+from autograder.messages import to_data
+
+# How the origin of a folder that was collected into submitted/ begins.
+COLLECTED = "submitted/"
+# The name of a stage's setting that holds the digest and the timestamp of what an origin last delivered.
+LAST_DELIVERY = "delivered/{origin}"
 
 
-def worth(marked: MarkedCopy) -> int:
-    """A copy never takes the place of one that is worth more: nothing, a wrong file, a blank, some work."""
-    if any(mark.manual for mark in marked.marks):
-        return 3
-    if not marked.copy.status.gradable:
-        return 0 if marked.copy.status is Status.MISSING else 1
-    # Release 0.1.0 did not say which copies were untouched.
-    is_blank = marked.copy.is_untouched if marked.copy.version else not (marked.score or marked.waiting)
-    return 2 if is_blank else 3
+@dataclass(frozen=True)
+class Delivery:
+    """A graded submission whose files are in `versions/`, ready to be filed.
 
-
-def _on_moodle(copy: Copy, current: Copy) -> Sender:
-    """Whose number to keep. A late file has none, and another stage's archive has the wrong ones."""
-    is_from_moodle = copy.student.participant or copy.student.moodle_prefix
-    is_doubtful = copy.status is Status.WRONG_ASSIGNMENT and current.student.participant
-    is_only_listed = current.student.moodle_prefix and not copy.student.moodle_prefix
-    return copy.student if is_from_moodle and not (is_doubtful or is_only_listed) else current.student
-
-
-class Filing:
-    """It gathers what the teacher should know, by student's name.
-
-    `filed` are the students of this run, by id, each with how their files were read. `new` joined the class.
-    `replaced` have a new version that counts. `kept` handed in something that does not replace their copy,
-    and `outdated` a version that a later one had replaced. `strays` are another stage's copies.
-    `hidden` were removed from the class, and so stay out of the results.
+    `origin` is the file or folder that it came from, if it may come again from there.
+    `version_id` is set for a version of the record that was graded again.
+    `earlier` are the digests of the student's older submissions in the same archive, oldest first.
     """
 
-    def __init__(self, ledger: Ledger, submissions: Sequence[Submission], source: Path | None) -> None:
-        self._ledger, self._source = ledger, source
-        self._submissions = {submission.sender: submission for submission in submissions}
-        self._roster = Roster(ledger, submissions)
-        self.recorder = Recorder(ledger)
-        self.filed: dict[str, Status] = {}
-        self.new: list[str] = []
-        self.replaced: list[str] = []
-        self.kept: list[str] = []
-        self.outdated: list[str] = []
-        self.strays: list[str] = []
-        self.hidden: list[str] = []
+    submission: Submission
+    marked: MarkedCopy
+    digest: str = ""
+    timestamp: str = ""
+    secret: str = ""
+    origin: str = ""
+    version_id: str = ""
+    earlier: Sequence[str] = ()
 
-    def file(self, batch: Iterable[MarkedCopy]) -> None:
-        pending: dict[str, tuple[MarkedCopy, Submission, Files]] = {}
-        for marked in batch:
-            submission = self._submissions[marked.copy.student]
-            files = Files.read(submission.entries)
-            member = self._roster.find(submission, files.digest)
-            if member is None:
-                if marked.copy.status is Status.WRONG_ASSIGNMENT and self._has_a_namesake(submission):
-                    self.strays.append(submission.sender.name)
-                    continue
-                self.new.append(submission.sender.name)
-            member = self._roster.enrol(submission, files.digest, member)
-            if member.id in pending:
-                self._record(pending)
-                pending = {}
-            pending[member.id] = marked, submission, files
-        self._record(pending)
 
-    def _has_a_namesake(self, submission: Submission) -> bool:
-        """Another stage's archive has other numbers, and must not double the class."""
-        return bool(submission.sender.participant) and self._roster.is_doubtful(submission)
+@dataclass
+class Filed:
+    """What filing did. `versions` pairs the id of each version with how its files were read this time.
 
-    def _record(self, pending: dict[str, tuple[MarkedCopy, Submission, Files]]) -> None:
-        entries = self._ledger.entries(pending)
-        members = [self._ledger.members[student_id] for student_id in pending]
-        versions = self._ledger.versions([each for member in members for each in member.ids])
-        counting = []
-        for member in members:
-            own = {version.digest: version for version in versions if version.student_id in member.ids}
-            if marked := self._admitted(member, entries.get(member.id), own, *pending[member.id]):
-                counting.append(marked)
-        self.recorder.record(counting, entries)
+    `graded_again` are those that came from the record itself.
+    `new_students` are the ids of those who joined the class. `strays` are the names on another stage's copies.
+    """
 
-    def _admitted(
-        self,
-        member: Member,
-        entry: Entry | None,
-        versions: dict[str, Version],
-        marked: MarkedCopy,
-        submission: Submission,
-        files: Files,
-    ) -> MarkedCopy | None:
-        """The copy under its student's id, if it is to count."""
-        copy, current = marked.copy, self._ledger.copy(member, entry)
-        hand_in = self._ledger.hand_in(member.id)
-        self.filed[member.id] = copy.status
-        if member.is_removed and files.digest:
-            self.hidden.append(member.name)
-        on_moodle = _on_moodle(copy, current.copy)
-        hand_in.participant, hand_in.moodle_prefix = on_moodle.participant, on_moodle.moodle_prefix
-        is_news = files.digest not in versions
-        for earlier in submission.earlier:
-            self._keep(member, Files.read(earlier), versions)
-        version = self._keep(member, files, versions)
-        is_current = version is not None and version.digest == current.copy.version
+    versions: dict[str, Status] = field(default_factory=dict)
+    graded_again: set[str] = field(default_factory=set)
+    new_students: list[str] = field(default_factory=list)
+    may_be_another_class: bool = False
+    strays: list[str] = field(default_factory=list)
 
-        if entry is None and copy.status is Status.MISSING:
-            hand_in.remarks = list(copy.remarks)
-            return None
-        # Files that were graded once and fail now show a fault of the grader's.
-        is_worse = (
-            current.copy.status.gradable > copy.status.gradable
-            if is_current
-            else worth(marked) < worth(current)
-        )
-        if is_worse:
-            if version:
-                self.kept.append(member.name)
-            if version and is_news:
-                hand_in.look = [say("look.not-used", cause=" ".join(copy.remarks))]
-            return None
-        origin = f"{self._source}/{submission.sender.id}"
-        if version and not is_current:
-            is_merged = submission.has_key and submission.sender.id != member.id
-            if self._is_outdated(version, versions.get(current.copy.version), origin, is_merged):
-                self.outdated.append(member.name)
-                return None
-            version.has_counted, version.origin = True, origin
-            hand_in.look, hand_in.settled = [], []
-            if current.copy.version and current.copy.status.gradable:
-                self.replaced.append(member.name)
-        student = Sender(member.id, member.name, hand_in.participant, hand_in.moodle_prefix)
-        timestamp = self._submit(member, submission, files, versions) or copy.timestamp
-        return replace(marked, copy=replace(copy, student=student, version=files.digest, timestamp=timestamp))
 
-    def _is_outdated(self, version: Version, counting: Version | None, origin: str, is_merged: bool) -> bool:
-        """A class's archive that is graded again must not undo a copy that came after it from elsewhere.
+def last_delivery(record: Record, stage: str, origin: str) -> list[str] | None:
+    """The digest and the timestamp of the files that last came from an origin, or None if none has."""
+    delivered: list[str] | None = record.setting(LAST_DELIVERY.format(origin=origin), stage)
+    return delivered
 
-        Nor must the folder of a record that `is_merged` into another, which holds the copy that gave way.
-        """
-        if not version.has_counted or self._roster.is_lone or counting is None:
-            return False
-        return is_merged or counting.origin != origin
 
-    def _keep(self, member: Member, files: Files, versions: dict[str, Version]) -> Version | None:
-        if files.digest and files.digest not in versions:
-            stage, book = self._ledger.stage, self._ledger.book
-            file = f"versions/{member.id}/{stage}/{date.today()}-{files.digest}.zip"
-            files.zip_into(book.classroom.folder / file)
-            version = Version(student_id=member.id, stage=stage, digest=files.digest, file=file, origin="")
-            versions[files.digest] = version
-            book.db.add(version)
-        return versions.get(files.digest)
+def file_deliveries(
+    record: Record, assignment: Assignment, deliveries: Sequence[Delivery], config: Any, present: Collection[str] = ()
+) -> Filed:
+    """File what was graded in one run. `config` is nbgrader's, which says what lateness costs.
 
-    def _submit(
-        self, member: Member, submission: Submission, files: Files, versions: dict[str, Version]
-    ) -> str:
-        """Put the copy where Formgrader and a later run look for it. Returns the exchange's date, if any."""
-        folder = self._ledger.book.place("submitted", member.id, self._ledger.stage)
-        is_there = self._source is not None and self._source.is_relative_to(folder.parents[1].resolve())
-        if not files.digest or (is_there and submission.sender.id == member.id):
-            return ""
-        if is_there and not submission.has_key:
-            return ""
-        present = Files.in_folder(folder)
-        stamps = files.stamps or present.stamps
-        if present.digest != files.digest:
-            self._keep(member, present, versions)
-            Files([*files.contents, *([] if files.stamps else stamps)]).lay_in(folder)
-        return next((as_text(data).strip()[:100] for entry, data in stamps if entry.name == TIMESTAMP), "")
+    `present` is as for `Matcher`.
+    """
+    before, filed = StageRecord(record, assignment), Filed()
+    for delivery in deliveries:
+        # The teacher may have undone a version while it was being graded again.
+        if delivery.version_id and (version := record.get(Version, delivery.version_id)):
+            record.put(_graded_again(before, version, delivery.marked))
+            filed.versions[version.id] = delivery.marked.copy.status
+            filed.graded_again.add(version.id)
+    new = [delivery for delivery in deliveries if not delivery.version_id]
+    matcher = Matcher(record, assignment.stage, [delivery.submission for delivery in new], present)
+    filed.may_be_another_class = matcher.newcomers.suggest_another_class
+    for delivery in new:
+        submission, status = delivery.submission, delivery.marked.copy.status
+        student = matcher.find(submission, delivery.digest)
+        if student:
+            matcher.reveal_name(student, submission)
+        elif status is Status.WRONG_ASSIGNMENT and submission.sender.participant and matcher.bears_a_known_name(submission):
+            # Another stage's archive gives the same students other numbers, and must not double the class.
+            filed.strays.append(submission.sender.name)
+            continue
+        else:
+            student = matcher.enrol(submission)
+            filed.new_students.append(student.id)
+        filed.versions[_file(before, student, delivery, matcher.is_lone).id] = status
+    _charge_lateness(StageRecord(record, assignment), filed, config)
+    return filed
+
+
+def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: bool) -> Version:
+    record, submission = stage.record, delivery.submission
+    for digest in delivery.earlier:
+        if digest != delivery.digest and not _known_version(stage, student, digest):
+            record.put(Version(student.id, stage.stage, digest, date=current_date(), handed_in_at=record.now))
+    version = _known_version(stage, student, delivery.digest)
+    if version is None:
+        version = Version(student.id, stage.stage, delivery.digest, date=current_date(), handed_in_at=record.now)
+    elif _is_handed_in_again(stage, version, delivery, is_lone):
+        version = replace(version, handed_in_at=record.now, is_withdrawn=False)
+    sender = sender_to_record(submission, delivery.digest)
+    # Files that come again by mail, or in another stage's archive, do not erase their number in Moodle.
+    has_a_better_number = sender.participant and delivery.marked.copy.status is not Status.WRONG_ASSIGNMENT
+    if not (version.sender_id or version.participant) or (has_a_better_number and not version.moodle_prefix):
+        version = with_sender(version, sender)
+    if delivery.timestamp:
+        version = replace(version, timestamp=delivery.timestamp, secret=delivery.secret)
+    version = replace(_graded_again(stage, version, delivery.marked), notes=to_data(submission.notes))
+    record.put(version)
+    if delivery.origin and (delivery.digest or delivery.origin.startswith(COLLECTED)):
+        name = LAST_DELIVERY.format(origin=delivery.origin)
+        record.put(Setting(stage.stage, name, [delivery.digest, delivery.timestamp]))
+    return version
+
+
+def _known_version(stage: StageRecord, student: Student, digest: str) -> Version | None:
+    """The version of these very files that the student, or one merged with them, already has."""
+    merged = stage.roster.with_merged(stage.roster.owner(student.id)) if student.id in stage.roster.rows else []
+    # A version with no file says nothing of its owner, so it is not shared with a merged student.
+    for each in (student, *(merged if digest else ())):
+        if version := stage.record.get(Version, Version(each.id, stage.stage, digest).id):
+            return version
+    return None
+
+
+def _is_handed_in_again(stage: StageRecord, version: Version, delivery: Delivery, is_lone: bool) -> bool:
+    """Whether known files are now the student's latest. An archive that is dropped twice changes nothing."""
+    if not version.digest or version.student_id not in stage.roster.rows:
+        return False
+    if version == stage.counting(stage.roster.owner(version.student_id)):
+        return False
+    delivered = last_delivery(stage.record, stage.stage, delivery.origin)
+    if delivered is None:
+        return is_lone or delivery.origin.startswith(COLLECTED)
+    return is_lone or delivered != [delivery.digest, delivery.timestamp]
+
+
+def _graded_again(stage: StageRecord, version: Version, marked: MarkedCopy) -> Version:
+    """The version with its new result, unless that would be a step back."""
+    if not version.result_id:
+        return with_result(stage.record, version, marked)
+    # Files that were graded once and fail now show a fault of the grader's, and no fault of the student's.
+    fails_now = Status(version.status).gradable and not marked.copy.status.gradable
+    if fails_now or (marked.copy.status is Status.MISSING and not version.digest):
+        return version
+    graded = with_result(stage.record, version, marked)
+    if marked.copy.answers != stage.result(version).copy.answers and version.student_id in stage.roster.rows:
+        # The same files are now read otherwise, and may no longer equal the version on which a mark was given.
+        for mark in stage.manual_marks(version):
+            stage.record.put(mark)
+    return graded
+
+
+def _charge_lateness(stage: StageRecord, filed: Filed, config: Any) -> None:
+    """Set the penalty of each late copy that was just graded, as `nbgrader autograde` does."""
+    for student in stage.roster.students.values():
+        version = stage.counting(student)
+        if version and version.timestamp and version.id in filed.versions:
+            stage.record.put(replace(version, penalty=late_penalty(stage.record, stage.copy(student), config)))

@@ -8,6 +8,7 @@ from typing import Any
 from autograder.course.assignment import Question
 from autograder.gradebook.scale import ADDED_ITEM, Scale
 from autograder.gradebook.tables import ManualMark, Student, Version
+from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.mark import Mark
 from autograder.messages import Message, number, say, to_data
@@ -110,6 +111,12 @@ class FinalMark:
         return self.graded.notes if self.graded and not is_overruled else ()
 
     @property
+    def has_a_fault(self) -> bool:
+        """Whether the grader found a fault in the answer, whatever the teacher then gave."""
+        has_notes = self.graded is not None and bool(self.graded.notes)
+        return has_notes or (self.report is not None and not self.report.all_passed)
+
+    @property
     def needs_a_new_look(self) -> bool:
         """Whether the question's points or items have changed since the teacher gave a mark that stands."""
         if self.manual is None or self.manual_points is None or self.items is not None:
@@ -199,6 +206,26 @@ class FinalCopy:
         return self.copy.status.gradable or any(mark.is_manual for mark in self.marks.values())
 
     @property
+    def shown_marks(self) -> list[FinalMark]:
+        """The marks to show, in the master's order. A copy that nobody has marked shows none."""
+        return list(self.marks.values()) if self.is_marked else []
+
+    @property
+    def is_handed_in(self) -> bool:
+        """Whether the student handed in something: files, or a copy on paper that has a mark."""
+        return self.copy.status is not Status.MISSING or self.is_marked
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that is said of the copy in the teacher's tables: how it was read, its answers, its lateness."""
+        late = [say("copy.late", count=self.penalty)] if self.penalty else []
+        return [*self.copy.remarks, *(each for mark in self.shown_marks for each in mark.concerns), *late]
+
+    @property
+    def needs_a_look(self) -> bool:
+        return self.is_handed_in and bool(self.concerns)
+
+    @property
     def penalty(self) -> float:
         return self.version.penalty if self.version else 0
 
@@ -212,7 +239,7 @@ class FinalCopy:
     @cached_property
     def waiting(self) -> float:
         """The points that the teacher has yet to give or refuse."""
-        return sum(mark.maximum for mark in self.marks.values() if self.is_marked and mark.points is None)
+        return sum(mark.maximum for mark in self.shown_marks if mark.points is None)
 
     @cached_property
     def all_concerns(self) -> list[str]:

@@ -16,7 +16,6 @@ from autograder.course.assignment import Assignment
 from autograder.disk import explain_os_error, write_atomically, write_if_changed
 from autograder.gradebook.autograded import is_our_notebook, notebook_of
 from autograder.gradebook.final import FinalCopy
-from autograder.gradebook.mirror import has_a_notebook
 from autograder.gradebook.nbgrader_settings import classroom_of, student_folder, student_folders
 from autograder.intake.archives import Ungradable
 from autograder.intake.files import SECRET_FILE, TIMESTAMP_FILE, Files
@@ -29,7 +28,7 @@ MARKER = ".drawn"
 def draw_folders(copies: Sequence[FinalCopy], assignment: Assignment, settings: Any) -> list[Message]:
     """Draw a stage's folders. One that cannot be written holds up no other, and its cause is returned."""
     stage, faults = assignment.stage, list[Message]()
-    shown = {final.student.id: final for final in copies if has_a_notebook(final)}
+    shown = {final.student.id: final for final in copies if final.is_handed_in}
     for student_id in sorted({*shown, *student_folders(settings, "autograded", stage)}):
         with _noting_faults(faults):
             _draw_autograded(student_id, shown.get(student_id), assignment, settings)

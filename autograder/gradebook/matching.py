@@ -2,141 +2,253 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
-from autograder.gradebook import people
-from autograder.gradebook.ledger import Ledger
-from autograder.gradebook.people import PLATFORM_ID, Member, bare_name, key_of
-from autograder.intake.names import COPY_NUMBER, name_words, named
+from autograder.gradebook.record import Record
+from autograder.gradebook.students import Roster, unused, with_name
+from autograder.gradebook.tables import Student, Version
+from autograder.intake.names import COPY_NUMBER, name_words
 from autograder.intake.submission import Sender, Submission
 from autograder.messages import say
 from autograder.model import Refusal
 
+PLATFORM_ID = re.compile(r"(moodle|vpl)-(\d+)")
 # What Moodle calls everybody when marking is blind.
 BLIND = re.compile(r"participante?( ?\(?\d+\)?)?", re.IGNORECASE)
 # Capytale numbers namesakes in the order in which it meets them.
 NUMBERED_NAMESAKE = re.compile(r"(?<=\S)\(\d+\)$")
+# This many new students in a known class are worth a question, however many others were recognised.
+MANY_NEWCOMERS = 5
 
 
-class Roster:
-    """For the `submissions` of one run. Those of one archive are never taken for one another."""
+@dataclass
+class Aliases:
+    """What one student has been called so far: their `names`, and the `keys` that platforms gave them."""
 
-    def __init__(self, ledger: Ledger, submissions: Sequence[Submission]) -> None:
-        self._ledger = ledger
+    student: Student
+    names: set[str] = field(default_factory=set)
+    keys: set[str] = field(default_factory=set)
+
+    def has_words_of(self, name: str) -> bool:
+        return name_words(name) in map(name_words, self.names)
+
+
+@dataclass(frozen=True)
+class Newcomers:
+    """The `names` of a deposit that are no known student's, beside how many were `recognised`.
+
+    `absent` is the number of the class's students that the deposit does not name.
+    """
+
+    names: Sequence[str]
+    recognised: int
+    absent: int
+    has_list: bool
+
+    @property
+    def are_many(self) -> bool:
+        """Whether to ask the teacher before adding them. A class's first copies are no surprise."""
+        is_known_class = self.has_list or self.recognised + self.absent >= 2
+        return is_known_class and (len(self.names) >= MANY_NEWCOMERS or self._outnumber(len(self.names)))
+
+    @property
+    def suggest_another_class(self) -> bool:
+        """Whether most of the deposit is new to the class, and most of the class is not in the deposit."""
+        return self._outnumber(len(self.names)) and self._outnumber(self.absent)
+
+    def _outnumber(self, count: int) -> bool:
+        return count >= 2 and count > self.recognised
+
+
+def aliases_of_students(record: Record, roster: Roster) -> dict[str, Aliases]:
+    """Each student's own aliases, by id. They are those of the versions that are filed under the student."""
+    aliases = {each.id: Aliases(each, {each.name, *each.former_names}) for each in roster.rows.values()}
+    for version in record.rows(Version):
+        if version.sender_name:
+            aliases[version.student_id].names.add(version.sender_name)
+        if version.sender_id:
+            aliases[version.student_id].keys.add(key_of(version.sender_id, version.stage))
+    return aliases
+
+
+def key_of(sender_id: str, stage: str) -> str:
+    """A sender's id, with its scope. VPL's and nbgrader's follow a user; any other holds for one stage."""
+    return sender_id if sender_id.startswith(("vpl-", "nbgrader/")) else f"{stage}/{sender_id}"
+
+
+def sender_to_record(submission: Submission, digest: str) -> Sender:
+    """What to remember of whoever handed in these files, so as to recognise them next time."""
+    sender = submission.sender
+    if submission.has_key:
+        return replace(sender, id=f"nbgrader/{sender.id}", name="")
+    if submission.is_chosen:
+        return replace(sender, id="", name="")
+    # A file called `devoir.ipynb` could be anyone's, and only its content can be recognised.
+    return replace(sender, id=digest if submission.is_nameless else sender.id, name=bare_name(sender))
+
+
+def bare_name(sender: Sender) -> str:
+    """A sender's name without the platform's number, which was added to tell namesakes apart."""
+    found = PLATFORM_ID.fullmatch(sender.id)
+    return sender.name.removesuffix(f" ({found[2]})") if found else sender.name
+
+
+class Matcher:
+    """Finds the students of one deposit. Two `submissions` of one archive are never taken for one person.
+
+    `present` are the ids of students whom the deposit also names, and who were recognised by other means.
+    """
+
+    def __init__(
+        self, record: Record, stage: str, submissions: Sequence[Submission], present: Collection[str] = ()
+    ) -> None:
+        self._stage, self._roster = stage, Roster(record)
+        self._own = aliases_of_students(record, self._roster)
+        self._known = [self._with_merged(student) for student in self._roster.students.values()]
+        self._by_words: dict[tuple[str, ...], list[Aliases]] = {}
+        for known in self._known:
+            for words in set(map(name_words, known.names)):
+                self._by_words.setdefault(words, []).append(known)
+        self._families = {_family(name) for known in self._known for name in known.names}
         self.is_lone = sum(bool(submission.entries) for submission in submissions) == 1
-        self._known = list(ledger.members.values())
-        self._words = {member.id: set(map(name_words, member.names)) for member in self._known}
-        self._families = {_family(name) for member in self._known for name in member.names}
-        names = [_name(submission.sender) for submission in submissions if not submission.has_key]
+        names = [bare_name(submission.sender) for submission in submissions if not submission.has_key]
         self._same_name = Counter(names)
         self._same_words = Counter(name_words(NUMBERED_NAMESAKE.sub("", name)) for name in names)
         self._numbered = {NUMBERED_NAMESAKE.sub("", name) for name in names if NUMBERED_NAMESAKE.search(name)}
+        self._trusts_names = True
+        self.newcomers = self._count_newcomers(submissions, present)
+        # In what seems to be another class's archive, a known name is more likely a namesake's.
+        self._trusts_names = self.newcomers.has_list or not self.newcomers.suggest_another_class
 
-    def find(self, submission: Submission, version: str) -> Member | None:
-        student, name = submission.sender, _name(submission.sender)
+    def find(self, submission: Submission, digest: str) -> Student | None:
+        """The student to file these files under, or None if no student is theirs for sure.
+
+        If two students were merged, it is the one whose name or number the files bear: should the merge be
+        undone, the files then stay with the right one.
+        """
+        sender, name = submission.sender, bare_name(submission.sender)
+        key = key_of(sender_to_record(submission, digest).id, self._stage)
+        if submission.has_key and sender.id in self._roster.rows:
+            return self._roster.rows[sender.id]
+        known = self._by_login(sender.id, key) if submission.has_key else self._recognised(submission, key)
+        if known is None:
+            return None
+        merged = [self._own[each.id] for each in self._roster.with_merged(known.student)]
+        return max(merged, key=lambda own: (key in own.keys, own.has_words_of(name))).student
+
+    def enrol(self, submission: Submission) -> Student:
+        """Add a student for files that `find` could give to nobody."""
+        sender, name = submission.sender, bare_name(submission.sender)
         if submission.has_key:
-            return next(
-                (member for member in self._ledger.members.values() if student.id in member.ids), None
-            )
+            student_id = sender.id
+        elif BLIND.fullmatch(name):
+            student_id = unused(sender.id, "{}-{}", self._roster.rows)
+        else:
+            student_id = self._roster.unused_id(name)
+        doubted_stage = self._stage if self.is_doubtful(submission) else ""
+        self._roster.enter(student := Student(student_id, self._new_name(sender), doubted_stage=doubted_stage))
+        return student
+
+    def reveal_name(self, student: Student, submission: Submission) -> None:
+        """Give their true name to a student who was known only from an archive of blind marking."""
+        is_named = not (submission.has_key or submission.is_chosen or BLIND.fullmatch(bare_name(submission.sender)))
+        if is_named and BLIND.fullmatch(student.name):
+            self._roster.enter(with_name(student, self._new_name(submission.sender), ""))
+
+    def is_doubtful(self, submission: Submission) -> bool:
+        """Whether files that `find` gave to nobody may be a known student's all the same."""
+        name = bare_name(submission.sender)
+        if BLIND.fullmatch(name):
+            return False
+        if self.newcomers.has_list or submission.has_key:
+            return self.newcomers.has_list
+        return submission.is_nameless or self.bears_a_known_name(submission)
+
+    def bears_a_known_name(self, submission: Submission) -> bool:
+        return _family(bare_name(submission.sender)) in self._families
+
+    def _count_newcomers(self, submissions: Sequence[Submission], present: Collection[str]) -> Newcomers:
+        found = [self.find(submission, "") for submission in submissions]
+        names = [each.sender.name for each, student in zip(submissions, found, strict=True) if not student]
+        recognised = {self._roster.owner(student.id).id for student in found if student} | set(present)
+        absent = sum(student.id not in recognised for student in self._roster.present)
+        return Newcomers(names, len(recognised), absent, self._roster.has_list)
+
+    def _with_merged(self, student: Student) -> Aliases:
+        aliases = Aliases(student)
+        for each in self._roster.with_merged(student):
+            aliases.names |= self._own[each.id].names
+            aliases.keys |= self._own[each.id].keys
+        return aliases
+
+    def _by_login(self, login: str, key: str) -> Aliases | None:
+        """The student for an id of nbgrader's that is not ours: `dupont_jean` is Jean Dupont of the class list."""
+        seen_before = [known for known in self._known if key in known.keys]
+        listed = [each for each in self._by_words.get(name_words(login), ()) if each.student.place is not None]
+        candidates = seen_before or listed
+        return candidates[0] if len(candidates) == 1 else None
+
+    def _recognised(self, submission: Submission, key: str) -> Aliases | None:
+        """The first rule that fits decides: the teacher's word, the platform's key, then a name borne once."""
+        name = bare_name(submission.sender)
         if submission.is_chosen:
-            for member in self._known:
-                if name == member.id or (name == member.name and self._is_unique(member)):
-                    return member
+            for known in self._known:
+                if name in (known.student.id, self._roster.shown_name(known.student)):
+                    return known
         namesakes = self._namesakes(name)
-        if self.is_lone and len(namesakes) > 1 and not PLATFORM_ID.fullmatch(student.id):
-            choices = ", ".join(f"{member.name} (--student {member.id})" for member in namesakes)
+        if self.is_lone and len(namesakes) > 1 and not PLATFORM_ID.fullmatch(submission.sender.id):
+            students = [each.student for each in namesakes]
+            choices = ", ".join(f"{student.name} (--student {student.id})" for student in students)
             raise Refusal(
                 f"Several students are named {name}. Say which: {choices}.",
                 say("refusal.which-namesake", name=name),
             )
-        key = self._key(submission, version)
-        for member in self._known:
-            if key in member.keys and self._may_be(member, name):
-                return member
+        for known in self._known:
+            if key in known.keys and _may_be(known, name):
+                return known
         if submission.is_nameless or BLIND.fullmatch(name) or not self._is_alone_of_its_name(name):
             return None
-        if len(namesakes) == 1 and not _has_another_key(namesakes[0], key):
+        if self._trusts_names and len(namesakes) == 1 and not _has_another_key(namesakes[0], key):
             return namesakes[0]
         return None
 
-    def is_doubtful(self, submission: Submission) -> bool:
-        """Whether a student who was not found may be one of the class all the same."""
-        name = _name(submission.sender)
-        if submission.has_key or BLIND.fullmatch(name):
-            return False
-        return submission.is_nameless or _family(name) in self._families
-
-    def enrol(self, submission: Submission, version: str, member: Member | None) -> Member:
-        """Remember how this student came, after adding them to the class if they were not found."""
-        book, members = self._ledger.book, self._ledger.members
-        student, name = submission.sender, _name(submission.sender)
-        if member is None:
-            keeps_its_id = submission.has_key or BLIND.fullmatch(name)
-            student_id = student.id if keeps_its_id else named(name).id
-            if not submission.has_key:
-                student_id = _unused(student_id, "{}-{}", [i for each in members.values() for i in each.ids])
-            member = Member(student_id, self._new_name(student), [student_id])
-            member.doubted = self._ledger.stage if self.is_doubtful(submission) else ""
-            members[member.id] = member
-            people.add(book, member)
-        elif submission.has_key or submission.is_chosen:
-            return member
-        elif BLIND.fullmatch(member.name) and not BLIND.fullmatch(name):
-            member.name = self._new_name(student)
-            people.set_name(book, member.id, member.name)
-        people.remember(book, member, name, self._key(submission, version))
-        return member
-
-    def _key(self, submission: Submission, version: str) -> str:
-        return key_of(version if submission.is_nameless else submission.sender.id, self._ledger.stage)
-
-    def _namesakes(self, name: str) -> list[Member]:
-        """Those of this very name or, if none, of the same words in any order, case and accents."""
-        exact = [member for member in self._known if name in member.names]
+    def _namesakes(self, name: str) -> list[Aliases]:
+        """The students of this very name or, failing that, of its words in any order, case and accents."""
+        alike = self._by_words.get(name_words(name), [])
+        exact = [known for known in alike if name in known.names]
         if exact and self._same_words[name_words(name)] > 1:
             return exact
-        alike = [member for member in self._known if name_words(name) in self._words[member.id]]
+        # A name in small letters, as Capytale writes them, has lost what could tell two students apart.
         return exact if len(exact) == 1 and name != name.lower() else alike
 
     def _is_alone_of_its_name(self, name: str) -> bool:
+        """Whether no other submission of this deposit could be taken for this one."""
         if self._same_name[name] > 1 or NUMBERED_NAMESAKE.sub("", name) in self._numbered:
             return False
-        return self._same_words[name_words(name)] == 1 or any(name in member.names for member in self._known)
+        return self._same_words[name_words(name)] == 1 or any(name in known.names for known in self._known)
 
-    def _may_be(self, member: Member, name: str) -> bool:
-        """Two Moodle sites, or two classes, can give one number to two people."""
-        is_blind = any(BLIND.fullmatch(each) for each in (name, *member.names))
-        return is_blind or name_words(name) in self._words[member.id]
-
-    def _is_unique(self, member: Member) -> bool:
-        return sum(other.name == member.name for other in self._known) == 1
-
-    def _new_name(self, student: Sender) -> str:
-        taken = [member.name for member in self._ledger.members.values()]
-        number = PLATFORM_ID.fullmatch(student.id)
-        if number and student.name.casefold() in map(str.casefold, taken):
-            return _unused(f"{_name(student)} ({number[2]})", "{} ({})", taken)
-        return _unused(student.name, "{} ({})", taken)
-
-
-def _name(student: Sender) -> str:
-    return bare_name(student.id, student.name)
+    def _new_name(self, sender: Sender) -> str:
+        """A name that no student has yet. A namesake gets the platform's number, or else a rank."""
+        taken = [student.name for student in self._roster.students.values()]
+        number = PLATFORM_ID.fullmatch(sender.id)
+        if number and sender.name.casefold() in map(str.casefold, taken):
+            return unused(f"{bare_name(sender)} ({number[2]})", "{} ({})", taken)
+        return unused(sender.name, "{} ({})", taken)
 
 
 def _family(name: str) -> tuple[str, ...]:
+    """The words of a name, without the number that tells namesakes apart."""
     return name_words(COPY_NUMBER.sub("", name))
 
 
-def _has_another_key(member: Member, key: str) -> bool:
-    """A platform that gave this student another number takes the two for different people."""
+def _may_be(known: Aliases, name: str) -> bool:
+    """Whether a known key can be trusted. Two Moodle sites, or two classes, can give one to two people."""
+    is_blind = any(BLIND.fullmatch(each) for each in (name, *known.names))
+    return is_blind or known.has_words_of(name)
+
+
+def _has_another_key(known: Aliases, key: str) -> bool:
+    """Whether the platform gave this student another number, and so takes the two for different people."""
     found = re.fullmatch(r"(.*/moodle-|vpl-)\d+", key)
-    return bool(found) and any(found and other.startswith(found[1]) and other != key for other in member.keys)
-
-
-def _unused(wanted: str, pattern: str, taken: Sequence[str]) -> str:
-    """Some disks ignore letter case."""
-    folded, text, rank = {each.casefold() for each in taken}, wanted, 1
-    while text.casefold() in folded:
-        rank += 1
-        text = pattern.format(wanted, rank)
-    return text
+    return found is not None and any(other.startswith(found[1]) and other != key for other in known.keys)

@@ -106,7 +106,7 @@ def _drop_students(record: Record) -> None:
 def _write_stage(stage: StageRecord, course_id: str) -> bool:
     """Write a stage's submissions, grades and comments. Returns whether the copies on show have changed."""
     record, layout = stage.record, _layout(stage, course_id)
-    copies = {_notebook_id(final): final for final in stage.copies() if has_a_notebook(final)}
+    copies = {_notebook_id(final): final for final in stage.copies() if final.is_handed_in}
     notes = {note.key: note for note in record.rows(MirrorNote, kind=NOTEBOOK_NOTE, stage=stage.stage)}
     submissions = _read(record, SUBMISSIONS, SUBMISSIONS.c.assignment_id == layout["assignment"])
     notebooks = _read(record, NOTEBOOKS, NOTEBOOKS.c.notebook_id == layout["notebook"])
@@ -114,8 +114,10 @@ def _write_stage(stage: StageRecord, course_id: str) -> bool:
     grades = _read(record, GRADES, GRADES.c.notebook_id.in_(of_this_stage))
     comments = _read(record, COMMENTS, COMMENTS.c.notebook_id.in_(of_this_stage))
 
-    # An extension is the teacher's, and only nbgrader's row has it. So that row outlives the copy.
-    new_submissions = {key: row for key, row in submissions.items() if row["extension"]}
+    # A submission's row outlives its copy if it holds what the record lacks: an extension, or another notebook.
+    of_other_notebooks = select(NOTEBOOKS.c.assignment_id).where(NOTEBOOKS.c.notebook_id != layout["notebook"])
+    in_use = set(record.connection.scalars(of_other_notebooks))
+    new_submissions = {key: row for key, row in submissions.items() if row["extension"] or key in in_use}
     submission_ids = {row["student_id"]: key for key, row in submissions.items()}
     new_notebooks: Rows = {}
     new_grades: Rows = {}
@@ -189,11 +191,6 @@ def _layout(stage: StageRecord, course_id: str) -> dict[str, Any]:
     }
     record.put(MirrorNote(STAGE_NOTE, stage.stage, stage.stage, layout))
     return layout
-
-
-def has_a_notebook(final: FinalCopy) -> bool:
-    """Whether Formgrader has something to show for this student: files, or marks given on paper."""
-    return final.version is not None and (final.copy.status is not Status.MISSING or final.is_marked)
 
 
 def _notebook_id(final: FinalCopy) -> str:

@@ -90,7 +90,7 @@ class StageRecord:
             version
             for version in self.versions(student)
             if counting and _recency(version) > _recency(counting)
-            if version.digest and version.result_id and not version.is_withdrawn
+            if (version.digest or version.status != Status.MISSING) and version.result_id and not version.is_withdrawn
         ]
 
     def result(self, version: Version) -> MarkedCopy:

@@ -66,11 +66,10 @@ class Roster:
         return unused(named(name).id, "{}-{}", self.rows)
 
     def enter(self, student: Student) -> None:
-        """Record a new student without sorting the class again, as a deposit may bring hundreds."""
+        """Record a student without sorting the class again, as a deposit or a list may bring hundreds."""
         self._record.put(student)
         self.rows[student.id] = self.students[student.id] = student
-        self._merged[student.id].append(student)
-        self._bearers[student.name.casefold()] += 1
+        self._merged.setdefault(student.id, [student])
 
     def update(self, *students: Student) -> None:
         for student in students:

@@ -61,8 +61,7 @@ class Version:
     moodle_prefix: str = ""
     # The stored messages that the platform's layout gave, such as which of VPL's submissions this is.
     notes: list[Any] = field(default_factory=list)
-    # The file or folder that it came from, and the day and time at which it first came.
-    origin: str = ""
+    # The day and time at which it first came, for people to read.
     date: str = ""
     handed_in_at: int = 0
     chosen_at: int = 0

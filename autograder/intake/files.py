@@ -15,6 +15,7 @@ from autograder.notebook import as_text
 
 # nbgrader's exchange adds these two files to a copy: one dates it, and one addresses its feedback.
 TIMESTAMP_FILE, SECRET_FILE = "timestamp.txt", "submission_secret.txt"
+STAMP_PATHS = ((TIMESTAMP_FILE,), (SECRET_FILE,))
 LONGEST_STAMP = 200
 # A zip holds no date before 1980.
 OLDEST_DATE = 400_000_000
@@ -32,7 +33,7 @@ class Files:
     def read(cls, entries: Iterable[Entry]) -> "Files":
         """Read the files that can be read, as far as the limits of one copy allow."""
         contents: dict[Entry, bytes] = {}
-        stamps: dict[tuple[str, ...], str] = {(TIMESTAMP_FILE,): "", (SECRET_FILE,): ""}
+        stamps: dict[tuple[str, ...], str] = dict.fromkeys(STAMP_PATHS, "")
         allowance = copy_allowance()
         for entry in entries:
             with suppress(Ungradable):

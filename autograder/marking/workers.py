@@ -34,7 +34,7 @@ from autograder.recovery.copy import Copy
 from autograder.run.plan import Runner
 from autograder.run.sandbox import Policy
 
-# Enough copies in waiting for the workers not to idle while nbgrader loads or the gradebook is written.
+# Enough copies in waiting for the workers not to idle while nbgrader loads.
 COPIES_AHEAD = 32
 
 
@@ -44,7 +44,7 @@ def usable_cores() -> int:
 
 @dataclass
 class Marker:
-    """All that marking a copy of this assignment takes."""
+    """Marks the copies of one assignment. Each worker process has one, with its own sandbox."""
 
     course: Course
     assignment: Assignment
@@ -70,13 +70,13 @@ class Marker:
         return given_cells_fault(self.sandbox, self.assignment)
 
     def hidden_cases_of(self, test: Test) -> Casebook | None:
-        """None where no point is at stake, and for cases that a teacher wrote by hand."""
+        """A test's hidden cases. It has none if no point is at stake, or if a teacher wrote its cases."""
         if not (test.points and test.suite and test.suite.is_generated):
             return None
         return hidden_casebook(self.course, test.suite.casebook, self.seed, self.course.root / CACHE_FOLDER)
 
     def prepare(self, test: Test) -> None:
-        """No copy is marked on cases that the master's own solution fails."""
+        """Draw a test's hidden cases, and refuse to go on if the master's own solution fails its test."""
         self.hidden_cases_of(test)
         if (fault := solution_fault(self.assignment, test, self.sandbox)) and not self._fault:
             raise CannotGrade(fault)
@@ -90,13 +90,13 @@ class Marker:
                 raise CannotGrade(self._fault)
             return mark_copy(copy, Answers(work, self.assignment, self.handouts), hidden_cases, self.sandbox)
         except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
-            cause = str(error) if isinstance(error, CannotGrade) else repr(error)
+            cause = error if isinstance(error, CannotGrade) else repr(error)
             remarks = (*copy.remarks, *work.remarks.lines, say("copy.not-run", cause=cause))
             return MarkedCopy(replace(copy, status=Status.UNREADABLE, remarks=remarks))
 
 
 class Workers:
-    """They start at once: first they draw the hidden cases, then they take the copies."""
+    """A pool of processes that mark copies. They start at once, by drawing the hidden cases."""
 
     def __init__(self, marker: Marker, copies: Iterable[tuple[Copy, Work | None]], jobs: int) -> None:
         # A process that has threads, such as Jupyter's server, must not fork.
@@ -104,9 +104,9 @@ class Workers:
         context = multiprocessing.get_context("fork" if can_fork else "spawn")
         draw_locks = [context.Lock() for _ in marker.assignment.tests]
         self._pool = ProcessPoolExecutor(jobs, context, _start, (marker, draw_locks))
-        self._copies, self._ahead = iter(copies), COPIES_AHEAD * jobs
+        self._copies, self._ahead = enumerate(copies), COPIES_AHEAD * jobs
         self._drawing = [self._pool.submit(_draw, index) for index in range(len(draw_locks))]
-        self._pending: set[Future[MarkedCopy]] = set()
+        self._pending: set[Future[tuple[int, MarkedCopy]]] = set()
 
     def __enter__(self) -> Self:
         self._refill()
@@ -115,8 +115,8 @@ class Workers:
     def __exit__(self, *exception: object) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def __iter__(self) -> Iterator[MarkedCopy]:
-        """In the order in which they are done, so that one slow copy holds up no other."""
+    def __iter__(self) -> Iterator[tuple[int, MarkedCopy]]:
+        """Each copy's index and its marks, as soon as it is done, so that a slow copy holds up no other."""
         try:
             for drawing in self._drawing:
                 drawing.result()
@@ -130,9 +130,9 @@ class Workers:
             ) from None
 
     def _refill(self) -> None:
-        """A copy is read when its turn comes, so that memory does not grow with their number."""
-        for copy, work in islice(self._copies, self._ahead - len(self._pending)):
-            self._pending.add(self._pool.submit(_mark, copy, work))
+        """Hand the workers more copies. Each is read only now, so that few are in memory at once."""
+        for index, (copy, work) in islice(self._copies, self._ahead - len(self._pending)):
+            self._pending.add(self._pool.submit(_mark, index, copy, work))
 
 
 # In a worker process: what it marks with, a lock for each test, and the folder of all its scratch folders.
@@ -158,7 +158,7 @@ def _follow_parent() -> None:
 
 
 def _abandon() -> None:
-    """The warm interpreters see their client go, and end the students' processes."""
+    """End this worker at once. Its sandbox sees it go, and ends the students' processes."""
     shutil.rmtree(_scratch, ignore_errors=True)
     os._exit(1)
 
@@ -168,9 +168,9 @@ def _draw(index: int) -> None:
         _marker.prepare(_marker.assignment.tests[index])
 
 
-def _mark(copy: Copy, work: Work | None) -> MarkedCopy:
+def _mark(index: int, copy: Copy, work: Work | None) -> tuple[int, MarkedCopy]:
     # Wait for the cases that another worker is still drawing, rather than draw them twice.
     for lock in _draw_locks:
         with lock:
             pass
-    return _marker.mark(copy, work)
+    return index, _marker.mark(copy, work)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from autograder.course.assignment import Assignment, Role
 from autograder.intake.archives import MEGABYTE, NOTEBOOK_NAME, Entry, Ungradable, latest, with_zips_opened
 from autograder.intake.handouts import Handout, Handouts
-from autograder.intake.platforms import TIMESTAMP, holds_a_class
+from autograder.intake.platforms import holds_a_class
 from autograder.intake.status import Status
 from autograder.intake.submission import Submission
 from autograder.messages import listed, say
@@ -48,24 +48,22 @@ def read_submission(
     submission: Submission, assignment: Assignment, handouts: Handouts
 ) -> tuple[Copy, Work | None]:
     """There is no work in a copy that cannot be graded, and its remarks say why."""
-    stamps = [entry for entry in submission.entries if entry.path == (TIMESTAMP,)]
     try:
         if submission.refusal:
             raise submission.refusal
-        timestamp = as_text(stamps[0].read()).strip()[:100] if stamps else ""
-        contents = _read([entry for entry in submission.entries if entry not in stamps])
+        contents = _read(submission.entries)
         answers = _Reader(contents, assignment, handouts).best_answers()
         work, is_untouched = answers.work, _is_untouched(answers)
         pictures = take_pictures(work.written, work.placed, assignment, work.remarks)
         if is_untouched:
             work.remarks.note(say("look.untouched"), look=True)
     except Ungradable as cause:
-        return Copy(submission.sender, cause.status, (*submission.notes, str(cause))), None
+        return Copy(cause.status, (*submission.notes, str(cause))), None
     except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
         return Copy(
-            submission.sender, Status.UNREADABLE, (say("copy.not-read", cause=type(error).__name__),)
+            Status.UNREADABLE, (say("copy.not-read", cause=type(error).__name__),)
         ), None
-    copy = Copy(submission.sender, Status.GRADED, submission.notes, timestamp=timestamp)
+    copy = Copy(Status.GRADED, submission.notes)
     return replace(copy, pictures=pictures, is_untouched=is_untouched), work
 
 

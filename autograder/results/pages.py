@@ -3,7 +3,7 @@
 import re
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -16,12 +16,16 @@ from autograder.intake.status import Status
 from autograder.marking.mark import MarkedCopy
 from autograder.messages import number, say
 from autograder.results.alike import Pair
-from autograder.results.rows import Row, progress
+from autograder.results.mistakes import SeenMistake, mistakes_of
+from autograder.gradebook.final import FinalCopy
+from autograder.gradebook.answers import answer_cells
 from autograder.show.html import render_html
 
 BINS = 10
 # So that the states can be told apart without their colours.
 SIGNS = {"full": "✔", "partial": "◐", "failed": "✘", "blank": "○", "waiting": "…"}
+# Stars and underscores that are code rather than emphasis: `2*3*4`, `x**2`, `__init__`.
+NOT_EMPHASIS = r"(?<=[\w)\]])\*+(?=[\w(\[])|\b__\w+__\b"
 
 
 @dataclass(frozen=True)
@@ -35,54 +39,74 @@ class Topic:
     question: Question
     rule: str
     students: int
-    mistakes: list[tuple[str, list[Row]]]
+    mistakes: list[tuple[str, list[FinalCopy]]]
     is_explained: bool
 
 
-def feedback_page(marked: MarkedCopy, assignment: Assignment, scale: float = 1) -> str:
-    """It is made from the marks alone, so it can hold neither a solution nor a hidden case."""
+def feedback_page(final: FinalCopy, assignment: Assignment, factor: float = 1) -> str:
+    """A student's page. It is made from the marks alone, so it can hold neither a solution nor a hidden case."""
     parts = [
         {
-            "question": assignment.question(mark.question),
+            "question": mark.question,
             "mark": mark,
-            "progress": progress(mark, assignment),
-            "cases": Markup(render_html(mark.shown_report)) if mark.shown_report is not None else "",
+            "progress": mark.progress,
+            "cases": "" if (report := mark.shown_report) is None else Markup(render_html(report)),
         }
-        for mark in marked.marks
+        for mark in final.shown_marks
     ]
-    return _render("feedback.html", marked=marked, assignment=assignment, parts=parts, scale=scale)
+    return _render("feedback.html", final=final, assignment=assignment, parts=parts, scale=factor)
 
 
-def class_report(rows: Sequence[Row], assignment: Assignment, scale: float, pairs: Sequence[Pair]) -> str:
-    """What to teach again, how each question went, and which copies need a look."""
-    graded = [row for row in rows if row.score is not None]
-    scores = [row.score * scale for row in rows if row.score is not None]
-    maximum = assignment.maximum * scale
+def class_report(
+    class_name: str,
+    copies: Sequence[FinalCopy],
+    pages: Mapping[str, str],
+    assignment: Assignment,
+    factor: float,
+    pairs: Sequence[Pair],
+) -> str:
+    """The teacher's page: what to teach again, how each question went, and which copies need a look."""
+    graded = [final for final in copies if final.is_marked]
+    scores = [final.score * factor for final in copies if final.score is not None]
+    maximum = assignment.maximum * factor
+    mistakes = {final.student.id: mistakes_of(final) for final in copies}
     shown = [
         question
         for question in assignment.questions
-        if question.maximum or any(row.progress.get(question.id, "blank") != "blank" for row in graded)
+        if question.maximum or any(final.marks[question.id].progress != "blank" for final in graded)
     ]
     return _render(
         "report.html",
+        class_name=class_name,
         assignment=assignment,
-        rows=rows,
+        rows=copies,
+        pages=pages,
+        mistakes=mistakes,
         graded=graded,
-        scale=scale,
+        scale=factor,
         maximum=maximum,
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,
         bins=_spread(scores, maximum),
-        waiting=[row for row in graded if row.waiting],
-        topics=_topics(graded, assignment),
+        waiting=[final for final in graded if final.waiting],
+        topics=_topics(graded, mistakes, assignment),
         shown=shown,
         questions=[(question, *_success(question, graded)) for question in shown],
-        to_look_at=[row for row in rows if row.look and row.status is not Status.MISSING],
+        to_look_at=[final for final in copies if final.needs_a_look],
         pairs=pairs,
-        by_id={row.student.id: row for row in rows},
-        places={row.student.id: place for place, row in enumerate(rows)},
-        missing=[row for row in rows if row.status is Status.MISSING and row.score is None],
+        labels=cell_labels(assignment),
+        by_id={final.student.id: final for final in copies},
+        places={final.student.id: place for place, final in enumerate(copies)},
+        missing=[final for final in copies if not final.is_handed_in],
     )
+
+
+def cell_labels(assignment: Assignment) -> dict[str, str]:
+    """What to call each answer cell, by its id: the label of its question, or else the title above it."""
+    labels = {slot.name: slot.heading.replace("`", "") for slot in assignment.slots if slot.is_answer}
+    for question, slots in answer_cells(assignment).items():
+        labels |= {slot.name: assignment.question(question).label for slot in slots}
+    return labels
 
 
 def _spread(scores: list[float], maximum: float) -> list[int]:
@@ -91,30 +115,36 @@ def _spread(scores: list[float], maximum: float) -> list[int]:
     return [counts[index] for index in range(BINS)]
 
 
-def _success(question: Question, rows: list[Row]) -> tuple[Counter[str], float | None]:
-    marks = [row.marks[question.id] for row in rows if question.id in row.marks]
+def _success(question: Question, copies: list[FinalCopy]) -> tuple[Counter[str], float | None]:
+    """How many answers to a question reached each state, and their mean once all are marked."""
+    marks = [final.marks[question.id] for final in copies]
     points = [mark.points for mark in marks if mark.points is not None]
     # While answers wait, the only marks known are the zeros of the blank ones.
     mean = statistics.fmean(points) if points and len(points) == len(marks) else None
-    return Counter(row.progress.get(question.id, "blank") for row in rows), mean
+    return Counter(mark.progress for mark in marks), mean
 
 
-def _topics(rows: list[Row], assignment: Assignment) -> list[Topic]:
-    makers: dict[tuple[str, str], dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
+def _topics(
+    copies: list[FinalCopy], mistakes: Mapping[str, list[SeenMistake]], assignment: Assignment
+) -> list[Topic]:
+    """The steps to teach again: those with a known cause first, then by how many students miss them."""
+    makers: dict[tuple[str, str], dict[str, list[FinalCopy]]] = defaultdict(lambda: defaultdict(list))
     hints: dict[tuple[str, str], str] = {}
     rules: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    unexplained = {slip.topic for row in rows for slip in row.slips if not slip.is_explained}
-    for row in rows:
-        for slip in dict.fromkeys(row.slips):
-            hint = hints.setdefault((slip.question, slip.key), slip.hint)
-            makers[slip.question, slip.topic][hint].append(row)
-            rules[slip.question, slip.topic].update(slip.rules)
+    unexplained = set()
+    for final in copies:
+        for mistake in dict.fromkeys(mistakes[final.student.id]):
+            hint = hints.setdefault((mistake.question, mistake.key), mistake.hint)
+            makers[mistake.question, mistake.topic][hint].append(final)
+            rules[mistake.question, mistake.topic].update(mistake.rules)
+            if not mistake.is_explained:
+                unexplained.add(mistake.topic)
     topics = [
         Topic(
             title,
             assignment.question(question),
             next((rule for rule, _ in rules[question, title].most_common(1)), ""),
-            len({row.student.id for found in by_hint.values() for row in found}),
+            len({final.student.id for found in by_hint.values() for final in found}),
             sorted(by_hint.items(), key=lambda mistake: -len(mistake[1])),
             title not in unexplained,
         )
@@ -124,7 +154,7 @@ def _topics(rows: list[Row], assignment: Assignment) -> list[Topic]:
 
 
 def markdown(text: str) -> Markup:
-    """HTML in the text is shown, never obeyed."""
+    """A teacher's Markdown as HTML. Any HTML in the text is shown, never obeyed."""
     return Markup(_markdown_reader()(text))
 
 
@@ -132,7 +162,13 @@ def markdown(text: str) -> Markup:
 def _markdown_reader() -> Any:
     import mistune  # Slow to import, and a first run has no comment.
 
-    return mistune.create_markdown(escape=True, hard_wrap=True, plugins=["table", "strikethrough"])
+    def as_typed(_parser: object, found: re.Match[str], state: Any) -> int:
+        state.append_token({"type": "codespan" if "_" in found[0] else "inline_html", "raw": found[0]})
+        return found.end()
+
+    reader = mistune.create_markdown(escape=True, hard_wrap=True, plugins=["table", "strikethrough"])
+    reader.inline.register("not_emphasis", NOT_EMPHASIS, as_typed, before="emphasis")
+    return reader
 
 
 def _render(template: str, **values: Any) -> str:

@@ -1,76 +1,129 @@
-"""Write the teacher's files from the gradebook. No student's code runs for it."""
+"""Draw a stage's results from the record, and write them. No student's code runs for it."""
 
 import io
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from autograder.course.assignment import Assignment
-from autograder.disk import DEVICE_NAME, NOT_IN_FILE_NAMES, write_atomically
-from autograder.intake.names import alphabetical
+from autograder.disk import DEVICE_NAME, NOT_IN_FILE_NAMES, explain_os_error, write_if_changed, zipped
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.final import FinalCopy
+from autograder.gradebook.scaling import Scaling, scaling_of
+from autograder.gradebook.stage import StageRecord
+from autograder.gradebook.students import Roster
+from autograder.gradebook.worksheets import kept_worksheet
+from autograder.intake.archives import Ungradable
 from autograder.intake.participants import moodle_prefixes
-from autograder.intake.status import Status
-from autograder.intake.submission import Sender
 from autograder.intake.worksheet import Worksheet
-from autograder.marking.mark import MarkedCopy
 from autograder.messages import say
-from autograder.model import CannotGrade, Refusal
 from autograder.results.alike import Pair, similar_pairs
+from autograder.results.data_files import grades_csv, results_json
 from autograder.results.pages import class_report, feedback_page
-from autograder.results.rows import Row, grades_csv, results_json
-from autograder.results.spreadsheet import Scaling, stage_sheet
-from autograder.results.worksheet import Filled, fill_worksheet
-
-if TYPE_CHECKING:
-    from autograder.gradebook.ledger import Ledger
+from autograder.results.spreadsheet import stage_sheet
+from autograder.results.worksheet import FILLED_DATE, FilledWorksheet, fill_worksheet
 
 OUR_PAGE = b'<meta name="generator" content="autograder grade">'
-MOODLE_ARCHIVE = "feedback-moodle.zip"
+MOODLE_ARCHIVE, WORKSHEET_FILE = "feedback-moodle.zip", "worksheet.csv"
 
 
-@dataclass(frozen=True)
-class Published:
-    """`rows` are by name. `teams` have no page in Moodle's archive, as their members are not known."""
+@dataclass
+class Results:
+    """A stage's results. `files` are by their path in the results' folder.
 
-    rows: Sequence[Row]
-    worksheet: Filled | None
-    teams: Sequence[str]
+    `pages` gives the path of each student's feedback, by their id. `teams` have no page in Moodle's archive,
+    as their members are not known. `faults` say which files could not be written, and why.
+    """
 
-
-def publish(ledger: "Ledger", folder: Path, scaling: Scaling) -> Published:
-    """All of a stage's results, as the gradebook now has them."""
-    classroom, assignment = ledger.book.classroom, ledger.assignment
-    kept = classroom.worksheet(ledger.stage)
-    with classroom.locked("results"):
-        results = Results(
-            folder,
-            assignment,
-            scaling,
-            Worksheet.read(kept.read_bytes(), kept.name) if kept.is_file() else None,
-        )
-        rows = [Row.of(marked, assignment, results.add(marked)) for marked in ledger.copies()]
-        seen = {row.student.id for row in rows}
-        others = [member for member in ledger.members.values() if not member.is_removed]
-        names = {row.student.name for row in rows}
-        # An earlier release made a record for each of a student's stages.
-        absent = {member.name for member in others if member.id not in seen} - names
-        return results.finish(rows, absent)
+    copies: Sequence[FinalCopy]
+    pages: Mapping[str, str]
+    files: dict[str, bytes] = field(default_factory=dict)
+    worksheet: FilledWorksheet | None = None
+    teams: Sequence[str] = ()
+    faults: list[str] = field(default_factory=list)
 
 
-def rows_of(ledger: "Ledger") -> list[Row]:
-    return _by_name(Row.of(marked, ledger.assignment) for marked in ledger.copies())
+def publish(gradebook: Gradebook, stage: str, folder: Path | None = None) -> Results:
+    """Draw everything of a stage that comes from the record. A file that cannot be written holds up no other."""
+    classroom, assignment = gradebook.classroom, gradebook.course.assignment(stage)
+    gradebook.catch_up()
+    faults: list[str] = [*gradebook.draw([stage])]
+    with classroom.drawing():
+        with gradebook.as_stored() as record:
+            view, scaling, worksheet = StageRecord(record, assignment), scaling_of(record, stage), None
+            copies = view.copies()
+            try:
+                worksheet = kept_worksheet(record, classroom, stage)
+            except Ungradable as lost:
+                faults.append(str(lost))
+        results = draw_results(classroom.name, view.roster, copies, assignment, scaling, worksheet)
+        results.faults = [*faults, *write_results(results, folder or classroom.results(stage))]
+    return results
 
 
-def alike(rows: Sequence[Row], assignment: Assignment) -> list[Pair]:
-    """It rests on the grader's verdicts alone, so that a manual mark does not start the search again."""
-    answers = {row.student.id: row.answers for row in rows if row.answers}
+def draw_results(
+    class_name: str,
+    roster: Roster,
+    copies: Sequence[FinalCopy],
+    assignment: Assignment,
+    scaling: Scaling,
+    worksheet: Worksheet | None,
+) -> Results:
+    """Make every file of a stage's results, in memory."""
+    factor, pairs = scaling.factor(assignment), alike_pairs(copies, assignment)
+    handed_in = [final for final in copies if final.is_handed_in]
+    results = Results(copies, _page_paths(handed_in))
+    files = results.files
+    for final in handed_in:
+        files[results.pages[final.student.id]] = feedback_page(final, assignment, factor).encode(errors="replace")
+    report = class_report(class_name, copies, results.pages, assignment, factor, pairs)
+    files["report.html"] = report.encode(errors="replace")
+    files["grades.csv"] = grades_csv(copies, assignment, factor)
+    files["results.json"] = results_json(copies, assignment, factor, pairs)
+    files["marks.xlsx"] = stage_sheet(roster, copies, assignment, scaling)
+    if worksheet:
+        results.worksheet = fill_worksheet(worksheet, copies, assignment.maximum)
+        files[WORKSHEET_FILE] = results.worksheet.content
+    other_names = {final.student.id: final.other_names for final in handed_in}
+    senders, participants = [final.sender for final in handed_in], worksheet.participants if worksheet else []
+    prefixes, results.teams = moodle_prefixes(senders, participants, other_names)
+    if prefixes:
+        name = say("feedback.file", stage=assignment.stage)
+        pages = {sender: files[results.pages[sender.id]] for sender in prefixes}
+        files[MOODLE_ARCHIVE] = zipped({start + name: pages[each] for each in prefixes for start in prefixes[each]})
+    return results
+
+
+def write_results(results: Results, folder: Path) -> list[str]:
+    """Write the files, and remove those of ours that are out of date. Returns what could not be done."""
+    faults: list[str] = []
+    for name, content in results.files.items():
+        try:
+            write_if_changed(folder / name, content)
+        except OSError as error:
+            faults.append(explain_os_error(error))
+    try:
+        for name in {MOODLE_ARCHIVE, WORKSHEET_FILE} - results.files.keys():
+            if name == MOODLE_ARCHIVE or _is_our_worksheet(folder / name):
+                (folder / name).unlink(missing_ok=True)
+        _remove_other_pages(folder, {folder / page for page in results.pages.values()})
+    except OSError as error:
+        faults.append(explain_os_error(error))
+    return faults
+
+
+def alike_pairs(copies: Sequence[FinalCopy], assignment: Assignment) -> list[Pair]:
+    """The pairs of copies that are alike. Manual marks play no part, so they do not start the search again."""
+    answers = {final.student.id: final.copy.answers for final in copies if final.copy.answers}
     cells = {test.id: test.answer.name for test in assignment.tests if test.answer}
-    wrong = {row.student.id: sorted(cells[each] for each in row.failing if each in cells) for row in rows}
+    wrong = {
+        final.student.id: sorted(cell for test_id, cell in cells.items() if final.marks[test_id].has_a_fault)
+        for final in copies
+    }
     return _pairs(json.dumps([answers, wrong], sort_keys=True), assignment)
 
 
@@ -81,86 +134,33 @@ def _pairs(copies: str, assignment: Assignment) -> list[Pair]:
     return similar_pairs(answers, {student: set(cells) for student, cells in wrong.items()}, assignment)
 
 
-def _by_name(rows: Iterable[Row]) -> list[Row]:
-    return sorted(rows, key=lambda row: alphabetical(row.student.name))
-
-
-class Results:
-    def __init__(
-        self, folder: Path, assignment: Assignment, scaling: Scaling, worksheet: Worksheet | None = None
-    ) -> None:
-        self._folder, self._assignment, self._worksheet = folder, assignment, worksheet
-        self._scaling, self._scale = scaling, scaling.factor(assignment)
-        self._page_names: set[str] = set()
-        try:
-            (folder / "feedback").mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise CannotGrade(f"Cannot write in {folder}: {error.strerror}.") from error
-
-    def add(self, marked: MarkedCopy) -> str:
-        """Write this copy's feedback page, if it has one, and return its path in the folder."""
-        page = ""
-        if marked.marks or marked.copy.status is not Status.MISSING:
-            page = f"feedback/{self._page_name(marked.copy.student)}.html"
-            html = feedback_page(marked, self._assignment, self._scale)
-            self._write(page, html.encode(errors="replace"))
-        return page
-
-    def finish(self, rows: Sequence[Row], absent: Iterable[str] = ()) -> Published:
-        """Write the class's files. `absent` are the class's students who were not seen at this stage."""
-        assignment, scale, rows = self._assignment, self._scale, _by_name(rows)
-        pairs = alike(rows, assignment)
-        self._write("report.html", class_report(rows, assignment, scale, pairs).encode(errors="replace"))
-        self._write("grades.csv", grades_csv(rows, assignment, scale))
-        self._write("results.json", results_json(rows, assignment, scale, pairs))
-        teams = self._moodle_archive(rows)
-        self._remove_earlier_pages({self._folder / row.page for row in rows if row.page})
-        filled = fill_worksheet(self._worksheet, rows, assignment.maximum) if self._worksheet else None
-        if filled:
-            self._write("worksheet.csv", filled.content)
-        # Last, since Windows refuses to replace it while a spreadsheet has it open.
-        self._write("marks.xlsx", stage_sheet(rows, absent, assignment, self._scaling))
-        return Published(rows, filled, teams)
-
-    def _remove_earlier_pages(self, pages: set[Path]) -> None:
-        """Another class's pages must not pass for this one's. The teacher's own files stay."""
-        written = [page.stat() for page in pages]
-        for path in set((self._folder / "feedback").glob("*.html")) - pages:
-            if path.is_file() and OUR_PAGE in path.read_bytes():
-                # Some disks list a new page under another letter case, or with other accents.
-                found = path.stat()
-                if not any(os.path.samestat(found, page) for page in written):
-                    path.unlink()
-
-    def _page_name(self, student: Sender) -> str:
-        name = NOT_IN_FILE_NAMES.sub("_", student.name).encode()[:150].decode(errors="ignore")
+def _page_paths(copies: Sequence[FinalCopy]) -> dict[str, str]:
+    """A file name for each student's page, by their id. It is their name, as far as any disk accepts it."""
+    paths, taken = {}, set()
+    for final in copies:
+        name = NOT_IN_FILE_NAMES.sub("_", final.name).encode()[:150].decode(errors="ignore")
         if DEVICE_NAME.fullmatch(name):
             name = f"_{name}"
         # Some disks ignore letter case.
-        while name.casefold() in self._page_names:
+        while name.casefold() in taken:
             name += "_"
-        self._page_names.add(name.casefold())
-        return name
+        taken.add(name.casefold())
+        paths[final.student.id] = f"feedback/{name}.html"
+    return paths
 
-    def _moodle_archive(self, rows: Sequence[Row]) -> list[str]:
-        """Returns the teams that it leaves out."""
-        pages = [row for row in rows if row.page]
-        roster = self._worksheet.participants if self._worksheet else []
-        prefixes, teams = moodle_prefixes([row.student for row in pages], roster)
-        if not prefixes:
-            (self._folder / MOODLE_ARCHIVE).unlink(missing_ok=True)
-            return teams
-        content = io.BytesIO()
-        with ZipFile(content, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            for row in pages:
-                for prefix in prefixes.get(row.student, ()):
-                    name = prefix + say("feedback.file", stage=self._assignment.stage)
-                    archive.write(self._folder / row.page, name)
-        self._write(MOODLE_ARCHIVE, content.getvalue())
-        return teams
 
-    def _write(self, name: str, data: bytes) -> None:
-        try:
-            write_atomically(self._folder / name, data)
-        except OSError as error:
-            raise Refusal(say("refusal.cannot-write", file=name)) from error
+def _is_our_worksheet(path: Path) -> bool:
+    """Whether we filled this file in. Once its worksheet is undone, it must not be uploaded by mistake."""
+    text = path.read_text("utf-8", "replace") if path.is_file() else ""
+    return bool(FILLED_DATE.search(text))
+
+
+def _remove_other_pages(folder: Path, pages: set[Path]) -> None:
+    """Remove the pages that we wrote for students who are no longer in these results. The teacher's files stay."""
+    written = [page.stat() for page in pages if page.exists()]
+    for path in set((folder / "feedback").glob("*.html")) - pages:
+        if path.is_file() and OUR_PAGE in path.read_bytes():
+            # Some disks list a new page under another letter case, or with other accents.
+            found = path.stat()
+            if not any(os.path.samestat(found, page) for page in written):
+                path.unlink()

@@ -1,0 +1,60 @@
+"""What a run of the grader is asked to do, by the command, the desk or nbgrader."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from autograder.intake.participants import Participant
+from autograder.intake.worksheet import Worksheet
+
+
+@dataclass(frozen=True)
+class Regrade:
+    """Which of the copies that a class already has are to be graded.
+
+    By default, those newly collected in `submitted/`, and every version that counts. `includes` chooses among
+    student ids. `version_id` names a single version instead, which then counts.
+    """
+
+    includes: Callable[[str], bool] = lambda student_id: True
+    only_collected: bool = False
+    version_id: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to grade for a stage and a class, and what to record with it."""
+
+    stage: str
+    class_name: str = ""
+    # A zip, a folder or one file. It `is_temporary` if no later copy will come from the same path.
+    copies: Path | None = None
+    is_temporary: bool = False
+    # Whose a lone copy is: a name or an id.
+    student: str = ""
+    regrade: Regrade | None = None
+    # Moodle's grading worksheet.
+    worksheet: Path | None = None
+    # The fields of the stage's `Scaling` to change, and other settings of the stage, by name.
+    scaling: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    # Where the results will be written.
+    out: Path | None = None
+    # Whether to record a run in which no copy can be read. By default it is taken for a slip, and refused.
+    accepts_no_gradable_copy: bool = False
+
+    @property
+    def private(self) -> list[Path]:
+        """The paths outside the course that students' code must not read."""
+        return [path for path in (self.copies, self.out) if path]
+
+    @cached_property
+    def worksheet_content(self) -> bytes:
+        return self.worksheet.read_bytes() if self.worksheet else b""
+
+    @cached_property
+    def participants(self) -> list[Participant]:
+        """The rows of the worksheet, if there is one."""
+        return Worksheet.read(self.worksheet_content, self.worksheet.name).participants if self.worksheet else []
