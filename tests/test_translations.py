@@ -9,6 +9,7 @@ from string import Formatter
 
 import openpyxl
 import pytest
+from autograder.gradebook.ledger import Ledger
 
 from autograder import TestSuite
 from autograder.casebook import read_casebook
@@ -16,7 +17,6 @@ from autograder.cli import COMMANDS, main
 from autograder.course import Course
 from autograder.gradebook.book import Book, course_directory
 from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.ledger import Ledger
 from autograder.intake.worksheet import Worksheet
 from autograder.messages import LANGUAGES, joined, language, listed, say, sentences_of, speaking, use_language
 from autograder.results.publish import publish, rows_of

@@ -19,6 +19,10 @@ def _load_jupyter_server_extension(server: Any) -> None:
     course = OpenCourse(Path(server.root_dir), server.log)
     course.course.set_language()
     # Formgrader and the desk would race to create a new gradebook. The desk's pages tell of any fault.
-    with suppress(CannotGrade, OSError), course.book(os.environ.get(CLASS_VARIABLE, "")):
-        pass
+    with suppress(CannotGrade, OSError):
+        gradebook = course.gradebook(os.environ.get(CLASS_VARIABLE, ""))
+        with gradebook.reading() as record:
+            stages = [stage.stage for stage in gradebook.stages(record)]
+        # After a crash or a restored backup, Formgrader must not show one copy beside another's marks.
+        gradebook.draw(stages)
     server.web_app.add_handlers(".*$", routes(server.base_url, course))

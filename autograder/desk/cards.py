@@ -6,16 +6,15 @@ Only fields whose name ends in `html` are markup. A student's text never is.
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from autograder.course.assignment import Assignment, Role
 from autograder.course.scales import model_answer
-from autograder.gradebook.entries import Entry, Given, answer_cells, answer_key, answer_of
-from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.answers import answer_cells, answer_key, answer_of
+from autograder.gradebook.final import FinalCopy, FinalMark, SetAside
 from autograder.gradebook.scale import Scale
-from autograder.intake.names import alphabetical
-from autograder.marking.mark import Mark, MarkedCopy
-from autograder.recovery.copy import Copy
+from autograder.messages import to_data
 from autograder.results.pages import markdown, spaced
 from autograder.show.html import render_html
 
@@ -23,6 +22,7 @@ Data = dict[str, Any]
 
 
 def question_card(assignment: Assignment, scale: Scale) -> Data:
+    """A question as the marking screen shows it: its statement, its model answer and its scale."""
     question = assignment.question(scale.question)
     cells = answer_cells(assignment)[question.id]
     is_written = any(slot.role is Role.WRITTEN for slot in cells)
@@ -45,14 +45,17 @@ def question_card(assignment: Assignment, scale: Scale) -> Data:
     }
 
 
-def answer_card(marked: MarkedCopy, entry: Entry | None, assignment: Assignment, scale: Scale) -> Data:
-    copy, question = marked.copy, scale.question
-    mark = next((each for each in marked.marks if each.question == question), Mark(question, None, 0))
-    given = entry.given(question) if entry else Given()
+def answer_card(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> Data:
+    """One student's answer to a question, with what the grader and the teacher have given it."""
+    copy, question = final.copy, mark.question.id
+    set_aside = list(mark.set_aside)
+    if mark.manual and mark.needs_a_new_look and mark.manual.points != mark.manual_points:
+        # The teacher's points were cut down to the question's new maximum.
+        set_aside.append(SetAside("", mark.manual.points, ""))
     return {
-        "students": [{"id": copy.student.id, "name": copy.student.name}],
-        "key": answer_key(copy, question, assignment),
-        "seen": seen(copy, given, assignment, scale),
+        "students": [_named(final)],
+        "key": _key(final, mark, assignment),
+        "seen": seen(final, mark, assignment),
         "is_readable": copy.status.gradable,
         "texts": [
             {"text": text, "is_code": slot.role is not Role.WRITTEN}
@@ -62,44 +65,53 @@ def answer_card(marked: MarkedCopy, entry: Entry | None, assignment: Assignment,
         "report_html": render_html(mark.report) if mark.report is not None and mark.report.cases else "",
         "notes": [spaced(note) for note in mark.notes],
         "flag": spaced(" ".join(mark.concerns)),
-        "automatic": entry.grades[question].auto_score if entry else None,
+        "automatic": mark.automatic_points,
         "proposed": mark.proposed,
         "ticked": mark.ticked,
-        "given": vars(given),
-        "asides": [
-            {"answer": aside.answer, "points": aside.points, "comment": aside.comment}
-            for aside in (entry.asides.get(question, ()) if entry else ())
-        ],
+        "given": _given(mark),
+        "asides": [vars(each) for each in set_aside],
     }
 
 
-def equal_answers(ledger: Ledger, scale: Scale) -> list[Data]:
+def equal_answers(copies: Sequence[FinalCopy], question: str, assignment: Assignment) -> list[Data]:
     """A card for each answer. Students share one only if their answers and their marks are all the same."""
-    entries, assignment, question = ledger.entries(), ledger.assignment, scale.question
-    groups: dict[str, list[MarkedCopy]] = defaultdict(list)
-    for marked in sorted(ledger.copies(entries), key=lambda each: alphabetical(each.copy.student.name)):
-        if mark := next((each for each in marked.marks if each.question == question), None):
-            given = entries[marked.copy.student.id].given(question)
-            state = seen(marked.copy, given, assignment, scale), mark.points, mark.ticked, mark.concerns
-            groups[json.dumps(state)].append(marked)
+    groups: dict[str, list[FinalCopy]] = defaultdict(list)
+    for final in copies:
+        if final.is_marked:
+            mark = final.marks[question]
+            state = seen(final, mark, assignment), mark.points, mark.ticked, to_data(mark.concerns)
+            groups[json.dumps(state)].append(final)
     cards = [
-        answer_card(group[0], entries[group[0].copy.student.id], assignment, scale)
-        | {"students": [{"id": each.copy.student.id, "name": each.copy.student.name} for each in group]}
+        answer_card(group[0], group[0].marks[question], assignment) | {"students": list(map(_named, group))}
         for group in groups.values()
     ]
-    return sorted(cards, key=_place)
+    return sorted(cards, key=_reading_order)
 
 
-def seen(copy: Copy, given: Given, assignment: Assignment, scale: Scale) -> str:
+def seen(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> str:
     """A digest of what a page showed. It is sent back with a change, so that no page undoes another's."""
-    marks = [None if each is None else float(each) for each in (given.points, given.extra_credit)]
-    worth = [(item.id, item.points) for item in scale.items]
-    state = answer_key(copy, scale.question, assignment), marks, given.comment, given.items, worth
+    worth = [(item.id, float(item.points)) for item in mark.scale.items]
+    state = _key(final, mark, assignment), _given(mark), worth
     return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()[:24]
 
 
-def _place(card: Data) -> tuple[object, ...]:
-    """What needs a reader comes first, and like next to like. Neither names nor manual marks move a card."""
+def _named(final: FinalCopy) -> Data:
+    return {"id": final.student.id, "name": final.name}
+
+
+def _key(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> str:
+    """What equal answers share. Where there is no text, the files stand for it, or else the student."""
+    files = final.version.digest if final.version else ""
+    return answer_key(final.copy, mark.question.id, assignment) or files or final.student.id
+
+
+def _given(mark: FinalMark) -> Data:
+    points = None if mark.manual_points is None else float(mark.manual_points)
+    return {"points": points, "extra_credit": mark.extra_credit, "comment": mark.comment, "items": mark.items}
+
+
+def _reading_order(card: Data) -> tuple[object, ...]:
+    """Answers that need a reader come first, and like ones together. A manual mark never moves a card."""
     words = " ".join(part["text"] for part in card["texts"]).casefold().split()
     return card["automatic"] is not None, card["automatic"] or 0, words, card["students"][0]["id"]
 

@@ -1,29 +1,33 @@
-"""What the teacher changes at the desk. Each change is one transaction of the gradebook."""
+"""What the teacher changes at the desk. Each change is one transaction, and one entry of the journal."""
 
+import base64
+import json
 import math
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from uuid import uuid4
 
 from autograder.course.scales import Item
 from autograder.desk.cards import Data, seen
-from autograder.desk.courses import SCALING, OpenCourse
-from autograder.desk.views import member_of
-from autograder.gradebook import people
-from autograder.gradebook.book import Book
-from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.entries import Given
-from autograder.gradebook.filing import worth
-from autograder.gradebook.ledger import Ledger
-from autograder.gradebook.merging import carry_marks, take_back
-from autograder.gradebook.recorder import Recorder
-from autograder.gradebook.scale import Scale, change_scale
-from autograder.messages import number, say
+from autograder.desk.courses import OpenCourse
+from autograder.desk.views import student_of
+from autograder.gradebook import classes, journal, moving
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.class_list import match_class_list, set_class_list
+from autograder.gradebook.classroom import Classroom, checked_name
+from autograder.gradebook.scale import ADDED_ITEM, Scale, change_scale
+from autograder.gradebook.scaling import Scaling, set_scaling
+from autograder.gradebook.stage import StageRecord
+from autograder.gradebook.students import Roster
+from autograder.gradebook.tables import Student, Version
+from autograder.intake.class_list import read_class_list
+from autograder.messages import Message, concatenated, listed, number, say
 from autograder.model import Refusal
-from autograder.results.rows import Row
-from autograder.results.spreadsheet import Scaling
+from autograder.results.pages import spaced
 
 LARGEST_MAXIMUM = 10_000
+Change = Callable[[OpenCourse, Data], Data]
+CHANGES: dict[str, Change] = {}
 
 
 class Stale(Refusal):
@@ -33,53 +37,55 @@ class Stale(Refusal):
         super().__init__("The gradebook has changed since this page was drawn.", say("desk.error.stale"))
 
 
-def new_class(desk: OpenCourse, asked: Data) -> Data:
-    classroom = Classroom.named(desk.root, asked["name"])
-    classroom.folder.mkdir(parents=True, exist_ok=True)
-    return {"name": classroom.name}
+def change(function: Change) -> Change:
+    """Serve a function at the address of its name."""
+
+    def with_valid_text(desk: OpenCourse, asked: Data) -> Data:
+        # A browser can send half of an emoji, which no file or database accepts.
+        return function(desk, json.loads(json.dumps(asked, ensure_ascii=False).encode(errors="replace")))
+
+    CHANGES[function.__name__] = with_valid_text
+    return with_valid_text
 
 
+# Marks
+
+
+@change
 def mark(desk: OpenCourse, asked: Data) -> Data:
     """Give the same `items`, or `points`, and `comment` to each of `students`."""
-    with desk.book(asked["class"], to_write=True) as book:
-        ledger = desk.ledger(book, asked["stage"])
-        scale, assignment = _scale_of(ledger, asked["question"]), ledger.assignment
-        entries = ledger.entries(asked["students"])
-        if not set(asked["students"]) <= set(ledger.members):
+    with desk.writing(asked) as view:
+        scale, assignment = _scale_of(view, asked["question"]), view.assignment
+        copies = [view.copy(each) for each in _students(view.roster, asked["students"])]
+        if any(seen(final, final.marks[scale.question], assignment) != asked["seen"] for final in copies):
             raise Stale
-        copies = {each: ledger.copy(ledger.members[each], entries.get(each)) for each in asked["students"]}
-        for student_id, marked in copies.items():
-            given = entries[student_id].given(scale.question) if student_id in entries else Given()
-            if seen(marked.copy, given, assignment, scale) != asked["seen"]:
-                raise Stale
-        points = None if asked["points"] is None else _number(asked["points"], 0, scale.maximum)
         items = None if asked["items"] is None else {each: bool(on) for each, on in asked["items"].items()}
-        # A copy on paper has no entry yet.
-        if on_paper := [marked for each, marked in copies.items() if each not in entries]:
-            Recorder(ledger).record(on_paper, {})
-            entries = ledger.entries(asked["students"])
-        for student_id, marked in copies.items():
-            if items is not None:
-                ticked = next((each.ticked for each in marked.marks if each.question == scale.question), {})
-                points = scale.total({**ticked, **items})
-            extra_credit = entries[student_id].given(scale.question).extra_credit
-            given = Given(points, extra_credit, asked["comment"].strip(), items)
-            entries[student_id].give(scale.question, given)
-        book.db.commit()
-    desk.publish_soon(asked["class"], asked["stage"])
-    return {"seen": seen(marked.copy, given, assignment, scale)}
+        points = None if asked["points"] is None else _number(asked["points"], 0, scale.maximum)
+        for final in copies:
+            view.give(final.student, scale.question, points, asked["comment"].strip(), items)
+        first = StageRecord(view.record, assignment).copy(copies[0].student)
+        given = first.marks[scale.question]
+        values = {"names": listed(final.name for final in copies), "question": given.question.label}
+        if given.manual_points == copies[0].marks[scale.question].manual_points:
+            told = say("history.comment", **values, stage=view.stage)
+        elif given.manual_points is None:
+            told = say("history.mark-removed", **values, stage=view.stage)
+        else:
+            told = say("history.points", **values, stage=view.stage, points=number(given.manual_points))
+        journal.log(view.record, told, stage=view.stage, student=first.student.id, question=scale.question)
+    return {"seen": seen(first, given, assignment)}
 
 
+@change
 def scale(desk: OpenCourse, asked: Data) -> Data:
-    """`items` replace those of `before`. One with no id is new."""
-    with desk.book(asked["class"], to_write=True) as book:
-        ledger = desk.ledger(book, asked["stage"])
-        current = _scale_of(ledger, asked["question"])
+    """Replace a question's items, whose points were `before`, by `items`. One with no id is new."""
+    with desk.writing(asked) as view:
+        current = _scale_of(view, asked["question"])
         if {item.id: item.points for item in current.items} != asked["before"]:
             raise Stale
         items = [
             Item(
-                item.get("id") or f"added-{uuid4().hex[:8]}",
+                item.get("id") or f"{ADDED_ITEM}{uuid4().hex[:8]}",
                 item["text"].strip(),
                 _number(item["points"], -current.maximum, current.maximum),
                 is_closed=False,
@@ -87,94 +93,220 @@ def scale(desk: OpenCourse, asked: Data) -> Data:
             for item in asked["items"]
             if item["text"].strip()
         ]
-        change_scale(ledger, current.question, items)
-    desk.publish_soon(asked["class"], asked["stage"])
+        change_scale(view.record, view.assignment, current.question, items)
+        told = say(
+            "history.scale", question=view.assignment.question(current.question).label, stage=view.stage
+        )
+        journal.log(view.record, told, stage=view.stage, question=current.question)
     return {}
 
 
+@change
 def settle(desk: OpenCourse, asked: Data) -> Data:
-    with desk.book(asked["class"], to_write=True) as book:
-        ledger = desk.ledger(book, asked["stage"])
-        member = member_of(ledger, asked["student"])
-        entry = ledger.entries([member.id]).get(member.id)
-        reasons = Row.of(replace(ledger.copy(member, entry), settled=()), ledger.assignment).look
-        ledger.hand_in(member.id).settled = list(reasons) if asked["is_settled"] else []
-        if entry:
-            entry.notebook.flagged = bool(reasons) and not asked["is_settled"]
-        book.db.commit()
-    desk.publish_soon(asked["class"], asked["stage"])
+    """Note that the teacher has dealt with the concerns about a `student`'s copy, or take that back."""
+    with desk.writing(asked) as view:
+        student = student_of(view, asked["student"])
+        view.settle(student, asked["is_settled"])
+        message_id = "history.settled" if asked["is_settled"] else "history.unsettled"
+        told = say(message_id, name=view.roster.shown_name(student), stage=view.stage)
+        journal.log(view.record, told, stage=view.stage, student=student.id)
     return {}
 
 
+@change
 def scaling(desk: OpenCourse, asked: Data) -> Data:
+    """Choose the maximum and the rounding of the class's marks."""
     out_of = _number(asked["out_of"], 1, LARGEST_MAXIMUM) if asked["out_of"] else None
     chosen = Scaling(out_of, _number(asked["step"], 0.01, 1), bool(asked["rounds_up"]))
-    with desk.book(asked["class"], to_write=True) as book:
-        book.change_setting(SCALING, asdict(chosen))
-        book.db.commit()
+    with desk.gradebook(asked["class"]).writing() as record:
+        set_scaling(record, chosen)
+        journal.log(record, say("history.scaling"))
+    desk.publish_soon(asked["class"])
     return {}
 
 
-def student(desk: OpenCourse, asked: Data) -> Data:
-    """`action` is rename, merge, remove, restore or undo."""
-    with desk.book(asked["class"], to_write=True) as book:
-        members, ledgers = people.members(book), desk.ledgers(book)
-        if not {asked[key] for key in ("student", "into") if key in asked} <= set(members):
+# Versions
+
+
+@change
+def choose(desk: OpenCourse, asked: Data) -> Data:
+    """Make a graded `version` the one that counts."""
+    with desk.writing(asked) as view:
+        [version] = _versions(view, [asked["version"]])
+        if not version.result_id:
             raise Stale
-        match asked["action"]:
-            case "rename":
-                people.rename(book, members[asked["student"]], asked["name"])
-            case "merge" if asked["student"] != asked["into"]:
-                _merge(book, ledgers, members[asked["student"]], members[asked["into"]])
-            case "remove":
-                people.remove(book, members[asked["student"]])
-            case "restore":
-                people.restore(book, members[asked["student"]])
-            case "undo" if (change := people.last_change(book)) and change["rank"] == asked["changes"]:
-                for ledger in ledgers if change["action"] == "merge" else ():
-                    take_back(ledger, change["into"], change["carried"])
-                people.undo(book)
-            case _:
-                raise Stale
-    for ledger in ledgers:
-        desk.publish_soon(asked["class"], ledger.stage)
+        moving.choose(view, version)
     return {}
 
 
-CHANGES: dict[str, Callable[[OpenCourse, Data], Data]] = {
-    change.__name__: change for change in (new_class, mark, scale, settle, scaling, student)
-}
+@change
+def withdraw(desk: OpenCourse, asked: Data) -> Data:
+    """Withdraw `versions`, or put them back."""
+    with desk.writing(asked) as view:
+        moving.withdraw(view, _versions(view, asked["versions"]), bool(asked["is_withdrawn"]))
+    return {}
 
 
-def _merge(book: Book, ledgers: list[Ledger], member: people.Member, into: people.Member) -> None:
-    stages, carried = [], []
-    for ledger in ledgers:
-        if _rank(ledger, member) > _rank(ledger, into):
-            stages.append(ledger.stage)
-            carried += carry_marks(ledger, into.id, member.id)
+@change
+def move(desk: OpenCourse, asked: Data) -> Data:
+    """Move `versions` to the student `to_student` of the class `to_class`."""
+    source, target = desk.gradebook(asked["class"]), desk.gradebook(asked["to_class"])
+    with desk.writing(asked) as view:
+        versions = [version for version in _versions(view, asked["versions"]) if not version.is_withdrawn]
+        if not versions:
+            raise Stale
+        if target.classroom == source.classroom:
+            moving.move_to_student(view, versions, student_of(view, asked["to_student"]))
         else:
-            carried += carry_marks(ledger, member.id, into.id)
-    people.merge(book, member, into, stages, carried)
+            moving.move_to_class(source, view, versions, target, asked["to_student"])
+    desk.publish_soon(asked["to_class"], asked["stage"])
+    return {}
 
 
-def _rank(ledger: Ledger, member: people.Member) -> tuple[int, int]:
-    """Of two records' copies, the one that is worth more counts and, among equals, the later one."""
-    entry = ledger.entries([member.id]).get(member.id)
-    if entry is None and member.id not in ledger.hand_ins:
-        return -1, 0
-    marked = ledger.copy(member, entry)
-    counting = (each.id for each in ledger.versions(member.ids) if each.digest == marked.copy.version)
-    return worth(marked), max(counting, default=0)
+# Students
 
 
-def _scale_of(ledger: Ledger, question_id: str) -> Scale:
-    if question_id not in (question.id for question in ledger.assignment.questions):
+@change
+def student(desk: OpenCourse, asked: Data) -> Data:
+    """Change the class's students. `action` is add, rename, merge, remove or restore."""
+    with desk.gradebook(asked["class"]).writing() as record:
+        journal.log(record, _change_students(Roster(record), asked))
+    desk.publish_soon(asked["class"])
+    return {}
+
+
+def _change_students(roster: Roster, asked: Data) -> Message:
+    """Carry out a request of `student`, and say what it did."""
+    if asked["action"] == "add":
+        return say("desk.done.add", name=roster.add(asked["surname"], asked["given_name"]).name)
+    if asked["action"] == "merge":
+        told = []
+        for into_id, *other_ids in asked["groups"]:
+            for other_id in other_ids:
+                into, other = _students(roster, [into_id, other_id])
+                kept = roster.merge(other, into)
+                gone, into_id = into if kept == other else other, kept.id
+                told.append(say("desk.done.merge", name=gone.name, other=kept.name))
+        return concatenated(told)
+    [chosen] = _students(roster, [asked["student"]])
+    if asked["action"] == "rename":
+        renamed = roster.rename(chosen, asked["surname"], asked["given_name"])
+        return say("desk.done.rename", name=chosen.name, other=renamed.name)
+    if asked["action"] not in ("remove", "restore"):
         raise Stale
-    return Scale.of(ledger, question_id)
+    roster.update(replace(chosen, is_removed=asked["action"] == "remove"))
+    return say("desk.done." + asked["action"], name=chosen.name)
+
+
+@change
+def class_list(desk: OpenCourse, asked: Data) -> Data:
+    """Show how a class list would be read and matched. It replaces the class's only if it `is_confirmed`."""
+    names = read_class_list(base64.b64decode(asked["content"]), asked["name"] or say("history.pasted-list"))
+    with desk.gradebook(asked["class"]).writing() as record:
+        roster, found = Roster(record), match_class_list(record, names)
+        if asked["is_confirmed"]:
+            set_class_list(record, names)
+            desk.publish_soon(asked["class"])
+    return {
+        "students": [
+            {**vars(name), "known_as": known.name if known else ""}
+            for name, known in zip(names, found, strict=True)
+        ],
+        "unlisted": [roster.shown_name(each) for each in roster.present if each not in found],
+    }
+
+
+# Classes
+
+
+@change
+def new_class(desk: OpenCourse, asked: Data) -> Data:
+    classroom = Classroom.named(desk.root, asked["name"])
+    classroom.folder.mkdir(parents=True, exist_ok=True)
+    return {"name": classroom.name}
+
+
+@change
+def rename_class(desk: OpenCourse, asked: Data) -> Data:
+    name = classes.rename_class(_idle_gradebook(desk, asked["class"]), asked["name"]).name
+    desk.publish_soon(name)
+    return {"name": name}
+
+
+@change
+def delete_class(desk: OpenCourse, asked: Data) -> Data:
+    return {"name": classes.delete_class(_idle_gradebook(desk, asked["class"]).classroom)}
+
+
+@change
+def restore_class(desk: OpenCourse, asked: Data) -> Data:
+    return {"name": classes.restore_class(Classroom(desk.root, checked_name(asked["name"]))).name}
+
+
+# The journal
+
+
+@change
+def undo(desk: OpenCourse, asked: Data) -> Data:
+    """Undo the action of an `entry`; by default, the class's last."""
+    return _set_undone(desk, asked, is_undone=True)
+
+
+@change
+def redo(desk: OpenCourse, asked: Data) -> Data:
+    """Redo the action of an `entry`; by default, the last that was undone."""
+    return _set_undone(desk, asked, is_undone=False)
+
+
+def _set_undone(desk: OpenCourse, asked: Data, is_undone: bool) -> Data:
+    gradebook = desk.gradebook(asked["class"])
+    with gradebook.reading() as record:
+        default = journal.next_to_undo(record) if is_undone else journal.next_to_redo(record)
+        if (entry_id := asked.get("entry") or default) is None:
+            raise Refusal(say("refusal.nothing-to-undo" if is_undone else "refusal.nothing-to-redo"))
+        entry = journal.entry_of(record, entry_id)
+    if classes.OLD_NAME in entry.place:
+        _idle_gradebook(desk, asked["class"])
+    classroom = classes.set_undone(gradebook, entry, is_undone)
+    place = {key: entry.place.get(key, "") for key in ("stage", "student", "question")}
+    desk.publish_soon(classroom.name, "")
+    if entry.twin:
+        desk.publish_soon(entry.twin["class"], place["stage"])
+    return {"entry": entry.id, "text": spaced(journal.described(entry)), "class": classroom.name, **place}
+
+
+def _idle_gradebook(desk: OpenCourse, class_name: str) -> Gradebook:
+    """The gradebook of a class whose folder may be moved, because none of its copies is being graded."""
+    gradebook = desk.gradebook(class_name)
+    if desk.grading == gradebook.classroom:
+        raise Refusal(say("refusal.busy"))
+    return gradebook
+
+
+def _students(roster: Roster, student_ids: list[str]) -> list[Student]:
+    """The students of these ids, which must all differ and still be in use."""
+    if not student_ids or len(roster.students.keys() & student_ids) != len(student_ids):
+        raise Stale
+    return [roster.students[student_id] for student_id in student_ids]
+
+
+def _versions(view: StageRecord, version_ids: list[str]) -> list[Version]:
+    """The versions of these ids, oldest first."""
+    versions = [version for each in view.roster.students.values() for version in view.versions(each)]
+    wanted = [version for version in versions if version.id in version_ids]
+    if not wanted or len(wanted) != len(set(version_ids)):
+        raise Stale
+    return wanted
+
+
+def _scale_of(view: StageRecord, question_id: str) -> Scale:
+    if question_id not in (question.id for question in view.assignment.questions):
+        raise Stale
+    return Scale.of(view.record, view.assignment, question_id)
 
 
 def _number(typed: object, lowest: float, highest: float) -> float:
-    """With a point or a comma."""
+    """A number as the teacher typed it, with a point or a comma. One out of range is refused."""
     try:
         value = float(str(typed).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:

@@ -2,94 +2,76 @@
 
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from autograder.course import Course
-from autograder.course.assignment import Assignment
-from autograder.gradebook.book import Book, course_directory
+from autograder.disk import explain_os_error
+from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.ledger import Ledger
-from autograder.gradebook.scale import follow_scales
+from autograder.gradebook.stage import StageRecord, begun_stages
 from autograder.messages import say
 from autograder.model import CannotGrade, Refusal
-from autograder.results.publish import Published, publish
-from autograder.results.spreadsheet import Scaling
+from autograder.results.publish import Results, publish
 
-# How long a change waits for another writer, and how long after the last change `results/` is written.
-PATIENCE_SECONDS = 5
+# How long after the teacher's last change `results/` is written.
 QUIET_SECONDS = 3
-SCALING = "scaling"
-
-
-@dataclass
-class _OpenBook:
-    """`file` tells a gradebook that was deleted or restored. `followed` are the masters that it has met."""
-
-    book: Book
-    file: int | None
-    followed: set[Assignment] = field(default_factory=set)
 
 
 class OpenCourse:
+    """The course that the desk serves. Requests use it from several threads."""
+
     def __init__(self, root: Path, log: logging.Logger) -> None:
         self.root, self.log = root, log
+        # The class whose copies are being graded, if any. Its folder must stay where it is meanwhile.
+        self.grading: Classroom | None = None
         self._course, self._dates = Course(root), self._course_dates()
-        self._books: dict[str, _OpenBook] = {}
+        self._gradebooks: dict[str, Gradebook] = {}
         self._timers: dict[tuple[str, str], threading.Timer] = {}
         self._lock = threading.Lock()
 
     @property
     def course(self) -> Course:
-        """Read again if the teacher has edited it."""
+        """The course, read again if the teacher has edited it."""
         with self._lock:
             if (dates := self._course_dates()) != self._dates:
                 self._course, self._dates = Course(self.root), dates
             return self._course
 
-    def classroom(self, name: str) -> Classroom:
-        classroom = Classroom.named(self.root, name)
+    def gradebook(self, class_name: str) -> Gradebook:
+        """The gradebook of a class that exists."""
+        classroom, course = Classroom.named(self.root, class_name), self.course
         if not classroom.folder.is_dir():
-            raise Refusal(say("desk.error.no-class", name=name))
-        return classroom
+            raise Refusal(say("desk.error.no-class", name=class_name))
+        with self._lock:
+            known = self._gradebooks.get(classroom.name)
+            if known is None or known.course is not course:
+                known = self._gradebooks[classroom.name] = Gradebook(course, classroom)
+            return known
 
     @contextmanager
-    def book(self, class_name: str, *, to_write: bool = False) -> Iterator[Book]:
-        classroom = self.classroom(class_name)
-        with self._lock:
-            known = self._books.get(classroom.name)
-            if known is None or known.file != _file_of(classroom):
-                book = Book(course_directory(classroom))
-                known = self._books[classroom.name] = _OpenBook(book, _file_of(classroom))
-        with ExitStack() as stack:
-            if to_write:
-                stack.enter_context(classroom.locked(patience=PATIENCE_SECONDS))
-            yield stack.enter_context(known.book.session())
+    def reading(self, asked: Mapping[str, str]) -> Iterator[StageRecord]:
+        """The record of the request's "class" and "stage", to read."""
+        gradebook = self.gradebook(asked["class"])
+        with gradebook.reading() as record:
+            yield StageRecord(record, gradebook.course.assignment(asked["stage"]))
 
-    def ledger(self, book: Book, stage: str) -> Ledger:
-        ledger = Ledger(book, self.course.assignment(stage))
-        with self._lock:
-            followed = self._books[book.classroom.name].followed
-            if ledger.assignment not in followed:
-                ledger.follow_master()
-                follow_scales(ledger)
-                followed.add(ledger.assignment)
-        return ledger
+    @contextmanager
+    def writing(self, asked: Mapping[str, str]) -> Iterator[StageRecord]:
+        """The record of the request's "class" and "stage", to change. Its results are written soon after."""
+        gradebook = self.gradebook(asked["class"])
+        with gradebook.writing() as record:
+            yield StageRecord(record, gradebook.course.assignment(asked["stage"]))
+        self.publish_soon(asked["class"], asked["stage"])
 
-    def ledgers(self, book: Book) -> list[Ledger]:
-        """Of the stages at which this class has a copy."""
-        begun = book.stages()
-        return [self.ledger(book, stage) for stage in self.course.assignments if stage in begun]
+    def publish(self, class_name: str, stage: str) -> Results:
+        return publish(self.gradebook(class_name), stage)
 
-    def publish(self, class_name: str, stage: str) -> Published:
-        with self.book(class_name) as book:
-            return publish(self.ledger(book, stage), book.classroom.results(stage), scaling_of(book))
-
-    def publish_soon(self, class_name: str, stage: str) -> None:
-        """Once the teacher pauses. The timer is no daemon, so a server that stops lets it finish."""
+    def publish_soon(self, class_name: str, stage: str = "") -> None:
+        """Write the results of a stage, or of all stages, once the teacher pauses."""
         timer = threading.Timer(QUIET_SECONDS, self._publish_unasked, (class_name, stage))
+        # A server that stops then lets the timer finish.
         timer.daemon = False
         with self._lock:
             if earlier := self._timers.get((class_name, stage)):
@@ -98,26 +80,26 @@ class OpenCourse:
             timer.start()
 
     def _publish_unasked(self, class_name: str, stage: str) -> None:
+        """A failure is only logged: the marks are safe, and a download draws the results again."""
         try:
-            self.publish(class_name, stage)
+            gradebook = self.gradebook(class_name)
+            with gradebook.reading() as record:
+                begun = begun_stages(record)
+            for name, assignment in gradebook.course.assignments.items():
+                has_results = name in begun or gradebook.classroom.results(name).exists()
+                if stage in ("", name) and has_results and assignment.is_readable:
+                    for fault in publish(gradebook, name).faults:
+                        self.log.warning(fault)
         except (CannotGrade, OSError) as error:
-            # The marks are safe, and a download will write the results again, or say why it cannot.
-            self.log.warning("The results of %s are not up to date: %s", stage, error)
+            self.log.warning("The results are not up to date: %s", error)
 
     def _course_dates(self) -> dict[Path, int]:
-        patterns = ("source/*/*.ipynb", "release/*/*.ipynb", "casos/*")
+        patterns = ("source/*/*.ipynb", "release/*/*.ipynb", "casos/*", "nbgrader_config.py")
         return {path: path.stat().st_mtime_ns for pattern in patterns for path in self.root.glob(pattern)}
 
 
-def scaling_of(book: Book) -> Scaling:
-    return Scaling(**book.setting(SCALING, {}))
-
-
 def explained(error: Exception) -> str:
-    """A sentence for the teacher. A rare cause keeps the terminal's words."""
-    return error.sentence if isinstance(error, Refusal) else say("desk.error.other", cause=error)
-
-
-def _file_of(classroom: Classroom) -> int | None:
-    path = classroom.folder / "gradebook.db"
-    return path.stat().st_ino if path.exists() and path.stat().st_size else None
+    """An error as a sentence for the teacher. A rare cause keeps the terminal's words."""
+    if isinstance(error, Refusal):
+        return error.sentence
+    return explain_os_error(error) if isinstance(error, OSError) else say("desk.error.other", cause=error)

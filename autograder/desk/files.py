@@ -1,72 +1,64 @@
-"""The files that the teacher opens or downloads, each as the gradebook has it at that moment."""
+"""The files that the teacher opens or downloads, each drawn from the record at that moment."""
 
-import io
-import re
 from pathlib import PurePosixPath
-from zipfile import ZIP_DEFLATED, ZipFile
 
-from autograder.desk.courses import OpenCourse, scaling_of
-from autograder.desk.views import member_of
-from autograder.gradebook import people
+from autograder.desk.courses import OpenCourse
+from autograder.desk.views import student_of
+from autograder.disk import zipped
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.scaling import scaling_of
+from autograder.gradebook.students import Roster
 from autograder.gradebook.tables import Version
 from autograder.results.pages import feedback_page
-from autograder.results.publish import MOODLE_ARCHIVE, rows_of
 from autograder.results.spreadsheet import term_sheet
 
-DOWNLOADS = ("marks.xlsx", "grades.csv", "worksheet.csv", MOODLE_ARCHIVE)
 ALL_PAGES, TERM = "feedback-pages.zip", "term.xlsx"
 
 
 def read_file(desk: OpenCourse, class_name: str, stage: str, path: str) -> tuple[bytes, str]:
-    """The content, and the name to save it under. A page of ours has none: it is shown."""
-    folder = desk.classroom(class_name).results(desk.course.assignment(stage).stage)
+    """A file's content, and the name to save it under. A page of ours has no such name: it is shown."""
     saved_as = " ".join(filter(None, [class_name, "" if path == TERM else stage, path]))
-    if path == "report.html" or path in DOWNLOADS:
-        desk.publish(class_name, stage)
-        return (folder / path).read_bytes(), saved_as if path in DOWNLOADS else ""
-    if path == ALL_PAGES:
-        content = io.BytesIO()
-        with ZipFile(content, "w", ZIP_DEFLATED) as archive:
-            for page in filter(None, (row.page for row in desk.publish(class_name, stage).rows)):
-                archive.write(folder / page, PurePosixPath(page).name)
-        return content.getvalue(), saved_as
     if path == TERM:
-        return _term(desk, class_name), saved_as
-    # The report links to these.
-    if re.fullmatch(r"feedback/[^/\\:]+\.html", path):
-        return (folder / path).read_bytes(), ""
+        return _term(desk.gradebook(class_name)), saved_as
     match path.split("/"):
         case ["student", student_id]:
             return _page(desk, class_name, stage, student_id), ""
         case ["version", version_id]:
-            return _version(desk, class_name, version_id)
-    raise FileNotFoundError(path)
+            return _version(desk.gradebook(class_name), version_id)
+    # These come from memory, so a download works even while the file of that name is open in a spreadsheet.
+    results = desk.publish(class_name, stage)
+    if path == ALL_PAGES:
+        return zipped(
+            {PurePosixPath(page).name: results.files[page] for page in results.pages.values()}
+        ), saved_as
+    if path not in results.files:
+        raise FileNotFoundError(2, "No such file", path)
+    return results.files[path], "" if path.endswith(".html") else saved_as
 
 
-def _term(desk: OpenCourse, class_name: str) -> bytes:
-    with desk.book(class_name) as book:
-        names = {member.id: member.name for member in people.members(book).values() if not member.is_removed}
+def _term(gradebook: Gradebook) -> bytes:
+    with gradebook.reading() as record:
         stages = {
-            ledger.assignment: {row.student.id: row for row in rows_of(ledger)}
-            for ledger in desk.ledgers(book)
+            each.assignment: (each.copies(), scaling_of(record, each.stage))
+            for each in gradebook.stages(record)
         }
-        return term_sheet(names, stages, scaling_of(book))
+        return term_sheet(Roster(record), stages)
 
 
 def _page(desk: OpenCourse, class_name: str, stage: str, student_id: str) -> bytes:
-    with desk.book(class_name) as book:
-        ledger = desk.ledger(book, stage)
-        marked = ledger.copy(member_of(ledger, student_id), ledger.entries([student_id]).get(student_id))
-        page = feedback_page(marked, ledger.assignment, scaling_of(book).factor(ledger.assignment))
-    return page.encode(errors="replace")
+    with desk.reading({"class": class_name, "stage": stage}) as view:
+        final, scaling = view.copy(student_of(view, student_id)), scaling_of(view.record, stage)
+    return feedback_page(final, view.assignment, scaling.factor(view.assignment)).encode(errors="replace")
 
 
-def _version(desk: OpenCourse, class_name: str, version_id: str) -> tuple[bytes, str]:
-    """A student's file is always saved, never shown: a page of theirs would run with the teacher's rights."""
-    with desk.book(class_name) as book:
-        version = book.db.query(Version).filter_by(id=version_id).one()
-    path = book.classroom.folder / version.file
-    with ZipFile(path) as archive:
-        if len(names := archive.namelist()) == 1:
-            return archive.read(names[0]), f"{version.student_id} {PurePosixPath(names[0]).name}"
-    return path.read_bytes(), f"{version.student_id} {path.name}"
+def _version(gradebook: Gradebook, version_id: str) -> tuple[bytes, str]:
+    """A version's files. They are always saved, never shown: a student's page would run as the teacher."""
+    with gradebook.reading() as record:
+        if (version := record.get(Version, version_id)) is None:
+            raise FileNotFoundError(2, "No such version", version_id)
+        name = Roster(record).owner(version.student_id).name
+    files = gradebook.classroom.kept_files(version.digest)
+    if len(files.contents) == 1:
+        [(entry, content)] = files.contents.items()
+        return content, f"{name} {entry.name}"
+    return files.zipped(), f"{name} {version.stage}.zip"

@@ -2,225 +2,288 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
+from autograder.course.assignment import Assignment
 from autograder.desk.cards import Data, answer_card, equal_answers, question_card
-from autograder.desk.courses import OpenCourse, scaling_of
-from autograder.gradebook import people
+from autograder.desk.courses import OpenCourse
+from autograder.grade.sources import collected
+from autograder.gradebook import journal
+from autograder.gradebook.answers import answer_of
+from autograder.gradebook.classes import deleted_classes
 from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.entries import answer_of
-from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.final import FinalCopy
 from autograder.gradebook.scale import Scale
-from autograder.intake.names import COPY_NUMBER, alphabetical, name_words
-from autograder.intake.status import Status
+from autograder.gradebook.scaling import scaling_of
+from autograder.gradebook.stage import StageRecord, begun_stages
+from autograder.gradebook.students import Roster
+from autograder.gradebook.tables import TABLES, JournalEntry, Student, Version
+from autograder.intake.handouts import Handouts
+from autograder.intake.names import COPY_NUMBER, name_words
 from autograder.messages import listed, say
-from autograder.model import Refusal
-from autograder.results.pages import spaced
-from autograder.results.publish import MOODLE_ARCHIVE, alike, rows_of
-from autograder.results.rows import Row
+from autograder.model import CannotGrade, Refusal
+from autograder.results.mistakes import mistakes_of
+from autograder.results.pages import cell_labels, spaced
+from autograder.results.publish import MOODLE_ARCHIVE, alike_pairs
 
 Query = Mapping[str, str]
 MOST_TOPICS = 12
+HISTORY_PAGE = 100
 
 
 def start(desk: OpenCourse, query: Query) -> Data:
-    stages = [{"id": stage, "title": spaced(each.title)} for stage, each in desk.course.assignments.items()]
-    return {"classes": [classroom.name for classroom in Classroom.all_in(desk.root)], "stages": stages}
+    """The course's classes and stages, for the bar at the top of every screen."""
+    stages = [
+        {"id": name, "title": spaced(each.title) if each.is_readable else name, "error": _error_of(each)}
+        for name, each in desk.course.assignments.items()
+    ]
+    return {
+        "classes": [classroom.name for classroom in Classroom.all_in(desk.root)],
+        "deleted_classes": deleted_classes(Classroom(desk.root)),
+        "stages": stages,
+    }
 
 
 def term(desk: OpenCourse, query: Query) -> Data:
-    with desk.book(query["class"]) as book:
-        members = sorted(people.members(book).values(), key=lambda member: alphabetical(member.name))
-        stages = {ledger.assignment: rows_of(ledger) for ledger in desk.ledgers(book)}
-        change = people.last_change(book)
+    """The whole class: its students by stages, and the mistakes that they keep making."""
+    gradebook = desk.gradebook(query["class"])
+    with gradebook.reading() as record:
+        roster, begun = Roster(record), begun_stages(record)
+        stages = {each.assignment: each.copies() for each in gradebook.stages(record)}
     cells: dict[str, dict[str, Data]] = defaultdict(dict)
-    for assignment, rows in stages.items():
-        for row in rows:
-            cells[row.student.id][assignment.stage] = _summary(row)
-    present = [member for member in members if not member.is_removed]
+    for assignment, copies in stages.items():
+        for final in copies:
+            cells[final.student.id][assignment.stage] = _summary(final)
+    students = [
+        {
+            "id": student.id,
+            "name": roster.shown_name(student),
+            "surname": student.surname,
+            "given_name": student.given_name,
+            "is_listed": student.place is not None,
+            "stages": cells[student.id],
+        }
+        for student in roster.present
+    ]
+    errors = [_error_of(each) for name, each in gradebook.course.assignments.items() if name in begun]
     return {
         "stages": [
-            {"id": assignment.stage, "maximum": assignment.maximum, **_work_left(rows)}
-            for assignment, rows in stages.items()
+            {"id": assignment.stage, "maximum": assignment.maximum, **_work_left(copies)}
+            for assignment, copies in stages.items()
         ],
-        "students": [{"id": each.id, "name": each.name, "stages": cells[each.id]} for each in present],
-        "removed": [{"id": each.id, "name": each.name} for each in members if each.is_removed],
-        "doubles": _doubles(present, stages.values()),
-        "topics": _topics({assignment.stage: rows for assignment, rows in stages.items()}),
-        "change": change and say("desk.done." + change["action"], name=change["name"], other=change["other"]),
-        "changes": change and change["rank"],
+        "students": students,
+        "has_list": roster.has_list,
+        "removed": [
+            {"id": each.id, "name": each.name} for each in roster.students.values() if each.is_removed
+        ],
+        "doubles": _doubles(roster.present, stages.values()),
+        "topics": _topics({assignment.stage: copies for assignment, copies in stages.items()}),
+        "errors": [error for error in errors if error],
     }
 
 
 def stage(desk: OpenCourse, query: Query) -> Data:
-    with desk.book(query["class"]) as book:
-        ledger = desk.ledger(book, query["stage"])
-        rows = rows_of(ledger)
-        members = [member for member in ledger.members.values() if not member.is_removed]
-        can_regrade = bool(book.submitted(ledger.stage))
-    names = Counter(member.name for member in members)
+    """How far a stage has got, for the screen on which copies are dropped."""
+    with desk.reading(query) as view:
+        copies = view.copies()
+    gradebook = desk.gradebook(query["class"])
+    waiting = collected(gradebook, view.stage, Handouts(set(gradebook.course.assignments)))
     return {
-        "copies": sum(row.status is not Status.MISSING or row.score is not None for row in rows),
-        "students": sorted(
-            (each.name if names[each.name] == 1 else each.id for each in members), key=alphabetical
-        ),
-        "can_regrade": can_regrade,
-        **_work_left(rows),
+        "copies": sum(final.is_handed_in for final in copies),
+        "students": [view.roster.shown_name(student) for student in view.roster.present],
+        "can_regrade": bool(waiting) or any(final.version and final.version.digest for final in copies),
+        "collected": [source.submission.sender.name for source in waiting],
+        **_work_left(copies),
     }
 
 
 def question(desk: OpenCourse, query: Query) -> Data:
-    """By default, the first question that waits."""
-    with desk.book(query["class"]) as book:
-        ledger = desk.ledger(book, query["stage"])
-        questions = [each for each in ledger.assignment.questions if each.maximum]
-        marks = (mark for marked in ledger.copies() for mark in marked.marks)
-        waiting = Counter(mark.question for mark in marks if mark.points is None)
+    """One question and all of its answers, to mark. By default, the first question that waits."""
+    with desk.reading(query) as view:
+        copies, assignment = view.copies(), view.assignment
+        questions = [each for each in assignment.questions if each.maximum]
         if not questions:
             return {"questions": [], "answers": []}
+        marks = (mark for final in copies for mark in final.shown_marks)
+        waiting = Counter(mark.question.id for mark in marks if mark.points is None)
         first = min(questions, key=lambda each: (not waiting[each.id], not each.manual))
-        scale = Scale.of(
-            ledger, next((each for each in questions if each.id == query.get("question")), first).id
-        )
-        return {
-            "questions": [
-                {"id": each.id, "title": spaced(each.title), "waiting": waiting[each.id]}
-                for each in questions
-            ],
-            "question": question_card(ledger.assignment, scale),
-            "answers": equal_answers(ledger, scale),
-        }
+        chosen = next((each for each in questions if each.id == query.get("question")), first)
+        scale = Scale.of(view.record, assignment, chosen.id)
+    return {
+        "questions": [
+            {"id": each.id, "title": spaced(each.title), "waiting": waiting[each.id]} for each in questions
+        ],
+        "question": question_card(assignment, scale),
+        "answers": equal_answers(copies, chosen.id, assignment),
+    }
 
 
 def looks(desk: OpenCourse, query: Query) -> Data:
-    with desk.book(query["class"]) as book:
-        ledger = desk.ledger(book, query["stage"])
-        rows = rows_of(ledger)
-    by_id = {row.student.id: row for row in rows}
-    return {
-        "copies": [
-            {"id": row.student.id, "name": row.student.name, **_summary(row)}
-            for row in rows
-            if _needs_a_look(row)
-        ],
-        "pairs": [
+    """The copies that the teacher should open, and the pairs that are alike."""
+    with desk.reading(query) as view:
+        copies = view.copies()
+    by_id, labels = {final.student.id: final for final in copies}, cell_labels(view.assignment)
+    pairs = []
+    for pair in alike_pairs(copies, view.assignment):
+        both = [by_id[student_id] for student_id in pair.students]
+        cells = [
             {
-                "names": [by_id[each].student.name for each in pair.students],
-                "cells": [
-                    {"id": cell, "texts": [by_id[each].answers.get(cell, "") for each in pair.students]}
-                    for cell in pair.questions
-                ],
+                "id": cell,
+                "title": spaced(labels.get(cell, cell)),
+                "texts": [final.copy.answers.get(cell, "") for final in both],
             }
-            for pair in alike(rows, ledger.assignment)
-        ],
+            for cell in pair.questions
+        ]
+        pairs.append({"names": [final.name for final in both], "cells": cells})
+    to_open = [final for final in copies if final.needs_a_look]
+    return {
+        "copies": [{"id": final.student.id, "name": final.name, **_summary(final)} for final in to_open],
+        "pairs": pairs,
     }
 
 
 def copy(desk: OpenCourse, query: Query) -> Data:
-    with desk.book(query["class"]) as book:
-        ledger = desk.ledger(book, query["stage"])
-        member, assignment = member_of(ledger, query["student"]), ledger.assignment
-        entry = ledger.entries([member.id]).get(member.id)
-        marked = ledger.copy(member, entry)
-        shown = [
-            each
-            for each in assignment.questions
-            if each.maximum or answer_of(marked.copy, each.id, assignment)
-        ]
-        scales = [Scale.of(ledger, each.id) for each in shown or assignment.questions]
-        row = Row.of(marked, assignment)
-        return {
-            "name": member.name,
-            "maximum": assignment.maximum,
-            "penalty": marked.penalty,
-            "remarks": [spaced(each) for each in marked.copy.remarks if each not in row.look],
-            "is_settled": row.look != Row.of(replace(marked, settled=()), assignment).look,
-            "cards": [
-                {
-                    "question": question_card(assignment, scale),
-                    "answer": answer_card(marked, entry, assignment, scale),
-                }
-                for scale in scales
-            ],
-            "versions": [
-                {"id": each.id, "date": each.date.isoformat(), "counts": each.digest == marked.copy.version}
-                for each in ledger.versions(member.ids)
-            ],
-            **_summary(row),
-        }
+    """One student's copy: each answer with its mark, and every version that they handed in."""
+    with desk.reading(query) as view:
+        student = student_of(view, query["student"])
+        final, assignment = view.copy(student), view.assignment
+    marks = list(final.marks.values())
+    shown = [mark for mark in marks if mark.maximum or answer_of(final.copy, mark.question.id, assignment)]
+    return {
+        "name": final.name,
+        "maximum": assignment.maximum,
+        "penalty": final.penalty,
+        "remarks": [spaced(each) for each in final.copy.remarks if each not in final.concerns],
+        "is_settled": len(final.concerns) < len(final.all_concerns),
+        "cards": [
+            {
+                "question": question_card(assignment, mark.scale),
+                "answer": answer_card(final, mark, assignment),
+            }
+            for mark in shown or marks
+        ],
+        "versions": [
+            {
+                "id": version.id,
+                "date": version.date,
+                "counts": version == final.version,
+                "is_withdrawn": version.is_withdrawn,
+                "is_graded": bool(version.result_id),
+            }
+            for version in view.versions(student)
+            if version.digest
+        ],
+        **_summary(final),
+    }
 
 
 def downloads(desk: OpenCourse, query: Query) -> Data:
-    published = desk.publish(query["class"], query["stage"])
-    with desk.book(query["class"]) as book:
-        scaling, folder = scaling_of(book), book.classroom.results(query["stage"])
-    worksheet = None
-    if filled := published.worksheet:
+    """What there is to download for a stage. It writes the results first."""
+    results = desk.publish(query["class"], query["stage"])
+    with desk.reading(query) as view:
+        scaling = scaling_of(view.record, view.stage)
+    worksheet: list[str] | None = None
+    if filled := results.worksheet:
         worksheet = [say("desk.sheet-filled", count=filled.done, total=filled.total)]
         worksheet += [say("desk.sheet." + why, names=listed(names)) for why, names in filled.notes.items()]
     return {
-        "copies": sum(bool(row.page) for row in published.rows),
+        "copies": len(results.pages),
         "scaling": asdict(scaling),
-        "maximum": desk.course.assignment(query["stage"]).maximum,
-        "has_archive": (folder / MOODLE_ARCHIVE).exists(),
-        "teams": listed(published.teams),
+        "maximum": view.assignment.maximum,
+        "has_archive": MOODLE_ARCHIVE in results.files,
+        "teams": listed(results.teams),
         "worksheet": worksheet and [spaced(line) for line in worksheet],
-        **_work_left(published.rows),
+        "notes": [spaced(fault) for fault in results.faults],
+        **_work_left(results.copies),
     }
+
+
+def history(desk: OpenCourse, query: Query) -> Data:
+    """A page of the class's journal, newest first, from just `before` an entry."""
+    before = int(query["before"]) if query.get("before", "").isdecimal() else None
+    with desk.gradebook(query["class"]).reading() as record:
+        entries = journal.latest_entries(record, HISTORY_PAGE + 1, before)
+    shown = [
+        {
+            "id": entry.id,
+            "date": entry.date,
+            "text": spaced(journal.described(entry)),
+            "is_undone": bool(entry.undo_rank),
+            "stage": entry.place.get("stage", ""),
+            "versions": _versions_added(entry),
+        }
+        for entry in entries[:HISTORY_PAGE]
+    ]
+    return {"entries": shown, "has_more": len(entries) > HISTORY_PAGE}
 
 
 VIEWS: dict[str, Callable[[OpenCourse, Query], Data]] = {
-    view.__name__: view for view in (start, term, stage, question, looks, copy, downloads)
+    view.__name__: view for view in (start, term, stage, question, looks, copy, downloads, history)
 }
 
 
-def member_of(ledger: Ledger, student_id: str) -> people.Member:
-    if student_id not in ledger.members:
+def student_of(view: StageRecord, student_id: str) -> Student:
+    if student_id not in view.roster.students:
         raise Refusal(say("desk.error.no-student"))
-    return ledger.members[student_id]
+    return view.roster.students[student_id]
 
 
-def _summary(row: Row) -> Data:
+def _error_of(assignment: Assignment) -> str:
+    """Why a master cannot be read, or "" if it can."""
+    try:
+        _ = assignment.slots
+    except CannotGrade as error:
+        return spaced(str(error))
+    return ""
+
+
+def _versions_added(entry: JournalEntry) -> list[str]:
+    """The ids of the versions with files that an action brought into the record."""
+    added = [each for each in entry.changes if each["table"] == TABLES[Version].name and not each["before"]]
+    return [change["id"] for change in added if change["after"]["digest"]]
+
+
+def _summary(final: FinalCopy) -> Data:
     return {
-        "status": say(f"status.{row.status}"),
-        "score": row.score,
-        "waiting": row.waiting,
-        "look": [spaced(reason) for reason in row.look],
-        "needs_a_look": _needs_a_look(row),
+        "status": say(f"status.{final.copy.status}"),
+        "score": final.score,
+        "waiting": final.waiting,
+        "look": [spaced(concern) for concern in final.concerns],
+        "needs_a_look": final.needs_a_look,
     }
 
 
-def _needs_a_look(row: Row) -> bool:
-    return bool(row.look) and row.status is not Status.MISSING
+def _work_left(copies: Sequence[FinalCopy]) -> Data:
+    """How many answers wait for a mark, and how many copies for a look."""
+    waiting = sum(mark.points is None for final in copies for mark in final.shown_marks if mark.maximum)
+    return {"waiting": waiting, "looks": sum(final.needs_a_look for final in copies)}
 
 
-def _work_left(rows: Sequence[Row]) -> Data:
-    waiting = sum(mark.points is None for row in rows for mark in row.marks.values() if mark.maximum)
-    return {"waiting": waiting, "looks": sum(map(_needs_a_look, rows))}
-
-
-def _doubles(members: Sequence[people.Member], stages: Iterable[Sequence[Row]]) -> list[list[str]]:
-    """Records of one name that share no stage. They are likely one person, and only the teacher knows."""
+def _doubles(students: Sequence[Student], stages: Iterable[Sequence[FinalCopy]]) -> list[list[str]]:
+    """Groups of students of one name who share no stage. They are likely one person: only the teacher knows."""
     families = defaultdict(list)
-    for member in members:
-        families[name_words(COPY_NUMBER.sub("", member.name))].append(member.id)
-    seen = [
-        {row.student.id for row in rows if row.status is not Status.MISSING or row.student.participant}
-        for rows in stages
+    for student in students:
+        families[name_words(COPY_NUMBER.sub("", student.name))].append(student)
+    # Two rows of the class list are two people.
+    groups = [
+        [student.id for student in family]
+        for family in families.values()
+        if len(family) > 1 and sum(student.place is not None for student in family) < 2
     ]
-    return [
-        ids for ids in families.values() if len(ids) > 1 and all(len(each & {*ids}) <= 1 for each in seen)
-    ]
+    for copies in stages:
+        seen = {final.student.id for final in copies if final.is_handed_in or final.sender.participant}
+        groups = [group for group in groups if len(seen.intersection(group)) <= 1]
+    return groups
 
 
-def _topics(stages: Mapping[str, Sequence[Row]]) -> list[Data]:
-    """The steps that students miss, those that the same students miss at several stages first."""
+def _topics(stages: Mapping[str, Sequence[FinalCopy]]) -> list[Data]:
+    """The steps that students miss. Those that the same students miss at several stages come first."""
     missed: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for name, rows in stages.items():
-        for row in rows:
-            for slip in row.slips:
-                if slip.is_explained:
-                    missed[slip.topic][name].add(row.student.id)
+    for name, copies in stages.items():
+        for final in copies:
+            for mistake in mistakes_of(final):
+                if mistake.is_explained:
+                    missed[mistake.topic][name].add(final.student.id)
     topics: list[Data] = []
     for title, by_stage in missed.items():
         times = Counter(student for students in by_stage.values() for student in students)

@@ -2,8 +2,6 @@
 
 import ast
 import base64
-import io
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 

@@ -73,7 +73,9 @@ def _request(options: argparse.Namespace, classroom: Classroom, stage: str, out:
     if options.student and not copies:
         raise CannotGrade(f"Name the student's file: {_usage(options)} FILE --student NAME")
     if out.resolve().is_relative_to((copies or submitted).resolve()):
-        raise CannotGrade(f"The results would go among the copies, in {out}. Choose another folder with --out.")
+        raise CannotGrade(
+            f"The results would go among the copies, in {out}. Choose another folder with --out."
+        )
     if copies and not options.student and copies.resolve() == submitted.resolve():
         copies = None
     has_copies = copies or submitted.exists() or (classroom.folder / "gradebook.db").exists()

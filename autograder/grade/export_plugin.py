@@ -41,7 +41,9 @@ class ExportFinalMarks(ExportPlugin):  # type: ignore[misc]
         ours = Gradebook(Course(Path(settings.root)), classroom_of(settings), settings)
         with ours.reading() as record:
             copies = [(stage.stage, final) for stage in ours.stages(record) for final in stage.copies()]
-        return {(stage, final.student.id) for stage, final in copies if final.is_handed_in and not final.is_marked}
+        return {
+            (stage, final.student.id) for stage, final in copies if final.is_handed_in and not final.is_marked
+        }
 
 
 def _chosen(rows: list[Any], field: str, wanted: list[Any]) -> list[Any]:

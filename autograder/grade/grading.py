@@ -14,7 +14,6 @@ from autograder.course.scales import items_of
 from autograder.grade.request import Request
 from autograder.grade.sources import Source, already_in_class, deposited
 from autograder.gradebook.classroom import Classroom
-from autograder.intake.files import Files
 from autograder.intake.handouts import Handouts
 from autograder.marking.attempts import course_modules
 from autograder.marking.mark import MarkedCopy

@@ -36,11 +36,15 @@ class LoneExercise:
         self.classroom = Classroom.named(root, options.class_name)
         self.results = Classroom(Path(), self.classroom.name).results(self.name)
         if options.copies and root.resolve().is_relative_to(options.copies.resolve()):
-            raise CannotGrade(f"The gradebook would go among the copies, in {root}. Put them in a folder apart.")
+            raise CannotGrade(
+                f"The gradebook would go among the copies, in {root}. Put them in a folder apart."
+            )
         before = self._last_run(options)
         # To forget an option for a late copy must not change the rules for the whole class.
         self._remembered = {
-            name: before[name] for name in REMEMBERED_OPTIONS if before.get(name) and not getattr(options, name)
+            name: before[name]
+            for name in REMEMBERED_OPTIONS
+            if before.get(name) and not getattr(options, name)
         }
         asked = argparse.Namespace(**{**vars(options), **self._remembered})
         asked.helper = [Path(helper).absolute() for helper in asked.helper or ()]
@@ -56,7 +60,11 @@ class LoneExercise:
         }
         # Marks that other cases, options or helpers gave must all be made again.
         self.has_new_rules = bool(before) and before.get("rules") != self.to_remember["rules"]
-        if before.get("cases") and not options.name and set(before["cases"]).isdisjoint(self.to_remember["cases"]):
+        if (
+            before.get("cases")
+            and not options.name
+            and set(before["cases"]).isdisjoint(self.to_remember["cases"])
+        ):
             raise CannotGrade(
                 f"{options.cases} has no case in common with the {self.name} that was graded here. "
                 "For another exercise, add --name NAME. "
@@ -66,7 +74,10 @@ class LoneExercise:
     @property
     def remembered_options(self) -> list[str]:
         """The options of an earlier run that still hold, as they were typed."""
-        given = {name: ", ".join(each) if isinstance(each, list) else each for name, each in self._remembered.items()}
+        given = {
+            name: ", ".join(each) if isinstance(each, list) else each
+            for name, each in self._remembered.items()
+        }
         return [f"--{name} {value}" for name, value in given.items()]
 
     def give_marks(self, marks: Sequence[str]) -> None:

@@ -69,12 +69,22 @@ def _parser() -> argparse.ArgumentParser:
         help="keep this class apart, in classes/NAME/",
     )
     add("--student", metavar="NAME", type=str.strip, default="", help="whose a lone file is")
-    add("--roster", metavar="FILE", type=Path, help="the class list, as the school's software saves it; it is kept")
+    add(
+        "--roster",
+        metavar="FILE",
+        type=Path,
+        help="the class list, as the school's software saves it; it is kept",
+    )
     add("--add-students", action="store_true", help="do not ask before adding many students to the class")
     add("--out", metavar="DIR", type=Path, help="default: results/STAGE, in the class's folder")
     add("--jobs", metavar="N", type=_count, help="default: one for each core")
     add("--worksheet", metavar="CSV", type=Path, help="Moodle's grading worksheet, to fill a copy of")
-    add("--out-of", metavar="N", type=_scale, help="rescale the marks, for instance to 20; it is kept for the stage")
+    add(
+        "--out-of",
+        metavar="N",
+        type=_scale,
+        help="rescale the marks, for instance to 20; it is kept for the stage",
+    )
     rounding = parser.add_mutually_exclusive_group().add_argument
     rounding("--round", metavar="STEP", type=_step, help="in marks.xlsx, for instance to 0.5")
     rounding("--round-up", metavar="STEP", type=_step, help="the same, upwards")

@@ -107,14 +107,19 @@ class GradeCopies(Exporter):
             raise NbGraderException(str(error)) from None
 
     def _grade(self, stage: str) -> None:
-        log, gradebook = self._converter.log, _gradebook_of(CourseDirectory(config=self.config, root=self._course.root))
+        log, gradebook = (
+            self._converter.log,
+            _gradebook_of(CourseDirectory(config=self.config, root=self._course.root)),
+        )
         if not self._converter.create_student:
             self._refuse_unknown_students(gradebook, stage)
         # nbgrader's rule: with no --force, only a new copy is graded.
         regrade = Regrade(self._is_wanted, only_collected=not self._converter.force)
         request = Request(stage, gradebook.classroom.name, regrade=regrade, accepts_no_gradable_copy=True)
         sandbox = configured_sandbox(self.config)
-        summary = grade_class(gradebook.course, request, sandbox=sandbox, nbgrader_settings=gradebook.settings)
+        summary = grade_class(
+            gradebook.course, request, sandbox=sandbox, nbgrader_settings=gradebook.settings
+        )
         maximum = gradebook.course.assignment(stage).maximum
         for student_id, final in summary.copies.items():
             score = "no mark" if final.score is None else f"{final.score:g} / {maximum:g}"

@@ -1,7 +1,6 @@
 """The end of a run: keep the files that were graded, and enter everything in the record at once."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from autograder.grade.request import Request
@@ -16,7 +15,12 @@ from autograder.gradebook.record import Record
 from autograder.gradebook.scaling import scaling_of, set_scaling
 from autograder.gradebook.stage import StageRecord, no_copy
 from autograder.gradebook.tables import Setting, Version
-from autograder.gradebook.worksheets import absent_participants, forget_other_numbers, keep_worksheet, refuse_another_worksheet
+from autograder.gradebook.worksheets import (
+    absent_participants,
+    forget_other_numbers,
+    keep_worksheet,
+    refuse_another_worksheet,
+)
 from autograder.intake.files import Files
 from autograder.intake.status import Status
 from autograder.marking.mark import MarkedCopy
@@ -66,14 +70,18 @@ def record_run(
         return summarise(before, StageRecord(record, assignment), filed, entry)
 
 
-def _refuse_a_slip(gradebook: Gradebook, request: Request, graded: Sequence[tuple[Source, MarkedCopy]]) -> None:
+def _refuse_a_slip(
+    gradebook: Gradebook, request: Request, graded: Sequence[tuple[Source, MarkedCopy]]
+) -> None:
     """Refuse a run whose copies all seem to be for something else. Nothing has been written yet."""
     deposit = [each for each in graded if not each[0].version_id] if request.copies else graded
     if not deposit or request.accepts_no_gradable_copy:
         return
     if not any(marked.copy.status.gradable for _, marked in deposit):
         deposit = sorted(deposit, key=lambda each: each[1].copy.status is Status.MISSING)
-        causes = [(source.submission.sender.name, concatenated(marked.copy.remarks)) for source, marked in deposit]
+        causes = [
+            (source.submission.sender.name, concatenated(marked.copy.remarks)) for source, marked in deposit
+        ]
         raise Refusal(
             say("refusal.nothing-graded", cause="".join(f"\n{name}: {cause}" for name, cause in causes[:3])),
             say("refusal.nothing-graded", cause=causes[0][1]),

@@ -57,4 +57,6 @@ class Request:
     @cached_property
     def participants(self) -> list[Participant]:
         """The rows of the worksheet, if there is one."""
-        return Worksheet.read(self.worksheet_content, self.worksheet.name).participants if self.worksheet else []
+        return (
+            Worksheet.read(self.worksheet_content, self.worksheet.name).participants if self.worksheet else []
+        )

@@ -1,6 +1,6 @@
 """Where the copies of a run come from: a deposit, the folders collected in `submitted/`, or the record."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING
 
 from autograder.grade.request import Regrade, Request
 from autograder.gradebook.classroom import Classroom
-from autograder.intake.archives import Entry, Ungradable, copy_allowance, list_folder, list_zip, open_zip
+from autograder.intake.archives import Ungradable, copy_allowance, list_folder
 from autograder.intake.deposit import open_class
 from autograder.intake.files import STAMP_PATHS, Files
 from autograder.intake.handouts import Handouts
-from autograder.intake.participants import Participant
 from autograder.intake.submission import Sender, Submission
 from autograder.messages import from_data, say
 from autograder.model import Refusal
@@ -39,14 +38,16 @@ class Source:
         if self.kept_as:
             try:
                 files = classroom.kept_files(self.kept_as)
-            except Ungradable as refusal:
-                return replace(self.submission, refusal=refusal), Files({})
+            except Refusal as lost:
+                return replace(self.submission, refusal=Ungradable(lost.sentence)), Files({})
             entries = list(files.contents)
         else:
             files = Files.read(self.submission.entries)
             entries = [entry for entry in self.submission.entries if entry.path not in STAMP_PATHS]
         # A file that could not be read stays as it is, and will give its cause when it is tried again.
-        in_memory = {entry: replace(entry, load=partial(bytes, data)) for entry, data in files.contents.items()}
+        in_memory = {
+            entry: replace(entry, load=partial(bytes, data)) for entry, data in files.contents.items()
+        }
         return replace(self.submission, entries=[in_memory.get(each, each) for each in entries]), files
 
 

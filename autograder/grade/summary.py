@@ -63,8 +63,10 @@ class RunSummary:
         return {message_id: sorted(set(names)) for message_id, names in concerned.items() if names}
 
 
-def summarise(before: StageRecord, after: StageRecord, filed: Filed, entry: JournalEntry | None) -> RunSummary:
-    summary = RunSummary(entry and entry.id, ignored=filed.strays)
+def summarise(
+    before: StageRecord, after: StageRecord, filed: Filed, entry: JournalEntry | None
+) -> RunSummary:
+    summary = RunSummary(entry.id if entry else None, ignored=filed.strays)
     summary.new = [after.roster.rows[student_id].name for student_id in filed.new_students]
     summary.may_be_another_class = filed.may_be_another_class
     for version_id, status in filed.versions.items():

@@ -49,17 +49,24 @@ def overview(summary: RunSummary, results: Results, out: Path, how_to_mark: str)
     """How many copies were graded, what is left to do, and where the files are."""
     statuses, copies = Counter(summary.statuses.values()), results.copies
     if statuses:
-        yield ", ".join(say("terminal.status." + each, count=statuses[each]) for each in Status if statuses[each]) + "."
+        yield (
+            ", ".join(
+                say("terminal.status." + each, count=statuses[each]) for each in Status if statuses[each]
+            )
+            + "."
+        )
     if len(copies) != len(summary.statuses):
         yield say("terminal.students", count=len(copies))
-    if any(final.student.place is not None for final in copies):
-        if unlisted := [final.name for final in copies if final.student.place is None]:
-            yield say("terminal.not-listed", names=", ".join(unlisted))
+    unlisted = [final.name for final in copies if final.student.place is None]
+    if 0 < len(unlisted) < len(copies):
+        yield say("terminal.not-listed", names=", ".join(unlisted))
     if to_look_at := sum(final.needs_a_look and final.copy.status.gradable for final in copies):
         yield say("terminal.to-check", count=to_look_at)
     if waiting := sum(bool(final.waiting) for final in copies):
         yield f"{say('terminal.provisional', count=waiting)} {how_to_mark}"
-    yield say("terminal.files", report=out / "report.html", marks=out / "marks.xlsx", feedback=out / "feedback")
+    yield say(
+        "terminal.files", report=out / "report.html", marks=out / "marks.xlsx", feedback=out / "feedback"
+    )
     yield from _for_moodle(results, out)
 
 

@@ -117,7 +117,7 @@ class Gradebook:
             halves.append((other, entry.twin["entry"]))
             # The inner transaction is committed first. It must be the one that gives its class the copies,
             # so that a crash between the two leaves them in both classes rather than in neither.
-            if entry.twin["is_arrival"] == is_undone:
+            if entry.twin["is_arrival"] != is_undone:
                 halves.reverse()
         self._set_all_undone(halves, is_undone)
 

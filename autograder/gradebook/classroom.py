@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,12 +54,12 @@ class Classroom:
             write_atomically(self.zip_of(files.digest), files.zipped(), durable=True)
 
     def kept_files(self, digest: str) -> Files:
-        """Read back what `keep` stored. It raises `Ungradable` if the zip is lost or damaged."""
+        """Read back what `keep` stored. It raises a `Refusal` if the zip is lost or damaged."""
         path = self.zip_of(digest)
-        if not path.is_file():
-            raise Ungradable(say("refusal.version-lost", file=path))
-        with open_zip(path, path.name) as archive:
-            return Files.read(list_zip(archive, copy_allowance()))
+        with suppress(Ungradable), open_zip(path, path.name) as archive:
+            if (files := Files.read(list_zip(archive, copy_allowance()))).contents:
+                return files
+        raise Refusal(say("refusal.version-lost", file=path))
 
     @contextmanager
     def drawing(self) -> Iterator[None]:

@@ -63,7 +63,11 @@ def last_delivery(record: Record, stage: str, origin: str) -> list[str] | None:
 
 
 def file_deliveries(
-    record: Record, assignment: Assignment, deliveries: Sequence[Delivery], config: Any, present: Collection[str] = ()
+    record: Record,
+    assignment: Assignment,
+    deliveries: Sequence[Delivery],
+    config: Any,
+    present: Collection[str] = (),
 ) -> Filed:
     """File what was graded in one run. `config` is nbgrader's, which says what lateness costs.
 
@@ -84,7 +88,11 @@ def file_deliveries(
         student = matcher.find(submission, delivery.digest)
         if student:
             matcher.reveal_name(student, submission)
-        elif status is Status.WRONG_ASSIGNMENT and submission.sender.participant and matcher.bears_a_known_name(submission):
+        elif (
+            status is Status.WRONG_ASSIGNMENT
+            and submission.sender.participant
+            and matcher.bears_a_known_name(submission)
+        ):
             # Another stage's archive gives the same students other numbers, and must not double the class.
             filed.strays.append(submission.sender.name)
             continue
@@ -103,7 +111,9 @@ def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: boo
             record.put(Version(student.id, stage.stage, digest, date=current_date(), handed_in_at=record.now))
     version = _known_version(stage, student, delivery.digest)
     if version is None:
-        version = Version(student.id, stage.stage, delivery.digest, date=current_date(), handed_in_at=record.now)
+        version = Version(
+            student.id, stage.stage, delivery.digest, date=current_date(), handed_in_at=record.now
+        )
     elif _is_handed_in_again(stage, version, delivery, is_lone):
         version = replace(version, handed_in_at=record.now, is_withdrawn=False)
     sender = sender_to_record(submission, delivery.digest)
@@ -123,7 +133,9 @@ def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: boo
 
 def _known_version(stage: StageRecord, student: Student, digest: str) -> Version | None:
     """The version of these very files that the student, or one merged with them, already has."""
-    merged = stage.roster.with_merged(stage.roster.owner(student.id)) if student.id in stage.roster.rows else []
+    merged = (
+        stage.roster.with_merged(stage.roster.owner(student.id)) if student.id in stage.roster.rows else []
+    )
     # A version with no file says nothing of its owner, so it is not shared with a merged student.
     for each in (student, *(merged if digest else ())):
         if version := stage.record.get(Version, Version(each.id, stage.stage, digest).id):
@@ -164,4 +176,6 @@ def _charge_lateness(stage: StageRecord, filed: Filed, config: Any) -> None:
     for student in stage.roster.students.values():
         version = stage.counting(student)
         if version and version.timestamp and version.id in filed.versions:
-            stage.record.put(replace(version, penalty=late_penalty(stage.record, stage.copy(student), config)))
+            stage.record.put(
+                replace(version, penalty=late_penalty(stage.record, stage.copy(student), config))
+            )

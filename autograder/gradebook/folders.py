@@ -17,9 +17,9 @@ from autograder.disk import explain_os_error, write_atomically, write_if_changed
 from autograder.gradebook.autograded import is_our_notebook, notebook_of
 from autograder.gradebook.final import FinalCopy
 from autograder.gradebook.nbgrader_settings import classroom_of, student_folder, student_folders
-from autograder.intake.archives import Ungradable
 from autograder.intake.files import SECRET_FILE, TIMESTAMP_FILE, Files
 from autograder.messages import Message
+from autograder.model import Refusal
 
 # It holds {"version": the digest and timestamp that were drawn, "content": the digest of the folder's files}.
 MARKER = ".drawn"
@@ -97,7 +97,7 @@ def _draw_submitted(student_id: str, final: FinalCopy | None, stage: str, settin
         shutil.rmtree(leftover, ignore_errors=True)
     if final and digest:
         # If the zip is lost, the student has no folder here. Grading again will say so.
-        with suppress(Ungradable):
+        with suppress(Refusal):
             _lay(classroom_of(settings).kept_files(digest), _stamps(final), draft)
             mark_as_drawn(draft, digest, final.timestamp)
     if folder.exists():

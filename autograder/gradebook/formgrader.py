@@ -75,7 +75,11 @@ def _edited_marks(record: Record) -> Iterator[tuple[str, ManualMark]]:
             cells = [cell for cell, owner in layout["comments"].items() if owner == question]
             texts = [comments[note.key][cell] for cell in cells if cell in comments[note.key]]
             comment = "\n\n".join(texts) if cells else before["comment"]
-            is_same = (points, extra_credit, comment) == (before["points"], before["extra_credit"], before["comment"])
+            is_same = (points, extra_credit, comment) == (
+                before["points"],
+                before["extra_credit"],
+                before["comment"],
+            )
             # Formgrader takes its flag off a mark when the teacher saves it again.
             is_confirmed = before["needs_a_new_look"] and not is_flagged
             if (is_confirmed or not is_same) and record.get(Version, note.value["version"]):

@@ -58,13 +58,15 @@ def latest_entries(record: Record, count: int, before: int | None = None) -> lis
 
 def next_to_undo(record: Record) -> int | None:
     """The id of the last action that still stands."""
-    return record.connection.scalar(select(func.max(JOURNAL.c.id)).where(JOURNAL.c.undo_rank == 0))
+    last: int | None = record.connection.scalar(select(func.max(JOURNAL.c.id)).where(JOURNAL.c.undo_rank == 0))
+    return last
 
 
 def next_to_redo(record: Record) -> int | None:
     """The id of the action that was undone last."""
     undone = select(JOURNAL.c.id).where(JOURNAL.c.undo_rank > 0)
-    return record.connection.scalar(undone.order_by(JOURNAL.c.undo_rank.desc()).limit(1))
+    last: int | None = record.connection.scalar(undone.order_by(JOURNAL.c.undo_rank.desc()).limit(1))
+    return last
 
 
 def set_undone(record: Record, entry: JournalEntry, is_undone: bool) -> None:

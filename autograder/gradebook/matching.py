@@ -147,12 +147,16 @@ class Matcher:
         else:
             student_id = self._roster.unused_id(name)
         doubted_stage = self._stage if self.is_doubtful(submission) else ""
-        self._roster.enter(student := Student(student_id, self._new_name(sender), doubted_stage=doubted_stage))
+        self._roster.enter(
+            student := Student(student_id, self._new_name(sender), doubted_stage=doubted_stage)
+        )
         return student
 
     def reveal_name(self, student: Student, submission: Submission) -> None:
         """Give their true name to a student who was known only from an archive of blind marking."""
-        is_named = not (submission.has_key or submission.is_chosen or BLIND.fullmatch(bare_name(submission.sender)))
+        is_named = not (
+            submission.has_key or submission.is_chosen or BLIND.fullmatch(bare_name(submission.sender))
+        )
         if is_named and BLIND.fullmatch(student.name):
             self._roster.enter(with_name(student, self._new_name(submission.sender), ""))
 
@@ -185,7 +189,9 @@ class Matcher:
     def _by_login(self, login: str, key: str) -> Aliases | None:
         """The student for an id of nbgrader's that is not ours: `dupont_jean` is Jean Dupont of the class list."""
         seen_before = [known for known in self._known if key in known.keys]
-        listed = [each for each in self._by_words.get(name_words(login), ()) if each.student.place is not None]
+        listed = [
+            each for each in self._by_words.get(name_words(login), ()) if each.student.place is not None
+        ]
         candidates = seen_before or listed
         return candidates[0] if len(candidates) == 1 else None
 

@@ -23,7 +23,6 @@ from autograder.gradebook.record import Record
 from autograder.gradebook.stage import StageRecord, begun_stages
 from autograder.gradebook.students import Roster
 from autograder.gradebook.tables import MirrorNote, short_digest
-from autograder.intake.status import Status
 
 STUDENTS, SUBMISSIONS = api.Student.__table__, api.SubmittedAssignment.__table__
 NOTEBOOKS, CELLS = api.SubmittedNotebook.__table__, api.BaseCell.__table__
@@ -41,7 +40,9 @@ def update(record: Record, course: Course, course_id: str) -> list[str]:
     if "" in touched:
         _write_students(record)
     redrawn = []
-    for stage in sorted(begun_stages(record) | {note.key for note in record.rows(MirrorNote, kind=STAGE_NOTE)}):
+    for stage in sorted(
+        begun_stages(record) | {note.key for note in record.rows(MirrorNote, kind=STAGE_NOTE)}
+    ):
         if not (stage in outdated or touched & {stage, ""}):
             continue
         assignment = course.assignments.get(stage)
@@ -115,7 +116,9 @@ def _write_stage(stage: StageRecord, course_id: str) -> bool:
     comments = _read(record, COMMENTS, COMMENTS.c.notebook_id.in_(of_this_stage))
 
     # A submission's row outlives its copy if it holds what the record lacks: an extension, or another notebook.
-    of_other_notebooks = select(NOTEBOOKS.c.assignment_id).where(NOTEBOOKS.c.notebook_id != layout["notebook"])
+    of_other_notebooks = select(NOTEBOOKS.c.assignment_id).where(
+        NOTEBOOKS.c.notebook_id != layout["notebook"]
+    )
     in_use = set(record.connection.scalars(of_other_notebooks))
     new_submissions = {key: row for key, row in submissions.items() if row["extension"] or key in in_use}
     submission_ids = {row["student_id"]: key for key, row in submissions.items()}
@@ -167,14 +170,20 @@ def _layout(stage: StageRecord, course_id: str) -> dict[str, Any]:
     """
     record, assignment = stage.record, stage.assignment
     for note in record.rows(MirrorNote, kind=STAGE_NOTE, key=stage.stage):
-        has_its_cells = record.connection.scalar(select(CELLS.c.id).filter_by(notebook_id=note.value["notebook"]))
+        has_its_cells = record.connection.scalar(
+            select(CELLS.c.id).filter_by(notebook_id=note.value["notebook"])
+        )
         if has_its_cells and note.value["master"] == _digest_of(assignment):
             return dict(note.value)
     cells = master_cells(assignment)
-    assignment_id, notebook_id = register_cells(record, course_id, stage.stage, stage.stage, cells, KERNELSPEC)
+    assignment_id, notebook_id = register_cells(
+        record, course_id, stage.stage, stage.stage, cells, KERNELSPEC
+    )
     rows = record.connection.execute(select(CELLS).filter_by(notebook_id=notebook_id)).all()
     commented = {row.name: row.id for row in rows if row.type != "GradeCell"}
-    questions = {slot.name: question for question, slots in answer_cells(assignment).items() for slot in slots}
+    questions = {
+        slot.name: question for question, slots in answer_cells(assignment).items() for slot in slots
+    }
     questions |= {question.id: question.id for question in assignment.questions}
     last_question = assignment.questions[-1].id if assignment.questions else ""
     layout = {
@@ -249,7 +258,9 @@ def _comment_rows(notebook_id: str, final: FinalCopy, layout: Mapping[str, Any])
 
 
 def _read(record: Record, table: Table, condition: Any) -> Rows:
-    return {row["id"]: dict(row) for row in record.connection.execute(select(table).where(condition)).mappings()}
+    return {
+        row["id"]: dict(row) for row in record.connection.execute(select(table).where(condition)).mappings()
+    }
 
 
 def _replace_rows(record: Record, tables: Sequence[tuple[Table, Rows, Rows]]) -> None:

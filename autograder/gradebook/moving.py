@@ -61,10 +61,10 @@ def move_to_class(
             _transfer(stage, version, record, new_owners[version.id])
         values = {"count": len(versions), "names": _owners(stage, versions), "stage": stage.stage}
         told = say("history.moved-in", **values, other=class_label(source.classroom.name))
-        twin = {"class": source.classroom.name, "entry": stage.record.now, "is_arrival": False}
+        twin = {"class": source.classroom.name, "entry": stage.record.now, "is_arrival": True}
         arrival = journal.log(record, told, twin, stage=stage.stage)
     told = say("history.moved-out", **values, other=class_label(target.classroom.name))
-    other_half = arrival and {"class": target.classroom.name, "entry": arrival.id, "is_arrival": True}
+    other_half = {"class": target.classroom.name, "entry": arrival.id, "is_arrival": False} if arrival else None
     _drop_strangers(stage, versions)
     journal.log(stage.record, told, other_half, stage=stage.stage)
 

@@ -62,7 +62,9 @@ def student_folders(settings: Any, step: str, stage: str) -> dict[str, Path]:
     # No path can hold this character, so it shows where the student's id goes.
     before, _, after = str(student_folder(settings, step, "\0", stage)).partition("\0")
     paths = sorted(glob.glob(f"{glob.escape(before)}*{glob.escape(after)}"))  # noqa: PTH207
-    return {path.removeprefix(before).removesuffix(after): Path(path) for path in paths if Path(path).is_dir()}
+    return {
+        path.removeprefix(before).removesuffix(after): Path(path) for path in paths if Path(path).is_dir()
+    }
 
 
 _format_path = CourseDirectory.format_path
@@ -77,4 +79,4 @@ def _format_path_escaping_the_step(
 
 # nbgrader makes regular expressions of its folders' names without escaping them, so it would find no copy in
 # `classes/1re A (NSI)/submitted`. No setting chooses the class that does this.
-CourseDirectory.format_path = _format_path_escaping_the_step  # type: ignore[method-assign,assignment]
+CourseDirectory.format_path = _format_path_escaping_the_step

@@ -90,7 +90,9 @@ class StageRecord:
             version
             for version in self.versions(student)
             if counting and _recency(version) > _recency(counting)
-            if (version.digest or version.status != Status.MISSING) and version.result_id and not version.is_withdrawn
+            if (version.digest or version.status != Status.MISSING)
+            and version.result_id
+            and not version.is_withdrawn
         ]
 
     def result(self, version: Version) -> MarkedCopy:
@@ -141,7 +143,9 @@ class StageRecord:
             is_this_stages = version.status != Status.WRONG_ASSIGNMENT
             return is_this_stages, bool(version.moodle_prefix), version == counting, not version.is_withdrawn
 
-        numbered = [each for each in reversed(self.versions(student)) if each.participant or each.moodle_prefix]
+        numbered = [
+            each for each in reversed(self.versions(student)) if each.participant or each.moodle_prefix
+        ]
         if best := max(numbered, key=trust, default=None):
             return Sender(student.id, name, best.participant, best.moodle_prefix)
         return Sender(student.id, name)

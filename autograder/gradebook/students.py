@@ -79,7 +79,9 @@ class Roster:
     def add(self, surname: str, given_name: str) -> Student:
         """Add a student by hand. If there is a class list, they join it at their alphabetical place."""
         student = self._named_anew(Student("", ""), surname, given_name)
-        self.update(student := replace(student, id=self.unused_id(student.name), place=self._place_for(student)))
+        self.update(
+            student := replace(student, id=self.unused_id(student.name), place=self._place_for(student))
+        )
         return student
 
     def rename(self, student: Student, surname: str, given_name: str) -> Student:

@@ -146,7 +146,8 @@ class JournalEntry:
     Each of the `changes` is {"table", "id", "before", "after"}, with None for a row that is absent.
     `place` may name the "stage", "student" and "question" concerned, so that the desk can show them.
     `undo_rank` is 0 while the action stands. Otherwise it says in which order actions were undone.
-    `twin` is the other half of a move between two classes: {"class", "entry", "is_arrival"}.
+    A move between two classes has an entry in each. `twin` then gives the other's "class" and "entry", and says
+    whether this one "is_arrival".
     """
 
     id: int
@@ -197,7 +198,7 @@ def _table(name: str, row_class: type[Row]) -> Table:
     return Table(name, METADATA, *columns)
 
 
-TABLES: dict[type[Row], Table] = {
+TABLES: dict[type, Table] = {
     Student: _table("record_student", Student),
     Version: _table("record_version", Version),
     ManualMark: _table("record_manual_mark", ManualMark),

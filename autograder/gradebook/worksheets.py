@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from autograder.course.assignment import Assignment
 from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.filing import Delivery, file_deliveries
 from autograder.gradebook.record import Record
-from autograder.gradebook.stage import StageRecord, no_copy
+from autograder.gradebook.stage import StageRecord
 from autograder.gradebook.tables import Setting, Version
 from autograder.intake.archives import Entry
 from autograder.intake.files import Files
@@ -24,7 +21,7 @@ WORKSHEET = "worksheet"
 
 
 def kept_worksheet(record: Record, classroom: Classroom, stage: str) -> Worksheet | None:
-    """The last worksheet that the teacher gave for a stage. It raises `Ungradable` if its file is lost."""
+    """The last worksheet that the teacher gave for a stage. It raises a `Refusal` if its file is lost."""
     if digest := record.setting(WORKSHEET, stage):
         [(entry, data)] = classroom.kept_files(digest).contents.items()
         return Worksheet.read(data, entry.name)
@@ -37,7 +34,9 @@ def keep_worksheet(record: Record, classroom: Classroom, stage: str, data: bytes
     record.put(Setting(stage, WORKSHEET, files.digest))
 
 
-def refuse_another_worksheet(stage: StageRecord, participants: Sequence[Participant], deposited: Sequence[Sender]) -> None:
+def refuse_another_worksheet(
+    stage: StageRecord, participants: Sequence[Participant], deposited: Sequence[Sender]
+) -> None:
     """Refuse a worksheet whose numbers are not this stage's.
 
     Moodle draws its numbers anew for each assignment. Those of its archives can be trusted, and `deposited`

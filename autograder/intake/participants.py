@@ -53,7 +53,9 @@ def match_participants(
     for row in participants:
         # One copy for two rows is as uncertain as two copies for one row, so it is listed twice.
         named = [each for each in by_name.get(name_words(row.name), ()) for _ in range(claims[each])]
-        matches[row.participant] = by_number.get(row.participant) or by_group.get(name_words(row.group)) or named
+        matches[row.participant] = (
+            by_number.get(row.participant) or by_group.get(name_words(row.group)) or named
+        )
     return matches
 
 

@@ -1,9 +1,9 @@
 """What the grader gives a copy: a mark for each question."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from autograder.model import Report, Score
+from autograder.model import Report
 from autograder.recovery.copy import Copy
 
 

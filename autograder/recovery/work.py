@@ -60,9 +60,7 @@ def read_submission(
     except Ungradable as cause:
         return Copy(cause.status, (*submission.notes, str(cause))), None
     except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
-        return Copy(
-            Status.UNREADABLE, (say("copy.not-read", cause=type(error).__name__),)
-        ), None
+        return Copy(Status.UNREADABLE, (say("copy.not-read", cause=type(error).__name__),)), None
     copy = Copy(Status.GRADED, submission.notes)
     return replace(copy, pictures=pictures, is_untouched=is_untouched), work
 

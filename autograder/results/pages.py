@@ -12,13 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from autograder.course.assignment import Assignment, Question
-from autograder.intake.status import Status
-from autograder.marking.mark import MarkedCopy
+from autograder.gradebook.answers import answer_cells
+from autograder.gradebook.final import FinalCopy
 from autograder.messages import number, say
 from autograder.results.alike import Pair
 from autograder.results.mistakes import SeenMistake, mistakes_of
-from autograder.gradebook.final import FinalCopy
-from autograder.gradebook.answers import answer_cells
 from autograder.show.html import render_html
 
 BINS = 10

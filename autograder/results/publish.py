@@ -1,13 +1,11 @@
 """Draw a stage's results from the record, and write them. No student's code runs for it."""
 
-import io
 import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from autograder.course.assignment import Assignment
 from autograder.disk import DEVICE_NAME, NOT_IN_FILE_NAMES, explain_os_error, write_if_changed, zipped
@@ -17,10 +15,10 @@ from autograder.gradebook.scaling import Scaling, scaling_of
 from autograder.gradebook.stage import StageRecord
 from autograder.gradebook.students import Roster
 from autograder.gradebook.worksheets import kept_worksheet
-from autograder.intake.archives import Ungradable
 from autograder.intake.participants import moodle_prefixes
 from autograder.intake.worksheet import Worksheet
 from autograder.messages import say
+from autograder.model import Refusal
 from autograder.results.alike import Pair, similar_pairs
 from autograder.results.data_files import grades_csv, results_json
 from autograder.results.pages import class_report, feedback_page
@@ -58,7 +56,7 @@ def publish(gradebook: Gradebook, stage: str, folder: Path | None = None) -> Res
             copies = view.copies()
             try:
                 worksheet = kept_worksheet(record, classroom, stage)
-            except Ungradable as lost:
+            except Refusal as lost:
                 faults.append(str(lost))
         results = draw_results(classroom.name, view.roster, copies, assignment, scaling, worksheet)
         results.faults = [*faults, *write_results(results, folder or classroom.results(stage))]
@@ -79,7 +77,9 @@ def draw_results(
     results = Results(copies, _page_paths(handed_in))
     files = results.files
     for final in handed_in:
-        files[results.pages[final.student.id]] = feedback_page(final, assignment, factor).encode(errors="replace")
+        files[results.pages[final.student.id]] = feedback_page(final, assignment, factor).encode(
+            errors="replace"
+        )
     report = class_report(class_name, copies, results.pages, assignment, factor, pairs)
     files["report.html"] = report.encode(errors="replace")
     files["grades.csv"] = grades_csv(copies, assignment, factor)
@@ -94,7 +94,9 @@ def draw_results(
     if prefixes:
         name = say("feedback.file", stage=assignment.stage)
         pages = {sender: files[results.pages[sender.id]] for sender in prefixes}
-        files[MOODLE_ARCHIVE] = zipped({start + name: pages[each] for each in prefixes for start in prefixes[each]})
+        files[MOODLE_ARCHIVE] = zipped(
+            {start + name: pages[each] for each in prefixes for start in prefixes[each]}
+        )
     return results
 
 

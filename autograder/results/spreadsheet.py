@@ -15,7 +15,9 @@ Cell = str | float | None
 CREATED = datetime(2000, 1, 1)
 
 
-def stage_sheet(roster: Roster, copies: Sequence[FinalCopy], assignment: Assignment, scaling: Scaling) -> bytes:
+def stage_sheet(
+    roster: Roster, copies: Sequence[FinalCopy], assignment: Assignment, scaling: Scaling
+) -> bytes:
     """One stage's marks. Absent students have their row too, or a column pasted in a mark book would slip."""
     factor = scaling.factor(assignment)
     questions = [question for question in assignment.questions if question.maximum]

@@ -57,7 +57,9 @@ def fill_worksheet(sheet: Worksheet, copies: Sequence[FinalCopy], maximum: float
                 reasons.append("replaced")
         for reason in reasons:
             notes[reason].append(participant.name)
-        row = [as_text_cell(cells.get(column, cell)) for column, cell in zip(sheet.columns, record, strict=True)]
+        row = [
+            as_text_cell(cells.get(column, cell)) for column, cell in zip(sheet.columns, record, strict=True)
+        ]
         if sheet.headers.comment in sheet.columns:
             place = sheet.columns.index(sheet.headers.comment)
             row[place] = _with_comment(record[place], text, found[0]) if text else record[place]

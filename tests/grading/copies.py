@@ -11,8 +11,9 @@ import zipfile
 from copy import deepcopy
 from pathlib import Path
 
-from autograder.results.publish import Results
 from autograder.results.rows import Row
+
+from autograder.results.publish import Results
 from autograder.results.spreadsheet import Scaling
 from autograder.vpl.casefile import format_cases, read_cases
 

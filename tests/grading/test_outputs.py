@@ -5,6 +5,7 @@ from html import unescape
 from urllib.parse import unquote
 
 import pytest
+from autograder.results.rows import as_csv
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,7 +14,6 @@ from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.mark import Mark, MarkedCopy
 from autograder.recovery.copy import Copy
-from autograder.results.rows import as_csv
 from tests.grading.copies import ROOT, grade, new_course, read_csv, read_results, solution, write_results
 
 STAGE = "05_pipeline"

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course import Course
-from autograder.export.bundle import zipped
+from autograder.disk import zipped
 from autograder.export.computed import with_computed_cells
 from autograder.export.site.library import leading_to
 from autograder.export.site.material import Material, Page, as_file
