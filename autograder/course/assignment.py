@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -94,7 +94,10 @@ class Slot:
         return cell.grade_id == self.name and cell.is_as_released
 
     def is_stub(self, code: str) -> bool:
-        return code_lines(code) <= code_lines(self.released) | PLACEHOLDERS
+        """Whether code adds nothing to what the cell was released with, comments and docstrings aside."""
+        if code_lines(code) <= code_lines(self.released) | PLACEHOLDERS:
+            return True
+        return _bare_lines(code) <= _bare_lines(self.released) | PLACEHOLDERS
 
 
 @dataclass(frozen=True)
@@ -340,6 +343,22 @@ def code_lines(source: str) -> set[str]:
     """The lines that are neither blank nor comments, in any language, without their margins."""
     lines = (line.strip() for line in source.split("\n"))
     return {line for line in lines if line and not COMMENT.match(line)}
+
+
+@lru_cache(maxsize=256)
+def _bare_lines(source: str) -> set[str]:
+    """The lines of Python code without its docstrings and its comments, even those that end a line."""
+    tree = parse(Cell("code", source).body)
+    if tree is None:
+        return code_lines(source)
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(ast.Constant(str())):
+                node.value = ast.Constant(...)
+    try:
+        return code_lines(ast.unparse(tree))
+    except (RecursionError, ValueError):
+        return code_lines(source)
 
 
 def _role(cell: Cell) -> Role:

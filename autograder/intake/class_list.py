@@ -208,7 +208,7 @@ def _columns_by_content(rows: list[TableRow], file_name: str) -> NameColumns:
     if not columns:
         raise Refusal(say("class-list.no-names", file=file_name))
     if len(columns) == 1:
-        return NameColumns(*columns)
+        return NameColumns(min(columns))
 
     whole_names = [position for position, cells in columns.items() if _mostly_whole_names(cells)]
     if whole_names == [min(columns)]:

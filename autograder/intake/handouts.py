@@ -13,13 +13,15 @@ from autograder.model import CannotGrade
 from autograder.notebook import Cell
 
 STRING_OR_COMMENT = re.compile(r'"""(?s:.*?)"""|#.*|(["\'])(.*?)\1')
+# A line shorter than this could be in any notebook.
 SHORTEST_LINE = 20
+# A copy must share this many clues with a handout to be taken for it.
 FEWEST_CLUES = 3
 
 
 @dataclass(frozen=True)
 class Handout:
-    """A notebook that students receive."""
+    """A notebook that students receive: the assignment of a stage, or its lesson."""
 
     stage: str
     lesson: bool = False
@@ -27,7 +29,12 @@ class Handout:
 
 @dataclass
 class Handouts:
-    """`keywords` are, for each program, the words that its solution reads or prints."""
+    """An index of all that the course hands out, with which to recognise what students hand in.
+
+    `keywords` holds, for each program, the words that its solution reads or prints.
+    A clue is a cell's grade_id, or a long line outside the answers. `owners` gives the handout that has each
+    clue, or None where several have it.
+    """
 
     stages: set[str] = field(default_factory=set)
     keywords: dict[str, set[str]] = field(default_factory=dict)
@@ -36,58 +43,61 @@ class Handouts:
 
     @classmethod
     def of(cls, course: Course) -> "Handouts":
-        """A notebook of another stage that cannot be read holds up nothing."""
+        """Index a course. A notebook that cannot be read is left out, so that other stages can be graded."""
         handouts = cls(set(course.assignments))
         for stage, assignment in course.assignments.items():
             with contextlib.suppress(CannotGrade):
-                handouts._learn(Handout(stage), assignment.master.cells)
-                handouts._learn_programs(assignment)
+                handouts._add_notebook(Handout(stage), assignment.master.cells)
+                handouts._add_programs(assignment)
         for name in course.lessons:
             with contextlib.suppress(CannotGrade):
-                handouts._learn(Handout(name, lesson=True), course.lesson(name).cells)
+                handouts._add_notebook(Handout(name, lesson=True), course.lesson(name).cells)
         return handouts
 
     def has_file(self, stem: str) -> bool:
-        """Whether a student's folder has a file of this very name."""
-        kinds = ("site.contents-file", "site.lesson-file", "site.assignment-file")
-        names = [
-            "{name}",
-            *(name.removesuffix(".ipynb") for kind in kinds for name in in_every_language(kind)),
-        ]
-        notebooks = {name.format(name=stage) for stage in self.stages for name in names}
-        return stem in notebooks or _name_words(stem) in map(_name_words, self.keywords)
+        """Whether the course gives every student a notebook or a program of this name, in any language."""
+        patterns = ["{name}"]
+        for message_id in ("site.contents-file", "site.lesson-file", "site.assignment-file"):
+            patterns += [name.removesuffix(".ipynb") for name in in_every_language(message_id)]
+        notebooks = {pattern.format(name=stage) for stage in self.stages for pattern in patterns}
+        return stem in notebooks or _spaced_words(stem) in map(_spaced_words, self.keywords)
 
     def program(self, stem: str) -> str:
-        """The program that a file's name stands for: `ep7_6 (1)` and `Dupont_EP07_06` are EP07_06."""
-        words = _name_words(stem)
-        return next((name for name in self.keywords if _name_words(name) in words), "")
+        """The program that a file's name stands for, or "": `ep7_6 (1)` and `Dupont_EP07_06` are EP07_06."""
+        words = _spaced_words(stem)
+        return next((name for name in self.keywords if _spaced_words(name) in words), "")
 
     def likeness(self, cells: Sequence[Cell]) -> dict[Handout, int]:
-        """How many clues point to each handout, for those with enough of them."""
-        found = Counter(self.owners.get(clue) for clue in set(_clues(cells)))
-        return {owner: count for owner, count in found.most_common() if owner and count >= FEWEST_CLUES}
+        """The handouts that these cells may come from, the likeliest first, with their number of clues."""
+        counts = Counter(self.owners.get(clue) for clue in set(_clues(cells)))
+        return {owner: count for owner, count in counts.most_common() if owner and count >= FEWEST_CLUES}
 
     def clues_of(self, handout: Handout) -> int:
+        """How many clues a whole handout has."""
         return sum(owner == handout for owner in self.owners.values())
 
     def closest_programs(self, code: str) -> set[str]:
-        """The programs whose keywords this code shares most. Empty if it has none."""
+        """The programs, if any, of whose keywords this code has the most and lacks the fewest."""
         words = _quoted_words(code)
-        scores = {
-            name: (len(keywords & words), -len(keywords - words))
-            for name, keywords in self.keywords.items()
-            if keywords & words
-        }
+        scores = {}
+        for name, keywords in self.keywords.items():
+            if shared := keywords & words:
+                scores[name] = (len(shared), -len(keywords - words))
         return {name for name, score in scores.items() if score == max(scores.values())}
 
-    def _learn(self, handout: Handout, cells: Sequence[Cell]) -> None:
+    def _add_notebook(self, handout: Handout, cells: Sequence[Cell]) -> None:
         for clue in _clues(cells):
-            self.owners[clue] = handout if self.owners.get(clue, handout) == handout else None
+            is_its_alone = self.owners.get(clue, handout) == handout
+            self.owners[clue] = handout if is_its_alone else None
         if handout.lesson:
             self.lesson_cells |= {cell.source for cell in cells}
 
-    def _learn_programs(self, assignment: Assignment) -> None:
-        """A checkpoint with no points prints the words of the program that it leads to, and is not it."""
+    def _add_programs(self, assignment: Assignment) -> None:
+        """Note the keywords of an assignment's programs.
+
+        A practice program with no points gets none: it prints the same words as the graded program that it
+        leads to, and would be mistaken for it.
+        """
         programs = assignment.having(Role.PROGRAM)
         graded = [slot for slot in programs if assignment.points(slot.name)] or programs
         for slot in programs:
@@ -95,28 +105,33 @@ class Handouts:
 
 
 def is_sibling(stem: str, name: str) -> bool:
-    """Whether a file is named after another exercise of the same series: `EP01_04` beside `EP01_05`."""
-    series = re.sub(r"(?<= )\d*(?= )", r"\\d*", _name_words(name))
-    return bool(
-        re.search(r"\d", name) and re.search("[A-Za-z]", name) and re.search(series, _name_words(stem))
-    )
+    """Whether a file is named after an exercise of the same series as `name`: `EP01_04` beside `EP01_05`."""
+    if not (re.search(r"\d", name) and re.search("[A-Za-z]", name)):
+        return False
+    with_any_numbers = re.sub(r"(?<= )\d*(?= )", r"\\d*", _spaced_words(name))
+    return bool(re.search(with_any_numbers, _spaced_words(stem)))
 
 
 def _clues(cells: Sequence[Cell]) -> Iterator[str]:
+    """What tells a notebook from the others: its grade_ids, and its long lines outside the answers."""
     for cell in cells:
         if cell.grade_id:
             yield cell.grade_id
-        if not cell.nbgrader.get("solution"):
-            yield from (
-                line for line in map(str.strip, cell.source.split("\n")) if len(line) >= SHORTEST_LINE
-            )
+        if cell.nbgrader.get("solution"):
+            continue
+        for line in map(str.strip, cell.source.split("\n")):
+            if len(line) >= SHORTEST_LINE:
+                yield line
 
 
 def _quoted_words(code: str) -> set[str]:
-    """The words inside a program's strings, in any language. Comments and docstrings do not count."""
+    """The words of four letters or more inside a program's strings. Comments and docstrings do not count."""
     strings = " ".join(text for _, text in STRING_OR_COMMENT.findall(code))
-    return set(re.findall(r"\b[^\W\d_]{4,}\b", re.sub(r"\{[^{}]*\}", " ", strings).lower()))
+    without_fields = re.sub(r"\{[^{}]*\}", " ", strings)
+    return set(re.findall(r"\b[^\W\d_]{4,}\b", without_fields.lower()))
 
 
-def _name_words(name: str) -> str:
-    return " ".join(["", *(word.lstrip("0") for word in re.findall(r"[a-z]+|\d+", name.lower())), ""])
+def _spaced_words(name: str) -> str:
+    """A name's words and numbers, between spaces and with no leading zero: `EP07_06` gives ` ep 7 6 `."""
+    words = [word.lstrip("0") for word in re.findall(r"[a-z]+|\d+", name.lower())]
+    return " ".join(["", *words, ""])

@@ -1,9 +1,11 @@
-"""How far a copy could be read."""
+"""The status of a copy: whether it could be graded and, if not, why."""
 
 from enum import StrEnum
 
 
 class Status(StrEnum):
+    """What reading made of a copy. Only one that is `graded` or `repaired` gets a score."""
+
     GRADED = "graded"
     REPAIRED = "repaired"
     UNREADABLE = "unreadable"

@@ -1,4 +1,4 @@
-"""Lay a copy's cells against the master's: which is which, and what happened to them."""
+"""Match a copy's cells with the master's: which is which, and what happened to them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,27 +9,34 @@ from autograder.course.assignment import FORM_CHECK, Assignment, Role, Slot
 from autograder.course.capytale import MODULE_IMPORT
 from autograder.messages import listed, say
 from autograder.notebook import Cell, Notebook
+from autograder.recovery.earlier_release import with_todays_wording
 
 
 @dataclass
 class Remarks:
-    """How a copy was read. `look` holds those of the `lines` for which the teacher should open it."""
+    """The messages that say how a copy was read.
+
+    `lines` holds them all. `look` repeats those for which the teacher should open the copy.
+    """
 
     lines: list[str] = field(default_factory=list)
     look: list[str] = field(default_factory=list)
     is_repaired: bool = False
 
     def note(self, line: str, *, look: bool = False) -> None:
+        """Add a remark, unless it is there already."""
         if line not in self.lines:
             self.lines.append(line)
         if look and line not in self.look:
             self.look.append(line)
 
     def repair(self, line: str, *, look: bool = False) -> None:
+        """Add a remark that gives the copy the status `repaired`."""
         self.is_repaired = True
         self.note(line, look=look)
 
     def include(self, others: "Remarks") -> None:
+        """Add all the remarks of `others`."""
         self.is_repaired = self.is_repaired or others.is_repaired
         for line in others.lines:
             self.note(line, look=line in others.look)
@@ -37,7 +44,7 @@ class Remarks:
 
 @dataclass(frozen=True, eq=False)
 class Placed:
-    """A cell of the copy, and the master's cell that it once was, if any.
+    """A cell of the copy, with the master's cell that it comes from. `slot` is None for an added cell.
 
     `number` counts from 1 in the copy. It is 0 for a cell of the master that the copy had lost.
     """
@@ -52,12 +59,19 @@ class Placed:
 
     @property
     def is_untouched(self) -> bool:
-        return self.slot is not None and self.slot.is_untouched(self.cell)
+        """Whether the cell is as it was handed out, even if the teacher has since cut it from the master."""
+        return self.slot.is_untouched(self.cell) if self.slot else self.cell.is_as_released
 
 
 def lay_out(notebook: Notebook, assignment: Assignment, remarks: Remarks) -> list[Placed]:
-    """The copy's cells in its own order, with the given cells and the tests that it lacks put back."""
-    placed = [Placed(cell, _slot_of(cell, assignment), n) for n, cell in enumerate(notebook.cells, 1)]
+    """The copy's cells in its own order, with the given cells and the tests that it lacks put back.
+
+    Any damage is added to `remarks`.
+    """
+    placed = []
+    for number, cell in enumerate(notebook.cells, 1):
+        slot = _slot_of(cell, assignment)
+        placed.append(Placed(with_todays_wording(cell, slot) if slot else cell, slot, number))
     if any(cell.grade_id for cell in notebook.cells):
         is_our_export = any(MODULE_IMPORT.search(cell.source) for cell in notebook.cells)
         if not is_our_export and (notebook.is_foreign or notebook.kernel != assignment.master.kernel):
@@ -66,97 +80,128 @@ def lay_out(notebook: Notebook, assignment: Assignment, remarks: Remarks) -> lis
     elif placed:
         remarks.repair(say("damage.no-metadata"))
     for slot in assignment.having(Role.GIVEN, Role.TEST):
-        if not any(item.slot == slot and _stands_for(item, slot) for item in placed):
-            placed.insert(_place_for(slot, placed), Placed(slot.master, slot, 0))
+        if not any(item.slot == slot and _can_replace(item, slot) for item in placed):
+            placed.insert(_place_for_lost_cell(slot, placed), Placed(slot.master, slot, 0))
     return placed
 
 
 def place_of(slot: Slot, placed: Sequence[Placed]) -> int:
-    """Where a test runs. If the copy has it several times, the last that has its metadata, else the last."""
+    """The position in `placed` at which a test runs.
+
+    Where the copy has the test several times, that is the last cell that kept its grade_id, or else the last.
+    """
     places = [place for place, item in enumerate(placed) if item.slot == slot]
-    return max(places, key=lambda place: (placed[place].cell.grade_id == slot.name, place))
+    with_grade_id = [place for place in places if placed[place].cell.grade_id == slot.name]
+    return max(with_grade_id or places)
 
 
 @cache
 def line_owners(assignment: Assignment) -> dict[str, Slot | None]:
-    """The cell that each released line comes from, or None for a line that several have."""
+    """The cell that each line of the release comes from, or None for a line that several cells have."""
     owners: dict[str, Slot | None] = {}
     for slot in assignment.slots:
-        for line in filter(None, map(str.strip, "\n".join(slot.texts).split("\n"))):
-            owners[line] = slot if owners.get(line, slot) == slot else None
+        for line in filled_lines("\n".join(slot.texts)):
+            is_its_alone = owners.get(line, slot) == slot
+            owners[line] = slot if is_its_alone else None
     return owners
 
 
+def filled_lines(text: str) -> list[str]:
+    """The lines that are not blank, without their margins."""
+    return [line for line in map(str.strip, text.split("\n")) if line]
+
+
 def _slot_of(cell: Cell, assignment: Assignment) -> Slot | None:
+    """The master's cell that a cell comes from, known by its grade_id, its cell id or its text."""
     by_name = next((slot for slot in assignment.slots if cell.grade_id and slot.name == cell.grade_id), None)
+    if by_name:
+        return by_name
     by_id = next((slot for slot in assignment.slots if cell.id and slot.master.id == cell.id), None)
-    if by_name or (by_id and (cell.grade_id or by_id.is_untouched(cell))):
-        return by_name or by_id
-    lines = [line for line in map(str.strip, cell.source.split("\n")) if line]
-    owners = Counter(filter(None, map(line_owners(assignment).get, lines)))
-    likeliest, count = owners.most_common(1)[0] if owners else (None, 0)
-    # Some editors number their cells, so a bare cell id proves nothing against the text.
-    if by_id and likeliest in (by_id, None):
+    if by_id and (cell.grade_id or by_id.is_untouched(cell)):
         return by_id
-    # Filling a closed cell changes most of its lines, but no other cell has those that are left.
-    if likeliest and likeliest.role is Role.CLOSED and len(owners) == 1 and FORM_CHECK.search(cell.source):
-        return likeliest
-    if likeliest and not likeliest.is_answer and 2 * count > len(lines):
-        return likeliest
+
+    lines = filled_lines(cell.source)
+    line_counts = Counter(filter(None, map(line_owners(assignment).get, lines)))
+    if not line_counts:
+        return by_id
+    by_text, shared_lines = line_counts.most_common(1)[0]
+    # Some editors just number their cells, so a cell id counts only where the text agrees with it.
+    if by_text == by_id:
+        return by_id
+    # Filling in a closed cell changes most of its lines, but no other cell has those that are left.
+    if by_text.role is Role.CLOSED and len(line_counts) == 1 and FORM_CHECK.search(cell.source):
+        return by_text
+    if not by_text.is_answer and 2 * shared_lines > len(lines):
+        return by_text
     return None
 
 
-def _stands_for(item: Placed, slot: Slot) -> bool:
-    """An added cell that repeats a line of a given cell does not take its place."""
-    return slot.role is Role.TEST or item.cell.grade_id == slot.name != "" or item.is_untouched
+def _can_replace(item: Placed, slot: Slot) -> bool:
+    """Whether a cell of the copy does the job of a given cell or a test, so that it need not be put back.
+
+    An added cell that only repeats some lines of a given cell does not.
+    """
+    has_its_grade_id = bool(slot.name) and item.cell.grade_id == slot.name
+    return slot.role is Role.TEST or has_its_grade_id or item.is_untouched
 
 
-def _place_for(lost: Slot, placed: Sequence[Placed]) -> int:
-    """A given cell goes as high as it can, and a test as low as it can, short of the next question."""
-    earlier = [
-        place
-        for place, item in enumerate(placed)
-        if item.slot and item.slot.index < lost.index and item.slot.master.kind == "code"
-    ]
-    start = max(earlier, default=-1) + 1
+def _place_for_lost_cell(lost: Slot, placed: Sequence[Placed]) -> int:
+    """Where to put back a cell of the master.
+
+    A given cell goes right after the code that comes before it in the master, since later cells need it.
+    A test goes right before what follows it in the master, so that it sees the cells that the student added.
+    """
+    after_earlier_code = 0
+    for place, item in enumerate(placed):
+        if item.slot and item.slot.index < lost.index and item.slot.master.kind == "code":
+            after_earlier_code = place + 1
     if lost.role is Role.GIVEN:
-        return start
-    later = (
-        place
-        for place in range(start, len(placed))
-        if (slot := placed[place].slot) and slot.index > lost.index
-    )
-    return next(later, len(placed))
+        return after_earlier_code
+    for place in range(after_earlier_code, len(placed)):
+        slot = placed[place].slot
+        if slot and slot.index > lost.index:
+            return place
+    return len(placed)
 
 
 def _note_damage(placed: Sequence[Placed], assignment: Assignment, remarks: Remarks) -> None:
-    marked = {item.cell.grade_id for item in placed}
-    # A test line typed again in an added cell is a habit, not a damage.
-    named = [
-        (item, item.slot)
-        for item in placed
-        if item.slot and item.slot.name and (item.cell.grade_id or item.slot.name not in marked)
-    ]
-    counts = Counter(slot for _, slot in named)
-    # A cell that bears on no mark may have joined the master since the copy was handed out.
-    needed = {test.answer for test in assignment.tests if test.points} | {*assignment.having(Role.GIVEN)[:1]}
-    needed |= {slot for slot in assignment.slots if slot.master.nbgrader.get("points")}
-    damage = {
-        "damage.twice": [slot for slot, count in counts.items() if count > 1],
-        "damage.absent": [
-            slot for slot in assignment.slots if slot.name and slot in needed and slot not in counts
-        ],
-        "damage.no-id": [
-            slot for item, slot in named if item.cell.grade_id != slot.name and counts[slot] == 1
-        ],
-        "damage.retyped": [slot for item, slot in named if item.cell.kind != slot.master.kind],
-        "damage.test-edited": [
-            slot for item, slot in named if slot.role is Role.TEST and not item.is_untouched
-        ],
+    """Add a remark for each kind of damage that the master's named cells have suffered in the copy."""
+    grade_ids = {item.cell.grade_id for item in placed}
+    named_cells = []
+    for item in placed:
+        # Students often type a test's line again in a cell of their own. That is no duplicate.
+        if item.slot and item.slot.name and (item.cell.grade_id or item.slot.name not in grade_ids):
+            named_cells.append((item, item.slot))
+    counts = Counter(slot for _, slot in named_cells)
+
+    duplicated = [slot for slot, count in counts.items() if count > 1]
+    absent = [slot for slot in _needed_cells(assignment) if slot not in counts]
+    without_id, retyped, edited_tests = [], [], []
+    for item, slot in named_cells:
+        if item.cell.grade_id != slot.name and counts[slot] == 1:
+            without_id.append(slot)
+        if item.cell.kind != slot.master.kind:
+            retyped.append(slot)
+        if slot.role is Role.TEST and not item.is_untouched:
+            edited_tests.append(slot)
+    damaged = {
+        "damage.twice": duplicated,
+        "damage.absent": absent,
+        "damage.no-id": without_id,
+        "damage.retyped": retyped,
+        "damage.test-edited": edited_tests,
     }
-    for message_id, slots in damage.items():
+    for message_id, slots in damaged.items():
         if slots:
             remarks.repair(say(message_id, cells=listed(slot.name for slot in slots)))
     order = [slot.index for slot in counts]
     if order != sorted(order):
         remarks.repair(say("damage.moved"))
+
+
+def _needed_cells(assignment: Assignment) -> list[Slot]:
+    """The named cells that bear on a mark. Any other may have joined the master after the copy was made."""
+    needed = {test.answer for test in assignment.tests if test.points}
+    needed.update(assignment.having(Role.GIVEN)[:1])
+    needed.update(slot for slot in assignment.slots if slot.master.nbgrader.get("points"))
+    return [slot for slot in assignment.slots if slot.name and slot in needed]

@@ -1,4 +1,4 @@
-"""Where a copy's answers seem to be, by reading it: each function's definition, and each program."""
+"""Find a copy's answers by reading it: the definition of each function, and each program."""
 
 import ast
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course.assignment import Assignment, Role, Slot, code_lines
 from autograder.intake.archives import Entry
@@ -20,13 +21,14 @@ from autograder.run.languages import PROGRAM_SUFFIXES
 READS_INPUT = re.compile(
     r"\binput\(|\bstdin\b|\bopen\(0\)|\bscanf\b|\bcin\b|System\.in\b|readFileSync|readline"
 )
-# A cell with this many lines of its own is more than a trial.
+DEFINES_A_FUNCTION = re.compile(r"def |\w+ *= *lambda\b")
+# A cell with this many lines of its own is more than a quick experiment.
 MOST_TRIAL_LINES = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Script:
-    """A file that was handed in, and is no notebook."""
+    """A handed-in file other than a notebook, with its content."""
 
     entry: Entry
     data: bytes
@@ -42,7 +44,10 @@ class Script:
 
 @dataclass
 class Work:
-    """One version of what a student handed in: a notebook's cells, and the files beside it."""
+    """One version of what a student handed in: a notebook's cells, and the files beside it.
+
+    `written` holds the text of each written answer that is not blank, by its cell's grade_id.
+    """
 
     placed: list[Placed]
     scripts: Sequence[Script]
@@ -54,40 +59,67 @@ class Work:
         return any(item.number for item in self.placed)
 
 
+class _Rank(NamedTuple):
+    """How likely a definition is to be the student's answer. The first fields weigh most."""
+
+    is_surely_a_function: bool
+    has_exact_name: bool
+    is_in_code_cell: bool
+    is_finished: bool
+
+
 class Answers:
+    """Says where, in one version of a student's work, the answer to each question of code is."""
+
     def __init__(self, work: Work, assignment: Assignment, handouts: Handouts) -> None:
         self.work, self.assignment, self._handouts = work, assignment, handouts
 
     @cached_property
+    def function_files(self) -> list[Script]:
+        """The Python files that define a function which the assignment asks for, the oldest first."""
+        names = [name for slot in self.assignment.having(Role.CODE) for name in slot.functions]
+        if not names:
+            return []
+        definition = re.compile(rf"^def ({'|'.join(names)})\(", re.MULTILINE)
+        files = []
+        for script in self.work.scripts:
+            is_module = script.entry.suffix == ".py" and not self._handouts.program(script.stem)
+            if is_module and definition.search(script.text):
+                files.append(script)
+        return sorted(files, key=lambda script: script.entry.modified)
+
+    @cached_property
     def blocks(self) -> list[Block]:
-        """The notebook's code, after that of the scripts that define one of the functions asked for."""
-        names = "|".join(name for slot in self.assignment.having(Role.CODE) for name in slot.functions)
-        scripts = [
+        """All the student's code: that of `function_files`, then the notebook's."""
+        from_files = [
             Block(script.text, -1, say("place.file", file=script.entry.label), is_in_code_cell=False)
-            for script in sorted(self.work.scripts, key=lambda script: script.entry.modified)
-            if names
-            and script.entry.suffix == ".py"
-            and not self._handouts.program(script.stem)
-            and re.search(rf"^def ({names})\(", script.text, re.MULTILINE)
+            for script in self.function_files
         ]
-        return [*scripts, *blocks_of(self.work.placed)]
+        return [*from_files, *blocks_of(self.work.placed)]
 
     @cached_property
     def kernel_blocks(self) -> list[Block]:
-        """Those meant for the kernel. A program that lost its `%%writefile` keeps its names to itself."""
-        programs = [
-            versions for slot in self.assignment.having(Role.PROGRAM) if (versions := self.programs(slot))
-        ]
-        apart = [versions[0] for versions in programs if not self._holds_the_only_definition(versions[0])]
-        return [block for block in self.blocks if not block.file and block not in apart]
+        """The blocks that are meant to run in the notebook's kernel.
+
+        A program that lost its `%%writefile` line is left out, since its functions would hide the answers
+        that have the same names.
+        """
+        programs = []
+        for slot in self.assignment.having(Role.PROGRAM):
+            versions = self.programs(slot)
+            if versions and not self._holds_the_only_definition(versions[0]):
+                programs.append(versions[0])
+        return [block for block in self.blocks if not block.file and block not in programs]
 
     def test_place(self, slot: Slot) -> int:
-        """Where the first test below this answer runs."""
-        tests = (test.slot for test in self.assignment.tests if test.slot.index > slot.index)
-        test = next(tests, None)
-        return place_of(test, self.work.placed) if test else len(self.work.placed) - 1
+        """The position of the first test below an answer's cell, or of the last cell if there is none."""
+        for test in self.assignment.tests:
+            if test.slot.index > slot.index:
+                return place_of(test.slot, self.work.placed)
+        return len(self.work.placed) - 1
 
     def is_attempted(self, slot: Slot) -> bool:
+        """Whether the copy holds more than the stub for an answer, in its own cell or elsewhere."""
         if slot.role is Role.PROGRAM:
             scripts = self.program_files(slot)
             return bool(self.programs(slot)) or any(not slot.is_stub(script.text) for script in scripts)
@@ -97,27 +129,27 @@ class Answers:
 
     @cached_property
     def attempted(self) -> set[str]:
+        """The names of the answers of code that the student attempted."""
         return {name for name, slot in self.assignment.answers.items() if self.is_attempted(slot)}
 
     def definitions(self, name: str, slot: Slot | None) -> list[Statement]:
-        """The real attempts at this function, the one that counts first.
+        """The student's attempts at a function, starting with the one that counts.
 
-        That is a finished one before a draft and, among equals, the one that its test saw.
+        A finished definition counts before a draft. Among equals, the one that the test saw counts.
         """
-        statements = [statement for block in self.kernel_blocks for statement in block.statements]
-        real = [each for each in statements if _is_attempt(each, name, slot)]
-        if not real:
+        attempts = [each for each in _statements_of(self.kernel_blocks) if _is_attempt(each, name, slot)]
+        if not attempts:
             return []
-        ranks = {statement: _rank(statement, name) for statement in real}
-        best = [statement for statement in real if ranks[statement] == max(ranks.values())]
+        ranks = {statement: _rank(statement, name) for statement in attempts}
+        best_rank = max(ranks.values())
+        best = [statement for statement in attempts if ranks[statement] == best_rank]
         chosen = best[self._seen_by_test(slot, [statement.block for statement in best])]
-        return [
-            chosen,
-            *(each for each in real if each is not chosen and ranks[each][:2] >= ranks[chosen][:2]),
-        ]
+        # A draft is another version too, but what is less surely this function is not.
+        others = [each for each in attempts if each is not chosen and ranks[each][:2] == best_rank[:2]]
+        return [chosen, *others]
 
     def programs(self, slot: Slot) -> list[Block]:
-        """The notebook's attempts at this program, the one that its test saw first."""
+        """The notebook's attempts at a program, starting with the one that its test saw."""
         for candidates in self._program_candidates(slot):
             if attempts := [block for block in candidates if not slot.is_stub(block.source)]:
                 versions = [block for block in attempts if block.is_in_code_cell] or attempts
@@ -126,7 +158,7 @@ class Answers:
         return []
 
     def program_files(self, slot: Slot) -> list[Script]:
-        """The handed-in files that are this program: by their name or, failing that, by their content."""
+        """The handed-in files that are a program: by their name or, failing that, by their content."""
         handouts = self._handouts
         programs = [
             script
@@ -135,89 +167,101 @@ class Answers:
         ]
         if named := [script for script in programs if handouts.program(script.stem) == slot.name]:
             return named
-        imported = {
-            module.partition(".")[0] for script in programs for module in imported_modules(script.text)
-        }
-        mains = [script for script in programs if script.stem not in imported]
+        imported: set[str] = set()
+        for script in programs:
+            imported.update(module.partition(".")[0] for module in imported_modules(script.text))
+        main_files = [script for script in programs if script.stem not in imported]
         if self.assignment.is_alone:
             # There is no solution to compare with, and a program may read through a helper, or read nothing.
-            mains = [script for script in mains if not is_sibling(script.stem, slot.name)]
-            return [script for script in mains if READS_INPUT.search(script.text)] or mains
-        return [
-            script
-            for script in mains
-            if self._looks_like(slot, script.text)
-            and (not handouts.program(script.stem) or handouts.closest_programs(script.text) == {slot.name})
-        ]
+            main_files = [script for script in main_files if not is_sibling(script.stem, slot.name)]
+            return [script for script in main_files if READS_INPUT.search(script.text)] or main_files
+        found = []
+        for script in main_files:
+            # A file that is named after another program counts only if its words leave no doubt.
+            if handouts.program(script.stem) and handouts.closest_programs(script.text) != {slot.name}:
+                continue
+            if self._looks_like(slot, script.text):
+                found.append(script)
+        return found
 
     @cached_property
     def written_files(self) -> list[Block]:
         """Each version of each file that the notebook writes, with what `%%writefile -a` adds to it."""
-        files: list[Block] = []
-        latest: dict[str, int] = {}
+        versions: list[Block] = []
+        last_version: dict[str, int] = {}
         for block in self.blocks:
-            if block.appends and block.file in latest:
-                first = files[latest[block.file]]
-                files[latest[block.file]] = replace(first, source=f"{first.source}\n{block.source}")
+            if block.appends and block.file in last_version:
+                index = last_version[block.file]
+                versions[index] = replace(versions[index], source=f"{versions[index].source}\n{block.source}")
             elif block.file:
-                latest[block.file] = len(files)
-                files.append(block)
-        return files
+                last_version[block.file] = len(versions)
+                versions.append(block)
+        return versions
 
     def unused_block(self, used_code: str) -> Block | None:
-        """A cell that looks like an answer, though the code that was graded makes no use of it."""
-        statements = [statement for block in self.blocks if not block.file for statement in block.statements]
-        used, words = code_lines(used_code), set(re.findall(r"\w+", used_code))
-        for _ in statements:
-            helpers = [
-                each
-                for each in statements
-                if defined_name(each) in words and not code_lines(each.source) <= used
-            ]
-            if not helpers:
-                break
-            for helper in helpers:
-                used |= code_lines(helper.source)
-                words |= set(re.findall(r"\w+", helper.source))
+        """The first block that looks like an answer, though the graded `used_code` makes no use of it."""
+        used_lines = self._lines_with_helpers(used_code)
         for block in self.blocks:
-            unused = code_lines(block.source) - used - line_owners(self.assignment).keys()
-            if len(unused) >= MOST_TRIAL_LINES or any(
-                re.match(r"def |\w+ *= *lambda\b", line) for line in unused
-            ):
+            unused = code_lines(block.source) - used_lines - line_owners(self.assignment).keys()
+            if len(unused) >= MOST_TRIAL_LINES or any(map(DEFINES_A_FUNCTION.match, unused)):
                 return block
         return None
 
+    def _lines_with_helpers(self, code: str) -> set[str]:
+        """The lines of some code, and those of the student's functions that it names, directly or not."""
+        lines, words = code_lines(code), set(re.findall(r"\w+", code))
+        statements = _statements_of([block for block in self.blocks if not block.file])
+        while helpers := [
+            each
+            for each in statements
+            if defined_name(each) in words and not code_lines(each.source) <= lines
+        ]:
+            for helper in helpers:
+                lines |= code_lines(helper.source)
+                words |= set(re.findall(r"\w+", helper.source))
+        return lines
+
     def _seen_by_test(self, slot: Slot | None, versions: Sequence[Block]) -> int:
+        """The index, among the versions of an answer, of the one that its test saw."""
+        if len(versions) == 1:
+            return 0
         place = self.test_place(slot) if slot else len(self.work.placed) - 1
-        return seen_by(self.work.placed[place], place, versions) if len(versions) > 1 else 0
+        return seen_by(self.work.placed[place], place, versions)
 
     def _holds_the_only_definition(self, program: Block) -> bool:
-        others = [
-            s for block in self.blocks if block is not program and not block.file for s in block.statements
-        ]
-        return not program.file and any(
-            any(_is_attempt(each, name, slot) for each in program.statements)
-            and not any(_is_attempt(each, name, slot) for each in others)
-            for slot in self.assignment.having(Role.CODE)
-            for name in slot.functions
+        """Whether a program in a plain cell defines a function that is asked for, and no other cell does."""
+        if program.file:
+            return False
+        elsewhere = _statements_of(
+            [block for block in self.blocks if block is not program and not block.file]
         )
+        for slot in self.assignment.having(Role.CODE):
+            for name in slot.functions:
+                is_in_program = any(_is_attempt(each, name, slot) for each in program.statements)
+                if is_in_program and not any(_is_attempt(each, name, slot) for each in elsewhere):
+                    return True
+        return False
 
     def _looks_like(self, slot: Slot, code: str) -> bool:
-        """Whether code that does not bear this program's name is an attempt at it."""
+        """Whether code that does not bear a program's name is an attempt at that program."""
         if not READS_INPUT.search(code):
             return False
-        closest = self._handouts.closest_programs(code)
-        graded = {test.answer for test in self.assignment.tests if test.points}
-        return slot.name in closest or (graded == {slot} and not closest)
+        if closest := self._handouts.closest_programs(code):
+            return slot.name in closest
+        # Code that resembles no program is taken for the only answer that earns points.
+        return {test.answer for test in self.assignment.tests if test.points} == {slot}
 
     def _program_candidates(self, slot: Slot) -> Iterator[list[Block]]:
-        """Where the program may be, from the surest place to the least sure."""
-        stands_for = {block: self._handouts.program(Path(block.file).stem) for block in self.written_files}
-        yield [block for block in stands_for if Path(block.file).stem == slot.name]
-        yield [block for block, name in stands_for.items() if name == slot.name]
-        misnamed = [block for block, name in stands_for.items() if name not in self.assignment.answers]
+        """The groups of blocks in which a program may be, from the surest place to the least sure."""
+        program_of = {block: self._handouts.program(Path(block.file).stem) for block in self.written_files}
+        # A file with the program's exact name, then with a name that is close to it.
+        yield [block for block in program_of if Path(block.file).stem == slot.name]
+        yield [block for block, name in program_of.items() if name == slot.name]
+        # A file with another name, written from the program's own cell, then from any cell.
+        misnamed = [block for block, name in program_of.items() if name not in self.assignment.answers]
         yield [block for block in misnamed if block.slot == slot]
-        yield [block for block in misnamed if not stands_for[block] and self._looks_like(slot, block.source)]
+        yield [block for block in misnamed if not program_of[block] and self._looks_like(slot, block.source)]
+        # A cell with no `%%writefile` that both reads and prints.
         plain = [
             block
             for block in self.blocks
@@ -225,11 +269,12 @@ class Answers:
         ]
         whole = [block for block in plain if READS_INPUT.search(block.source) and "print(" in block.source]
         yield [block for block in whole if block.slot or self._looks_like(slot, block.source)]
-        # What is left is a program in pieces: its other cells are added to the one that starts reading.
+        # A program in pieces. The piece that starts reading stands for it, and marking adds the others.
         pieces = [block for block in plain if block.place < self.test_place(slot)]
-        own = [block for block in plain if block.slot and not slot.is_stub(block.source)]
-        if own or self._looks_like(slot, "\n".join(block.source for block in pieces)):
-            yield ([block for block in pieces if READS_INPUT.search(block.source)] or own)[:1]
+        in_own_cell = [block for block in plain if block.slot and not slot.is_stub(block.source)]
+        if in_own_cell or self._looks_like(slot, "\n".join(block.source for block in pieces)):
+            reading = [block for block in pieces if READS_INPUT.search(block.source)]
+            yield (reading or in_own_cell)[:1]
 
 
 def defined_name(statement: Statement) -> str:
@@ -238,7 +283,7 @@ def defined_name(statement: Statement) -> str:
         case ast.FunctionDef(name) | ast.ClassDef(name):
             return name
         case ast.Assign([ast.Name(name)], ast.Call(ast.Name(called))) if name == called:
-            # `vote = vote(voisins)` is a trial that hides the function.
+            # `vote = vote(voisins)` tries the function, and by mistake hides it under its result.
             return ""
         case ast.Assign([ast.Name(name)], ast.Lambda() | ast.Name() | ast.Attribute() | ast.Call()):
             return name
@@ -247,21 +292,34 @@ def defined_name(statement: Statement) -> str:
     return ""
 
 
+def _statements_of(blocks: Sequence[Block]) -> list[Statement]:
+    return [statement for block in blocks for statement in block.statements]
+
+
 def _is_attempt(statement: Statement, name: str, slot: Slot | None) -> bool:
-    """`Vote` may stand for `vote`, in its own cell or in an added one."""
+    """Whether a statement defines the function `name`, and is more than its stub.
+
+    In the function's own cell or in an added one, the name may have other capitals and accents, and the
+    function may be given by an assignment.
+    """
     defined = defined_name(statement)
-    is_at_home = statement.block.slot in (slot, None)
-    if defined != name and not (is_at_home and unaccented(defined).casefold() == unaccented(name).casefold()):
+    is_in_own_or_added_cell = statement.block.slot in (slot, None)
+    is_similar = unaccented(defined).casefold() == unaccented(name).casefold()
+    if defined != name and not (is_in_own_or_added_cell and is_similar):
         return False
     if isinstance(statement.node, ast.Assign):
-        return is_at_home and (defined == name or isinstance(statement.node.value, ast.Lambda))
-    is_stub = slot is not None and slot.is_stub(statement.source)
-    return not is_stub and not (statement.node and is_blank([statement.node]))
+        return is_in_own_or_added_cell and (defined == name or isinstance(statement.node.value, ast.Lambda))
+    if slot is not None and slot.is_stub(statement.source):
+        return False
+    return statement.node is None or not is_blank([statement.node])
 
 
-def _rank(statement: Statement, name: str) -> tuple[bool, ...]:
+def _rank(statement: Statement, name: str) -> _Rank:
     node = statement.node
-    # Nothing tells `vote = partial(choisir)` from `vote = compter(voisins)`.
-    is_surely_a_function = not isinstance(node, ast.Assign) or isinstance(node.value, ast.Lambda)
-    is_finished = node is not None and not has_gaps(node)
-    return is_surely_a_function, defined_name(statement) == name, statement.block.is_in_code_cell, is_finished
+    return _Rank(
+        # Reading cannot tell the function `vote = partial(choisir)` from the value `vote = compter(voisins)`.
+        is_surely_a_function=not isinstance(node, ast.Assign) or isinstance(node.value, ast.Lambda),
+        has_exact_name=defined_name(statement) == name,
+        is_in_code_cell=statement.block.is_in_code_cell,
+        is_finished=node is not None and not has_gaps(node),
+    )

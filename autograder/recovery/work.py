@@ -1,236 +1,237 @@
 """From the files that one student handed in to their work: recognise the assignment, choose the version."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from autograder.course.assignment import Assignment, Role
-from autograder.intake.archives import MEGABYTE, NOTEBOOK_NAME, Entry, Ungradable, latest, with_zips_opened
+from autograder.intake.archives import Entry, Ungradable, latest, stem_of
 from autograder.intake.handouts import Handout, Handouts
-from autograder.intake.platforms import TIMESTAMP, holds_a_class
+from autograder.intake.platforms import TIMESTAMP
 from autograder.intake.status import Status
 from autograder.intake.submission import Submission
 from autograder.messages import listed, say
-from autograder.notebook import (
-    MOST_CODE,
-    NotANotebook,
-    Notebook,
-    as_text,
-    read_notebook,
-    read_text_notebook,
-)
-from autograder.recovery.alignment import Remarks, lay_out, line_owners
-from autograder.recovery.answers import Answers, Script, Work
+from autograder.notebook import Notebook, as_text
+from autograder.recovery.alignment import Remarks, filled_lines, lay_out, line_owners
+from autograder.recovery.answers import READS_INPUT, Answers, Script, Work
+from autograder.recovery.contents import Contents, read_contents
 from autograder.recovery.copy import Copy
-from autograder.recovery.written import take_pictures, written_answers
-from autograder.run.inspection import parse
-from autograder.run.languages import CODE_SUFFIXES
+from autograder.recovery.earlier_release import was_released_as
+from autograder.recovery.unused_files import unused_programs
+from autograder.recovery.written import has_grown, take_pictures, written_answers
 
 # Where a clone of the course keeps its own notebooks, solved or blank.
 COURSE_FOLDERS = {"source", "release"}
-MOST_NOTEBOOKS = 100
-# What a student's cells may read beside their notebook.
-DATA_SUFFIXES = (".csv", ".json", ".txt")
-# A line that a notebook has, and that no program has.
-NOTEBOOK_LINE = re.compile(r"^(TestSuite\(|%%writefile )", re.MULTILINE)
-
-
-@dataclass
-class Contents:
-    notebooks: list[tuple[Entry, Notebook]] = field(default_factory=list)
-    scripts: list[Script] = field(default_factory=list)
-    failures: list[Ungradable] = field(default_factory=list)
-    data: list[Script] = field(default_factory=list)
-    others: list[Entry] = field(default_factory=list)
+MOST_FAILURES_SHOWN = 3
 
 
 def read_submission(
     submission: Submission, assignment: Assignment, handouts: Handouts
 ) -> tuple[Copy, Work | None]:
-    """There is no work in a copy that cannot be graded, and its remarks say why."""
+    """Read what a student handed in, without running it. Whatever the copy holds, no error is raised.
+
+    A copy that cannot be graded has no work, and its remarks say why.
+    """
     stamps = [entry for entry in submission.entries if entry.path == (TIMESTAMP,)]
     try:
         if submission.refusal:
             raise submission.refusal
         timestamp = as_text(stamps[0].read()).strip()[:100] if stamps else ""
-        contents = _read([entry for entry in submission.entries if entry not in stamps])
-        answers = _Reader(contents, assignment, handouts).best_answers()
+        contents = read_contents([entry for entry in submission.entries if entry not in stamps])
+        answers = _AnswerFinder(contents, assignment, handouts).best_answers()
         work, is_untouched = answers.work, _is_untouched(answers)
         pictures = take_pictures(work.written, work.placed, assignment, work.remarks)
         if is_untouched:
             work.remarks.note(say("look.untouched"), look=True)
-    except Ungradable as cause:
-        return Copy(submission.sender, cause.status, (*submission.notes, str(cause))), None
-    except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
-        return Copy(
-            submission.sender, Status.UNREADABLE, (say("copy.not-read", cause=type(error).__name__),)
-        ), None
+    except Ungradable as refusal:
+        return Copy(submission.sender, refusal.status, (*submission.notes, refusal.cause)), None
+    except Exception as error:
+        # A fault of the grader on one copy must neither stop the class nor give that copy 0.
+        remark = say("copy.not-read", cause=type(error).__name__)
+        return Copy(submission.sender, Status.UNREADABLE, (*submission.notes, remark)), None
     copy = Copy(submission.sender, Status.GRADED, submission.notes, timestamp=timestamp)
     return replace(copy, pictures=pictures, is_untouched=is_untouched), work
 
 
-def _read(entries: list[Entry]) -> Contents:
-    files, failures = with_zips_opened(entries)
-    if holds_a_class(file.path for file in files):
-        raise Ungradable(say("copy.holds-a-class"))
-    contents = Contents(failures=failures)
-    for entry in files:
-        try:
-            _sort_file(entry, contents)
-        except NotANotebook as failure:
-            contents.failures.append(Ungradable(str(failure)))
-        except Ungradable as failure:
-            contents.failures.append(failure)
-        if len(contents.notebooks) > MOST_NOTEBOOKS:
-            raise Ungradable(say("copy.too-many-notebooks", most=MOST_NOTEBOOKS))
-    return contents
+class _AnswerFinder:
+    """Finds, among the files of one copy, the version of the assignment to grade."""
 
-
-def _sort_file(entry: Entry, contents: Contents) -> None:
-    is_named_notebook = bool(NOTEBOOK_NAME.search(entry.name))
-    if not is_named_notebook and entry.suffix not in (*CODE_SUFFIXES, *DATA_SUFFIXES, ".md", ""):
-        contents.others.append(entry)
-        return
-    if entry.suffix == ".csv" and entry.size > MEGABYTE:
-        contents.others.append(entry)
-        return
-    data = entry.read()
-    has_cells = as_text(data[:200]).lstrip().startswith("{") and b'"cells"' in data and b'"cell_type"' in data
-    if has_cells or (is_named_notebook and not _is_renamed_script(data)):
-        contents.notebooks.append((entry, read_notebook(data, entry.label)))
-        return
-    # A worker process gets the work, and cannot be sent the means to read an archive.
-    entry = Entry(entry.path, entry.size, entry.modified)
-    if is_named_notebook or entry.name.lower().endswith(".py.txt"):
-        entry = replace(entry, path=(*entry.path[:-1], entry.name.partition(".")[0] + ".py"))
-    if entry.suffix in (".py", ".md") and NOTEBOOK_LINE.search(text := as_text(data)):
-        contents.notebooks.append((entry, read_text_notebook(text, entry.suffix, entry.label)))
-    elif entry.suffix not in CODE_SUFFIXES:
-        contents.others.append(entry)
-        if len(data) <= MEGABYTE:
-            contents.data.append(Script(entry, data))
-    elif len(data) > MOST_CODE:
-        raise Ungradable(say("notebook.too-much-code", file=entry.label, most=MOST_CODE))
-    else:
-        contents.scripts.append(Script(entry, data))
-
-
-def _is_renamed_script(data: bytes) -> bool:
-    starts_as_code = re.match(r"[#\w\"']", as_text(data[:200]).lstrip())
-    return (
-        bool(starts_as_code) and len(data) <= MOST_CODE and b"(" in data and parse(as_text(data)) is not None
-    )
-
-
-class _Reader:
     def __init__(self, contents: Contents, assignment: Assignment, handouts: Handouts) -> None:
         self._contents, self._assignment, self._handouts = contents, assignment, handouts
 
     def best_answers(self) -> Answers:
+        """The answers of the version that counts. Raises Ungradable where the copy has none."""
         versions: list[tuple[Entry, Answers]] = []
-        refusals, failures = [], self._contents.failures
+        refusals: list[Ungradable] = []
         for entry, notebook in self._contents.notebooks:
             try:
-                versions.append((entry, self._recognised(entry, notebook)))
+                versions.append((entry, self._answers_if_ours(entry, notebook)))
             except Ungradable as refusal:
                 refusals.append(refusal)
-        answers = _choose(versions) if versions else self._without_notebook(refusals)
-        if failures and not any(_answered(answers)):
+        answers = _choose_version(versions) if versions else self._answers_without_notebook(refusals)
+        # Where all that could be read is blank, the work is in the file that could not.
+        failures = self._contents.failures
+        if failures and not _has_answers(answers):
             raise failures[0]
-        for failure in failures[:3]:
-            answers.work.remarks.note(say("copy.partly-read", cause=failure), look=True)
+        for failure in failures[:MOST_FAILURES_SHOWN]:
+            answers.work.remarks.note(say("copy.partly-read", cause=failure.cause), look=True)
+        self._note_unused_files(answers, [entry for entry, _ in versions])
         return answers
 
     def _answers(self, notebook: Notebook, scripts: Sequence[Script]) -> Answers:
         remarks = Remarks()
         placed = lay_out(notebook, self._assignment, remarks)
-        written = written_answers([item for item in placed if item.number], self._assignment, remarks)
+        students_cells = [item for item in placed if item.number]
+        written = written_answers(students_cells, self._assignment, remarks)
         return Answers(Work(placed, scripts, written, remarks), self._assignment, self._handouts)
 
-    def _recognised(self, entry: Entry, notebook: Notebook) -> Answers:
+    def _answers_if_ours(self, entry: Entry, notebook: Notebook) -> Answers:
+        """The answers of a notebook. Raises Ungradable if it is empty, or is not this assignment."""
         handouts, stage = self._handouts, self._assignment.stage
         if not any(cell.source.strip() for cell in notebook.cells):
             raise Ungradable(say("copy.nothing-saved", file=entry.label), Status.MISSING)
-        beside = [
-            script
-            for script in (*self._contents.scripts, *self._contents.data)
-            if script.entry.path[:-1] == entry.path[:-1] or handouts.program(script.stem)
-        ]
-        likeness, ours = handouts.likeness(notebook.cells), Handout(stage)
-        owner = next(iter(likeness), None)
-        if owner == ours or (ours in likeness and 2 * likeness[ours] >= handouts.clues_of(ours)):
-            return self._answers(notebook, beside)
-        if owner is None or owner.stage == stage:
-            own = replace(
-                notebook, cells=[cell for cell in notebook.cells if cell.source not in handouts.lesson_cells]
-            )
+        files_beside = []
+        for script in (*self._contents.scripts, *self._contents.data):
+            if script.entry.path[:-1] == entry.path[:-1] or handouts.program(script.stem):
+                files_beside.append(script)
+
+        ours = Handout(stage)
+        clue_counts = handouts.likeness(notebook.cells)
+        likeliest = next(iter(clue_counts), None)
+        has_half_of_ours = ours in clue_counts and 2 * clue_counts[ours] >= handouts.clues_of(ours)
+        if likeliest == ours or has_half_of_ours:
+            return self._answers(notebook, files_beside)
+
+        # The student may have answered in a new notebook, or in this stage's lesson.
+        if likeliest is None or likeliest.stage == stage:
+            own_cells = [cell for cell in notebook.cells if cell.source not in handouts.lesson_cells]
+            own = replace(notebook, cells=own_cells)
             answer_ids = {slot.name for slot in self._assignment.slots if slot.is_answer}
-            if any(cell.grade_id in answer_ids for cell in own.cells) or self._answers(own, []).attempted:
-                answers = self._answers(own, beside)
-                if owner:
+            if any(cell.grade_id in answer_ids for cell in own_cells) or self._answers(own, []).attempted:
+                answers = self._answers(own, files_beside)
+                if likeliest:
                     answers.work.remarks.repair(say("repair.in-lesson", file=entry.label))
                 return answers
-        if owner is None:
-            raise Ungradable(say("copy.unrelated", file=entry.label, stage=stage), Status.WRONG_ASSIGNMENT)
-        message_id = "copy.other-lesson" if owner.lesson else "copy.other-assignment"
-        raise Ungradable(
-            say(message_id, file=entry.label, other=owner.stage, stage=stage), Status.WRONG_ASSIGNMENT
-        )
 
-    def _without_notebook(self, refusals: list[Ungradable]) -> Answers:
+        if likeliest is None:
+            cause = say("copy.unrelated", file=entry.label, stage=stage)
+        else:
+            message_id = "copy.other-lesson" if likeliest.lesson else "copy.other-assignment"
+            cause = say(message_id, file=entry.label, other=likeliest.stage, stage=stage)
+        raise Ungradable(cause, Status.WRONG_ASSIGNMENT)
+
+    def _answers_without_notebook(self, refusals: list[Ungradable]) -> Answers:
+        """The answers of a copy's bare programs. `refusals` say why each of its notebooks was turned down."""
         contents, assignment = self._contents, self._assignment
         answers = self._answers(Notebook([]), contents.scripts)
         programs = {slot.name for slot in assignment.having(Role.PROGRAM) if answers.program_files(slot)}
         handed_in = answers.attempted | programs
         graded = {test.answer.name for test in assignment.tests if test.answer and test.points}
-        causes = contents.failures or sorted(refusals, key=lambda refusal: refusal.status is Status.MISSING)
-        # A program beside a lost or mistaken notebook is no reason to give 0 for the rest.
-        if handed_in and (not causes or graded <= handed_in):
-            if assignment.having(Role.WRITTEN):
-                answers.work.remarks.note(say("copy.no-notebook"))
-            return answers
-        if len(causes) > 1 and not contents.failures:
+        # Where a notebook is damaged or is the wrong one, grading the programs alone would give 0 for the
+        # answers that the right notebook holds. So they are graded only if they answer every question.
+        has_lost_notebook = bool(contents.failures or refusals)
+        if not handed_in or (has_lost_notebook and not graded <= handed_in):
+            raise self._why_no_answers(refusals)
+        if assignment.having(Role.WRITTEN):
+            answers.work.remarks.note(say("copy.no-notebook"))
+        return answers
+
+    def _why_no_answers(self, refusals: list[Ungradable]) -> Ungradable:
+        """The most telling reason why nothing in a copy can be graded."""
+        contents, stage = self._contents, self._assignment.stage
+        if contents.failures:
+            return contents.failures[0]
+        if refusals:
+            # A wrong notebook says more than an empty one.
+            first = min(refusals, key=lambda refusal: refusal.status is Status.MISSING)
+            if len(refusals) == 1:
+                return first
             names = listed(entry.label for entry, _ in contents.notebooks)
-            raise Ungradable(say("copy.none-of-these", stage=assignment.stage, files=names), causes[0].status)
-        if causes:
-            raise causes[0]
+            return Ungradable(say("copy.none-of-these", stage=stage, files=names), first.status)
         if contents.scripts:
             names = listed(script.entry.label for script in contents.scripts)
-            raise Ungradable(
-                say("copy.no-answer-in", stage=assignment.stage, files=names), Status.WRONG_ASSIGNMENT
-            )
+            return Ungradable(say("copy.no-answer-in", stage=stage, files=names), Status.WRONG_ASSIGNMENT)
         if contents.others:
-            raise Ungradable(say("copy.no-code", files=listed(entry.label for entry in contents.others)))
-        raise Ungradable(say("copy.no-file"), Status.MISSING)
+            return Ungradable(say("copy.no-code", files=listed(entry.label for entry in contents.others)))
+        return Ungradable(say("copy.no-file"), Status.MISSING)
+
+    def _note_unused_files(self, answers: Answers, versions: list[Entry]) -> None:
+        """Name the programs and the notebooks that are neither graded nor the course's own."""
+        contents, handouts = self._contents, self._handouts
+        if any(_is_in_a_clone(entry) for entry in versions):
+            # A clone of the course holds hundreds of programs that are not the student's.
+            return
+        programs = unused_programs(contents, answers, handouts)
+        unused = [script.entry for script in programs]
+        for entry, notebook in contents.notebooks:
+            if entry in versions or handouts.has_file(stem_of(entry.name)):
+                continue
+            if any(cell.source.strip() for cell in notebook.cells) and not handouts.likeness(notebook.cells):
+                unused.append(entry)
+        if unused:
+            # A whole program may be the version that was meant, or a classmate's copy.
+            may_be_an_answer = any(
+                self._assignment.is_alone or READS_INPUT.search(script.text) for script in programs
+            )
+            remark = say("copy.unused-files", files=listed(entry.label for entry in unused))
+            answers.work.remarks.note(remark, look=may_be_an_answer)
 
 
-def _choose(versions: list[tuple[Entry, Answers]]) -> Answers:
-    """The version that answers most questions and, among equals, the latest."""
-    versions = [version for version in versions if not COURSE_FOLDERS & set(version[0].path)] or versions
+def _is_in_a_clone(entry: Entry) -> bool:
+    return not COURSE_FOLDERS.isdisjoint(entry.path)
+
+
+def _choose_version(versions: list[tuple[Entry, Answers]]) -> Answers:
+    """The version that answers most questions and, among equals, the latest. A remark names it."""
+    versions = [(entry, answers) for entry, answers in versions if not _is_in_a_clone(entry)] or versions
     if len(versions) == 1:
         return versions[0][1]
-    most = max(_answered(answers) for _, answers in versions)
-    fullest = [(entry, answers) for entry, answers in versions if _answered(answers) == most]
-    last = latest([entry for entry, _ in fullest])
-    chosen = next(answers for entry, answers in fullest if entry is last)
-    differ = any(any(_answered(other)) and _content(other) != _content(chosen) for _, other in versions)
+    most = max(_answer_counts(answers) for _, answers in versions)
+    fullest = [(entry, answers) for entry, answers in versions if _answer_counts(answers) == most]
+    chosen_entry = latest([entry for entry, _ in fullest])
+    chosen = next(answers for entry, answers in fullest if entry is chosen_entry)
+    others_differ = any(_has_answers(other) and not _are_the_same(other, chosen) for _, other in versions)
     message_id = "version.fullest" if len(fullest) == 1 else "version.latest"
-    chosen.work.remarks.note(say(message_id, number=len(versions), file=last.label), look=differ)
+    remark = say(message_id, number=len(versions), file=chosen_entry.label)
+    chosen.work.remarks.note(remark, look=others_differ)
     return chosen
 
 
-def _answered(answers: Answers) -> tuple[int, int]:
+def _answer_counts(answers: Answers) -> tuple[int, int]:
+    """How many questions of code a version attempts, then how many written and closed cells it fills in."""
     closed = {item.slot for item in answers.work.placed if item.role is Role.CLOSED and not item.is_untouched}
     return len(answers.attempted), len(answers.work.written) + len(closed)
 
 
+def _has_answers(answers: Answers) -> bool:
+    return any(_answer_counts(answers))
+
+
+def _are_the_same(first: Answers, second: Answers) -> bool:
+    """Whether two versions have the same code and the same written answers."""
+    has_same_code = [block.source for block in first.blocks] == [block.source for block in second.blocks]
+    return has_same_code and first.work.written == second.work.written
+
+
 def _is_untouched(answers: Answers) -> bool:
-    """Nothing of the student's own, not even in a cell that answers no question."""
-    work, released = answers.work, line_owners(answers.assignment)
-    touched = "\n".join(item.cell.source for item in work.placed if item.number and not item.is_untouched)
-    has_typed = any(line.strip() and line.strip() not in released for line in touched.split("\n"))
-    return work.has_notebook and not (has_typed or any(_answered(answers)))
+    """Whether a notebook holds nothing of the student's own, not even in a cell that answers no question."""
+    if not answers.work.has_notebook or _has_answers(answers):
+        return False
+    return not any(_has_typed_in(place, answers) for place in range(len(answers.work.placed)))
 
 
-def _content(answers: Answers) -> tuple[object, ...]:
-    return [block.source for block in answers.blocks], answers.work.written
+def _has_typed_in(place: int, answers: Answers) -> bool:
+    """Whether the student wrote something in the cell at this place."""
+    item, assignment = answers.work.placed[place], answers.assignment
+    released_lines = line_owners(assignment)
+    if item.is_untouched or all(line in released_lines for line in filled_lines(item.cell.source)):
+        return False
+    if item.slot and was_released_as(item.cell, item.slot.released):
+        return True
+    # No checksum ties the cell to today's release, so the new lines may be the teacher's earlier wording.
+    if item.slot and item.role is Role.TEXT:
+        return has_grown(item, item.slot)
+    blocks = [block for block in answers.blocks if block.place == place]
+    if not (blocks or item.slot):
+        return True
+    slots = [item.slot] if item.slot else [slot for slot in assignment.slots if slot.master.kind == "code"]
+    return not any(all(slot.is_stub(block.source) for block in blocks) for slot in slots)

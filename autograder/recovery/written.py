@@ -1,4 +1,4 @@
-"""Recover the answers that the teacher marks by reading."""
+"""Find a copy's written answers, also where they were typed outside their cells, and their pictures."""
 
 import re
 from collections import defaultdict
@@ -9,54 +9,58 @@ from autograder.course.assignment import Assignment, Role, Slot, code_lines
 from autograder.intake.handouts import SHORTEST_LINE
 from autograder.messages import in_every_language, listed, say
 from autograder.notebook import Cell, as_python
-from autograder.recovery.alignment import Placed, Remarks, line_owners
+from autograder.recovery.alignment import Placed, Remarks, filled_lines, line_owners
 from autograder.recovery.blocks import LOOKS_LIKE_CODE
 from autograder.run.inspection import parse
 
+# The lines of prose that a student typed outside any answer's cell, by the index of the master's cell that
+# they follow.
+LooseText = dict[int, list[str]]
+# The index of the loose text that follows no cell.
 TOP = -1
-# Around the title, a short text is a name or an editor's header.
+# Around the title, a text up to this length is taken for the student's name or an editor's header.
 LONGEST_HEADER = 200
-EXCERPT = 60
-# Only formats that can hold no script.
+LONGEST_EXCERPT = 60
+# A picture is shown to the teacher, so only formats that can hold no script are taken.
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 PICTURE_LINK = re.compile(r"!\[[^\]\n]*\]\([^)\n]*\)|<img\b[^<>]*>")
 
 
 def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: Remarks) -> dict[str, str]:
-    """The text of each question's own cell, then what was typed between its statement and the next cell."""
-    # A closed cell stands between a statement and its written cell, and older copies lack it.
+    """The written answers that are not blank, by their cell's grade_id.
+
+    An answer is the text of its own cell, then whatever was typed between its statement and the next cell.
+    """
+    # Skip the closed cells, which stand between a statement and its answer, and which older copies lack.
     placed = [item for item in placed if item.role is not Role.CLOSED]
-    closed = {slot.index for slot in assignment.having(Role.CLOSED)}
+    closed_indexes = {slot.index for slot in assignment.having(Role.CLOSED)}
     loose = _loose_text(placed, assignment)
-    present = {item.slot.index for item in placed if item.slot} | set(loose)
-    answers = {}
+    present_indexes = {TOP, *loose, *(item.slot.index for item in placed if item.slot)}
     unplaced = dict(loose)
-    statements = [item.slot.index for item in placed if item.slot and item.role is Role.TEXT]
-    is_shuffled = [*dict.fromkeys(statements)] != sorted(set(statements))
+    answers = {}
     for slot in assignment.having(Role.WRITTEN):
         cells = [item for item in placed if item.slot == slot]
-        own = [
-            text
-            for item in cells
-            if not item.is_untouched and (text := _without_stub(item.cell.source, slot))
-        ]
-        above = max(index for index in present | {TOP} if index < slot.index)
-        # With its statement gone, the text above may be an earlier question's.
-        statement = slot.index - (2 if slot.index - 1 in closed else 1)
-        places = [above, slot.index] if above == statement or not own else [slot.index]
-        near = [line for index in places for line in loose.get(index, [])]
-        unplaced = {index: lines for index, lines in unplaced.items() if index not in places}
-        if extra := "\n".join(near).strip():
-            own.append(extra)
+        texts = [_without_stub(item.cell.source, slot) for item in cells if not item.is_untouched]
+        texts = [text for text in texts if text]
+
+        above = max(index for index in present_indexes if index < slot.index)
+        statement = slot.index - (2 if slot.index - 1 in closed_indexes else 1)
+        # Where the statement is gone, the text above may answer an earlier question. It is then taken only
+        # if this answer would be blank without it.
+        indexes = [above, slot.index] if above == statement or not texts else [slot.index]
+        nearby_lines = []
+        for index in indexes:
+            nearby_lines += loose.get(index, [])
+            unplaced.pop(index, None)
+
+        if nearby := "\n".join(nearby_lines).strip():
+            texts.append(nearby)
             if cells:
                 remarks.repair(say("repair.text-elsewhere", name=slot.name))
-            if is_shuffled:
-                remarks.repair(
-                    say("look.text-moved"),
-                    look=True,
-                )
-        if own:
-            answers[slot.name] = "\n\n".join(dict.fromkeys(own))
+            if _has_shuffled_statements(placed):
+                remarks.repair(say("look.text-moved"), look=True)
+        if texts:
+            answers[slot.name] = "\n\n".join(dict.fromkeys(texts))
     if blank := [slot.name for slot in assignment.having(Role.WRITTEN) if slot.name not in answers]:
         _note_unplaced(unplaced, blank, remarks)
     return answers
@@ -65,98 +69,116 @@ def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: R
 def take_pictures(
     answers: dict[str, str], placed: Sequence[Placed], assignment: Assignment, remarks: Remarks
 ) -> dict[str, list[str]]:
-    """By question, the pictures that its answer shows. Those written out in `answers` are taken out."""
-    cells: dict[str, list[Cell]] = defaultdict(list)
+    """The pictures that each written answer shows, as `data:` addresses, by its cell's grade_id.
+
+    A picture whose data is written out in the text is also cut from `answers`, which stays readable.
+    """
+    cells_by_heading: dict[str, list[Cell]] = defaultdict(list)
     heading = ""
     for item in placed:
         heading = item.slot.heading if item.slot else heading
-        cells[heading].append(item.cell)
+        cells_by_heading[heading].append(item.cell)
+    answer_texts = {item.cell.source for item in placed if item.role is Role.WRITTEN}
     pictures = {}
     for slot in assignment.having(Role.WRITTEN):
         text = answers.get(slot.name, "")
-        if not (links := PICTURE_LINK.findall(text)):
+        links = set(PICTURE_LINK.findall(text))
+        if not links:
             continue
-        own = [item.cell for item in placed if item.slot == slot]
-        others = {item.cell.source for item in placed if item.role is Role.WRITTEN}
-        near = [cell for cell in cells[slot.heading] if cell.source not in others]
-        found = PICTURE.findall(text) + [each for cell in (*own, *near) for each in _attached(cell, text)]
+        # Jupyter calls every pasted picture image.png, so another answer's attachments must be left alone.
+        cells = [item.cell for item in placed if item.slot == slot]
+        cells += [cell for cell in cells_by_heading[slot.heading] if cell.source not in answer_texts]
+        found = PICTURE.findall(text)
+        for cell in cells:
+            found += _attached_pictures(cell, text)
         if found:
             pictures[slot.name] = list(dict.fromkeys(found))
             answers[slot.name] = PICTURE.sub("data:", text)
-        if len(found) < len(set(links)):
+        if len(found) < len(links):
             remarks.note(say("look.picture-lost", name=slot.name), look=True)
     return pictures
 
 
-def _attached(cell: Cell, answer: str) -> Iterator[str]:
-    for name, forms in cell.attachments.items():
-        if isinstance(forms, dict) and f"attachment:{name}" in unquote(answer):
-            for kind, content in forms.items():
-                lines = content if isinstance(content, list) else [content]
-                address = f"data:{kind};base64," + "".join("".join(map(str, lines)).split())
-                if PICTURE.fullmatch(address):
-                    yield address
+def has_grown(item: Placed, statement: Slot) -> bool:
+    """Whether a statement that differs from the release holds text of the student's.
+
+    It does if it is much longer, or has lost no line. Otherwise the teacher may have reworded it since.
+    """
+    source, released = item.cell.source, statement.released
+    is_much_longer = len(source) > len(released) + 2 * SHORTEST_LINE
+    return is_much_longer or all(line in source for line in released.split("\n"))
 
 
-def _note_unplaced(unplaced: dict[int, list[str]], blank: list[str], remarks: Remarks) -> None:
-    """A blank answer earns 0 at once, so the teacher must hear of any text that could be it."""
+def _attached_pictures(cell: Cell, answer: str) -> Iterator[str]:
+    """The attachments of a cell that an answer links to, as `data:` addresses."""
+    for name, content_by_type in cell.attachments.items():
+        if not isinstance(content_by_type, dict) or f"attachment:{name}" not in unquote(answer):
+            continue
+        for media_type, content in content_by_type.items():
+            text = "".join(map(str, content)) if isinstance(content, list) else str(content)
+            address = f"data:{media_type};base64," + "".join(text.split())
+            if PICTURE.fullmatch(address):
+                yield address
+
+
+def _has_shuffled_statements(placed: Sequence[Placed]) -> bool:
+    indexes = [item.slot.index for item in placed if item.slot and item.role is Role.TEXT]
+    return list(dict.fromkeys(indexes)) != sorted(set(indexes))
+
+
+def _note_unplaced(unplaced: LooseText, blank: list[str], remarks: Remarks) -> None:
+    """Point out text that lies under no question, since it may be meant for one of the `blank` answers."""
     for index, lines in unplaced.items():
         text = " ".join(" ".join(lines).split())
-        if len(text) > (0 if index > 0 else LONGEST_HEADER):
-            excerpt = text if len(text) <= EXCERPT else text[:EXCERPT] + "…"
-            remarks.note(
-                say("look.unplaced-text", names=listed(blank), text=excerpt),
-                look=True,
-            )
+        is_header = index <= 0 and len(text) <= LONGEST_HEADER
+        if text and not is_header:
+            excerpt = text if len(text) <= LONGEST_EXCERPT else text[:LONGEST_EXCERPT] + "…"
+            remarks.note(say("look.unplaced-text", names=listed(blank), text=excerpt), look=True)
             return
 
 
-def _loose_text(placed: Sequence[Placed], assignment: Assignment) -> dict[int, list[str]]:
-    """The student's own lines of prose, by the index of the master's cell that they follow."""
-    loose: dict[int, list[str]] = defaultdict(list)
-    current = TOP
+def _loose_text(placed: Sequence[Placed], assignment: Assignment) -> LooseText:
+    """Gather the prose that the student typed in added cells and inside statements."""
+    owners = line_owners(assignment)
+    loose: LooseText = defaultdict(list)
+    current_index = TOP
     seen: set[Slot | None] = set()
     for item in placed:
-        if not _may_hold_prose(item, is_quoted=item.slot in seen):
-            current = item.slot.index if item.slot else current
-        else:
-            current = _gather(item.cell.source, current, loose, assignment)
+        if _may_hold_prose(item, is_repeated=item.slot in seen):
+            for line in item.cell.source.split("\n"):
+                owner = owners.get(line.strip())
+                if line.strip() not in owners:
+                    loose[current_index].append(line)
+                elif owner and owner.role is Role.TEXT and len(line) >= SHORTEST_LINE:
+                    # Merging or exporting runs several cells together, so a line of a statement is what
+                    # tells which question the next lines stand under.
+                    current_index = owner.index
+        elif item.slot:
+            current_index = item.slot.index
         seen.add(item.slot)
     return loose
 
 
-def _gather(text: str, current: int, loose: dict[int, list[str]], assignment: Assignment) -> int:
-    """Merging and exporting both run text cells together, so each line tells where the next ones stand."""
-    owners = line_owners(assignment)
-    for line in text.split("\n"):
-        owner = owners.get(line.strip())
-        if line.strip() not in owners:
-            loose[current].append(line)
-        elif owner and owner.role is Role.TEXT and len(line) >= SHORTEST_LINE:
-            current = owner.index
-    return current
+def _may_hold_prose(item: Placed, is_repeated: bool) -> bool:
+    """Whether a cell, other than an answer's own, may hold the student's prose.
 
-
-def _may_hold_prose(item: Placed, is_quoted: bool) -> bool:
+    `is_repeated` says that the copy had this cell of the master already, as when a student quotes a question.
+    """
+    if item.is_untouched:
+        return False
     if item.slot:
-        return item.role is Role.TEXT and not item.is_untouched and (is_quoted or _has_grown(item, item.slot))
+        return item.role is Role.TEXT and (is_repeated or has_grown(item, item.slot))
     source = item.cell.source
     if LOOKS_LIKE_CODE.search(source):
         return False
+    # In a code cell, prose is either comments alone or text that is no Python.
     return item.cell.kind != "code" or not code_lines(source) or parse(as_python(source)) is None
 
 
-def _has_grown(item: Placed, statement: Slot) -> bool:
-    """Whether the student typed in a statement, as opposed to the teacher having mended it since."""
-    source, released = item.cell.source, statement.released
-    return len(source) > len(released) + 2 * SHORTEST_LINE or all(
-        line in source for line in released.split("\n")
-    )
-
-
 def _without_stub(text: str, slot: Slot) -> str:
-    # Copies of the first release have another stub, and may have lost the checksum that tells it.
-    # Others were handed out before the course's language was set.
+    """A written answer without the lines that came with its cell."""
+    # A copy may come from the first release, which had another stub, or from before the course's language
+    # was set, and may have lost the checksum that would show it.
     stubs = [slot.released, *in_every_language("stub.first-text"), *in_every_language("stub.text")]
-    stub = {line.strip() for each in stubs for line in each.split("\n") if line.strip()}
-    return "\n".join(line for line in text.split("\n") if line.strip() not in stub).strip()
+    stub_lines = set(filled_lines("\n".join(stubs)))
+    return "\n".join(line for line in text.split("\n") if line.strip() not in stub_lines).strip()
