@@ -349,7 +349,8 @@ def code_lines(source: str) -> set[str]:
 def _bare_lines(source: str) -> set[str]:
     """The lines of Python code without its docstrings and its comments, even those that end a line."""
     tree = parse(Cell("code", source).body)
-    if tree is None:
+    # A C file that has nothing but `#include` lines reads as empty Python.
+    if tree is None or not tree.body:
         return code_lines(source)
     for node in ast.walk(tree):
         match node:

@@ -146,7 +146,8 @@ def _are_parts_of_one_copy(
         return True
     # Beside the course's own file, one folder may hold drafts, unless it looks like a copy itself.
     name = unexplained[0]
-    if len(unexplained) > 1 or not name.islower() or not files or len(generic_files) < len(files):
+    are_the_courses = bool(files) and all(handouts.has_file(stem_of(entry.name)) for entry in files)
+    if len(unexplained) > 1 or not name.islower() or not are_the_courses:
         return False
     for entry in subfolders[name]:
         if is_notebook(entry) or entry.suffix == ".zip" or is_generic(stem_of(entry.name), handouts):
