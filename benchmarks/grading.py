@@ -32,7 +32,9 @@ from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.course.assignment import Role
 from autograder.diagnosis import EARLIER
-from autograder.gradebook.autograded import read_marked
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.classroom import Classroom
+from autograder.gradebook.stage import StageRecord
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = Path(sys.executable).parent
@@ -140,11 +142,12 @@ def exceptions(course: Path, stage: str) -> tuple[dict[Key, float | None], list[
     """The marks that we only proposed, and the questions that we retried."""
     proposed: dict[Key, float | None] = {}
     retried = []
-    for path in sorted(course.glob(f"autograded/*/{stage}/{stage}.ipynb")):
-        marked = read_marked(path)
-        assert marked
-        for mark in marked.marks:
-            key = marked.copy.student.id, mark.question
+    gradebook = Gradebook(Course(course), Classroom(course))
+    with gradebook.reading() as record:
+        copies = StageRecord(record, gradebook.course.assignment(stage)).copies()
+    for final in copies:
+        for mark in final.shown_marks:
+            key = final.student.id, mark.question.id
             if mark.proposed is not None:
                 proposed[key] = mark.proposed
             if mark.report is not None and any(each.id.startswith(EARLIER) for each in mark.report.diagnosis):

@@ -111,7 +111,16 @@ def _delivery(classroom: Classroom, source: Source, digest: str, marked: MarkedC
     for entries in submission.earlier:
         classroom.keep(older := Files.read(entries))
         earlier += [older.digest] if older.digest else []
-    return Delivery(submission, marked, digest, files.timestamp, files.secret, source.origin, earlier=earlier)
+    return Delivery(
+        submission,
+        marked,
+        digest,
+        files.timestamp,
+        files.secret,
+        source.origin,
+        earlier=earlier,
+        unread=files.unread,
+    )
 
 
 def _record_choices(record: Record, request: Request) -> None:

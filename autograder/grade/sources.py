@@ -11,7 +11,7 @@ from autograder.grade.request import Regrade, Request
 from autograder.gradebook.classroom import Classroom
 from autograder.intake.archives import Ungradable, copy_allowance, list_folder
 from autograder.intake.deposit import open_class
-from autograder.intake.files import STAMP_PATHS, Files
+from autograder.intake.files import STAMP_PATHS, Files, UnreadFile
 from autograder.intake.handouts import Handouts
 from autograder.intake.submission import Sender, Submission
 from autograder.messages import from_data, say
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Source:
     """A submission to grade, and the `origin` or the `version_id` that its `Delivery` will have.
 
-    The submission of a recorded version lists no file: its files are `kept_as` this digest.
+    The submission of a recorded version lists only what could not be read: its other files are `kept_as` this digest.
     """
 
     submission: Submission
@@ -40,7 +40,7 @@ class Source:
                 files = classroom.kept_files(self.kept_as)
             except Refusal as lost:
                 return replace(self.submission, refusal=Ungradable(lost.sentence)), Files({})
-            entries = list(files.contents)
+            entries = [*files.contents, *self.submission.entries]
         else:
             files = Files.read(self.submission.entries)
             entries = [entry for entry in self.submission.entries if entry.path not in STAMP_PATHS]
@@ -117,7 +117,8 @@ def _recorded(gradebook: "Gradebook", stage: str, regrade: Regrade) -> list[Sour
         else:
             versions = []
         for version in (version for version in versions if version.digest):
-            submission = Submission(Sender(student.id, student.name), notes=tuple(from_data(version.notes)))
+            unread = [UnreadFile(**file).entry for file in from_data(version.unread)]
+            submission = Submission(Sender(student.id, student.name), unread, tuple(from_data(version.notes)))
             sources.append(Source(submission, version_id=version.id, kept_as=version.digest))
     return sources
 

@@ -11,10 +11,12 @@ from autograder.gradebook.matching import Matcher, sender_to_record
 from autograder.gradebook.record import Record
 from autograder.gradebook.stage import StageRecord, with_result, with_sender
 from autograder.gradebook.tables import Setting, Student, Version
+from autograder.intake.files import UnreadFile
 from autograder.intake.status import Status
 from autograder.intake.submission import Submission
 from autograder.marking.mark import MarkedCopy
 from autograder.messages import to_data
+from autograder.recovery.copy import Copy
 
 # How the origin of a folder that was collected into submitted/ begins.
 COLLECTED = "submitted/"
@@ -39,6 +41,7 @@ class Delivery:
     origin: str = ""
     version_id: str = ""
     earlier: Sequence[str] = ()
+    unread: Sequence[UnreadFile] = ()
 
 
 @dataclass
@@ -123,7 +126,10 @@ def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: boo
         version = with_sender(version, sender)
     if delivery.timestamp:
         version = replace(version, timestamp=delivery.timestamp, secret=delivery.secret)
-    version = replace(_graded_again(stage, version, delivery.marked), notes=to_data(submission.notes))
+    unread = to_data([vars(file) for file in delivery.unread])
+    version = replace(
+        _graded_again(stage, version, delivery.marked), notes=to_data(submission.notes), unread=unread
+    )
     record.put(version)
     if delivery.origin and (delivery.digest or delivery.origin.startswith(COLLECTED)):
         name = LAST_DELIVERY.format(origin=delivery.origin)
@@ -163,12 +169,23 @@ def _graded_again(stage: StageRecord, version: Version, marked: MarkedCopy) -> V
     fails_now = Status(version.status).gradable and not marked.copy.status.gradable
     if fails_now or (marked.copy.status is Status.MISSING and not version.digest):
         return version
-    graded = with_result(stage.record, version, marked)
-    if marked.copy.answers != stage.result(version).copy.answers and version.student_id in stage.roster.rows:
+    before = stage.result(version).copy
+    graded = with_result(stage.record, version, _with_cut_answers(marked, before, stage.assignment))
+    if marked.copy.answers != before.answers and version.student_id in stage.roster.rows:
         # The same files are now read otherwise, and may no longer equal the version on which a mark was given.
         for mark in stage.manual_marks(version):
             stage.record.put(mark)
     return graded
+
+
+def _with_cut_answers(marked: MarkedCopy, before: Copy, assignment: Assignment) -> MarkedCopy:
+    """Keep the answers to the questions that the master has lost, so that their marks can return with them."""
+    cells = {slot.name for slot in assignment.slots}
+    answers = {cell: text for cell, text in before.answers.items() if cell not in cells}
+    pictures = {cell: each for cell, each in before.pictures.items() if cell not in cells}
+    copy = marked.copy
+    copy = replace(copy, answers={**copy.answers, **answers}, pictures={**copy.pictures, **pictures})
+    return MarkedCopy(copy, marked.marks)
 
 
 def _charge_lateness(stage: StageRecord, filed: Filed, config: Any) -> None:

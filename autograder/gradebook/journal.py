@@ -58,7 +58,9 @@ def latest_entries(record: Record, count: int, before: int | None = None) -> lis
 
 def next_to_undo(record: Record) -> int | None:
     """The id of the last action that still stands."""
-    last: int | None = record.connection.scalar(select(func.max(JOURNAL.c.id)).where(JOURNAL.c.undo_rank == 0))
+    last: int | None = record.connection.scalar(
+        select(func.max(JOURNAL.c.id)).where(JOURNAL.c.undo_rank == 0)
+    )
     return last
 
 

@@ -64,7 +64,9 @@ def move_to_class(
         twin = {"class": source.classroom.name, "entry": stage.record.now, "is_arrival": True}
         arrival = journal.log(record, told, twin, stage=stage.stage)
     told = say("history.moved-out", **values, other=class_label(target.classroom.name))
-    other_half = {"class": target.classroom.name, "entry": arrival.id, "is_arrival": False} if arrival else None
+    other_half = (
+        {"class": target.classroom.name, "entry": arrival.id, "is_arrival": False} if arrival else None
+    )
     _drop_strangers(stage, versions)
     journal.log(stage.record, told, other_half, stage=stage.stage)
 

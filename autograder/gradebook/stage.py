@@ -202,8 +202,13 @@ class StageRecord:
         return one == other or self._answer_key(one, question) == self._answer_key(other, question)
 
     def _answer_key(self, version: Version, question: str) -> str:
-        """Where there is no text to compare, the files stand for the answer."""
-        return answer_key(self.result(version).copy, question, self.assignment) or f"files {version.digest}"
+        """What the versions that have the same answer share. Where that is not known, their files stand for it."""
+        marked = self.result(version)
+        # A copy that was graded while the question was not in the master only seems to leave it blank.
+        is_read = any(mark.question == question for mark in marked.marks) or answer_of(
+            marked.copy, question, self.assignment
+        )
+        return (is_read and answer_key(marked.copy, question, self.assignment)) or f"files {version.digest}"
 
     def _set_aside(self, version: Version, mark: ManualMark) -> SetAside:
         texts = [text for _, text in answer_of(self.result(version).copy, mark.question, self.assignment)]

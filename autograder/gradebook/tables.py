@@ -61,6 +61,8 @@ class Version:
     moodle_prefix: str = ""
     # The stored messages that the platform's layout gave, such as which of VPL's submissions this is.
     notes: list[Any] = field(default_factory=list)
+    # The fields of each `UnreadFile`: those that came with it and are not in its zip.
+    unread: list[Any] = field(default_factory=list)
     # The day and time at which it first came, for people to read.
     date: str = ""
     handed_in_at: int = 0

@@ -120,7 +120,12 @@ def write_results(results: Results, folder: Path) -> list[str]:
 
 def alike_pairs(copies: Sequence[FinalCopy], assignment: Assignment) -> list[Pair]:
     """The pairs of copies that are alike. Manual marks play no part, so they do not start the search again."""
-    answers = {final.student.id: final.copy.answers for final in copies if final.copy.answers}
+    in_master = {slot.name for slot in assignment.slots}
+    answers = {
+        final.student.id: {cell: text for cell, text in final.copy.answers.items() if cell in in_master}
+        for final in copies
+        if final.copy.answers
+    }
     cells = {test.id: test.answer.name for test in assignment.tests if test.answer}
     wrong = {
         final.student.id: sorted(cell for test_id, cell in cells.items() if final.marks[test_id].has_a_fault)

@@ -11,10 +11,14 @@ import zipfile
 from copy import deepcopy
 from pathlib import Path
 
-from autograder.results.rows import Row
-
-from autograder.results.publish import Results
-from autograder.results.spreadsheet import Scaling
+from autograder.course import Course
+from autograder.gradebook import journal
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.classroom import Classroom
+from autograder.gradebook.filing import Delivery, file_deliveries
+from autograder.gradebook.stage import StageRecord
+from autograder.intake.submission import Submission
+from autograder.messages import say
 from autograder.vpl.casefile import format_cases, read_cases
 
 ROOT = Path(__file__).parents[2]
@@ -240,7 +244,20 @@ def read_results(folder):
     return {row["student"]: row for row in json.loads((folder / "results.json").read_bytes())["students"]}
 
 
-def write_results(folder, assignment, marked_copies, out_of=None, worksheet=None):
-    """The teacher's files for marks that a test made up."""
-    results = Results(folder, assignment, Scaling(out_of), worksheet)
-    return results.finish([Row.of(marked, assignment, results.add(marked)) for marked in marked_copies])
+def recorded(course, stage, class_name=""):
+    """The copies that count in a class's record, by their student's name."""
+    gradebook = Gradebook(Course(course), Classroom(course, class_name))
+    with gradebook.reading() as record:
+        return {
+            final.name: final for final in StageRecord(record, gradebook.course.assignment(stage)).copies()
+        }
+
+
+def file_made_up(course, stage, marked_by_sender):
+    """Enter in a new class's record the marks that a test made up. Returns its gradebook."""
+    gradebook = Gradebook(Course(course), Classroom(course, f"class {len(Classroom.all_in(course))}"))
+    deliveries = [Delivery(Submission(sender), marked) for sender, marked in marked_by_sender.items()]
+    with gradebook.writing() as record:
+        file_deliveries(record, gradebook.course.assignment(stage), deliveries, None)
+        journal.log(record, say("history.regrade", count=len(deliveries), stage=stage))
+    return gradebook

@@ -8,9 +8,18 @@ import pytest
 from autograder import values
 from autograder.casebook import find_casebook
 from autograder.course.assignment import Assignment
-from autograder.gradebook.autograded import read_marked
 from autograder.results.pages import feedback_page
-from tests.grading.copies import ROOT, Copy, grade, new_course, read_csv, read_results, solution, write_folder
+from tests.grading.copies import (
+    ROOT,
+    Copy,
+    grade,
+    new_course,
+    read_csv,
+    read_results,
+    recorded,
+    solution,
+    write_folder,
+)
 
 STAGE = "03_vote"
 QUESTIONS = ("element_majoritaire", "prediction_kpp", "vote")
@@ -187,8 +196,8 @@ def test_hidden_cases_lower_the_mark_of_tables_and_of_nobody_else(course):
 
 
 def test_a_question_for_the_teacher_waits_with_its_reason_and_a_proposal(course):
-    kept = read_marked(course / "autograded/syntax" / STAGE / f"{STAGE}.ipynb")
-    mark = kept.marks[0]
+    kept = recorded(course, STAGE)["syntax"]
+    mark = kept.shown_marks[0]
     assert (mark.points, mark.proposed, kept.waiting) == (None, 0, 4) and "SyntaxError" in mark.concerns[0]
     assert read_results(course / "out")["syntax"]["look"] == list(mark.concerns)
     assert row(course, "syntax")[QUESTIONS[0]] == "à corriger"
@@ -230,6 +239,6 @@ def test_marks_do_not_depend_on_the_workers_or_on_confinement(course):
 def test_feedback_made_later_from_the_autograded_notebook_is_the_same(course):
     assignment = Assignment(course, STAGE)
     for student in CLASS.keys() - {"lone-surrogate"}:
-        kept = read_marked(course / "autograded" / student / STAGE / f"{STAGE}.ipynb")
+        kept = recorded(course, STAGE)[student]
         later = feedback_page(kept, assignment)
         assert later == feedback(course, student)

@@ -7,9 +7,8 @@ import sys
 
 import pytest
 
-from autograder.gradebook.autograded import read_marked
 from tests.export.platforms import in_pyodide, in_vpl
-from tests.grading.copies import Copy, grade, new_course, program, write_folder
+from tests.grading.copies import Copy, grade, new_course, program, recorded, write_folder
 from tests.grading.kernel import started_kernel
 
 STAGE, NAME = "05_pipeline", "EP07_06"
@@ -67,11 +66,7 @@ def test_in_a_class(reference, tmp_path):
     course = new_course(tmp_path / "course")
     assert grade(course, STAGE, write_folder(tmp_path / "copies", copies)).returncode == 0
     for name in PROGRAMS:
-        marks = read_marked(course / f"autograded/{name}/{STAGE}/{STAGE}.ipynb").marks
-        assert (
-            next(mark for mark in marks if mark.question == f"test_{NAME}").report.to_json()
-            == reference[name]
-        )
+        assert recorded(course, STAGE)[name].marks[f"test_{NAME}"].report.to_json() == reference[name]
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
