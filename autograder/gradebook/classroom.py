@@ -50,8 +50,12 @@ class Classroom:
 
     def keep(self, files: Files) -> None:
         """Store handed-in files for good. Do it before the record refers to them: a spare zip is harmless."""
-        if files.digest and not self.zip_of(files.digest).exists():
-            write_atomically(self.zip_of(files.digest), files.zipped(), durable=True)
+        if not files.digest:
+            return
+        with suppress(Refusal):
+            if self.kept_files(files.digest).digest == files.digest:
+                return
+        write_atomically(self.zip_of(files.digest), files.zipped(), durable=True)
 
     def kept_files(self, digest: str) -> Files:
         """Read back what `keep` stored. It raises a `Refusal` if the zip is lost or damaged."""

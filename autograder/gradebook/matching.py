@@ -36,12 +36,14 @@ class Aliases:
 
 @dataclass(frozen=True)
 class Newcomers:
-    """The `names` of a deposit that are no known student's, beside how many were `recognised`.
+    """The `names` of a deposit that are no known student's for sure.
 
-    `absent` is the number of the class's students that the deposit does not name.
+    `strangers` is how many of them resemble no name of the class. Of the class's students, the deposit names
+    `recognised`, and leaves out `absent`.
     """
 
     names: Sequence[str]
+    strangers: int
     recognised: int
     absent: int
     has_list: bool
@@ -55,7 +57,7 @@ class Newcomers:
     @property
     def suggest_another_class(self) -> bool:
         """Whether most of the deposit is new to the class, and most of the class is not in the deposit."""
-        return self._outnumber(len(self.names)) and self._outnumber(self.absent)
+        return self._outnumber(self.strangers) and self._outnumber(self.absent)
 
     def _outnumber(self, count: int) -> bool:
         return count >= 2 and count > self.recognised
@@ -174,10 +176,16 @@ class Matcher:
 
     def _count_newcomers(self, submissions: Sequence[Submission], present: Collection[str]) -> Newcomers:
         found = [self.find(submission, "") for submission in submissions]
-        names = [each.sender.name for each, student in zip(submissions, found, strict=True) if not student]
+        new = [each for each, student in zip(submissions, found, strict=True) if not student]
         recognised = {self._roster.owner(student.id).id for student in found if student} | set(present)
+        # Namesakes are never matched, and yet they are no sign of another class.
+        families = {_family(bare_name(each.sender)) for each in new}
+        recognised |= {each.student.id for each in self._known if families & set(map(_family, each.names))}
+        strangers = sum(not self.bears_a_known_name(each) for each in new)
         absent = sum(student.id not in recognised for student in self._roster.present)
-        return Newcomers(names, len(recognised), absent, self._roster.has_list)
+        return Newcomers(
+            [each.sender.name for each in new], strangers, len(recognised), absent, self._roster.has_list
+        )
 
     def _with_merged(self, student: Student) -> Aliases:
         aliases = Aliases(student)

@@ -137,7 +137,7 @@ def mark_in_this_process(monkeypatch):
 
     class OneWorker:
         def __init__(self, marker, copies, jobs):
-            self.master = repr(marker.assignment.master.cells)
+            self.master = repr([(slot.master, slot.released) for slot in marker.assignment.slots])
             self.marker, self.copies = markers.setdefault(self.master, marker), copies
 
         def __enter__(self):
@@ -148,7 +148,9 @@ def mark_in_this_process(monkeypatch):
 
         def __iter__(self):
             for index, (copy, work) in enumerate(self.copies):
-                key = repr((self.master, copy, work and [item.cell for item in work.placed]))
+                key = repr(
+                    (self.master, copy, work and [item.cell for item in work.placed], work and work.scripts)
+                )
                 if key not in marks:
                     marks[key] = self.marker.mark(copy, work)
                 yield index, marks[key]

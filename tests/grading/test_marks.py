@@ -236,9 +236,9 @@ def test_marks_do_not_depend_on_the_workers_or_on_confinement(course):
     assert read_csv(course / "again/grades.csv") == [row(course, name) for name in sorted(quick)]
 
 
-def test_feedback_made_later_from_the_autograded_notebook_is_the_same(course):
+def test_feedback_made_later_from_the_record_is_the_same(course):
     assignment = Assignment(course, STAGE)
+    kept = recorded(course, STAGE)
     for student in CLASS.keys() - {"lone-surrogate"}:
-        kept = recorded(course, STAGE)[student]
-        later = feedback_page(kept, assignment)
+        later = feedback_page(kept[student], assignment)
         assert later == feedback(course, student)

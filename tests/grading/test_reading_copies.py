@@ -53,7 +53,7 @@ def read(source, assignment=None, handouts=HANDOUTS):
             copy, work = read_submission(submission, assignment, handouts)
             if work:
                 copy = replace(copy, remarks=(*copy.remarks, *work.remarks.lines), concerns=work.remarks.look)
-            found[copy.student.name] = copy, work and Answers(work, assignment, handouts)
+            found[submission.sender.name] = copy, work and Answers(work, assignment, handouts)
     return found
 
 

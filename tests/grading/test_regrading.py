@@ -1,5 +1,6 @@
 """An instructor's own assert cells, the gradebook across runs, and nbgrader's commands."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -181,13 +182,13 @@ def test_a_run_killed_half_way_leaves_nothing_behind_and_can_be_run_again(course
     # This copy stays in its worker for as long as the file exists, within its time limit.
     gate = tmp_path / "gate"
     gate.touch()
-    waiting = f"import os, time\nwhile os.path.exists({str(gate)!r}): time.sleep(0.05)\n{RIGHT['double']}"
+    waiting = f"import os, time\nopen('waiting', 'w')\nwhile os.path.exists({str(gate)!r}): time.sleep(0.05)\n{RIGHT['double']}"
     submit(course, {"zed": filled(MASTER, double=waiting)})
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     monkeypatch.setenv("TMPDIR", str(scratch))
     with subprocess.Popen([sys.executable, "-m", "autograder", "grade", STAGE], cwd=course) as run:
-        while run.poll() is None and not list(scratch.glob("autograder-*/*")):
+        while run.poll() is None and not any("waiting" in files for _, _, files in os.walk(scratch)):
             time.sleep(0.01)
         run.kill()
     deadline = time.monotonic() + 60
