@@ -28,7 +28,6 @@ _ON_KEY = (
     ".find((summary) => summary.textContent[0] === event.key.toUpperCase());"
     "choice?.focus(); choice?.click();"
 )
-_WITHDRAWN = "Ce quiz ne fait plus partie du cours. Passez à la suite."
 
 
 @dataclass(frozen=True)
@@ -36,21 +35,23 @@ class Quiz:
     questions: list[dict[str, Any]]
 
     def _repr_html_(self) -> str:
-        return "".join(_card(question) for question in self.questions) or f"<p>{_WITHDRAWN}</p>"
+        return "".join(_card(question) for question in self.questions)
 
     def __repr__(self) -> str:
         lines = []
         for question in self.questions:
             lines.append(question["question"])
             lines += [f"  {letter}. {choice['texte']}" for letter, choice in _lettered(question)]
-        return "\n".join(lines) or _WITHDRAWN
+        return "\n".join(lines)
 
 
 def quiz(etape: str, *noms: str) -> Quiz:
     """The named questions of a stage: `quiz("05_pipeline", "k_pair")`."""
     bank = tomllib.loads((files("voisins") / "questions" / f"{etape}.toml").read_text(encoding="utf-8"))
-    # A lesson that a student has changed is never refreshed, and may name a question of an earlier release.
-    return Quiz([bank[name] for name in noms or bank if name in bank])
+    for name in noms:
+        if name not in bank:
+            raise ValueError(f"L'étape {etape} n'a pas de quiz nommé {name}.")
+    return Quiz([bank[name] for name in noms or bank])
 
 
 def _lettered(question: dict[str, Any]) -> list[tuple[str, dict[str, str]]]:

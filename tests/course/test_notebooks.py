@@ -1,7 +1,6 @@
 """Every notebook of the course, run in a real kernel from a student's folder."""
 
 import re
-import zipfile
 from itertools import pairwise
 from pathlib import Path
 
@@ -39,18 +38,6 @@ def automatic(notebook):
 def test_the_lesson_runs_clean(stage, tmp_path):
     lesson = run(read(ROOT / "notebooks" / f"{stage}.ipynb"), tmp_path)
     assert "À retenir" in "".join(cell.source for cell in lesson.cells[-3:])
-
-
-def test_the_first_releases_lessons_still_find_their_quizzes_and_figures():
-    with zipfile.ZipFile(ROOT / "tests/released/student.zip") as archive:
-        lessons = [nbformat.reads(archive.read(f"{stage}_cours.ipynb"), 4) for stage in STAGES]
-    for lesson in lessons:
-        code, namespace = "\n".join(cell.source for cell in lesson.cells if cell.cell_type == "code"), {}
-        exec("\n".join(re.findall(r"(?m)^from voisins.*", code)), namespace)
-        for call in re.findall(r"(?m)^quiz\(.*", code):
-            assert eval(call, namespace)._repr_html_()
-        for figure in re.findall(r"(?m)^figures\.\w+", code):
-            assert callable(eval(figure, namespace))
 
 
 def test_the_blank_project_runs_clean_and_leaves_its_test_set_shut(tmp_path):

@@ -9,9 +9,6 @@ from matplotlib.ticker import PercentFormatter
 
 from voisins import style
 from voisins.donnees.pokemons import Pokemon, table_pokemons
-from voisins.figures.essais import (
-    trois_lectures as trois_lectures,  # The first release's lesson finds it here.
-)
 from voisins.knn import Bilan
 from voisins.outils.evaluation import TYPES, apprendre, evaluer, evaluer_un_par_un
 from voisins.plan_pokemons import position

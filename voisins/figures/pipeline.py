@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 
 from voisins import style
 from voisins.donnees.vignettes import CLASSES, Vignette, histogramme_couleurs, histogramme_plages
-from voisins.figures.essais import ecarts as ecarts  # The first release's lesson finds it here.
 from voisins.knn import Bilan, Classifieur
 
 Examples = tuple[Sequence[Vignette], Sequence[str]]

@@ -5,9 +5,6 @@ from matplotlib.figure import Figure
 
 from voisins import style
 from voisins.donnees.pokemons import table_pokemons
-from voisins.figures.essais import (
-    cercle_des_voisins as cercle_des_voisins,  # The first release's lesson finds it here.
-)
 from voisins.knn import Point
 from voisins.plan_pokemons import classifieur_pokemons, position
 
