@@ -81,17 +81,6 @@ def uv(home: Path, *arguments: str) -> None:
     subprocess.run([str(program), "pip", *arguments, *PINS, *options], cwd=ROOT, env=env, check=True)
 
 
-def remove_unused() -> None:
-    """These wheels also ship their own tests, or the C that they were compiled from: 40 MB in all."""
-    for packages in VENV.glob("Lib/site-packages" if os.name == "nt" else "lib/*/site-packages"):
-        for name in ("matplotlib", "scipy", "sklearn"):
-            for tests in list(packages.glob(f"{name}/**/tests")):
-                shutil.rmtree(tests, ignore_errors=True)
-        for name in ("debugpy", "fontTools"):
-            for source in list(packages.glob(f"{name}/**/*.c")):
-                source.unlink()
-
-
 def set_up(extras: "list[str]") -> None:
     """Install once for each state of the requirements, so that a second start needs no network."""
     requirements = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
@@ -111,7 +100,6 @@ def set_up(extras: "list[str]") -> None:
         print("Nouvel essai avec pip, qui est plus lent : comptez quelques minutes.", flush=True)
         pip("install", *project, *PINS, "--no-compile")
     shutil.rmtree(DOWNLOADS, ignore_errors=True)
-    remove_unused()
     STAMP.write_text(" ".join([*state, *extras]))
 
 
