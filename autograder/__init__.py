@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from autograder import values
     from autograder.casebook import installed_cases
     from autograder.cli import teachers_install
+    from autograder.disk import write_atomically
     from autograder.forms import check_form
     from autograder.messages import language, use_language
     from autograder.model import CannotGrade, Outcome
@@ -32,6 +33,7 @@ __all__ = [
     "try_program",
     "use_language",
     "values",
+    "write_atomically",
 ]
 
 _MODULES = {
@@ -51,6 +53,7 @@ _MODULES = {
     "try_function": "suite",
     "try_program": "suite",
     "use_language": "messages",
+    "write_atomically": "disk",
 }
 
 

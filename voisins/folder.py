@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from autograder import installed_cases
+from autograder import installed_cases, write_atomically
 
 CONTENTS_PAGE = "00_sommaire.ipynb"
 OLD_VERSIONS = "anciennes_versions"
@@ -63,11 +63,11 @@ def lay(folder: Path) -> Changes:
         target, known, latest = folder / place, laid.get(place, []), fingerprint(place, content)
         found = _fingerprint_on_disk(target)
         if not os.path.lexists(target):
-            _write(target, content)
+            write_atomically(target, content)
             changes.added.append(place)
         elif found != latest and found in known:
             _archive_if_run(folder, place, changes)
-            _write(target, content)
+            write_atomically(target, content)
             changes.refreshed.append(place)
         elif found != latest:
             if known[-1:] != [latest]:
@@ -83,7 +83,7 @@ def lay(folder: Path) -> Changes:
 
     if laid != recorded:
         record = {place.as_posix(): versions for place, versions in laid.items()}
-        _write(folder / RECORD, json.dumps(record, indent=1, sort_keys=True).encode())
+        write_atomically(folder / RECORD, json.dumps(record, indent=1, sort_keys=True).encode())
     return changes
 
 
@@ -126,7 +126,7 @@ def _archive_if_run(folder: Path, place: Path, changes: Changes) -> None:
         while os.path.lexists(folder / copy):
             number += 1
             copy = copy.with_name(f"{place.stem}_{number}.ipynb")
-        _write(folder / copy, content)
+        write_atomically(folder / copy, content)
         changes.archived.append(copy)
 
 
@@ -138,14 +138,3 @@ def _read_record(path: Path) -> dict[Path, list[str]]:
     except (OSError, ValueError, TypeError, AttributeError):
         return {}
     return {place: known for place, known in record.items() if not place.anchor and ".." not in place.parts}
-
-
-def _write(target: Path, content: bytes) -> None:
-    """All or nothing: half a file would pass for the student's own next time, and never be mended."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import json
-import os
 import secrets
 from dataclasses import asdict, replace
 from functools import cache
@@ -17,6 +16,7 @@ from autograder.authoring.search import DEFAULT, LADDER, Found, Search
 from autograder.casebook import FOLDER
 from autograder.course import Course
 from autograder.diagnosis.fingerprint import PASSED
+from autograder.disk import write_atomically
 from autograder.model import CannotGrade, Case, Casebook, CaseNote, FunctionCase, ProgramCase
 
 SEED_FILE = "gradebook.seed"
@@ -72,10 +72,7 @@ def _write_cache(path: Path, drawn: Any) -> Any:
     content = json.dumps(drawn).encode()
     # A cache that cannot be written costs time and nothing else.
     with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(hashlib.sha256(content).hexdigest().encode() + b"\n" + content)
-        draft.replace(path)
+        write_atomically(path, hashlib.sha256(content).hexdigest().encode() + b"\n" + content)
     return json.loads(content)
 
 

@@ -12,6 +12,7 @@ from autograder.casebook import canonical_name, case_files, read_casebook
 from autograder.course import Course
 from autograder.course.alone import exercise_name
 from autograder.course.assignment import Role
+from autograder.disk import write_atomically
 from autograder.export.capytale import ATTACHED, stage_files
 from autograder.export.site.serve import DEFAULT_FOLDER
 from autograder.export.vpl import CASES, SCRIPT, activity_files, judge_script, seconds_needed
@@ -129,9 +130,8 @@ def _write(files: Mapping[str, str], folder: Path, marker: str, *, is_quiet: boo
     if taken and (marker not in taken or is_foreign):
         raise CannotGrade(f"{folder / taken[0]} exists and is not from an export: choose another --out")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():
-            (folder / name).write_text(text, "utf-8", "surrogateescape", newline="\n")
+            write_atomically(folder / name, text.encode("utf-8", "surrogateescape"))
             if not is_quiet:
                 print("wrote", folder / name)
     except OSError as error:

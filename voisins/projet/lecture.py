@@ -12,6 +12,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from autograder import write_atomically
 from voisins.projet.affichage import Refus, quoted, wrapped
 
 Value = int | float | str | None
@@ -51,7 +52,7 @@ class _Line(NamedTuple):
 def copier_l_exemple() -> None:
     """Place le fichier `vins.csv` à côté du notebook, s'il n'y est pas déjà."""
     if not Path(EXAMPLE).exists():
-        Path(EXAMPLE).write_bytes((files("voisins.donnees") / EXAMPLE).read_bytes())
+        write_atomically(Path(EXAMPLE), (files("voisins.donnees") / EXAMPLE).read_bytes())
 
 
 def charger(fichier: str | os.PathLike[str], decimale: str | None = None) -> list[Row]:

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder import write_atomically
 from voisins import style, svg
 from voisins.knn import Bilan
 from voisins.projet.affichage import Fiche, Refus, percent
@@ -202,7 +203,7 @@ class Projet:
                 "test. Remettez ceux-là, et parlez de votre nouvelle idée dans la conclusion."
             )
         outcome = self._classify(self._training, self._test, settings)
-        self._journal.write_text(json.dumps(self._read_journal() | {self._name: settings}), encoding="utf-8")
+        write_atomically(self._journal, json.dumps(self._read_journal() | {self._name: settings}).encode())
         bilan = outcome.bilan
         matrix = [["Classe réelle", *(f"prédite {name}" for name in bilan.classes), "Rappel", "Précision"]]
         for name, counts, *shares in zip(
