@@ -4,7 +4,6 @@ import ast
 import contextlib
 import importlib.util
 import marshal
-import os
 import re
 import sys
 import time
@@ -24,6 +23,7 @@ from autograder.authoring.variations import Variations
 from autograder.judge import passes
 from autograder.model import Casebook, Limits, Outcome, ProgramCase
 from autograder.run.inspection import compiles
+from autograder.run.limits import usable_cores
 from autograder.run.plan import Files, Runner
 from autograder.run.programs import Program
 from autograder.run.runners import ProcessRunner
@@ -75,7 +75,7 @@ class Trials:
     def __init__(self, casebook: Casebook, files: Files, name: str, limits: Limits) -> None:
         self._casebook = replace(casebook, helpers={**casebook.helpers, **_compiled(casebook.helpers)})
         self._files, self._name, self.limits = files, name, limits
-        self._cores = min(8, os.cpu_count() or 1)
+        self._cores = min(8, usable_cores())
         self._runners: list[Runner] = [ProcessRunner() for _ in range(self._cores)]
         self._idle: SimpleQueue[Program] = SimpleQueue()
         for runner in self._runners:

@@ -29,7 +29,7 @@ from autograder.intake.status import Status
 from autograder.intake.submission import Sender, Submission
 from autograder.marking.attempts import course_modules
 from autograder.marking.mark import MarkedCopy
-from autograder.marking.workers import Marker, Workers, usable_cores
+from autograder.marking.workers import Marker, Workers
 from autograder.messages import say
 from autograder.model import CannotGrade, Refusal
 from autograder.recovery.answers import Work
@@ -39,6 +39,7 @@ from autograder.results.publish import Published, publish, rows_of
 from autograder.results.rows import Row
 from autograder.results.spreadsheet import Scaling
 from autograder.results.worksheet import Worksheet
+from autograder.run.limits import usable_cores
 from autograder.run.sandbox import UNCONFINED, Policy, confining
 
 # How many copies go into one transaction of the gradebook.

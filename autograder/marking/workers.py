@@ -38,10 +38,6 @@ from autograder.run.sandbox import Policy
 COPIES_AHEAD = 32
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 @dataclass
 class Marker:
     """All that marking a copy of this assignment takes."""

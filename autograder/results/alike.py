@@ -10,7 +10,6 @@ import contextlib
 import keyword
 import math
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from rapidfuzz.distance import LCSseq
 
 from autograder.course import Course
 from autograder.course.assignment import Assignment, Role, Slot
+from autograder.messages import unaccented
 from autograder.model import CannotGrade
 
 # What more copies than this share is the course's, or the natural way to put it.
@@ -68,8 +68,7 @@ class Sign:
 
 def _words(text: str) -> list[str]:
     """Without case, accents or punctuation."""
-    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return re.findall(r"\w+", plain)
+    return re.findall(r"\w+", unaccented(text.casefold()))
 
 
 def _comments(code: str) -> list[str]:

@@ -67,6 +67,11 @@ class Stopwatch:
         return time.monotonic() - self._started > seconds and self.elapsed() > seconds
 
 
+def usable_cores() -> int:
+    """How many cores this process may run on. A container or `taskset` may allow fewer than there are."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def data_in_use() -> int:
     """Bytes of this Linux process that already count against RLIMIT_DATA."""
     return _field_of("/proc/self/statm", 5) * os.sysconf("SC_PAGE_SIZE")

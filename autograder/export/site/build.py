@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -25,6 +24,7 @@ from autograder.export.site.serve import MANIFEST
 from autograder.messages import language, wordings
 from autograder.model import CannotGrade
 from autograder.run import downloads
+from autograder.run.limits import usable_cores
 
 WEB = Path(__file__).with_name("web")
 KERNEL_EXTENSION = "@jupyterlite/pyodide-kernel-extension"
@@ -127,7 +127,7 @@ def _move(site: Path, out: Path) -> None:
 
 def _course_files(material: Material) -> dict[str, bytes]:
     """The student's files, the kernel's archives, and the manifest that the page reads first."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(usable_cores()) as pool:
         pages = list(pool.map(partial(_computed, material.course), material.pages))
     folder = material.other_files() | {page.name: as_file(page) for page in pages}
     lessons = {page.name for page in pages if page.is_lesson}
