@@ -25,11 +25,11 @@ from autograder.marking.readings import Code, as_run
 from autograder.messages import joined, say
 from autograder.recovery.answers import Answers
 from autograder.recovery.blocks import Block, Statement
+from autograder.run.comments import comments_in, without_comments
 from autograder.run.inspection import names_read
 from autograder.score import scale_points
 
 ASSIGNMENT = re.compile(r"(?P<name>\w+) *=(?!=)(?P<value>.*)", re.DOTALL)
-COMMENT = re.compile(r"#.*")
 BLANK = re.compile(r"""[\s.…,?\[\]()"']*|None""")
 # A number may be rounded to two decimals or more. Short of that, one this near is the teacher's to judge.
 NEAR = 0.01
@@ -97,8 +97,8 @@ def _typed(cell: Slot, names: Sequence[str], answers: Answers) -> Typed:
 
 def _own_lines(sources: Iterable[str], cell: Slot) -> list[str]:
     """Without the comments and the blanks that came with the cell."""
-    stub_comments = {comment.strip() for comment in COMMENT.findall(cell.released)}
-    stub = {"".join(line.split()) for line in COMMENT.sub("", cell.released).split("\n")} | {""}
+    stub_comments = {comment.strip() for comment in comments_in(cell.released)}
+    stub = {"".join(line.split()) for line in without_comments(cell.released).split("\n")} | {""}
     lines = []
     for line in "\n".join(sources).split("\n"):
         code, sign, comment = line.partition("#")
@@ -123,7 +123,7 @@ def _values(
     values: dict[str, Any] = {}
     code, must_run = [], False
     for statement in Block(source, 0, "").statements:
-        text = COMMENT.sub("", statement.source).strip()
+        text = without_comments(statement.source).strip()
         name, written = _answered(text, list(keys)), text.partition("=")[2].strip()
         if text.startswith("check_form(") or (name and BLANK.fullmatch(written)):
             continue

@@ -12,11 +12,10 @@ from autograder.diagnosis.habits import has_right_content
 from autograder.judge import Judged, case_results
 from autograder.messages import listed, say
 from autograder.model import Outcome, ProgramCase
+from autograder.run.comments import without_comments
 
 OTHER_INPUTS = 24
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
-# Students paste the examples there.
-COMMENT = re.compile(r"""(?m)^\s*(\"\"\"|''')(?s:.*?)\1|/\*(?s:.*?)\*/|^\s*(?:#|//).*|\s#\s.*""")
 # With this many digits, numbers are not in a program, or among its outputs, by chance.
 TELLING_DIGITS = 3
 SURE_DIGITS = 6
@@ -24,7 +23,7 @@ SURE_DIGITS = 6
 
 def recites(judged: Judged, code: str, run: Callable[[Sequence[ProgramCase]], Sequence[Outcome]]) -> bool:
     """Whether the program holds the cases that it passes, and has nothing new to say on other inputs."""
-    passed, written = _passed(judged), _numbers(COMMENT.sub("", code))
+    passed, written = _passed(judged), _numbers(without_comments(code))
     held = [case for case in passed if _is_held(case, written)]
     answers = {_words(expected_of(case)) for case in passed}
     is_telling = sum(_digits(" ".join(answer)) >= TELLING_DIGITS for answer in answers) >= 2
@@ -44,7 +43,7 @@ def recites(judged: Judged, code: str, run: Callable[[Sequence[ProgramCase]], Se
 
 def reason_to_look(judged: Judged, code: str) -> str:
     """Why the share of cases that pass may not be the mark that the teacher would give, or ""."""
-    passed, written = _passed(judged), _numbers(COMMENT.sub("", code))
+    passed, written = _passed(judged), _numbers(without_comments(code))
     pasted = [
         case.name or say("case.unnamed", number=judged.cases.index(case) + 1)
         for case in passed

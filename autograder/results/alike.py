@@ -21,6 +21,7 @@ from autograder.course import Course
 from autograder.course.assignment import Assignment, Role, Slot
 from autograder.messages import unaccented
 from autograder.model import CannotGrade
+from autograder.run.comments import comments_in, without_comments
 
 # What more copies than this share is the course's, or the natural way to put it.
 SMALLEST_GROUP, LARGEST_GROUP = 3, 6
@@ -36,7 +37,6 @@ LONG_ANSWER = 100
 MISTAKE_FACTOR = 1.5
 
 PYTHON_WORDS = {*keyword.kwlist, *dir(builtins)}
-COMMENT_OR_DOCSTRING = re.compile(r"""#.*|\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)'''""")
 TOKEN = re.compile(r""""[^"\n]*"|'[^'\n]*'|\.?[^\W\d]\w*|\d+|[-+*/<>=!]+|[^\s:,]""")
 PARAMETERS = re.compile(r"^def \w+\(([^)]*)\)", re.MULTILINE)
 # The closed answers that a written answer starts with: few are possible, so honest ones are equal.
@@ -72,11 +72,11 @@ def _words(text: str) -> list[str]:
 
 
 def _comments(code: str) -> list[str]:
-    return _words(" ".join(COMMENT_OR_DOCSTRING.findall(code)))
+    return _words(" ".join(comments_in(code)))
 
 
 def _code(code: str) -> list[str]:
-    return TOKEN.findall(COMMENT_OR_DOCSTRING.sub("", code))
+    return TOKEN.findall(without_comments(code))
 
 
 def _shape(code: str) -> list[str]:

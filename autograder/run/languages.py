@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from autograder.messages import say
 from autograder.model import COMPILATION_ERROR, CannotGrade, Crash, Outcome
+from autograder.run.comments import without_comments
 from autograder.run.plan import Files
 
 MAX_COMPANION_BYTES = 2**20
@@ -25,7 +26,6 @@ class Language:
     compile: tuple[str, ...] = ()
     run: tuple[str, ...] = ()
     companions: tuple[str, ...] = ()
-    comment: str = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
     processes: int = 0
 
     @property
@@ -58,7 +58,7 @@ LANGUAGES = (
     ),
     JAVA,
     Language("JavaScript", ".js", ("node", "--check", "{file}"), ("node", "{file}"), (".js",)),
-    Language("R", ".r", (), ("Rscript", "--vanilla", "-e", _R_MAIN), (".r",), comment="#.*", processes=64),
+    Language("R", ".r", (), ("Rscript", "--vanilla", "-e", _R_MAIN), (".r",), processes=64),
 )
 PROGRAM_SUFFIXES = tuple(language.suffix for language in LANGUAGES)
 CODE_SUFFIXES = (*PROGRAM_SUFFIXES, *(suffix for language in LANGUAGES for suffix in language.companions))
@@ -91,7 +91,7 @@ class Sources:
 
     @property
     def has_no_code(self) -> bool:
-        return not re.sub(self.language.comment, "", self._source.decode(errors="replace")).strip()
+        return not without_comments(self._source.decode(errors="replace")).strip()
 
     def command(self, template: tuple[str, ...], memory_mb: int) -> list[str]:
         return [
