@@ -27,6 +27,8 @@ WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(?P<arguments>[^\n]*)\n?")
 WRAPPING_MAGIC = re.compile(r"\s*%%(?:time|capture|prun)\b.*")
 # A title, less the brackets that close it and give its points.
 HEADING = re.compile(r"^##? +(.+?)(?:\s+\([^()]*\))?\s*$", re.MULTILINE)
+# A line that git writes into a file whose two versions it could not merge.
+CONFLICT_MARKER = re.compile(rb"^(<{7}|\|{7}|={7}|>{7})( |\r?$)", re.MULTILINE)
 # Signs that a script has cells: their markers, or a title in a comment or a string.
 CELL_MARKER = re.compile(r'^(# ?%%(?![a-z])|# ?In\[[ \d]*\]:|# \+( |$)|(# |""")#+ \w)', re.MULTILINE)
 
@@ -119,10 +121,7 @@ def read_notebook(data: bytes, label: str) -> Notebook:
     try:
         content = _mapping(json.loads(data, strict=False))
     except (ValueError, RecursionError) as error:
-        is_page = data.lstrip().startswith(b"<")
-        raise NotANotebook(
-            say("notebook.web-page" if is_page else "notebook.truncated", file=label)
-        ) from error
+        raise NotANotebook(_why_not_json(data, label)) from error
     sheets = _items(content.get("worksheets")) or [content]
     if not any(isinstance(sheet.get("cells"), list) for sheet in sheets):
         raise NotANotebook(say("notebook.no-cells", file=label))
@@ -133,6 +132,14 @@ def read_notebook(data: bytes, label: str) -> Notebook:
     return _within_limits(
         Notebook(cells, kernel, "colab" in metadata or version not in CURRENT_FORMATS), label
     )
+
+
+def _why_not_json(data: bytes, label: str) -> str:
+    if marker := CONFLICT_MARKER.search(data):
+        return say("notebook.conflict", file=label, line=data.count(b"\n", 0, marker.start()) + 1)
+    if data.lstrip().startswith(b"<"):
+        return say("notebook.web-page", file=label)
+    return say("notebook.truncated", file=label)
 
 
 def read_text_notebook(text: str, suffix: str, label: str) -> Notebook:

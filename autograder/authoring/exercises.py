@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 class Exercises:
     def __init__(self, course: Course) -> None:
-        self.root, self._assignments = course.root, course.assignments
+        self.root, self._course, self._assignments = course.root, course, course.assignments
         self.faults: list[str] = []
 
     @cached_property
@@ -54,7 +54,7 @@ class Exercises:
                     self.faults.append(f"{path}: {error!r}")
 
     def assignment_of(self, name: str) -> Assignment:
-        masters = [master for master in self._assignments.values() if name in master.answers]
+        masters = self._course.assignments_with(name)
         if not masters:
             raise CannotGrade(
                 f"no answer cell in source/ has the id {name}. Set that id, or take it out of exercises/."
@@ -82,7 +82,7 @@ class Exercises:
     def select(self, targets: Sequence[str]) -> list[str]:
         """The names of the exercises that these stages and exercises stand for; of all, if none is given."""
         known = self.by_name
-        in_order = [name for master in self._assignments.values() for name in master.answers]
+        in_order = [name for master in self._course.readable_assignments.values() for name in master.answers]
         names = [] if targets else sorted(known, key=lambda name: (in_order + [name]).index(name))
         for target in targets:
             names += self._assignments[target].answers if target in self._assignments else [target]
@@ -96,7 +96,7 @@ class Exercises:
 
     def masters(self, targets: Sequence[str]) -> list[Assignment]:
         """Those of these stages and exercises; all, if none is given."""
-        masters = self._assignments.values()
+        masters = (self._course.readable_assignments if targets else self._assignments).values()
         return [each for each in masters if not targets or {each.stage, *each.answers} & set(targets)]
 
     def each(self, work: Callable[[Path, str], T], names: Sequence[str]) -> Iterator[T]:

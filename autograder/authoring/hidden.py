@@ -44,7 +44,9 @@ def hidden_casebook(course: Course, visible: Casebook, seed: str, cache_folder: 
         return None
     # A change to the solution draws them anew, and so checks it against the visible cases.
     solutions = [
-        each.solution(visible.name) for each in course.assignments.values() if visible.name in each.answers
+        each.solution(visible.name)
+        for each in course.readable_assignments.values()
+        if visible.name in each.answers
     ]
     state = repr((seed, visible.cases, solutions)).encode(errors="replace") + data_file.read_bytes()
     kept = cache_folder / f"{visible.name}-{hashlib.sha256(state).hexdigest()[:16]}.json"

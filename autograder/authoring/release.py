@@ -152,7 +152,7 @@ def configure_release(c: Config, root: Path, *, with_cases: bool = True) -> None
 
 def solved_files(root: Path) -> list[str]:
     """Running a master writes its solved programs beside it, and nbgrader hands out all that lies there."""
-    masters = [assignment.master for assignment in Course(root).assignments.values()]
+    masters = [assignment.master for assignment in Course(root).readable_assignments.values()]
     named = {Path(cell.written_file).name for master in masters for cell in master.cells}
     beside = (path for path in root.glob("source/*/*") if path.is_file() and path.suffix != ".ipynb")
     marked = {path.name for path in beside if b"BEGIN SOLUTION" in path.read_bytes()}

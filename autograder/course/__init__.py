@@ -36,6 +36,26 @@ class Course:
             path.stem: Assignment(self.root, path.stem) for path in masters if path.stem == path.parent.name
         }
 
+    @property
+    def readable_assignments(self) -> dict[str, Assignment]:
+        """The assignments whose master can be read, by stage.
+
+        Use these to search the whole course, so that one damaged master does not stop the other stages.
+        """
+        return {stage: assignment for stage, assignment in self.assignments.items() if not assignment.fault}
+
+    def assignments_with(self, answer: str) -> list[Assignment]:
+        """The assignments that have an answer cell of this name.
+
+        If none has, the cell may be in a master that cannot be read: CannotGrade then names that fault.
+        """
+        found = [each for each in self.readable_assignments.values() if answer in each.answers]
+        if not found:
+            for assignment in self.assignments.values():
+                if assignment.fault:
+                    raise CannotGrade(assignment.fault)
+        return found
+
     def assignment(self, stage: str) -> Assignment:
         if stage not in self.assignments:
             raise CannotGrade(f"No assignment is named {stage}. Assignments: {', '.join(self.assignments)}.")

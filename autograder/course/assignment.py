@@ -157,11 +157,33 @@ class Assignment:
     def master(self) -> Notebook:
         return read_course_notebook(self.folder / f"{self.stage}.ipynb")
 
+    @property
+    def fault(self) -> str:
+        """Why the master cannot be read, such as a git conflict in its file. Empty if it can."""
+        try:
+            _ = self.master
+        except CannotGrade as error:
+            reason: str = error.args[0]
+            return reason
+        return ""
+
+    @property
+    def master_or_release(self) -> Notebook:
+        """The master or, while it is damaged, the students' version of it that was last built."""
+        if self.fault and self._release_file.is_file():
+            return read_course_notebook(self._release_file)
+        return self.master
+
+    @property
+    def _release_file(self) -> Path:
+        return self.root / "release" / self.stage / f"{self.stage}.ipynb"
+
     @cached_property
     def slots(self) -> list[Slot]:
-        release = self.root / "release" / self.stage / f"{self.stage}.ipynb"
         try:
-            released = {cell.grade_id or cell.id: cell for cell in read_course_notebook(release).cells}
+            released = {
+                cell.grade_id or cell.id: cell for cell in read_course_notebook(self._release_file).cells
+            }
         except CannotGrade:
             released = {}
         released.pop("", None)
@@ -333,7 +355,7 @@ def read_course_notebook(path: Path) -> Notebook:
     except OSError as error:
         raise CannotGrade(f"{path}: {error.strerror}.") from error
     except NotANotebook as error:
-        raise CannotGrade(str(error)) from error
+        raise CannotGrade(*error.args) from error
 
 
 def code_lines(source: str) -> set[str]:

@@ -57,12 +57,15 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _export_vpl(course: Course, name: str, compare: str, out: Path | None) -> None:
-    masters = {slot.name: each for each in course.assignments.values() for slot in each.having(Role.PROGRAM)}
-    if name not in masters:
-        raise CannotGrade(f"no program is named {name}, and VPL tests programs only: {', '.join(masters)}")
+    masters = [each for each in course.assignments_with(name) if each.answers[name].role is Role.PROGRAM]
+    if not masters:
+        programs = []
+        for assignment in course.readable_assignments.values():
+            programs += [slot.name for slot in assignment.having(Role.PROGRAM)]
+        raise CannotGrade(f"no program is named {name}, and VPL tests programs only: {', '.join(programs)}")
     casebook = read_casebook(_built(course.root, name)[0], compare)
-    check_solutions(masters[name])
-    files = activity_files(masters[name], casebook)
+    check_solutions(masters[-1])
+    files = activity_files(masters[-1], casebook)
     _write(files, out or course.root / "export" / "vpl" / name, SCRIPT)
     page, stub, *execution = files
     print(

@@ -58,7 +58,7 @@ class Material:
         if page.is_lesson:
             return any((_number(stage) or 0) >= (_number(page.name) or 0) for stage in self.stages)
         notebooks = [(each.stage, each.notebook) for each in self._all_lessons if each.stage]
-        notebooks += [(stage, each.master) for stage, each in self.course.assignments.items()]
+        notebooks += [(stage, each.master_or_release) for stage, each in self.course.assignments.items()]
         leading = [stage for stage, notebook in notebooks if page.name in _linked(notebook)]
         return min(leading, default="") <= max(self.stages)
 
@@ -134,7 +134,7 @@ class Material:
     def library(self, pages: Sequence[Page]) -> dict[str, bytes]:
         """The modules that these pages import, their data and the cases, by their path in site-packages."""
         root, code = self.course.root, _code_of(page.notebook for page in pages)
-        masters = [each.master for each in self.course.assignments.values()]
+        masters = [each.master_or_release for each in self.course.assignments.values()]
         whole = _code_of([*masters, *(page.notebook for page in self._all_lessons)])
         kept = library_for([*code, f"import {KERNEL}"], whole, root)
         names = {name for stage in self.stages for name in self.course.assignments[stage].answers}
