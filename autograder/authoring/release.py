@@ -1,6 +1,7 @@
 """What nbgrader must know to turn a master into the students' notebook, and nothing more than that."""
 
 import logging
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -159,6 +160,18 @@ def solved_files(root: Path) -> list[str]:
     return sorted((named | marked) - {""})
 
 
+class _GenerateOneStage(GenerateAssignment):  # type: ignore[misc]
+    def init_notebooks(self) -> None:
+        """List the stage's notebooks. nbgrader would read a `[2026]` in the course's path as a pattern."""
+        folder = self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)
+        names = sorted(path.name for path in Path(folder).glob(f"{self.coursedir.notebook_id}.ipynb"))
+        # nbgrader parses these paths, and needs the `/./` that pathlib would drop.
+        notebooks = [f"{folder}{os.sep}{name}" for name in names if not name.startswith(".")]
+        if not notebooks:
+            raise NbGraderException(f"{folder} holds no notebook")
+        self.assignments, self.notebooks = {folder: notebooks}, []
+
+
 def release_files(root: Path, stage: str) -> dict[Path, bytes]:
     """What `nbgrader generate_assignment STAGE` would write, without touching release/ or the gradebook."""
     if (root / "nbgrader_config.py").is_file():
@@ -174,7 +187,7 @@ def release_files(root: Path, stage: str) -> dict[Path, bytes]:
         log = logging.getLogger(__name__)
         log.setLevel(logging.ERROR)
         try:
-            GenerateAssignment(coursedir=CourseDirectory(config=config), config=config, log=log).start()
+            _GenerateOneStage(coursedir=CourseDirectory(config=config), config=config, log=log).start()
         except NbGraderException as error:
             raise CannotGrade(f"nbgrader cannot release {stage}: {error}") from None
         files = (path for path in Path(scratch).rglob("*") if path.is_file())
