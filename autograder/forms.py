@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from autograder import values
-from autograder.messages import joined, say, unaccented
+from autograder.messages import concatenated, joined, say, unaccented
 
 Form = type | str | set[str] | Sequence["Form"]
 
@@ -89,7 +89,7 @@ def described(form: Form) -> str:
         return say("form.several", words=joined(f'"{word}"' for word in "|".join(form).split("|")))
     if all(each == form[0] for each in form):
         return say("form.list", size=len(form), each=described(form[0]))
-    return say("form.record", parts=say("form.then").join(map(described, form)))
+    return say("form.record", parts=concatenated(map(described, form), say("form.then")))
 
 
 def _is_cut_at_commas(value: object, form: Form) -> bool:

@@ -51,9 +51,11 @@ def stage_files(course: Course, assignment: Assignment) -> dict[str, str]:
     originals: dict[str, list[Cell]] = {say("site.assignment-file", name=stage): released_cells(root, stage)}
     _check_packages(root, stage, _imports(originals))
     if stage in course.lessons:
-        name, lesson = say("site.lesson-file", name=stage), course.lesson(stage)
-        downloaded = _PACKAGES & {module.partition(".")[0] for module in _imports({name: lesson.cells})}
-        originals = {name: with_computed_cells(course, lesson, downloaded).cells, **originals}
+        lesson_file, lesson = say("site.lesson-file", name=stage), course.lesson(stage)
+        downloaded = _PACKAGES & {
+            module.partition(".")[0] for module in _imports({lesson_file: lesson.cells})
+        }
+        originals = {lesson_file: with_computed_cells(course, lesson, downloaded).cells, **originals}
     files = bundle.library(root, [in_browser.__name__, "autograder.suite", *_imports(originals)])
     for name in assignment.answers:
         files |= {f"autograder/{FOLDER}/{file.name}": file.read_bytes() for file in case_files(root, name)}

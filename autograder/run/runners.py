@@ -273,7 +273,7 @@ def read_events(lines: list[bytes], plan: Plan, streams: Streams, ending: Ending
     code, timed_out, seconds = ending
     stdout, stderr, has_overflowed = printed(streams, plan.limits.output_kb * 1024)
     if not events:
-        raise CannotGrade(say("program.not-started", cause=stderr or stdout).strip())
+        raise CannotGrade(say("program.not-started", cause=(stderr or stdout).strip()))
     status: Status = "finished"
     if has_overflowed:
         status = "limit"

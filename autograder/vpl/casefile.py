@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.messages import say
+from autograder.messages import concatenated, say
 from autograder.model import CannotGrade, ProgramCase, Reduction
 from autograder.vpl.matching import (
     MAX_OUTPUT_BYTES,
@@ -46,7 +46,8 @@ class _Entry(NamedTuple):
 
 class _Fault(Exception):
     def __init__(self, line: int, message_id: str, **values: object) -> None:
-        super().__init__(say("cases.at-line", line=line, cause=say(message_id, **values)))
+        self.sentence = say("cases.at-line", line=line, cause=say(message_id, **values))
+        super().__init__(self.sentence)
 
 
 def read_cases(path: Path, compare: str = "strict") -> list[ProgramCase]:
@@ -64,7 +65,7 @@ def read_cases(path: Path, compare: str = "strict") -> list[ProgramCase]:
     try:
         return _parse(content.decode("utf-8-sig", "surrogateescape"), strict=compare == "strict")
     except _Fault as fault:
-        raise CannotGrade(f"{path}, {fault}.") from None
+        raise CannotGrade(concatenated([f"{path}, ", fault.sentence, "."], "")) from None
 
 
 def format_cases(cases: Sequence[ProgramCase]) -> str:
@@ -242,5 +243,5 @@ def _why_unwritable(case: ProgramCase, text: str) -> str:
     try:
         same = _parse(text, strict=True) == [case]
     except _Fault as fault:
-        return str(fault)
+        return fault.sentence
     return "" if same else say("cases.unwritable.lossy")
