@@ -166,10 +166,11 @@ class _GenerateOneStage(GenerateAssignment):  # type: ignore[misc]
         folder = self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)
         names = sorted(path.name for path in Path(folder).glob(f"{self.coursedir.notebook_id}.ipynb"))
         # nbgrader parses these paths, and needs the `/./` that pathlib would drop.
-        notebooks = [f"{folder}{os.sep}{name}" for name in names if not name.startswith(".")]
-        if not notebooks:
+        found = [f"{folder}{os.sep}{name}" for name in names if not name.startswith(".")]
+        if not found:
             raise NbGraderException(f"{folder} holds no notebook")
-        self.assignments, self.notebooks = {folder: notebooks}, []
+        self.assignments = {folder: found}
+        self.notebooks: list[str] = []
 
 
 def release_files(root: Path, stage: str) -> dict[Path, bytes]:
