@@ -36,7 +36,7 @@ from autograder.run.functions import call_once
 from autograder.run.inspection import imported_modules
 from autograder.run.limits import TimeUp, call_within
 from autograder.run.programs import preloadable
-from autograder.run.scripts import Script
+from autograder.run.scripts import PythonScript
 from autograder.vpl.matching import as_expected
 
 LIMITS = Limits(seconds=2, memory_mb=256, output_kb=256)
@@ -174,7 +174,7 @@ class Bench:
         if self.is_program:
             compile(code, "program.py", "exec", dont_inherit=True)
             # As if it lay beside the master, where its helpers are.
-            script = Script(code.encode(), str(self.master.folder / "program.py"))
+            script = PythonScript(code.encode(), str(self.master.folder / "program.py"))
 
             def run(case: ProgramCase, limits: Limits) -> Outcome:
                 outcome = script.run(case.input, case.arguments, limits, Streams())

@@ -1,7 +1,10 @@
-"""The processes that the grader starts: a child that carries out one plan, and the parent that forks it.
+"""The code of the processes that the grader starts to run a plan.
 
-A job is a folder. The grader writes `job.json` and lays the plan's files; the child appends one line of
-JSON to `events` for each event, so that those before a crash survive it, and a last line once it is done.
+`run_job` is the child that carries out one plan. On Linux, `serve` is a long-lived parent that forks those
+children, which is much faster than starting Python each time.
+
+A job is a temporary folder. The grader writes `job.json` and the plan's files there. The child appends each
+event to the file `events` as a line of JSON, so that a crash loses none, and ends with the line DONE.
 """
 
 import contextlib
@@ -24,7 +27,7 @@ from autograder.run.session import Session
 
 DONE = b'"done"\n'
 MAX_FILE_BYTES = 32 * 2**20
-# What a child may take to get to its plan, imports included.
+# How long a child may take to start and import its libraries, before the plan's own time limit applies.
 START_SECONDS = 60
 POLL_SECONDS = 0.01
 SIGKILL = 9
@@ -32,8 +35,8 @@ PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
 
 
-def become(folder: str) -> NoReturn:
-    """Turn this process into the job in `folder`."""
+def run_job(folder: str) -> NoReturn:
+    """Carry out the job in `folder`: set the limits, confine this process, run the plan, then exit."""
     try:
         with open(f"{folder}/job.json", "rb") as file:
             job = json.loads(file.read())
@@ -50,20 +53,20 @@ def become(folder: str) -> NoReturn:
         os.chdir(job["start_in"])
         me = os.getpid()
 
-        def tell(event: Event) -> None:
-            # A process that the student's code forked has nothing to tell.
+        def emit(event: Event) -> None:
+            # If the student's code forked, the copy must not report the same events a second time.
             if os.getpid() != me:
                 os._exit(0)
             os.write(events, event.to_line())
 
         if job["times_itself"]:
-            # Nothing handles this timer's signal, so the system ends the process, even after an `exec`.
+            # SIGPROF has no handler, so the system kills the process when this timer ends, even after `exec`.
             signal.setitimer(signal.ITIMER_PROF, plan.limits.seconds)
         if isinstance(action := plan.actions[0], RunCommand):
             streams.redirect(action.stdin.encode("utf-8", "surrogateescape"), action.merge_stderr)
-            tell(Event("began", 0))
+            emit(Event("began", 0))
             _execute([job["executable"], *action.command[1:]])
-        Session(job["files"], streams, tell, child=True).perform(plan)
+        Session(job["files"], streams, emit, child=True).perform(plan)
         os.write(events, DONE)
         os._exit(0)
     except BaseException:
@@ -73,8 +76,9 @@ def become(folder: str) -> NoReturn:
 
 
 def preload(modules: Iterable[str]) -> None:
+    """Import these libraries before the student's code runs, so that it does not pay for their loading."""
     for name in modules:
-        # The program's own import raises the error again, on the right line.
+        # A failure is ignored here: the program's own `import` will raise it, on the student's line.
         with contextlib.suppress(Exception):
             __import__(name)
 
@@ -100,8 +104,11 @@ def _execute(command: list[str]) -> NoReturn:
     os._exit(subprocess.call(command))
 
 
-class Watch:
-    """Tells when a job has to be ended. Its time counts from its first event."""
+class Watchdog:
+    """Tells a parent process when to kill a job: it has run out of time, or printed too much.
+
+    The job's time counts from its first event, so that starting Python is not charged to the student.
+    """
 
     def __init__(self, new_clock: Callable[[], Stopwatch], folder: str, seconds: float, output: int) -> None:
         self._new_clock, self._folder, self._seconds, self._output_bytes = new_clock, folder, seconds, output
@@ -124,23 +131,24 @@ class Watch:
 
 
 def serve(requests: int, replies: int, modules: list[str]) -> NoReturn:
-    """The warm interpreter (Linux): fork a child for each job, watch it, and clear up after it.
+    """Be the warm interpreter: a Python with `modules` already imported, which forks a child for each job.
 
-    It is told a job's folder and limits, and never reads the code or the input: a child inherits nothing
-    from the jobs before it. When its client goes away, it ends the running job and itself.
+    Linux only. It reads a job's folder and limits from the pipe `requests`, kills the child when a limit is
+    passed, and writes how it ended to `replies`. It never reads the code or the input itself, so a child
+    inherits nothing from earlier jobs. When the grader goes away, it ends the running job and exits.
     """
     import ctypes
 
     prctl = ctypes.CDLL(None).prctl
-    # Become the parent of any process that a job leaves behind, even in a session of its own.
+    # Adopt every process that a job leaves behind, even one that detached itself, so that it can be killed.
     prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     preload(["resource", *modules])
-    # The first `compile` of a process builds the AST classes, and the first `getsource` the tokenizer's
-    # patterns. Each takes as long as several cases.
+    # Do once here what each child would otherwise repeat: the first `compile` builds the AST classes, and the
+    # first `getsource` compiles the tokenizer's patterns. Each takes as long as several cases.
     compile("", "", "exec")
     inspect.getsource(_kill)
     linecache.clearcache()
-    # Collections in a child then leave these pages alone, and so do not copy them.
+    # A child's garbage collector then skips these objects, so their memory stays shared with this process.
     gc.freeze()
     request: Any
     while (message := os.read(requests, 65536)) and (request := json.loads(message)):
@@ -152,16 +160,16 @@ def serve(requests: int, replies: int, modules: list[str]) -> NoReturn:
             prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
             if "numpy.random" in sys.modules:
                 sys.modules["numpy.random"].seed()
-            become(request[0])
-        watch, ended = Watch(partial(Stopwatch, pid), *request), os.pidfd_open(pid)
+            run_job(request[0])
+        watchdog, ended = Watchdog(partial(Stopwatch, pid), *request), os.pidfd_open(pid)
         with contextlib.suppress(FileNotFoundError):
-            while not select.select([ended, requests], [], [], POLL_SECONDS)[0] and not watch.must_end():
+            while not select.select([ended, requests], [], [], POLL_SECONDS)[0] and not watchdog.must_end():
                 pass
         os.close(ended)
-        elapsed = watch.elapsed()
+        elapsed = watchdog.elapsed()
         code = _end_all(pid)
         try:
-            os.write(replies, json.dumps([code, watch.timed_out, elapsed]).encode())
+            os.write(replies, json.dumps([code, watchdog.timed_out, elapsed]).encode())
         except BrokenPipeError:
             break
     os._exit(0)

@@ -1,6 +1,6 @@
-"""Python for WebAssembly, and Deno to run it: their makers' packages, fetched once by name.
+"""Download and cache what the WebAssembly sandbox needs: Deno, Pyodide and wheels built for Pyodide.
 
-pip and Deno do the fetching, so a school's mirror, proxy and certificates apply as they are set for them.
+pip and Deno do the downloading, so the mirror, proxy and certificates that a school set for them apply.
 """
 
 import os
@@ -22,38 +22,39 @@ CACHE_VARIABLE = "AUTOGRADER_CACHE"
 
 
 def cache_folder() -> Path:
+    """The folder that keeps the downloads: AUTOGRADER_CACHE if it is set, else one in the user's cache."""
     from platformdirs import user_cache_path
 
     return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("voisins", appauthor=False)).absolute()
 
 
 def deno() -> Path:
-    """The executable."""
+    """The path of Deno's executable, downloaded on first use."""
 
     def fetch(into: Path, scratch: Path) -> None:
         _pip("install", "--target", str(scratch), DENO)
         name = "deno.exe" if os.name == "nt" else "deno"
         shutil.move(next(path for path in scratch.rglob(name) if path.is_file()), into)
 
-    return next(kept(f"{DENO}-{sys.platform}", fetch).glob("deno*"))
+    return next(cached_folder(f"{DENO}-{sys.platform}", fetch).glob("deno*"))
 
 
 def pyodide() -> Path:
-    """The folder of its npm package."""
+    """The folder that holds Pyodide's npm package, downloaded on first use."""
 
     def fetch(into: Path, scratch: Path) -> None:
         command = [str(deno()), "cache", "--no-config", "--node-modules-dir=none", f"npm:{PYODIDE}"]
         _run(command, DENO_DIR=str(scratch), DENO_NO_UPDATE_CHECK="1", NO_COLOR="1")
         shutil.copytree(next(scratch.rglob("pyodide.asm.wasm")).parent, into, dirs_exist_ok=True)
 
-    return kept(PYODIDE, fetch)
+    return cached_folder(PYODIDE, fetch)
 
 
 def wheels(*requirements: str) -> list[Path]:
-    """For each `name==version`, its wheel for Pyodide, without those that it depends on."""
+    """The wheel built for Pyodide of each `name==version`, downloaded on first use, without dependencies."""
 
     def wheel(requirement: str) -> Path:
-        folder = kept(
+        folder = cached_folder(
             requirement, lambda into, _: _pip("download", *WHEEL_TAGS, "-d", str(into), requirement)
         )
         return next(folder.glob("*.whl"))
@@ -61,8 +62,11 @@ def wheels(*requirements: str) -> list[Path]:
     return [wheel(requirement) for requirement in requirements]
 
 
-def kept(name: str, make: Callable[[Path, Path], object]) -> Path:
-    """The cache's folder of that name. At first, `make(folder, scratch)` fills it, wholly or not at all."""
+def cached_folder(name: str, make: Callable[[Path, Path], object]) -> Path:
+    """The cache's folder of that name. If it is missing, `make(folder, scratch)` is called to fill it.
+
+    The folder is filled under a temporary name and then renamed, so an interrupted download leaves nothing.
+    """
     folder = cache_folder() / re.sub(r"[^\w.]+", "-", name)
     if folder.is_dir():
         return folder
@@ -74,7 +78,7 @@ def kept(name: str, make: Callable[[Path, Path], object]) -> Path:
             make(made, scratch)
             made.rename(folder)
     except (OSError, subprocess.CalledProcessError) as error:
-        # Another command may have got there first.
+        # The rename also fails if another command has just cached the same thing, which is no error.
         if not folder.is_dir():
             cause = (getattr(error, "stderr", "") or str(error)).strip().splitlines()[-1]
             raise CannotGrade(

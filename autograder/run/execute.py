@@ -1,4 +1,7 @@
-"""`execute()`: call student code inside this process, and get an Outcome back whatever the code does."""
+"""Call student code inside this process, and get an Outcome back whatever the code does.
+
+`execute()` is the entry point. It captures the standard streams, applies the limits and describes any crash.
+"""
 
 import builtins
 import contextlib
@@ -27,18 +30,18 @@ class TooMuchOutput(BaseException):
 
 
 class Streams:
-    """Standard streams in memory: only what goes through `sys.stdout` is caught."""
+    """Standard streams kept in memory. They capture `print`, but not what is written to a file descriptor."""
 
     has_descriptors = False
 
     @contextlib.contextmanager
     def attached(self, stdin: bytes, limit: int, merge_stderr: bool) -> Iterator[list[Any]]:
-        """The three binary streams, for one run."""
+        """Set up the streams for one run, and yield them as binary stdin, stdout and stderr."""
         self._outputs = [_LimitedBytes(limit), _LimitedBytes(limit)]
         yield [io.BytesIO(stdin), self._outputs[0], self._outputs[0 if merge_stderr else 1]]
 
     def written(self, limit: int) -> tuple[bytes, bytes, bool]:
-        """The last run's output, its errors, and whether there was too much of either."""
+        """What the last run wrote to stdout and to stderr, and whether either passed its limit."""
         stdout, stderr = self._outputs
         return stdout.getvalue(), stderr.getvalue(), stdout.overflowed or stderr.overflowed
 
@@ -55,11 +58,14 @@ class _LimitedBytes(io.BytesIO):
         return super().write(data)
 
     def close(self) -> None:
-        """Stay readable after the student's code closes its stream."""
+        """Do nothing, so that the output can still be read if the student's code closes `sys.stdout`."""
 
 
 class FileStreams(Streams):
-    """Three files of a folder as descriptors 0, 1 and 2: whatever is written counts, by any route."""
+    """Standard streams backed by three files in a folder, and set as file descriptors 0, 1 and 2.
+
+    Unlike `Streams`, they also capture what `os.write`, C code or a subprocess prints.
+    """
 
     has_descriptors = True
 
@@ -68,6 +74,7 @@ class FileStreams(Streams):
         self._files = [os.open(f"{folder}/{name}", flags, 0o600) for name in STREAM_NAMES]
 
     def redirect(self, stdin: bytes, merge_stderr: bool) -> None:
+        """Empty the three files, put `stdin` in the first, and make them this process's standard streams."""
         source, output, errors = self._files
         for file in self._files:
             if os.lseek(file, 0, os.SEEK_END):
@@ -126,15 +133,17 @@ class _LimitedFile(io.FileIO):
 
 @dataclass(frozen=True)
 class OwnCode:
-    """The student's own code: what runs in their `namespace`, and the modules in their `folder`."""
+    """Tells the student's code from a library's: theirs runs in `namespace`, or is a module in `folder`."""
 
     namespace: dict[str, Any]
     folder: str
 
     def has_file(self, file: str) -> bool:
+        """Whether this file lies directly in the student's folder."""
         return file.rpartition(os.sep)[0] == self.folder
 
     def has(self, frame: FrameType) -> bool:
+        """Whether this stack frame is running the student's code."""
         return frame.f_globals is self.namespace or self.has_file(frame.f_code.co_filename)
 
 
@@ -147,9 +156,10 @@ def execute(
     stdin: str = "",
     merge_stderr: bool = False,
 ) -> Outcome:
-    """Call `action` within `limits`, with a script's streams. What it returns is the outcome's `value`.
+    """Call `action` within `limits`, capture what it prints, and describe how it ended.
 
-    An infinite time limit is for a process that is watched from outside.
+    What `action` returns becomes the outcome's `value`. `own` serves to find the student's line behind a
+    crash. Pass an infinite time limit when a parent process enforces the real one.
     """
     streams = streams or Streams()
     output_limit = limits.output_kb * 1024
@@ -180,14 +190,14 @@ def execute(
 
 
 def printed(streams: Streams, limit: int) -> tuple[str, str, bool]:
-    """`Streams.written`, as text."""
+    """What the last run wrote to stdout and to stderr, as text, and whether either passed its limit."""
     stdout, stderr, has_overflowed = streams.written(limit)
     errors = stderr[:KEPT_STDERR_BYTES].decode("utf-8", "replace")
     return stdout.decode("utf-8", "surrogateescape"), errors, has_overflowed
 
 
 def _crash(error: BaseException, own: OwnCode) -> Crash:
-    """The error, and the last line of the student's own code that it went through."""
+    """Describe an exception, with the last line of the student's own code in its traceback."""
     kind, message, place, line, source = type(error).__name__, str(error), "", 0, ""
     trace = error.__traceback__
     while trace:
@@ -199,7 +209,7 @@ def _crash(error: BaseException, own: OwnCode) -> Crash:
                 linecache.cache.pop(code.co_filename, None)
             source = linecache.getline(code.co_filename, line)
         trace = trace.tb_next
-    # A syntax error goes through no frame of the code that holds it.
+    # Code with a syntax error never ran, so it is not in the traceback: the error itself gives the line.
     if isinstance(error, SyntaxError) and (own.has_file(file := error.filename or "") or not line):
         place = file.rpartition(os.sep)[2] if own.has_file(file) else ""
         message, line, source = error.msg, error.lineno or 0, error.text or ""
@@ -208,7 +218,11 @@ def _crash(error: BaseException, own: OwnCode) -> Crash:
 
 @contextlib.contextmanager
 def _standard_streams(binary: list[Any]) -> Iterator[list[str]]:
-    """Give the code the streams of a script, not a notebook's. Yield the prompts passed to `input`."""
+    """Replace the standard streams, `input` and `exit` with those that a plain script would have.
+
+    In a notebook, `input` would open a text box. The list that is yielded gathers the prompts given to
+    `input`.
+    """
     prompts: list[str] = []
 
     def read_line(prompt: object = "") -> str:
@@ -235,7 +249,7 @@ def _standard_streams(binary: list[Any]) -> Iterator[list[str]]:
 
 @contextlib.contextmanager
 def replaced(namespace: MutableMapping[str, Any], /, **values: Any) -> Iterator[None]:
-    """Give names other values for a while."""
+    """Set these entries of a dictionary for the length of a `with` block, then restore what was there."""
     before = {name: namespace[name] for name in values if name in namespace}
     namespace.update(values)
     try:
@@ -247,12 +261,12 @@ def replaced(namespace: MutableMapping[str, Any], /, **values: Any) -> Iterator[
 
 
 def remember_source(label: str, code: str) -> None:
-    """Keep a cell's text where `inspect` and error messages look for it, as a notebook does."""
+    """Register a cell's text under the file name `label`, so that tracebacks and `inspect` can show it."""
     linecache.cache[label] = (len(code), None, [line + "\n" for line in code.split("\n")], label)
 
 
 def run_trusted(code: str, label: str, namespace: dict[str, Any]) -> None:
-    """Run a teacher's own cell, quietly and with no limit. Its errors are raised."""
+    """Run code that the teacher wrote, with no limit and with its output hidden. Its errors are raised."""
     remember_source(label, code)
     with contextlib.redirect_stdout(io.StringIO()):
         exec(compile(code, label, "exec", dont_inherit=True), namespace)

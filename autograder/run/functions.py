@@ -19,7 +19,8 @@ from autograder.run import inspection
 from autograder.run.execute import OwnCode, execute, replaced
 from autograder.run.limits import paced
 
-LOOPS_IN_DISGUISE = ("map", "starmap", "vectorize", "frompyfunc", "apply_along_axis")
+# Where an exercise bans loops, these functions count as loops: they call Python code on each item.
+LOOPING_FUNCTIONS = ("map", "starmap", "vectorize", "frompyfunc", "apply_along_axis")
 SHOWN_OUTPUT = 2000
 
 
@@ -33,10 +34,15 @@ def call_function(
     before_each: Callable[[Limits], object] = lambda limits: None,
     in_place: Sequence[int] = (),
 ) -> Iterator[Outcome]:
-    """One outcome for each list of encoded arguments. `given` is the encoded data that the function reads.
+    """Call the student's function on each list of encoded arguments in `calls`, and yield the outcomes.
 
-    `in_place` gives the positions of the arguments that it must change, then -1 if its result counts too.
-    An outcome's `detail` is UNFINISHED when a `...` is left in the function.
+    given        the global variables that the function reads, encoded; each call gets a fresh copy
+    forbidden    the banned library names, or LOOPS; code that uses one is "refused"
+    hurried      other code of this student has already looped, so cases get less time (`limits.paced`)
+    before_each  called with the limits of each case, just before it runs
+    in_place     the positions of the arguments that it must change, then -1 if its result counts too
+
+    If a `...` is left in the function, each outcome's `detail` is UNFINISHED.
     """
     tree = _definition(function)
     if tree and inspection.is_blank([tree]):
@@ -64,7 +70,7 @@ def functions_used(function: Callable[..., Any]) -> list[FunctionType]:
     def visit(caller: Callable[..., Any]) -> None:
         names = [name for code in _codes(caller) for name in code.co_names]
         scopes = [_namespace(caller)]
-        # In `aide.distance(a, b)`, the function is found through one of the student's modules.
+        # A call such as `tools.distance(a, b)` reaches a function in another of the student's modules.
         for name in names:
             module = scopes[0].get(name)
             if inspect.ismodule(module) and own.has_file(vars(module).get("__file__") or ""):
@@ -82,7 +88,7 @@ def functions_used(function: Callable[..., Any]) -> list[FunctionType]:
 
 
 def _own_code(function: Callable[..., Any]) -> OwnCode:
-    return OwnCode(_namespace(function), os.getcwd())  # noqa: PTH109 - a plain string, at every call
+    return OwnCode(_namespace(function), os.getcwd())  # noqa: PTH109 - pathlib is too slow for each call
 
 
 def _namespace(function: Callable[..., Any]) -> dict[str, Any]:
@@ -96,11 +102,14 @@ def _codes(function: Callable[..., Any]) -> list[CodeType]:
 
 
 def _has_loop(function: Callable[..., Any]) -> bool:
-    return any(
-        "BACKWARD" in step.opname or ("LOAD" in step.opname and step.argval in LOOPS_IN_DISGUISE)
-        for code in _codes(function)
-        for step in dis.get_instructions(code)
-    )
+    """Whether the function loops: its bytecode jumps backward, or it uses one of LOOPING_FUNCTIONS."""
+    for code in _codes(function):
+        for instruction in dis.get_instructions(code):
+            if "BACKWARD" in instruction.opname:
+                return True
+            if "LOAD" in instruction.opname and instruction.argval in LOOPING_FUNCTIONS:
+                return True
+    return False
 
 
 def _definition(function: Callable[..., Any]) -> ast.FunctionDef | None:
@@ -120,6 +129,10 @@ def call_once(
     limits: Limits,
     in_place: Sequence[int] = (),
 ) -> Outcome:
+    """Call the function on one list of encoded arguments. See `call_function` for the other parameters.
+
+    The outcome's `changed` names the arguments and given variables that the call altered and should not have.
+    """
     own = _own_code(function)
     namespace = own.namespace
     arguments = values.decode(list(encoded))
@@ -134,44 +147,49 @@ def call_once(
             sys.setprofile(previous)
         return values.encode(result)
 
-    # A notebook's own `exit` would stop the kernel.
+    # IPython puts its own `exit` and `quit` in the notebook's namespace, and they would stop the kernel.
     exits = {name: sys.exit for name in ("exit", "quit") if name in namespace}
     with _fresh_data(namespace, given), replaced(namespace, **exits):
         before = [_snapshot(value) for value in (*arguments, *map(namespace.get, given))]
         outcome = execute(call, own, limits)
         names = [*_parameters(function, len(encoded)), *given]
         after = [*arguments, *map(namespace.get, given)]
-        changed = tuple(
-            name
-            for at, (name, was, snapshot, now) in enumerate(
-                zip(names, [*encoded, *given.values()], before, after, strict=True)
-            )
-            if at not in in_place
-            and not (snapshot and snapshot == _snapshot(now))
-            and not values.same(was, values.encode(now))
-        )
+        originals = [*encoded, *given.values()]
+        changed = []
+        for position, (name, value) in enumerate(zip(names, after, strict=True)):
+            if position not in in_place and _has_changed(value, originals[position], before[position]):
+                changed.append(name)
     if in_place and outcome.status == "finished":
         left = [outcome.value if at < 0 else values.encode(arguments[at]) for at in in_place]
         outcome = replace(outcome, value={"tuple": left} if left[1:] else left[0], returned=outcome.value)
     if ban := inspection.broken_ban(called.names, forbidden) if forbidden else "":
         outcome = Outcome("refused", detail=ban)
     stdout, stderr = outcome.stdout[:SHOWN_OUTPUT], outcome.stderr[:SHOWN_OUTPUT]
-    return replace(outcome, changed=changed, stdout=stdout, stderr=stderr)
+    return replace(outcome, changed=tuple(changed), stdout=stdout, stderr=stderr)
+
+
+def _has_changed(value: object, encoded_before: Any, snapshot_before: bytes) -> bool:
+    if snapshot_before and snapshot_before == _snapshot(value):
+        return False
+    return not values.same(encoded_before, values.encode(value))
 
 
 def _snapshot(value: object) -> bytes:
-    """The bytes of a list of built-in values, or none. Comparing these is much faster than encoding it."""
+    """Serialise a list of built-in values, to check quickly that it did not change.
+
+    Empty for other values.
+    """
     with contextlib.suppress(ValueError):
-        # Later versions of the format also depend on how objects are shared.
+        # Version 2 of the format gives equal bytes for equal lists. Later ones depend on object identity.
         return marshal.dumps(value, 2) if type(value) is list else b""
     return b""
 
 
 @contextlib.contextmanager
 def _fresh_data(namespace: dict[str, Any], given: Mapping[str, Any]) -> Iterator[None]:
-    """The given data as the master has it, for one call. What the student had put there comes back after."""
+    """Reset the `given` variables to the teacher's values for one call, then put the student's back."""
     fresh = {name: values.decode(encoded) for name, encoded in given.items()}
-    # A list is refilled in place, so that the course's helpers and other names for it see the same rows.
+    # A list is refilled and not replaced, since a course module or another variable may hold the same list.
     lists = {
         name: namespace[name] for name in fresh if type(namespace.get(name)) is type(fresh[name]) is list
     }
@@ -187,19 +205,21 @@ def _fresh_data(namespace: dict[str, Any], given: Mapping[str, Any]) -> Iterator
 
 
 def _parameters(function: Callable[..., Any], count: int) -> list[str]:
+    """The names of the function's first `count` parameters, made up where it has none."""
     names = [name for code in _codes(function)[:1] for name in code.co_varnames[: code.co_argcount]]
     return (names + [f"argument {number + 1}" for number in range(len(names), count)])[:count]
 
 
 class _LibraryCalls:
-    """The dotted names of the library functions that the student's own code calls."""
+    """Records which functions the student's own code calls, so that a banned one can be detected."""
 
     def __init__(self, own: OwnCode, function: Callable[..., Any]) -> None:
         self._own = own
-        # The answer may be a library function under another name.
+        # The tested function may itself be a library's, as in `distance = math.dist`.
         self._seen = {(getattr(function, "__module__", ""), getattr(function, "__qualname__", ""))}
 
     def record(self, frame: FrameType, event: str, callee: Any) -> None:
+        """Note one call, if the student's code made it. This is the callback for `sys.setprofile`."""
         if event == "c_call":
             if self._own.has(frame):
                 self._seen.add((callee.__module__, callee.__qualname__))
@@ -208,9 +228,14 @@ class _LibraryCalls:
 
     @property
     def names(self) -> set[str]:
-        # NumPy defines `numpy.linalg.norm` in `numpy.linalg._linalg`: keep the public parts.
-        # Python defines `bisect.insort` in `_bisect`.
-        parts = (f"{module or 'builtins'}.{name}".removeprefix("_").split(".") for module, name in self._seen)
-        names = {".".join(part for part in path if not part.startswith("_")) for path in parts}
-        # It also defines `numpy.median` in `numpy.lib`, and people write `sorted` with no module.
-        return names | {name.replace("numpy.lib.", "numpy.").removeprefix("builtins.") for name in names}
+        """The dotted names of the functions called, spelt as a teacher would write them in a ban."""
+        names = set()
+        for module, function in self._seen:
+            # Python defines `bisect.insort` in `_bisect`: drop the leading underscore.
+            path = f"{module or 'builtins'}.{function}".removeprefix("_").split(".")
+            # NumPy defines `numpy.linalg.norm` in `numpy.linalg._linalg`: keep the public parts.
+            name = ".".join(part for part in path if not part.startswith("_"))
+            names.add(name)
+            # NumPy defines `numpy.median` in `numpy.lib`, and people write `sorted` with no module.
+            names.add(name.replace("numpy.lib.", "numpy.").removeprefix("builtins."))
+        return names

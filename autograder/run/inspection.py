@@ -13,7 +13,7 @@ NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 def is_blank(body: list[ast.stmt]) -> bool:
-    """Whether there is nothing but comments, imports, placeholders and functions made of those."""
+    """Whether these statements hold no work: only imports, placeholders, and functions made of those."""
     for statement in body:
         match statement:
             case ast.Pass() | ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
@@ -28,14 +28,13 @@ def is_blank(body: list[ast.stmt]) -> bool:
 
 
 def has_gaps(tree: ast.AST) -> bool:
-    """Whether a `...` is left to fill in. NumPy's `a[..., 0]` is not one."""
-    in_index = {
-        id(item)
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Tuple)
-        if not all(map(_is_gap, node.slice.elts))
-        for item in node.slice.elts
-    }
+    """Whether the code still has a `...` for the student to fill in. NumPy's `a[..., 0]` does not count."""
+    in_index: set[int] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Tuple):
+            indices = node.slice.elts
+            if not all(map(_is_gap, indices)):
+                in_index.update(map(id, indices))
     return any(_is_gap(node) and id(node) not in in_index for node in ast.walk(tree))
 
 
@@ -44,9 +43,9 @@ def _is_gap(node: ast.AST) -> bool:
 
 
 def parse(code: str | bytes) -> ast.Module | None:
-    """None for code that does not compile: running it shows the error as Python words it."""
+    """The syntax tree of some code, or None if it is not valid Python."""
     try:
-        # nbgrader gives 0 to a cell that shows a warning.
+        # Parsing can emit a SyntaxWarning, and nbgrader gives 0 to a test cell that shows any warning.
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(code)
     except NOT_PYTHON:
@@ -54,7 +53,7 @@ def parse(code: str | bytes) -> ast.Module | None:
 
 
 def compiles(code: str) -> bool:
-    """Stricter than `parse`: a `return` outside a function fails."""
+    """Whether Python accepts this code. Stricter than `parse`, which allows a `return` outside a function."""
     return _compiled(code) is not None
 
 
@@ -65,6 +64,7 @@ def names_read(code: str) -> set[str]:
 
 
 def names_bound(code: str) -> set[str]:
+    """The names that some code assigns, defines or imports, at any depth."""
     names = set()
     for node in ast.walk(parse(code) or ast.Pass()):
         match node:
@@ -76,9 +76,15 @@ def names_bound(code: str) -> set[str]:
 
 
 def imported_modules(code: str) -> set[str]:
-    """Their dotted names. Read from the text, so that it works on code with a syntax error."""
-    found = re.findall(r"^\s*(?:from +([\w.]+) +import\b|import +([\w., ]+))", code, re.MULTILINE)
-    return {part.split()[0] for match in found for part in "".join(match).split(",") if part.strip()}
+    """The dotted names of the modules that some code imports, even if it has a syntax error."""
+    statements = re.findall(r"^\s*(?:from +([\w.]+) +import\b|import +([\w., ]+))", code, re.MULTILINE)
+    modules = set()
+    for after_from, after_import in statements:
+        for clause in (after_from or after_import).split(","):
+            # A clause may go on with `as np`.
+            if words := clause.split():
+                modules.add(words[0])
+    return modules
 
 
 @lru_cache(maxsize=256)
@@ -91,7 +97,7 @@ def _compiled(code: str) -> CodeType | None:
 
 
 def nested_code(code: CodeType) -> list[CodeType]:
-    """This code, and that of the functions and comprehensions inside it."""
+    """A code object, followed by those of all the functions and comprehensions inside it."""
     codes = [code]
     for each in codes:
         codes.extend(constant for constant in each.co_consts if isinstance(constant, CodeType))
@@ -99,9 +105,10 @@ def nested_code(code: CodeType) -> list[CodeType]:
 
 
 def imports_of(tree: ast.Module, files: Files) -> tuple[set[str], set[str], set[str]]:
-    """What a program imports, by itself or through its own modules.
+    """Find what a program imports, directly or through the student's other modules among `files`.
 
-    Returns the libraries, the dotted names that it uses in them, and its own modules among `files`.
+    Returns three sets: the libraries (`numpy`), the dotted names used in them (`numpy.linalg.norm`), and the
+    student's own modules.
     """
     libraries: set[str] = set()
     names: set[str] = set()
@@ -122,6 +129,7 @@ def imports_of(tree: ast.Module, files: Files) -> tuple[set[str], set[str], set[
 
 
 def _imports(tree: ast.Module) -> Iterator[tuple[str, str]]:
+    """Yield a module and a dotted name for each import, and for each attribute read from an imported name."""
     bound: dict[str, str] = {}
     nodes = list(ast.walk(tree))
     for node in nodes:
@@ -150,9 +158,10 @@ def _imports(tree: ast.Module) -> Iterator[tuple[str, str]]:
 
 
 def broken_ban(names: Iterable[str], forbidden: Mapping[str, str]) -> str:
-    """The key of `forbidden` that one of these dotted names breaks, or "".
+    """The key of `forbidden` that one of these dotted names violates, or "" if none does.
 
-    The longest key that covers a name decides, and an empty reason allows it.
+    `forbidden` maps a module or a function to the reason for banning it, and an empty reason allows it. The
+    most specific key wins: `{"numpy": "why", "numpy.sqrt": ""}` bans all of NumPy but `sqrt`.
     """
     for name in sorted(names):
         covering = [key for key in forbidden if f"{name}.".startswith(f"{key}.")]

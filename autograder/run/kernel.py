@@ -1,4 +1,4 @@
-"""Run a copy's cells and tests through a runner, and start again past whatever stopped them."""
+"""Run a notebook's cells and tests as a Jupyter kernel would, and carry on after a hang or a crash."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,17 +18,19 @@ from autograder.run.plan import (
     RunCheck,
     Runner,
 )
-from autograder.run.session import spoils_the_process
+from autograder.run.session import needs_new_process
 
-# Past this many statements that hang or end Python, the copy goes to the teacher.
+# Once more statements than this have hung or killed Python, the grader gives up and asks the teacher.
 MOST_HANGS = 12
 
 
 @dataclass
 class Result:
-    """What one action gave. For a cell, `outcomes` holds its first failure, if any.
+    """Everything that one action produced.
 
-    `uses` stays None for a function that is not defined.
+    `outcomes` has one entry for each call or check. For a cell, it holds the first failure, if there is one.
+    `uses` names the notebook's other functions that a tested function calls, and is None if that function is
+    not defined. `files` answers a CollectFiles.
     """
 
     outcomes: list[Outcome] = field(default_factory=list)
@@ -37,36 +39,45 @@ class Result:
 
 
 def calls_of(name: str, cases: Casebook, limits: Limits) -> CallFunction:
-    """The inputs of a function's cases, without their answers."""
+    """The action that calls function `name` on the arguments of these cases. It holds no expected answer."""
     return CallFunction(
         name, cases.calls, cases.given, cases.forbidden, in_place=cases.in_place, limits=limits
     )
 
 
 class Kernel:
-    """One for each copy. It remembers the statements that hang, and does not wait for them twice."""
+    """Runs the actions of one student's notebook, in as many processes as it takes.
+
+    When a statement hangs or kills its process, a new process runs the cells again without it. Such
+    statements are remembered, so that the grader waits for each only once. After a first time-out,
+    `has_looped` is set and later code gets less time.
+    """
 
     def __init__(self, runner: Runner, files: Files, preload: Sequence[str]) -> None:
         self._runner, self._files, self._preload = runner, files, preload
-        # By a cell's code, then by line: how that statement ended.
+        # The statements that hung or killed Python: how each ended, by its cell's code and then its line.
         self._hangs: dict[str, dict[int, Outcome]] = defaultdict(dict)
         self.has_looped = False
 
     def run(self, actions: Sequence[Action]) -> list[Result]:
-        """A result for each action, in new processes. Each round adds an outcome or a hang, so this ends."""
+        """Carry out the actions, and return a Result for each.
+
+        Each turn of the loop starts a process for what is still missing. It either gains an outcome, finds a
+        new statement to skip, or gives up on one action, so the loop always ends.
+        """
         results = [Result() for _ in actions]
         while waiting := [index for index, action in enumerate(actions) if _missing(action, results[index])]:
             before = sum(map(_missing, actions, results))
-            rest = {
-                index: planned
-                for index in range(waiting[-1] + 1)
-                if (planned := self._planned(actions[index], results[index]))
-            }
+            rest = {}
+            for index in range(waiting[-1] + 1):
+                if planned := self._planned(actions[index], results[index]):
+                    rest[index] = planned
             indices = list(rest)
             plan = Plan(list(rest.values()), self._preload)
             has_new_hang = False
             for event in self._runner.run(self._files, plan):
-                # If the whole plan ran out of time while it was advancing, no single action is at fault.
+                # A plan that was making progress when its overall time ran out has no action to blame: the
+                # next process goes on from there.
                 is_out_of_time = event.kind == "stopped" and event.outcome.seconds >= plan.limits.seconds
                 if is_out_of_time and sum(map(_missing, actions, results)) < before:
                     break
@@ -80,7 +91,10 @@ class Kernel:
         return results
 
     def _planned(self, action: Action, result: Result) -> Action | None:
-        """What is left to do of an action. Cells and passed checks run again, for the names that they set."""
+        """The part of an action that the next process must run, or None if there is none.
+
+        Cells, and checks that passed, are always run again: later code needs the variables that they set.
+        """
         if isinstance(action, RunCell):
             limits = action.limits
             if self.has_looped:
@@ -98,7 +112,7 @@ class Kernel:
         return action
 
     def _record(self, event: Event, action: Action, result: Result) -> bool:
-        """Returns whether the event shows a statement that hangs, and that was not known."""
+        """Add an event to its action's result. Return True if it reveals a new statement that hangs."""
         if event.kind == "uses":
             result.uses = event.names
         elif event.kind == "files":
@@ -112,7 +126,7 @@ class Kernel:
         if isinstance(action, RunCell):
             result.outcomes = result.outcomes or [outcome]
             hangs = self._hangs[action.code]
-            if (event.kind == "stopped" or spoils_the_process(outcome)) and event.line not in hangs:
+            if (event.kind == "stopped" or needs_new_process(outcome)) and event.line not in hangs:
                 hangs[event.line] = outcome
                 if sum(map(len, self._hangs.values())) > MOST_HANGS:
                     raise CannotGrade(say("copy.too-many-hangs", most=MOST_HANGS))
@@ -125,6 +139,7 @@ class Kernel:
 
 
 def _missing(action: Action, result: Result) -> int:
+    """How many results this action has yet to give. A cell owes none: it only runs to serve later actions."""
     if isinstance(action, CallFunction):
         return len(action.calls) - len(result.outcomes)
     if isinstance(action, RunCheck):
@@ -133,7 +148,7 @@ def _missing(action: Action, result: Result) -> int:
 
 
 def _give_up(action: Action, result: Result, ending: Outcome) -> None:
-    """Code that ends the process loses the case that it was on, and the later ones of its question."""
+    """Fill in the results that an action still owes with `ending`, such as the crash that killed Python."""
     if isinstance(action, CollectFiles):
         result.files = result.files or {}
     else:

@@ -15,10 +15,11 @@ MAX_COMPANION_BYTES = 2**20
 
 @dataclass(frozen=True)
 class Language:
-    """In a command, `{file}` is the source, `{stem}` its name with no extension, `{heap}` a size in MB.
+    """A programming language, with the commands that compile and run a program written in it.
 
-    `companions` are the extensions of the files beside a program that it may include or import.
-    `processes` is how many the toolchain itself starts, with room to spare: confinement allows no more.
+    In a command, `{file}` stands for the source file, `{stem}` for its name without extension, and `{heap}`
+    for a memory size in MB. `companions` are the extensions of the other files that a program may include or
+    import. `processes` is how many processes the sandbox must let the toolchain start.
     """
 
     name: str
@@ -30,12 +31,12 @@ class Language:
 
     @property
     def tools(self) -> tuple[str, ...]:
-        """The commands that must be installed."""
+        """The executables that must be installed for this language, such as `javac` and `java`."""
         commands = [command[0] for command in (self.compile, self.run) if command]
         return tuple(dict.fromkeys(command for command in commands if not command.startswith("./")))
 
 
-# A quick start, and the same accents and decimal point on every machine.
+# Options that make Java start fast, and print accents and decimal points alike on every machine.
 _JVM = (
     *("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx{heap}m"),
     *("-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Duser.language=en", "-Duser.country=US"),
@@ -62,31 +63,34 @@ LANGUAGES = (
 )
 PROGRAM_SUFFIXES = tuple(language.suffix for language in LANGUAGES)
 CODE_SUFFIXES = (*PROGRAM_SUFFIXES, *(suffix for language in LANGUAGES for suffix in language.companions))
-# What a program can import or include.
+# The extensions of the files that a teacher may supply for programs to import or include.
 HELPER_SUFFIXES = tuple(dict.fromkeys([".py", *(suffix for each in LANGUAGES for suffix in each.companions)]))
 
 
 def language_of(file: str) -> Language:
+    """The language of a file, from its extension. An unknown one raises CannotGrade."""
     for language in LANGUAGES:
         if file.lower().endswith(language.suffix):
             return language
     raise CannotGrade(say("program.unknown-extension", file=file, suffixes=", ".join(PROGRAM_SUFFIXES)))
 
 
-class Sources:
-    """A program in another language than Python, and its companions, under names that any command takes."""
+class SourceFiles:
+    """The files of a program that is not in Python, made ready for its compiler or interpreter.
+
+    `files` holds the program, under a name that is safe on a command line, and the files that it may include.
+    """
 
     def __init__(self, files: Files, name: str) -> None:
         self.language = language_of(name)
         self._name = name
         self._source = self._as_compiled(name, files[name])
         self._file = PurePath(self._safe_stem() + self.language.suffix)
-        companions = (each for each in files if each.lower().endswith(self.language.companions))
-        self.files = {
-            each: self._as_compiled(each, content)
-            for each in companions
-            if each != name and len(content := files[each]) <= MAX_COMPANION_BYTES
-        }
+        self.files: dict[str, bytes] = {}
+        for other in files:
+            is_companion = other != name and other.lower().endswith(self.language.companions)
+            if is_companion and len(content := files[other]) <= MAX_COMPANION_BYTES:
+                self.files[other] = self._as_compiled(other, content)
         self.files[self._file.name] = self._source
 
     @property
@@ -94,12 +98,16 @@ class Sources:
         return not without_comments(self._source.decode(errors="replace")).strip()
 
     def command(self, template: tuple[str, ...], memory_mb: int) -> list[str]:
+        """One of the language's commands, with `{file}`, `{stem}` and `{heap}` filled in."""
         return [
             word.format(file=self._file.name, stem=self._file.stem, heap=memory_mb // 2) for word in template
         ]
 
     def compilation_error(self, output: str) -> Outcome:
-        """The compiler's words, under the student's own file name, and the line of its first error."""
+        """Turn a compiler's output into a crashed Outcome that points at the line of the first error.
+
+        The output is rewritten to show the file under the name that the student gave it.
+        """
         output = output[:4000].encode("utf-8", "replace").decode()
         output = re.sub(
             rf"(?m)^(?:.*[/\\])?{re.escape(self._file.name)}:", lambda _: f"{self._name}:", output
@@ -116,15 +124,18 @@ class Sources:
 
     @staticmethod
     def _as_compiled(name: str, source: bytes) -> bytes:
-        # javac and R refuse the mark that Windows editors put first.
+        # javac and R refuse the byte order mark that some Windows editors put at the start of a file.
         source = source.removeprefix(codecs.BOM_UTF8)
         if name.lower().endswith(JAVA.suffix):
-            # Java editors put each class in a package, which would need a folder of its own.
+            # Java editors add a `package` line, which would require the file to lie in a folder of that name.
             return re.sub(rb"(?m)^package [\w.]+;", b"", source)
         return source
 
     def _safe_stem(self) -> str:
-        """In Java it is the name of the class with `main`, as javac demands."""
+        """The name to give the source file, without extension: only ASCII letters, digits and `_`.
+
+        For Java it is the name of the class that has `main`, because javac demands that the two match.
+        """
         if self.language is JAVA:
             before_main = re.split(rb"void\s+main\b", self._source, maxsplit=1)[0]
             if classes := re.findall(rb"(?m)^(?:public |final )*class +(\w+)", before_main):

@@ -1,4 +1,4 @@
-"""Time and memory: how they are measured, and how code is stopped inside this process."""
+"""Measure the time and memory that code uses, and stop it when it passes a limit, inside this process."""
 
 import contextlib
 import os
@@ -15,30 +15,36 @@ from autograder.model import Limits, Outcome
 
 T = TypeVar("T")
 
-# However busy the machine, a run ends after this many times its limit.
+# Time spent waiting for a core is not counted, but a run still ends after this many times its limit.
 MAX_STRETCH = 30
-# Where sleeping cannot be told from waiting for a core, a run that has lasted long ends sooner than that.
+# Where only processor time is counted, a program that sleeps seems to use none. So once a run has lasted
+# LONG_SECONDS on the clock, it ends at LONG_STRETCH times its limit.
 LONG_SECONDS, LONG_STRETCH = 30, 10
-# Windows and macOS do not tell how long a process waited for a core. Pyodide has no clock but the wall's.
+# Whether limits apply to processor time, as they must on Windows and macOS. Linux can instead subtract the
+# wait for a core from the time on the clock, and Pyodide has nothing but that clock.
 COUNTS_PROCESSOR_TIME = sys.platform not in ("linux", "emscripten")
+# How often a timer signal makes running code check its time limit.
 TICK_SECONDS = 0.005
-# Python notices a time-out between two of its own steps. Past this margin it is stuck inside one.
+# Python can only interrupt code between two bytecode instructions. Code that is still running this long after
+# its limit is stuck inside one, such as `10**10**10`, and its process must be killed.
 STUCK_SECONDS = 0.5
-# Under Pyodide, reading the clock is a call into JavaScript, too slow to make at every line.
+# When tracing enforces the limit, the clock is read once in this many events: that is slow under Pyodide.
 EVENTS_PER_CHECK = 101
-# Shares of the time limit: for a case once the code has looped; for all the rest once it loops twice running.
+# The share of the time limit that each case gets once the code has looped.
 AFTER_A_LOOP = 0.1
+# The share of the time limit that all cases divide between them once two in a row have looped.
 WHILE_LOOPING = 0.15
-# WebAssembly has no timer, but its sandbox and the site send this signal every few milliseconds.
+# Python in WebAssembly has no timer and no name for this signal. Our sandbox and the course's site send it
+# every few milliseconds: these are the "ticks".
 SIGALRM = 14
 _has_ticks = False
 
 
 class Stopwatch:
-    """The time that this thread or a `process` took, without what it spent waiting for a core.
+    """Measures how long this thread or another `process` runs, however busy the machine is.
 
-    On Linux that is wall time less the wait. Elsewhere it is processor time, which `processor_seconds`
-    must give for another process.
+    On Linux it counts the time on the clock, less the time spent waiting for a core. Elsewhere it counts
+    processor time. For another process, the caller must then supply `processor_seconds` to read that.
     """
 
     def __init__(
@@ -54,6 +60,7 @@ class Stopwatch:
         return _field_of(self._statistics, 1) / 1e9
 
     def elapsed(self) -> float:
+        """The seconds charged to the code since this stopwatch was made."""
         wall = time.monotonic() - self._started
         # A wait of under a millisecond is not worth a system call.
         if wall < 0.001:
@@ -73,11 +80,12 @@ def usable_cores() -> int:
 
 
 def data_in_use() -> int:
-    """Bytes of this Linux process that already count against RLIMIT_DATA."""
+    """How many bytes this process already uses, as Linux counts them against RLIMIT_DATA."""
     return _field_of("/proc/self/statm", 5) * os.sysconf("SC_PAGE_SIZE")
 
 
 def _field_of(statistics: str, index: int) -> int:
+    """The number at this position in a file of /proc, or 0 if the file cannot be read."""
     try:
         descriptor = os.open(statistics, os.O_RDONLY)
         try:
@@ -89,6 +97,7 @@ def _field_of(statistics: str, index: int) -> int:
 
 
 def has_looped(outcome: Outcome, limits: Limits) -> bool:
+    """Whether a run looks like an endless loop: it timed out, or slowly filled its memory or its output."""
     is_slow_to_hit_a_limit = outcome.status == "limit" and outcome.seconds > limits.seconds / 5
     return outcome.status == "timeout" or is_slow_to_hit_a_limit
 
@@ -101,22 +110,24 @@ def paced(
     hurried: bool = False,
     least_seconds: float = 0.0,
 ) -> Iterator[Outcome]:
-    """Run every case, with less time once the code has been caught looping.
+    """Call `run` on every case, and shorten the time limit once the code has been caught in an endless loop.
 
-    Each case is still tried, so that a loop on a few inputs costs those alone, and always gets three times
-    what the slowest so far took. `hurried` says that other code of the same copy has already looped.
+    Without this, a looping answer would use the full limit on each case. No case is skipped, so code that
+    loops on a few inputs loses only those. A shortened limit is never under `least_seconds`, nor under three
+    times the slowest case that ended. `hurried` shortens it from the start, for a student whose other code
+    has already looped.
     """
-    is_suspect, loops_in_a_row, slowest = hurried, int(hurried), 0.0
+    has_looped_before, loops_in_a_row, slowest = hurried, int(hurried), 0.0
     for case in cases:
         allowed = limits
-        if is_suspect:
+        if has_looped_before:
             share = WHILE_LOOPING / len(cases) if loops_in_a_row > 1 else AFTER_A_LOOP
             seconds = max(share * limits.seconds, 3 * slowest, least_seconds)
             allowed = replace(limits, seconds=min(limits.seconds, seconds))
         outcome = run(case, allowed)
         yield outcome
         if has_looped(outcome, allowed):
-            is_suspect = True
+            has_looped_before = True
             loops_in_a_row += 1
         else:
             loops_in_a_row = 0
@@ -124,18 +135,23 @@ def paced(
 
 
 class TimeUp(BaseException):
-    """Raised inside code that ran past its limit. `except Exception` does not catch it."""
+    """Raised inside code that ran past its time limit. As a BaseException, it escapes `except Exception`."""
 
     on_swallowed: Callable[[], None] | None = None
 
     def __del__(self) -> None:
-        # A bare `except:` in a loop has dropped it: raise it again at the next line, outside the `try`.
+        # If the code is still running when this exception is freed, a bare `except:` has swallowed it. The
+        # callback raises a new one at the next line, which lies outside the `try`.
         if self.on_swallowed:
             self.on_swallowed()
 
 
 def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None = None) -> T:
-    """Return `action()`, or raise TimeUp. A timer signal does it for free; without one, tracing does."""
+    """Return `action()`, or raise TimeUp if it takes more than `seconds`.
+
+    A timer signal interrupts the code where there is one, and costs nothing. Elsewhere, as on Windows or in a
+    thread, a trace function looks at the clock while the code runs.
+    """
     watch = watch or Stopwatch()
     caller = sys._getframe()
     running = True
@@ -153,7 +169,8 @@ def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None
         return check
 
     def on_tick(_: int, frame: FrameType | None) -> None:
-        # Under load, the timer that ends a stuck process runs ahead of the watch. This one is not stuck.
+        # The Session sets another timer, which kills a process that is stuck. On a busy machine it can run
+        # ahead of the stopwatch. This process is answering signals, so push that timer back.
         is_armed = use_timer and signal.getitimer(signal.ITIMER_PROF)[0] > 0
         if is_armed and not watch.is_past(seconds):
             signal.setitimer(signal.ITIMER_PROF, max(0, seconds - watch.elapsed()) + STUCK_SECONDS)
@@ -162,7 +179,7 @@ def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None
     def check_now_and_then(frame: FrameType, event: str, _: object) -> Any:
         nonlocal events
         if event == "call":
-            # Python 3.11 reports no line in `while True: pass`.
+            # Python 3.11 sends no line event in `while True: pass`, so trace each instruction there.
             frame.f_trace_opcodes = sys.version_info < (3, 12)
         events += 1
         if events % EVENTS_PER_CHECK == 0:
@@ -199,7 +216,10 @@ def call_within(seconds: float, action: Callable[[], T], watch: Stopwatch | None
 
 
 def rely_on_ticks() -> None:
-    """For WebAssembly whose host sends SIGALRM. Pyodide's own `sleep` would not answer it."""
+    """Declare that the WebAssembly host sends SIGALRM regularly, so that `call_within` need not trace.
+
+    `time.sleep` is replaced with a busy loop, since Pyodide's own cannot be interrupted by a signal.
+    """
     global _has_ticks
     _has_ticks = True
     vars(time)["sleep"] = _busy_sleep
@@ -212,13 +232,14 @@ def _busy_sleep(seconds: float) -> None:
 
 
 def has_timer() -> bool:
+    """Whether `signal.setitimer` works here: in the main thread, but not on Windows or in WebAssembly."""
     on_main_thread = threading.current_thread() is threading.main_thread()
     return on_main_thread and sys.platform not in ("win32", "emscripten")
 
 
 @contextlib.contextmanager
 def memory_within(megabytes: int) -> Iterator[None]:
-    """On Linux, turn an allocation of more than this into a MemoryError."""
+    """On Linux, raise MemoryError if the code of the `with` block takes more new memory than this."""
     if sys.platform != "linux":
         yield
         return

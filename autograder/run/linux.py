@@ -1,4 +1,8 @@
-"""Confinement on Linux: `confine` runs in each child, and `ProcessCounter` in the grader."""
+"""The Linux sandbox: Landlock restricts a process's files, and seccomp its system calls.
+
+`confine` runs in each child, just before the student's code. `ProcessCounter` runs in the grader, and limits
+how many processes and threads the child starts.
+"""
 
 import ctypes
 import errno
@@ -22,7 +26,8 @@ from autograder.run.syscalls import CLONE_THREAD, build_filter
 READ_FILE = AccessFS.READ_FILE | AccessFS.EXECUTE
 READ_TREE = READ_FILE | AccessFS.READ_DIR
 WRITE_FILE = READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
-# No links, pipes or devices: the grader reads and removes the scratch folder, and must not be led astray.
+# Code may not create links, pipes or devices: the grader later reads this folder, and a link could make it
+# read another file, or a pipe make it hang.
 WRITE_TREE = (
     READ_TREE
     | WRITE_FILE
@@ -34,11 +39,12 @@ WRITE_TREE = (
 )
 
 MAX_THREADS = 64
-# What a job may start besides its toolchain. Each process has the whole memory limit.
+# How many processes a job may start besides its compiler's. They are few, as each gets the full memory limit.
 SPARE_PROCESSES = 2
 MAX_STACK_BYTES = 256 * 2**20
 CAPABILITY_VERSION = 0x20080522
-# Root may still pass over the modes of the files that Landlock grants, such as another user's Python.
+# The one capability that root keeps: to read files whatever their permissions, such as a Python that another
+# user installed. Landlock still decides which files.
 CAP_DAC_READ_SEARCH = 1 << 2
 
 LIBC = ctypes.CDLL(None, use_errno=True)
@@ -50,9 +56,10 @@ FILTERS = {supervised: build_filter(ABI, supervised) for supervised in (True, Fa
 
 
 def confine(job: str, readable: Sequence[str], counter: str, processes: int) -> None:
-    """From here on, this process and its children read `readable` and write in the job's `work` folder.
+    """Confine this process and its children for good: they may only read `readable`, and write in `job/work`.
 
-    A folder's path ends with a slash. `processes` is how many the language's toolchain starts.
+    In `readable`, a folder's path ends with a slash. `counter` is the address of the grader's ProcessCounter,
+    and `processes` is how many processes the language's toolchain needs to start.
     """
     os.environ["HOME"] = os.environ["TMPDIR"] = f"{job}/work"
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as line:
@@ -62,7 +69,8 @@ def confine(job: str, readable: Sequence[str], counter: str, processes: int) -> 
         try:
             listener = FILTERS[True].load()
         except OSError as error:
-            # A process has one listener at most, and some containers have taken it. No child can start there.
+            # A process can have only one seccomp listener, and some containers already use it. Fall back on
+            # the filter that forbids new processes, unless the toolchain needs some.
             if error.errno != errno.EBUSY or processes:
                 raise
             FILTERS[False].load()
@@ -75,10 +83,11 @@ def confine(job: str, readable: Sequence[str], counter: str, processes: int) -> 
 def _restrict_files(job: str, readable: Sequence[str]) -> None:
     with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
         for path in (*readable, "/proc/self/"):
-            # What this user cannot reach needs no rule.
+            # A path that is missing, or closed to this user anyway, needs no rule.
             with suppress(PermissionError, FileNotFoundError):
                 rules.allow_path(path, READ_TREE if path.endswith("/") else READ_FILE)
-        # `/dev/stdin` and its like lead to the job's own streams.
+        # Programs may open /dev/stdin, /dev/stdout and /dev/stderr, which are links to these files of the
+        # job.
         for path in (os.devnull, f"{job}/stdin", f"{job}/stdout", f"{job}/stderr"):
             rules.allow_path(path, WRITE_FILE)
         rules.allow_path(f"{job}/work", WRITE_TREE)
@@ -86,7 +95,7 @@ def _restrict_files(job: str, readable: Sequence[str]) -> None:
 
 
 def _fix_limits() -> None:
-    """Bound the stack, and take from root the right to raise its limits again, with its other powers."""
+    """Limit the stack's size, and drop root's capabilities, with which code could raise its limits again."""
     soft, hard = (
         MAX_STACK_BYTES if limit == resource.RLIM_INFINITY else min(limit, MAX_STACK_BYTES)
         for limit in resource.getrlimit(resource.RLIMIT_STACK)
@@ -100,14 +109,15 @@ def _fix_limits() -> None:
 
 
 class ProcessCounter:
-    """Counts the processes and threads of one job at a time, which sends `address` its listener and needs.
+    """A thread of the grader that allows or refuses each process and thread that a confined job starts.
 
-    RLIMIT_NPROC cannot: root is exempt from it, and it counts all of a user's processes, so that a mark
-    would depend on what else is running.
+    A job sends its seccomp listener to the socket at `address`, with the number of processes that it needs.
+    The usual RLIMIT_NPROC would not do: root is exempt from it, and it counts all of a user's processes, so
+    that a mark would depend on what else is running.
     """
 
     def __init__(self, folder: str) -> None:
-        # A socket's path has 107 bytes at most, and this way to the folder is always short.
+        # A socket's path may not exceed 107 bytes. Naming the folder through /proc keeps it short.
         self._folder = os.open(folder, os.O_PATH)
         self.address = f"/proc/{os.getpid()}/fd/{self._folder}/counter"
         self._inbox = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
@@ -131,12 +141,12 @@ class ProcessCounter:
                     self._watch(listener, int(needed) + SPARE_PROCESSES)
 
     def _watch(self, listener: Listener, processes: int) -> None:
-        """Answers until the job is over or the next one begins."""
+        """Answer one job's requests to start a process or a thread, until it ends or the next job begins."""
         poller = select.poll()
         poller.register(listener, select.POLLIN)
         poller.register(self._inbox, select.POLLIN)
         while poller.poll() == [(listener.fileno(), select.POLLIN)]:
-            # The caller can be killed at any point of this exchange.
+            # The job can be killed at any moment, and then these calls fail.
             with suppress(OSError):
                 request = listener.recv()
                 if _is_thread(request):

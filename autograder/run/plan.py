@@ -1,7 +1,7 @@
-"""The interface behind which students' code runs: files and a plan go in, events come out.
+"""The interface to every way of running students' code: files and a Plan go in, Events come out.
 
-All of it is plain data, with no path and no descriptor of the host, so a runner may be a sandbox of any
-kind. As JSON, a plan and its events are also the protocol between the grader and a child process.
+Plans and events are plain data, with no path or file descriptor of the grader's machine, so a Runner may be
+any kind of sandbox. As JSON, they are also what the grader and a child process send each other.
 """
 
 import json
@@ -12,25 +12,26 @@ from typing import Any, Literal, Self
 
 from autograder.model import Limits, Outcome
 
-# Contents by relative name, with `/` between folders.
+# A set of files: the content of each, by its relative path, with `/` between folders.
 Files = Mapping[str, bytes]
 
-# A plan of several runs is ended after this many times its longest limit.
+# A plan with several runs may last this many times the longest time limit among its actions.
 LIMITS_PER_PLAN = 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class Action:
-    """One step of a plan. `limits` hold for each of its statements, calls or inputs."""
+    """One step of a plan. Its `limits` apply separately to each statement, call or input that it runs."""
 
     limits: Limits = Limits()
 
 
 @dataclass(frozen=True)
 class RunCell(Action):
-    """Python for the notebook's namespace. Its first error ends it, unless it `keeps_going`.
+    """Run a notebook cell, in the namespace that all the cells of the plan share.
 
-    The statements that start on `failing_lines` count as errors, and are not run: they hung before.
+    The cell stops at its first error, unless `keeps_going` is set. The statements that start on
+    `failing_lines` hung in an earlier process: they are skipped, and count as errors.
     """
 
     code: str
@@ -40,14 +41,21 @@ class RunCell(Action):
 
 @dataclass(frozen=True)
 class RunCheck(Action):
-    """A teacher's own test code. A number on its last line is the outcome's value."""
+    """Run test code that the teacher wrote, such as `assert` lines, in the notebook's namespace.
+
+    If its last line gives a number, that number is the outcome's `value`: nbgrader reads it as partial
+    credit.
+    """
 
     code: str
 
 
 @dataclass(frozen=True)
 class CallFunction(Action):
-    """One outcome for each list of encoded arguments. For `hurried`, see `limits.paced`."""
+    """Call the notebook's function `name` on each list of encoded arguments in `calls`.
+
+    Each call gives one outcome. `functions.call_function` describes the other fields.
+    """
 
     name: str
     calls: Sequence[Sequence[Any]]
@@ -59,14 +67,20 @@ class CallFunction(Action):
 
 @dataclass(frozen=True)
 class CollectFiles(Action):
-    """Bring back the files with these extensions, as the cells above have left them."""
+    """Send back the files of the working folder that have these extensions.
+
+    This is how the grader gets the programs that earlier cells wrote with `%%writefile`.
+    """
 
     suffixes: Sequence[str]
 
 
 @dataclass(frozen=True)
 class RunScript(Action):
-    """A Python file, once for each (standard input, arguments). It gives up at the first to hit a limit."""
+    """Run a Python file once for each of `inputs`, which are pairs of standard input and arguments.
+
+    If a run hits a limit, the remaining inputs are not run.
+    """
 
     file: str
     inputs: Sequence[tuple[str, Sequence[str]]]
@@ -75,7 +89,11 @@ class RunScript(Action):
 
 @dataclass(frozen=True)
 class RunCommand(Action):
-    """A tool of the `language` of that extension, or an executable among the files. Alone in its plan."""
+    """Run a compiler, another language's interpreter, or an executable that is among the plan's files.
+
+    `language` is the extension of the program's source, such as ".c". The command replaces the child process,
+    so it must be the only action of its plan. `returns_files` asks for what a compiler wrote.
+    """
 
     command: Sequence[str]
     language: str
@@ -89,14 +107,18 @@ ACTIONS = {kind.__name__: kind for kind in Action.__subclasses__()}
 
 @dataclass(frozen=True)
 class Plan:
-    """What one new process does. It may import `preload` before it is confined: never a student's module."""
+    """The actions that one new process carries out, in order.
+
+    `preload` lists libraries to import beforehand, to save time. They are imported before the process is
+    confined, so a student's module must never be among them.
+    """
 
     actions: Sequence[Action]
     preload: Sequence[str] = ()
 
     @property
     def is_single_run(self) -> bool:
-        """Whether it is one program on one input, whose time and output can be watched from outside."""
+        """Whether the plan is one program on one input. The parent process can then enforce its limits."""
         match self.actions:
             case [RunCommand()] | [RunScript(inputs=[_])]:
                 return True
@@ -104,7 +126,7 @@ class Plan:
 
     @property
     def limits(self) -> Limits:
-        """Those of the whole process."""
+        """The limits of the whole process, wide enough for all the actions of the plan."""
         if self.is_single_run:
             return self.actions[0].limits
         each = [action.limits for action in self.actions]
@@ -131,14 +153,19 @@ class Plan:
 
 @dataclass(frozen=True)
 class Event:
-    """Something that happened in the action of index `action`, at the statement that starts on `line`.
+    """Something that happened while a plan ran.
+
+    `action` is the index of the action in the plan. In a cell, `line` is where the statement starts. The
+    kinds:
 
     began    the action, or that statement of a cell, is about to run
-    outcome  of a call, an input or a check; of a cell's statement only if it failed
+    outcome  the result of a call, an input or a check; of a cell's statement only if it failed
     uses     `names` are the notebook's other functions that the tested one calls
-    files    what was collected or compiled
-    stopped  the process ended inside the action; `outcome` says how. Only the runner writes this one.
-    lacks    `names` say, in words, what the code needed and the runner has not. The same holds.
+    files    `files` are those that were collected or compiled
+    stopped  the process ended in the middle of the action, and `outcome` says how
+    lacks    `names` are messages that say what the code needed and this runner cannot give
+
+    Only the runner makes the last two: they are never accepted from a child process.
     """
 
     kind: Literal["began", "outcome", "uses", "files", "stopped", "lacks"]
@@ -149,6 +176,7 @@ class Event:
     files: Files = field(default_factory=dict)
 
     def to_line(self) -> bytes:
+        """The event as one line of JSON, for a child process to send."""
         content: Any = self.names
         if self.kind == "outcome":
             content = self.outcome.to_json()
@@ -158,7 +186,10 @@ class Event:
 
     @classmethod
     def from_json(cls, data: Any) -> "Event":
-        """Raise ValueError unless the data, which a student's process may have written, is an event."""
+        """Read an event that a child process sent.
+
+        Student code could forge one, so bad data raises ValueError.
+        """
         match data:
             case ["began", int(action), int(line), _]:
                 return cls("began", action, line)
@@ -173,16 +204,19 @@ class Event:
 
 
 def is_plain(name: str) -> bool:
-    """Whether a file's name leads to no other folder, on any system."""
+    """Whether this is a simple file name, which cannot lead into another folder on any system."""
     return (
         name.isprintable() and len(name.encode()) < 200 and name.strip(". ") != "" and not {*"/\\:"} & {*name}
     )
 
 
 class Runner:
-    """Runs plans, one at a time. Leaving its `with` block leaves no process and no file behind."""
+    """The base class of everything that carries out plans, one at a time.
 
-    # Whether NumPy's default integers have 32 bits, and so wrap round where they would not elsewhere.
+    Use it in a `with` block: at the end, no process and no temporary file is left behind.
+    """
+
+    # True where NumPy's default integers have 32 bits, as in WebAssembly. Right code may overflow there.
     has_narrow_integers = False
 
     def run(self, files: Files, plan: Plan) -> list[Event]:
@@ -190,7 +224,7 @@ class Runner:
         raise NotImplementedError
 
     def close(self) -> None:
-        """Release what outlives a plan."""
+        """End the processes and delete the folders that were kept from one plan to the next."""
 
     def __enter__(self) -> Self:
         return self
@@ -200,7 +234,10 @@ class Runner:
 
 
 class Folder(Mapping[str, bytes]):
-    """The files of a real folder, read on demand. A runner on this machine uses them where they are."""
+    """A real folder presented as `Files`, each read on demand.
+
+    A runner on this machine recognises a Folder, and uses its files in place instead of copying them.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()

@@ -1,4 +1,4 @@
-"""Run a student's program on the inputs of some cases. Only the inputs reach it."""
+"""Run a student's program on the inputs of some cases. The expected outputs never reach its process."""
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,16 +8,17 @@ from typing import Self
 from autograder.messages import say
 from autograder.model import EMPTY, CannotGrade, Casebook, Crash, Limits, Outcome, ProgramCase
 from autograder.run import inspection
-from autograder.run.languages import CODE_SUFFIXES, PYTHON, Sources, language_of
+from autograder.run.languages import CODE_SUFFIXES, PYTHON, SourceFiles, language_of
 from autograder.run.limits import AFTER_A_LOOP, paced
 from autograder.run.plan import Action, Event, Files, Plan, RunCommand, Runner, RunScript
 
 MAX_PROGRAM_BYTES = 2**20
 COMPILER_LIMITS = Limits(seconds=60, memory_mb=1024)
-# What another language's runtime may take to start, however little time a case has left.
+# The shortest time limit for a program that is not in Python: Java, Node or R need this long to start.
 START_SECONDS = 0.15
 
-# These take longer to import than a program to run, and importing them has no effect that it could see.
+# Libraries that may be imported ahead of a program. Importing them takes longer than most programs run, and
+# has no side effect that a program could notice.
 HEAVY_LIBRARIES = ("matplotlib", "numpy", "pandas", "scipy", "skimage", "sklearn")
 LIGHT_LIBRARIES = (
     *("argparse", "array", "bisect", "csv", "decimal", "fractions", "heapq", "math", "random"),
@@ -26,21 +27,21 @@ LIGHT_LIBRARIES = (
 
 
 def preloadable(modules: Iterable[str]) -> list[str]:
-    """Those of a student's imports that an interpreter may make beforehand, unconfined."""
-    return sorted(
-        module
-        for module in modules
-        if module.partition(".")[0] in (*HEAVY_LIBRARIES, *LIGHT_LIBRARIES)
-        # Deeper or private modules, such as `numpy.f2py.__main__`, may be commands.
-        and module.count(".") < 2
-        and "._" not in module
-    )
+    """Select, among the modules that a student imports, those that are safe to import outside the sandbox."""
+    safe = []
+    for module in modules:
+        is_known = module.partition(".")[0] in (*HEAVY_LIBRARIES, *LIGHT_LIBRARIES)
+        # Importing a deeper or private module, such as `numpy.f2py.__main__`, may run a command.
+        if is_known and module.count(".") < 2 and "._" not in module:
+            safe.append(module)
+    return sorted(safe)
 
 
 class Program:
-    """The file `name` among `files`, in any language. It is compiled once, at its first run.
+    """A student's program, in any language, ready to be run on cases: the file `name` among `files`.
 
-    The teacher's `helpers` take the place of any file of their name.
+    It is compiled once, at its first run. `helpers` are modules that the teacher supplies: each replaces any
+    file of the student's that has its name. `forbidden` lists the banned imports.
     """
 
     def __init__(
@@ -58,47 +59,49 @@ class Program:
             own = {file: files[file] for file in code if file == name or file not in helpers}
             files = {**helpers, **own}
         self._runner, self._files, self._name, self._merge_stderr = runner, files, name, merge_stderr
-        self._sources = None if language_of(name) is PYTHON else Sources(files, name)
+        self._sources = None if language_of(name) is PYTHON else SourceFiles(files, name)
         self._compiled: Files | None = None
         self._preload: list[str] = []
         source = files[name]
         if len(source) > MAX_PROGRAM_BYTES:
             raise CannotGrade(say("program.too-large", file=name))
-        # The outcome of every case, where reading or compiling the program already tells it.
-        self._settled: Outcome | None = None
+        # The outcome of every case, if it is known without running: the program is empty, uses a banned
+        # library, or does not compile.
+        self._known_outcome: Outcome | None = None
         if self._sources and self._sources.has_no_code:
-            self._settled = Outcome("not-attempted", detail=EMPTY)
+            self._known_outcome = Outcome("not-attempted", detail=EMPTY)
         elif not self._sources and (tree := inspection.parse(source)):
             libraries, names, own_modules = inspection.imports_of(tree, own)
-            # No ban applies to what a helper imports.
+            # Preload what the teacher's helpers import too. Bans apply to the student's own files alone.
             self._preload = preloadable(inspection.imports_of(tree, files)[0] if helpers else libraries)
             if inspection.is_blank(tree.body) and not own_modules:
-                self._settled = Outcome("not-attempted", detail=EMPTY)
+                self._known_outcome = Outcome("not-attempted", detail=EMPTY)
             elif ban := inspection.broken_ban(names, forbidden or {}):
-                self._settled = Outcome("refused", detail=ban)
+                self._known_outcome = Outcome("refused", detail=ban)
 
     @classmethod
     def under(cls, casebook: Casebook, runner: Runner, files: Files, name: str) -> Self:
-        """With this exercise's bans, comparison and helpers."""
+        """Make a Program that follows an exercise's settings: its bans, its comparison and its helpers."""
         return cls(runner, files, name, casebook.forbidden, casebook.compare == "vpl", casebook.helpers)
 
     def with_source(self, source: bytes) -> Self:
-        """A variant of a Python program, which imports the same and is not inspected again."""
+        """A copy of this Python program with another source, whose imports are assumed to be the same."""
         variant = copy.copy(self)
         variant._files = {**self._files, self._name: source}
         return variant
 
     def run_each(self, cases: Sequence[ProgramCase], limits: Limits, hurried: bool = False) -> list[Outcome]:
-        """Each case in a process of its own. This is the reference."""
+        """Run each case in a process of its own. This is slower than `run_together`, but always exact."""
         least = START_SECONDS if self._sources else 0.0
         return list(paced(cases, limits, self._run_one, hurried=hurried, least_seconds=least))
 
     def run_together(self, cases: Sequence[ProgramCase], limits: Limits) -> list[Outcome] | None:
-        """All cases in one process, ten times as fast, though a case may leave something to the next.
+        """Run all cases in one process. This is ten times as fast, but a case may leave state for the next.
 
-        None where that cannot be done: another language, or a case that is slow, hits a limit or ends Python.
+        Returns None when the caller must use `run_each`: the program is not in Python, or a case is slow,
+        hits a limit or kills the process.
         """
-        if self._settled or self._sources or len(cases) < 2 or any(case.program for case in cases):
+        if self._known_outcome or self._sources or len(cases) < 2 or any(case.program for case in cases):
             return None
         outcomes = self.run_in_a_row(cases, replace(limits, seconds=AFTER_A_LOOP * limits.seconds))
         if len(outcomes) != len(cases) or outcomes[-1].status in ("timeout", "limit"):
@@ -106,16 +109,16 @@ class Program:
         return outcomes
 
     def run_in_a_row(self, cases: Sequence[ProgramCase], limits: Limits) -> list[Outcome]:
-        """A Python program in one process, up to the first case that hits a limit or ends that process."""
+        """Run a Python program on the cases in one process, until one hits a limit or kills it."""
         inputs = [(case.input, case.arguments) for case in cases]
         events = self._run(self._files, RunScript(self._name, inputs, self._merge_stderr, limits=limits))
         return [event.outcome for event in events if event.kind == "outcome"]
 
     def _run_one(self, case: ProgramCase, limits: Limits) -> Outcome:
-        if self._sources and self._compiled is None and not self._settled:
+        if self._sources and self._compiled is None and not self._known_outcome:
             self._compile(self._sources)
-        if self._settled:
-            return self._settled
+        if self._known_outcome:
+            return self._known_outcome
         files = self._files
         if case.program:
             if case.program not in files:
@@ -133,7 +136,7 @@ class Program:
         )
         return _ending(self._run(files, action))
 
-    def _compile(self, sources: Sources) -> None:
+    def _compile(self, sources: SourceFiles) -> None:
         self._compiled = sources.files
         if sources.language.compile:
             command = sources.command(sources.language.compile, COMPILER_LIMITS.memory_mb)
@@ -147,12 +150,13 @@ class Program:
             events = self._run(sources.files, action)
             self._compiled = events[-1].files
             if (ending := _ending(events)).status != "finished" or ending.exit_code:
-                self._settled = sources.compilation_error(ending.stdout)
+                self._known_outcome = sources.compilation_error(ending.stdout)
 
     def _run(self, files: Files, action: Action) -> list[Event]:
         return self._runner.run(files, Plan([action], self._preload))
 
 
 def _ending(events: Sequence[Event]) -> Outcome:
+    """The last outcome among these events, or a crash if there is none."""
     endings = (event.outcome for event in reversed(events) if event.kind in ("outcome", "stopped"))
     return next(endings, Outcome("crashed"))

@@ -1,4 +1,4 @@
-"""Decides which files confined code may read."""
+"""Decide which files and folders sandboxed code may read."""
 
 import shutil
 import sys
@@ -8,7 +8,8 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from importlib.util import find_spec
 from pathlib import Path
 
-# Named one by one under /etc, /proc and /sys, which also hold passwords and other processes.
+# The system's files that programs need. /etc, /proc and /sys are never granted whole, as they also hold
+# passwords and the details of other processes.
 SYSTEM = (
     "usr",
     "bin",
@@ -27,30 +28,38 @@ LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 
 
 def readable_paths(packages: Iterable[str], tools: Iterable[str], private: Iterable[Path]) -> list[str]:
-    """The system, Python's libraries, `packages` and the commands `tools`, less all that is `private`.
+    """List what sandboxed code may read: the system, Python's libraries, `packages` and the commands `tools`.
 
-    A library inside a private folder stays readable: the virtual environment often lies in the
-    course folder, and an editable install leaves the packages there.
+    The `private` folders are left out, and each folder's path ends with a slash. A library inside a private
+    folder stays readable: the virtual environment often lies in the course's folder, and an editable install
+    leaves the packages there.
     """
     wanted = [found for name in SYSTEM + TOOL_SETTINGS for found in Path("/").glob(name)]
     wanted += [*_python_paths(), *_package_paths(packages), *_tool_paths(tools)]
     secrets = [path.resolve() for path in private]
-    granted = {part for path in wanted if path.exists() for part in _without(path.resolve(), secrets)}
-    return sorted(str(path) + "/" * path.is_dir() for path in granted if granted.isdisjoint(path.parents))
+    granted: set[Path] = set()
+    for path in wanted:
+        if path.exists():
+            granted.update(_without(path.resolve(), secrets))
+    outermost = [path for path in granted if granted.isdisjoint(path.parents)]
+    return sorted(f"{path}/" if path.is_dir() else str(path) for path in outermost)
 
 
 def outside_libraries(packages: Iterable[str]) -> list[str]:
-    """Those that lie outside Python's own folders, as after an editable install."""
+    """Select the packages that are not installed in site-packages, as after `pip install -e`."""
     return [name for name, origin in _origins(packages) if LIBRARY_FOLDERS.isdisjoint(origin.parts)]
 
 
 def library_samples(packages: Iterable[str]) -> list[Path]:
-    """A file from each place where confined code finds its libraries."""
+    """One file from each place where libraries are installed, to check that the sandbox can read them."""
     return [origin for _, origin in _origins(["json", "numpy", *packages])]
 
 
 def portable_files(packages: Iterable[str], private: Iterable[Path]) -> dict[str, Path]:
-    """The files of those packages that hold no compiled code, by their path in a folder of libraries."""
+    """The files to copy into WebAssembly for these packages, by their path under site-packages.
+
+    A package with compiled code cannot run there and is left out, as is everything that is `private`.
+    """
     secrets = [path.resolve() for path in private]
     files: dict[str, Path] = {}
     for root in map(Path.resolve, _package_paths(packages)):
@@ -90,7 +99,10 @@ def _package_paths(packages: Iterable[str]) -> Iterator[Path]:
 
 
 def _tool_paths(tools: Iterable[str]) -> Iterator[Path]:
-    """A toolchain outside the system's folders (nvm, SDKMAN, conda) keeps its parts beside its `bin`."""
+    """The executables of these commands, and the folders beside their `bin`.
+
+    A toolchain installed by nvm, SDKMAN or conda keeps its libraries there, outside the system's folders.
+    """
     for tool in filter(None, map(shutil.which, tools)):
         command = Path(tool).resolve()
         yield command
@@ -99,7 +111,10 @@ def _tool_paths(tools: Iterable[str]) -> Iterator[Path]:
 
 
 def _without(path: Path, secrets: Sequence[Path]) -> Iterator[Path]:
-    """Landlock grants whole trees, so a tree that holds a secret is granted branch by branch."""
+    """Yield paths that together cover `path`, except for the `secrets` inside it.
+
+    Landlock can allow a whole folder but cannot exclude a part, so such a folder is allowed child by child.
+    """
     if path in secrets:
         return
     if not any(path in secret.parents for secret in secrets):

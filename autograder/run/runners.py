@@ -1,4 +1,4 @@
-"""The runners of this machine: child processes where there can be any, this very process under Pyodide."""
+"""The runners that use this machine's Python: in child processes or, under Pyodide, in this process."""
 
 import contextlib
 import json
@@ -22,9 +22,9 @@ from autograder.run.limits import COUNTS_PROCESSOR_TIME, Stopwatch
 from autograder.run.plan import Event, Files, Folder, Plan, RunCommand, Runner, RunScript
 from autograder.run.session import Session
 
-# The order of a set of strings, here and in the student's kernel.
+# A fixed hash seed gives a set of strings the same order in the grader and in the student's kernel.
 HASH_SEED = {"PYTHONHASHSEED": "0"}
-# The same text encoding, set order and memory use on every machine.
+# Environment variables that give a program the same encoding, set order and memory use on every machine.
 SETTINGS = {
     **HASH_SEED,
     "PYTHONUTF8": "1",
@@ -35,23 +35,25 @@ SETTINGS = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
-# Each warm interpreter holds its libraries in memory, and an assignment needs two or three.
+# How many warm interpreters a runner keeps. Each holds its libraries in memory, and most assignments need two
+# or three.
 MAX_WARM = 4
-# Windows counts a process's whole memory: this much is for the interpreter and its libraries.
+# Windows limits a process's whole memory, so this much is added for the interpreter and its libraries.
 PYTHON_MB = 512
 
-# A function that confines a child: its module, its name, and its arguments after the job's folder.
+# How a child confines itself: a module, a function in it, and the arguments to pass after the job's folder.
 Confine = tuple[str, str, Sequence[Any]]
 # A child's exit code, whether it timed out, and its duration.
 Ending = tuple[int, bool, float]
 
 
 def local_runner() -> Runner:
-    """For a student's own code on their own machine."""
+    """A runner with no sandbox, for people who test their own code on their own machine."""
     return InProcessRunner() if sys.platform == "emscripten" else ProcessRunner()
 
 
 def can_fork() -> bool:
+    """Whether jobs can be forked from a warm interpreter, which needs Linux's `pidfd_open` to watch them."""
     try:
         os.close(os.pidfd_open(os.getpid()))
     except (AttributeError, OSError):
@@ -60,66 +62,70 @@ def can_fork() -> bool:
 
 
 class InProcessRunner(Runner):
-    """For Python programs, where no other process can be started."""
+    """Runs Python programs inside this process. It serves under Pyodide, which cannot start another."""
 
     def run(self, files: Files, plan: Plan) -> list[Event]:
         if not all(isinstance(action, RunScript) for action in plan.actions):
             raise CannotGrade(say("program.python-only"))
         events: list[Event] = []
         with tempfile.TemporaryDirectory(prefix="autograder-") as name:
-            laid, start_in = lay(files, plan, Path(name))
+            files_folder, start_in = write_files(files, plan, Path(name))
             with contextlib.chdir(start_in), contextlib.closing(FileStreams(name)) as streams:
-                Session(str(laid), streams, events.append, child=False).perform(plan)
+                Session(str(files_folder), streams, events.append, child=False).perform(plan)
         return events
 
 
 class ProcessRunner(Runner):
-    """A new process for each plan: on Linux, a fork of a warm interpreter that is never the caller's own.
+    """Runs each plan in a new process.
 
-    A job's streams are files, so that no pipe can fill up or be held open by a stray process.
+    On Linux, that process is forked from a warm interpreter (see `child.serve`), and never from the caller,
+    whose memory holds the expected answers. Elsewhere a new Python is started. A job's standard streams are
+    files: a pipe could fill up, or be held open by a process that the job left running.
     """
 
     def __init__(self, env: Mapping[str, str] | None = None, forks: bool | None = None) -> None:
         self._env = {**(os.environ if env is None else env), **SETTINGS}
         self._forks = can_fork() if forks is None else forks
         self._warm: dict[tuple[str, ...], _WarmInterpreter] = {}
-        self._spent: list[tempfile.TemporaryDirectory[str]] = []
+        self._finished_folders: list[tempfile.TemporaryDirectory[str]] = []
 
     def confinement(self, language: Language) -> Confine | None:
+        """How a child must confine itself to run this language. None means no sandbox; subclasses add one."""
         return None
 
     def to_preload(self, plan: Plan) -> Sequence[str]:
+        """The modules to import before the child is confined. A subclass may add to the plan's list."""
         return plan.preload
 
     def run(self, files: Files, plan: Plan) -> list[Event]:
         scratch = tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
         try:
             folder = Path(scratch.name).resolve()
-            laid = self._write_job(files, plan, folder)
+            files_folder = self._write_job(files, plan, folder)
             with contextlib.closing(FileStreams(str(folder))) as streams:
                 request = [str(folder), plan.limits.seconds, plan.limits.output_kb * 1024]
                 ending = (self._fork if self._forks else self._start_fresh)(request, plan)
                 lines = (folder / "events").read_bytes().splitlines(keepends=True)
                 events = read_events(lines, plan, streams, ending)
             if isinstance(action := plan.actions[0], RunCommand) and action.returns_files:
-                events.append(Event("files", 0, files=dict(Folder(laid))))
+                events.append(Event("files", 0, files=dict(Folder(files_folder))))
             return events
         finally:
-            self._spent.append(scratch)
+            self._finished_folders.append(scratch)
 
     def close(self) -> None:
         while self._warm:
             self._warm.popitem()[1].close()
-        self._remove_spent_folders()
+        self._remove_finished_folders()
 
-    def _remove_spent_folders(self) -> None:
-        """Called while the next job runs, when it costs no time."""
-        while self._spent:
-            self._spent.pop().cleanup()
+    def _remove_finished_folders(self) -> None:
+        """Delete the folders of earlier jobs. This is called while the next job runs, to save time."""
+        while self._finished_folders:
+            self._finished_folders.pop().cleanup()
 
     def _write_job(self, files: Files, plan: Plan, folder: Path) -> Path:
-        """Returns where the plan's files are."""
-        laid, start_in = lay(files, plan, folder)
+        """Write the plan and its files into the job's folder. Return the folder that holds those files."""
+        files_folder, start_in = write_files(files, plan, folder)
         language, executable = PYTHON, ""
         if isinstance(action := plan.actions[0], RunCommand):
             language = language_of(action.language)
@@ -127,10 +133,10 @@ class ProcessRunner(Runner):
                 if not shutil.which(tool):
                     raise CannotGrade(say("program.missing-tool", tool=tool, language=language.name))
             name = action.command[0]
-            executable = str(shutil.which(name) if name in language.tools else laid / name)
+            executable = str(shutil.which(name) if name in language.tools else files_folder / name)
         job = {
             "plan": Plan(plan.actions, self.to_preload(plan)).to_json(),
-            "files": str(laid),
+            "files": str(files_folder),
             "start_in": str(start_in),
             "executable": executable,
             "times_itself": COUNTS_PROCESSOR_TIME and os.name == "posix" and plan.is_single_run,
@@ -138,15 +144,19 @@ class ProcessRunner(Runner):
         }
         (folder / "job.json").write_text(json.dumps(job), "ascii")
         (folder / "events").touch()
-        return laid
+        return files_folder
 
     def _fork(self, request: list[Any], plan: Plan) -> Ending:
-        """Each set of modules has its own interpreter, since all that is loaded makes every fork slower."""
+        """Run a job in a fork of a warm interpreter, and wait for its end.
+
+        Each list of preloaded modules has its own interpreter, because every loaded module makes forking
+        slower.
+        """
         preload = tuple(self.to_preload(plan))
         warm = self._warm.pop(preload, None) or _WarmInterpreter(preload, self._env)
         try:
             warm.send(request)
-            self._remove_spent_folders()
+            self._remove_finished_folders()
             ending = warm.receive()
         except (EOFError, BrokenPipeError):
             warm.close()
@@ -160,17 +170,20 @@ class ProcessRunner(Runner):
         return ending
 
     def _start_fresh(self, request: list[Any], plan: Plan) -> Ending:
-        with _fresh_python(f"become({request[0]!a})", self._env, plan.limits.memory_mb) as (process, clock):
-            watch = child.Watch(clock, *request)
-            self._remove_spent_folders()
-            while process.poll() is None and not watch.must_end():
+        """Run a job in a newly started Python, and wait until it ends or must be killed."""
+        with _fresh_python(f"run_job({request[0]!a})", self._env, plan.limits.memory_mb) as (process, clock):
+            watchdog = child.Watchdog(clock, *request)
+            self._remove_finished_folders()
+            while process.poll() is None and not watchdog.must_end():
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(child.POLL_SECONDS)
-            elapsed = watch.elapsed()
-        return process.wait(), watch.timed_out, elapsed
+            elapsed = watchdog.elapsed()
+        return process.wait(), watchdog.timed_out, elapsed
 
 
 class _WarmInterpreter:
+    """The grader's connection to a process that runs `child.serve`."""
+
     def __init__(self, preload: Sequence[str], env: Mapping[str, str]) -> None:
         their_requests, self._requests = os.pipe()
         self._replies, their_replies = os.pipe()
@@ -189,7 +202,7 @@ class _WarmInterpreter:
         return code, timed_out, seconds
 
     def close(self) -> None:
-        # A message, since a fork of this process may hold the pipe open and so withhold its end.
+        # Ask it to stop. Closing the pipe is not enough: a fork of this process may still hold it open.
         with contextlib.suppress(BrokenPipeError):
             self.send(None)
         os.close(self._requests)
@@ -200,6 +213,7 @@ class _WarmInterpreter:
 def _start_python(
     call: str, env: Mapping[str, str], python: str = sys.executable, **options: Any
 ) -> "subprocess.Popen[bytes]":
+    """Start a Python that evaluates `call`, a call to a function of `child.py`."""
     home = str(Path(__file__).parents[2])
     code = (
         f"import sys; sys.path[:] = [{home!a}, *filter(None, sys.path)]; "
@@ -220,18 +234,23 @@ def _start_python(
 def _fresh_python(
     call: str, env: Mapping[str, str], memory_mb: int
 ) -> Iterator[tuple["subprocess.Popen[bytes]", Callable[[], Stopwatch]]]:
-    """A new interpreter, and what makes its clock. Then it is ended, with all that it started."""
-    if sys.platform == "win32":
-        from autograder.run.windows import CREATE_SUSPENDED, Job
+    """Start a Python for one job, and yield its process with a function that makes a Stopwatch for it.
 
-        # As `multiprocessing` does: a virtual environment's python.exe would only start this other one.
+    At the end of the `with` block, the process is killed with all those that it started.
+    """
+    if sys.platform == "win32":
+        from autograder.run.windows import CREATE_SUSPENDED, JobObject
+
+        # A virtual environment's python.exe is only a launcher that starts the real one as another process.
+        # Start the real one directly, as `multiprocessing` does.
         env = {**env, "__PYVENV_LAUNCHER__": sys.executable}
         process = _start_python(call, env, sys._base_executable, creationflags=CREATE_SUSPENDED)
-        with contextlib.closing(Job(process, memory_mb + PYTHON_MB)) as job:
+        with contextlib.closing(JobObject(process, memory_mb + PYTHON_MB)) as job:
             yield process, partial(Stopwatch, process.pid, job.processor_seconds)
     else:
         process = _start_python(call, env)
-        # macOS tells a child's processor time once it has ended. Until then the child times itself.
+        # macOS gives a child's processor time only after it has ended, so the child enforces its own time
+        # limit: see `times_itself` in the job.
         of_children = (lambda: sum(os.times()[2:4])) if COUNTS_PROCESSOR_TIME else None
         try:
             yield process, partial(Stopwatch, process.pid, of_children)
@@ -240,28 +259,36 @@ def _fresh_python(
                 os.killpg(process.pid, child.SIGKILL)
 
 
-def lay(files: Files, plan: Plan, folder: Path) -> tuple[Path, Path]:
-    """Where the plan's files are, and where it starts: a program gets an empty folder, cells their own."""
-    laid, empty = folder / "work" / "files", folder / "work" / "empty"
-    laid.parent.mkdir()
+def write_files(files: Files, plan: Plan, folder: Path) -> tuple[Path, Path]:
+    """Write a plan's files into a job's folder. Return where they are, and the plan's working directory.
+
+    A Python program starts in an empty folder. Cells and commands start among the files. A real `Folder` is
+    used where it is, without being copied.
+    """
+    files_folder, empty = folder / "work" / "files", folder / "work" / "empty"
+    files_folder.parent.mkdir()
     if isinstance(files, Folder):
         empty.mkdir()
         return files.path, empty
-    laid.mkdir()
+    files_folder.mkdir()
     for name, content in files.items():
         if "/" in name:
-            (laid / name).parent.mkdir(parents=True, exist_ok=True)
-        (laid / name).write_bytes(content)
+            (files_folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (files_folder / name).write_bytes(content)
         if isinstance(plan.actions[0], RunCommand):
-            (laid / name).chmod(0o700)
+            (files_folder / name).chmod(0o700)
     if isinstance(plan.actions[0], RunScript):
         empty.mkdir()
-        return laid, empty
-    return laid, laid
+        return files_folder, empty
+    return files_folder, files_folder
 
 
 def read_events(lines: list[bytes], plan: Plan, streams: Streams, ending: Ending) -> list[Event]:
-    """The events that are well formed and in order, then `stopped` if the child did not get to the end."""
+    """Parse the lines that a child wrote, and drop any that is malformed or out of order.
+
+    If the child did not finish its plan, add a `stopped` event that says why, from its `ending` and
+    `streams`.
+    """
     events: list[Event] = []
     for line in lines:
         with contextlib.suppress(ValueError, RecursionError):

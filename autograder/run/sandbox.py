@@ -1,4 +1,4 @@
-"""The runners for a class's copies, and the choice between them."""
+"""Choose and open the sandbox in which a class's copies run: Linux's, WebAssembly, or none."""
 
 import os
 import sys
@@ -19,9 +19,9 @@ from autograder.run.wasm.runner import Runtime, WasmSandbox
 
 SANDBOXES = ("linux", "wasm")
 UNCONFINED = "none"
-# Imported by name: it needs libraries that only Linux has.
+# This module is imported only when it is used, since it needs libraries that exist on Linux alone.
 LINUX = "autograder.run.linux"
-# All that students' code gets of the teacher's environment. Programs do not start without them.
+# The only environment variables of the teacher's that students' code sees. Programs need them to start.
 KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT", "PATHEXT")
 
 SELF_CHECK = b"""
@@ -39,9 +39,10 @@ except PermissionError:
 
 @dataclass(frozen=True)
 class Policy:
-    """In the sandbox of that `kind`, code may import `packages`, and reads nothing else of `private`.
+    """Which sandbox to use, and what code may see in it. `kind` is "linux", "wasm" or "none".
 
-    `fault` says why it is not Linux's, on a Linux machine.
+    Code may import `packages`, and can read nothing else in the `private` folders. When a Linux machine has
+    to fall back on WebAssembly, `fault` says why.
     """
 
     kind: str
@@ -50,13 +51,18 @@ class Policy:
     fault: str = ""
 
     def open(self) -> Runner:
+        """Make a runner that applies this policy."""
         if self.kind == "wasm":
             return WasmSandbox(Runtime.fetched(), portable_files(self.packages, self.private))
         return Sandbox(self if self.kind == "linux" else None)
 
 
 def confining(packages: tuple[str, ...], *private: Path, kind: str = "") -> Policy:
-    """It also hides the teacher's home and temporary files. By default, Linux's if that passes its check."""
+    """Choose the sandbox in which code may import `packages`, but not read the `private` folders.
+
+    The teacher's home and temporary folders are always private too. With no `kind`, Linux's sandbox is chosen
+    if it passes a self-test, and WebAssembly otherwise.
+    """
     private = (*private, Path.home(), Path(tempfile.gettempdir()))
     if kind == UNCONFINED:
         return Policy(kind, packages, private)
@@ -65,17 +71,21 @@ def confining(packages: tuple[str, ...], *private: Path, kind: str = "") -> Poli
     fault = ""
     if kind != "wasm":
         linux = Policy("linux", packages, private)
-        if not (fault := _fault_of(linux)):
+        if not (fault := _why_linux_sandbox_fails(linux)):
             return linux
         if kind == "linux":
             raise CannotGrade(f"The Linux sandbox does not work here: {fault}. Use --sandbox wasm.")
-    # Once, and before any worker needs it.
+    # Download the runtime now, so that the workers do not all try to at the same time.
     Runtime.fetched()
     return Policy("wasm", packages, private, fault if sys.platform == "linux" else "")
 
 
-def _fault_of(policy: Policy) -> str:
-    """Landlock may be there and yet deny what it was told to allow, as under /mnt/c in WSL."""
+def _why_linux_sandbox_fails(policy: Policy) -> str:
+    """Run a small program in the Linux sandbox. Return what went wrong, or "" if the sandbox works.
+
+    A real run is needed: Landlock may be present and yet deny what it was told to allow, as under /mnt/c in
+    WSL.
+    """
     try:
         # In some containers, even asking whether Landlock is there is an error.
         if sys.platform != "linux" or not import_module(LINUX).AVAILABLE:
@@ -92,7 +102,11 @@ def _fault_of(policy: Policy) -> str:
 
 
 class Sandbox(ProcessRunner):
-    """Linux's. With no `policy`, code has its limits and a bare environment, but all the teacher's rights."""
+    """The runner that confines each job with Linux's Landlock and seccomp.
+
+    With no `policy`, nothing is confined: code has its limits and an almost empty environment, but can do
+    whatever the teacher can.
+    """
 
     def __init__(self, policy: Policy | None) -> None:
         self._policy = policy
@@ -103,7 +117,7 @@ class Sandbox(ProcessRunner):
         env = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
         env |= {"HOME": self._home.name, "LANG": "C.UTF-8", "JOBLIB_MULTIPROCESSING": "0"}
         env[LANGUAGE_VARIABLE] = language()
-        # With another home and current folder, Python would not find all that it finds here.
+        # The child has another home and working directory, so tell it where this Python finds its modules.
         env["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
         super().__init__(env)
 
@@ -114,9 +128,10 @@ class Sandbox(ProcessRunner):
         self._home.cleanup()
 
     def to_preload(self, plan: Plan) -> Sequence[str]:
-        # Python must list a folder to find a package in it, and the course folder may not be listed.
+        # Import the course's packages before confinement: finding one requires listing the course's folder,
+        # which the sandbox forbids.
         needed = [LINUX, *self._packages] if self._policy else []
-        # With all the light ones loaded, most copies share one warm interpreter.
+        # Always preloading the light libraries lets most copies share the same warm interpreter.
         return list(dict.fromkeys([*needed, *LIGHT_LIBRARIES, *plan.preload]))
 
     def confinement(self, language: Language) -> Confine | None:

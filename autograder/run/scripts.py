@@ -1,4 +1,4 @@
-"""Run a Python program inside this process, as `python SCRIPT` would, and leave nothing of it behind."""
+"""Run a Python program inside this process as `python SCRIPT` would, then undo its effects on Python."""
 
 import atexit
 import builtins
@@ -21,8 +21,12 @@ from autograder.run.execute import OwnCode, Streams, execute, replaced
 DEVICES = ("/dev/stdin", "/dev/stdout", "/dev/stderr")
 
 
-class Script:
-    """A program's `source`, which lies at `path`. `own_modules` names the modules beside it."""
+class PythonScript:
+    """A Python program that can be run many times in this process.
+
+    `source` is its code, `path` the file that it seems to come from, and `own_modules` the names of the
+    student's modules beside that file.
+    """
 
     def __init__(self, source: bytes, path: str, own_modules: Sequence[str] = ()) -> None:
         self._source, self._path, self._own_modules = source, path, own_modules
@@ -41,6 +45,7 @@ class Script:
         streams: Streams,
         merge_stderr: bool = False,
     ) -> Outcome:
+        """Run the program once as `__main__`, with this standard input and these command-line arguments."""
         main = ModuleType("__main__")
         vars(main).update(__file__=self._path, __cached__=None, __builtins__=builtins)
         settings = {"argv": [self._path, *arguments], "path": [self._folder, *sys.path]}
@@ -57,7 +62,10 @@ class Script:
         return replace(outcome, value=None, exit_code=1 if outcome.crash else outcome.value or 0)
 
     def _run_to_the_end(self, main: ModuleType, streams: Streams, shows_traceback: bool) -> int:
-        """The program, then what Python does on its way out. Returns the exit code."""
+        """Run the program, then do what Python does on exit, and return the exit code.
+
+        On exit, Python waits for threads, calls the `atexit` functions, and flushes and closes files.
+        """
         at_exit: list[Callable[[], object]] = []
         other_threads = set(threading.enumerate())
 
@@ -72,20 +80,20 @@ class Script:
             except SystemExit as request:
                 code = _exit_code(request)
             except Exception as error:
-                # Where standard error is part of the output, so is the traceback.
+                # When stderr is merged into the output, as VPL does, the traceback must appear there too.
                 if shows_traceback:
                     trace = error.__traceback__ and error.__traceback__.tb_next
                     sys.__excepthook__(type(error), error.with_traceback(trace), trace)
                 _flush()
                 raise
             for thread in set(threading.enumerate()) - other_threads:
-                # A pool's idle workers never end by themselves.
+                # Do not wait for a thread pool's workers: they stay idle for ever.
                 if not (thread.daemon or thread.name.startswith("ThreadPoolExecutor")):
                     thread.join()
             for action in reversed(at_exit):
                 action()
             _flush()
-            # This closes the files that the program left open.
+            # Freeing the program's variables closes, and so flushes, the files that it left open.
             vars(main).clear()
             gc.collect(0)
             _flush()
@@ -93,7 +101,10 @@ class Script:
 
     @contextlib.contextmanager
     def _own_modules_anew(self) -> Iterator[None]:
-        """A module beside the program is loaded at each run, even if a library of that name already is."""
+        """Make each run import the student's own modules afresh.
+
+        A loaded library with the same name as one of them, such as `random`, is set aside during the run.
+        """
 
         def take_out() -> dict[str, ModuleType]:
             if not self._own_modules:
@@ -111,7 +122,7 @@ class Script:
 
 
 def _streams_by_name(streams: Streams) -> contextlib.AbstractContextManager[None]:
-    """Make `open(0)` and `open("/dev/stdin")` work where the system cannot."""
+    """Make `open(0)` and `open("/dev/stdin")` reach the captured streams, where the system does not do so."""
     if streams.has_descriptors and sys.platform not in ("emscripten", "win32"):
         return contextlib.nullcontext()
     named: dict[object, Any] = dict(
@@ -121,7 +132,7 @@ def _streams_by_name(streams: Streams) -> contextlib.AbstractContextManager[None
     def open_stream(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         if file in named:
             return named[file].buffer if "b" in mode else named[file]
-        return io.open(file, mode, *args, **kwargs)  # noqa: UP020 - `open` is this very function
+        return io.open(file, mode, *args, **kwargs)  # noqa: UP020 - `open` would call itself
 
     return replaced(vars(builtins), open=open_stream)
 

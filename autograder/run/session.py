@@ -1,7 +1,7 @@
-"""Carry out a plan inside this process, and tell what happens as it happens.
+"""Carry out a plan inside this process, and emit an event for each thing that happens.
 
-When a class is graded, the process is confined, and holds no expected value. The student's code could
-write any event: whoever reads them trusts none.
+When a class is graded, this process is confined and holds no expected value. The student's code shares the
+process and could forge any event, so the reader of the events must validate them.
 """
 
 import __future__
@@ -39,27 +39,32 @@ from autograder.run.plan import (
     RunCheck,
     RunScript,
 )
-from autograder.run.scripts import Script
+from autograder.run.scripts import PythonScript
 
 MAX_COLLECTED_BYTES = 2**20 + 1
 
 
-class _Spoilt(Exception):
-    """A runaway loop may leave the memory full, so the rest of the plan needs a new process."""
+class _NeedsNewProcess(Exception):
+    """Abandons the rest of a plan because this process is unfit: a loop may have filled its memory."""
 
 
 class Session:
-    """`folder` holds the plan's files. In a `child` process, code that cannot be stopped ends the process."""
+    """Carries out the actions of one plan in this process, and passes each event to `emit`.
+
+    `folder` holds the plan's files. Set `child` if the process exists for this plan alone: it is then killed
+    when code is stuck and cannot be interrupted.
+    """
 
     def __init__(
-        self, folder: str, streams: FileStreams, tell: Callable[[Event], object], child: bool
+        self, folder: str, streams: FileStreams, emit: Callable[[Event], object], child: bool
     ) -> None:
-        self._folder, self._streams, self._tell, self._is_child = folder, streams, tell, child
+        self._folder, self._streams, self._emit, self._is_child = folder, streams, emit, child
         self._future_flags = 0
 
     def perform(self, plan: Plan) -> None:
+        """Run the plan's actions in order. Stop early after code that leaves this process unfit for more."""
         self._is_watched = self._is_child and plan.is_single_run
-        with contextlib.suppress(_Spoilt):
+        with contextlib.suppress(_NeedsNewProcess):
             for self._index, action in enumerate(plan.actions):
                 self._begin(action.limits)
                 match action:
@@ -76,21 +81,21 @@ class Session:
 
     def _run_script(self, action: RunScript) -> None:
         folder = Path(self._folder)
-        beside = [name for name in os.listdir(folder) if name != action.file]  # noqa: PTH208 - once a case
+        beside = [name for name in os.listdir(folder) if name != action.file]  # noqa: PTH208 - faster
         modules = [name.removesuffix(".py") for name in beside if _is_module(folder, name)]
-        script = Script((folder / action.file).read_bytes(), str(folder / action.file), modules)
+        script = PythonScript((folder / action.file).read_bytes(), str(folder / action.file), modules)
         limits = replace(action.limits, seconds=math.inf) if self._is_watched else action.limits
         for stdin, arguments in action.inputs:
             outcome = script.run(stdin, arguments, limits, self._streams, action.merge_stderr)
-            # A confined process may start few others, and the next inputs would find none left.
+            # The sandbox lets a job start only a few processes, so the next input needs a new job.
             if len(action.inputs) > 1 and _has_started_a_process():
-                raise _Spoilt
+                raise _NeedsNewProcess
             self._report(outcome, action.limits)
             if outcome.status in ("timeout", "limit"):
-                raise _Spoilt
+                raise _NeedsNewProcess
 
     def _run_cell(self, cell: RunCell) -> None:
-        """Statement by statement, as IPython does, so that the one that hangs is known."""
+        """Run a cell one statement at a time, as IPython does, so that the grader knows which one hangs."""
         label = f"<cell {self._index}>"
         remember_source(label, cell.code)
         statements: list[ast.stmt] = []
@@ -105,8 +110,8 @@ class Session:
                 if outcome.status == "finished":
                     continue
                 self._report(outcome, cell.limits, statement.lineno)
-                if spoils_the_process(outcome):
-                    raise _Spoilt
+                if needs_new_process(outcome):
+                    raise _NeedsNewProcess
             if not cell.keeps_going:
                 return
 
@@ -122,14 +127,14 @@ class Session:
 
         outcome = self._execute(run, check.limits)
         self._report(outcome, check.limits)
-        if spoils_the_process(outcome):
-            raise _Spoilt
+        if needs_new_process(outcome):
+            raise _NeedsNewProcess
 
     def _call(self, action: CallFunction) -> None:
         function = self._namespace.get(action.name)
         outcomes: Iterator[Outcome]
         if callable(function):
-            self._tell(Event("uses", self._index, names=[used.__name__ for used in functions_used(function)]))
+            self._emit(Event("uses", self._index, names=[used.__name__ for used in functions_used(function)]))
             outcomes = call_function(
                 function,
                 action.calls,
@@ -143,12 +148,12 @@ class Session:
         else:
             missing = Outcome("crashed", crash=Crash("NameError", f"name {action.name!r} is not defined"))
             outcomes = iter([missing] * len(action.calls))
-        is_spoilt = False
+        is_process_unfit = False
         for outcome in outcomes:
             self._report(outcome, action.limits)
-            is_spoilt = is_spoilt or spoils_the_process(outcome)
-        if is_spoilt:
-            raise _Spoilt
+            is_process_unfit = is_process_unfit or needs_new_process(outcome)
+        if is_process_unfit:
+            raise _NeedsNewProcess
 
     def _collect(self, action: CollectFiles) -> None:
         files = {}
@@ -157,11 +162,14 @@ class Session:
                 if path.suffix.lower() in action.suffixes and path.is_file():
                     with path.open("rb") as file:
                         files[path.name] = file.read(MAX_COLLECTED_BYTES)
-        self._tell(Event("files", self._index, files=files))
+        self._emit(Event("files", self._index, files=files))
 
     @cached_property
     def _namespace(self) -> dict[str, Any]:
-        """The notebook's, with stand-ins for what a Jupyter kernel provides."""
+        """The notebook's global variables.
+
+        The first use also sets up stand-ins for `display` and the like.
+        """
         main = sys.modules["__main__"] = ModuleType("__main__")
         sys.path.insert(0, "")
         sys.dont_write_bytecode = True
@@ -179,33 +187,41 @@ class Session:
         return replace(outcome, stdout="", stderr="")
 
     def _run_statement(self, statement: ast.stmt, label: str, is_last: bool) -> object:
-        """Returns the value of a cell's last line, which a notebook also keeps as `_`."""
+        """Run one statement.
+
+        If it is the cell's last and an expression, return its value and keep it as `_`.
+        """
         if is_last and isinstance(statement, ast.Expr):
             value = eval(compile(ast.Expression(statement.value), label, "eval"), self._namespace)
             if value is not None:
                 self._namespace["_"] = value
             return value
         code = compile(ast.Module([statement], []), label, "exec", self._future_flags, dont_inherit=True)
-        # As in a notebook, this import holds for all that runs after it.
+        # As in a notebook, `from __future__ import annotations` applies to all later statements.
         self._future_flags |= code.co_flags & __future__.annotations.compiler_flag
         exec(code, self._namespace)
         return None
 
     def _begin(self, limits: Limits, line: int = 0) -> None:
-        self._tell(Event("began", self._index, line))
+        self._emit(Event("began", self._index, line))
         self._die_if_stuck(limits)
 
     def _report(self, outcome: Outcome, limits: Limits, line: int = 0) -> None:
-        self._tell(Event("outcome", self._index, line, outcome))
+        self._emit(Event("outcome", self._index, line, outcome))
         self._die_if_stuck(limits)
 
     def _die_if_stuck(self, limits: Limits) -> None:
-        """Nothing handles this timer's signal, so the system ends the process. It counts processor time."""
+        """Restart the timer that kills this process if the next run far exceeds its limit in processor time.
+
+        The timer's signal has no handler, so the system ends the process even while Python cannot be
+        interrupted.
+        """
         if self._is_child and not self._is_watched and sys.platform != "win32":
             signal.setitimer(signal.ITIMER_PROF, limits.seconds + STUCK_SECONDS)
 
 
-def spoils_the_process(outcome: Outcome) -> bool:
+def needs_new_process(outcome: Outcome) -> bool:
+    """Whether code ran out of time or memory, after which its process cannot be trusted to run more."""
     return outcome.status == "timeout" or outcome.detail == MEMORY
 
 
@@ -226,7 +242,10 @@ def _is_module(folder: Path, name: str) -> bool:
 
 
 class _SkippedSuite:
-    """A student's own `TestSuite(...).run()` does nothing here: the master's tests give the marks."""
+    """Replaces TestSuite while a copy is graded, so that the tests that a student calls do nothing.
+
+    The marks come from the master's tests, which the grader runs itself.
+    """
 
     passed = total = share = 1
 
@@ -240,12 +259,17 @@ class _SkippedSuite:
 
 
 class Shell:
-    """What IPython's transformer turns magics into. Those that change no name do nothing."""
+    """A small stand-in for the IPython shell, which `get_ipython()` returns in a cell run without Jupyter.
+
+    IPython turns `%magic` and `!command` lines into calls to these methods. Only the magics that affect
+    variables or files are imitated. The others do nothing.
+    """
 
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._namespace = namespace
 
     def run_line_magic(self, name: str, line: str) -> object:
+        """Imitate `%time`, `%run`, `%reset` and `%xdel`, and ignore other line magics."""
         words = [word.strip("\"'") for word in line.split() if not word.startswith("-")]
         if name.startswith("%"):
             raise RuntimeError(f"%{name} must be the first line of its cell")
@@ -264,6 +288,7 @@ class Shell:
         return None
 
     def run_cell_magic(self, name: str, line: str, body: str) -> None:
+        """Imitate `%%writefile` and the magics that run their cell, such as `%%time`. Ignore the others."""
         if name in ("time", "capture", "prun"):
             exec(body, self._namespace)
         elif name in ("writefile", "file"):
@@ -276,13 +301,14 @@ class Shell:
     def _run_file(self, name: str, shares_namespace: bool) -> None:
         path = Path(name if name.endswith(".py") else f"{name}.py").absolute()
         namespace = self._namespace if shares_namespace else {"__name__": "__main__", "__file__": str(path)}
-        # A missing file or a script's exit is no error of the cell.
+        # In Jupyter, the cell goes on if the file is missing or if the script calls `exit`.
         with contextlib.suppress(FileNotFoundError, SystemExit):
             exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), namespace)
         self._namespace.update({key: value for key, value in namespace.items() if not key.startswith("__")})
 
     def system(self, command: str) -> None:
-        """Shell lines are skipped."""
+        """Ignore a `!command` line."""
 
     def getoutput(self, command: str) -> list[str]:
+        """Ignore the command of `lines = !command`, and give no lines."""
         return []

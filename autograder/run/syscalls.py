@@ -1,4 +1,7 @@
-"""The system calls left to confined code. Those not listed fail as on a kernel that lacks them."""
+"""The seccomp filter of the Linux sandbox: which system calls confined code may make.
+
+A call that is not listed here fails with ENOSYS, as if the kernel did not have it.
+"""
 
 import errno
 import fcntl
@@ -19,7 +22,8 @@ SECCOMP_GET_NOTIF_SIZES = 3
 LANDLOCK_TRUNCATE_ABI = 3
 LANDLOCK_SIGNAL_ABI = 6
 
-# Each of these acts on the caller alone, on a descriptor that it holds, or under Landlock's rules.
+# These calls are always allowed. Each affects only the calling process, a descriptor that it already has, or
+# a file that Landlock lets it use.
 HARMLESS = """
     read write close munmap mprotect brk futex lseek fstat newfstatat stat lstat statx statfs fstatfs
     pread64 pwrite64 readv writev sendfile copy_file_range ftruncate fsync fdatasync fadvise64
@@ -36,12 +40,17 @@ HARMLESS = """
     sched_getscheduler sched_get_priority_max sched_get_priority_min
     arch_prctl set_tid_address set_robust_list rseq execve wait4 waitid exit exit_group
 """
-# Landlock does not guard modes and dates. Copying a file sets both, so these succeed and do nothing.
+# Landlock cannot protect a file's permissions and dates, so these calls must not go through. Copying a file
+# uses them, so they pretend to succeed.
 IGNORED = "chmod fchmod fchmodat utimensat"
 
 
 def build_filter(landlock_abi: int, supervised: bool) -> Filter:
-    """A compiled filter. If `supervised`, its listener decides on each new process or thread."""
+    """Build the filter for a kernel that has this version of Landlock.
+
+    If `supervised`, each attempt to start a process or a thread is put to the grader's ProcessCounter.
+    Otherwise threads are allowed, and processes are not.
+    """
     rules = Filter(
         Action.ERRNO | errno.ENOSYS, flags=FilterFlag.NEW_LISTENER if supervised else FilterFlag.NONE
     )
@@ -53,14 +62,19 @@ def build_filter(landlock_abi: int, supervised: bool) -> Filter:
     _guard_memory(rules)
     _guard_signals(rules, landlock_abi)
     _guard_processes(rules, supervised)
-    # A pair of streams cannot be aimed at another socket; a pair of datagram sockets can.
+    # Allow pairs of stream sockets only: a datagram socket could also send to an outside address.
     rules.allow("socketpair", args=[_bits(1, 0xF, socket.SOCK_STREAM)])
     rules.errno("socket", errno.EACCES)
+    # Reading this property compiles the filter now, once, and not in each child.
     _ = rules.program
     return rules
 
 
 def _guard_files(rules: Filter, landlock_abi: int) -> None:
+    """Allow `open` and a few harmless `ioctl`s.
+
+    Refuse the way of emptying a file that an old Landlock misses.
+    """
     for name, flags in (("open", 1), ("openat", 2)):
         for call in _native(name):
             if landlock_abi < LANDLOCK_TRUNCATE_ABI:
@@ -74,19 +88,23 @@ def _guard_files(rules: Filter, landlock_abi: int) -> None:
 
 
 def _guard_memory(rules: Filter) -> None:
-    """Refuse the kinds of memory that RLIMIT_DATA does not count."""
+    """Refuse shared and stack-like memory mappings, which would escape the memory limit, RLIMIT_DATA."""
     for flags in (mmap.MAP_SHARED | mmap.MAP_ANONYMOUS, MAP_GROWSDOWN):
         rules.errno("mmap", errno.ENOMEM, args=[_bits(3, flags, flags)])
     rules.allow("mmap")
 
 
 def _guard_signals(rules: Filter, landlock_abi: int) -> None:
+    """Keep code from signalling the grader.
+
+    It may send signals only where Landlock keeps them in the sandbox.
+    """
     for call in ("kill", "tgkill"):
         if landlock_abi >= LANDLOCK_SIGNAL_ABI:
             rules.allow(call)
         else:
             rules.errno(call, errno.EPERM)
-    # The owner of a descriptor gets its signals.
+    # Making another process the owner of a descriptor would be a way to send it signals.
     for command in (fcntl.F_SETOWN, F_SETOWN_EX):
         rules.errno("fcntl", errno.EPERM, args=[_bits(1, 0xFFFFFFFF, command)])
     rules.allow("fcntl")
@@ -104,11 +122,12 @@ def _guard_processes(rules: Filter, supervised: bool) -> None:
 
 
 def _bits(argument: int, mask: int, value: int) -> ArgCmp:
+    """A condition on a system call: its argument at this position, masked with `mask`, equals `value`."""
     return ArgCmp(argument, CmpOp.MASKED_EQ, value, mask)
 
 
 def _native(names: str) -> list[int]:
-    """The numbers of those calls that this processor has: ARM lacks the oldest ones."""
+    """The numbers of the named system calls, less those that this processor lacks, such as `open` on ARM."""
     numbers = []
     for name in names.split():
         with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""A Windows job object: it holds a process and all that it starts, counts their time and ends them."""
+"""Limit, time and kill a process together with its children on Windows, through a job object."""
 
 import sys
 
@@ -20,7 +20,7 @@ _kernel.CreateJobObjectW.restype = HANDLE
 
 
 class _Limits(ctypes.Structure):
-    """JOBOBJECT_EXTENDED_LIMIT_INFORMATION."""
+    """The structure that Windows calls JOBOBJECT_EXTENDED_LIMIT_INFORMATION."""
 
     _fields_ = (
         ("times", c_int64 * 2),
@@ -35,13 +35,16 @@ class _Limits(ctypes.Structure):
     )
 
 
-class Job:
-    """Takes a process that was started with CREATE_SUSPENDED, so that it has yet to start any other."""
+class JobObject:
+    """Puts a process in a new Windows job object with a memory limit, then lets it run.
+
+    The process must have been started with CREATE_SUSPENDED, so that none of its children escapes the job.
+    """
 
     def __init__(self, process: "subprocess.Popen[bytes]", memory_mb: int) -> None:
         self._process, handle = process, HANDLE(int(process._handle))
         self._job, self._thread = HANDLE(_kernel.CreateJobObjectW(None, None)), HANDLE()
-        # The job also ends if we do, and a crash opens no dialog box.
+        # Besides the memory limit: kill the job if the grader dies, and show no dialog box on a crash.
         flags = PROCESS_MEMORY | KILL_ON_JOB_CLOSE | DIE_ON_UNHANDLED_EXCEPTION
         limits = _Limits(flags=flags, process_memory=min(memory_mb * 2**20, sys.maxsize))
         _kernel.SetInformationJobObject(self._job, EXTENDED_LIMITS, byref(limits), sizeof(limits))
@@ -50,7 +53,10 @@ class Job:
         _native.NtResumeProcess(handle)
 
     def processor_seconds(self) -> float:
-        """The whole job's. Where Windows refused the job, and under Wine, the first thread's."""
+        """The processor time that all the job's processes have used.
+
+        Under Wine, or if Windows refused to make the job, only the main thread's time is known.
+        """
         totals, times = (c_int64 * 6)(), [c_int64() for _ in range(4)]
         _kernel.QueryInformationJobObject(self._job, BASIC_ACCOUNTING, totals, sizeof(totals), None)
         _kernel.GetThreadTimes(self._thread, *map(byref, times))
@@ -58,7 +64,7 @@ class Job:
 
     def close(self) -> None:
         _kernel.TerminateJobObject(self._job, 1)
-        # Where Windows refused the job, the process itself still ends.
+        # If Windows refused to make the job, at least the process itself is killed.
         self._process.kill()
         _kernel.CloseHandle(self._job)
         _kernel.CloseHandle(self._thread)

@@ -1,4 +1,5 @@
-// Python's files, all in memory: libraries that nothing can change, and a /tmp that is new for each plan.
+// The file system that sandboxed Python sees. It is all in memory: read-only libraries, and a /tmp that is
+// emptied before each plan.
 
 const SCRATCH = "/tmp";
 const EACCES = 2;
@@ -6,10 +7,13 @@ const EFBIG = 22;
 const DEVICES = ["null", "random", "urandom"];
 
 export class Files {
-  /** `tell` gets what Python writes to /dev/events. No file may pass `mostBytes`. */
-  constructor(FS, mostBytes, tell) {
+  /**
+   * Lock down Emscripten's file system `FS`. What Python writes to /dev/events is passed to `emit`, and no
+   * file may grow past `mostBytes`.
+   */
+  constructor(FS, mostBytes, emit) {
     Object.assign(this, { FS, mostBytes });
-    // Only what can be frozen stays. Pyodide's own devices lead to this process's streams.
+    // Remove /proc, which cannot be made read-only, and the devices that lead to Deno's own streams.
     FS.hashRemoveNode(FS.root.contents.proc);
     delete FS.root.contents.proc;
     for (const node of Object.values(FS.lookupPath("/dev").node.contents)) {
@@ -18,8 +22,8 @@ export class Files {
     const device = FS.makedev(99, 0);
     FS.registerDevice(device, {
       write: (_, buffer, offset, length) => {
-        this.#refusePast((this.told += length));
-        tell(new TextDecoder().decode(buffer.subarray(offset, offset + length)));
+        this.#refusePast((this.eventBytes += length));
+        emit(new TextDecoder().decode(buffer.subarray(offset, offset + length)));
         return length;
       },
     });
@@ -29,16 +33,17 @@ export class Files {
     FS.mount(FS.filesystems.MEMFS, {}, SCRATCH);
   }
 
+  /** Prepare for a new plan: close all files, empty /tmp, and reopen the three standard streams. */
   renew() {
     const { FS } = this;
-    FS.streams.length = this.told = 0;
+    FS.streams.length = this.eventBytes = 0;
     FS.chdir("/");
     FS.unmount(SCRATCH);
     FS.mount(FS.filesystems.MEMFS, {}, SCRATCH);
     for (let number = 0; number < 3; number++) FS.open("/dev/null", "r+");
   }
 
-  /** The first bytes of a scratch file, one character for each. */
+  /** Read the first `length` bytes of a file in /tmp, as a string with one character for each byte. */
   start(name, length) {
     const node = this.FS.analyzePath(`${SCRATCH}/${name}`).object;
     if (!node?.usedBytes) return "";
@@ -49,6 +54,7 @@ export class Files {
     if (size > this.mostBytes) throw new this.FS.ErrnoError(EFBIG);
   }
 
+  /** Make this file or folder read-only, with all that it holds. */
   #freeze(node) {
     const refuse = () => {
       throw new this.FS.ErrnoError(EACCES);
@@ -61,6 +67,7 @@ export class Files {
     if (this.FS.isDir(node.mode)) Object.values(node.contents).forEach((child) => this.#freeze(child));
   }
 
+  /** Make any write fail that would take a file past `mostBytes`. */
   #boundFiles(MEMFS) {
     const { write } = MEMFS.stream_ops;
     const { resizeFileStorage } = MEMFS;

@@ -1,8 +1,10 @@
-// WebAssembly reaches nothing but the functions that it imports. Once the gate is closed, only those named
-// here answer: they take numbers, and serve the clock and the files in memory. So no code can reach
-// JavaScript, whatever it does to Python's own memory.
+// The gate between Python and JavaScript. WebAssembly can only reach the outside through the functions that
+// it imports, so the gate wraps those. Once it is closed, only the ones listed here still work: they take
+// plain numbers, and serve the clock and the in-memory files. Code that calls any other is stopped, even if
+// it has taken control of Python's memory.
 
-// Python is about this many times as slow here. Its clock is slowed to match, so that limits mean the same.
+// Python runs about this many times slower in WebAssembly. Its clock is slowed by the same factor, so that a
+// time limit allows as much work as on Linux.
 export const SLOWNESS = 2.5;
 
 const SYSTEM_CALLS = `
@@ -21,14 +23,14 @@ const EPERM = 63;
 const SIGALRM = 14;
 const TICK_MS = 5;
 
-/** Thrown through Python, to end a plan. Its fields go to the grader. */
+/** An exception that ends the plan at once, and that Python cannot catch. Its fields are sent to the grader. */
 export class Ending {
   constructor(end, fields) {
     Object.assign(this, { end }, fields);
   }
 }
 
-/** Processor time, so that a busy machine takes nothing from a limit. */
+/** The seconds of processor time that this thread has used, divided by SLOWNESS. A busy machine adds nothing. */
 export function clock() {
   const { user, system } = process.threadCpuUsage();
   return (user + system) / 1e6 / SLOWNESS;
@@ -39,12 +41,12 @@ export class Gate {
   deadline = Infinity;
   mostBytes = Infinity;
 
-  /** `module` is Emscripten's. */
-  constructor(module, pulse) {
-    Object.assign(this, { module, pulse });
+  /** `module` is Emscripten's module object. `heartbeat` is the counter that main.mjs watches. */
+  constructor(module, heartbeat) {
+    Object.assign(this, { module, heartbeat });
   }
 
-  /** Edits the imports in place: NumPy's own modules are linked to the same object. */
+  /** Wrap WebAssembly's imports. The object is changed in place, because NumPy's modules are linked to it too. */
   install(imports) {
     const own = this.#ownFunctions({ ...imports });
     for (const [name, original] of Object.entries(imports)) {
@@ -58,6 +60,7 @@ export class Gate {
     }
   }
 
+  /** Our replacements for the imports that must neither work as usual nor end the plan as forbidden. */
   #ownFunctions(originals) {
     const denied = () => () => -EPERM;
     const exit = () => (code) => {
@@ -82,12 +85,12 @@ export class Gate {
         return 0;
       },
       emscripten_resize_heap: (size) => size >>> 0 <= this.mostBytes && originals.emscripten_resize_heap(size),
-      // Python asks this every few steps. The signal makes it look at its own time limit.
+      // Python calls this regularly to look for signals. Answering SIGALRM makes it check its time limit.
       _Py_CheckEmscriptenSignals_Helper: () => {
         if (!this.isClosed || Date.now() - lastTick < TICK_MS) return 0;
         if (clock() > this.deadline) throw new Ending("timeout");
         lastTick = Date.now();
-        Atomics.add(this.pulse, 0, 1);
+        Atomics.add(this.heartbeat, 0, 1);
         return SIGALRM;
       },
     };

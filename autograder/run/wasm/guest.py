@@ -1,4 +1,8 @@
-"""What runs inside WebAssembly: the counterpart of `run/child.py`. Each call starts from the same memory."""
+"""The Python code that runs inside WebAssembly, where it plays the part of `run/child.py`.
+
+`worker.mjs` calls `prepare` once, then takes a snapshot of the memory. It restores the snapshot before each
+call to `preload` or `perform`, and passes their argument in the file ARGUMENT.
+"""
 
 import gc
 import json
@@ -11,21 +15,25 @@ from pathlib import Path
 from autograder.run import child, limits
 from autograder.run.execute import FileStreams
 from autograder.run.plan import Plan
-from autograder.run.runners import lay
+from autograder.run.runners import write_files
 from autograder.run.session import Session
 
 SCRATCH = Path("/tmp")
 ARGUMENT = SCRATCH / "argument"
-# Compiled modules cannot be loaded once the gate is closed.
+# NumPy's compiled modules are imported at the start: loading one takes JavaScript, which `gate.mjs` later
+# blocks.
 COMPILED = ("numpy.fft", "numpy.linalg", "numpy.random")
+# The modules through which Python code can call JavaScript.
 BRIDGES = ("js", "pyodide", "pyodide_js", "_pyodide", "_pyodide_core")
 _kept: list[object] = []
 
 
 def prepare() -> None:
+    """Make this Python look like an ordinary one, before the first snapshot of its memory is taken."""
     for name in COMPILED:
         import_module(name)
-    # The gate would end a plan that used them. This way, `import js` fails as it does anywhere else.
+    # Hide the bridges to JavaScript, so that `import js` raises ImportError as on any other Python. Otherwise
+    # `gate.mjs` would kill the plan that used one.
     sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__name__ != "JsFinder"]
     for name in [name for name in sys.modules if name.partition(".")[0] in BRIDGES]:
         _kept.append(sys.modules.pop(name))
@@ -33,24 +41,26 @@ def prepare() -> None:
     sys.excepthook = sys.__excepthook__
     sys.dont_write_bytecode = True
     limits.rely_on_ticks()
-    # What is alive now is never collected: freeing an object of JavaScript's is a call through the gate.
+    # Never collect the objects that exist now: freeing one of JavaScript's is a call that the gate refuses.
     gc.collect()
     gc.freeze()
 
 
 def preload() -> None:
+    """Import the libraries named in ARGUMENT. The worker then takes a new snapshot, which includes them."""
     child.preload(ARGUMENT.read_text("utf-8").split())
     gc.freeze()
 
 
 def perform() -> None:
+    """Carry out the plan given in ARGUMENT, and write its events to /dev/events."""
     job = json.loads(ARGUMENT.read_bytes())
     ARGUMENT.unlink()
     plan = Plan.from_json(job["plan"])
     streams = FileStreams(str(SCRATCH))
     streams.redirect(b"", merge_stderr=False)
     contents = {name: text.encode("latin-1") for name, text in job["files"].items()}
-    files, start_in = lay(contents, plan, SCRATCH)
+    files, start_in = write_files(contents, plan, SCRATCH)
     os.chdir(start_in)
     random.seed()
     sys.modules["numpy.random"].seed()

@@ -1,17 +1,17 @@
-// Pyodide hashes strings with FNV, and every other Python with SipHash-1-3. With the latter here too, a set
-// of strings has the order that its author saw.
+// Pyodide hashes strings with FNV, where every other Python uses SipHash-1-3, so a set of strings would come
+// out in another order. This file gives Pyodide SipHash, so that code behaves as it did for the student.
 
-/** Must run before Python starts. The key is zero, as under PYTHONHASHSEED=0. */
-export function hashAsElsewhere(module) {
+/** Replace Python's hash function. Call this before Python starts. The key is zero, as with PYTHONHASHSEED=0. */
+export function useStandardHash(module) {
   const hash = (start, length) => sipHash(module.HEAPU8, start >>> 0, length);
   module.HEAPU32[module._PyHash_GetFuncDef() >>> 2] = module.addFunction(hash, "iii");
 }
 
-// Four words of 64 bits, each as its low half and its high half.
+// SipHash's state is four 64-bit words. Each is stored as two 32-bit halves, the low one first.
 const INITIAL = [0x70736575, 0x736f6d65, 0x6e646f6d, 0x646f7261, 0x6e657261, 0x6c796765, 0x79746573, 0x74656462];
 const v = new Uint32Array(8);
 
-/** The low half of the hash. */
+/** The low 32 bits of the SipHash-1-3 of `length` bytes from `start`. Python's hashes have 32 bits here. */
 function sipHash(bytes, start, length) {
   const end = start + length;
   const byte = (at) => (at < end ? bytes[at] : 0);
@@ -42,7 +42,7 @@ function round() {
   swapHalves(4);
 }
 
-/** a += b, then b = rotate(b, bits) ^ a. */
+/** One step of a SipHash round on the words at positions a and b: a += b, then b = rotate(b, bits) ^ a. */
 function mix(a, b, bits) {
   const low = v[b];
   const high = v[b + 1];

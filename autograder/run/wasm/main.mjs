@@ -4,12 +4,12 @@
 import { SLOWNESS } from "./gate.mjs";
 
 const POLL_MS = 50;
-// What JavaScript may hold for a plan, its scratch files included, beside Python's own memory.
+// The memory that a plan may use outside Python's own, mostly for the files that it writes.
 const SPARE_BYTES = 256 * 2 ** 20;
 
 const worker = new Worker(new URL("worker.mjs", import.meta.url), { type: "module" });
-// The worker adds one each time that Python is between two steps.
-const pulse = new Int32Array(new SharedArrayBuffer(4));
+// A counter that the worker raises whenever Python checks for signals. If it stands still, Python is stuck.
+const heartbeat = new Int32Array(new SharedArrayBuffer(4));
 let watch;
 
 function send(message) {
@@ -22,13 +22,14 @@ function seconds() {
   return (user + system) / 1e6 / SLOWNESS;
 }
 
+/** Start a timer that ends this process if Python gets stuck, or if the plan takes too much memory. */
 function watchOver(plan) {
   const began = seconds();
   const mostBytes = Deno.memoryUsage().rss + plan.memory + SPARE_BYTES;
-  let last = { pulse: pulse[0], at: began };
+  let last = { heartbeat: heartbeat[0], at: began };
   return setInterval(() => {
     const now = seconds();
-    if (Atomics.load(pulse, 0) !== last.pulse) last = { pulse: pulse[0], at: now };
+    if (Atomics.load(heartbeat, 0) !== last.heartbeat) last = { heartbeat: heartbeat[0], at: now };
     const isStuck = now - last.at > plan.stuckSeconds;
     if (isStuck || Deno.memoryUsage().rss > mostBytes) {
       send({ end: isStuck ? "timeout" : "killed", seconds: now - began, isLast: true });
@@ -49,9 +50,9 @@ worker.onmessage = ({ data }) => {
 let pending = "";
 for await (const text of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
   pending += text;
-  // The grader waits for the answer to a line before it writes the next.
+  // The grader sends one line and waits for the answer, so a chunk that ends a line ends a whole request.
   if (text.endsWith("\n")) {
-    worker.postMessage({ ...JSON.parse(pending), pulse });
+    worker.postMessage({ ...JSON.parse(pending), heartbeat });
     pending = "";
   }
 }

@@ -1,4 +1,4 @@
-"""The grader's end: it starts Deno, sends it plans, and reads their events."""
+"""The grader's side of the WebAssembly sandbox: start Deno, send it plans, and read their events."""
 
 import base64
 import contextlib
@@ -22,9 +22,10 @@ from autograder.run.limits import STUCK_SECONDS
 from autograder.run.plan import Event, Files, Plan, RunCommand, Runner
 from autograder.run.programs import LIGHT_LIBRARIES
 from autograder.run.runners import SETTINGS, read_events
-from autograder.run.wasm.lacks import lack_of_call, lack_of_crash
+from autograder.run.wasm.unsupported import feature_behind_call, feature_behind_crash
 
-# It gives up the right to read once Python has started. A list of paths could hold none with a comma.
+# Deno may read any file, but only to load Python: it revokes that permission before students' code runs.
+# Listing the allowed paths would fail for a path that has a comma.
 DENO_OPTIONS = (
     "--allow-read",
     "--quiet",
@@ -39,17 +40,24 @@ CLOSE_SECONDS = 10
 
 @dataclass(frozen=True)
 class Runtime:
+    """The paths of the sandbox's downloaded parts: Deno's executable, Pyodide and NumPy's wheel."""
+
     deno: Path
     pyodide: Path
     wheels: tuple[Path, ...]
 
     @classmethod
     def fetched(cls) -> "Runtime":
+        """Find the runtime in the cache, and download any part that is missing."""
         return cls(downloads.deno(), downloads.pyodide(), tuple(downloads.wheels(downloads.NUMPY)))
 
 
 class WasmSandbox(Runner):
-    """Code finds Python's own library, NumPy, and the `library` files, by their path in site-packages."""
+    """The runner that carries out plans in WebAssembly. It can run Python only.
+
+    Code may import the standard library, NumPy, and the files of `library`, which maps a path under
+    site-packages to a file of this machine.
+    """
 
     has_narrow_integers = True
 
@@ -65,21 +73,21 @@ class WasmSandbox(Runner):
             return [Event("lacks", 0, names=[lack]), Event("stopped", 0, outcome=Outcome("crashed"))]
         deno = self._deno = self._deno or self._start()
         try:
-            told, ending = deno.ask(_request(files, plan))
+            event_lines, ending = deno.ask(_request(files, plan))
         except BaseException:
             self.close()
             raise
         if ending.get("isLast"):
             self.close()
-        lines = told.encode().splitlines(keepends=True)
+        lines = event_lines.encode().splitlines(keepends=True)
         if ending["end"] == "done":
             lines.append(child.DONE)
         code = ending.get("code", -child.SIGKILL)
-        streams = _Left(*(text.encode("latin-1") for text in ending.get("streams", ("", ""))))
+        streams = _CapturedStreams(*(text.encode("latin-1") for text in ending.get("streams", ("", ""))))
         events = read_events(lines, plan, streams, (code, ending["end"] == "timeout", ending["seconds"]))
-        lacks = [lack_of_crash(event.outcome.crash) for event in events if event.outcome.crash]
+        lacks = [feature_behind_crash(event.outcome.crash) for event in events if event.outcome.crash]
         if ending["end"] == "refused":
-            lacks.append(lack_of_call(ending["call"]))
+            lacks.append(feature_behind_call(ending["call"]))
         if names := list(dict.fromkeys(filter(None, lacks))):
             events.insert(0, Event("lacks", 0, names=names))
         return events
@@ -90,7 +98,10 @@ class WasmSandbox(Runner):
             self._deno = None
 
     def _start(self) -> "_Deno":
-        """One failure stands for every copy, as each try may take long."""
+        """Start Deno.
+
+        A failure is remembered and raised again for later copies, since each try may be slow.
+        """
         if not self._failure:
             try:
                 return _Deno(self._runtime, self._library)
@@ -100,7 +111,7 @@ class WasmSandbox(Runner):
 
 
 class _Deno:
-    """Raises OSError if it does not get as far as a working Python."""
+    """A running Deno process with Python loaded in it. Making one raises OSError if Python does not start."""
 
     def __init__(self, runtime: Runtime, library: Mapping[str, Path]) -> None:
         env = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
@@ -128,17 +139,20 @@ class _Deno:
             raise OSError(said or f"exit code {self._process.returncode}")
 
     def ask(self, request: object) -> tuple[str, dict[str, Any]]:
-        """What Python told, and how the request ended."""
+        """Send a request and wait.
+
+        Return the lines of events that Python wrote, and Deno's closing message.
+        """
         assert self._process.stdin and self._process.stdout
-        told: list[str] = []
+        event_lines: list[str] = []
         with contextlib.suppress(OSError, ValueError):
             self._process.stdin.write(json.dumps(request).encode() + b"\n")
             self._process.stdin.flush()
             for line in self._process.stdout:
                 if "end" in (message := json.loads(line)):
-                    return "".join(told), message
-                told.append(message["events"])
-        return "".join(told), {"end": "killed", "seconds": 0.0, "isLast": True}
+                    return "".join(event_lines), message
+                event_lines.append(message["events"])
+        return "".join(event_lines), {"end": "killed", "seconds": 0.0, "isLast": True}
 
     def close(self) -> None:
         self._process.kill()
@@ -147,8 +161,8 @@ class _Deno:
         self._home.cleanup()
 
 
-class _Left(Streams):
-    """What a plan had printed when it was ended."""
+class _CapturedStreams(Streams):
+    """The output that a plan had printed when it was killed, in the form that `read_events` expects."""
 
     def __init__(self, stdout: bytes, stderr: bytes) -> None:
         self._stdout, self._stderr = stdout, stderr
@@ -158,6 +172,7 @@ class _Left(Streams):
 
 
 def _request(files: Files, plan: Plan) -> dict[str, Any]:
+    """The message that asks `worker.mjs` to carry out a plan."""
     job = {"plan": plan.to_json(), "files": {name: data.decode("latin-1") for name, data in files.items()}}
     return {
         "job": json.dumps(job),
@@ -172,6 +187,7 @@ def _request(files: Files, plan: Plan) -> dict[str, Any]:
 
 
 def _archive(library: Mapping[str, Path]) -> str:
+    """The library's files as a zip in base 64, for `worker.mjs` to unpack into site-packages."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", strict_timestamps=False) as archive:
         for name, path in library.items():
