@@ -1,1 +1,1 @@
-"""A report as HTML, as text, and in Jupyter. All say the same thing, from `wording`."""
+"""Show a report to a student: as HTML, as text, or in Jupyter. `wording.py` gives all three their words."""

@@ -1,4 +1,4 @@
-"""Where two outputs first differ, and text made safe to look at."""
+"""Find where an output first differs from the expected one, and prepare text for display."""
 
 import re
 import unicodedata
@@ -15,7 +15,10 @@ SYMBOLS = {"\t": "→", "\r": "␍", "\xa0": "⍽", "\u202f": "⍽"}
 
 @dataclass(frozen=True)
 class Span:
-    """Part of one line. An empty span marks where something is missing."""
+    """A range of characters in one line of a text, all counted from 0.
+
+    An empty one marks something missing.
+    """
 
     line: int
     start: int
@@ -24,32 +27,38 @@ class Span:
 
 @dataclass(frozen=True)
 class Difference:
+    """The first difference between two outputs: where it is in each, and a sentence that describes it."""
+
     expected: Span
     obtained: Span
     sentence: str
 
 
 def first_difference(expected: str, obtained: str, *, exact: bool) -> Difference | None:
-    """Word by word, or character by character if spacing counts."""
-    ours, theirs = _pieces(expected, exact), _pieces(obtained, exact)
-    for wanted, got in zip_longest(ours, theirs):
+    """Find where two outputs first differ, or return None.
+
+    They are compared word by word or, if `exact`, character by character.
+    """
+    expected_pieces, obtained_pieces = _pieces(expected, exact), _pieces(obtained, exact)
+    for wanted, got in zip_longest(expected_pieces, obtained_pieces):
         if wanted and got and _same_piece(wanted[0], got[0]):
             continue
-        ours_mark = wanted[1] if wanted else _end(ours)
-        theirs_mark = got[1] if got else _end(theirs)
-        if not theirs:
+        expected_span = wanted[1] if wanted else _end(expected_pieces)
+        obtained_span = got[1] if got else _end(obtained_pieces)
+        if not obtained_pieces:
             sentence: str = say("difference.nothing")
         elif not got:
             sentence = say("difference.too-short")
         elif not wanted:
             sentence = say("difference.too-long")
         else:
-            sentence = _instead(got[0], wanted[0], theirs_mark.line + 1)
-        return Difference(ours_mark, theirs_mark, sentence)
+            sentence = _instead(got[0], wanted[0], obtained_span.line + 1)
+        return Difference(expected_span, obtained_span, sentence)
     return None
 
 
 def _instead(obtained: str, expected: str, line: int) -> str:
+    """The sentence that says what was printed on this line in place of what was expected."""
     message_id = "difference.word"
     if "\n" in (obtained, expected):
         message_id = "difference.early-line-end" if obtained == "\n" else "difference.late-line-end"
@@ -58,19 +67,23 @@ def _instead(obtained: str, expected: str, line: int) -> str:
 
 
 def values_difference(expected: str, obtained: str) -> tuple[Span | None, Span | None]:
-    """The first item that differs between two values as Python writes them. Brackets do not count."""
-    ours, theirs = (
-        [
-            (found[0], Span(number, *found.span()))
-            for number, line in enumerate(text[:100_000].split("\n"))
-            for found in re.finditer(r"'[^']*'|(?!array)\b[\w.]+|-[\w.]+", line)
-        ]
-        for text in (expected, obtained)
-    )
-    for wanted, got in zip_longest(ours, theirs):
+    """Locate, in each of two values as Python writes them, the first item that differs.
+
+    Brackets are ignored.
+    """
+    for wanted, got in zip_longest(_items(expected), _items(obtained)):
         if not (wanted and got and _same_item(wanted[0], got[0])):
             return wanted and wanted[1], got and got[1]
     return None, None
+
+
+def _items(text: str) -> list[tuple[str, Span]]:
+    """The strings, numbers and names in a value as Python writes it, each with its position."""
+    items = []
+    for number, line in enumerate(text[:100_000].split("\n")):
+        for found in re.finditer(r"'[^']*'|(?!array)\b[\w.]+|-[\w.]+", line):
+            items.append((found[0], Span(number, *found.span())))
+    return items
 
 
 def _same_item(a: str, b: str) -> bool:
@@ -81,6 +94,7 @@ def _same_item(a: str, b: str) -> bool:
 
 
 def _pieces(text: str, exact: bool) -> list[tuple[str, Span]]:
+    """Split an output into words, or characters if `exact`, and line ends. Each comes with its position."""
     pieces = []
     for number, line in enumerate(text[:100_000].split("\n")):
         for found in re.finditer(r"[^\r]" if exact else r"[^ \t\r\v\f]+", line):
@@ -99,12 +113,16 @@ def _same_piece(a: str, b: str) -> bool:
 
 
 def _end(pieces: list[tuple[str, Span]]) -> Span:
+    """The empty span just after the last piece."""
     last = pieces[-1][1] if pieces else Span(0, 0, 0)
     return Span(last.line, last.end, last.end)
 
 
 def visible(text: str, *, spaces: bool = False) -> str:
-    """Spell out what cannot be seen, and what a terminal or a page would obey instead of showing."""
+    """Replace invisible and control characters with visible symbols or escapes, and spaces too if `spaces`.
+
+    This shows a student a stray tab, and keeps their output from sending commands to a terminal.
+    """
     shown = text if text.isprintable() else "".join(map(_spelt_out, text))
     return shown.replace(" ", "·") if spaces else shown
 
@@ -118,7 +136,11 @@ def _spelt_out(character: str) -> str:
 
 
 def excerpt(text: str, mark: Span | None = None) -> list[tuple[str, str | None, str]]:
-    """The lines to show, around the mark. Each is (before, marked or None, after), made visible."""
+    """Select the lines of a long text to display, so that they include the `mark` to highlight.
+
+    Each line is a triple: the text before the mark, the marked text, and the text after. On other lines than
+    the mark's, the first holds the whole line and the second is None.
+    """
     lines = text.removesuffix("\n").split("\n")
     if mark:
         lines += [""] * (mark.line + 1 - len(lines))
@@ -140,6 +162,7 @@ def excerpt(text: str, mark: Span | None = None) -> list[tuple[str, str | None, 
 
 
 def _tail(line: str) -> str:
+    """Prepare the end of a line for display: cut it if it is too long, and show trailing spaces as dots."""
     if len(line) > MAX_WIDTH:
         return visible(line[:MAX_WIDTH]) + "…"
     body = line.removesuffix("\r").rstrip(" ")

@@ -11,7 +11,8 @@ from autograder.messages import knows, say
 from autograder.notebook import as_python
 from autograder.run.inspection import names_bound
 
-# Patterns on "kind: message", then the faulty line. The first that fits wins, and its groups fill the blanks.
+# Each pattern leads to the id of an explanation. It is searched in two lines of text: "ErrorType: message",
+# then the faulty line of code. The first that matches wins, and its named groups fill the sentence's blanks.
 CAUSES = {
     r"^SyntaxError.*\n\s*%%writefile": "explain.second-writefile",
     r"invalid character '(?P<character>[²³])'": "explain.power",
@@ -44,7 +45,10 @@ CAUSES = {
 
 
 def advice(kind: str, message: str, source: str = "", line: int | None = None) -> str:
-    """What an error usually means, or "". `source` is the faulty line, and `line` its number."""
+    """Explain what an error of this `kind` and `message` usually means, or return "".
+
+    `source` is the faulty line of code, and `line` its number.
+    """
     for pattern, message_id in CAUSES.items():
         if found := re.search(pattern, f"{kind}: {message}\n{source}"):
             return say(message_id, line=line, **found.groupdict())
@@ -54,10 +58,10 @@ def advice(kind: str, message: str, source: str = "", line: int | None = None) -
 def explanation(
     error: BaseException, cell: str, known: Collection[str], code_cells: Sequence[str], failed: Sequence[str]
 ) -> str:
-    """What to tell the student, or "".
+    """Explain an error that a notebook's `cell` just raised, or return "" if there is nothing useful to add.
 
-    `cell` raised the error, and `known` are the kernel's names. `code_cells` are those of the notebook as it
-    was last saved, and `failed` those whose last run stopped on an error, the latest first.
+    `known` are the names defined in the kernel. `code_cells` are the notebook's cells as last saved, and
+    `failed` are the cells whose last run ended on an error, the latest first.
     """
     if re.search(r"^\s*%%writefile", cell, re.MULTILINE) and not cell.lstrip().startswith("%%writefile"):
         return say("explain.writefile")
@@ -78,7 +82,7 @@ def explanation(
 
 
 def _precise(error: SyntaxError, cell: str) -> SyntaxError:
-    """IPython says only “incomplete input” of a cell that ends too soon. Python's parser says why."""
+    """Get Python's own syntax error for a cell of which IPython says only "incomplete input"."""
     try:
         if error.msg == "incomplete input":
             ast.parse(as_python(cell))
@@ -90,6 +94,7 @@ def _precise(error: SyntaxError, cell: str) -> SyntaxError:
 def _unknown_name(
     name: str, cell: str, known: Collection[str], code_cells: Sequence[str], failed: Sequence[str]
 ) -> str:
+    """Explain a NameError: a cell failed or was not run, a word lacks its quotes, or a name is misspelt."""
     definition = re.compile(rf"^(def +{re.escape(name)}\b|{re.escape(name)} *=[^=])", re.MULTILINE)
     if any(definition.search(text) for text in failed if text != cell):
         return say("explain.its-cell-failed", name=name)
@@ -98,15 +103,16 @@ def _unknown_name(
         return say("explain.first-cell", name=name)
     if "check_form(" in cell and re.search(rf"[=,\[(] *{re.escape(name)} *([,\])#]|$)", cell, re.MULTILINE):
         return say("explain.unquoted", name=name)
-    homes = [text for text in code_cells if definition.search(text) and text.strip() != cell.strip()]
+    defining_cells = [text for text in code_cells if definition.search(text) and text.strip() != cell.strip()]
     own = [each for each in known if not each.startswith("_")]
     close = get_close_matches(name, [*own, *dir(builtins), *keyword.kwlist], n=1, cutoff=0.8)
     if not close or len(name) < 3:
-        return say("explain.not-run", name=name) if homes else say("advice.NameError")
-    # A test asks for the right name, so it is the definition that is misspelt. A name that the notebook
-    # defines too is another question's, which only looks alike.
+        return say("explain.not-run", name=name) if defining_cells else say("advice.NameError")
+    # A similar name exists. If it is the answer to another question, the likeness is chance, and the cell
+    # that defines `name` was not run. If our own test cell asked for `name`, the student misspelt the
+    # definition.
     is_another_answer = any(f"TestSuite({close[0]})" in text for text in code_cells)
-    if is_another_answer and homes:
+    if is_another_answer and defining_cells:
         return say("explain.not-run", name=name)
     if f"TestSuite({name})" in cell and cell.strip() in map(str.strip, code_cells):
         return say("explain.misspelt-definition", name=name, close=close[0])

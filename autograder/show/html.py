@@ -1,7 +1,7 @@
-"""A report as a fragment of HTML.
+"""Render a report as a fragment of HTML.
 
-Styles are inline and the figure is an image, since Jupyter strips style sheets and SVG from a notebook
-that it does not trust. Text inherits the theme's colour, and tints are translucent, so both themes work.
+Styles are inline and the figure is an `<img>`, since Jupyter strips style sheets and SVG from a notebook that
+it does not trust. Text inherits its colour and backgrounds are translucent, to suit light and dark themes.
 """
 
 from base64 import b64encode
@@ -21,29 +21,32 @@ CODE = (
 )
 MARK = "background-color:#ffe066;color:#000;font-weight:bold;border-bottom:2px solid #000"
 CELL = "padding:1px 16px 1px 0;border:none;text-align:left;vertical-align:top"
-# Past this many failures, only their titles are given: the report is saved with the notebook.
+# Further failures are listed by title alone, to keep the notebook small: the report is saved in it.
 MAX_DETAILED = 12
 
 
 def render_html(report: Report) -> str:
+    """The report as HTML: its headline, the hints, the first failure, the checklist, then the other cases."""
     tone, headline, list_cases = wording.summary(report)
     lines = "<br>".join(map(_text, headline.split("\n")))
     blocks = [f'<div style="font-size:90%;opacity:0.85">{_text(line)}</div>' for line in report.header]
-    total, ticks = wording.checklist(report)
-    # Few cases passed can still be most of the points, and the checklist lies further down.
-    aside = f'<span style="margin-left:16px">{total}</span>' if ticks else ""
+    total, rows = wording.checklist(report)
+    # Show the points beside the headline too, since an answer that fails many cases may still earn most.
+    aside = f'<span style="margin-left:16px">{total}</span>' if rows else ""
     blocks.append(banner(tone, f'<strong role="status">{lines}</strong>{aside}'))
     for finding in report.diagnosis:
-        lead_in = _text(wording.lead_in(report, finding))
+        hint_label = _text(wording.hint_label(report, finding))
         blocks.append(
-            banner("hint", say("labelled", label=f"💡 <strong>{lead_in}</strong>", text=_text(finding.hint)))
+            banner(
+                "hint", say("labelled", label=f"💡 <strong>{hint_label}</strong>", text=_text(finding.hint))
+            )
         )
     if sentence := wording.for_teacher(report):
         blocks.append(banner("neutral", _text(sentence)))
     if list_cases:
         failures = wording.failures(report)
         blocks += [_failure(case, report.name, is_open=True) for case in failures[:1]]
-        blocks.append(_checklist(total, ticks))
+        blocks.append(_checklist(total, rows))
         others = [
             _failure(case, report.name) if number < MAX_DETAILED else f"<div>{_title(case)}</div>"
             for number, case in enumerate(failures[1:], 1)
@@ -62,6 +65,7 @@ def _text(text: str) -> str:
 
 
 def banner(tone: str, content: str) -> str:
+    """A coloured box around some HTML. `tone` is a key of TINTS."""
     tint = TINTS[tone]
     return (
         f'<div style="margin:6px 0;padding:8px 12px;border-radius:4px;border-left:5px solid rgb({tint});'
@@ -70,6 +74,7 @@ def banner(tone: str, content: str) -> str:
 
 
 def _fold(title: str, content: str, *, is_open: bool = False) -> str:
+    """A section that opens when its title is clicked."""
     return (
         f'<details{" open" if is_open else ""} style="margin:4px 0">'
         f'<summary style="cursor:pointer;display:list-item">{title}</summary>'
@@ -77,17 +82,17 @@ def _fold(title: str, content: str, *, is_open: bool = False) -> str:
     )
 
 
-def _checklist(total: str, ticks: list[wording.Tick]) -> str:
-    if not ticks:
+def _checklist(total: str, rows: list[wording.ChecklistRow]) -> str:
+    if not rows:
         return ""
-    rows = "".join(
-        f'<tr style="background:none"><td style="{CELL}">{tick.sign} {_text(tick.title)}</td>'
-        f'<td style="{CELL};text-align:right;white-space:nowrap">{tick.points}</td>'
-        f'<td style="{CELL}">{_text(tick.why)}</td></tr>'
-        for tick in ticks
+    table_rows = "".join(
+        f'<tr style="background:none"><td style="{CELL}">{row.sign} {_text(row.title)}</td>'
+        f'<td style="{CELL};text-align:right;white-space:nowrap">{row.points}</td>'
+        f'<td style="{CELL}">{_text(row.why)}</td></tr>'
+        for row in rows
     )
-    table = f'<table style="width:auto;margin:0;font-size:inherit;table-layout:auto">{rows}</table>'
-    return _fold(f"<strong>{total}</strong>", table, is_open=any(tick.why for tick in ticks))
+    table = f'<table style="width:auto;margin:0;font-size:inherit;table-layout:auto">{table_rows}</table>'
+    return _fold(f"<strong>{total}</strong>", table, is_open=any(row.why for row in rows))
 
 
 def _group(title: str, items: list[str]) -> str:
@@ -115,21 +120,25 @@ def _failure(case: CaseResult, name: str, *, is_open: bool = False) -> str:
 
 
 def _row(panels: list[wording.Panel]) -> str:
-    """Where the page is narrow, the last two panels move down together: they are the ones to compare."""
+    """Lay panels side by side.
+
+    The last two, expected and obtained, stay together when a narrow page wraps.
+    """
     drawn = [_panel(panel, language()) for panel in panels]
     pair = f'<div style="display:flex;flex:2 1 auto;max-width:100%">{"".join(drawn[-2:])}</div>'
     first = "".join(drawn[:-2])
     return f'<div style="display:flex;flex-wrap:wrap;margin-top:4px">{first}{pair}</div>'
 
 
-# A class's reports show the same inputs and expected outputs again and again. `spoken` is for the cache.
+# Cached, because a class's reports repeat the same inputs and expected outputs. `spoken` is the current
+# language: it is unused here, and only keeps each language's results apart in the cache.
 @lru_cache(maxsize=256)
 def _panel(panel: wording.Panel, spoken: str) -> str:
     lines = []
     for before, marked, after in excerpt(panel.text, panel.mark):
         mark = "" if marked is None else f'<span style="{MARK}">{escape(marked) or "⏎"}</span>'
         lines.append(escape(before) + mark + escape(after))
-    # A browser drops one line end after <pre>, which would hide a blank first line.
+    # A browser ignores a line end just after <pre>. Add one, so that a blank first line still shows.
     content = "\n" + ("\n".join(lines) if panel.text else f"<em>{say('panel.nothing')}</em>")
     return (
         '<div style="flex:1 1 auto;min-width:110px;max-width:100%;margin:0 8px 4px 0">'

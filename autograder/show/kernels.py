@@ -1,4 +1,8 @@
-"""What a Jupyter server must give its kernels. It is also a server extension, for a school's own hub."""
+"""Set up the environment that a Jupyter server passes to its kernels.
+
+The `voisins` command calls `prepare_kernels`. A school's JupyterHub can load this module as a server
+extension.
+"""
 
 import os
 from pathlib import Path
@@ -7,7 +11,7 @@ from autograder.run.runners import HASH_SEED
 
 
 def prepare_kernels() -> None:
-    """Kernels started from here on order their sets as the grader does, and explain errors from the start."""
+    """Make the kernels started from now on order their sets as the grader does, and run `startup.py`."""
     os.environ.update(HASH_SEED)
     os.environ.setdefault("PYTHONSTARTUP", str(Path(__file__).with_name("startup.py")))
 

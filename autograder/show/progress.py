@@ -1,4 +1,4 @@
-"""Where a student stands in an assignment: the closing summary, and the same from a saved notebook."""
+"""Show a student's progress in an assignment, from the running kernel or from a saved notebook."""
 
 import os
 import re
@@ -20,10 +20,12 @@ CELL = "padding:4px 10px;text-align:left"
 
 
 @dataclass(frozen=True)
-class Standing:
-    """One question. `points` is None where the teacher gives them, or where its test has not been run.
+class QuestionStatus:
+    """Where a student stands on one question.
 
-    `blanks` are the ids of a written question's cells, each with its text while nothing is typed in it.
+    `points` is None if the teacher gives them, or if the test has not been run. For a written question,
+    `blanks` pairs the id of each answer cell with its placeholder text, so that the page can tell when the
+    student types.
     """
 
     title: str
@@ -37,39 +39,42 @@ class Standing:
         return self.state in ("written", "unwritten")
 
 
-def saved_progress(path: Path) -> list[Standing]:
-    """The questions that carry points, as the notebook was last saved. Empty if it cannot be read."""
+def saved_progress(path: Path) -> list[QuestionStatus]:
+    """The status of each question, from the outputs saved in a notebook. Empty if the file cannot be read."""
     cells = history.saved_cells(path)
-    standings = []
+    statuses = []
     for index, title, maximum in _questions(cells):
         saved = [float(text) for text in cells[index].shown if re.fullmatch(r"\d{1,6}\.\d+", text)]
         if cells[index].kind != "code":
-            standings.append(_written(cells, index, title, maximum))
+            statuses.append(_written(cells, index, title, maximum))
         elif saved:
             points = min(saved[-1], maximum)
-            standings.append(Standing(title, maximum, "right" if points == maximum else "wrong", points))
+            statuses.append(QuestionStatus(title, maximum, "right" if points == maximum else "wrong", points))
         else:
-            standings.append(Standing(title, maximum, "untested"))
-    return standings
+            statuses.append(QuestionStatus(title, maximum, "untested"))
+    return statuses
 
 
 class Summary:
-    """The last cell of an assignment: the points by question, what is still blank, and what to hand in.
+    """What an assignment's last cell displays: the points by question, what is blank, and what to hand in.
 
-    It runs no test: it gathers those that this kernel has run, as long as their code has not changed.
+    It runs no test. It gathers the reports of the tests that this kernel has run, if their code has not
+    changed.
     """
 
     def __init__(self) -> None:
         path, cells = next(history.notebooks_with(history.running_cell()), (Path(), list[Cell]()))
         self._file = path.name
-        self._standings = [
-            _tested(cells[index], title, maximum)
-            if cells[index].kind == "code"
-            else _written(cells, index, title, maximum)
-            for index, title, maximum in _questions(cells)
-        ]
-        reports = (jupyter.current_report(cell.source) for cell in cells if cell.kind == "code")
-        self._sources = [source for report in reports if report is not None for source in report.sources]
+        self._statuses: list[QuestionStatus] = []
+        for index, title, maximum in _questions(cells):
+            if cells[index].kind == "code":
+                self._statuses.append(_tested(cells[index], title, maximum))
+            else:
+                self._statuses.append(_written(cells, index, title, maximum))
+        self._sources: list[sources.Source] = []
+        for cell in cells:
+            if cell.kind == "code" and (report := jupyter.current_report(cell.source)) is not None:
+                self._sources += report.sources
 
     def __repr__(self) -> str:
         return "<Summary>"
@@ -77,8 +82,8 @@ class Summary:
     def _repr_html_(self) -> str:
         if not self._file:
             return banner("neutral", escape(say("summary.no-notebook")))
-        coded = [each for each in self._standings if not each.is_written]
-        written_points = sum(each.maximum for each in self._standings if each.is_written)
+        coded = [each for each in self._statuses if not each.is_written]
+        written_points = sum(each.maximum for each in self._statuses if each.is_written)
         total = say(
             "summary.total" if written_points else "summary.total-code",
             points=number(sum(each.points or 0 for each in coded)),
@@ -88,7 +93,7 @@ class Summary:
         header = "".join(
             f'<th style="{CELL}">{say(f"feedback.{key}")}</th>' for key in ("question", "state", "points")
         )
-        rows = "".join(map(_row, self._standings))
+        rows = "".join(map(_row, self._statuses))
         table = f'<table style="margin:6px 0;font-size:inherit"><tr>{header}</tr>{rows}</table>'
         hand_in = "site.hand-in" if os.environ.get("AUTOGRADER_SITE") else "summary.hand-in"
         as_saved = say("summary.as-saved") if written_points else ""
@@ -98,13 +103,15 @@ class Summary:
             f"<div data-saved-state>{escape(as_saved)}</div>"
             f"<div>{escape(say(hand_in, file=self._file))}</div></div>"
         )
-        written = [each.blanks for each in self._standings if each.is_written]
+        written = [each.blanks for each in self._statuses if each.is_written]
         states = {"written": say("summary.written"), "unwritten": say("summary.unwritten")}
-        return sources.following(page, self._sources, {"blanks": written, "warning": WARNING, **states})
+        return sources.with_stale_notice(
+            page, self._sources, {"blanks": written, "warning": WARNING, **states}
+        )
 
 
 def _questions(cells: Sequence[Cell]) -> list[tuple[int, str, float]]:
-    """The place, the title and the points of each cell that carries some."""
+    """The index, the title and the points of each cell that carries points."""
     return [
         (index, title.replace("`", "") or cell.grade_id, cell.points)
         for index, (cell, title) in enumerate(zip(cells, headings(cells), strict=True))
@@ -112,18 +119,24 @@ def _questions(cells: Sequence[Cell]) -> list[tuple[int, str, float]]:
     ]
 
 
-def _tested(test: Cell, title: str, maximum: float) -> Standing:
+def _tested(test: Cell, title: str, maximum: float) -> QuestionStatus:
+    """The status of an automatically tested question, from the last report of its test cell."""
     report = jupyter.current_report(test.source)
     if report is None or report.error:
-        return Standing(title, maximum, "untested")
+        return QuestionStatus(title, maximum, "untested")
     if report.share is None:
-        return Standing(title, maximum, "teacher")
+        return QuestionStatus(title, maximum, "teacher")
     state: State = "right" if report.all_passed else "wrong"
-    return Standing(title, maximum, "blank" if report.is_blank else state, jupyter.earned(report, maximum))
+    return QuestionStatus(
+        title, maximum, "blank" if report.is_blank else state, jupyter.earned(report, maximum)
+    )
 
 
-def _written(cells: Sequence[Cell], index: int, title: str, maximum: float) -> Standing:
-    """A written question may have short answers too, in the code cell just above."""
+def _written(cells: Sequence[Cell], index: int, title: str, maximum: float) -> QuestionStatus:
+    """The status of the written question at `index`.
+
+    Its closed answers, in the cell above, must be filled too.
+    """
     own = [cell for cell in cells[max(0, index - 1) : index + 1] if cell.nbgrader.get("solution")]
     own = [cell for cell in own if cell is cells[index] or cell.kind == "code"]
     is_blank = any(
@@ -131,14 +144,14 @@ def _written(cells: Sequence[Cell], index: int, title: str, maximum: float) -> S
         for cell in own
     )
     blanks = [(cell.id, cell.source if cell.is_as_released else "") for cell in own]
-    return Standing(title, maximum, "unwritten" if is_blank else "written", blanks=blanks)
+    return QuestionStatus(title, maximum, "unwritten" if is_blank else "written", blanks=blanks)
 
 
-def _row(standing: Standing) -> str:
-    points = "…" if standing.points is None else number(standing.points)
-    live = " data-written" if standing.is_written else ""
+def _row(status: QuestionStatus) -> str:
+    points = "…" if status.points is None else number(status.points)
+    live = " data-written" if status.is_written else ""
     return (
-        f'<tr><td style="{CELL}">{escape(standing.title)}</td>'
-        f'<td style="{CELL}"{live}>{escape(say(f"summary.{standing.state}"))}</td>'
-        f'<td style="{CELL};white-space:nowrap">{points} / {number(standing.maximum)}</td></tr>'
+        f'<tr><td style="{CELL}">{escape(status.title)}</td>'
+        f'<td style="{CELL}"{live}>{escape(say(f"summary.{status.state}"))}</td>'
+        f'<td style="{CELL};white-space:nowrap">{points} / {number(status.maximum)}</td></tr>'
     )

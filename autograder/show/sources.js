@@ -1,26 +1,28 @@
-// Whether the code that was tried (its `sources`, from sources.py) is still the code on screen.
-// `STALE` holds the sentences.
+// Tells whether the code that was tested, its `sources`, is still the code on screen. sources.py makes the
+// sources, and defines `STALE`, the sentences to show, above this script.
 
-/** The lines that define a function or a variable, or that write a file. */
+/** A regular expression for the line that defines a source: a `def`, an assignment, or a `%%writefile`. */
 function definition({ name, cell }) {
   const word = name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
   return new RegExp(cell ? `^\\s*def\\s+${word}(?!\\w)|^(\\w+, *)*${word}(, *\\w+)* *[:=]` : `%%writefile\\b.*${word}`, "m");
 }
 
+/** The sentence that says how the cell of a function or a variable has changed, or null if it has not. */
 function functionChange(source, cells) {
   if (cells.some(({ text }) => text === source.cell.trim())) return null;
-  const homes = cells.filter(({ text }) => definition(source).test(text));
-  if (homes.length === 0) return STALE.gone;
-  return homes.some(({ failed }) => failed) ? STALE.failed : STALE.changed;
+  const definingCells = cells.filter(({ text }) => definition(source).test(text));
+  if (definingCells.length === 0) return STALE.gone;
+  return definingCells.some(({ failed }) => failed) ? STALE.failed : STALE.changed;
 }
 
+/** The sentence that says how a program's `%%writefile` cell differs from the tested file, or null. */
 function fileChange(source, cells) {
-  const homes = cells.filter(({ text }) => definition(source).test(text));
-  if (homes.length === 0 && !source.fromCell) return null;
-  const writers = homes.filter(({ text }) => text.startsWith("%%writefile"));
+  const definingCells = cells.filter(({ text }) => definition(source).test(text));
+  if (definingCells.length === 0 && !source.fromCell) return null;
+  const writers = definingCells.filter(({ text }) => text.startsWith("%%writefile"));
   if (writers.length === 0) return STALE["not-written"];
   const bodies = writers.map(({ text }) => text.replace(/.*/, "").trim());
-  // Beside a cell that is still blank, the student is writing the file in an editor.
+  // If the cell is still blank and never wrote the file, the student is writing the program in an editor.
   const isBlank = bodies.every((body) => !/^(?!#|raise NotImplementedError|\s*$)/m.test(body));
   if (isBlank && !source.fromCell) return null;
   const appended = bodies.filter((_, index) => / (-a|--append)\b/.test(writers[index].text.split("\n")[0]));
@@ -30,8 +32,9 @@ function fileChange(source, cells) {
 }
 
 /**
- * A {name, message} for each source that JupyterLab's model of the notebook no longer holds. Texts are compared,
- * since a cell loses its "edited" mark when it is run again, and when the page is reloaded.
+ * Return a {name, message} for each source that differs from JupyterLab's model of the notebook. This
+ * compares the texts, because a cell's "edited" mark is lost when it is run again or when the page is
+ * reloaded.
  */
 export function changedSources(sources, notebook) {
   const cells = [...notebook.cells].filter(({ type }) => type === "code").map(({ sharedModel, outputs, isDirty }) => ({
@@ -43,7 +46,10 @@ export function changedSources(sources, notebook) {
     .filter(({ message }) => message);
 }
 
-/** The same where no widget leads to the model: the page itself marks a cell that was edited and not run. */
+/**
+ * Like `changedSources`, for a page that does not expose its model: find the cells marked as edited and not
+ * run.
+ */
 export function editedSources(sources, page) {
   const texts = [...page.querySelectorAll(".jp-CodeCell.jp-mod-dirty .cm-content")].map((editor) => editor.innerText);
   return sources

@@ -1,6 +1,7 @@
-"""The text of the student's code that a report or a simulator is about, and whether it still stands.
+"""Detect that a report or a simulator is out of date, because the student's code has changed since.
 
-The kernel knows which cells failed. Edits show in the page alone, where `sources.js` compares the texts.
+A "source" records the text of a cell or a file at the time it was tested. The kernel can tell when that cell
+is run again, but only the browser sees it being edited, so `sources.js` does the same check in the page.
 """
 
 import ast
@@ -25,14 +26,15 @@ REASONS = ("changed", "file-changed", "failed", "gone", "not-written")
 
 
 def function_sources(*functions: object, alias: str = "") -> list[Source]:
-    """{"name", "cell"} for the cell of each function, and of each helper or variable that it reads.
+    """Find the cells that define these functions, and the functions and variables that they use.
 
-    `alias` is a name that the notebook gave to one of them with `=`.
+    Each source is `{"name": ..., "cell": the cell's text}`. If the notebook gave a function a second name
+    with `=`, pass it as `alias` to include that cell too.
     """
-    typed_and_run = history.typed_and_run()
+    executed = history.executed_cells()
     cells: dict[str, str | None] = {}
     if alias:
-        cells[alias] = next((typed for typed, python in typed_and_run if _assigns(python, alias)), None)
+        cells[alias] = next((typed for typed, python in executed if _assigns(python, alias)), None)
     waiting, seen = list(functions), set()
     while waiting:
         function = waiting.pop(0)
@@ -41,7 +43,7 @@ def function_sources(*functions: object, alias: str = "") -> list[Source]:
             continue
         seen.add(function)
         compiled = "".join(linecache.getlines(function.__code__.co_filename)).strip()
-        cell = next((typed for typed, python in typed_and_run if python.strip() == compiled), None)
+        cell = next((typed for typed, python in executed if python.strip() == compiled), None)
         if not cell:
             continue
         if function.__name__.isidentifier():
@@ -51,7 +53,7 @@ def function_sources(*functions: object, alias: str = "") -> list[Source]:
             if callable(value):
                 waiting.append(value)
             elif value is not None and not inspect.ismodule(value):
-                cells[name] = next((typed for typed, python in typed_and_run if _assigns(python, name)), None)
+                cells[name] = next((typed for typed, python in executed if _assigns(python, name)), None)
     first_names: dict[str | None, str] = {}
     for name, cell in cells.items():
         first_names.setdefault(cell, name)
@@ -59,41 +61,51 @@ def function_sources(*functions: object, alias: str = "") -> list[Source]:
 
 
 def program_sources(path: Path) -> list[Source]:
-    """{"name", "file", "fromCell"}. A program that no cell ever wrote need not be on screen."""
+    """The one source of a program: `{"name": ..., "file": its text, "fromCell": ...}`.
+
+    `fromCell` tells whether a `%%writefile` cell wrote that text. If not, the student uses an editor, and the
+    notebook is not expected to hold the program.
+    """
     try:
         text = path.read_text(encoding="utf-8", errors="replace")
     except OSError:
         text = None
-    headers = ((typed, WRITEFILE.match(typed)) for typed, _ in history.typed_and_run())
-    written = (typed[found.end() :] for typed, found in headers if found and path.name in found["arguments"])
-    from_cell = any((text or "").strip().endswith(body.strip()) for body in written)
+    from_cell = False
+    for typed, _ in history.executed_cells():
+        magic = WRITEFILE.match(typed)
+        if magic and path.name in magic["arguments"]:
+            body = typed[magic.end() :]
+            from_cell |= (text or "").strip().endswith(body.strip())
     return [{"name": path.name, "file": text, "fromCell": from_cell}]
 
 
 def outdated(sources: Sequence[Source]) -> list[str]:
-    """A sentence for each source whose cell has since failed, or was run and no longer makes it."""
-    reasons = (
-        (source["name"], _function_fate(source) if "cell" in source else _file_fate(source))
-        for source in sources
-    )
-    return [f"{name} {say(f'stale.{reason}')}" for name, reason in reasons if reason]
+    """A sentence for each source that is out of date: its cell was run again, and failed or changed."""
+    sentences = []
+    for source in sources:
+        reason = _why_function_is_stale(source) if "cell" in source else _why_file_is_stale(source)
+        if reason:
+            sentences.append(f"{source['name']} {say(f'stale.{reason}')}")
+    return sentences
 
 
-def _function_fate(source: Source) -> str:
+def _why_function_is_stale(source: Source) -> str:
+    """One of REASONS if the cell that defined a function was since run with other text. Else ""."""
     made = [place for place, run in enumerate(history.runs) if run.text.strip() == source["cell"].strip()]
     if not made:
         return ""
     cell_id, mention = history.runs[made[-1]].cell_id, rf"(?m)^def +{re.escape(source['name'])}\b"
     for run in reversed(history.runs[made[-1] + 1 :]):
         is_same_cell = cell_id is not None and run.cell_id == cell_id
-        # Where cells have no id, a failed one that defines the same name is taken for it.
+        # Some editors send no cell ids. A failed cell that defines the same name is then taken as the same.
         is_lookalike = cell_id is None and run.has_failed and re.search(mention, run.text)
         if is_same_cell or is_lookalike:
             return "failed" if run.has_failed else "gone"
     return ""
 
 
-def _file_fate(source: Source) -> str:
+def _why_file_is_stale(source: Source) -> str:
+    """One of REASONS if the last run of the cell that writes a program did not write it, and else ""."""
     mention = re.compile(rf"%%writefile\b.*{re.escape(source['name'])}")
     writer = next((run for run in reversed(history.runs) if mention.search(run.text)), None)
     if writer is None:
@@ -109,20 +121,24 @@ def _file_fate(source: Source) -> str:
 
 
 def sources_script() -> str:
-    """`sources.js`, with its sentences."""
+    """The JavaScript of `sources.js`, preceded by the sentences that it needs in the current language."""
     sentences = json.dumps({reason: say(f"stale.{reason}") for reason in REASONS})
     return f"const STALE = {sentences};\n" + Path(__file__).with_suffix(".js").read_text("utf-8")
 
 
-def following(html: str, sources: Sequence[Source], written: Mapping[str, Any] | None = None) -> str:
-    """This output, which JupyterLab replaces with a notice while its sources differ from the screen."""
+def with_stale_notice(html: str, sources: Sequence[Source], written: Mapping[str, Any] | None = None) -> str:
+    """Wrap some HTML in a script that swaps it for a notice when one of its `sources` is edited.
+
+    `written` is for the Summary: with it, the script also keeps the state of the written questions up to
+    date.
+    """
     if not history.kernel() or not (sources or written):
         return html
-    follower = Path(__file__).with_name("following.js").read_text("utf-8")
-    # No text of the student's can close the script.
+    notice_script = Path(__file__).with_name("stale_notice.js").read_text("utf-8")
+    # Escape `<`, so that a `</script>` in the student's code cannot end the script.
     data = json.dumps({"sources": sources, "written": written}).replace("<", "\\u003c")
-    start = f"follow(document.currentScript.parentElement, {data});"
-    code = sources_script().replace("export ", "") + follower + start
+    start = f"watchSources(document.currentScript.parentElement, {data});"
+    code = sources_script().replace("export ", "") + notice_script + start
     return (
         '<div><div hidden class="autograder-stale" role="status" style="white-space:pre-line">'
         f"{banner('neutral', '')}</div><div>{html}</div><script>(() => {{{code}}})()</script></div>"
@@ -137,12 +153,16 @@ def _globals_read(code: CodeType) -> Iterator[str]:
 
 
 def _assigns(python: str, name: str) -> bool:
+    """Whether this code assigns the variable `name` in one of its top-level statements."""
     if name not in python:
         return False
     try:
         statements = ast.parse(python).body
     except (SyntaxError, ValueError):
         return False
-    assignments = [one for one in statements if isinstance(one, ast.Assign | ast.AnnAssign)]
-    nodes = (node for assignment in assignments for node in ast.walk(assignment))
-    return any(isinstance(n, ast.Name) and n.id == name and isinstance(n.ctx, ast.Store) for n in nodes)
+    for statement in statements:
+        if isinstance(statement, ast.Assign | ast.AnnAssign):
+            for node in ast.walk(statement):
+                if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store):
+                    return True
+    return False

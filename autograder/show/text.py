@@ -1,4 +1,4 @@
-"""A report as plain text."""
+"""Render a report as plain text, for a terminal or for Moodle VPL."""
 
 import sys
 import textwrap
@@ -10,11 +10,12 @@ from autograder.show.difference import excerpt, visible
 
 
 def render_text(report: Report) -> str:
+    """The report as text: its headline, the hints, the failed cases (the first in detail), the points."""
     _, headline, list_cases = wording.summary(report)
     lines = [*map(visible, report.header), *map(visible, headline.split("\n"))]
     for finding in report.diagnosis:
         lines.append(
-            visible(say("labelled", label=f"💡 {wording.lead_in(report, finding)}", text=finding.hint))
+            visible(say("labelled", label=f"💡 {wording.hint_label(report, finding)}", text=finding.hint))
         )
     failures = wording.failures(report) if list_cases else []
     for number, case in enumerate(failures):
@@ -23,19 +24,19 @@ def render_text(report: Report) -> str:
         lines.append(visible(say("labelled", label=wording.verdict(case), text=case.name)))
         if number == 0:
             lines.append(textwrap.indent("\n".join(_details(case, report.name)), "  "))
-    total, ticks = wording.checklist(report)
+    total, rows = wording.checklist(report)
     if sentence := wording.for_teacher(report):
         lines += ["", sentence]
-    elif ticks and report.share == 1:
+    elif rows and report.share == 1:
         lines.append(total)
-    elif ticks:
-        lines += ["", total, *map(_tick, ticks)]
+    elif rows:
+        lines += ["", total, *map(_checklist_line, rows)]
     return "\n".join(lines)
 
 
-def _tick(tick: wording.Tick) -> str:
-    line = say("labelled", label=f"  {tick.sign} {tick.title}", text=tick.points)
-    return visible(f"{line} ({tick.why})" if tick.why else line)
+def _checklist_line(row: wording.ChecklistRow) -> str:
+    line = say("labelled", label=f"  {row.sign} {row.title}", text=row.points)
+    return visible(f"{line} ({row.why})" if row.why else line)
 
 
 def _details(case: CaseResult, name: str) -> list[str]:
@@ -51,6 +52,6 @@ def _details(case: CaseResult, name: str) -> list[str]:
 
 
 def print_report(report: Report) -> None:
-    """A Windows code page has no emoji: they become `?`, where printing them would raise."""
+    """Print a report. Characters that the terminal's encoding lacks, such as emoji on Windows, become `?`."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     print(render_text(report).encode(encoding, "replace").decode(encoding))

@@ -1,4 +1,4 @@
-"""What a report says, before it is laid out."""
+"""Choose the sentences and the texts that a report shows. `html.py` and `text.py` only lay them out."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -30,6 +30,8 @@ Tone = Literal["good", "bad", "neutral"]
 
 @dataclass(frozen=True)
 class Panel:
+    """A titled block of text, such as a case's input or expected output. `mark` is the part to highlight."""
+
     title: str
     text: str
     mark: Span | None = None
@@ -37,7 +39,11 @@ class Panel:
 
 @dataclass(frozen=True)
 class Details:
-    """Why a case failed: sentences, the student's line, panels side by side, what else was printed."""
+    """Everything that is shown about a failed case.
+
+    `sentences` say what went wrong, and `code` quotes the student's line that crashed. `panels` show the
+    input and the expected and obtained results. `extra` shows anything else that the code printed.
+    """
 
     sentences: list[str]
     code: str
@@ -46,8 +52,8 @@ class Details:
 
 
 @dataclass(frozen=True)
-class Tick:
-    """A line of the checklist, in words."""
+class ChecklistRow:
+    """A row of the checklist of points: ✔, ◐ or ✘, the step's title, its points, and why any were lost."""
 
     sign: str
     title: str
@@ -56,7 +62,7 @@ class Tick:
 
 
 def summary(report: Report) -> tuple[Tone, str, bool]:
-    """The report's main line, and whether the cases are worth listing after it."""
+    """The tone and the text of a report's headline, and whether its cases are worth listing under it."""
     if report.error:
         return "bad", f"⛔ {report.error}", False
     outcomes = [case.outcome for case in report.cases]
@@ -76,53 +82,62 @@ def summary(report: Report) -> tuple[Tone, str, bool]:
 
 
 def for_teacher(report: Report) -> str:
-    """That the teacher will decide, if there are points to decide on."""
+    """The sentence that says that the teacher will mark this answer, or "" if the grader does."""
     if report.points and report.score.doubt:
         return say("report.for-teacher", doubt=report.score.doubt)
     return ""
 
 
-def checklist(report: Report) -> tuple[str, list[Tick]]:
-    """The points earned, and each step's. It is empty where no points are at stake, or none are settled."""
+def checklist(report: Report) -> tuple[str, list[ChecklistRow]]:
+    """The sentence that gives the points earned, and a row for each step.
+
+    Both are empty if the exercise carries no points, or if the teacher must decide them.
+    """
     maximum = report.points
     if not maximum or report.share is None:
         return "", []
-    ticks = []
+    rows = []
     for line in report.score.lines:
         kept, worth = maximum * (line.worth - line.lost), maximum * line.worth
         if not line.worth:
-            ticks.append(Tick("✘", line.title, f"−{number(-kept)}", line.why))
+            rows.append(ChecklistRow("✘", line.title, f"−{number(-kept)}", line.why))
         elif line.lost >= line.worth:
-            ticks.append(Tick("✘", line.title, f"0 / {number(worth)}", line.why))
+            rows.append(ChecklistRow("✘", line.title, f"0 / {number(worth)}", line.why))
         else:
             sign = "◐" if line.lost else "✔"
-            ticks.append(Tick(sign, line.title, f"{number(kept)} / {number(worth)}", line.why))
-    return say("report.points", earned=number(points(maximum, report.share)), maximum=number(maximum)), ticks
+            rows.append(ChecklistRow(sign, line.title, f"{number(kept)} / {number(worth)}", line.why))
+    return say("report.points", earned=number(points(maximum, report.share)), maximum=number(maximum)), rows
 
 
 def verdict(case: CaseResult) -> str:
+    """A case's verdict, in the reader's language."""
     return say(f"verdict.{case.verdict}")
 
 
 def failures(report: Report) -> list[CaseResult]:
-    """In order, but led by the crash that the hint is about, or by a small case of its step."""
+    """The failed cases, with the one that best illustrates the first hint moved to the front.
+
+    That is a case that crashed if the hint is about a crash, and otherwise the first case of the hint's step.
+    """
     failed = [case for case in report.cases if case.verdict != "passed"]
     if report.diagnosis and report.diagnosis[0].id.startswith(CRASH):
         return sorted(failed, key=lambda case: case.verdict != "crashed")
     step = report.diagnosis[0].step if report.diagnosis else ""
-    telling = next((case for case in failed if step and case.step == step), None)
-    # A case of no step that fails first is a worked example, the easiest of all to follow.
-    if telling is None or not failed[0].step:
+    example = next((case for case in failed if step and case.step == step), None)
+    # If the first failure belongs to no step, it is the statement's own example: the easiest one to follow.
+    if example is None or not failed[0].step:
         return failed
-    return [telling, *(case for case in failed if case is not telling)]
+    return [example, *(case for case in failed if case is not example)]
 
 
-def lead_in(report: Report, finding: Finding) -> str:
+def hint_label(report: Report, finding: Finding) -> str:
+    """The words that introduce a hint. They name the step that it is about, if it has one."""
     title = report.step_titles.get(finding.step)
     return say("report.hint-about", step=title) if title else say("report.hint")
 
 
 def details(result: CaseResult, name: str) -> Details:
+    """Gather what to show about a failed case of the exercise `name`."""
     case, outcome = result.case, result.outcome
     sentences = what_stopped(outcome)
     extra = [Panel(say("panel.stderr"), outcome.stderr)] if outcome.stderr.strip() else []
@@ -142,6 +157,10 @@ def details(result: CaseResult, name: str) -> Details:
 
 
 def what_stopped(outcome: Outcome) -> list[str]:
+    """The sentences that say why a run did not finish: a limit, a time-out or an error.
+
+    Empty if it finished.
+    """
     if outcome.status == "limit":
         return [say("stopped.memory" if outcome.detail == MEMORY else "stopped.output")]
     if outcome.status in ("timeout", "not-attempted"):
@@ -153,11 +172,13 @@ def what_stopped(outcome: Outcome) -> list[str]:
 
 
 def error_text(crash: Crash) -> str:
+    """An error's type and message on one line, as in "KeyError: 'a'"."""
     kind = say("stopped.compilation") if crash.kind == COMPILATION_ERROR else crash.kind
     return say("labelled", label=kind, text=crash.message) if crash.message else kind
 
 
 def crash_line(crash: Crash | None) -> str:
+    """Where a crash happened, with the student's line of code. Empty if the line is not known."""
     if not (crash and crash.line):
         return ""
     place = visible(crash.file) if crash.file else say("stopped.cell")
@@ -165,6 +186,10 @@ def crash_line(crash: Crash | None) -> str:
 
 
 def _program_panels(case: ProgramCase, outcome: Outcome, sentences: list[str]) -> list[Panel]:
+    """The panels of a program's case.
+
+    What is wrong with its output or exit code is appended to `sentences`.
+    """
     kind, expected = expected_text(case.outputs[0]) if case.outputs else ("regex", "")
     difference = None
     if outcome.status == "finished":
@@ -188,6 +213,7 @@ def _program_panels(case: ProgramCase, outcome: Outcome, sentences: list[str]) -
 
 
 def _function_panels(case: FunctionCase, outcome: Outcome, name: str) -> list[Panel]:
+    """The panels of a function's case: the call, the expected value, and the obtained one if any."""
     call = f"{name}({', '.join(map(values.show, case.arguments))})"
     if len(call) > 60 or "\n" in call:
         lines = "".join(f"  {values.show(argument, indent='  ')},\n" for argument in case.arguments)

@@ -1,1 +1,1 @@
-"""Moodle VPL's `.cases` format: reading it, and comparing outputs."""
+"""The `.cases` format of VPL, Moodle's Virtual Programming Lab: read it, write it, and compare outputs."""

@@ -1,4 +1,4 @@
-"""Reads and writes VPL's `.cases` files. `docs/cases.md` describes the format."""
+"""Read and write VPL's `.cases` files. `docs/cases.md` describes the format."""
 
 import os
 import re
@@ -23,12 +23,14 @@ MAX_INPUT_LINE_BYTES = 4095
 
 _SETTINGS = ("fail message", "program to run", "program arguments", "expected exit code")
 _KEYS = ("case", "input", "output", "grade reduction", "variation", "input end", "output end", *_SETTINGS)
+# Keys of VPL's newer evaluator. They are recognised, and have no effect here.
 _NEWER_KEYS = (
     *("time limit", "multiline end", "case title format", "final report message", "pass message"),
     *("fail output message", "timeout message", "fail exit code message"),
     *("fail mark", "pass mark", "error mark", "timeout mark"),
 )
 _SPELLINGS = {key.replace(" ", ""): key for key in _KEYS + _NEWER_KEYS}
+# An input or an output runs over several lines, until a line starts with one of these keys.
 _ENDED_BY = {
     "input": ("output", "grade reduction", "case"),
     "output": ("input", "output", "grade reduction", "case"),
@@ -39,21 +41,26 @@ _ARGUMENT = re.compile(r""""([^"]*)"?|'([^']*)'?|([^ ]+)""")
 
 
 class _Entry(NamedTuple):
+    """One `key=value` of a cases file, and the number of the line where it starts."""
+
     key: str
     value: str
     line: int
 
 
 class _Fault(Exception):
+    """A fault at one line of a cases file. `sentence` gives the line and the cause."""
+
     def __init__(self, line: int, message_id: str, **values: object) -> None:
         self.sentence = say("cases.at-line", line=line, cause=say(message_id, **values))
         super().__init__(self.sentence)
 
 
 def read_cases(path: Path, compare: str = "strict") -> list[ProgramCase]:
-    """The cases of the current `VPL_VARIATION`; never an empty list.
+    """Read the cases of a file, or raise CannotGrade. The list is never empty.
 
-    "strict" refuses the slips that VPL lets through and that would fail a right program.
+    If the file has variations, the environment variable VPL_VARIATION chooses one. When `compare` is
+    "strict", typing mistakes that VPL ignores are refused, because they would fail a right program.
     """
     try:
         with path.open("rb") as file:
@@ -69,8 +76,11 @@ def read_cases(path: Path, compare: str = "strict") -> list[ProgramCase]:
 
 
 def format_cases(cases: Sequence[ProgramCase]) -> str:
-    """A file that both of VPL's evaluators read as these cases. Spaces that end an output are dropped."""
-    # After an input, a blank line would be more input.
+    """Write cases as the text of a file that VPL's old and new evaluators both read back the same.
+
+    Spaces at the end of an output are dropped. A case that the format cannot express raises CannotGrade.
+    """
+    # Put a blank line between cases, except after one that ends on its input: it would become part of that.
     gaps = ["", *("\n" if case.outputs else "" for case in cases)]
     return "".join(gap + _format_case(case) for gap, case in zip(gaps, cases, strict=False))
 
@@ -100,13 +110,19 @@ def _parse(text: str, *, strict: bool) -> list[ProgramCase]:
 
 
 def _key(line: str) -> str:
-    """A known key in its usual spelling, the letters of another, or "" on a line that has none."""
+    """The key of a `key=value` line, or "" if the line has no `=`.
+
+    Case and spacing are ignored. A known key is returned in its usual spelling, and another as its bare
+    letters.
+    """
     head, equals, _ = line.partition("=")
     letters = re.sub("[^A-Za-z]+", "", head).lower() if equals else ""
     return _SPELLINGS.get(letters, letters)
 
 
 def _entries(lines: list[str], *, strict: bool) -> Iterator[_Entry]:
+    """Parse a file's lines into entries, joining the lines of each input and output."""
+    # `input end=` and `output end=` set a text that ends the following inputs or outputs.
     markers = {"input": "", "output": ""}
     index = 0
     while index < len(lines):
@@ -133,6 +149,7 @@ def _entries(lines: list[str], *, strict: bool) -> Iterator[_Entry]:
 
 
 def _refuse_swallowed_keys(parts: list[str], owner: str, first_line: int) -> None:
+    """Refuse a setting placed after an input or an output, which VPL would read as more of that text."""
     if owner == "output" and expected_text("\n".join(parts))[0] in ("exact", "suffix"):
         return
     for number, part in enumerate(parts[1:], first_line + 1):
@@ -148,7 +165,7 @@ def _refuse_misspelt_key(letters: str, line: int) -> None:
 
 
 def _blocks(entries: Iterator[_Entry]) -> Iterator[list[_Entry]]:
-    """The entries of each case. Settings above the first case belong to that case alone."""
+    """Group the entries by case. As in VPL, settings above the first case belong to that case alone."""
     block: list[_Entry] = []
     started = False
     for entry in entries:
@@ -183,6 +200,7 @@ def _case(block: list[_Entry]) -> ProgramCase:
 
 
 def _leading(number: re.Pattern[str], value: str) -> str:
+    """The number at the start of a value, or "0" if there is none, which is how VPL reads numbers."""
     found = number.match(value)
     return found[0] if found else "0"
 
@@ -194,12 +212,12 @@ def _output(entry: _Entry) -> str:
             read_pattern(text)
         except PatternError as error:
             raise _Fault(entry.line, "cases.invalid-pattern", cause=error) from None
-    # No kind of output depends on the blank lines that follow it.
+    # Trailing blank lines make no difference to any kind of expected output, so drop them.
     return entry.value.rstrip(SPACES)
 
 
 def _as_typed(text: str) -> str:
-    """VPL types the input into a terminal, which cuts long lines."""
+    """The input as a program gets it under VPL, which sends it through a terminal that cuts long lines."""
     lines = [line[:MAX_INPUT_LINE_BYTES] for line in to_bytes(text).split(b"\n")]
     return b"\n".join(lines).decode("utf-8", "surrogateescape")
 
@@ -232,6 +250,7 @@ def _quote(argument: str) -> str:
 
 
 def _why_unwritable(case: ProgramCase, text: str) -> str:
+    """Why `text` would not be read back as this case, or "" if it would."""
     for value in (case.input, *case.outputs):
         for line in value.split("\n")[1:]:
             if _key(line) in _KEYS + _NEWER_KEYS:

@@ -1,4 +1,8 @@
-"""Whether an output is the expected one: as VPL's default evaluator sees it, or strictly."""
+"""Decide whether a program's output is the expected one.
+
+There are two comparisons. "vpl" imitates VPL's default evaluator, which ignores case, punctuation and
+anything printed before the answer. "strict" wants the same words on the same lines.
+"""
 
 import re
 import sys
@@ -26,9 +30,10 @@ _WORD = re.compile(rb"[a-z0-9\x80-\xff]+")
 
 
 def case_passes(case: ProgramCase, *, stdout: str, exit_code: int, compare: str) -> bool:
-    """The verdict on a program that ended by itself, or by a signal if `exit_code` is negative.
+    """Whether a program that ended with this output and exit code passes the case.
 
-    Under "vpl" the runner has mixed standard error into `stdout`, as a terminal does.
+    A negative `exit_code` means that a signal killed it. When `compare` is "vpl", the runner has merged
+    standard error into `stdout`, as VPL's terminal does.
     """
     if exit_code < 0:
         return False
@@ -37,12 +42,15 @@ def case_passes(case: ProgramCase, *, stdout: str, exit_code: int, compare: str)
         return matches or exit_code == case.exit_code
     if not case.outputs:
         return exit_code == case.exit_code
-    # A negative code is how VPL's newer evaluator asks for both the code and the output.
+    # A case may write its exit code as a negative number: VPL's newer evaluator then wants the output too.
     return matches and exit_code == abs(case.exit_code or 0)
 
 
 def output_matches(expected: str, obtained: str, compare: str) -> bool:
-    """`expected` is written as in a cases file, and `compare` is "strict" or "vpl"."""
+    """Whether an output matches `expected`, which is written as in a cases file.
+
+    `compare` is "strict" or "vpl".
+    """
     if len(to_bytes(obtained)) > MAX_OUTPUT_BYTES:
         return False
     obtained = unify_line_ends(obtained)
@@ -59,7 +67,14 @@ def output_matches(expected: str, obtained: str, compare: str) -> bool:
 
 
 def expected_text(expected: str) -> tuple[Kind, str]:
-    """The kind of an expected output, and what to show of it: no quotes, but a regex keeps its slashes."""
+    """Classify an expected output from a cases file, and return its kind with its text.
+
+    "text"     exact    every character counts; the quotes are removed
+    *"text"    suffix   the output must end with this text; the star and the quotes are removed
+    /text/     regex    the slashes and the flags are kept
+    1 2.5      numbers  only numbers, perhaps with a star
+    other      text     compared word by word
+    """
     value = expected.strip(SPACES)
     if len(value) > 1 and value[0] == value[-1] == '"':
         return "exact", value[1:-1]
@@ -72,22 +87,24 @@ def expected_text(expected: str) -> tuple[Kind, str]:
 
 
 def as_expected(output: str) -> str:
-    """Quote an output that a cases file would otherwise read as a pattern."""
+    """Write a program's output as an expected output, quoted if it would be read as a pattern."""
     is_plain = expected_text(output)[0] in ("text", "numbers") and not output.lstrip().startswith("*")
     return output if is_plain else f'"{output}"'
 
 
 def to_bytes(text: str) -> bytes:
+    """The bytes of an output, including any invalid UTF-8 that it had. VPL compares bytes."""
     return text.encode("utf-8", "surrogateescape")
 
 
 def unify_line_ends(text: str) -> str:
-    """VPL's rule, for files and outputs alike: a CR ends a line only where there is no LF."""
+    """Convert line ends as VPL does: drop every CR if the text has an LF, else turn each into an LF."""
     return text.replace("\r", "" if "\n" in text else "\n")
 
 
 def _has_wildcard(numbers: str) -> bool:
-    # Several stars and nothing else are a drawing, which VPL would let any output match.
+    """Whether expected numbers start with `*`, which lets the program print other numbers before them."""
+    # An output made only of stars is a drawing. VPL would take it for a wildcard, and accept anything.
     is_drawing = numbers.count("*") > 1 and not numbers.strip(SPACES + "*")
     return numbers.startswith("*") and not is_drawing
 
@@ -99,6 +116,7 @@ def _same_characters(expected: bytes, obtained: bytes, *, suffix: bool) -> bool:
 
 
 def _ends_with_words(expected: bytes, obtained: bytes) -> bool:
+    """VPL's comparison of text: the output ends with the expected words, ignoring case and punctuation."""
     words = _WORD.findall(expected.lower())
     return not words or _WORD.findall(obtained.lower())[-len(words) :] == words
 
@@ -116,9 +134,13 @@ def _numbers_in(text: bytes) -> list[int | float]:
 
 
 def _read_number(run: bytes) -> int | float | None:
-    """What a C++ stream makes of `run`: it clamps what is too large, and reads 0 when it stops short."""
+    """Read some characters as a number the way VPL's C++ code does, or return None.
+
+    A number that is too large becomes the largest possible one, and an unfinished one such as "-" or "1e" is
+    0.
+    """
     if _INTEGER.fullmatch(run):
-        # Decimal, since int() refuses a few thousand digits.
+        # Go through Decimal, because int() refuses a string of more than 4,300 digits.
         return int(max(Decimal(-(2**63)), min(Decimal(2**63 - 1), Decimal(run.decode()))))
     if _NUMBER.fullmatch(run):
         return max(-sys.float_info.max, min(sys.float_info.max, float(run)))
@@ -128,6 +150,7 @@ def _read_number(run: bytes) -> int | float | None:
 
 
 def _agree(expected: int | float | None, obtained: int | float | None) -> bool:
+    """VPL's comparison of two numbers: integers must be equal, and floats within a relative tolerance."""
     if expected is None or obtained is None:
         return False
     if isinstance(expected, int):
@@ -136,7 +159,7 @@ def _agree(expected: int | float | None, obtained: int | float | None) -> bool:
 
 
 def _same_number(expected: bytes, obtained: bytes) -> bool:
-    """VPL's tolerance, without its accidents: a dash is no zero, and long integers are not clamped."""
+    """Compare two numbers strictly: with VPL's tolerance, but "-" is not 0 and long integers are exact."""
     if _INTEGER.fullmatch(expected) and _INTEGER.fullmatch(obtained):
         return Decimal(expected.decode()) == Decimal(obtained.decode())
     if _NUMBER.fullmatch(expected) and _NUMBER.fullmatch(obtained):

@@ -1,4 +1,8 @@
-"""VPL's patterns, translated to `re`: POSIX extended expressions as glibc reads them, over bytes."""
+"""Match VPL's `/pattern/` outputs exactly as VPL does.
+
+VPL uses glibc's POSIX extended regular expressions, on bytes. They differ from Python's in many details, so
+each pattern is translated into one for `re`.
+"""
 
 import re
 import string
@@ -7,7 +11,7 @@ from functools import lru_cache
 from autograder.messages import say
 from autograder.run.limits import TimeUp, call_within
 
-# `re` backtracks, so a pattern as plain as `.*OK` can take minutes on a long output.
+# The time limit of one search. `re` backtracks, so even `.*OK` can take minutes on a long output.
 SEARCH_SECONDS = 1.0
 MAX_REPEAT = 32767
 
@@ -40,11 +44,11 @@ _NAMED = re.compile(rb"\[([:.=])(.*?)\1\]", re.DOTALL)
 
 
 class PatternError(ValueError):
-    """The cause, for the teacher who wrote the pattern."""
+    """A pattern is invalid. The message tells the teacher who wrote it why."""
 
 
 class Pattern:
-    """`Pattern(b"k=[0-9]+").search(output)`. An invalid pattern raises `PatternError`."""
+    """A compiled POSIX pattern: `Pattern(b"k=[0-9]+").search(output)`. An invalid one raises PatternError."""
 
     def __init__(self, pattern: bytes, *, ignore_case: bool = False, multiline: bool = False) -> None:
         self._ignore_case = ignore_case
@@ -55,8 +59,11 @@ class Pattern:
             raise PatternError(say("pattern.too-deep")) from None
 
     def search(self, text: bytes) -> bool:
-        """A search that runs out of time counts as no match."""
-        # glibc reads a C string, and ignores letter case by putting it in upper case.
+        """Whether the pattern matches anywhere in the text.
+
+        A search that runs out of time counts as no match.
+        """
+        # As glibc does: stop at the first NUL byte, and ignore case by converting the text to upper case.
         text = text.partition(b"\0")[0]
         text = text.upper() if self._ignore_case else text
         try:
@@ -67,7 +74,7 @@ class Pattern:
 
 @lru_cache(maxsize=64)
 def read_pattern(written: str) -> Pattern:
-    """From `/pattern/flags`, as in a cases file."""
+    """Compile a pattern written as in a cases file, `/pattern/flags`. The flags are `i` and `m`."""
     pattern, _, flags = written[1:].rpartition("/")
     if set(flags) - set("im "):
         raise PatternError(say("pattern.flags"))
@@ -77,6 +84,8 @@ def read_pattern(written: str) -> Pattern:
 
 
 class _Translator:
+    """A recursive descent parser that turns one POSIX pattern into the source of a Python pattern."""
+
     def __init__(self, pattern: bytes, ignore_case: bool, multiline: bool) -> None:
         self._pattern, self._ignore_case, self._multiline = pattern, ignore_case, multiline
         self._anything = _BYTES - {ord("\n")} if multiline else _BYTES
@@ -86,18 +95,25 @@ class _Translator:
         self._line_ends = 0
 
     def translate(self) -> str:
+        """The Python pattern, to be used with `match` and the DOTALL flag."""
         body = self._branches(is_in_group=False)
-        # Without the m flag, glibc's ^ and $ see the line breaks inside a match, but none around it.
-        # The text left to read tells where each stood.
+        # Without the m flag, glibc lets ^ and $ match at a line break inside the match, but not at one just
+        # before or after it. To tell those apart, the groups `start` and `endN` capture the rest of the text
+        # at the start of the match and at each $, and are compared with the rest at another position.
         start = "(?=(?P<start>.*))" if "(?P=start)" in body else ""
         ends = "".join(rf"(?(end{n})(?!(?P=end{n})\Z))" for n in range(1, self._line_ends + 1))
-        # A leading `.*?` in place of `re.search`, which does not look at the clock between two starts.
+        # Start with `.*?` and use `match`, because a time-out cannot interrupt `re.search` between two
+        # starts.
         return f".*?{start}(?:{body}){ends}"
 
     def _peek(self, ahead: int = 0) -> bytes:
         return self._pattern[self._position + ahead : self._position + ahead + 1]
 
     def _take(self, if_missing: str = "pattern.open-bracket") -> bytes:
+        """Consume the next byte.
+
+        At the end of the pattern, raise PatternError with the message `if_missing`.
+        """
         if not (byte := self._peek()):
             raise PatternError(say(if_missing))
         self._position += 1
@@ -113,7 +129,8 @@ class _Translator:
         return ord(byte.upper() if self._ignore_case else byte)
 
     def _branches(self, is_in_group: bool) -> str:
-        # A back-reference cannot name a group of another branch.
+        """Translate alternatives separated by `|`, up to the end of the pattern or of the current group."""
+        # A back-reference may only name a group that was closed in its own alternative, or before them all.
         closed_before, closed_in_any = set(self._closed), set(self._closed)
         text = ""
         # A closing parenthesis that closes nothing is an ordinary character.
@@ -128,6 +145,7 @@ class _Translator:
         return text
 
     def _anchor(self) -> str:
+        """Translate the anchor that comes next, such as `^` or `$`. Return "" if there is none."""
         if self._skip(b"^"):
             return r"(?:\A|(?<=\n))" if self._multiline else r"(?:\A|(?<=\n)(?!(?P=start)\Z))"
         if self._skip(b"$"):
@@ -141,10 +159,11 @@ class _Translator:
         return ""
 
     def _repeated(self) -> str:
+        """Translate one character, class or group, with the repetition operators that follow it."""
         text, is_atom = self._atom(), True
         while self._peek() in (b"*", b"+", b"?", b"{"):
             operator = self._take()
-            # `a+?` is an optional `a+`, not a lazy one.
+            # In POSIX, `a+?` means `(a+)?`. Add the group, or Python would read a lazy repetition.
             text = text if is_atom else f"(?:{text})"
             text, is_atom = text + (self._interval() if operator == b"{" else operator.decode()), False
         return text
@@ -188,10 +207,12 @@ class _Translator:
             if int(byte) not in self._closed:
                 raise PatternError(say("pattern.no-such-group", number=int(byte)))
             return f"(?P=group{int(byte)})"
-        # glibc does not fold an escaped letter, so /\d/i matches neither "d" nor "D".
+        # glibc leaves an escaped letter as it is while it upper-cases the text, so /\d/i matches neither "d"
+        # nor "D".
         return _one_of(set(byte))
 
     def _bracket(self) -> str:
+        """Translate a bracket expression such as `[^a-z[:digit:]]`, whose `[` has been consumed."""
         is_negated = self._skip(b"^")
         start = self._position
         members: set[int] = set()
@@ -212,7 +233,7 @@ class _Translator:
         return _one_of(set(self._anything - members) if is_negated else members)
 
     def _bracket_item(self) -> int | frozenset[int]:
-        """A byte, which may bound a range, or a class, which may not."""
+        """Read one item between brackets: a byte, which may bound a range, or a set like `[:digit:]`."""
         if self._peek() != b"[" or self._peek(1) not in (b":", b".", b"="):
             return self._folded(self._take())
         if not (found := _NAMED.match(self._pattern, self._position)):
@@ -227,5 +248,6 @@ class _Translator:
 
 
 def _one_of(members: set[int]) -> str:
+    """A Python pattern that matches any one of these bytes."""
     listed = "".join(f"\\x{byte:02x}" for byte in sorted(members))
     return f"[{listed}]" if members else r"[^\x00-\xff]"

@@ -1,8 +1,10 @@
-// Keeps a report or a summary true to the screen. `root` holds a notice, then what it may stand in for.
+// Hides a report or a summary, and shows a notice instead, while the code on screen is not the code that was
+// tested.
 
 const WATCH_MS = 200;
 
-function follow(root, { sources, written }) {
+/** Check the notebook several times a second. `root` has two children: the notice, then the report. */
+function watchSources(root, { sources, written }) {
   const [notice, content] = root.children;
   const watcher = setInterval(watch, WATCH_MS);
   let edited = [];
@@ -13,7 +15,8 @@ function follow(root, { sources, written }) {
     if (!page) return clearInterval(watcher);
     const widgets = [...(window.jupyterapp?.shell.widgets("main") ?? [])];
     const model = widgets.find(({ node }) => node.contains(page))?.context?.model;
-    // With no model, a cell loses its mark when it is run, but this output is no less out of date.
+    // Without JupyterLab's model, rely on the "edited" mark of cells. Running a cell clears that mark but
+    // leaves this report out of date, so remember the first edit seen.
     if (!model && edited.length === 0) edited = editedSources(sources, page);
     const changes = model ? changedSources(sources, model) : edited;
     const text = changes.map(({ name, message }) => `⚠️ ${name} ${message}`).join("\n");
@@ -23,11 +26,12 @@ function follow(root, { sources, written }) {
     if (model && written) showWritten(model);
   }
 
+  /** In a summary, update the state of each written question from what its cells hold now. */
   function showWritten(model) {
     const cells = new Map([...model.cells].map((cell) => [cell.id, cell.sharedModel]));
-    const isAmiss = ({ output_type, text }) => output_type === "error" || String(text).includes(written.warning);
+    const showsAFault = ({ output_type, text }) => output_type === "error" || String(text).includes(written.warning);
     const isUnfinished = ([id, stub]) =>
-      ["", stub.trim()].includes(cells.get(id)?.getSource().trim() ?? "") || cells.get(id).outputs?.some(isAmiss);
+      ["", stub.trim()].includes(cells.get(id)?.getSource().trim() ?? "") || cells.get(id).outputs?.some(showsAFault);
     content.querySelectorAll("[data-written]").forEach((state, index) => {
       const text = written.blanks[index].some(isUnfinished) ? written.unwritten : written.written;
       if (state.textContent !== text) state.textContent = text;
