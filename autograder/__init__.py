@@ -1,6 +1,7 @@
 """Test a student's program or function against cases: ``TestSuite("EP07_06.py").run()``."""
 
-# Every interpreter that runs student code imports this package, so it loads nothing until asked.
+# Every process that runs student code imports this package, so it must load fast: `__getattr__` imports each
+# public name on first use, and even `typing` is avoided. Type checkers read the imports below.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from autograder import values

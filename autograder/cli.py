@@ -1,4 +1,4 @@
-"""The `autograder` command."""
+"""The `autograder` command: it runs `test` itself, and hands each other subcommand to its module."""
 
 import argparse
 import importlib
@@ -12,7 +12,8 @@ from autograder.messages import LANGUAGES, SETTINGS_FILE, language_for, speaking
 from autograder.model import CannotGrade, Limits
 from autograder.options import add_judging
 
-# The instructor's commands are imported on demand: students do not have what they need.
+# The teacher's commands: the module that has each one's `main`, and its line of help. They are imported on
+# demand, since a student's install lacks the packages that they need.
 COMMANDS = {
     "init": ("autograder.authoring.init", "make a new course, with one small assignment"),
     "build": ("autograder.authoring.build", "regenerate casos/ and release/"),
@@ -24,10 +25,14 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Run the command line, and return its exit code.
+
+    CannotGrade is shown as a message, with no traceback.
+    """
     arguments = sys.argv[1:] if argv is None else argv
     if argv is None:
         _restart_in_utf8()
-        # Into a file or a pipe, Windows writes in a code page that lacks the letters of many names.
+        # When output is redirected, Windows uses a code page that lacks some letters. Print `?` for those.
         if sys.platform == "win32" and isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
     try:
@@ -37,7 +42,7 @@ def main(argv: list[str] | None = None) -> int:
                 return _delegate(arguments[0], arguments[1:])
             return _test(_parser().parse_args(arguments))
     except SystemExit as ending:
-        # A command has printed its help, which lacks the option that all of them share.
+        # Exit code 0 means that a subcommand printed its help. Add `--lang`, which it does not know of.
         if not ending.code:
             print(f"\n{_language_parser().format_help()}", end="")
         raise
@@ -47,13 +52,14 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # The reader, such as `head`, has left. Python would complain again as it flushes on exit.
+        # The output was piped to a command that has ended, such as `head`. Discard the rest, or Python would
+        # report the same error again when it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
 
 
 def _restart_in_utf8() -> None:
-    """Under an ASCII locale, Python can neither print nor write a file under a student's accented name."""
+    """Restart Python in UTF-8 mode under an ASCII locale, where accented names would raise errors."""
     if sys.getfilesystemencoding() == "ascii" and sys.orig_argv[1:3] != ["-X", "utf8"]:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
@@ -67,7 +73,11 @@ def _delegate(command: str, arguments: list[str]) -> int:
 
 
 def teachers_install() -> str:
-    """How to add the teacher's packages to this install. Never by name: the index holds another project."""
+    """A sentence with the pip command that adds the teacher's packages to this install.
+
+    The command names the clone or the wheel, and never a project to download: PyPI's `autograder` is not
+    ours.
+    """
     from importlib.metadata import distributions
     from urllib.parse import urlsplit
     from urllib.request import url2pathname

@@ -1,7 +1,12 @@
-"""The form of a closed answer. The notebook checks it, and knows nothing of the right answer.
+"""Read a closed answer: a number, a word or a list that a student assigns to a variable.
 
-A form is `int`, `float`, a choice such as `"yes|no"`, a list of forms for that many values in order, or a
-choice in braces, such as `{"a|b|c"}`, for any number of its words in any order.
+The answer's form is the kind of value that the question asks for. The student's notebook checks the form
+alone, and does not hold the right answer. A form is one of:
+
+int, float      a number
+"yes|no"        one of these words
+[int, "a|b"]    one value for each form of the list, in order
+{"a|b|c"}       any number of these words, in any order
 """
 
 import re
@@ -18,19 +23,19 @@ NUMBER = re.compile(
 )
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 QUOTES = " \t\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\"'«»“”‘’`"
-# A teacher's function may repeat a value that many times.
+# Larger numbers are refused: a teacher's `accept_` function may use an answer as a count or a size.
 LARGEST = 10**15
 LONGEST_TEXT = 1000
-# An assignment's summary looks for this sign in the cell's output.
+# Starts each complaint of `check_form`. The summary looks for it in a cell's output to spot unfinished work.
 WARNING = "⚠️"
 
 
 class WrongForm(ValueError):
-    """The value cannot be read as what was asked."""
+    """A value cannot be read in the form that the question asks for."""
 
 
 def check_form(answers: Mapping[str, object], /, **forms: Form) -> None:
-    """Say which of these variables are blank or cannot be read. It never says whether one is right.
+    """Print which of these variables are blank or have the wrong form. It never says whether one is right.
 
     check_form(globals(), total=int, winner="cat|dog", scores=[float] * 3)
     """
@@ -51,18 +56,22 @@ def check_form(answers: Mapping[str, object], /, **forms: Form) -> None:
 
 
 def is_blank(value: object) -> bool:
-    """Whether it is still `...`, or a list of them."""
+    """Whether the student has not answered yet: the value is `...`, None, empty text, or a list of those."""
     if isinstance(value, list | tuple):
         return all(map(is_blank, value))
     return value is None or value is ... or (isinstance(value, str) and not value.strip(QUOTES + ".…"))
 
 
 def read(value: object, form: Form) -> Any:
-    """The value in its one spelling: a number, a word as the form writes it, a list or a set."""
+    """Normalise an answer so that it can be compared, or raise WrongForm.
+
+    The result is a number, a word spelt as in the form, a list or a set: `read("50 %", float)` gives 0.5.
+    """
     return read_encoded(values.encode(value), form)
 
 
 def read_encoded(encoded: Any, form: Form) -> Any:
+    """Like `read`, for a value that `values.encode` has already turned into JSON data."""
     data = values.canonical(encoded)
     if isinstance(data, str) and len(data) > LONGEST_TEXT:
         raise WrongForm
@@ -80,6 +89,7 @@ def read_encoded(encoded: Any, form: Form) -> Any:
 
 
 def described(form: Form) -> str:
+    """Put a form into words for the student, such as "a whole number"."""
     if isinstance(form, type):
         return say("form.integer" if form is int else "form.number")
     if isinstance(form, str):
@@ -93,16 +103,20 @@ def described(form: Form) -> str:
 
 
 def _is_cut_at_commas(value: object, form: Form) -> bool:
-    """Python reads `0,5` as two numbers."""
+    """Whether the student probably typed decimal commas: Python reads `0,5` as the tuple `(0, 5)`."""
     forms = form if isinstance(form, list | tuple) else [form]
     return float in forms and isinstance(value, list | tuple) and len(forms) < len(value) <= 2 * len(forms)
 
 
 def _items(data: Any, wanted: int | None = None) -> list[Any]:
+    """The items of an answer that is a list, or a text such as "1, 2, 3".
+
+    `wanted` is how many are expected.
+    """
     if isinstance(data, str):
         text = data.strip(QUOTES + "[](){}")
         items = re.split(";" if ";" in text else ",", text)
-        # In `0,5, 0,25`, only the comma before a space parts two items.
+        # If the count is wrong, some commas may be decimal ones, as in `0,5, 0,25`: split at ", " only.
         return items if wanted in (None, len(items)) else re.split(r",\s", text)
     if isinstance(data, list):
         return data
@@ -128,11 +142,11 @@ def _choice(data: Any, form: str) -> str:
     if not isinstance(data, str):
         raise WrongForm
     typed, words = data.strip(QUOTES + "."), form.split("|")
-    # From the strictest to the loosest, since two words of a choice may differ by an accent.
+    # Try the exact spelling first and looser ones after, since two choices may differ only by an accent.
     for matches in (
         [word for word in words if word == typed],
         [word for word in words if _folded(word) == _folded(typed)],
-        # With or without its article or its plural.
+        # Accept a plural, or the last word alone: "recall" for the choice "the recall".
         [word for word in words if _singular(typed) in (_singular(word), _singular(word.split()[-1]))],
     ):
         if len(matches) == 1:
@@ -145,5 +159,5 @@ def _singular(word: str) -> str:
 
 
 def _folded(word: str) -> str:
-    """Without case or accents, and with single spaces."""
+    """A word or a phrase in lower case, without accents, and with single spaces."""
     return unaccented(" ".join(word.casefold().split()))

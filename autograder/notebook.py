@@ -1,6 +1,7 @@
-"""The one notebook reader: plain cells, whichever editor saved or exported them.
+"""Read a notebook into plain cells, whichever editor saved or exported it.
 
-`.ipynb` files are read with no schema, since a student's often break it, and nbformat is slow to import.
+`.ipynb` files are read as plain JSON and not with nbformat: students' files often break its schema, and it is
+slow to import.
 """
 
 import ast
@@ -16,32 +17,37 @@ from typing import Any
 from autograder.messages import say
 from autograder.run.inspection import parse
 
+# The versions of nbformat that JupyterLab saves.
 CURRENT_FORMATS = [(4, 4), (4, 5)]
 MOST_CELLS = 2000
 MOST_CODE = 500_000
-# IPython reads the whole cell again for each magic.
+# Magics are not translated in a cell of more characters than this: IPython reads the whole cell again for
+# each one, which would take too long.
 MOST_FOR_IPYTHON = 20_000
 
 WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(?P<arguments>[^\n]*)\n?")
-# These run the rest of their cell as a plain cell would.
+# Cell magics that just run the rest of their cell, so that their line can be dropped.
 WRAPPING_MAGIC = re.compile(r"\s*%%(?:time|capture|prun)\b.*")
-# A title, less the brackets that close it and give its points.
+# A Markdown title of level 1 or 2. The group leaves out a final parenthesis, such as "(2 points)".
 HEADING = re.compile(r"^##? +(.+?)(?:\s+\([^()]*\))?\s*$", re.MULTILINE)
 # A line that git writes into a file whose two versions it could not merge.
 CONFLICT_MARKER = re.compile(rb"^(<{7}|\|{7}|={7}|>{7})( |\r?$)", re.MULTILINE)
-# Signs that a script has cells: their markers, or a title in a comment or a string.
+# Signs that a `.py` file is an exported notebook: a cell separator such as `# %%` or `# In[1]:`, or a
+# Markdown title inside a comment or a string.
 CELL_MARKER = re.compile(r'^(# ?%%(?![a-z])|# ?In\[[ \d]*\]:|# \+( |$)|(# |""")#+ \w)', re.MULTILINE)
 
 
 class NotANotebook(Exception):
-    """The message names the file and the cause."""
+    """A file cannot be read as a notebook. The message names the file and the cause."""
 
 
 @dataclass(frozen=True)
 class Cell:
-    """`count` tells the order in which the student ran the cells.
+    """One cell of a notebook, with the little that the grader needs of its saved outputs.
 
-    Of its saved outputs, `shown` holds the values, as text, and `printed` the end of what it printed last.
+    `kind` is "code", "markdown" or "raw". `count` is the execution count, which tells in what order the
+    student ran the cells. `shown` holds the text of the values that the cell displayed, `printed` the end of
+    its last printed output, and `has_failed` whether it ended on an error.
     """
 
     kind: str
@@ -56,20 +62,27 @@ class Cell:
 
     @property
     def nbgrader(self) -> dict[str, Any]:
+        """The cell's nbgrader metadata, such as `solution`, `grade` and `points`. Empty if it has none."""
         return _mapping(self.metadata.get("nbgrader"))
 
     @cached_property
     def grade_id(self) -> str:
+        """The name that nbgrader knows this cell by, or ""."""
         return _text(self.nbgrader.get("grade_id"))
 
     @property
+    def is_graded(self) -> bool:
+        """Whether nbgrader gives this cell a mark: it is a test, a manually graded answer or a task."""
+        return bool(self.nbgrader.get("grade") or self.nbgrader.get("task"))
+
+    @property
     def points(self) -> float:
-        points = self.nbgrader.get("points") if self.nbgrader.get("grade") or self.nbgrader.get("task") else 0
+        points = self.nbgrader.get("points") if self.is_graded else 0
         return float(points) if isinstance(points, int | float) else 0.0
 
     @property
     def written_file(self) -> str:
-        """The file that the cell writes with `%%writefile`, or ""."""
+        """The name of the file that the cell writes with `%%writefile`, or ""."""
         magic = WRITEFILE.match(self.source) if self.kind == "code" else None
         return magic["arguments"].strip() if magic else ""
 
@@ -80,7 +93,11 @@ class Cell:
 
     @cached_property
     def is_as_released(self) -> bool:
-        """Whether it still has the checksum that nbgrader gave it, in whichever version of the course."""
+        """Whether the student left this cell as it was handed out.
+
+        This recomputes the checksum that nbgrader stored in the cell, so it also works for a notebook from an
+        earlier version of the course.
+        """
         marks = self.nbgrader
         is_graded, is_solution = marks.get("grade", False), marks.get("solution", False)
         is_locked = not is_solution and (is_graded or marks.get("locked", False))
@@ -93,7 +110,11 @@ class Cell:
 
 @dataclass(frozen=True)
 class Notebook:
-    """`is_foreign` is true of a format that JupyterLab does not save."""
+    """A notebook's cells, and the name of its kernel.
+
+    `is_foreign` is true if JupyterLab did not save it: it comes from Colab, a text export or an older
+    nbformat.
+    """
 
     cells: list[Cell]
     kernel: str = ""
@@ -101,21 +122,27 @@ class Notebook:
 
 
 def headings(cells: Sequence[Cell]) -> list[str]:
-    """For each cell, the last title at or above it, or ""."""
+    """For each cell, the title of the section that it is in, or "" above the first title."""
     found, heading = [], ""
     for cell in cells:
         if cell.kind != "code" and not cell.nbgrader.get("solution"):
-            heading = [heading, *HEADING.findall(re.sub(r"(?s)```.*?```", "", cell.source))][-1]
+            without_code = re.sub(r"(?s)```.*?```", "", cell.source)
+            if titles := HEADING.findall(without_code):
+                heading = titles[-1]
         found.append(heading)
     return found
 
 
 def as_text(data: bytes) -> str:
+    """Decode a student's file as UTF-8, with Unix line ends. Invalid bytes are replaced, and never raise."""
     return _text(data.decode("utf-8-sig", errors="replace"))
 
 
 def read_notebook(data: bytes, label: str) -> Notebook:
-    """Read nbformat 3 or 4. A field of the wrong type counts as absent."""
+    """Read an `.ipynb` file of nbformat 3 or 4, or raise NotANotebook. `label` names it in messages.
+
+    A field of the wrong type is treated as absent, so that a slightly damaged file still opens.
+    """
     if not data.strip():
         raise NotANotebook(say("notebook.empty-file", file=label))
     try:
@@ -135,6 +162,7 @@ def read_notebook(data: bytes, label: str) -> Notebook:
 
 
 def _why_not_json(data: bytes, label: str) -> str:
+    """The message that explains why a file named like a notebook is not valid JSON."""
     if marker := CONFLICT_MARKER.search(data):
         return say("notebook.conflict", file=label, line=data.count(b"\n", 0, marker.start()) + 1)
     if data.lstrip().startswith(b"<"):
@@ -143,7 +171,10 @@ def _why_not_json(data: bytes, label: str) -> str:
 
 
 def read_text_notebook(text: str, suffix: str, label: str) -> Notebook:
-    """Read a `.py` or `.md` file that Jupytext, Jupyter, VS Code or Colab exported, or pasted cells."""
+    """Read a notebook that Jupytext, Jupyter, VS Code or Colab exported as `.py` or `.md`.
+
+    A `.py` file with no sign of cells becomes a notebook of one cell.
+    """
     whole = _within_limits(Notebook([Cell("code", text)]), label)
     if suffix == ".py" and (WRITEFILE.match(text) or not CELL_MARKER.search(text)):
         return whole
@@ -152,27 +183,32 @@ def read_text_notebook(text: str, suffix: str, label: str) -> Notebook:
     try:
         with warnings.catch_warnings(action="ignore"):
             found = jupytext.reads(text, fmt=suffix)["cells"]
-    except Exception as error:  # It states no error of its own.
+    except Exception as error:  # Jupytext may raise any kind of error on a damaged file.
         raise NotANotebook(say("notebook.truncated", file=label)) from error
     cells = [_cell(json.loads(json.dumps(cell, default=str))) for cell in found]
-    # Jupytext makes up ids, which say nothing of the master's.
+    # Drop the cells' ids: Jupytext invents them, so they match nothing in the master.
     restored = [part for cell in cells for part in _restored(replace(cell, id=""), suffix)]
     return _within_limits(Notebook([cell for cell in restored if cell.source.strip()]), label)
 
 
 def _restored(cell: Cell, suffix: str) -> Iterator[Cell]:
-    """Jupytext leaves as code what other tools made of text: Colab's strings and Jupyter's comments."""
+    """Undo what an export did to one cell, and yield the cell or cells that it was before.
+
+    Colab exports Markdown as strings and Jupyter as comments, and Jupytext reads both back as code.
+    """
     if cell.kind != "code" or cell.grade_id:
         yield cell
     elif suffix == ".md":
-        # An example in a statement is fenced as a cell is.
+        # In Markdown, a `>>>` example is fenced like a code cell, but it belongs to the statement.
         yield replace(cell, kind="markdown") if cell.source.startswith(">>>") else cell
     elif text := re.fullmatch(r'"""((?s:(?!""").)*)"""', cell.source):
         yield Cell("markdown", text[1].strip("\n"))
     elif cell.written_file and "(" in cell.body and not re.search(r"^[^#\n]", cell.body, re.MULTILINE):
-        # Colab comments out a whole program. With no call in them, these would be a stub's own comments.
+        # Colab's export comments out the whole body of a `%%writefile` cell. The test for "(" tells that from
+        # a cell left blank, whose comments hold no call.
         yield replace(cell, source=_uncommented(cell.source))
     else:
+        # Comments that make up the whole cell, or follow its code after two blank lines, were Markdown.
         lines = cell.source.strip("\n").split("\n")
         end = max((n + 1 for n, line in enumerate(lines) if line and not line.startswith("#")), default=0)
         is_prose = not cell.written_file and (end == 0 or lines[end : end + 2] == ["", ""])
@@ -187,9 +223,9 @@ def _uncommented(text: str) -> str:
 
 @lru_cache(maxsize=256)
 def as_python(source: str) -> str:
-    """A cell as the kernel runs it: its magics and shell lines become calls on `get_ipython()`."""
+    """Translate a cell into plain Python: its magics and `!` lines become calls on `get_ipython()`."""
     if magic := WRITEFILE.match(source):
-        # What IPython would give, without the half second that it takes to import.
+        # Write IPython's translation ourselves, which saves the half second that importing it takes.
         body = source[magic.end() :].removesuffix("\n") + "\n"
         return f"get_ipython().run_cell_magic('writefile', {magic['arguments']!r}, {body!r})"
     while magic := WRAPPING_MAGIC.match(source):
@@ -201,7 +237,7 @@ def as_python(source: str) -> str:
     try:
         with warnings.catch_warnings(action="ignore"):
             return str(TransformerManager().transform_cell(source))
-    except Exception:  # It states no error of its own, and Jupyter too takes any for a syntax error.
+    except Exception:  # IPython may raise any kind of error. Running the cell then shows a syntax error.
         return source
 
 
@@ -239,9 +275,10 @@ def _items(value: Any) -> list[dict[str, Any]]:
 
 
 def _text(value: Any) -> str:
+    """A JSON field as text with Unix line ends. nbformat stores text as a string or as a list of lines."""
     if isinstance(value, list):
         value = "".join(line for line in value if isinstance(line, str))
     if not isinstance(value, str):
         return ""
-    # JSON can hold half a surrogate pair, which no file or database can.
+    # JSON can hold a lone surrogate, which cannot be written to a file or a database: replace it.
     return value.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")

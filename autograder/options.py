@@ -1,4 +1,4 @@
-"""The options with which several commands are told how to test a program."""
+"""The command-line options that several commands share, to say how a program is tested."""
 
 import argparse
 from dataclasses import replace
@@ -11,7 +11,7 @@ from autograder.vpl.matching import COMPARISONS
 
 
 def add_judging(parser: argparse._ActionsContainer, *, timeout: bool = True) -> None:
-    """An option that is not given is None."""
+    """Add `--compare`, `--helper` and, unless `timeout` is false, `--timeout`. Each defaults to None."""
     parser.add_argument("--compare", choices=COMPARISONS, help="default: strict")
     parser.add_argument(
         "--helper",
@@ -25,7 +25,7 @@ def add_judging(parser: argparse._ActionsContainer, *, timeout: bool = True) -> 
 
 
 def casebook_from(options: argparse.Namespace) -> Casebook:
-    """A program's cases, as `--cases`, `--compare` and `--helper` give them."""
+    """Read the cases of a program exercise, as the options `--cases`, `--compare` and `--helper` ask."""
     casebook = read_casebook(options.cases, options.compare or "strict")
     if not casebook.is_program:
         raise CannotGrade(say("suite.cases-of-function", origin=casebook.origin))
@@ -33,6 +33,7 @@ def casebook_from(options: argparse.Namespace) -> Casebook:
 
 
 def limits_from(options: argparse.Namespace) -> Limits:
+    """The limits of one case: the defaults, with the time that `--timeout` gives if it is there."""
     if options.timeout is None:
         return Limits()
     if not 0 < options.timeout < 1e6:

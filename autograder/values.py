@@ -1,7 +1,8 @@
-"""Python values as plain JSON data, so that they can be stored, sent to a judge and compared.
+"""Encode Python values as plain JSON data, so that they can be stored, sent between processes and compared.
 
-Numbers, text, None and lists stand for themselves. Anything else is an object with one tag:
-`tuple`, `set`, `dict` (a list of pairs), `array` (with `dtype` and `shape`) or `object` (a type's name).
+Numbers, text, None and lists stand for themselves. Any other value becomes a dictionary whose key is its
+kind: `tuple`, `set`, `dict` (a list of pairs), `array` (with `dtype` and `shape`) or `object` (only the name
+of its type). For example, `(1, 2)` is encoded as `{"tuple": [1, 2]}`.
 """
 
 import math
@@ -14,18 +15,22 @@ from typing import Any
 MAX_ITEMS = 200_000
 MAX_DEPTH = 20
 RELATIVE_TOLERANCE = 1e-9
-# Wide enough for proportions in single precision, too narrow for a result rounded to six decimals.
+# This accepts a proportion computed in float32, and still refuses a result rounded to six decimals.
 ABSOLUTE_TOLERANCE = 1e-7
-# The square root of a rounding error, which a vectorised distance leaves in place of a zero.
+# Where 0 is expected, more is allowed. A distance computed with matrix products gives the square root of a
+# rounding error, and not an exact 0.
 TOLERANCE_AT_ZERO = 1e-6
 
 
 class _TooLarge(Exception):
-    pass
+    """A value has too many items, digits or levels of nesting to be encoded."""
 
 
 def encode(value: object) -> Any:
-    """Copy a value out as data. No `__eq__` of the student's is ever asked for its opinion."""
+    """Copy a value into JSON data. A value that is too large is reduced to the name of its type.
+
+    Only the copies are ever compared, so a student's object cannot pass a test by defining `__eq__`.
+    """
     try:
         return _encode(value, 0, iter(range(MAX_ITEMS)))
     except _TooLarge:
@@ -69,7 +74,10 @@ def _encode(value: Any, depth: int, budget: Iterator[int]) -> Any:
 
 
 def decode(data: Any) -> Any:
-    """Build a new value, which shares nothing with any other."""
+    """Rebuild a Python value from encoded data.
+
+    It is a new object each time, so code may change it freely.
+    """
     if isinstance(data, list):
         return [decode(item) if isinstance(item, (list, dict)) else item for item in data]
     if not isinstance(data, dict):
@@ -111,7 +119,7 @@ def _has_other_tag(data: Any) -> bool:
 
 
 def canonical(data: Any) -> Any:
-    """Drop what does not count: the kind of a sequence, and the order of a dictionary."""
+    """Normalise encoded data for comparison: tuples and arrays become lists, and dictionaries are sorted."""
     match data:
         case list(items) | {"tuple": items} | {"array": items}:
             return [canonical(item) for item in items]
@@ -121,7 +129,7 @@ def canonical(data: Any) -> Any:
 
 
 def rounded(data: Any, digits: int) -> Any:
-    """Keep so many significant digits of each float, since the last ones differ between machines."""
+    """Round every float in encoded data to `digits` digits, since the last ones differ between machines."""
     if isinstance(data, list):
         return [rounded(item, digits) for item in data]
     if isinstance(data, dict):
@@ -132,7 +140,7 @@ def rounded(data: Any, digits: int) -> Any:
 
 
 def same(expected: Any, obtained: Any) -> bool:
-    """Compare two encoded values."""
+    """Whether two encoded values are equal, apart from rounding errors and the kind of their sequences."""
     return expected == obtained or _close(canonical(expected), canonical(obtained))
 
 
@@ -149,7 +157,10 @@ def _close(a: Any, b: Any) -> bool:
 
 
 def show(data: Any, width: int = 48, indent: str = "") -> str:
-    """Write a value as Python would, with an item on each line where a table is too wide for one."""
+    """Write an encoded value as Python would.
+
+    A nested list wider than `width` gets one line for each item.
+    """
     match data:
         case {"object": name}:
             return f"<{name}>"

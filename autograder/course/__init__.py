@@ -1,4 +1,4 @@
-"""The teacher's folder: its masters and its lessons. Build, grade and export all read it from here."""
+"""Read a course from the teacher's folder. Build, grade and export all see it through `Course`."""
 
 from functools import cached_property
 from pathlib import Path
@@ -10,27 +10,40 @@ from autograder.notebook import Notebook
 
 
 class Course:
+    """A course's folder, with its assignments in `source/` and its lessons in `notebooks/`.
+
+    A stage is the name of one assignment, such as `03_vote`. Its master is the teacher's solved notebook,
+    `source/03_vote/03_vote.ipynb`.
+    """
+
     def __init__(self, root: Path) -> None:
         self.root = root
-        # What students' code must not read.
+        # The paths that the sandbox must hide from students' code, since they hold the solutions.
         self.private: tuple[Path, ...] = (root,)
 
     @classmethod
     def around(cls, start: Path = Path()) -> "Course":
-        """The course that holds this folder."""
+        """Find the course that `start` is in: the nearest folder, there or above, that has a `source/`."""
         for folder in (start.absolute(), *start.absolute().parents):
             if (folder / "source").is_dir():
                 return cls(folder)
         raise CannotGrade("no source/ folder here or above: run this command in a clone of the course")
 
     def set_language(self) -> None:
-        """Speak the course's language, unless one was asked for: nbgrader and Jupyter may start elsewhere."""
+        """Switch messages to the course's language, unless the user has asked for another.
+
+        nbgrader and Jupyter need this call: they may start outside the course's folder, and miss its
+        `course.toml`.
+        """
         if (code := language_for(self.root)) != language():
             use_language(code)
 
     @cached_property
     def assignments(self) -> dict[str, Assignment]:
-        """By stage. Each master is read when it is first looked into."""
+        """All the assignments, by stage, in order.
+
+        A master is only read when something in it is first needed.
+        """
         masters = sorted(self.root.glob("source/*/*.ipynb"))
         return {
             path.stem: Assignment(self.root, path.stem) for path in masters if path.stem == path.parent.name
@@ -57,12 +70,14 @@ class Course:
         return found
 
     def assignment(self, stage: str) -> Assignment:
+        """The assignment of this stage. An unknown name raises CannotGrade, with the list of known ones."""
         if stage not in self.assignments:
             raise CannotGrade(f"No assignment is named {stage}. Assignments: {', '.join(self.assignments)}.")
         return self.assignments[stage]
 
     @property
     def lessons(self) -> list[str]:
+        """The names of the notebooks in `notebooks/`, in order and without their extension."""
         return [path.stem for path in sorted(self.root.glob("notebooks/*.ipynb"))]
 
     def lesson(self, name: str) -> Notebook:

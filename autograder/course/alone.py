@@ -1,4 +1,4 @@
-"""An exercise with no course around it: a cases file that stands for a course of one assignment."""
+"""Grade a lone exercise, which is a cases file outside any course, as a course of one assignment."""
 
 import re
 from dataclasses import dataclass
@@ -12,13 +12,16 @@ from autograder.messages import unaccented
 from autograder.model import Casebook, Limits
 from autograder.notebook import Cell, Notebook
 
-# VPL's default, in which a `grade reduction` is counted.
+# What a lone exercise is worth. It is VPL's default, so a case's `grade reduction` keeps its meaning.
 POINTS = 10
 VPL_STEM = "vpl_evaluate"
 
 
 def exercise_name(cases: Path, chosen: str = "") -> str:
-    """A name that any file may bear. VPL names all cases files alike, so there the folder's serves."""
+    """Name an exercise `chosen`, or else after its cases file, in characters that are safe in a file name.
+
+    VPL calls every cases file `vpl_evaluate.cases`, so for that one the folder's name is used.
+    """
     name = chosen or (cases.absolute().parent.name if cases.stem == VPL_STEM else cases.stem)
     plain = re.sub(r"[^A-Za-z0-9_-]+", "_", unaccented(name))[:60].strip("_-")
     return canonical_name(plain) or "exercise"
@@ -26,7 +29,10 @@ def exercise_name(cases: Path, chosen: str = "") -> str:
 
 @dataclass(frozen=True, eq=False)
 class LoneAssignment(Assignment):
-    """One program, tested on `casebook`. Its master is made up, and holds no solution."""
+    """An assignment of one program, tested on `casebook`.
+
+    It has no notebook on disk, so `master` makes one up: an empty answer cell, and its test cell.
+    """
 
     casebook: Casebook
     limits: Limits
@@ -59,7 +65,7 @@ class LoneAssignment(Assignment):
 
 
 class LoneCourse(Course):
-    """`root` holds the exercise's gradebook, and nothing else."""
+    """A course made of one LoneAssignment. Its `root` folder holds only the exercise's gradebook."""
 
     def __init__(self, root: Path, casebook: Casebook, limits: Limits) -> None:
         super().__init__(root)

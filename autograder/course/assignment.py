@@ -1,4 +1,4 @@
-"""An assignment's master: its cells and their roles, its questions, its tests and its solutions."""
+"""Read an assignment from its master, the teacher's solved notebook: its cells, questions and tests."""
 
 import ast
 import re
@@ -19,10 +19,12 @@ from autograder.run.languages import HELPER_SUFFIXES
 from autograder.run.session import Shell
 from autograder.suite import TestSuite
 
+# A part of a cell that students do not get: a solution, or hidden tests, with the markers around it.
 SECRET_REGION = re.compile(
     r"^([ \t]*)#+ ?BEGIN (SOLUTION|HIDDEN TESTS).*?END \2.*?$", re.MULTILINE | re.DOTALL
 )
-# A line of a solution region that students get in its place. Formatters write `# >`.
+# In a solution region, a line that starts with `#>` is what students get in place of the solution, such as
+# `#> total = ...`. Code formatters rewrite the prefix as `# >`.
 BLANK_LINE = re.compile(r"^([ \t]*)# ?>(?: |$)", re.MULTILINE)
 SOLUTION_MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION")
 FORM_CHECK = re.compile(r"^check_form\(", re.MULTILINE)
@@ -31,24 +33,39 @@ PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplemente
 
 
 class NotBuilt(CannotGrade):
-    """A test has no cases yet."""
+    """A test cell refers to cases that `autograder build` has not made yet."""
 
 
 class Role(Enum):
+    """What a cell of the master is for.
+
+    TEXT          a statement or an explanation
+    GIVEN         code that students get ready-made, such as imports and data
+    ILLUSTRATION  given code that only shows something, such as a figure
+    CODE          an answer in Python, such as a function
+    PROGRAM       an answer that `%%writefile` saves as a program
+    WRITTEN       an answer in prose, which the teacher marks
+    CLOSED        short answers in variables, which belong to the WRITTEN cell just below
+    TEST          code that gives points automatically
+    """
+
     TEXT = auto()
     GIVEN = auto()
     ILLUSTRATION = auto()
     CODE = auto()
     PROGRAM = auto()
     WRITTEN = auto()
-    # The small code cell that answers the closed items of the written cell below it.
     CLOSED = auto()
     TEST = auto()
 
 
 @dataclass(frozen=True)
 class Slot:
-    """A cell of the master. `released` is its text as students got it, `heading` the title above it."""
+    """A cell of the master, seen as the place that a cell of each student's copy should fill.
+
+    `index` is its position in the master, `released` its text as students received it, and `heading` the
+    title of its section.
+    """
 
     index: int
     role: Role = field(compare=False)
@@ -58,6 +75,7 @@ class Slot:
 
     @property
     def name(self) -> str:
+        """The cell's `grade_id` in nbgrader, or ""."""
         return self.master.grade_id
 
     @property
@@ -66,40 +84,52 @@ class Slot:
 
     @property
     def solution(self) -> str:
-        """The master's code, without its `%%writefile` line, its region markers or its blanks."""
+        """The teacher's solution as plain code, without `%%writefile`, region markers or `#>` lines."""
         lines = self.master.body.split("\n")
         kept = [line for line in lines if not (SOLUTION_MARKER.match(line) or BLANK_LINE.match(line))]
         return "\n".join(kept).rstrip() + "\n"
 
     @property
     def given_code(self) -> str:
-        """What lies outside the master's solution regions."""
+        """The part of the cell that students can see: all but its solution regions and hidden tests."""
         return SECRET_REGION.sub("", self.master.source)
 
     @cached_property
     def functions(self) -> list[str]:
-        """The names under which an answer is tested: its own function's, or else all that it defines."""
+        """The names of the functions or classes that this answer must define.
+
+        If the master's cell defines one that is named like the cell, the others are just its helpers and are
+        left out.
+        """
         defined = re.findall(r"^(?:def|class) +(\w+)", self.master.source, re.MULTILINE)
         return [self.name] if self.name in defined else defined
 
     @cached_property
     def texts(self) -> set[str]:
-        """What the cell holds when nobody has touched it."""
+        """The texts that this cell may have in a copy where the student did not touch it.
+
+        There are several, since the export to Capytale rewrites some cells, differently in each language.
+        """
         texts = [self.released, *every_export(replace(self.master, source=self.released))]
         return {text.strip() for text in (texts if self.is_answer else [*texts, self.master.source])}
 
     def is_untouched(self, cell: Cell) -> bool:
+        """Whether this cell of a student's copy is still as it was handed out."""
         if MODULE_IMPORT.sub("", cell.source).strip() in self.texts:
             return True
         return cell.grade_id == self.name and cell.is_as_released
 
     def is_stub(self, code: str) -> bool:
+        """Whether this code adds nothing to what students received, apart from comments and placeholders."""
         return code_lines(code) <= code_lines(self.released) | PLACEHOLDERS
 
 
 @dataclass(frozen=True)
 class Question:
-    """A cell that carries points. `id` is its grade_id, and `name` the same without `test_`."""
+    """A cell that carries points: a test or, if `manual`, an answer that the teacher marks.
+
+    `id` is the cell's `grade_id`, which the gradebook uses. `name` is the same without its `test_` prefix.
+    """
 
     id: str
     name: str
@@ -110,7 +140,12 @@ class Question:
 
 @dataclass(frozen=True)
 class Suite:
-    """A `TestSuite(...).run()` on the function or the program file `target`."""
+    """What a test cell's `TestSuite(...).run()` line asks for.
+
+    `target` is the function or the program file to test. `all_or_nothing` is true if the line starts with
+    `assert`, which leaves no partial credit. `is_generated` is true if it names no cases file, and so uses
+    the one in `casos/`.
+    """
 
     target: str
     casebook: Casebook
@@ -121,9 +156,10 @@ class Suite:
 
 @dataclass(frozen=True, eq=False)
 class Test:
-    """A test cell, and the `answer` that it is about.
+    """A test cell of the master, with the `answer` cell that it tests.
 
-    `check` is its code other than the suite, and `full_check` adds its hidden tests.
+    `suite` is its `TestSuite` line, if it has one. `check` is the rest of its code, such as `assert` lines,
+    as students see it. `full_check` is that code with the hidden tests too.
     """
 
     slot: Slot
@@ -144,9 +180,11 @@ class Test:
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
+    """One assignment of the course at `root`. All of it is read from its master, on first use."""
+
     root: Path
     stage: str
-    # Whether it is a cases file with no course around it.
+    # True for a LoneAssignment, which is a cases file outside any course.
     is_alone: ClassVar[bool] = False
 
     @property
@@ -155,6 +193,7 @@ class Assignment:
 
     @cached_property
     def master(self) -> Notebook:
+        """The teacher's solved notebook. If it cannot be read, CannotGrade says why."""
         return read_course_notebook(self.folder / f"{self.stage}.ipynb")
 
     @property
@@ -180,6 +219,10 @@ class Assignment:
 
     @cached_property
     def slots(self) -> list[Slot]:
+        """A Slot for each cell of the master, in order.
+
+        The students' text comes from `release/` if it is there.
+        """
         try:
             released = {
                 cell.grade_id or cell.id: cell for cell in read_course_notebook(self._release_file).cells
@@ -192,11 +235,20 @@ class Assignment:
             zip(self.master.cells, headings(self.master.cells), strict=True)
         ):
             role, heading = _role(cell), heading or self.stage
-            twin = released.get(cell.grade_id or cell.id)
-            slots.append(Slot(index, role, cell, twin.source if twin else _blanked(cell, role), heading))
+            released_cell = released.get(cell.grade_id or cell.id)
+            slots.append(
+                Slot(
+                    index,
+                    role,
+                    cell,
+                    released_cell.source if released_cell else _blanked(cell, role),
+                    heading,
+                )
+            )
         return slots
 
     def having(self, *roles: Role) -> list[Slot]:
+        """The slots that have any of these roles, in the notebook's order."""
         return [slot for slot in self.slots if slot.role in roles]
 
     @property
@@ -205,14 +257,14 @@ class Assignment:
 
     @cached_property
     def answers(self) -> dict[str, Slot]:
-        """The cells of code that students fill in, by name."""
+        """The cells in which students write a function or a program, by their `grade_id`."""
         return {slot.name: slot for slot in self.having(Role.CODE, Role.PROGRAM)}
 
     def solution(self, name: str) -> str:
         return self.answers[name].solution
 
     def namespace(self) -> dict[str, Any]:
-        """The given data and the solved functions."""
+        """Run the master's given cells and solutions, and return the names that they define."""
         namespace = self.empty_namespace()
         for slot in self.having(Role.GIVEN, Role.CODE):
             self.run(slot, namespace)
@@ -220,12 +272,16 @@ class Assignment:
 
     @staticmethod
     def empty_namespace() -> dict[str, Any]:
+        """The global variables with which to start running a master's cells."""
         namespace: dict[str, Any] = {"__name__": "__main__"}
         namespace["get_ipython"] = lambda: Shell(namespace)
         return namespace
 
     def run(self, slot: Slot, namespace: dict[str, Any]) -> None:
-        """Run a cell of the master in this process, unless it writes a file."""
+        """Run the solution of a master's cell in `namespace`, in this process.
+
+        A `%%writefile` cell is skipped.
+        """
         if not slot.master.written_file:
             try:
                 run_trusted(as_python(slot.solution), f"<{self.stage}:{slot.index}>", namespace)
@@ -234,11 +290,11 @@ class Assignment:
 
     @cached_property
     def questions(self) -> list[Question]:
-        graded = [
-            slot
-            for slot in self.slots
-            if slot.master.nbgrader.get("grade") or slot.master.nbgrader.get("task")
-        ]
+        """The cells that carry points, in order.
+
+        Each is titled after its section, plus its name if needed.
+        """
+        graded = [slot for slot in self.slots if slot.master.is_graded]
         names = Counter(slot.name.removeprefix("test_") for slot in graded)
         headings = Counter(slot.heading for slot in graded)
         questions = []
@@ -261,7 +317,10 @@ class Assignment:
         return sum(question.maximum for question in self.questions)
 
     def points(self, name: str) -> float | None:
-        """The points of the cell that tests this exercise. It needs no cases, so it serves to build them."""
+        """The points of the cell that tests the exercise `name`, or None if no cell does.
+
+        Unlike `tests`, this does not load the cases, so the build can call it before they exist.
+        """
         call = re.compile(rf"TestSuite\(\s*[\"']?{re.escape(name)}\b")
         return next(
             (slot.master.points for slot in self.having(Role.TEST) if call.search(slot.master.source)), None
@@ -269,26 +328,31 @@ class Assignment:
 
     @cached_property
     def tests(self) -> list[Test]:
+        """A Test for each test cell, in order. Raises NotBuilt if the cases of one are missing."""
         return [self.test(slot) for slot in self.having(Role.TEST)]
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        """What comes with the notebook. A solved program may lie there, left by someone who tried it.
+        """The files that students receive with the notebook, by their path in `release/STAGE/`.
 
-        The cases stay out: a copy's code is run beside these files.
+        Students' code is run beside these files, so two kinds are left out: the cases, and any solved program
+        that someone left there by running the notebook.
         """
-        release = self.root / "release" / self.stage
+        release = self._release_file.parent
         solved = {slot.master.written_file for slot in self.having(Role.PROGRAM)}
-        paths = (path for path in release.rglob("*") if path.is_file() and path.suffix != ".ipynb")
-        return {
-            path.relative_to(release).as_posix(): path.read_bytes()
-            for path in paths
-            if path.name not in solved and path.parent != release / FOLDER
-        }
+        files = {}
+        for path in release.rglob("*"):
+            is_left_out = path.suffix == ".ipynb" or path.name in solved or path.parent == release / FOLDER
+            if path.is_file() and not is_left_out:
+                files[path.relative_to(release).as_posix()] = path.read_bytes()
+        return files
 
     @cached_property
     def helpers(self) -> dict[str, bytes]:
-        """The modules beside the master. Its programs may import them, and students get them with it."""
+        """The teacher's modules beside the master, by file name.
+
+        Students get them, and programs may import them.
+        """
         written = {slot.master.written_file for slot in self.slots}
         beside = sorted(self.folder.glob("*.*"))
         return read_helpers(
@@ -296,9 +360,15 @@ class Assignment:
         )
 
     def place(self, slot: Slot) -> str:
+        """Where a cell is, in words for an error message: "source/03_vote, cell vote"."""
         return f"source/{self.stage}, cell {slot.name or slot.index + 1}"
 
     def test(self, slot: Slot) -> Test:
+        """Analyse a test cell: load its cases, and find the answer that it tests.
+
+        That answer is the last one above that defines what the suite names, or else simply the last one
+        above.
+        """
         source = slot.master.source
         full, shown = parse(as_python(source)), parse(as_python(SECRET_REGION.sub("", source)))
         if not (full and shown):
@@ -326,6 +396,7 @@ class Assignment:
         return Test(slot, answer, slot.master.points, suite, _without_suite(shown), _without_suite(full))
 
     def _suite(self, call: ast.Call, is_asserted: bool) -> Suite:
+        """Read the arguments of a `TestSuite(...)` call without running it, and load its cases."""
         first, *others = call.args
         is_function = isinstance(first, ast.Name)
         target = first.id if isinstance(first, ast.Name) else Path(ast.literal_eval(first)).name
@@ -350,6 +421,7 @@ class Assignment:
 
 
 def read_course_notebook(path: Path) -> Notebook:
+    """Read a master, a release or a lesson. Any fault raises CannotGrade, with the file's path."""
     try:
         return read_notebook(path.read_bytes(), str(path))
     except OSError as error:
@@ -359,7 +431,10 @@ def read_course_notebook(path: Path) -> Notebook:
 
 
 def code_lines(source: str) -> set[str]:
-    """The lines that are neither blank nor comments, in any language, without their margins."""
+    """The set of a source's lines, stripped, without those that are blank, a comment or a cell magic.
+
+    Comparing two such sets tells whether two pieces of code differ in substance, in any language.
+    """
     lines = (line.strip() for line in source.split("\n"))
     return {line for line in lines if line and not COMMENT.match(line)}
 
@@ -377,7 +452,7 @@ def _role(cell: Cell) -> Role:
 
 
 def _blanked(cell: Cell, role: Role) -> str:
-    """Close to what nbgrader releases, for an assignment with no release at hand."""
+    """Approximate the text that students get for this cell, for an assignment that has no release yet."""
     if role is Role.WRITTEN:
         return "YOUR ANSWER HERE"
     return SECRET_REGION.sub(
@@ -386,7 +461,7 @@ def _blanked(cell: Cell, role: Role) -> str:
 
 
 def _suite_call(statement: ast.stmt) -> ast.Call | None:
-    """The `TestSuite(...)` of a statement that runs one, bare or behind `assert`."""
+    """The `TestSuite(...)` call of a statement that runs a suite, with or without `assert`, or None."""
     match statement:
         case ast.Expr(ast.Call(ast.Attribute(call, "run"))) | ast.Assert(
             ast.Call(ast.Attribute(call, "run"))
@@ -397,4 +472,5 @@ def _suite_call(statement: ast.stmt) -> ast.Call | None:
 
 
 def _without_suite(tree: ast.Module) -> str:
+    """The code of a test cell, without its `TestSuite(...).run()` statement."""
     return "\n".join(ast.unparse(statement) for statement in tree.body if not _suite_call(statement))

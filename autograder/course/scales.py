@@ -1,6 +1,6 @@
-"""The scale of a written question, and the keys of its closed items. Both are read from the master.
+"""Read from the master the scale of a written question, and the answer keys of its closed items.
 
-The scale is a list under the model answer:
+The scale, or mark scheme, is a list of items under the model answer:
 
     === BEGIN MARK SCHEME ===
     - 0.5 `total`: The number of distances.
@@ -8,6 +8,7 @@ The scale is a list under the model answer:
     === END MARK SCHEME ===
 
 An item is closed if the code cell just above asks for a variable of that name: `check_form(..., total=int)`.
+The grader marks closed items, and the teacher the others.
 """
 
 import ast
@@ -24,18 +25,19 @@ from autograder.forms import Form, WrongForm, read
 from autograder.model import CannotGrade
 from autograder.run.inspection import parse
 
-# nbgrader's own markers, which it also removes from a task.
+# The scale lies between nbgrader's own markers, so nbgrader also removes it from a task cell on release.
 SCALE = re.compile(r"^[^\n]*BEGIN MARK SCHEME[^\n]*\n(.*?)^[^\n]*END MARK SCHEME[^\n]*", re.M | re.S)
 ITEM = re.compile(r"[-*] +(?P<points>\d+(?:[.,]\d+)?) +`(?P<id>\w+)`\s*:\s*(?P<text>.+)")
-# Where several answers are right, the master defines `accept_NAME(NAME, ...)`.
+# When a closed item NAME has several right answers, the master defines a function `accept_NAME` to judge it.
 ACCEPT = "accept_"
 
 
 @dataclass(frozen=True)
 class Item:
-    """A closed item is answered by the variable `id`, and the grader ticks it.
+    """One line of a scale: something that a written answer must have, and its points.
 
-    `text` is for the teacher: it may give the answer away.
+    If `is_closed`, the student answers in the variable named `id`, and the grader marks it. `text` is meant
+    for the teacher, and may give the answer away.
     """
 
     id: str
@@ -46,7 +48,11 @@ class Item:
 
 @dataclass(frozen=True)
 class Key:
-    """`value` is the master's answer. `accept`, if any, decides in its place, from the answers in `needs`."""
+    """The answer key of a closed item. A student's answer is read in this `form`, and must equal `value`.
+
+    If the master defines an `accept` function, that function decides instead. It is called with the student's
+    answers to the items named in `needs`.
+    """
 
     form: Form
     value: Any
@@ -55,24 +61,24 @@ class Key:
 
 
 def items_of(assignment: Assignment, question_id: str) -> list[Item]:
-    """Empty if the master lists none."""
+    """The items of a written question's scale, in order. The list is empty if the master gives no scale."""
     return list(_scale(assignment, question_id))
 
 
 def model_answer(assignment: Assignment, question_id: str) -> str:
-    """Markdown, without the scale."""
+    """The teacher's answer to a written question, as Markdown, without the scale under it."""
     return SCALE.sub("", _slot(assignment, question_id).master.source).strip()
 
 
 def closed_cell(assignment: Assignment, question_id: str) -> Slot | None:
-    """The code cell in which this question's closed items are answered."""
+    """The code cell in which students answer this question's closed items, or None if it has none."""
     slot = _slot(assignment, question_id)
     above = assignment.slots[slot.index - 1]
     return above if slot.role is Role.WRITTEN and slot.index > 0 and above.role is Role.CLOSED else None
 
 
 def check_scales(assignment: Assignment) -> None:
-    """Raise CannotGrade for the first fault in a scale or a key."""
+    """Check all the scales and answer keys of an assignment, and raise CannotGrade for the first fault."""
     written = [question.id for question in assignment.questions if question.manual]
     for question_id in written:
         items_of(assignment, question_id)
@@ -85,7 +91,10 @@ def check_scales(assignment: Assignment) -> None:
 
 @cache
 def keys_of(assignment: Assignment) -> dict[Slot, dict[str, Key]]:
-    """By cell, then by variable. They come from running the master down to its last closed cell."""
+    """The answer keys of an assignment, by closed cell and then by variable name.
+
+    They are computed by running the master's solutions, down to its last closed cell.
+    """
     last = max((slot.index for slot in assignment.having(Role.CLOSED)), default=-1)
     namespace = assignment.empty_namespace()
     keys = {}
@@ -99,12 +108,13 @@ def keys_of(assignment: Assignment) -> dict[Slot, dict[str, Key]]:
 
 @cache
 def _scale(assignment: Assignment, question_id: str) -> tuple[Item, ...]:
+    """Parse a question's scale, and check it against the question's points and its closed cell."""
     slot = _slot(assignment, question_id)
     place, cell = assignment.place(slot), closed_cell(assignment, question_id)
     closed = _asked(cell) if cell else []
     scale = SCALE.search(slot.master.source)
     items = []
-    # An item may go on over indented lines.
+    # Split into items. An indented line continues the item above it.
     for line in filter(str.strip, re.split(r"\n(?![ \t]+\S)", scale[1] if scale else "")):
         found = ITEM.fullmatch(" ".join(line.split()))
         if not found:
@@ -126,20 +136,19 @@ def _slot(assignment: Assignment, question_id: str) -> Slot:
 
 
 def _asked(cell: Slot) -> list[str]:
-    """The variables that the cell gives to `check_form`."""
-    return [
-        keyword.arg
-        for node in ast.walk(parse(cell.master.source) or ast.Pass())
-        if isinstance(node, ast.Call) and ast.unparse(node.func) == "check_form"
-        for keyword in node.keywords
-        if keyword.arg
-    ]
+    """The names of the variables that a closed cell passes to `check_form`."""
+    names = []
+    for node in ast.walk(parse(cell.master.source) or ast.Pass()):
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "check_form":
+            names += [keyword.arg for keyword in node.keywords if keyword.arg]
+    return names
 
 
 def _keys(assignment: Assignment, cell: Slot, namespace: dict[str, Any]) -> dict[str, Key]:
+    """Run a closed cell of the master, and make a Key for each variable that it asks for."""
     place = assignment.place(cell)
     forms: dict[str, Form] = {}
-    # An earlier question may have used the same names.
+    # Forget any `accept_` function that an earlier question defined for a variable of the same name.
     for name in _asked(cell):
         namespace.pop(ACCEPT + name, None)
     namespace["check_form"] = lambda _, /, **asked: forms.update(asked)
@@ -163,7 +172,10 @@ def _keys(assignment: Assignment, cell: Slot, namespace: dict[str, Any]) -> dict
 
 
 def _refuse_a_leak(place: str, cell: Slot, forms: Mapping[str, Form]) -> None:
-    """Students receive all that lies outside the solution region."""
+    """Raise CannotGrade if an answer or its `accept_` function lies outside the solution region.
+
+    Students receive everything outside that region, so they would see it.
+    """
     for name in forms:
         if re.search(rf"^({name} *=|def {ACCEPT}{name}\b)", cell.given_code, re.M):
             raise CannotGrade(f"{place}: students would see `{name}`. Move it into the solution region.")

@@ -1,8 +1,9 @@
-"""The points that a statement announces, against those that its cells carry."""
+"""Check that the points announced in an assignment's text are those that its cells really carry."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from autograder.course.assignment import Assignment, Role, Slot
 from autograder.model import CannotGrade
@@ -11,7 +12,8 @@ NUMBER = r"(\d+(?:[.,]\d+)?)"
 UNIT = r"(?:points?|pts?\.?|pontos?|marks?)"
 WORTH = r"(?:vaut|valent|rapporte|sur|worth|out\s+of|vale|valem|valendo)"
 TITLE = re.compile(r"^(#{1,6})[ \t]+(.*)$", re.MULTILINE)
-# A course also has geometric points and percentage points, so a number alone before the word proves nothing.
+# "3 points" alone may be about geometry or percentages. So the patterns below also require brackets, a place
+# at the end of a title, or words such as "question is worth".
 BRACKETED = rf"[(\[](?:{WORTH}\s+|/\s*)?{NUMBER}\s*{UNIT}[)\]]"
 IN_A_TITLE = re.compile(rf"{BRACKETED}|(?:[-–—·:,|/]|\b{WORTH})\s*{NUMBER}\s*{UNIT}\W*$", re.IGNORECASE)
 TASK = r"(?:question|quest.o|exerc.c[ei]o?|exercise|devoir|assignment|tarefa)"
@@ -28,47 +30,83 @@ IN_A_SENTENCE = re.compile(
 CODE = re.compile(r"```.*?```|BEGIN MARK SCHEME.*?END MARK SCHEME", re.DOTALL)
 
 
+@dataclass(frozen=True)
+class _Mismatch:
+    """The `text` of this cell announces other points than the `total` that the cells below it carry."""
+
+    slot: Slot
+    text: str
+    total: float
+
+
 def check_stated_points(assignment: Assignment) -> None:
-    """Raise CannotGrade, with every place where they differ."""
-    slots = assignment.slots
-    texts = [CODE.sub("", slot.master.source) if slot.role is Role.TEXT else "" for slot in slots]
-    titles = [(slot, len(x[1]), x[2]) for slot in slots for x in TITLE.finditer(texts[slot.index])]
-    sentences = [list(IN_A_SENTENCE.finditer(TITLE.sub("", text))) for text in texts]
-    faults: list[tuple[Slot, str, float]] = []
-    sections: dict[Slot, list[float]] = {}
-    for rank, (slot, level, title) in enumerate(titles):
-        end = next((each.index for each, other, _ in titles[rank + 1 :] if other <= level), len(slots))
-        below = _points(slots[slot.index : end])
-        sections.setdefault(slot, []).append(sum(below))
-        if below and (said := IN_A_TITLE.search(title)) and not _is_among(_value(said), [sum(below)]):
-            faults.append((slot, title, sum(below)))
-    for slot, stated in zip(slots, sentences, strict=True):
-        later = (each.index for each in slots[slot.index + 1 :] if each in sections or sentences[each.index])
-        below = _points(slots[slot.index : next(later, len(slots))])
-        # It may speak of the next cell, of all those down to the next statement, or of its whole section.
-        meant = [*below[:1], *sections.get(slot, ()), *([sum(below)] if below else [])]
-        if not any(each.master.points for each in slots[: slot.index]):
-            meant += [] if below and slot.index else [assignment.maximum]
-        if meant and not _is_among(sum(map(_value, stated)), meant):
-            wrong = (each for each in stated if not _is_among(_value(each), meant + below))
-            faults += [(slot, each[0], meant[-1]) for each in wrong]
-    if faults:
-        lines = [
-            f'{assignment.place(slot)}: the text says "{text.strip(" .*")}", but its cells give {total:g}.'
-            for slot, text, total in faults
-        ]
+    """Check the points that titles and sentences announce. Raise CannotGrade with all that are wrong."""
+    texts = [CODE.sub("", slot.master.source) if slot.role is Role.TEXT else "" for slot in assignment.slots]
+    section_totals, mismatches = _check_titles(assignment.slots, texts)
+    mismatches += _check_sentences(assignment, texts, section_totals)
+    lines = []
+    for mismatch in mismatches:
+        place, text = assignment.place(mismatch.slot), mismatch.text.strip(" .*")
+        lines.append(f'{place}: the text says "{text}", but its cells give {mismatch.total:g}.')
+    if lines:
         raise CannotGrade("\n".join([*lines, "Change the statement, or the points of those cells."]))
 
 
+def _check_titles(
+    slots: Sequence[Slot], texts: Sequence[str]
+) -> tuple[dict[Slot, list[float]], list[_Mismatch]]:
+    """Compare each title with the points of its section, which ends at the next title of its level or above.
+
+    Returns the totals of the sections that start in each cell, and the titles that are wrong.
+    """
+    titles = []
+    for slot, text in zip(slots, texts, strict=True):
+        titles += [(slot, len(hashes), title) for hashes, title in TITLE.findall(text)]
+    section_totals: dict[Slot, list[float]] = {}
+    mismatches = []
+    for rank, (slot, level, title) in enumerate(titles):
+        ends = (other.index for other, other_level, _ in titles[rank + 1 :] if other_level <= level)
+        points = _points(slots[slot.index : next(ends, len(slots))])
+        section_totals.setdefault(slot, []).append(sum(points))
+        stated = IN_A_TITLE.search(title)
+        if points and stated and not _is_among(_value(stated), [sum(points)]):
+            mismatches.append(_Mismatch(slot, title, sum(points)))
+    return section_totals, mismatches
+
+
+def _check_sentences(
+    assignment: Assignment, texts: Sequence[str], section_totals: Mapping[Slot, Sequence[float]]
+) -> list[_Mismatch]:
+    """Find the sentences, such as "This question is worth 2 points", that fit nothing they could mean."""
+    slots = assignment.slots
+    sentences = [list(IN_A_SENTENCE.finditer(TITLE.sub("", text))) for text in texts]
+    mismatches = []
+    for slot, stated in zip(slots, sentences, strict=True):
+        later = slots[slot.index + 1 :]
+        ends = (other.index for other in later if other in section_totals or sentences[other.index])
+        points = _points(slots[slot.index : next(ends, len(slots))])
+        # A sentence may mean the next graded cell, its whole section, or all cells up to the next statement.
+        possible = [*points[:1], *section_totals.get(slot, ())]
+        if points:
+            possible.append(sum(points))
+        # In the assignment's introduction, a sentence may also give the grand total.
+        is_above_all_points = not any(other.master.points for other in slots[: slot.index])
+        if is_above_all_points and (slot.index == 0 or not points):
+            possible.append(assignment.maximum)
+        if not possible or _is_among(sum(map(_value, stated)), possible):
+            continue
+        for sentence in stated:
+            if not _is_among(_value(sentence), possible + points):
+                mismatches.append(_Mismatch(slot, sentence[0], possible[-1]))
+    return mismatches
+
+
 def _points(slots: Sequence[Slot]) -> list[float]:
-    return [
-        slot.master.points
-        for slot in slots
-        if {"grade", "task"} & {k for k, v in slot.master.nbgrader.items() if v}
-    ]
+    return [slot.master.points for slot in slots if slot.master.is_graded]
 
 
 def _value(stated: re.Match[str]) -> float:
+    """The number of points that a title or a sentence announces."""
     return float(next(filter(None, stated.groups())).replace(",", "."))
 
 

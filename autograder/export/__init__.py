@@ -1,1 +1,1 @@
-"""Pack an exercise for Moodle VPL, or a stage for Capytale. See docs/platforms.md."""
+"""Export the course for other platforms: Moodle VPL, Capytale, or a static site. See docs/platforms.md."""

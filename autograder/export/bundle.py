@@ -1,4 +1,4 @@
-"""Gathers the modules that some code imports, for a machine where nothing is installed."""
+"""Gather the modules that some code imports into an archive, for a machine where nothing is installed."""
 
 import ast
 import base64
@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 _AUTOGRADER_HOME = Path(__file__).parents[2]
-# Solutions and wrong variants live there.
+# The course's folders that hold solutions or wrong variants of them. They are never exported.
 PRIVATE = ("exercises", "source", "tests")
 
 
 def imported_by(statements: Iterable[ast.AST]) -> Iterator[str]:
-    """What these statements may load: `from a import b` gives `a` and `a.b`."""
+    """The modules that these statements may import. `from a import b` gives `a` and also `a.b`."""
     for statement in statements:
         if isinstance(statement, ast.Import):
             yield from (alias.name for alias in statement.names)
@@ -23,9 +23,10 @@ def imported_by(statements: Iterable[ast.AST]) -> Iterator[str]:
 
 
 def closure(root: Path, modules: Iterable[str], *, lazy: bool) -> dict[str, Path | None]:
-    """These modules and all that they import, with the file of those that are ours or the course's.
+    """Find all that these modules import, directly or not, including themselves.
 
-    Imports inside functions count only if `lazy`.
+    The result maps each module's name to its file, or to None unless it belongs to the grader or to the
+    course at `root`. Imports inside functions are followed only if `lazy` is true.
     """
     found: dict[str, Path | None] = {}
     pending = list(modules)
@@ -42,9 +43,10 @@ def closure(root: Path, modules: Iterable[str], *, lazy: bool) -> dict[str, Path
 
 
 def library(root: Path, modules: Iterable[str]) -> dict[str, bytes]:
-    """The files behind `modules`, with their packages' data, by their path in an archive.
+    """The files that `modules` need from the grader and the course, by their path in an archive.
 
-    Data named after a module, as `a.csv` beside `a.py`, comes only with that module.
+    Their packages' data files are included. One that is named after a module, such as `a.csv` beside `a.py`,
+    is included only if that module is.
     """
     files = {}
     found = {name: file for name, file in closure(root, modules, lazy=True).items() if file}
@@ -58,12 +60,12 @@ def library(root: Path, modules: Iterable[str]) -> dict[str, bytes]:
 
 
 def packed(files: Mapping[str, bytes]) -> str:
-    """A zip archive as lines of base 64."""
+    """Zip these files and encode the archive as lines of base 64, to be embedded in a script."""
     return base64.encodebytes(zipped(files)).decode()
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same files give the same bytes."""
+    """Zip these files. The archive holds no dates, so the same files always give the same bytes."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name in sorted(files):
@@ -76,17 +78,22 @@ def _home(root: Path, module: str) -> Path:
 
 
 def _file_of(root: Path, module: str) -> Path | None:
+    """The file of a module of the grader or of the course.
+
+    None for any other module, and for a private one.
+    """
     parts = module.split(".")
     if parts[0] in PRIVATE:
         return None
     path = _home(root, module).joinpath(*parts)
-    # `from a import B` may name a class, which a file system blind to letter case would take for `b.py`.
+    # In `from a import B`, B is a class. On Windows and macOS, looking for `B.py` would find `b.py`.
     if not module.islower():
         return None
     return next((file for file in (path / "__init__.py", path.with_suffix(".py")) if file.is_file()), None)
 
 
 def _data_of(package: Path) -> Iterator[Path]:
+    """The data files of a package, in its folder and in the subfolders that are not packages themselves."""
     for path in package.iterdir():
         if path.name.startswith((".", "__")) or path.suffix in (".py", ".po") or path.name == "casos":
             continue

@@ -1,4 +1,4 @@
-"""Turns a stage into two notebooks and the one module that they need."""
+"""Export a stage for Capytale: its lesson, its assignment, and one module to attach to both."""
 
 import ast
 import json
@@ -19,7 +19,8 @@ from autograder.model import CannotGrade
 from autograder.notebook import Cell
 
 ATTACHED = f"{MODULE}.py"
-# Capytale downloads one of these when a cell imports it. It does not look inside the attached archive.
+# The libraries that Capytale provides. It downloads one when a cell imports it, but does not see the imports
+# inside our attached module.
 _PACKAGES = {"matplotlib", "numpy", "scipy", "sklearn"}
 _LOADER = '''\
 """{purpose}"""
@@ -43,8 +44,8 @@ importlib.import_module("autograder").use_language("{language}")
 
 
 def stage_files(course: Course, assignment: Assignment) -> dict[str, str]:
-    """The lesson, if the stage has one, the assignment and the file to attach to each."""
-    # nbgrader takes seconds to import, and a mistyped name should be refused at once.
+    """The text of each file to upload, by name: the lesson if any, the assignment, and the module."""
+    # Imported late: this loads nbgrader, which takes seconds, and a mistyped name should be refused at once.
     from autograder.authoring.release import released_cells
 
     root, stage = course.root, assignment.stage
@@ -84,6 +85,7 @@ def _imports(notebooks: Mapping[str, Sequence[Cell]]) -> set[str]:
 
 
 def _check_packages(root: Path, stage: str, imported: set[str]) -> None:
+    """Raise CannotGrade if the notebook needs a library that Capytale would not load for it."""
     others = [name for name in imported if name.partition(".")[0] not in _PACKAGES]
     needed = bundle.closure(root, others, lazy=False)
     outside = {name for name, file in needed.items() if "." not in name and not file}
@@ -92,7 +94,10 @@ def _check_packages(root: Path, stage: str, imported: set[str]) -> None:
 
 
 def _notebook(cells: list[Cell]) -> str:
-    """nbformat 4.2, as Capytale saves it. The first code cell loads the attached file."""
+    """The JSON of a notebook in nbformat 4.2, as Capytale saves it.
+
+    Its first code cell imports our module.
+    """
     cells = [replace(cell, source=exported(cell)) for cell in cells]
     writer = say("capytale.writer")
     writes = any(cell.source.startswith(f"{writer}(") for cell in cells)

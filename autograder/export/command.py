@@ -82,7 +82,10 @@ def _export_vpl(course: Course, name: str, compare: str, out: Path | None) -> No
 
 
 def _export_judge(options: argparse.Namespace) -> None:
-    """The cases go as they are, with their variations."""
+    """Export our judge alone, for a VPL activity that the teacher already has.
+
+    The teacher's cases file is copied unchanged, so that it keeps its variations.
+    """
     casebook = replace(casebook_from(options), name=exercise_name(options.cases, options.name))
     hints = [file for file in [options.cases.with_suffix(".json")] if file.is_file()]
     folder = options.out or Path("export", "vpl", casebook.name)
@@ -110,7 +113,7 @@ def _export_capytale(course: Course, stage: str, out: Path | None) -> None:
 
 
 def _export_site(course: Course, names: str | None, out: Path) -> None:
-    # nbgrader takes seconds to import, which the other platforms may not need.
+    # Imported late: these load nbgrader, which takes seconds, and the other exports may not need it.
     from autograder.export.site.build import export_site
     from autograder.export.site.material import chosen_stages
 
@@ -120,15 +123,20 @@ def _export_site(course: Course, names: str | None, out: Path) -> None:
 
 
 def _built(root: Path, name: str) -> list[Path]:
+    """The files that hold an exercise's cases. Raise CannotGrade if they have not been built."""
     if files := case_files(root, name):
         return files
     raise CannotGrade(f"{name} has no cases: run `autograder build`")
 
 
 def _write(files: Mapping[str, str], folder: Path, marker: str, *, is_quiet: bool = False) -> None:
-    """A stub bears the name of someone's work, so only an earlier export, known by `marker`, is replaced."""
+    """Write an export's files into `folder`, and refuse to overwrite anything but an earlier export.
+
+    An exported stub such as `EP07_06.py` has the same name as someone's real program. An earlier export is
+    recognised by the file named `marker`.
+    """
     taken = [name for name in files if (folder / name).exists()]
-    # A teacher's own activity may have a script of this name.
+    # A teacher may have written their own `vpl_evaluate.sh`. Ours says which command made it.
     is_foreign = SCRIPT in taken and b"autograder export vpl" not in (folder / SCRIPT).read_bytes()
     if taken and (marker not in taken or is_foreign):
         raise CannotGrade(f"{folder / taken[0]} exists and is not from an export: choose another --out")

@@ -1,4 +1,4 @@
-"""Where a library is missing, a lesson shows the results that need it as they were computed at export."""
+"""Prepare a lesson for a platform that lacks some libraries, by computing their results at export time."""
 
 import ast
 import json
@@ -21,16 +21,19 @@ from autograder.run.inspection import parse
 MOST_SECONDS = 600
 _PROGRAM = Path(__file__).with_name("lesson_process.py")
 
-# What `lesson_process.py` tells of one statement.
-Result = dict[str, Any]
+# What `lesson_process.py` reports about one statement: its `outputs`, and the missing library that it
+# `needs`.
+StatementResult = dict[str, Any]
 
 
 def with_computed_cells(course: Course, notebook: Notebook, available: Collection[str]) -> Notebook:
-    """The lesson for a Python that has only the `available` libraries, by their top-level import names.
+    """Rewrite a lesson so that it runs on a Python that has only the `available` libraries.
 
-    It is run twice, with and without the others. A statement that then fails leaves its cell for a text cell
-    below, which holds its code and its result: running the notebook can neither fail on it nor wipe it.
-    An assignment is never run, and comes back as it is.
+    `available` holds top-level import names. The lesson is run twice: with every library, then with those
+    alone. A statement that fails only the second time is moved to a Markdown cell, which shows its code and
+    its result from the first run. Running the notebook can then neither fail on it nor erase its result.
+
+    An assignment is never run, and is returned unchanged.
     """
     is_assignment = any(
         cell.nbgrader.get("solution") or cell.nbgrader.get("grade") for cell in notebook.cells
@@ -41,12 +44,14 @@ def with_computed_cells(course: Course, notebook: Notebook, available: Collectio
     code = [[as_python(statement) for statement in cell] for cell in statements]
     results = _run(course, {"cells": code})
     results = _run(course, {"cells": code, "available": list(available), "results": results})
-    parts = map(_split, notebook.cells, statements, results)
-    return replace(notebook, cells=[cell for cells in parts for cell in cells])
+    cells: list[Cell] = []
+    for cell, cell_statements, cell_results in zip(notebook.cells, statements, results, strict=True):
+        cells += _split(cell, cell_statements, cell_results)
+    return replace(notebook, cells=cells)
 
 
 def _statements(source: str) -> list[str]:
-    """The cell's lines, cut after each statement. With a magic in it, a cell is one statement."""
+    """Split a cell's text into its top-level statements. A cell that has a magic is kept in one piece."""
     tree = parse(source)
     if not isinstance(tree, ast.Module):
         return [source]
@@ -58,8 +63,11 @@ def _statements(source: str) -> list[str]:
     return ["\n".join(lines[start:end]) for start, end in bounds] if tree.body else []
 
 
-def _run(course: Course, job: dict[str, Any]) -> list[list[Result]]:
-    """In a process and a folder of its own, since a lesson imports modules and writes files."""
+def _run(course: Course, job: dict[str, Any]) -> list[list[StatementResult]]:
+    """Run `lesson_process.py` on a job, and return its results, by cell and then by statement.
+
+    It gets its own process and folder, since a lesson imports modules and writes files.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         file, folder = Path(scratch, "job.json"), Path(scratch, "lesson")
         folder.mkdir()
@@ -74,11 +82,15 @@ def _run(course: Course, job: dict[str, Any]) -> list[list[Result]]:
         except subprocess.CalledProcessError as error:
             cause = error.stderr.decode(errors="replace").strip()[-2000:]
             raise CannotGrade(f"a lesson cannot be exported: {cause or 'it ends its Python'}") from None
-        results: list[list[Result]] = json.loads(file.read_text())
+        results: list[list[StatementResult]] = json.loads(file.read_text())
         return results
 
 
-def _split(cell: Cell, statements: Sequence[str], results: Sequence[Result]) -> Iterator[Cell]:
+def _split(cell: Cell, statements: Sequence[str], results: Sequence[StatementResult]) -> Iterator[Cell]:
+    """Yield the cells that replace one cell: its code that still runs, then its precomputed part as Markdown.
+
+    If the statements that cannot run show nothing, they are only commented out.
+    """
     pairs = list(zip(statements, results, strict=True))
     computed = [(code, result) for code, result in pairs if result["needs"]]
     outputs = [output for _, result in computed for output in result["outputs"]]
@@ -103,6 +115,7 @@ def _commented(code: str, library: str) -> str:
 
 
 def _shown(outputs: Sequence[dict[str, str]]) -> Iterator[str]:
+    """Turn a statement's outputs into Markdown blocks: fenced text, and HTML."""
     text = ""
     for output in outputs:
         text += output.get("text", "")
@@ -110,12 +123,13 @@ def _shown(outputs: Sequence[dict[str, str]]) -> Iterator[str]:
             if text.strip():
                 yield _fenced(text, "text")
             text = ""
-            # Markdown starts again after a blank line.
+            # Remove blank lines: in Markdown, one would end the block of HTML.
             yield "<div>" + re.sub(r"\n\s*\n", "\n", output["html"].strip()) + "</div>"
     if text.strip():
         yield _fenced(text, "text")
 
 
 def _fenced(text: str, language: str) -> str:
+    """A Markdown code block, with a fence longer than any run of backticks in the text."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return "\n".join([fence + language, text.strip("\n"), fence])

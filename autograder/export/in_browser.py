@@ -1,4 +1,4 @@
-"""What a notebook needs on Capytale in place of `%%writefile`."""
+"""The function that replaces `%%writefile` in a notebook exported to Capytale."""
 
 from pathlib import Path
 
@@ -6,6 +6,6 @@ from autograder.messages import say
 
 
 def write_file(name: str, text: str) -> None:
-    """Students call it by its name in their language."""
+    """Save a student's program to a file. The exported notebook calls this under a translated name."""
     Path(name).write_text(text.removeprefix("\n"), encoding="utf-8")
     print(say("capytale.saved", file=name))

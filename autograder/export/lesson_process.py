@@ -1,7 +1,8 @@
-"""The program that runs a lesson for `computed.py`, statement by statement. It answers in its job's file.
+"""The program that `computed.py` starts to run a lesson, one statement at a time.
 
-With every library, it notes what each statement shows and which names it changes. Given those results and the
-`available` libraries, it adds the library for lack of which a statement fails.
+It reads a job from a JSON file, and writes its results over that file. A first run has every library, and
+notes what each statement shows and which variables it changes. A second run is given those results and a list
+of `available` libraries, and adds to each statement the missing library that it `needs`, if any.
 """
 
 import ast
@@ -23,22 +24,28 @@ from IPython.display import display
 from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
-Result = dict[str, Any]
+StatementResult = dict[str, Any]
 
 
-class Shell(InteractiveShell):
+class LessonShell(InteractiveShell):
+    """An IPython shell with no window, in which a lesson runs as it would in Jupyter."""
+
     def enable_matplotlib(self, gui: str | None = None) -> tuple[str, str]:
-        """`%matplotlib` needs the library, and changes nothing here."""
+        """Handle `%matplotlib`: import the library, so that the line fails without it, and change nothing."""
         import matplotlib
 
         return "inline", matplotlib.get_backend()
 
     def enable_gui(self, gui: str | None = None) -> None:
-        """There is no window."""
+        """Do nothing: IPython calls this to start a window's event loop, and there is no window."""
 
 
 def refuse_imports(root: Path, available: list[str] | None) -> None:
-    """Only the lesson and the course are held to `available`: a library comes with what it needs."""
+    """From now on, make the lesson and the course's modules fail to import a library that is not `available`.
+
+    None allows them all. A library's own imports are never refused, since it is installed with what it needs.
+    Importing from a folder that holds solutions ends this process with an error.
+    """
     from autograder.export.bundle import PRIVATE
 
     original = builtins.__import__
@@ -60,8 +67,11 @@ def refuse_imports(root: Path, available: list[str] | None) -> None:
     vars(builtins)["__import__"] = checked
 
 
-def run(shell: Shell, code: str, is_last: bool) -> tuple[list[dict[str, str]], BaseException | None]:
-    """What the statement shows, and its error. As in Jupyter, a cell shows its last value and its plots."""
+def run(shell: LessonShell, code: str, is_last: bool) -> tuple[list[dict[str, str]], BaseException | None]:
+    """Run one statement, and return its outputs and the exception that it raised, if any.
+
+    As in Jupyter, the value of a cell's last statement is displayed.
+    """
     error = None
     with capture_output() as captured:
         try:
@@ -80,6 +90,10 @@ def run(shell: Shell, code: str, is_last: bool) -> tuple[list[dict[str, str]], B
 
 
 def outputs_of(captured: Any) -> list[dict[str, str]]:
+    """Convert what IPython captured into a list of `{"text": ...}` and `{"html": ...}`.
+
+    Images become HTML.
+    """
     outputs = [{"text": captured.stdout}] if captured.stdout else []
     for data in (output.data for output in captured.outputs):
         kind = next((kind for kind in ("image/png", "image/jpeg", "image/svg+xml") if kind in data), None)
@@ -93,13 +107,15 @@ def outputs_of(captured: Any) -> list[dict[str, str]]:
             outputs.append({"text": data.get("text/plain", "") + "\n"})
     for output in outputs:
         if "html" in output:
-            output["html"] = re.sub(r"(?<=data:image/png;base64,)[\w+/=]+", lighter, output["html"])
+            output["html"] = re.sub(
+                r"(?<=data:image/png;base64,)[\w+/=]+", with_fewer_colours, output["html"]
+            )
     return outputs
 
 
-def lighter(png: re.Match[str]) -> str:
-    """With 256 colours, a figure looks the same in a third of the bytes. Pillow comes with matplotlib."""
-    # A lesson's own imports go through `refuse_imports`, and this one must not.
+def with_fewer_colours(png: re.Match[str]) -> str:
+    """Reduce a PNG in base 64 to 256 colours, with which a figure looks the same in a third of the bytes."""
+    # Use Pillow only if matplotlib has already loaded it: `refuse_imports` might refuse an import here.
     pillow, smaller = sys.modules.get("PIL.Image"), io.BytesIO()
     if pillow is None:
         return png[0]
@@ -110,8 +126,8 @@ def lighter(png: re.Match[str]) -> str:
     return min(png[0], base64.b64encode(smaller.getvalue()).decode(), key=len)
 
 
-def contents(namespace: dict[str, Any], code: str) -> dict[str, bytes]:
-    """A digest of each list, table or array that the code names, to see whether it is changed in place."""
+def container_digests(namespace: dict[str, Any], code: str) -> dict[str, bytes]:
+    """A digest of each list, dictionary, set or array that the code names, to detect changes in place."""
     digests = {}
     for name in set(re.findall(r"\w+", code)) & namespace.keys():
         if isinstance(namespace[name], set) or hasattr(namespace[name], "__setitem__"):
@@ -120,34 +136,42 @@ def contents(namespace: dict[str, Any], code: str) -> dict[str, bytes]:
     return digests
 
 
-def with_every_library(shell: Shell, cell: list[str]) -> list[Result]:
+def run_with_every_library(shell: LessonShell, cell: list[str]) -> list[StatementResult]:
+    """Run a cell's statements, and return for each its outputs, its error and the variables that it changed.
+
+    A plot is only drawn at the end of the cell, and is credited to the statement that began it.
+    """
     namespace, results = shell.user_ns, []
-    plotter: Result | None = None
+    first_to_plot: StatementResult | None = None
     for number, code in enumerate(cell, 1):
-        before, digests = dict(namespace), contents(namespace, code)
+        before, digests = dict(namespace), container_digests(namespace, code)
         outputs, error = run(shell, code, number == len(cell))
         changed = {name for name, value in namespace.items() if before.get(name, ...) is not value}
-        changed |= {name for name, _ in contents(namespace, code).items() - digests.items()}
+        changed |= {name for name, _ in container_digests(namespace, code).items() - digests.items()}
         results.append({"outputs": outputs, "changed": sorted(changed), "error": error and repr(error)})
         pyplot = sys.modules.get("matplotlib.pyplot")
-        if not plotter and pyplot and pyplot.get_fignums():
-            plotter = results[-1]
+        if not first_to_plot and pyplot and pyplot.get_fignums():
+            first_to_plot = results[-1]
     with capture_output() as captured:
         shell.events.trigger("post_execute")
-    if plotter:
-        plotter["outputs"] += outputs_of(captured)
+    if first_to_plot:
+        first_to_plot["outputs"] += outputs_of(captured)
     return results
 
 
-def without_some(shell: Shell, cell: list[str], results: list[Result], lost: dict[str, str]) -> None:
-    """What a failed statement would have changed is removed, so that whatever needs it fails in turn.
+def run_with_available_libraries(
+    shell: LessonShell, cell: list[str], results: list[StatementResult], lost: dict[str, str]
+) -> None:
+    """Run a cell's statements again, and add to each of its `results` the missing library that it `needs`.
 
-    `lost` gives the library behind each such name, and the latest one under "".
+    When a statement fails for lack of a library, the variables that it would have changed are deleted, so
+    that the statements which depend on it fail too. `lost` maps each such variable to that library. Its key
+    "" holds the last library found missing, which is blamed when an error names no variable.
     """
     for number, (code, result) in enumerate(zip(cell, results, strict=True), 1):
         _, error = run(shell, code, number == len(cell))
         result["needs"] = ""
-        # An error that comes either way is the lesson's own, such as a blank to fill in.
+        # An error that the first run had too is the lesson's own, such as a blank left for the student.
         if error is None or (repr(error) == result["error"] and not isinstance(error, ModuleNotFoundError)):
             continue
         name = getattr(error, "name", None) or ""
@@ -162,22 +186,23 @@ def without_some(shell: Shell, cell: list[str], results: list[Result], lost: dic
 
 
 def main(file: Path) -> None:
+    """Run the lesson that the job in `file` describes, and replace the job with the results."""
     job = json.loads(file.read_text())
     sys.path[:0] = [str(Path.cwd()), job["root"]]
     sys.path.append(str(Path(__file__).parents[2]))
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     os.environ["IPYTHONDIR"] = str(file.parent)
-    shell: Any = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-    # A widget needs a kernel: its plain HTML stands for it.
+    shell: Any = LessonShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    # A widget cannot work without a kernel, so turn widgets off and get their plain HTML instead.
     shell.display_formatter.ipython_display_formatter.enabled = False
     refuse_imports(Path(job["root"]), job.get("available"))
     results = job.get("results")
     if results is None:
-        results = [with_every_library(shell, cell) for cell in job["cells"]]
+        results = [run_with_every_library(shell, cell) for cell in job["cells"]]
     else:
         lost: dict[str, str] = {}
         for cell, known in zip(job["cells"], results, strict=True):
-            without_some(shell, cell, known, lost)
+            run_with_available_libraries(shell, cell, known, lost)
     file.write_text(json.dumps(results))
 
 

@@ -1,4 +1,4 @@
-"""The files that a teacher uploads to a VPL activity: its statement, its stub, its cases and our judge."""
+"""Make the files that a teacher uploads to a Moodle VPL activity: statement, stub, cases and our judge."""
 
 import math
 import re
@@ -19,12 +19,14 @@ from autograder.notebook import Cell
 from autograder.vpl.casefile import MAX_INPUT_LINE_BYTES, format_cases
 
 SCRIPT, CASES = "vpl_evaluate.sh", "vpl_evaluate.cases"
-# VPL's own evaluators give each case an equal share of whole seconds, and type a line of input in 5 ms.
+# To estimate an activity's time limit. VPL's own evaluators divide it equally between the cases, in whole
+# seconds, and take about 5 ms to send each line of input.
 _SECONDS_PER_CASE = 2
 _SECONDS_PER_LINE = 0.006
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-ZÀ-Ý*`])")
 _FENCED = re.compile(r"(^```.*?^```)", re.MULTILINE | re.DOTALL)
-# The `__main__` of `vpl_execution`. It unpacks the judge, whose child processes import from real files.
+# The entry point of `vpl_execution`, the archive that VPL runs. It unpacks the judge first, because the
+# judge's child processes need real files to import.
 _MAIN = b"""\
 import os, sys, tempfile, zipfile
 
@@ -43,7 +45,8 @@ with tempfile.TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as
 
 
 def activity_files(assignment: Assignment, casebook: Casebook) -> dict[str, str]:
-    # nbgrader takes seconds to import, and a mistyped name should be refused at once.
+    """The text of each file of a new activity, by name: the statement, the stub, the cases and the judge."""
+    # Imported late: this loads nbgrader, which takes seconds, and a mistyped name should be refused at once.
     from autograder.authoring.release import released_cells
 
     name = casebook.name
@@ -61,7 +64,10 @@ def activity_files(assignment: Assignment, casebook: Casebook) -> dict[str, str]
 
 
 def judge_script(casebook: Casebook, hints: Sequence[Path]) -> str:
-    """Our judge, with the exercise's helpers and its file of `hints`, if it has one."""
+    """The text of `vpl_evaluate.sh`: a shell script with our judge embedded in it as an archive.
+
+    The archive also holds the exercise's helper modules, and the JSON file of its `hints` if there is one.
+    """
     name = casebook.name
     _check_limits(name, casebook.program_cases)
     judge = bundle.library(Path(), ["autograder.export.vpl_judge"]) | {"__main__.py": _MAIN}
@@ -80,7 +86,7 @@ def judge_script(casebook: Casebook, hints: Sequence[Path]) -> str:
 
 
 def seconds_needed(cases: Sequence[ProgramCase]) -> int:
-    """The least time limit of an activity in which VPL's own evaluators can run these cases."""
+    """The shortest time limit that an activity can have for VPL's own evaluators to run all these cases."""
     typing = max(case.input.count("\n") for case in cases) * _SECONDS_PER_LINE
     return len(cases) * (_SECONDS_PER_CASE + math.ceil(typing))
 
@@ -94,14 +100,15 @@ def _check_limits(name: str, cases: Sequence[ProgramCase]) -> None:
 
 
 def _statement(file: str, cells_above: Sequence[Cell], forbidden: Mapping[str, str]) -> str:
+    """The exercise's statement as HTML, made from the Markdown cells above its answer cell."""
     name = Path(file).stem
     text = "\n\n".join(_statement_cells(name, cells_above))
-    # Moodle has its own title and its own scale of marks.
+    # Replace the notebook's title, whose question number and points mean nothing in Moodle.
     text = re.sub(r"\A\s*#+ .*", f"## {say('vpl.title', name=name)}", text)
     pieces = _FENCED.split(text)
     pieces[::2] = [_without_notebook(without_links(prose)) for prose in pieces[::2]]
     closing: str = say("vpl.hand-in", file=file)
-    # The ban may have stood in a sentence about the notebook.
+    # Name the banned libraries again if the sentence that did so has just been removed.
     packages = sorted({module.partition(".")[0] for module, reason in forbidden.items() if reason})
     if untold := [f"`{package}`" for package in packages if f"`{package}`" not in "".join(pieces)]:
         closing += " " + say("vpl.forbidden", names=f" {say('vpl.nor')} ".join(untold))
@@ -112,7 +119,11 @@ def _statement(file: str, cells_above: Sequence[Cell], forbidden: Mapping[str, s
 
 
 def _statement_cells(name: str, cells_above: Sequence[Cell]) -> list[str]:
-    """From the last heading that names the exercise, or else the last heading, down to the answer."""
+    """The text of the Markdown cells that state an exercise.
+
+    They start at the last heading that names the exercise, or else at the last heading, and go down to its
+    answer.
+    """
     texts = [
         cell.source for cell in cells_above if cell.kind == "markdown" and not cell.nbgrader.get("solution")
     ]
@@ -122,6 +133,7 @@ def _statement_cells(name: str, cells_above: Sequence[Cell]) -> list[str]:
 
 
 def _without_notebook(prose: str) -> str:
+    """Remove the sentences that speak of cells, simulators and other things that only the notebook has."""
     about_the_notebook = re.compile("|".join(in_every_language("vpl.notebook-words")), re.IGNORECASE)
     lines = []
     for line in prose.split("\n"):

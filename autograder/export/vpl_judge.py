@@ -1,4 +1,7 @@
-"""VPL's second stage: test the submitted program, and word the result as Moodle reads it."""
+"""The judge that runs on VPL's server: test the submitted program, and print the result in Moodle's format.
+
+`vpl_evaluate.sh` packs it, and VPL then runs it in its "jail", which limits the total time and memory.
+"""
 
 import importlib
 import math
@@ -12,8 +15,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.casebook import FOLDER, HELPERS, canonical_name, read_casebook, read_helpers
-from autograder.export import vpl_shield
-from autograder.export.vpl_watch import Family, polling
+from autograder.export import vpl_sandbox
+from autograder.export.vpl_monitor import ProcessTree, polling
 from autograder.judge import Judged, judge
 from autograder.messages import say
 from autograder.model import MEMORY, CannotGrade, Casebook, Limits, Outcome, Report
@@ -27,21 +30,27 @@ from autograder.show.text import render_text
 from autograder.suite import report_of
 
 DEFAULT_SECONDS = 20
-# The rest of the activity's time is for judging: VPL gives no grade once it has run out.
+# The share of the activity's time limit that the program's runs may use. The rest is kept for judging, since
+# VPL gives no grade at all once the limit is reached.
 SHARE_FOR_RUNNING = 0.8
-# A program goes on filling memory between two looks at it.
+# Stop a program this far below the memory limit, since it keeps allocating between two checks.
 SPARE_BYTES = 16 * 2**20
-# What a right program may need, and with R or a large library. It is never stopped for less.
+# The memory that a right program may need: usually, and with R or a large library. A program that uses less
+# is never stopped for memory.
 USUAL_BYTES, HEAVY_BYTES = 64 * 2**20, 192 * 2**20
-# What Java takes beside its heap, and the least heap in which javac works.
+# The memory that Java uses besides its heap, and the smallest heap in which javac works.
 JVM_MB, LEAST_HEAP_MB = 45, 24
 KEPT_CHARACTERS = 8000
 
 
 def evaluate(folder: str, name: str, compare: str) -> str:
-    """`folder` holds the judge's modules and the cases. A fault of ours gives a message and no grade."""
+    """Grade the submitted program, and return the comments and the grade as Moodle reads them.
+
+    `folder` holds the unpacked judge and the cases of exercise `name`. If the program cannot be graded, the
+    text has a message and no grade.
+    """
     home = Path(folder)
-    vpl_shield.hide_this_process()
+    vpl_sandbox.hide_this_process()
     try:
         casebook = read_casebook(home / FOLDER / f"{name}.cases", compare)
         casebook = replace(casebook, helpers=read_helpers(home.glob(f"{FOLDER}/{HELPERS}/*")))
@@ -52,7 +61,7 @@ def evaluate(folder: str, name: str, compare: str) -> str:
     except CannotGrade as error:
         return _feedback(Report(name, error=str(error).replace(f"{home / FOLDER / name}.", "vpl_evaluate.")))
     minimum, maximum = _setting("VPL_GRADEMIN", 0), _setting("VPL_GRADEMAX", 10)
-    # No teacher can be asked here, so a proposed mark stands.
+    # VPL cannot pass a doubtful answer to the teacher, so the proposed mark is given.
     report = report_of(judged, program.name, earned=replace(score(judged), doubt=""))
     feedback = _feedback(replace(report, points=report.points or max(0, maximum - minimum)))
     if any(case.outcome.detail == MEMORY for case in report.cases) and _most_bytes() < math.inf:
@@ -64,7 +73,10 @@ def evaluate(folder: str, name: str, compare: str) -> str:
 
 
 def _import_everything(home: Path) -> None:
-    """Without Landlock the program could rewrite the judge's files, so none is read after it starts."""
+    """Load all the judge's modules and sentences now, before the student's program starts.
+
+    On a server without Landlock that program could rewrite the judge's files, so none may be read afterwards.
+    """
     for file in set(home.glob("autograder/**/*.py")) - {home / "autograder/run/windows.py"}:
         importlib.import_module(
             ".".join(file.relative_to(home).with_suffix("").parts).removesuffix(".__init__")
@@ -78,7 +90,7 @@ def _setting(variable: str, default: float) -> float:
 
 
 def _most_bytes() -> float:
-    """For the judge and the program together. To the jail, 0 is no limit."""
+    """The jail's memory limit, for the judge and the program together. VPL writes 0 for no limit."""
     return _setting("VPL_MAXMEMORY", 0) or math.inf
 
 
@@ -87,7 +99,7 @@ def _memory_comment(sentence: str) -> str:
 
 
 def _submitted(name: str, helpers: Files) -> Path:
-    """The file named after the exercise, else the first one submitted in a known language."""
+    """Find the student's program: the file named after the exercise, else the first in a known language."""
     listed = [Path(os.environ.get(f"VPL_SUBFILE{index}", "")) for index in range(100)]
     named = [file for file in sorted(Path().iterdir()) if canonical_name(file.stem) == name]
     programs = [file for file in listed + named if file.suffix.lower() in PROGRAM_SUFFIXES and file.is_file()]
@@ -104,27 +116,33 @@ def _test(casebook: Casebook, file: Path) -> Judged:
 
 
 class _JailRunner(ProcessRunner):
-    """Keeps each run away from the judge, and within what is left of the activity's time and memory."""
+    """The runner used inside VPL's jail.
+
+    It shields the judge from the program, and stops a run before the activity's time or memory is used up.
+    """
 
     def __init__(self, submission: Path) -> None:
-        # Node would let 48 MB of garbage pile up.
+        # Make Node collect its garbage early. By default it lets 48 MB pile up, which counts against the
+        # limit.
         super().__init__({**os.environ, "NODE_OPTIONS": "--max-semi-space-size=2"})
         self._submission = submission
         self._readable: list[str] = []
-        self._family = Family()
-        # The warm interpreter is not the program's: it stays, to clear up.
+        self._processes = ProcessTree()
+        # How far below the judge the student's processes start. A warm interpreter between the two is ours,
+        # and must not be killed with them.
         self._program_depth = 2 if self._forks else 1
         self._has_warned = False
         self._deadline = time.monotonic() + SHARE_FOR_RUNNING * _setting("VPL_MAXTIME", DEFAULT_SECONDS)
 
     def to_preload(self, plan: Plan) -> Sequence[str]:
-        # The jail counts a preloaded library twice: in the warm interpreter, and in its fork.
+        # Preload only if memory is ample: the jail counts a library in the warm interpreter and again in its
+        # fork.
         has_room = _most_bytes() >= Limits.memory_mb * 2**20
-        return [vpl_shield.__name__, *(plan.preload if has_room else ())]
+        return [vpl_sandbox.__name__, *(plan.preload if has_room else ())]
 
     def confinement(self, language: Language) -> Confine:
         self._readable = self._readable or [*readable_paths([], language.tools, []), str(self._submission)]
-        return vpl_shield.__name__, vpl_shield.confine.__name__, [self._readable]
+        return vpl_sandbox.__name__, vpl_sandbox.confine.__name__, [self._readable]
 
     def run(self, files: Files, plan: Plan) -> list[Event]:
         if time.monotonic() > self._deadline:
@@ -138,7 +156,7 @@ class _JailRunner(ProcessRunner):
             with polling(lambda: self._check(_bytes_needed(plan))):
                 events = super().run(files, plan)
         except CannotGrade:
-            # It was stopped before it began.
+            # "Not started" is no error of ours if `_check` killed the program before its first event.
             if self._stopped is None:
                 raise
         if self._stopped is not None:
@@ -146,23 +164,25 @@ class _JailRunner(ProcessRunner):
         return [_tidied(event) for event in events]
 
     def _check(self, needed: float) -> None:
-        used, most = self._family.peak_bytes(), _most_bytes()
+        """Stop the program if time is up, or if memory runs out and it uses more than `needed` bytes."""
+        used, most = self._processes.peak_bytes(), _most_bytes()
         if time.monotonic() > self._deadline:
             self._stop(Outcome("timeout"))
-        elif used > most - SPARE_BYTES and self._family.peak_bytes(self._program_depth) > needed:
+        elif used > most - SPARE_BYTES and self._processes.peak_bytes(self._program_depth) > needed:
             self._stop(Outcome("limit", detail=MEMORY))
         elif used > most and not self._has_warned and self._stopped is None:
-            # No fault of the student's, and the jail, which looks once a second, may let it pass.
+            # The activity's limit is too low even for a right program. Warn, but let it run: the jail only
+            # checks once a second, and may not notice.
             self._has_warned = True
             print(_memory_comment("vpl.too-little-memory"), flush=True)
 
     def _stop(self, outcome: Outcome) -> None:
         self._stopped = self._stopped or outcome
-        self._family.kill(self._program_depth)
+        self._processes.kill(self._program_depth)
 
     def _with_heap_that_fits(self, command: Sequence[str]) -> list[str]:
-        """Java fills the heap that it is given before it collects its garbage."""
-        room = (_most_bytes() - SPARE_BYTES - self._family.peak_bytes()) / 2**20 - JVM_MB
+        """Lower Java's `-Xmx` to the memory that is left: Java fills its heap before it frees any."""
+        room = (_most_bytes() - SPARE_BYTES - self._processes.peak_bytes()) / 2**20 - JVM_MB
 
         def fitted(heap: re.Match[str]) -> str:
             return f"{heap[1]}{min(int(heap[2]), max(room, LEAST_HEAP_MB)):.0f}m"
@@ -171,14 +191,19 @@ class _JailRunner(ProcessRunner):
 
 
 def _bytes_needed(plan: Plan) -> float:
+    """How much memory a right program may need for this plan."""
     (action,) = plan.actions
     if isinstance(action, RunCommand):
-        return math.inf if action.returns_files else HEAVY_BYTES if action.language == ".r" else USUAL_BYTES
+        is_compiler = action.returns_files
+        if is_compiler:
+            return math.inf
+        return HEAVY_BYTES if action.language == ".r" else USUAL_BYTES
     libraries = {module.partition(".")[0] for module in plan.preload} - {"numpy"}
     return HEAVY_BYTES if libraries.intersection(HEAVY_LIBRARIES) else USUAL_BYTES
 
 
 def _tidied(event: Event) -> Event:
+    """Report Java's OutOfMemoryError as the memory limit, and shorten a stopped run's output."""
     if event.kind not in ("outcome", "stopped"):
         return event
     outcome = event.outcome
@@ -191,7 +216,12 @@ def _tidied(event: Event) -> Event:
 
 
 def _feedback(report: Report) -> str:
-    """Moodle's markers all start with ASCII, and our own lines with a symbol: the rest is quoted."""
+    """Write a report as a block of comments for Moodle.
+
+    Moodle reads markers at the start of lines, and a student's output could imitate one. All markers are
+    ASCII, so each line that starts with ASCII or a space is quoted with `>`. Our own headings start with a
+    symbol.
+    """
     headline, *others = render_text(report).encode(errors="replace").decode().splitlines()
     lines = ["<|--", f"-{headline}"]
     for line in filter(None, others):

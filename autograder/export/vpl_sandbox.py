@@ -1,6 +1,7 @@
-"""Keeps a student's program away from the judge, which VPL runs as the same user.
+"""Keep a student's program away from the judge, which VPL runs as the same user.
 
-The jail has nothing but Python's standard library, hence the bare system calls.
+VPL's server has only Python's standard library, so this uses Landlock through raw system calls, where
+`run/linux.py` uses a library.
 """
 
 import ctypes
@@ -20,18 +21,21 @@ _FIRST_VERSION_WITH_SIGNALS = 6
 
 
 def hide_this_process() -> None:
-    """Others of this user can then open neither its memory nor, through /proc, its output."""
+    """Stop the user's other processes from opening the judge's memory or its output through /proc."""
     ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
 
 
 def confine(job: str, readable: Sequence[str]) -> None:
-    """Where the kernel has Landlock: read `readable`, write in the job's folder, signal no outsider."""
+    """Confine this process: it may read `readable`, write in `job/work`, and signal its own children.
+
+    On a kernel without Landlock, nothing is restricted.
+    """
     os.environ["HOME"] = os.environ["TMPDIR"] = f"{job}/work"
     try:
         version = _call(_CREATE_RULESET, None, 0, _ASK_VERSION)
     except OSError:
         return
-    # Versions 2 and 3 each added one right on files.
+    # The mask of all rights on files: Landlock's version 1 has 13, and versions 2 and 3 each added one.
     everything = (1 << (12 + min(version, 3))) - 1
     scope = _SCOPE_SIGNAL if version >= _FIRST_VERSION_WITH_SIGNALS else 0
     attributes = struct.pack("QQQ", everything, 0, scope)
@@ -53,6 +57,7 @@ def confine(job: str, readable: Sequence[str]) -> None:
 
 
 def _call(*arguments: int | bytes | None) -> int:
+    """Make a raw system call, whose number is the first argument. Raise OSError if it fails."""
     words = [ctypes.c_long(value) if isinstance(value, int) else value for value in arguments]
     result: int = ctypes.CDLL(None, use_errno=True).syscall(*words)
     if result < 0:
