@@ -1,11 +1,13 @@
 """Test a student's program or function against cases: ``TestSuite("EP07_06.py").run()``."""
 
-# Every interpreter that runs student code imports this package, so it loads nothing until asked.
+# Every process that runs student code imports this package, so it must load fast: `__getattr__` imports each
+# public name on first use, and even `typing` is avoided. Type checkers read the imports below.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from autograder import values
     from autograder.casebook import installed_cases
     from autograder.cli import teachers_install
+    from autograder.disk import write_atomically
     from autograder.forms import check_form
     from autograder.messages import language, use_language
     from autograder.model import CannotGrade, Outcome
@@ -32,6 +34,7 @@ __all__ = [
     "try_program",
     "use_language",
     "values",
+    "write_atomically",
 ]
 
 _MODULES = {
@@ -51,6 +54,7 @@ _MODULES = {
     "try_function": "suite",
     "try_program": "suite",
     "use_language": "messages",
+    "write_atomically": "disk",
 }
 
 

@@ -87,7 +87,7 @@ class OpenCourse:
                 begun = begun_stages(record)
             for name, assignment in gradebook.course.assignments.items():
                 has_results = name in begun or gradebook.classroom.results(name).exists()
-                if stage in ("", name) and has_results and assignment.is_readable:
+                if stage in ("", name) and has_results and not assignment.fault:
                     for fault in publish(gradebook, name).faults:
                         self.log.warning(fault)
         except (CannotGrade, OSError) as error:

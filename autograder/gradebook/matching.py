@@ -24,11 +24,15 @@ MANY_NEWCOMERS = 5
 
 @dataclass
 class Aliases:
-    """What one student has been called so far: their `names`, and the `keys` that platforms gave them."""
+    """What one student is known by: their `names`, the `keys` that platforms gave them, and their `files`.
+
+    Each of the `files` is the stage and the digest of one of their versions.
+    """
 
     student: Student
     names: set[str] = field(default_factory=set)
     keys: set[str] = field(default_factory=set)
+    files: set[tuple[str, str]] = field(default_factory=set)
 
     def has_words_of(self, name: str) -> bool:
         return name_words(name) in map(name_words, self.names)
@@ -67,6 +71,8 @@ def aliases_of_students(record: Record, roster: Roster) -> dict[str, Aliases]:
     """Each student's own aliases, by id. They are those of the versions that are filed under the student."""
     aliases = {each.id: Aliases(each, {each.name, *each.former_names}) for each in roster.rows.values()}
     for version in record.rows(Version):
+        if version.digest:
+            aliases[version.student_id].files.add((version.stage, version.digest))
         if version.sender_name:
             aliases[version.student_id].names.add(version.sender_name)
         if version.sender_id:
@@ -133,7 +139,11 @@ class Matcher:
         key = key_of(sender_to_record(submission, digest).id, self._stage)
         if submission.has_key and sender.id in self._roster.rows:
             return self._roster.rows[sender.id]
-        known = self._by_login(sender.id, key) if submission.has_key else self._recognised(submission, key)
+        known = (
+            self._by_login(sender.id, key)
+            if submission.has_key
+            else self._recognised(submission, key, digest)
+        )
         if known is None:
             return None
         merged = [self._own[each.id] for each in self._roster.with_merged(known.student)]
@@ -192,6 +202,7 @@ class Matcher:
         for each in self._roster.with_merged(student):
             aliases.names |= self._own[each.id].names
             aliases.keys |= self._own[each.id].keys
+            aliases.files |= self._own[each.id].files
         return aliases
 
     def _by_login(self, login: str, key: str) -> Aliases | None:
@@ -203,7 +214,7 @@ class Matcher:
         candidates = seen_before or listed
         return candidates[0] if len(candidates) == 1 else None
 
-    def _recognised(self, submission: Submission, key: str) -> Aliases | None:
+    def _recognised(self, submission: Submission, key: str, digest: str) -> Aliases | None:
         """The first rule that fits decides: the teacher's word, the platform's key, then a name borne once."""
         name = bare_name(submission.sender)
         if submission.is_chosen:
@@ -218,8 +229,12 @@ class Matcher:
                 f"Several students are named {name}. Say which: {choices}.",
                 say("refusal.which-namesake", name=name),
             )
-        for known in self._known:
-            if key in known.keys and _may_be(known, name):
+        holders = [known for known in self._known if key in known.keys and _may_be(known, name)]
+        # A key that was made from a file's name is no surer than that name, unless the files are the same.
+        if len(holders) == 1 and (self._trusts_names or PLATFORM_ID.fullmatch(submission.sender.id)):
+            return holders[0]
+        for known in holders:
+            if (self._stage, digest) in known.files:
                 return known
         if submission.is_nameless or BLIND.fullmatch(name) or not self._is_alone_of_its_name(name):
             return None

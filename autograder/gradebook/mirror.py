@@ -46,7 +46,7 @@ def update(record: Record, course: Course, course_id: str) -> list[str]:
         if not (stage in outdated or touched & {stage, ""}):
             continue
         assignment = course.assignments.get(stage)
-        if assignment is None or not assignment.is_readable:
+        if assignment is None or assignment.fault:
             forget_master(record, stage)
         elif _write_stage(StageRecord(record, assignment), course_id) or stage in outdated:
             redrawn.append(stage)
@@ -61,7 +61,7 @@ def outdated_stages(record: Record, course: Course) -> set[str]:
     return {
         stage
         for stage in (begun_stages(record) | written.keys()) & course.assignments.keys()
-        if course.assignment(stage).is_readable and written.get(stage) != _digest_of(course.assignment(stage))
+        if not course.assignment(stage).fault and written.get(stage) != _digest_of(course.assignment(stage))
     }
 
 
