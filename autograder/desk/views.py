@@ -250,7 +250,10 @@ def _work_left(copies: Sequence[FinalCopy]) -> Data:
 
 
 def _doubles(students: Sequence[Student], stages: Iterable[Sequence[FinalCopy]]) -> list[list[str]]:
-    """Groups of students of one name who share no stage. They are likely one person: only the teacher knows."""
+    """Groups of students of one name who share no stage.
+
+    They are likely one person: only the teacher knows.
+    """
     families = defaultdict(list)
     for student in students:
         families[name_words(COPY_NUMBER.sub("", student.name))].append(student)

@@ -119,7 +119,10 @@ def _grade(course: Course, request: Request, options: argparse.Namespace) -> "Ru
 
 
 def _confirm(newcomers: "Newcomers", is_confirmed: bool) -> None:
-    """Ask before many students are created. A script cannot answer: it may add them unless there is a list."""
+    """Ask before many students are created.
+
+    A script cannot answer: it may add them unless there is a list.
+    """
     can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     if is_confirmed or not (can_ask or newcomers.has_list):
         return

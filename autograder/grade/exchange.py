@@ -42,7 +42,10 @@ class ReleaseAssignment(default.ExchangeReleaseAssignment):  # type: ignore[misc
 
 
 class _KeepsPrograms(default.Exchange):  # type: ignore[misc]
-    """Lets a student's programs through the exchange. Their names are ignored elsewhere, to hide solutions."""
+    """Lets a student's programs through the exchange.
+
+    Their names are ignored elsewhere, to hide solutions.
+    """
 
     def do_copy(self, src: str, dest: str, log: Any = None) -> None:
         solved = solved_files(Path(self.coursedir.root))
@@ -61,7 +64,10 @@ class Collect(_KeepsPrograms, default.ExchangeCollect):  # type: ignore[misc]
 
 
 class ReleaseFeedback(default.ExchangeReleaseFeedback):  # type: ignore[misc]
-    """Releases feedback, skipping the copies that did not come through the exchange and have no address there."""
+    """Releases feedback.
+
+    It skips the copies that did not come through the exchange, which has no address for them.
+    """
 
     def copy_files(self) -> None:
         course = self.coursedir

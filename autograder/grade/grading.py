@@ -24,8 +24,8 @@ from autograder.recovery.work import read_submission
 from autograder.run.limits import usable_cores
 from autograder.run.sandbox import UNCONFINED, confining
 
-# What needs nbgrader is imported late. It takes as long to load as dozens of copies to mark, so it loads while
-# the workers run.
+# What needs nbgrader is imported late. It takes as long to load as dozens of copies to mark, so it loads
+# while the workers run.
 if TYPE_CHECKING:
     from autograder.grade.summary import RunSummary
     from autograder.gradebook.book import Gradebook

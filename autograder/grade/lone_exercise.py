@@ -81,7 +81,10 @@ class LoneExercise:
         return [f"--{name} {value}" for name, value in given.items()]
 
     def give_marks(self, marks: Sequence[str]) -> None:
-        """Record the marks of `--mark STUDENT=N`. Each stays for as long as the student's program is the same."""
+        """Record the marks of `--mark STUDENT=N`.
+
+        Each stays for as long as the student's program is the same.
+        """
         assignment = self.course.assignment(self.name)
         with Gradebook(self.course, self.classroom).writing() as record:
             stage, names = StageRecord(record, assignment), []

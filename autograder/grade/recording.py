@@ -93,13 +93,16 @@ def _refuse_a_slip(
         with gradebook.reading() as record:
             if record.rows(Version, stage=request.stage):
                 raise CannotGrade(
-                    "No copy passes a single case, so nothing was changed. Are they another exercise's, or is "
-                    "a --helper missing? If not, grade them one by one."
+                    "No copy passes a single case, so nothing was changed. Are they another exercise's, "
+                    "or is a --helper missing? If not, grade them one by one."
                 )
 
 
 def _delivery(classroom: Classroom, source: Source, digest: str, marked: MarkedCopy) -> Delivery:
-    """Keep a source's files in `versions/`. They are read again, since a whole class may not fit in memory."""
+    """Keep a source's files in `versions/`.
+
+    They are read again, since a whole class may not fit in memory.
+    """
     submission = source.submission
     if source.version_id:
         return Delivery(submission, marked, version_id=source.version_id)

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 class Source:
     """A submission to grade, and the `origin` or the `version_id` that its `Delivery` will have.
 
-    The submission of a recorded version lists only what could not be read: its other files are `kept_as` this digest.
+    The submission of a recorded version lists only what could not be read: its other files are `kept_as` this
+    digest.
     """
 
     submission: Submission
@@ -52,7 +53,10 @@ class Source:
 
 
 def deposited(request: Request, handouts: Handouts, stack: ExitStack) -> tuple[list[Source], list[str]]:
-    """The copies of the request's zip, folder or file, and the files that are nobody's. `stack` keeps it open."""
+    """The copies of the request's zip, folder or file, and the files that are nobody's.
+
+    `stack` keeps it open.
+    """
     if (path := request.copies) is None:
         return [], []
     opened = open_class(path, request.stage, handouts, request.participants, request.student)

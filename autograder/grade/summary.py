@@ -12,7 +12,10 @@ from autograder.intake.status import Status
 
 @dataclass(frozen=True)
 class MarkChange:
-    """An automatic mark that a run has moved, for a student's name and a question's label. None is no mark."""
+    """An automatic mark that a run has moved, for a student's name and a question's label.
+
+    None is no mark.
+    """
 
     name: str
     question: str
@@ -113,7 +116,7 @@ def _note_changes(summary: RunSummary, before: FinalCopy, after: FinalCopy) -> N
 
 
 def _questions_just_removed(before: StageRecord, after: StageRecord, version: Version) -> set[str]:
-    """The questions that this version was marked on, by the grader and by hand, and that the master has lost."""
+    """The questions that have left the master since this version was graded, and had a manual mark."""
     earlier = before.counting(before.roster.owner(version.student_id))
     if earlier is None:
         return set()

@@ -64,7 +64,7 @@ class Gradebook:
             yield Record(connection)
 
     def catch_up(self) -> None:
-        """Follow what has changed outside: an upgrade, a master that was edited, marks typed in Formgrader."""
+        """Bring the record up to date after an upgrade, an edit of a master, or marks typed in Formgrader."""
         with self.as_stored() as record:
             is_up_to_date = self._is_up_to_date(record)
         if not is_up_to_date:

@@ -49,7 +49,8 @@ class Filed:
     """What filing did. `versions` pairs the id of each version with how its files were read this time.
 
     `graded_again` are those that came from the record itself.
-    `new_students` are the ids of those who joined the class. `strays` are the names on another stage's copies.
+    `new_students` are the ids of those who joined the class. `strays` are the names on another stage's
+    copies.
     """
 
     versions: dict[str, Status] = field(default_factory=dict)
@@ -172,14 +173,15 @@ def _graded_again(stage: StageRecord, version: Version, marked: MarkedCopy) -> V
     before = stage.result(version).copy
     graded = with_result(stage.record, version, _with_cut_answers(marked, before, stage.assignment))
     if marked.copy.answers != before.answers and version.student_id in stage.roster.rows:
-        # The same files are now read otherwise, and may no longer equal the version on which a mark was given.
+        # The same files are now read otherwise, and may no longer equal the version on which a mark was
+        # given.
         for mark in stage.manual_marks(version):
             stage.record.put(mark)
     return graded
 
 
 def _with_cut_answers(marked: MarkedCopy, before: Copy, assignment: Assignment) -> MarkedCopy:
-    """Keep the answers to the questions that the master has lost, so that their marks can return with them."""
+    """Add to a result its earlier answers to questions that left the master. Their marks return with them."""
     cells = {slot.name for slot in assignment.slots}
     answers = {cell: text for cell, text in before.answers.items() if cell not in cells}
     pictures = {cell: each for cell, each in before.pictures.items() if cell not in cells}

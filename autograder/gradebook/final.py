@@ -71,7 +71,10 @@ class FinalMark:
 
     @property
     def items(self) -> dict[str, bool] | None:
-        """The teacher's ticks. They no longer make the mark once an item that they tick has left the scale."""
+        """The teacher's ticks.
+
+        They no longer make the mark once an item that they tick has left the scale.
+        """
         items = self.manual.items if self.manual else None
         ticked = {item_id for item_id, is_ticked in (items or {}).items() if is_ticked}
         lost = ticked - {item.id for item in self.scale.items}
@@ -217,7 +220,7 @@ class FinalCopy:
 
     @property
     def remarks(self) -> list[str]:
-        """All that is said of the copy in the teacher's tables: how it was read, its answers, its lateness."""
+        """The copy's remarks in the teacher's tables: how it was read, its concerns, and its lateness."""
         late = [say("copy.late", count=self.penalty)] if self.penalty else []
         return [*self.copy.remarks, *(each for mark in self.shown_marks for each in mark.concerns), *late]
 

@@ -141,7 +141,7 @@ def _is_as_drawn(folder: Path) -> bool:
 
 
 def _holds_files(folder: Path) -> bool:
-    """Whether this is a student's folder that the teacher put in `submitted/`, with no folder for the stage."""
+    """Whether a folder of `submitted/` holds files directly. It is then a copy that the teacher put there."""
     return any(path.is_file() and not path.name.startswith(".") for path in folder.glob("*"))
 
 

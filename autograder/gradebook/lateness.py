@@ -20,7 +20,10 @@ def parse_timestamp(timestamp: str) -> datetime | None:
 
 
 def late_penalty(record: Record, final: FinalCopy, config: Any) -> float:
-    """What nbgrader's `AssignLatePenalties` would take off this copy. `config` is nbgrader's configuration."""
+    """What nbgrader's `AssignLatePenalties` would take off this copy.
+
+    `config` is nbgrader's configuration.
+    """
     handed_in = parse_timestamp(final.version.timestamp) if final.version else None
     if handed_in is None or final.version is None:
         return 0.0

@@ -206,7 +206,7 @@ class Matcher:
         return aliases
 
     def _by_login(self, login: str, key: str) -> Aliases | None:
-        """The student for an id of nbgrader's that is not ours: `dupont_jean` is Jean Dupont of the class list."""
+        """Find the student behind a login of nbgrader's. `dupont_jean` is Jean Dupont of the class list."""
         seen_before = [known for known in self._known if key in known.keys]
         listed = [
             each for each in self._by_words.get(name_words(login), ()) if each.student.place is not None
@@ -215,7 +215,10 @@ class Matcher:
         return candidates[0] if len(candidates) == 1 else None
 
     def _recognised(self, submission: Submission, key: str, digest: str) -> Aliases | None:
-        """The first rule that fits decides: the teacher's word, the platform's key, then a name borne once."""
+        """Find a submission's student.
+
+        The teacher's word comes first, then the platform's key, then a unique name.
+        """
         name = bare_name(submission.sender)
         if submission.is_chosen:
             for known in self._known:

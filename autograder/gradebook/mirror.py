@@ -27,8 +27,8 @@ from autograder.gradebook.tables import MirrorNote, short_digest
 STUDENTS, SUBMISSIONS = api.Student.__table__, api.SubmittedAssignment.__table__
 NOTEBOOKS, CELLS = api.SubmittedNotebook.__table__, api.BaseCell.__table__
 GRADES, COMMENTS = api.Grade.__table__, api.Comment.__table__
-# The kinds of `MirrorNote`. A student's holds their names. A stage's holds the master that its cells come from,
-# and a notebook's the version that it shows, with the teacher's marks.
+# The kinds of `MirrorNote`. A student's holds their names. A stage's holds the master that its cells come
+# from, and a notebook's the version that it shows, with the teacher's marks.
 STUDENT_NOTE, STAGE_NOTE, NOTEBOOK_NOTE = "student", "stage", "notebook"
 
 Rows = dict[str, dict[str, Any]]
@@ -115,7 +115,8 @@ def _write_stage(stage: StageRecord, course_id: str) -> bool:
     grades = _read(record, GRADES, GRADES.c.notebook_id.in_(of_this_stage))
     comments = _read(record, COMMENTS, COMMENTS.c.notebook_id.in_(of_this_stage))
 
-    # A submission's row outlives its copy if it holds what the record lacks: an extension, or another notebook.
+    # A submission's row outlives its copy if it holds what the record lacks: an extension, or another
+    # notebook.
     of_other_notebooks = select(NOTEBOOKS.c.assignment_id).where(
         NOTEBOOKS.c.notebook_id != layout["notebook"]
     )

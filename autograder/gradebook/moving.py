@@ -78,7 +78,10 @@ def class_label(name: str) -> str:
 def _new_owners(
     stage: StageRecord, versions: Sequence[Version], record: Record, student_id: str
 ) -> dict[str, Student]:
-    """By version id, the student of the other class who receives it. Those who are unknown there are added."""
+    """By version id, the student of the other class who receives it.
+
+    Those who are unknown there are added.
+    """
     if student_id:
         if (student := Roster(record).students.get(student_id)) is None:
             raise Refusal(say("desk.error.no-student"))

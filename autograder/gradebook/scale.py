@@ -47,7 +47,10 @@ class Scale:
 
 
 def change_scale(record: Record, assignment: Assignment, question: str, items: Sequence[Item]) -> None:
-    """Give the class its own scale for a question. The master stays as it is, since other classes share it."""
+    """Give the class its own scale for a question.
+
+    The master stays as it is, since other classes share it.
+    """
     maximum = assignment.question(question).maximum
     master = {item.id: item.points for item in _master_items(assignment, question)}
     points = master | {item.id: item.points for item in items}

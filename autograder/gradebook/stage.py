@@ -112,7 +112,7 @@ class StageRecord:
     # Copies
 
     def copies(self) -> list[FinalCopy]:
-        """The copy of each student who is on the class list or was seen at this stage, in the class's order."""
+        """In the class's order, the copy of each student who is on its list or was seen at this stage."""
         seen = [each for each in self.roster.present if each.place is not None or self.versions(each)]
         return [self.copy(student) for student in seen]
 
@@ -171,7 +171,10 @@ class StageRecord:
 
     @cached_property
     def scales(self) -> dict[str, Scale]:
-        """Each question's scale. One that is mistyped in the master has no item, so its marks stay readable."""
+        """Each question's scale.
+
+        One that is mistyped in the master has no item, so its marks stay readable.
+        """
         scales = {}
         for question in self.assignment.questions:
             try:
@@ -202,7 +205,10 @@ class StageRecord:
         return one == other or self._answer_key(one, question) == self._answer_key(other, question)
 
     def _answer_key(self, version: Version, question: str) -> str:
-        """What the versions that have the same answer share. Where that is not known, their files stand for it."""
+        """What the versions that have the same answer share.
+
+        Where that is not known, their files stand for it.
+        """
         marked = self.result(version)
         # A copy that was graded while the question was not in the master only seems to leave it blank.
         is_read = any(mark.question == question for mark in marked.marks) or answer_of(
@@ -235,7 +241,10 @@ class StageRecord:
         comment: str = "",
         items: dict[str, bool] | None = None,
     ) -> None:
-        """Mark an answer by hand: by `points`, or by ticking `items`. With neither, the grader's mark counts."""
+        """Mark an answer by hand: by `points`, or by ticking `items`.
+
+        With neither, the grader's mark counts.
+        """
         version = self.counting(student)
         final = self._final_mark(student, version, self.assignment.question(question))
         if items is not None:

@@ -89,7 +89,10 @@ class Roster:
         return student
 
     def merge(self, student: Student, into: Student) -> Student:
-        """Take two students for one person. Returns the one who remains: the one on the class list, if any."""
+        """Take two students for one person.
+
+        Returns the one who remains: the one on the class list, if any.
+        """
         if student.place is not None and into.place is None:
             student, into = into, student
         self.update(replace(student, merged_into=into.id))

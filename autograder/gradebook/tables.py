@@ -148,8 +148,8 @@ class JournalEntry:
     Each of the `changes` is {"table", "id", "before", "after"}, with None for a row that is absent.
     `place` may name the "stage", "student" and "question" concerned, so that the desk can show them.
     `undo_rank` is 0 while the action stands. Otherwise it says in which order actions were undone.
-    A move between two classes has an entry in each. `twin` then gives the other's "class" and "entry", and says
-    whether this one "is_arrival".
+    A move between two classes has an entry in each. `twin` then gives the other's "class" and "entry", and
+    says whether this one "is_arrival".
     """
 
     id: int

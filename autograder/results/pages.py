@@ -42,7 +42,10 @@ class Topic:
 
 
 def feedback_page(final: FinalCopy, assignment: Assignment, factor: float = 1) -> str:
-    """A student's page. It is made from the marks alone, so it can hold neither a solution nor a hidden case."""
+    """A student's page.
+
+    It is made from the marks alone, so it can hold neither a solution nor a hidden case.
+    """
     parts = [
         {
             "question": mark.question,

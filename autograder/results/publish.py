@@ -46,7 +46,10 @@ class Results:
 
 
 def publish(gradebook: Gradebook, stage: str, folder: Path | None = None) -> Results:
-    """Draw everything of a stage that comes from the record. A file that cannot be written holds up no other."""
+    """Draw everything of a stage that comes from the record.
+
+    A file that cannot be written holds up no other.
+    """
     classroom, assignment = gradebook.classroom, gradebook.course.assignment(stage)
     gradebook.catch_up()
     faults: list[str] = [*gradebook.draw([stage])]
@@ -119,7 +122,10 @@ def write_results(results: Results, folder: Path) -> list[str]:
 
 
 def alike_pairs(copies: Sequence[FinalCopy], assignment: Assignment) -> list[Pair]:
-    """The pairs of copies that are alike. Manual marks play no part, so they do not start the search again."""
+    """The pairs of copies that are alike.
+
+    Manual marks play no part, so they do not start the search again.
+    """
     in_master = {slot.name for slot in assignment.slots}
     answers = {
         final.student.id: {cell: text for cell, text in final.copy.answers.items() if cell in in_master}
@@ -163,7 +169,10 @@ def _is_our_worksheet(path: Path) -> bool:
 
 
 def _remove_other_pages(folder: Path, pages: set[Path]) -> None:
-    """Remove the pages that we wrote for students who are no longer in these results. The teacher's files stay."""
+    """Remove the pages that we wrote for students who are no longer in these results.
+
+    The teacher's files stay.
+    """
     written = [page.stat() for page in pages if page.exists()]
     for path in set((folder / "feedback").glob("*.html")) - pages:
         if path.is_file() and OUR_PAGE in path.read_bytes():

@@ -33,7 +33,10 @@ class FilledWorksheet:
 
 
 def fill_worksheet(sheet: Worksheet, copies: Sequence[FinalCopy], maximum: float) -> FilledWorksheet:
-    """Enter each final mark, out of `maximum`, in its student's row. Any other row gets a comment or a note."""
+    """Enter each final mark, out of `maximum`, in its student's row.
+
+    Any other row gets a comment or a note.
+    """
     handed_in = {each.sender: each for each in copies if each.is_handed_in or each.sender.moodle_prefix}
     other_names = {final.student.id: final.other_names for final in copies}
     matches = match_participants(sheet.participants, handed_in, other_names)

@@ -59,7 +59,6 @@ def test_another_stage_is_built_and_exported(course):
 
 
 def test_another_stage_is_graded(course, tmp_path):
-    course = shutil.copytree(course, tmp_path / "course")
     copy = answered(course / "release/sums/sums.ipynb", RIGHT)
     succeeding(course, "grade", STAGE, write_zip(tmp_path / "class.zip", moodle({"Ada": {"a.ipynb": copy}})))
     assert read_results(course / "results" / STAGE)["Ada"]["score"] == 3.5

@@ -132,7 +132,10 @@ class Teacher:
 
 
 def mark_in_this_process(monkeypatch):
-    """Spare each run its worker process. The marker and its sandbox are the real ones, once for each master."""
+    """Spare each run its worker process.
+
+    The marker and its sandbox are the real ones, once for each master.
+    """
     markers, marks = {}, {}
 
     class OneWorker:

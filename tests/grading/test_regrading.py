@@ -182,7 +182,8 @@ def test_a_run_killed_half_way_leaves_nothing_behind_and_can_be_run_again(course
     # This copy stays in its worker for as long as the file exists, within its time limit.
     gate = tmp_path / "gate"
     gate.touch()
-    waiting = f"import os, time\nopen('waiting', 'w')\nwhile os.path.exists({str(gate)!r}): time.sleep(0.05)\n{RIGHT['double']}"
+    waiting = "import os, time\nopen('waiting', 'w')\n"
+    waiting += f"while os.path.exists({str(gate)!r}): time.sleep(0.05)\n{RIGHT['double']}"
     submit(course, {"zed": filled(MASTER, double=waiting)})
     scratch = tmp_path / "scratch"
     scratch.mkdir()

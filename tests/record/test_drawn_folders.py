@@ -32,7 +32,8 @@ def shown_in_formgrader(teacher, student):
         "cells"
     ]
     statement = """SELECT manual_score FROM grade g JOIN base_cell c ON g.cell_id = c.id
-        JOIN submitted_notebook n ON g.notebook_id = n.id JOIN submitted_assignment a ON n.assignment_id = a.id
+        JOIN submitted_notebook n ON g.notebook_id = n.id
+        JOIN submitted_assignment a ON n.assignment_id = a.id
         WHERE a.student_id = ? AND c.name = 'pourquoi'"""
     return cells[-1]["source"].split("\n")[1], query(teacher.course, statement, student)[0][0]
 
@@ -108,14 +109,14 @@ def test_a_file_that_could_not_be_kept_still_counts_against_its_copy_when_graded
 
 def hold_open(monkeypatch, part):
     """As Windows does, refuse to replace, rename or delete whatever has this in its path."""
-    for name in ("replace", "rename", "unlink"):
+    for method in (Path.replace, Path.rename, Path.unlink):
 
-        def refusing(path, *arguments, original=getattr(Path, name), **options):
+        def refusing(path, *arguments, original=method, **options):
             if any(part in Path(each).as_posix() for each in (path, *arguments)):
                 raise PermissionError(errno.EACCES, "Access is denied", str(path))
             return original(path, *arguments, **options)
 
-        monkeypatch.setattr(Path, name, refusing)
+        monkeypatch.setattr(Path, method.__name__, refusing)
 
 
 def test_a_folder_that_is_held_open_holds_up_nothing_and_is_no_new_version(teacher, monkeypatch):

@@ -35,18 +35,19 @@ def merge(teacher):
 
 
 def undo(teacher):
-    teacher.change("undo", entry=2)
+    teacher.change("undo", entry=3)
 
 
 @pytest.fixture(scope="module")
 def term(tmp_path_factory):
-    """Ana has two versions, the later of which is entry 2, and Bob one. Each has a mark."""
+    """Ana has two versions and Bob one, and each has a mark.
+
+    Entry 3 of the journal is Ana's later version.
+    """
     teacher = Teacher(tmp_path_factory.mktemp("term"))
     teacher.drop("rendus.zip", moodle({"Ana": copy("A1.")}))
-    teacher.drop("rendus.zip", moodle({"Ana": copy("A1.", code="2 * x")}))
-    teacher.change("choose", version=teacher.copy("Ana")["versions"][0]["id"])
     teacher.give("Ana", 3)
-    teacher.change("undo", entry=3)
+    teacher.drop("rendus.zip", moodle({"Ana": copy("A1.", code="2 * x")}))
     teacher.drop("Bob.ipynb", copy("B1."))
     teacher.give("Bob", 1)
     teacher.results()
