@@ -27,7 +27,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from autograder.authoring.bench import Bench
+from autograder.authoring.cases.harness import Bench
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.course.assignment import Role

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.authoring import alone, shortcuts
-from autograder.authoring.bench import Bench, Candidate
+from autograder.authoring import builtin_answers, program_audit
+from autograder.authoring.cases.harness import Bench, Candidate
+from autograder.authoring.cases.mutants import Mutant, shown_changes
+from autograder.authoring.cases.search import Search, takes_no_work
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import SEED_FILE, draw_twins, read_seed
-from autograder.authoring.mutants import Mutant, shown_changes
-from autograder.authoring.search import Search, takes_no_work
 from autograder.authoring.solutions import solution_faults
 from autograder.casebook import FOLDER, read_casebook
 from autograder.course import Course
@@ -55,12 +55,12 @@ def main(argv: list[str]) -> int:
         "targets", nargs="*", metavar="STAGE|EXERCISE|SOLUTION", help="default: the whole course"
     )
     parser.add_argument("--cases", type=Path, metavar="FILE", help="audit this file, for one exercise")
-    alone.add_options(
+    program_audit.add_options(
         parser.add_argument_group("for a SOLUTION with no course around it (docs/own-cases.md)")
     )
     options = parser.parse_args(argv)
-    if alone.is_asked(options):
-        return alone.main(options)
+    if program_audit.is_asked(options):
+        return program_audit.main(options)
     exercises = Exercises(Course.around())
     names = exercises.select(options.targets)
     if options.cases and len(names) != 1:
@@ -126,7 +126,7 @@ def audit(root: Path, name: str, cases: Path | None = None) -> Audit:
     survivors = _try_variants(search, casebook, result)
     if survivors and not any(map(bench.solution.fails, casebook.cases)):
         _try_hidden(bench, casebook, survivors, result)
-    result.advice = shortcuts.advice(bench, casebook)
+    result.advice = builtin_answers.advice(bench, casebook)
     return result
 
 

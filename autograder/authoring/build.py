@@ -7,12 +7,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring import leftovers
-from autograder.authoring.bench import Bench
-from autograder.authoring.built import is_hand_written, signed_files
-from autograder.authoring.defaults import Defaults
+from autograder.authoring import manifest
+from autograder.authoring.cases.defaults import Defaults
+from autograder.authoring.cases.harness import Bench
+from autograder.authoring.cases.search import HAND_SIZE, Found, Search
 from autograder.authoring.exercises import Exercises
-from autograder.authoring.search import HAND_SIZE, Found, Search
+from autograder.authoring.generated import is_hand_written, signed_files
 from autograder.authoring.solutions import check_solutions
 from autograder.casebook import FOLDER, FORMAT, case_files, case_key, read_casebook
 from autograder.course import Course
@@ -49,7 +49,7 @@ def main(argv: list[str]) -> int:
         wanted = _wanted_release(master)
         is_stale |= _update(course.root, wanted, options.check)
         if not options.check:
-            leftovers.record(course.root, master.stage, wanted)
+            manifest.record(course.root, master.stage, wanted)
     if not options.targets:
         is_stale |= _remove_old_releases(course, options.check)
     if options.check and is_stale:
@@ -81,7 +81,7 @@ def _update(root: Path, wanted: Wanted, only_check: bool) -> bool:
 
 def _remove_old_releases(course: Course, only_check: bool) -> bool:
     """Returns whether there was one to remove."""
-    folders = dict(leftovers.without_master(course))
+    folders = dict(manifest.without_master(course))
     for folder, is_as_built in folders.items():
         name = f"release/{folder.name}/"
         if not is_as_built:

@@ -11,9 +11,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.bench import Bench, Tally
+from autograder.authoring.cases.harness import Bench, Tally
+from autograder.authoring.cases.search import DEFAULT, LADDER, Found, Search
 from autograder.authoring.exercises import Exercises
-from autograder.authoring.search import DEFAULT, LADDER, Found, Search
 from autograder.casebook import FOLDER
 from autograder.course import Course
 from autograder.diagnosis.fingerprint import PASSED

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 
-from autograder.authoring.shapes import lines_of, shapes_of
-from autograder.authoring.variations import Variations
+from autograder.authoring.cases.shapes import lines_of, shapes_of
+from autograder.authoring.cases.variations import Variations
 from autograder.diagnosis.fingerprint import expected_of
 from autograder.diagnosis.habits import has_right_content
 from autograder.judge import Judged, case_results

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from autograder.authoring.built import is_hand_written
+from autograder.authoring.generated import is_hand_written
 from autograder.course.assignment import Assignment
 from autograder.course.statements import check_stated_points
 from autograder.model import CannotGrade

@@ -6,10 +6,10 @@ import json
 
 import pytest
 
-from autograder.authoring import bench
 from autograder.authoring.build import built_cases
+from autograder.authoring.builtin_answers import advice
+from autograder.authoring.cases import harness
 from autograder.authoring.exercises import Exercises
-from autograder.authoring.shortcuts import advice
 from autograder.casebook import read_casebook
 from autograder.course import Course
 from autograder.model import CannotGrade, Casebook, Limits
@@ -118,7 +118,7 @@ def test_any_place_of_a_repeated_value_is_right(search):
 
 
 def loaded(folder, name, *course):
-    return bench.Bench(Exercises(Course(write_course(folder, name, *course))), name)
+    return harness.Bench(Exercises(Course(write_course(folder, name, *course))), name)
 
 
 def test_a_first_place_stays_the_only_right_one(tmp_path):
@@ -160,7 +160,7 @@ def test_a_mutant_that_only_hidden_cases_fail_is_a_hole(tmp_path, capsys, in_thi
     monkeypatch.setattr("builtins.LEAST", 0, raising=False)
     assert (run(tmp_path, "build"), run(tmp_path, "audit")) == (0, 0)
     # The search for a witness comes back empty, as it may for a rare one.
-    monkeypatch.setattr("autograder.authoring.search.Search.witness", lambda self, shows: None)
+    monkeypatch.setattr("autograder.authoring.cases.search.Search.witness", lambda self, shows: None)
     monkeypatch.setattr("builtins.LEAST", -100)
     assert run(tmp_path, "audit") == 1
     assert "(line 3: abs(x) -> x), yet a hidden case fails it" in capsys.readouterr().out

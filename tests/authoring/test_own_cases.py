@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder import TestSuite
-from autograder.authoring.mutants import mutants_of
-from autograder.authoring.shapes import lines_of, shapes_of
-from autograder.authoring.variations import Variations
+from autograder.authoring.cases.mutants import mutants_of
+from autograder.authoring.cases.shapes import lines_of, shapes_of
+from autograder.authoring.cases.variations import Variations
 from autograder.cli import main
 from autograder.model import ProgramCase
 from autograder.vpl.casefile import read_cases

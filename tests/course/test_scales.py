@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from autograder import TestSuite
-from autograder.authoring.bench import Bench
+from autograder.authoring.cases.harness import Bench
 from autograder.authoring.exercises import Exercises
 from autograder.casebook import find_casebook
 from autograder.course import Course

@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, confusion_matrix
 from sklearn.neighbors import KNeighborsClassifier
 
 from autograder import TestSuite
-from autograder.authoring.bench import Bench
+from autograder.authoring.cases.harness import Bench
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import hidden_casebook
 from autograder.casebook import read_casebook

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.authoring.bench import Bench
+from autograder.authoring.cases.harness import Bench
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.marking.attempts import CopyRunner

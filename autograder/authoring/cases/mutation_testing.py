@@ -16,11 +16,11 @@ from itertools import chain, islice
 from queue import SimpleQueue
 from typing import Self, TypeVar
 
-from autograder.authoring import probes
-from autograder.authoring.mutants import Mutant, mutants_of
-from autograder.authoring.proposals import output_writer
-from autograder.authoring.shapes import lines_of, shapes_of
-from autograder.authoring.variations import Variations
+from autograder.authoring.cases import instrumentation
+from autograder.authoring.cases.mutants import Mutant, mutants_of
+from autograder.authoring.cases.proposals import output_writer
+from autograder.authoring.cases.shapes import lines_of, shapes_of
+from autograder.authoring.cases.variations import Variations
 from autograder.judge import passes
 from autograder.model import Casebook, Limits, Outcome, ProgramCase
 from autograder.run.inspection import compiles
@@ -168,9 +168,10 @@ class Search:
         return holes
 
     def _limits_met(self, cases: Sequence[ProgramCase]) -> list[set[Trait]]:
-        outcomes = self._trials.run(probes.watched(self._code), cases, loops=10)
+        outcomes = self._trials.run(instrumentation.watched(self._code), cases, loops=10)
         met = [
-            {(f"side {side}", place) for place, side in probes.limits_met(each.stdout)} for each in outcomes
+            {(f"side {side}", place) for place, side in instrumentation.limits_met(each.stdout)}
+            for each in outcomes
         ]
         return [*map(set[Trait], met), *(set() for _ in cases[len(met) :])]
 
@@ -255,7 +256,7 @@ class Search:
                 cases += self._answered([case for case in islice(draws, count) if len(case.input) <= longest])
         cases = cases[:count]
         fragile: set[int] = set()
-        for code in probes.shaken(self._code):
+        for code in instrumentation.shaken(self._code):
             failed = self._trials.failures(code, cases, loops=10)
             # A solution that prints its floats in full fails them all, and its teacher wants it so.
             if 2 * len(failed) < len(cases):

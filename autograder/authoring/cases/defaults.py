@@ -7,8 +7,8 @@ from dataclasses import replace
 from itertools import combinations, islice
 from statistics import fmean
 
-from autograder.authoring.search import DEFAULT, Found, Search
-from autograder.authoring.traits import CHANCE, SHAPES, TELLING, answer_trait
+from autograder.authoring.cases.search import DEFAULT, Found, Search
+from autograder.authoring.cases.traits import CHANCE, SHAPES, TELLING, answer_trait
 from autograder.messages import joined, say
 
 # The sizes of the cases that are chosen for their mix of traits, and of those that are kept as they come.

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.authoring import proposals
-from autograder.authoring.holes import Holes, Search, Trials
-from autograder.authoring.mutants import Mutant, shown_changes
+from autograder.authoring.cases import proposals
+from autograder.authoring.cases.mutants import Mutant, shown_changes
+from autograder.authoring.cases.mutation_testing import Holes, Search, Trials
 from autograder.judge import judge
 from autograder.messages import course_language, language, say
 from autograder.model import CannotGrade, Casebook, Guide, Limits, ProgramCase

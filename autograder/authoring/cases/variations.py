@@ -8,7 +8,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from autograder.authoring.shapes import NUMBER, ONE, Block, Field, Line, Shape, cut, lines_of, whole_numbers
+from autograder.authoring.cases.shapes import (
+    NUMBER,
+    ONE,
+    Block,
+    Field,
+    Line,
+    Shape,
+    cut,
+    lines_of,
+    whole_numbers,
+)
 from autograder.model import ProgramCase
 
 # The columns that stand for all the numbers of a block, and for the words of lines that vary in width.

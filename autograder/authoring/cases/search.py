@@ -11,9 +11,9 @@ from random import Random
 from typing import Any
 
 from autograder.authoring import Draw, Rule
-from autograder.authoring.bench import Bench, Candidate, Tally, input_text
-from autograder.authoring.mutants import Mutant, mutants_of
-from autograder.authoring.shrinking import Choices, Leaning
+from autograder.authoring.cases.choices import Choices, Leaning
+from autograder.authoring.cases.harness import Bench, Candidate, Tally, input_text
+from autograder.authoring.cases.mutants import Mutant, mutants_of
 from autograder.diagnosis.fingerprint import Evidence
 from autograder.diagnosis.results import echoes
 from autograder.judge import passes

@@ -18,9 +18,8 @@ from typing import Any
 
 from autograder import values
 from autograder.authoring import Draw, Variant
-from autograder.authoring.exercises import Exercises
-from autograder.authoring.shrinking import Choices, Leaning, Overrun
-from autograder.authoring.traits import (
+from autograder.authoring.cases.choices import Choices, Leaning, Overrun
+from autograder.authoring.cases.traits import (
     KINDS,
     Reader,
     function_reader,
@@ -28,6 +27,7 @@ from autograder.authoring.traits import (
     traits_of,
     wider_traits,
 )
+from autograder.authoring.exercises import Exercises
 from autograder.judge import passes
 from autograder.model import RETURNED, CannotGrade, Case, FunctionCase, Limits, Outcome, ProgramCase
 from autograder.notebook import as_python

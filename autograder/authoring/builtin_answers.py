@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from itertools import permutations
 
-from autograder.authoring.bench import LIMITS, Bench
+from autograder.authoring.cases.harness import LIMITS, Bench
 from autograder.judge import passes
 from autograder.messages import say
 from autograder.model import Casebook, FunctionCase
