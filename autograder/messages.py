@@ -175,12 +175,15 @@ def in_every_language(message_id: str) -> list[str]:
     return [_catalogue_of(code).gettext(message_id) for code in LANGUAGES]
 
 
-def sentences_of(code: str) -> Iterator[tuple[str, int | None, str]]:
-    """A whole catalogue: each id, which of its forms this is if it has a plural, and the text."""
-    for catalogue in _catalogues_of(code):
-        for key, text in vars(catalogue)["_catalog"].items():
-            if key:
-                yield (*key, text) if isinstance(key, tuple) else (key, None, text)
+def identity(text: str) -> str:
+    """A key that tells messages apart in any language, as in `trait.empty(a=notes)`. Text is its own key."""
+    if not isinstance(text, Message):
+        return text
+    values = []
+    for name, value in text.values.items():
+        items = value if isinstance(value, list) else [value]
+        values.append(f"{name}=" + "|".join(identity(x) if isinstance(x, str) else str(x) for x in items))
+    return f"{text.id}({', '.join(values)})"
 
 
 def knows(message_id: str) -> bool:

@@ -27,7 +27,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from autograder.authoring.cases.harness import Bench
+from autograder.authoring.cases.harness import Harness
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.course.assignment import Role
@@ -75,16 +75,16 @@ def lay_course(folder: Path, stage: str, count: int, stock: bool = False) -> Pat
 
 def write_copies(course: Path, stage: str, count: int) -> None:
     source = Exercises(Course(ROOT))
-    benches = {name: Bench(source, name) for name in source.select([stage])}
+    harnesses = {name: Harness(source, name) for name in source.select([stage])}
     released = (course / "release" / stage / f"{stage}.ipynb").read_bytes()
     for number in range(1, count + 1):
         rng, notebook = Random(number), json.loads(released)
         for cell in notebook["cells"]:
             marks = cell["metadata"].get("nbgrader", {})
-            if bench := benches.get(marks.get("grade_id")):
-                choices = [[bench.solution, *bench.right.values()], list(bench.wrong.values()), []]
+            if harness := harnesses.get(marks.get("grade_id")):
+                choices = [[harness.solution, *harness.right.values()], list(harness.wrong.values()), []]
                 if candidates := rng.choices(choices, [RIGHT, WRONG, BLANK])[0]:
-                    magic = f"%%writefile {bench.name}.py\n" if bench.is_program else ""
+                    magic = f"%%writefile {harness.name}.py\n" if harness.is_program else ""
                     cell["source"] = f"{magic}{rng.choice(candidates).code}\n# Copie {number}"
             elif marks.get("solution") and cell["cell_type"] == "code":
                 cell["source"] = "".join(cell["source"]).replace("...", str(number))

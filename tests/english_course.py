@@ -8,7 +8,9 @@ import sys
 from functools import cache
 from string import Formatter
 
-from autograder.messages import LANGUAGES, sentences_of
+from babel.messages.pofile import read_po
+
+from autograder.messages import LANGUAGES, LOCALES
 from tests.grading.copies import moodle, zipped
 from tests.grading.courses import cell, check, text, write_master
 
@@ -99,7 +101,11 @@ def class_archive(course, **others):
 
 @cache
 def pieces(code):
-    templates = (template for _, _, template in sentences_of(code))
+    templates = []
+    for path in LOCALES.glob(f"{code}/LC_MESSAGES/*.po"):
+        with path.open("rb") as file:
+            for message in filter(lambda message: message.id, read_po(file)):
+                templates += message.string if message.pluralizable else [message.string]
     return {piece.strip() for template in templates for piece, *_ in Formatter().parse(template)}
 
 

@@ -23,7 +23,6 @@ STUDENT_SIDE = [
     "model",
     "messages",
     "locale",
-    "retelling",
     "forms",
     "run",
     "vpl",

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-from string import Formatter
 
 import openpyxl
 import pytest
@@ -17,11 +16,10 @@ from autograder.course import Course
 from autograder.gradebook.book import Book, course_directory
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.ledger import Ledger
-from autograder.messages import LANGUAGES, joined, language, listed, say, sentences_of, speaking, use_language
+from autograder.messages import LANGUAGES, language, say, use_language
 from autograder.results.publish import publish, rows_of
 from autograder.results.spreadsheet import Scaling
 from autograder.results.worksheet import Worksheet
-from autograder.retelling import NEVER_STORED, retold
 from tests.english_course import (
     ANSWERS,
     RIGHT,
@@ -112,53 +110,15 @@ def test_a_sentence_with_no_plural_takes_a_count_too():
 # What was stored in another language
 
 
-@pytest.mark.parametrize(("source", "target"), [("fr", "en"), ("en", "pt"), ("pt", "fr")])
-def test_each_stored_sentence_is_retold_as_it_would_be_said(source, target):
-    def said(code, message_id, form, template):
-        values = {blank: 7 for _, blank, _, _ in Formatter().parse(template) if blank}
-        with speaking(code):
-            return say(message_id, **(values if form is None else {**values, "count": 1 + 6 * form}))
-
-    # Two ids may share their words in one language, and either's translation will do.
-    accepted = {}
-    for entry in sentences_of(source):
-        if not entry[0].startswith((*NEVER_STORED, "decimal-mark")):
-            accepted.setdefault(said(source, *entry), set()).add(said(target, *entry))
-    use_language(target)
-    assert [text for text in accepted if retold(text, source) not in accepted[text]] == []
-
-
-def test_retelling_reaches_inner_sentences_and_spares_peoples_words():
-    def sentences():
-        doubt = say("look.with-cause", doubt=say("doubt.stops"), cause=say("labelled", label="E", text="1,5"))
-        return [
-            say(
-                "look.handed-over",
-                name="moyenne",
-                doubt=doubt,
-                proposed=say("decimal-mark").join("05"),
-                maximum=2,
-            ),
-            say("look.unused-code", names=joined(["moyenne", "note"]), where=say("place.cell", number=3)),
-            say("look.unplaced-text", names="a", text="le résultat"),
-            say("hint.crash-at", kind="KeyError", line=2) + " Relisez et corrigez : la somme.",
-            say("copy.no-code", files=listed(say("quoted", text=f"Jo et Al {n}.pdf") for n in range(7))),
-            say("why.rule", rule="la somme et le produit : 1,5"),
-            "Relisez et corrigez : la somme.",
-        ]
-
-    stored = sentences()
-    use_language("en")
-    assert [retold(text, "fr") for text in stored] == sentences()
-
-
 def test_built_cases_keep_the_courses_hints_and_change_the_generic_ones(root):
-    french = read_casebook(root / "casos/EP07_06.cases")
+    french = read_casebook(root / "casos/palier_lire.cases")
     use_language("en")
-    english = read_casebook(root / "casos/EP07_06.cases")
+    english = read_casebook(root / "casos/palier_lire.cases")
     assert [each.hint for each in english.guide.mistakes] == [each.hint for each in french.guide.mistakes]
     assert [case.input for case in english.cases] == [case.input for case in french.cases]
-    assert retold("un cas particulier", "fr") == "a special case"
+    titles = {before.name: after.name for before, after in zip(french.cases, english.cases, strict=True)}
+    assert titles["l'exemple de l'énoncé"] == "l'exemple de l'énoncé"
+    assert titles["un petit exemple (2)"] == "a small example (2)"
 
 
 # A course in English

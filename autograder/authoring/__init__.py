@@ -1,6 +1,7 @@
 """The records with which a module of `exercises/` declares an exercise. See docs/exercises.md.
 
-The modules of this package build an exercise's cases from them, and audit those.
+This package holds the teacher's commands `init`, `build` and `audit`, and the release of a master.
+Its subpackage `cases` searches for the cases.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -10,6 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from autograder.messages import say
 from autograder.model import LOOPS, Part, Step
 
 __all__ = ["LOOPS", "Draw", "Exercise", "Mistake", "Part", "Rule", "Sample", "Step", "Variant"]
@@ -33,12 +35,13 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Rule:
-    """A rule of the statement and the ways to break it. Its cases bear its title.
+    """A rule of the statement, and the mistakes that break it. The rule's cases bear its title.
 
-    `draw` replaces the exercise's own where inputs that put the rule to work are rare.
+    `draw` replaces the exercise's draw, for a rule that few inputs put to the test.
     A `minor` rule gets a case only for the mistakes that no other case exposes.
-    Breaking it costs the points of its step, or half of them if that is a mere `slip`.
-    `id` seeds its draws, so that rewording a title changes no case. By default it is its first mistake's.
+    Breaking a rule costs the points of its `step`, or half of them if the rule is a `slip`.
+    `id` seeds the rule's draws, so that rewording the title changes no case. It defaults to the first
+    mistake's id.
     """
 
     title: str
@@ -52,10 +55,10 @@ class Rule:
 
 @dataclass(frozen=True)
 class Sample:
-    """A case that is drawn and kept as it comes, to catch what nobody listed.
+    """A case that is kept as it is drawn, to catch the mistakes that nobody listed.
 
-    `step` says that, by the way it is drawn, only this step can go wrong on it.
-    `id` seeds its draw. By default it is its rank among the samples.
+    Give a `step` if the draw is such that only this step can go wrong on the case.
+    `id` seeds the draw. It defaults to the sample's rank.
     """
 
     title: str
@@ -73,7 +76,8 @@ class Exercise:
     `scale` gives each step's points. `skips` gives, by a mistake's id, the steps that it does without, and
     `no_attempt` lists the mistakes that one can make by doing none of the work.
     `in_place` names the parameter, or the parameters, that the function must change.
-    Without `default_cases`, the build adds only those that a mutant or a non-answer would get through.
+    `forbidden` gives the reason for each banned name. True stands for "Write it yourself", in any language.
+    Without `default_cases`, the build adds a case only where a mutant or a non-answer would pass.
     """
 
     name: str
@@ -92,7 +96,7 @@ class Exercise:
     skips: Mapping[str, Sequence[str]] = field(default_factory=dict)
     no_attempt: Sequence[str] = ()
     given: Sequence[str] = ()
-    forbidden: Mapping[str, str] = field(default_factory=dict)
+    forbidden: Mapping[str, str | bool] = field(default_factory=dict)
     default_cases: bool = True
 
     def __post_init__(self) -> None:
@@ -103,7 +107,17 @@ class Exercise:
 
     @cached_property
     def mistakes(self) -> dict[str, tuple[Rule, Mistake]]:
+        """Every mistake with its rule, by the mistake's id."""
         return {mistake.id: (rule, mistake) for rule in self.rules for mistake in rule.mistakes}
+
+    def ban_reasons(self) -> dict[str, str]:
+        """`forbidden` with a reason in place of each True. An empty reason allows the name."""
+        reasons = {}
+        for name, reason in self.forbidden.items():
+            if reason is True:
+                reason = say("ban.loops") if name == LOOPS else say("ban.own-work", name=name)
+            reasons[name] = reason or ""
+        return reasons
 
 
 def _default_id(rule: Rule, rank: int) -> str:

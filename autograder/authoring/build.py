@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from autograder.authoring import manifest
-from autograder.authoring.cases.defaults import Defaults
-from autograder.authoring.cases.harness import Bench
-from autograder.authoring.cases.search import HAND_SIZE, Found, Search
+from autograder.authoring.cases.defaults import DefaultCases
+from autograder.authoring.cases.harness import Harness
+from autograder.authoring.cases.search import HAND_SIZE, CaseSearch, DrawnCase
 from autograder.authoring.exercises import Exercises
-from autograder.authoring.generated import is_hand_written, signed_files
+from autograder.authoring.generated import generated_files, is_hand_written, obsolete_files
 from autograder.authoring.solutions import check_solutions
-from autograder.casebook import FOLDER, FORMAT, case_files, case_key, read_casebook
+from autograder.casebook import FOLDER, FORMAT, case_files, case_key, digest, read_casebook
 from autograder.course import Course
-from autograder.course.assignment import Assignment
 from autograder.course.scales import check_scales
 from autograder.course.statements import check_stated_points
-from autograder.messages import LANGUAGES, language
+from autograder.disk import write_atomically
+from autograder.messages import Message, to_data
 from autograder.model import CannotGrade, Case, CaseNote, FunctionCase, ProgramCase
-from autograder.vpl.casefile import format_cases
+from autograder.vpl.casefile import format_cases, read_cases
 
-# The content of each generated file; None for one that should not be there.
-Wanted = Mapping[Path, bytes | None]
+# The content that each generated file should have. None stands for a file that should no longer exist.
+Contents = Mapping[Path, bytes | None]
 
 
 def main(argv: list[str]) -> int:
@@ -32,136 +32,179 @@ def main(argv: list[str]) -> int:
     parser.add_argument("targets", nargs="*", metavar="STAGE|EXERCISE", help="default: the whole course")
     parser.add_argument("--check", action="store_true", help="write nothing; exit 1 if a file is stale")
     options = parser.parse_args(argv)
-    course = Course.around()
-    exercises = Exercises(course)
-    names, masters = exercises.select(options.targets), exercises.masters(options.targets)
-    for master in masters:
-        check_scales(master)
-        check_stated_points(master)
-    is_stale = _update(course.root, _wanted_cases(exercises, names, not options.targets), options.check)
-    if not (is_stale and options.check):
-        for master in masters:
-            check_solutions(master)
-            if not options.targets or master.stage in options.targets:
-                # No student must get a test that has no cases.
-                _ = master.tests
-    for master in masters:
-        wanted = _wanted_release(master)
-        is_stale |= _update(course.root, wanted, options.check)
-        if not options.check:
-            manifest.record(course.root, master.stage, wanted)
-    if not options.targets:
-        is_stale |= _remove_old_releases(course, options.check)
-    if options.check and is_stale:
+    try:
+        was_stale = _build(Course.around(), options.targets, options.check)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CannotGrade(f"{error.filename or 'build'}: {error.strerror or error}.") from None
+    if options.check and was_stale:
         print("Run `autograder build` and commit the result.")
         return 1
     print(f"{FOLDER}/ and release/ are up to date.")
     return 0
 
 
-def _update(root: Path, wanted: Wanted, only_check: bool) -> bool:
-    """Returns whether a file was stale."""
-    stale = [
-        path for path, content in wanted.items() if content != (path.read_bytes() if path.exists() else None)
-    ]
-    for path in stale:
-        content = wanted[path]
+def _build(course: Course, targets: Sequence[str], only_check: bool) -> bool:
+    """Build these stages and exercises, by default the whole course. Return whether a file was stale."""
+    exercises = Exercises(course)
+    names, masters = exercises.select(targets), exercises.masters(targets)
+    for master in masters:
+        check_scales(master)
+        check_stated_points(master)
+    was_stale = _update(course.root, _casos_contents(exercises, names, not targets), only_check)
+    # The solutions are tried on the files of casos/, which would prove nothing while those are stale.
+    if not (was_stale and only_check):
+        for master in masters:
+            check_solutions(master)
+            if not targets or master.stage in targets:
+                # Reading the tests raises an error if one has no cases, so that no student gets such a test.
+                _ = master.tests
+    for master in masters:
+        was_stale |= _update_release(course.root, master.stage, only_check)
+    if not targets:
+        was_stale |= _remove_releases_without_master(course, only_check)
+    return was_stale
+
+
+def _update(root: Path, contents: Contents, only_check: bool) -> bool:
+    """Write or remove the files that differ from `contents`, and return whether there were any."""
+    was_stale = False
+    for path, content in contents.items():
+        if content == (path.read_bytes() if path.exists() else None):
+            continue
+        was_stale = True
         name = path.relative_to(root).as_posix()
         if only_check:
             print("stale", name)
         elif content is None:
-            print("removed", name)
             path.unlink()
-        else:
-            print("wrote", name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-    return bool(stale)
-
-
-def _remove_old_releases(course: Course, only_check: bool) -> bool:
-    """Returns whether there was one to remove."""
-    folders = dict(manifest.without_master(course))
-    for folder, is_as_built in folders.items():
-        name = f"release/{folder.name}/"
-        if not is_as_built:
-            print(f"kept {name}: it has no master, but may hold work of yours. If not, delete it.")
-        elif only_check:
-            print("stale", name)
-        else:
             print("removed", name)
-            shutil.rmtree(folder)
-    return any(folders.values())
+        else:
+            write_atomically(path, content)
+            print("wrote", name)
+    return was_stale
 
 
-def _wanted_cases(exercises: Exercises, names: Sequence[str], is_whole_course: bool) -> Wanted:
-    root = exercises.root
-    wanted: dict[Path, bytes | None] = {}
-    if is_whole_course:
-        wanted |= _left_over(root / FOLDER, names)
-    for path in (path for name in names for path in case_files(root, name) if is_hand_written(path)):
-        print(f"kept {FOLDER}/{path.name}: it was written or edited by hand. Move it away to have it built.")
-    for files in exercises.each(built_cases, names):
-        wanted |= files
-    return wanted
+# release/
 
 
-def _left_over(folder: Path, names: Sequence[str] = ()) -> dict[Path, None]:
-    """What was built for exercises that are gone, unless a teacher has taken it over."""
-    others = (path for path in sorted(folder.glob("*.json")) if path.stem not in names)
-    pairs = ([path, path.with_suffix(".cases")] for path in others)
-    return {path: None for pair in pairs if not any(map(is_hand_written, pair)) for path in pair}
-
-
-def _wanted_release(master: Assignment) -> Wanted:
+def _update_release(root: Path, stage: str, only_check: bool) -> bool:
+    """Release a stage, and remove the generated files that it no longer has. Return whether any was stale."""
+    # nbgrader is slow to import, and the processes that search for cases import this module too.
     from autograder.authoring.release import release_files
 
-    folder = master.root / "release" / master.stage
-    strays = {path: None for path in folder.glob("*") if path.is_file() and path.suffix != ".cases"}
-    return {**strays, **_left_over(folder / FOLDER), **release_files(master.root, master.stage)}
+    released = release_files(root, stage)
+    generated, teachers = manifest.files_by_author(root, stage)
+    for path in teachers:
+        name = path.relative_to(root)
+        is_jupyters = any(part.startswith(".") or part == "__pycache__" for part in name.parts)
+        if path not in released and not is_jupyters:
+            print(f"kept {name.as_posix()}: it is not the build's. Students get it with the folder.")
+    was_stale = _update(root, {**dict.fromkeys(generated), **released}, only_check)
+    if not only_check:
+        manifest.record_release(root, stage, released)
+    return was_stale
 
 
-def built_cases(root: Path, name: str) -> dict[Path, bytes]:
-    path = root / FOLDER / f"{name}.json"
-    if is_hand_written(path):
+def _remove_releases_without_master(course: Course, only_check: bool) -> bool:
+    """Remove the untouched releases whose master is gone, and return whether there were any."""
+    was_stale = False
+    for folder in sorted(course.root.glob("release/*")):
+        if not folder.is_dir() or folder.name in course.assignments or folder.name.startswith("."):
+            continue
+        name = f"release/{folder.name}/"
+        generated, teachers = manifest.files_by_author(course.root, folder.name)
+        if teachers or not generated or folder.is_symlink():
+            print(f"kept {name}: it has no master, but may hold work of yours. If not, delete it.")
+            continue
+        was_stale = True
+        if only_check:
+            print("stale", name)
+        else:
+            shutil.rmtree(folder)
+            print("removed", name)
+    return was_stale
+
+
+# casos/
+
+
+def _casos_contents(exercises: Exercises, names: Sequence[str], is_whole_course: bool) -> Contents:
+    contents: dict[Path, bytes | None] = {}
+    if is_whole_course:
+        contents |= dict.fromkeys(obsolete_files(exercises.root / FOLDER, names))
+    for name in names:
+        for path in filter(is_hand_written, case_files(exercises.root, name)):
+            print(
+                f"kept {FOLDER}/{path.name}: it was written or edited by hand. Move it away to have it built."
+            )
+    for files in exercises.in_parallel(generate_cases, names):
+        contents |= files
+    return contents
+
+
+def generate_cases(root: Path, name: str) -> dict[Path, bytes]:
+    """Search for an exercise's cases, and return the content of its files, except those written by hand."""
+    json_path, cases_path = root / FOLDER / f"{name}.json", root / FOLDER / f"{name}.cases"
+    if is_hand_written(json_path):
         return {}
-    search = Search(Bench(Exercises(Course(root)), name))
-    if search.bench.is_program and is_hand_written(path.with_suffix(".cases")):
-        # The points, the bans and the hints still come from the module.
-        own = read_casebook(path.with_suffix(".cases"))
-        notes = [own.guide.note(index) for index in range(len(own.cases))]
-        return signed_files(path, _data(search, own.cases, notes))
+    search = CaseSearch(Harness(Exercises(Course(root)), name))
+    if search.harness.is_program and is_hand_written(cases_path):
+        # The cases are the teacher's, but the points, the bans and the hints still come from the module.
+        casebook = read_casebook(cases_path)
+        notes = [casebook.guide.note(index) for index in range(len(casebook.cases))]
+        titles = [case.name for case in read_cases(cases_path)]
+        return generated_files(json_path, _exercise_data(search, casebook.cases, notes, titles))
     search.add_declared()
     if search.exercise.default_cases:
-        Defaults(search).add()
+        DefaultCases(search).add()
     else:
         search.add_witnesses()
-    cases = [found.case for found in search.found]
+    cases = [drawn.case for drawn in search.chosen]
     if not cases:
         raise CannotGrade(f"{name}: it has no example, rule or sample, and so no case")
-    data = _data(search, cases, [_note(search.bench, found) for found in search.found])
-    return signed_files(path, data, format_cases([case for case in cases if isinstance(case, ProgramCase)]))
+    notes = [_note(search.harness, drawn) for drawn in search.chosen]
+    data = _exercise_data(search, cases, notes, [case.name for case in cases])
+    cases_text = format_cases([case for case in cases if isinstance(case, ProgramCase)])
+    return generated_files(json_path, data, cases_text)
 
 
-def _data(search: Search, cases: Sequence[Case], notes: Sequence[CaseNote]) -> dict[str, Any]:
-    bench, exercise = search.bench, search.exercise
-    return {
+def _exercise_data(
+    search: CaseSearch, cases: Sequence[Case], notes: Sequence[CaseNote], written_titles: Sequence[str]
+) -> dict[str, Any]:
+    """An exercise's JSON, as docs/cases.md describes it. `written_titles` are those in its `.cases` file."""
+    harness, exercise = search.harness, search.exercise
+    data = {
         "format": FORMAT,
-        **({} if language() == LANGUAGES[0] else {"language": language()}),
-        "points": bench.master.points(exercise.name),
-        **({"in_place": bench.in_place} if bench.in_place else {}),
-        "forbidden": dict(exercise.forbidden),
-        "given": bench.given,
+        "exercise": exercise.name,
+        "points": harness.master.points(exercise.name),
+        **({"in_place": harness.in_place} if harness.in_place else {}),
+        "forbidden": exercise.ban_reasons(),
+        "given": harness.given,
         "steps": [asdict(step) for step in exercise.steps],
         "scale": dict(exercise.scale),
         "parts": [asdict(part) for part in exercise.parts],
         "rules": {rule.id: rule.title for rule in exercise.rules},
-        "cases": list(map(_case_data, cases, notes)),
+        "cases": list(map(_case_data, cases, notes, written_titles)),
         "mistakes": [_mistake_data(search, label, cases) for label in exercise.mistakes],
     }
+    return {field: to_data(value) for field, value in data.items()}
 
 
-def _mistake_data(search: Search, label: str, cases: Sequence[Case]) -> dict[str, Any]:
+def _case_data(case: Case, note: CaseNote, written_title: str) -> dict[str, Any]:
+    data: dict[str, Any] = {"name": case.name}
+    if isinstance(case, FunctionCase):
+        data |= {"arguments": case.arguments, "answers": case.answers}
+    elif isinstance(case.name, Message):
+        data["name_digest"] = digest(written_title)
+    note_data = asdict(note)
+    if not note.traits:
+        del note_data["traits"]
+    return {**data, "key": case_key(case), "note": note_data}
+
+
+def _mistake_data(search: CaseSearch, label: str, cases: Sequence[Case]) -> dict[str, Any]:
     exercise = search.exercise
     rule, mistake = exercise.mistakes[label]
     evidence = search.evidence(label, cases)
@@ -181,14 +224,17 @@ def _mistake_data(search: Search, label: str, cases: Sequence[Case]) -> dict[str
     }
 
 
-def _note(bench: Bench, found: Found) -> CaseNote:
-    draw_figure = bench.exercise.figure
-    figure = draw_figure(*bench.arguments(found.drawn)) if draw_figure and found.size <= HAND_SIZE else None
-    place = found.id, found.rule, found.step, found.isolates, found.source, found.size
-    return CaseNote(*place, figure or "", found.traits)
-
-
-def _case_data(case: Case, note: CaseNote) -> dict[str, Any]:
-    call = {"arguments": case.arguments, "answers": case.answers} if isinstance(case, FunctionCase) else {}
-    fields = {key: value for key, value in asdict(note).items() if value or key != "traits"}
-    return {"name": case.name, **call, "key": case_key(case), "note": fields}
+def _note(harness: Harness, drawn: DrawnCase) -> CaseNote:
+    figure = None
+    if harness.exercise.figure and drawn.size <= HAND_SIZE:
+        figure = harness.exercise.figure(*harness.arguments(drawn.drawn))
+    return CaseNote(
+        id=drawn.id,
+        rule=drawn.rule,
+        step=drawn.step,
+        isolates=drawn.isolates,
+        source=drawn.source,
+        size=drawn.size,
+        figure=figure or "",
+        traits=[trait.message() for trait in drawn.traits],
+    )

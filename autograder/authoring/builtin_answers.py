@@ -1,17 +1,16 @@
-"""One-line answers that leave a function's work to a built-in, and the bans that would refuse them."""
+"""Find the one-line answers that leave a function's work to a built-in, and the bans that refuse them."""
 
 import json
 from collections.abc import Iterator, Mapping
 from itertools import permutations
 
-from autograder.authoring.cases.harness import LIMITS, Bench
+from autograder.authoring.cases.harness import LIMITS, Harness
 from autograder.judge import passes
-from autograder.messages import say
 from autograder.model import Casebook, FunctionCase
 from autograder.run.functions import call_once
 
-# What is banned, and an expression of one or two of the function's parameters.
-SHORTCUTS = [
+# Each is the name to ban, and an expression that uses it on one or two of the function's parameters.
+ONE_LINERS = [
     *((name, f"{name}({{a}})") for name in ("sorted", "max", "min", "sum", "abs", "all", "any")),
     *((name, f"{name}({{a}}, {{b}})") for name in ("max", "min", "pow", "divmod")),
     *((name, f"{name}({{a}}, default=None)") for name in ("max", "min")),
@@ -28,49 +27,65 @@ SHORTCUTS = [
     ("reversed", "list(reversed({a}))"),
     ("list.reverse", "{a}.reverse()"),
 ]  # fmt: skip
-# Who is refused the one turns to the other.
-SIBLINGS = [("sorted", "list.sort")]
+# Ban both or neither: a student who may not call one of these will try the other.
+SORTING_BUILTINS = ("sorted", "list.sort")
 
 
-def advice(bench: Bench, casebook: Casebook) -> list[str]:
-    """Nothing for a built-in that `forbidden` names, or that the solution or a right solution calls."""
-    if bench.is_program or not bench.exercise.default_cases:
+def advice(harness: Harness, casebook: Casebook) -> list[str]:
+    """The audit's lines on the built-ins that pass every case, ending with the `forbidden` that bans them.
+
+    A built-in is left out if `forbidden` already names it, or if a right solution calls it.
+    """
+    if harness.is_program or not harness.exercise.default_cases:
         return []
     cases = [case for case in casebook.cases if isinstance(case, FunctionCase)]
+    current_bans = harness.exercise.ban_reasons()
 
-    def passes_under(code: str, forbidden: Mapping[str, str]) -> bool:
-        function, places = bench.function(code, "shortcut"), [*bench.in_place.values()]
+    def passes_under(code: str, bans: Mapping[str, str]) -> bool:
+        function, in_place = harness.function(code, "one-liner"), list(harness.in_place.values())
+        # Nearly all one-liners stop at the first case, the smallest: factorial() never meets a huge number.
         return all(
-            passes(case, call_once(function, case.arguments, bench.given, forbidden, LIMITS, places))
+            passes(case, call_once(function, case.arguments, harness.given, bans, LIMITS, in_place))
             for case in cases
         )
 
     def can_ban(name: str) -> bool:
-        right = (bench.solution, *bench.right.values())
-        return name not in forbidden and all(passes_under(each.code, {name: "no"}) for each in right)
+        right = (harness.solution, *harness.right.values())
+        return name not in current_bans and all(passes_under(each.code, {name: "no"}) for each in right)
 
-    forbidden, found = bench.exercise.forbidden, dict[str, str]()
-    for name, line in _lines(bench):
-        # The first case is the smallest, and nearly all stop there: factorial() never meets a huge number.
-        code = (
-            f"import bisect, math, statistics\ndef {bench.name}({', '.join(bench.parameters)}):\n    {line}"
-        )
-        if name not in found and passes_under(code, forbidden) and not passes_under(code, {name: "no"}):
-            found[name] = line
-    found = {name: line for name, line in found.items() if can_ban(name)}
-    if not found:
+    header = f"import bisect, math, statistics\ndef {harness.name}({', '.join(harness.parameters)}):"
+    passing: dict[str, str] = {}
+    for name, line in _function_bodies(harness):
+        code = f"{header}\n    {line}"
+        if name not in passing and passes_under(code, current_bans) and not passes_under(code, {name: "no"}):
+            passing[name] = line
+    passing = {name: line for name, line in passing.items() if can_ban(name)}
+    if not passing:
         return []
-    siblings = (name for group in SIBLINGS if found.keys() & group for name in group if can_ban(name))
-    bans = {**forbidden, **{name: say("ban.own-work", name=name) for name in (*found, *siblings)}}
+    bans = {**harness.exercise.forbidden, **dict.fromkeys(passing, True)}
+    if passing.keys() & SORTING_BUILTINS:
+        bans |= dict.fromkeys(filter(can_ban, SORTING_BUILTINS), True)
     return [
-        *(f"`{line}` passes every case." for line in found.values()),
-        f"to refuse that, put in its Exercise, then build: forbidden={json.dumps(bans, ensure_ascii=False)}",
+        *(f"`{line}` passes every case." for line in passing.values()),
+        f"to refuse that, put in its Exercise, then build: forbidden={_as_python(bans)}",
     ]
 
 
-def _lines(bench: Bench) -> Iterator[tuple[str, str]]:
-    targets = [f"{name}[:] = " for name in bench.in_place if name in bench.parameters]
-    for name, template in SHORTCUTS:
-        for chosen in permutations(bench.parameters, 2 if "{b}" in template else 1):
-            expression = template.format(a=chosen[0], b=chosen[-1])
-            yield from ((name, start + expression) for start in (["", *targets] if targets else ["return "]))
+def _function_bodies(harness: Harness) -> Iterator[tuple[str, str]]:
+    """Yield each name to ban with its one-liner, applied to the function's parameters in every order."""
+    assignments = [f"{name}[:] = " for name in harness.in_place if name in harness.parameters]
+    starts = ["", *assignments] if assignments else ["return "]
+    for name, template in ONE_LINERS:
+        for parameters in permutations(harness.parameters, 2 if "{b}" in template else 1):
+            expression = template.format(a=parameters[0], b=parameters[-1])
+            for start in starts:
+                yield name, start + expression
+
+
+def _as_python(bans: Mapping[str, str | bool]) -> str:
+    """The bans as a teacher would type them, with double quotes."""
+    items = []
+    for name, reason in bans.items():
+        written = json.dumps(reason, ensure_ascii=False) if isinstance(reason, str) else reason
+        items.append(f'"{name}": {written}')
+    return "{" + ", ".join(items) + "}"

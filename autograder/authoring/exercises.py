@@ -22,13 +22,15 @@ T = TypeVar("T")
 
 
 class Exercises:
+    """The exercises that a course's modules declare, and the masters that hold their solutions."""
+
     def __init__(self, course: Course) -> None:
         self.root, self._assignments = course.root, course.assignments
         self.faults: list[str] = []
 
     @cached_property
     def by_name(self) -> dict[str, Exercise]:
-        """A module that cannot be imported goes to `faults`, so that it does not hold up the others."""
+        """Every exercise. A module that cannot be imported is noted in `faults`, and holds up no other."""
         found: dict[str, Exercise] = {}
         for module in self._modules():
             single = [module.EXERCISE] if hasattr(module, "EXERCISE") else []
@@ -38,6 +40,7 @@ class Exercises:
         return found
 
     def _modules(self) -> Iterator[ModuleType]:
+        """Import the course's modules as the package `exercises`, in place of any other course's."""
         folder = self.root / "exercises"
         if list(getattr(sys.modules.get("exercises"), "__path__", ())) != [str(folder)]:
             for name in [name for name in sys.modules if name.partition(".")[0] == "exercises"]:
@@ -54,6 +57,7 @@ class Exercises:
                     self.faults.append(f"{path}: {error!r}")
 
     def assignment_of(self, name: str) -> Assignment:
+        """The one master that has an exercise's answer cell."""
         masters = [master for master in self._assignments.values() if name in master.answers]
         if not masters:
             raise CannotGrade(
@@ -67,7 +71,7 @@ class Exercises:
         return masters[0]
 
     def code(self, name: str, variant: Variant, label: str) -> str:
-        """A variant of this exercise's solution, written out."""
+        """The whole code of a variant of an exercise's solution. `label` names it in errors."""
         if isinstance(variant, Path):
             return variant.read_text("utf-8")
         if not isinstance(variant, Mapping):
@@ -80,7 +84,7 @@ class Exercises:
         return code
 
     def select(self, targets: Sequence[str]) -> list[str]:
-        """The names of the exercises that these stages and exercises stand for; of all, if none is given."""
+        """The names of the exercises in these targets, which are stages or exercises. By default, of all."""
         known = self.by_name
         in_order = [name for master in self._assignments.values() for name in master.answers]
         names = [] if targets else sorted(known, key=lambda name: (in_order + [name]).index(name))
@@ -95,12 +99,16 @@ class Exercises:
         return [name for name in dict.fromkeys(names) if name in known]
 
     def masters(self, targets: Sequence[str]) -> list[Assignment]:
-        """Those of these stages and exercises; all, if none is given."""
+        """The masters of these targets, which are stages or exercises. By default, all the masters."""
         masters = self._assignments.values()
         return [each for each in masters if not targets or {each.stage, *each.answers} & set(targets)]
 
-    def each(self, work: Callable[[Path, str], T], names: Sequence[str]) -> Iterator[T]:
-        """`work(root, name)` for each exercise, on every core, in processes whose sets have a fixed order."""
+    def in_parallel(self, work: Callable[[Path, str], T], names: Sequence[str]) -> Iterator[T]:
+        """Yield `work(root, name)` for each exercise, computed on every core.
+
+        The worker processes have a fixed hash seed, so that a solution which loops over a set always gives
+        the same result.
+        """
         context = multiprocessing.get_context("spawn")
         with replaced(os.environ, **SETTINGS), ProcessPoolExecutor(mp_context=context) as pool:
             # The exercises with the most mistakes take longest, so they start first.

@@ -10,6 +10,7 @@ from typing import Any
 import nbformat
 
 from autograder.authoring import build
+from autograder.disk import write_atomically
 from autograder.messages import SETTINGS_FILE, language, say, unaccented
 from autograder.model import CannotGrade
 
@@ -36,12 +37,14 @@ __pycache__/
 
 # Students' work and marks.
 /classes/
+/gradebooks/
 /versions/
 /submitted/
 /autograded/
 /feedback/
 /exchange/
 /results/
+/export/
 /gradebook.*
 """
 FUNCTION = """\
@@ -98,16 +101,14 @@ def main(argv: list[str]) -> int:
     folder: Path = parser.parse_args(argv).folder
     files = _files(folder)
     try:
-        # The build writes in the last two.
-        if taken := [x for x in ("source", "exercises", *files, "casos", "release") if (folder / x).exists()]:
-            if taken != [".gitignore"]:
-                name = next(name for name in taken if name != ".gitignore")
+        # casos/ and release/ must be free too, since the first build writes there.
+        for name in ("source", "exercises", *files, "casos", "release"):
+            if (folder / name).exists():
                 raise CannotGrade(f"{folder / name} exists, so nothing was written. Name a new folder.")
-            del files[".gitignore"]
         for name, text in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_text(text, "utf-8", newline="\n")
+            write_atomically(folder / name, text.encode())
             print("wrote", name)
+        _extend_gitignore(folder / ".gitignore")
     except OSError as error:
         raise CannotGrade(f"cannot write in {folder}: {error.strerror}") from None
     with contextlib.chdir(folder):
@@ -116,7 +117,15 @@ def main(argv: list[str]) -> int:
     return 0
 
 
+def _extend_gitignore(path: Path) -> None:
+    """Keep students' work out of Git. A new repository often has a .gitignore already, whose lines stay."""
+    existing = path.read_bytes() if path.exists() else b""
+    write_atomically(path, existing + (b"\n" if existing else b"") + IGNORED.encode())
+    print("added to" if existing else "wrote", path.name)
+
+
 def _files(folder: Path) -> dict[str, str]:
+    """The text of each file of a new course, in today's language, by its path within the folder."""
     names = {key: say("init." + key) for key in ("stage", "function", "program", "items", "item", "target")}
     stage, function, program = names["stage"], names["function"], names["program"]
     cells = [
@@ -138,7 +147,6 @@ def _files(folder: Path) -> dict[str, str]:
     return {
         SETTINGS_FILE: f'language = "{language()}"\n',
         "nbgrader_config.py": CONFIG.format(course=course),
-        ".gitignore": IGNORED,
         f"source/{stage}/{stage}.ipynb": nbformat.writes(master) + "\n",
         f"exercises/{function}.py": FUNCTION_MODULE.format_map(names),
         f"exercises/{program}.py": PROGRAM_MODULE.format_map(names),
@@ -146,6 +154,7 @@ def _files(folder: Path) -> dict[str, str]:
 
 
 def _cell(name: str, source: str, kind: str = "code", **roles: Any) -> Any:
+    """A cell with nbgrader's metadata. `roles` are its fields, such as `solution=True` or `points=4`."""
     marks = {"grade": False, "solution": False, "task": False, "locked": "solution" not in roles, **roles}
     new_cell: Any = nbformat.v4.new_code_cell if kind == "code" else nbformat.v4.new_markdown_cell
     return new_cell(source, id=name, metadata={"nbgrader": {**marks, "grade_id": name, "schema_version": 3}})

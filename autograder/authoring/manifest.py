@@ -1,51 +1,53 @@
-"""Know a release folder again once its master is gone, to tell whether it is still as the build left it."""
+"""Remember which files the build wrote in release/, so that it never deletes any other."""
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.course import Course
+from autograder.disk import write_atomically
 
-# By assignment, the digest of each file that the last build released.
-RECORD = ".released.json"
-
-
-def record(root: Path, stage: str, files: Mapping[Path, bytes | None]) -> None:
-    known = _recorded(root)
-    digests = {_name(root, path): _digest(content) for path, content in files.items() if content is not None}
-    if known.get(stage) != digests:
-        (root / RECORD).write_text(json.dumps({**known, stage: digests}, indent=1, sort_keys=True), "utf-8")
+# For each stage, the digest of every file that its last build released, by path within the course.
+MANIFEST_FILE = ".released.json"
 
 
-def without_master(course: Course) -> Iterator[tuple[Path, bool]]:
-    """Each such folder of release/, and whether all that it holds is as a build wrote it."""
-    known = _recorded(course.root)
-    for folder in sorted(course.root.glob("release/*")):
-        if folder.is_dir() and folder.name not in course.assignments and not folder.name.startswith("."):
-            digests = known.get(folder.name)
-            paths = [folder, *folder.rglob("*")]
-            yield folder, isinstance(digests, dict) and _are_as_built(course.root, paths, digests)
+def record_release(root: Path, stage: str, files: Mapping[Path, bytes]) -> None:
+    """Note in the manifest that the build has just released these files for a stage."""
+    manifest = _read_manifest(root)
+    digests = {path.relative_to(root).as_posix(): _digest(content) for path, content in files.items()}
+    if manifest.get(stage) != digests:
+        manifest[stage] = digests
+        write_atomically(root / MANIFEST_FILE, json.dumps(manifest, indent=1, sort_keys=True).encode())
 
 
-def _are_as_built(root: Path, paths: Iterable[Path], digests: Mapping[str, str]) -> bool:
-    return not any(
-        path.is_symlink() or (path.is_file() and digests.get(_name(root, path)) != _digest(path.read_bytes()))
-        for path in paths
-    )
+def files_by_author(root: Path, stage: str) -> tuple[list[Path], list[Path]]:
+    """The files of release/STAGE/ that are still as the build wrote them, then all the others.
+
+    The others are the teacher's: added, edited, or of unknown origin because the manifest is missing.
+    """
+    digests = _read_manifest(root).get(stage, {})
+    generated, teachers = [], []
+    for path in sorted((root / "release" / stage).rglob("*")):
+        if path.is_symlink():
+            teachers.append(path)
+        elif path.is_file():
+            recorded = digests.get(path.relative_to(root).as_posix())
+            if recorded and recorded == _digest(path.read_bytes()):
+                generated.append(path)
+            else:
+                teachers.append(path)
+    return generated, teachers
 
 
-def _recorded(root: Path) -> dict[str, object]:
+def _read_manifest(root: Path) -> dict[str, dict[str, str]]:
+    """The manifest's content. A missing or damaged manifest is empty, so nothing gets deleted."""
     try:
-        return dict(json.loads((root / RECORD).read_bytes()))
-    except (OSError, ValueError, TypeError):
+        stored = json.loads((root / MANIFEST_FILE).read_bytes())
+        return {stage: dict(digests) for stage, digests in stored.items()}
+    except (OSError, ValueError, TypeError, AttributeError):
         return {}
 
 
-def _name(root: Path, path: Path) -> str:
-    return path.relative_to(root).as_posix()
-
-
 def _digest(content: bytes) -> str:
-    """Git may have changed the line ends."""
+    """A digest that ignores line ends, which Git may change."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder.authoring.cases import proposals
 from autograder.authoring.cases.mutants import Mutant, shown_changes
-from autograder.authoring.cases.mutation_testing import Holes, Search, Trials
+from autograder.authoring.cases.mutation_testing import MutationResult, MutationSearch, VariantRunner
 from autograder.judge import judge
 from autograder.messages import course_language, language, say
 from autograder.model import CannotGrade, Casebook, Guide, Limits, ProgramCase
@@ -25,7 +25,7 @@ from autograder.run.runners import local_runner
 from autograder.show.text import print_report
 from autograder.suite import report_of
 
-# Of the mutants of one line, how many are shown without --all.
+# Without --all, at most this many mutants are shown for each line of the solution.
 SHOWN_PER_LINE = 2
 
 
@@ -65,7 +65,7 @@ def _audit(solution: Path, options: argparse.Namespace) -> int:
         offered = casebook_from(argparse.Namespace(**{**vars(options), "cases": options.accept}))
         accepted = proposals.not_among(offered.program_cases, casebook.program_cases)
         casebook = replace(casebook, cases=[*casebook.cases, *accepted], guide=Guide())
-    if not _passes(solution, casebook, limits):
+    if not _check_solution(solution, casebook, limits):
         if accepted:
             print(say("audit.not-accepted", file=options.cases))
         return 1
@@ -82,16 +82,16 @@ def _audit(solution: Path, options: argparse.Namespace) -> int:
     cases = [case for case in casebook.program_cases if not case.program]
     if not cases:
         raise CannotGrade(say("audit.other-program"))
-    own = [case for case in cases if not proposals.TITLE.match(case.name)] or cases
+    originals = [case for case in cases if not proposals.is_proposal(case)] or cases
     casebook = replace(casebook, cases=cases, helpers={**_modules_beside(solution), **casebook.helpers})
-    with Trials(casebook, {solution.name: solution.read_bytes()}, solution.name, limits) as trials:
-        holes = Search(trials, code, casebook, own).run()
-    print(*_told(holes, code, solution, cases, options), sep="\n")
-    return 1 if holes.wrong else 0
+    with VariantRunner(casebook, {solution.name: solution.read_bytes()}, solution.name, limits) as runner:
+        result = MutationSearch(runner, code, casebook, originals).run()
+    print(*_report(result, code, solution, cases, options), sep="\n")
+    return 1 if result.wrong else 0
 
 
-def _passes(solution: Path, casebook: Casebook, limits: Limits) -> bool:
-    """It goes the way of a student's program."""
+def _check_solution(solution: Path, casebook: Casebook, limits: Limits) -> bool:
+    """Test the solution as a student's program is tested. Print the report if it fails."""
     with local_runner() as runner:
         program = Program.under(casebook, runner, Folder(solution.parent), solution.name)
         report = report_of(judge(casebook, program.run_each(casebook.program_cases, limits)), solution.name)
@@ -102,63 +102,66 @@ def _passes(solution: Path, casebook: Casebook, limits: Limits) -> bool:
 
 
 def _modules_beside(solution: Path) -> dict[str, bytes]:
+    """The Python files beside the solution that it imports, by relative path."""
     folder, tree = Folder(solution.parent), parse(solution.read_bytes())
     modules = imports_of(tree, folder)[2] if tree else ()
-    paths = [
-        path
-        for name in modules
-        for path in (*folder.path.glob(f"{name}.py"), *folder.path.glob(f"{name}/**/*.py"))
-    ]
+    paths = []
+    for name in modules:
+        paths += [*folder.path.glob(f"{name}.py"), *folder.path.glob(f"{name}/**/*.py")]
     return {path.relative_to(folder.path).as_posix(): path.read_bytes() for path in paths}
 
 
-def _told(
-    holes: Holes, code: str, solution: Path, cases: Sequence[ProgramCase], options: argparse.Namespace
+def _report(
+    result: MutationResult,
+    code: str,
+    solution: Path,
+    cases: Sequence[ProgramCase],
+    options: argparse.Namespace,
 ) -> Iterator[str]:
-    """Write the proposed cases, and say what was found."""
+    """Write the proposed cases to their files, and yield the lines that say what the audit found."""
     first = proposals.next_number(cases)
-    proposed = proposals.titled(holes.cases, first)
-    beyond = proposals.titled(holes.beyond, first + len(proposed))
-    passing = len(holes.wrong) + len(holes.doubtful) + len(holes.alike)
-    yield say("audit.mutants", total=holes.mutants, passing=passing)
-    if holes.untried:
-        yield say("audit.out-of-time", count=holes.untried)
-    if not holes.inputs:
+    proposed = proposals.titled(result.cases, first)
+    beyond = proposals.titled(result.beyond, first + len(proposed))
+    passing = len(result.wrong) + len(result.doubtful) + len(result.alike)
+    yield say("audit.mutants", total=result.mutants, passing=passing)
+    if result.untried:
+        yield say("audit.out-of-time", count=result.untried)
+    if not result.inputs:
         yield say("audit.no-inputs")
     groups: list[tuple[str, Mapping[Mutant, int | None], Sequence[ProgramCase]]] = [
-        (say("audit.wrong", count=len(holes.wrong)), holes.wrong, proposed),
-        (say("audit.doubtful", count=len(holes.doubtful)), holes.doubtful, beyond),
-        (say("audit.alike", count=len(holes.alike), inputs=holes.inputs), dict.fromkeys(holes.alike), []),
+        (say("audit.wrong", count=len(result.wrong)), result.wrong, proposed),
+        (say("audit.doubtful", count=len(result.doubtful)), result.doubtful, beyond),
+        (say("audit.alike", count=len(result.alike), inputs=result.inputs), dict.fromkeys(result.alike), []),
     ]
-    hidden = 0
-    for title, mutants, stoppers in groups:
+    not_shown = 0
+    for title, mutants, killing_cases in groups:
         if mutants:
-            # With nothing to try them on, the teacher alone can tell the wrong ones.
-            is_brief = not (options.all or stoppers or not holes.inputs)
+            # Alike mutants are only counted. If no input could be drawn, the teacher must judge them.
+            is_brief = not (options.all or killing_cases or not result.inputs)
             shown = {} if is_brief else _first_of_each_line(mutants, None if options.all else SHOWN_PER_LINE)
-            hidden += len(mutants) - len(shown)
+            not_shown += len(mutants) - len(shown)
             yield f"\n{title}"
             remarks = {
-                mutant: say("audit.stopped-by", case=stoppers[rank].name.split()[0])
+                mutant: say("audit.stopped-by", case=killing_cases[rank].name.split()[0])
                 for mutant, rank in shown.items()
                 if rank is not None
             }
             yield from shown_changes(shown, code, remarks)
-    if hidden:
-        yield say("audit.not-shown", count=hidden)
-    if not holes.wrong:
+    if not_shown:
+        yield say("audit.not-shown", count=not_shown)
+    if not result.wrong:
         yield f"\n{say('audit.none-wrong')}" + (f" {say('audit.still-lacking')}" if proposed else "")
     stem = (options.out or Path()) / options.cases.stem
-    for message_id, some, suffix in (
+    for message_id, new_cases, suffix in (
         ("audit.proposed", proposed, "proposed"),
         ("audit.beyond", beyond, "beyond"),
     ):
-        if some:
-            path = proposals.write_apart(some, stem.with_name(f"{stem.name}.{suffix}"))
-            yield f"\n{say(message_id, count=len(some), file=path)}"
-            yield from (f"  {case.name}" for case in some)
-            yield say("audit.to-accept", command=_accepting(solution, path, options))
-    if (proposed or beyond) and proposals.accepts_more(cases):
+        if new_cases:
+            path = proposals.write_proposals(new_cases, stem.with_name(f"{stem.name}.{suffix}"))
+            yield f"\n{say(message_id, count=len(new_cases), file=path)}"
+            yield from (f"  {case.name}" for case in new_cases)
+            yield say("audit.to-accept", command=_accept_command(solution, path, options))
+    if (proposed or beyond) and proposals.accept_several_outputs(cases):
         yield f"\n{say('audit.one-output')}"
 
 
@@ -169,12 +172,15 @@ def _first_of_each_line(mutants: Mapping[Mutant, int | None], most: int | None) 
     return {mutant: mutants[mutant] for same in by_line.values() for mutant in same[:most]}
 
 
-def _accepting(solution: Path, proposed: Path, options: argparse.Namespace) -> str:
+def _accept_command(solution: Path, proposed: Path, options: argparse.Namespace) -> str:
+    """The command that adds the proposed cases to the teacher's, with this run's options."""
     words: list[object] = ["autograder", "audit", solution, "--cases", options.cases]
     for name in ("compare", "timeout", "out"):
-        words += [f"--{name}", value] if (value := getattr(options, name)) else []
+        if value := getattr(options, name):
+            words += [f"--{name}", value]
     for helper in options.helper or ():
         words += ["--helper", helper]
-    words += ["--lang", language()] if language() != course_language(Path()) else []
+    if language() != course_language(Path()):
+        words += ["--lang", language()]
     texts = [str(word) for word in (*words, "--accept", proposed)]
     return subprocess.list2cmdline(texts) if os.name == "nt" else shlex.join(texts)

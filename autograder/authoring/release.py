@@ -1,6 +1,9 @@
-"""What nbgrader must know to turn a master into the students' notebook, and nothing more than that."""
+"""Set nbgrader up to turn a master into the students' notebook, with no trace of the solutions."""
 
+import contextlib
+import glob
 import logging
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -46,7 +49,7 @@ class ClearToBlanks(ClearSolutions):  # type: ignore[misc]
 
 
 class ClearTraces(NbGraderPreprocessor):  # type: ignore[misc]
-    """Drop what running a master leaves in it: widget state can hold its answers, and the rest varies."""
+    """Drop the metadata that running a master leaves: widget state can hold answers, and the rest varies."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         nb.metadata.pop("widgets", None)
@@ -58,7 +61,7 @@ class ClearTraces(NbGraderPreprocessor):  # type: ignore[misc]
 
 
 class StatePoints(NbGraderPreprocessor):  # type: ignore[misc]
-    """A title that gives its question's points gives those that the cells below it now carry."""
+    """Correct the points in a title such as "## Sorting (4 points)" to the total of the cells below it."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         below = 0.0
@@ -91,7 +94,7 @@ class PrintScales(NbGraderPreprocessor):  # type: ignore[misc]
 
 
 class StateLanguage(NbGraderPreprocessor):  # type: ignore[misc]
-    """A notebook leaves the course's folder, so it names the language where it imports the grader."""
+    """Set the course's language where the notebook imports the grader: students have no course.toml."""
 
     def preprocess_cell(self, cell: Any, resources: Any, index: int) -> tuple[Any, Any]:
         is_students = cell.metadata.get("nbgrader", {}).get("solution")
@@ -102,6 +105,7 @@ class StateLanguage(NbGraderPreprocessor):  # type: ignore[misc]
 
 
 def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
+    """The sentence that gives an exercise's steps and their points. Empty if it lists no step."""
     maximum, slot = assignment.points(exercise.name), assignment.answers.get(exercise.name)
     if not (maximum and slot and exercise.steps):
         return ""
@@ -118,7 +122,7 @@ def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
 
 
 class AttachCases(NbGraderPreprocessor):  # type: ignore[misc]
-    """The released folder works on its own: it has its cases."""
+    """Copy the cases that a notebook tests into its released folder, so that the folder works alone."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         root = Path(self.config.CourseDirectory.root)
@@ -129,12 +133,15 @@ class AttachCases(NbGraderPreprocessor):  # type: ignore[misc]
 
 
 def configure_release(c: Config, root: Path, *, with_cases: bool = True) -> None:
-    """Students need no copy of cases that are installed with the grader."""
+    """Add our release steps to nbgrader's settings. A course's nbgrader_config.py calls this.
+
+    Pass `with_cases=False` if the course's cases are installed with the grader, as those of Voisins are.
+    """
     Course(root).set_language()
-    # For the kernels of *Validate* and of nbgrader's own executor.
+    # nbgrader starts kernels of its own, as for *Validate*, and they need the same settings as ours.
     prepare_kernels()
     c.CourseDirectory.root = str(root)
-    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *solved_files(root)]
+    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), *map(glob.escape, solved_files(root))]
     c.ClearSolutions.code_stub = {"python": f"# {say('stub.code')}\nraise NotImplementedError"}
     c.ClearSolutions.text_stub = say("stub.text")
     stock = GenerateAssignment.preprocessors.default()
@@ -151,12 +158,30 @@ def configure_release(c: Config, root: Path, *, with_cases: bool = True) -> None
 
 
 def solved_files(root: Path) -> list[str]:
-    """Running a master writes its solved programs beside it, and nbgrader hands out all that lies there."""
+    """The names of the files beside the masters that hold a solution.
+
+    Running a master writes its solved programs beside it, and nbgrader would release them with the rest.
+    """
     masters = [assignment.master for assignment in Course(root).assignments.values()]
     named = {Path(cell.written_file).name for master in masters for cell in master.cells}
     beside = (path for path in root.glob("source/*/*") if path.is_file() and path.suffix != ".ipynb")
     marked = {path.name for path in beside if b"BEGIN SOLUTION" in path.read_bytes()}
     return sorted((named | marked) - {""})
+
+
+class RelativeCourseDirectory(CourseDirectory):  # type: ignore[misc]
+    """Gives nbgrader paths that are relative to the course's root, which must be the current folder.
+
+    nbgrader uses paths as glob patterns. Under a root such as `NSI [2026]`, it would find no notebook,
+    and would not recognise the files that it must not release.
+    """
+
+    def format_path(
+        self, nbgrader_step: str, student_id: str, assignment_id: str, escape: bool = False
+    ) -> str:
+        path: str = super().format_path(nbgrader_step, student_id, assignment_id, escape)
+        root = self.root + os.sep
+        return path.removeprefix(re.escape(root) if escape else root)
 
 
 def release_files(root: Path, stage: str) -> dict[Path, bytes]:
@@ -174,7 +199,9 @@ def release_files(root: Path, stage: str) -> dict[Path, bytes]:
         log = logging.getLogger(__name__)
         log.setLevel(logging.ERROR)
         try:
-            GenerateAssignment(coursedir=CourseDirectory(config=config), config=config, log=log).start()
+            directory = RelativeCourseDirectory(config=config)
+            with contextlib.chdir(directory.root):
+                GenerateAssignment(coursedir=directory, config=config, log=log).start()
         except NbGraderException as error:
             raise CannotGrade(f"nbgrader cannot release {stage}: {error}") from None
         files = (path for path in Path(scratch).rglob("*") if path.is_file())
@@ -182,5 +209,5 @@ def release_files(root: Path, stage: str) -> dict[Path, bytes]:
 
 
 def released_cells(root: Path, stage: str) -> list[Cell]:
-    """Released anew from the master: the copy in release/ may be stale, or solved by someone trying it."""
+    """The cells of the students' notebook, made from the master: the one in release/ may be stale."""
     return read_notebook(release_files(root, stage)[root / "release" / stage / f"{stage}.ipynb"], stage).cells

@@ -15,11 +15,13 @@ from autograder.run.runners import local_runner
 
 
 def check_solutions(assignment: Assignment) -> None:
+    """Raise an error if a master's solution fails a case that was written by hand."""
     if faults := solution_faults(assignment):
         raise CannotGrade("\n".join(faults))
 
 
 def solution_faults(assignment: Assignment) -> list[str]:
+    """A sentence for each test of a master whose solution fails a case that was written by hand."""
     faults = []
     with local_runner() as runner:
         for slot in assignment.having(Role.TEST):
@@ -30,15 +32,18 @@ def solution_faults(assignment: Assignment) -> list[str]:
 
 
 def solution_fault(assignment: Assignment, test: Test, runner: Runner) -> str:
-    """How the solution fails cases that were not made from it, or ""."""
+    """Say which cases of a test the master's solution fails. Empty if it passes them all.
+
+    Generated cases are not tried: their expected results come from the solution.
+    """
     if not (test.answer and test.suite and _has_hand_written_cases(test.suite)):
         return ""
-    judged = _tried(assignment, test, test.suite, runner)
+    judged = _run_solution(assignment, test, test.suite, runner)
+    if judged is None:
+        return ""
     # A master may hold a stub and no solution.
-    failed = (
-        [x for x in case_results(judged) if x.verdict not in ("passed", "not-attempted")] if judged else []
-    )
-    if not (judged and failed):
+    failed = [case for case in case_results(judged) if case.verdict not in ("passed", "not-attempted")]
+    if not failed:
         return ""
     crash = failed[0].outcome.crash
     cause = f"{crash.kind}: {crash.message}" if crash else failed[0].outcome.detail or failed[0].verdict
@@ -54,7 +59,8 @@ def _has_hand_written_cases(suite: Suite) -> bool:
     return not (suite.is_generated and all(casebook.guide.note(at).id for at in range(len(casebook.cases))))
 
 
-def _tried(assignment: Assignment, test: Test, suite: Suite, runner: Runner) -> Judged | None:
+def _run_solution(assignment: Assignment, test: Test, suite: Suite, runner: Runner) -> Judged | None:
+    """Run the master's cells down to a test, then the test's cases. None if its program was not written."""
     casebook = suite.casebook
     slots = [x for x in assignment.having(Role.GIVEN, Role.CODE, Role.PROGRAM) if x.index < test.slot.index]
     beside = assignment.folder.glob("*.*")

@@ -15,20 +15,14 @@ from autograder.course.scales import closed_cell
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.mark import Mark, MarkedCopy
-from autograder.messages import LANGUAGES, language
+from autograder.messages import language
 from autograder.model import Report
 from autograder.recovery.copy import Copy
-from autograder.retelling import retold_data
 from autograder.show.html import render_html
 
 KEY = "autograder"
 IS_FENCED = "autograder_fenced"
 PICTURES_OF = "pictures_of"
-# The keys of the stored marks that hold sentences.
-SENTENCES = (
-    *("remarks", "look", "notes", "flag", "concerns", "header", "step_titles"),
-    *("name", "rule", "detail", "hint", "title", "why", "doubt"),
-)
 KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 # Formgrader shows Markdown with its HTML, links and images, in the teacher's own session.
 ACTIVE_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])|\\(?=href|url|require)")
@@ -75,7 +69,6 @@ def read_marked(path: Path) -> MarkedCopy | None:
 
 
 def _restored_marks(kept: dict[str, Any]) -> MarkedCopy:
-    kept = retold_data(kept, kept.get("language", LANGUAGES[0]), SENTENCES)
     copy = Copy(
         Sender(**kept["student"]),
         Status(kept["status"]),

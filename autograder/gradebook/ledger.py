@@ -20,7 +20,6 @@ from autograder.intake.submission import Sender
 from autograder.marking.mark import Mark, MarkedCopy
 from autograder.messages import language, number, say
 from autograder.recovery.copy import Copy
-from autograder.retelling import retold
 from autograder.score import points
 
 # A term of several classes, so that the desk reads no notebook twice.
@@ -153,13 +152,13 @@ class Ledger:
         if entry:
             marked = self.as_graded(member.id)
         else:
-            remarks = tuple(map(retold, hand_in.remarks)) if hand_in else (say("copy.no-file"),)
+            remarks = tuple(hand_in.remarks) if hand_in else (say("copy.no-file"),)
             marked = MarkedCopy(Copy(Sender(member.id, member.name), Status.MISSING, remarks))
-        look = [*marked.copy.concerns, *map(retold, hand_in.look if hand_in else ())]
+        look = [*marked.copy.concerns, *(hand_in.look if hand_in else ())]
         if member.doubted == self.stage:
             look.append(say("look.namesake"))
         copy = replace(marked.copy, student=self._student(member, marked.copy.student), concerns=tuple(look))
-        settled = (*hand_in.settled, *map(retold, hand_in.settled)) if hand_in else ()
+        settled = tuple(hand_in.settled) if hand_in else ()
         if entry is None:
             return MarkedCopy(copy, settled=settled)
         graded = {mark.question: mark for mark in marked.marks}

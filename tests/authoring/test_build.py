@@ -149,3 +149,43 @@ def test_the_release_of_a_renamed_master_goes_unless_it_was_touched(tmp_path, ca
     assert run(tmp_path, "build") == 0
     assert (tmp_path / "release/algo").exists() == bool(touched)
     assert ("kept release/algo/" in capsys.readouterr().out) == bool(touched)
+
+
+def test_a_build_deletes_from_a_release_only_what_it_wrote(tmp_path, capsys):
+    write_master(tmp_path, [text("title", "# Devoir")], "algo")
+    source, release = tmp_path / "source/algo", tmp_path / "release/algo"
+    (source / "data").mkdir()
+    for name in ("dropped.csv", "data/dropped.csv", "edited.csv"):
+        (source / name).write_text("1,2")
+    assert run(tmp_path, "build") == 0
+    for path in source.rglob("*.csv"):
+        path.unlink()
+    (release / "casos").mkdir()
+    teachers = [release / name for name in ("edited.csv", "notes.pdf", "casos/extra.json", "data/mine.csv")]
+    for path in teachers:
+        path.write_text("mine")
+    assert [run(tmp_path, "build", *options) for options in (["--check"], [], ["--check"])] == [1, 0, 0]
+    assert {path for path in release.rglob("*") if path.is_file()} == {release / "algo.ipynb", *teachers}
+    assert "kept release/algo/notes.pdf" in capsys.readouterr().out
+    (tmp_path / ".released.json").write_text("[damaged")
+    assert run(tmp_path, "build") == 0
+    assert [path.read_text() for path in teachers] == ["mine"] * 4
+
+
+def test_the_cases_of_a_removed_exercise_go_but_a_copy_of_them_stays(tmp_path):
+    casos = write_course(tmp_path, "twice", TWICE, DRAW, FEW) / "casos"
+    assert run(tmp_path, "build") == 0
+    for suffix in (".cases", ".json"):
+        shutil.copy(casos / f"twice{suffix}", casos / f"backup{suffix}")
+    (tmp_path / "exercises/twice.py").unlink()
+    write_master(tmp_path, [text("title", "# Devoir")], "algo")
+    assert run(tmp_path, "build") == 0
+    assert sorted(path.name for path in casos.iterdir()) == ["backup.cases", "backup.json"]
+    assert not list((tmp_path / "release/algo").rglob("twice.*"))
+
+
+def test_a_file_that_cannot_be_written_is_named(tmp_path, capsys):
+    write_master(tmp_path, [text("title", "# Devoir")], "algo")
+    (tmp_path / "release/algo/algo.ipynb").mkdir(parents=True)
+    assert run(tmp_path, "build") == 2
+    assert "algo.ipynb: " in capsys.readouterr().err

@@ -1,12 +1,13 @@
 """What a solution and a plain `draw` are enough for."""
 
+import ast
 import bisect
 import contextlib
 import json
 
 import pytest
 
-from autograder.authoring.build import built_cases
+from autograder.authoring.build import generate_cases
 from autograder.authoring.builtin_answers import advice
 from autograder.authoring.cases import harness
 from autograder.authoring.exercises import Exercises
@@ -37,7 +38,7 @@ NUMBERS = "[rng.randint(-20, 99) for _ in range(rng.randint(0, 2 * size))]"
 
 def built(folder):
     with contextlib.chdir(folder):
-        for path, content in built_cases(folder, next(folder.glob("exercises/*.py")).stem).items():
+        for path, content in generate_cases(folder, next(folder.glob("exercises/*.py")).stem).items():
             path.write_bytes(content)
     return folder
 
@@ -118,7 +119,7 @@ def test_any_place_of_a_repeated_value_is_right(search):
 
 
 def loaded(folder, name, *course):
-    return harness.Bench(Exercises(Course(write_course(folder, name, *course))), name)
+    return harness.Harness(Exercises(Course(write_course(folder, name, *course))), name)
 
 
 def test_a_first_place_stays_the_only_right_one(tmp_path):
@@ -146,13 +147,13 @@ def test_a_stall_of_the_machine_changes_no_verdict(tmp_path):
     assert not double.load(stalling, "slow", Limits(seconds=0.2)).fails(double.case((1,)))
 
 
-def test_a_draw_that_a_constant_satisfies_is_a_hole(tmp_path, capsys, in_this_process):
+def test_a_draw_that_a_constant_satisfies_is_a_defect(tmp_path, capsys, in_this_process):
     write_course(tmp_path, "f", "def f(x):\n    return x > 100", "rng.randint(0, 9),")
     assert (run(tmp_path, "build"), run(tmp_path, "audit")) == (0, 1)
     assert "non-answer passes (one constant)" in capsys.readouterr().out
 
 
-def test_a_mutant_that_only_hidden_cases_fail_is_a_hole(tmp_path, capsys, in_this_process, monkeypatch):
+def test_a_mutant_that_only_hidden_cases_fail_is_a_defect(tmp_path, capsys, in_this_process, monkeypatch):
     options = "default_cases=False, samples=[Sample('one')] * 2"
     write_course(
         tmp_path, "f", "def f(x):\n    return abs(x) + 1", "rng.randint(LEAST, LEAST + 99),", options
@@ -160,7 +161,7 @@ def test_a_mutant_that_only_hidden_cases_fail_is_a_hole(tmp_path, capsys, in_thi
     monkeypatch.setattr("builtins.LEAST", 0, raising=False)
     assert (run(tmp_path, "build"), run(tmp_path, "audit")) == (0, 0)
     # The search for a witness comes back empty, as it may for a rare one.
-    monkeypatch.setattr("autograder.authoring.cases.search.Search.witness", lambda self, shows: None)
+    monkeypatch.setattr("autograder.authoring.cases.search.CaseSearch.witness", lambda self, shows: None)
     monkeypatch.setattr("builtins.LEAST", -100)
     assert run(tmp_path, "audit") == 1
     assert "(line 3: abs(x) -> x), yet a hidden case fails it" in capsys.readouterr().out
@@ -178,7 +179,7 @@ def test_the_audit_shows_alike_mutants_and_names_a_built_in(search, capsys, in_t
     shown = capsys.readouterr().out
     assert "  cherche, line 8\n    - a, b = (m + 1, b) if tab[m] < x else" in shown
     assert "`return tab.index(x) if x in tab else -1` passes every case" in shown
-    assert 'forbidden={"list.index": "Écrivez-le vous-même, sans list.index."}' in shown
+    assert 'forbidden={"list.index": True}' in shown
     assert shown.splitlines()[-1].startswith("The audit passes")
 
 
@@ -196,7 +197,7 @@ def test_a_built_in_is_named_unless_the_teacher_has_decided(tmp_path, body, opti
     each = loaded(tmp_path, "f", f"def f(tab):\n    {body}", "[rng.randint(0, 9), 3, 1],", options)
     cases = [each.case((items,)) for items in ([2, 7, 1], [9, 4, 4, 5])]
     said = advice(each, Casebook("f", cases))
-    assert list(json.loads(said[-1].partition("forbidden=")[2]) if said else []) == bans
+    assert list(ast.literal_eval(said[-1].partition("forbidden=")[2]) if said else []) == bans
 
 
 def test_a_module_written_in_c_can_be_forbidden():

@@ -59,7 +59,7 @@ def course(built, tmp_path):
     return shutil.copytree(built, tmp_path / "course", ignore=shutil.ignore_patterns("__pycache__"))
 
 
-def test_the_audit_finds_no_hole(built):
+def test_the_audit_finds_no_defect(built):
     done = autograder(built, "audit", "mediane")
     assert done.returncode == 0
     assert done.stdout.splitlines()[1].split()[2:5] == ["2/2", "3/3", "3/3"]
@@ -92,7 +92,7 @@ def test_check_names_what_is_stale_and_nothing_else(course):
     assert release.read_text() == "{}"
 
 
-def test_weak_cases_are_holes(course):
+def test_weak_cases_are_defects(course):
     data = json.loads((course / "casos/mediane.json").read_bytes())
     (course / "weak.json").write_text(json.dumps({**data, "cases": data["cases"][:1], "mistakes": []}))
     done = autograder(course, "audit", "mediane", "--cases", "weak.json")

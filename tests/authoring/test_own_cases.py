@@ -175,7 +175,7 @@ def test_any_inputs_can_be_varied_into_others(inputs):
     for shape in shapes_of(known)[:1]:
         model = Variations(shape, cases)
         for case in (*islice(model.draws(""), 3), *islice(model.draws("", beyond=True), 3)):
-            model.traits(case)
+            model.features(case)
             assert lines_of(case.input) not in known
 
 

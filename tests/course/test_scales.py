@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from autograder import TestSuite
-from autograder.authoring.cases.harness import Bench
+from autograder.authoring.cases.harness import Harness
 from autograder.authoring.exercises import Exercises
 from autograder.casebook import find_casebook
 from autograder.course import Course
@@ -157,13 +157,13 @@ def test_each_statement_ends_with_its_scale():
 
 @pytest.mark.parametrize("name", ["EP07_06", "EP07_04", "kpp_voisins", "rappels", "distance_euclidienne_nd"])
 def test_mending_one_of_two_mistakes_never_lowers_the_mark(name):
-    bench, casebook = Bench(Exercises(Course(ROOT)), name), find_casebook(name, ROOT)
+    harness, casebook = Harness(Exercises(Course(ROOT)), name), find_casebook(name, ROOT)
 
     def judged(edits):
-        return judge(casebook, map(bench.load(edits, "variant").run, casebook.cases))
+        return judge(casebook, map(harness.load(edits, "variant").run, casebook.cases))
 
     # The order of a set depends on this process's hash seed.
-    mistakes = [mistake.code for _, mistake in bench.exercise.mistakes.values()]
+    mistakes = [mistake.code for _, mistake in harness.exercise.mistakes.values()]
     edits = [code for code in mistakes if isinstance(code, dict) and "set(" not in str(code)]
     pairs = [(a, b) for a, b in combinations(edits, 2) if not a.keys() & b.keys()]
     compared = 0

@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, confusion_matrix
 from sklearn.neighbors import KNeighborsClassifier
 
 from autograder import TestSuite
-from autograder.authoring.cases.harness import Bench
+from autograder.authoring.cases.harness import Harness
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import hidden_casebook
 from autograder.casebook import read_casebook
@@ -22,14 +22,14 @@ BOOK = "fzampirolli__pdi-vc/all/cap07/casos/EP07_06.cases"
 
 
 @pytest.fixture(scope="module")
-def bench(root):
-    return Bench(Exercises(Course(root)), "EP07_06")
+def harness(root):
+    return Harness(Exercises(Course(root)), "EP07_06")
 
 
 @pytest.fixture
-def check(bench, tmp_path):
+def check(harness, tmp_path):
     def run(changes, **options):
-        (tmp_path / "EP07_06.py").write_text(bench.load(changes, "variant").code, "utf-8")
+        (tmp_path / "EP07_06.py").write_text(harness.load(changes, "variant").code, "utf-8")
         return TestSuite(tmp_path / "EP07_06.py", **options).evaluate()
 
     return run
@@ -73,13 +73,13 @@ def oracle(problem):
 
 
 @given(problems(reach=4))
-def test_the_reference_agrees_with_exact_fractions(bench, problem):
-    assert bench.case(problem.text()).outputs == (oracle(problem),)
+def test_the_reference_agrees_with_exact_fractions(harness, problem):
+    assert harness.case(problem.text()).outputs == (oracle(problem),)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @given(problems(reach=400))
-def test_the_reference_agrees_with_scikit_learn_where_nothing_ties(bench, problem):
+def test_the_reference_agrees_with_scikit_learn_where_nothing_ties(harness, problem):
     for _, point in problem.tests:
         distances, votes = sorted(exact_distances(problem, point)), exact_votes(problem, point)
         assume(
@@ -91,7 +91,7 @@ def test_the_reference_agrees_with_scikit_learn_where_nothing_ties(bench, proble
     model = KNeighborsClassifier(problem.k, p=1 if problem.metric == "manhattan" else 2, algorithm="kd_tree")
     predictions = model.fit(points, labels).predict(queries)
     matrix = confusion_matrix(truths, predictions, labels=problem.classes)
-    assert bench.case(problem.text()).outputs == (
+    assert harness.case(problem.text()).outputs == (
         printed(predictions, matrix, accuracy_score(truths, predictions)),
     )
 

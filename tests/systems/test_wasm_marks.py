@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.authoring.cases.harness import Bench
+from autograder.authoring.cases.harness import Harness
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.marking.attempts import CopyRunner
@@ -43,11 +43,11 @@ def test_each_listed_answer_gets_the_same_verdicts_hints_and_points(runners, sta
     assignment, exercises = COURSE.assignment(stage), Exercises(COURSE)
     different = {}
     for test in (test for test in assignment.tests if test.suite and test.suite.is_generated):
-        bench = Bench(exercises, test.suite.casebook.name)
-        for label, answer in {"solution": bench.solution, **bench.right, **bench.wrong}.items():
+        harness = Harness(exercises, test.suite.casebook.name)
+        for label, answer in {"solution": harness.solution, **harness.right, **harness.wrong}.items():
             on_linux, in_wasm = (shown(runner, assignment, test, answer.code) for runner in runners)
             if on_linux != in_wasm:
-                different[bench.name, label] = [
+                different[harness.name, label] = [
                     (a, b) for a, b in zip(on_linux, in_wasm, strict=True) if a != b
                 ]
     assert different == {}

@@ -1,27 +1,33 @@
-"""Steer and shrink a drawn input through the random choices that make it, so that it stays valid.
+"""Record, replay and bias the random choices from which `draw` makes an input.
 
-Shrinking is Hypothesis's idea. The library itself is not used, since a build must give the same bytes
-whatever its version, which it does not promise.
+An input is made smaller by replaying simpler choices, so it is always one that `draw` can give. The idea
+comes from Hypothesis. That library is not used, since it does not promise the same results from one
+version to the next, and a build must always write the same bytes.
 """
 
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-# A draw that asks for this many more choices than it replays is looping on the zeros that it gets.
+# Once a replay runs out, every choice is 0. A draw that asks for this many of those is taken to be looping.
 MAX_OVERRUN = 200
-# Past this many, leaning choices are left to chance: a draw may be waiting for one that they never make.
-MAX_LEANING = 1000
-FLOATS = 2**53
-HABITS = ("chance", "chance", "low", "high", "ends", "same", "few", "up", "down", "earlier", "notable")
+# The bias stops after this many choices: a draw may be waiting for a value that the bias never gives.
+MAX_BIASED_CHOICES = 1000
+# A random float is a choice among this many options.
+FLOAT_OPTIONS = 2**53
+# The ways to bias a choice. "chance", which has no bias, is listed twice to be picked more often.
+STRATEGIES = ("chance", "chance", "low", "high", "ends", "same", "few", "up", "down", "earlier", "notable")
 
 
 class Overrun(Exception):
-    pass
+    """A draw went on asking for choices long after the end of its replay."""
 
 
 class Choices(Random):
-    """Makes choices from `source`, or replays given ones, and records each with its number of options."""
+    """A random generator that takes its choices from `source`, or else replays given ones.
+
+    A choice is a whole number from 0. `made` records each choice, and `options` how many it had.
+    """
 
     def __init__(self, source: Random | None = None, replay: Sequence[int] = ()) -> None:
         self._source = source
@@ -49,11 +55,13 @@ class Choices(Random):
         return self._randbelow(1 << bits)
 
     def random(self) -> float:
-        return self._randbelow(FLOATS) / FLOATS
+        return self._randbelow(FLOAT_OPTIONS) / FLOAT_OPTIONS
 
     def simpler(self) -> Iterator[list[int]]:
-        """Choices that may draw a smaller input: one item fewer first, then smaller values."""
+        """Yield lists of choices that may draw a smaller input: with one item fewer, then smaller values."""
         choices = self.made
+        # An early choice among few options is probably a length. When it is lowered, the one to four
+        # choices that made one of the items are removed too.
         counts = [at for at, choice in enumerate(choices) if choice and self.options[at] <= 12][:6]
         for at in counts:
             lowered = [*choices[:at], choices[at] - 1, *choices[at + 1 :]]
@@ -68,20 +76,22 @@ class Choices(Random):
                     yield [*choices[:at], other, *choices[at + 1 :]]
 
 
-class Leaning(Choices):
-    """Choices that chance seldom makes: the ends of a range, repeats, runs, numbers next to `notable` ones.
+class BiasedChoices(Choices):
+    """Choices that favour edge cases: the ends of a range, repeats, runs, numbers next to `notable` ones.
 
-    Choices with as many options are taken for the same line of the draw, and share a habit.
+    Choices with the same number of options probably come from the same line of `draw`, such as the items
+    of one list. So they follow the same strategy.
     """
 
     def __init__(self, source: Random, notable: Sequence[int]) -> None:
         super().__init__(source)
         self._notable = notable
-        self._fidelity = source.choice((0.6, 0.9, 1.0))
-        self._habits: dict[int, str] = {}
+        self._bias = source.choice((0.6, 0.9, 1.0))
+        self._strategies: dict[int, str] = {}
         self._history: dict[int, list[int]] = {}
-        # The integers that were drawn, and the first of the range that is being drawn from.
+        # The integers drawn so far.
         self._numbers: list[int] = []
+        # The start of the range being drawn from, to turn a wanted integer into a choice.
         self._start = 0
 
     def randint(self, a: int, b: int) -> int:
@@ -94,16 +104,18 @@ class Leaning(Choices):
         return self._numbers[-1]
 
     def _choose(self, source: Random, options: int) -> int:
-        if options == FLOATS:
-            # Authors count on floats never to tie.
+        if options == FLOAT_OPTIONS:
+            # Floats are not biased: the author of a draw counts on two of them never being equal.
             return source.randrange(options)
-        # A sample or a shuffle has one option fewer at each choice.
-        goes_on = self.options[-1:] == [options + 1] and options not in self._habits
-        habit = self._habits.setdefault(
-            options, self._habits[options + 1] if goes_on else source.choice(HABITS)
-        )
-        history = self._history.setdefault(options, self._history[options + 1] if goes_on else [])
-        free, step = source.randrange(options), source.randrange(1 + options // 8 + 1)
+        if self.options[-1:] == [options + 1] and options not in self._strategies:
+            # A sample or a shuffle has one option fewer at each choice, and keeps its strategy throughout.
+            self._strategies[options] = self._strategies[options + 1]
+            self._history[options] = self._history[options + 1]
+        else:
+            self._strategies.setdefault(options, source.choice(STRATEGIES))
+        history = self._history.setdefault(options, [])
+        free = source.randrange(options)
+        step = source.randrange(1 + options // 8 + 1)
         last = history[-1] if history else free
         near = source.choice((-1, 0, 0, 1)) - self._start
         choice = {
@@ -117,8 +129,8 @@ class Leaning(Choices):
             "down": last - step if history else options - 1 - step,
             "earlier": source.choice(self._numbers or [free]) + near,
             "notable": source.choice(self._notable) * source.choice((1, 1, 1, source.randint(2, 25))) + near,
-        }[habit]
-        if not 0 <= choice < options or source.random() > self._fidelity or len(self.made) > MAX_LEANING:
+        }[self._strategies[options]]
+        if not 0 <= choice < options or source.random() > self._bias or len(self.made) > MAX_BIASED_CHOICES:
             choice = free
         history.append(choice)
         return choice

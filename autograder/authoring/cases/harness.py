@@ -1,6 +1,6 @@
-"""Try an exercise's solution and its variants on inputs, thousands of times a second.
+"""Run an exercise's solution and its variants on inputs, thousands of times a second.
 
-This is the instructor's own code, so it runs in process, under a time limit alone.
+All this code is the teacher's own, so it runs in this process, with a time limit and no sandbox.
 """
 
 import ast
@@ -18,14 +18,15 @@ from typing import Any
 
 from autograder import values
 from autograder.authoring import Draw, Variant
-from autograder.authoring.cases.choices import Choices, Leaning, Overrun
+from autograder.authoring.cases.choices import BiasedChoices, Choices, Overrun
 from autograder.authoring.cases.traits import (
     KINDS,
-    Reader,
+    InputReader,
+    Trait,
     function_reader,
+    loose_traits,
     program_reader,
     traits_of,
-    wider_traits,
 )
 from autograder.authoring.exercises import Exercises
 from autograder.judge import passes
@@ -41,11 +42,11 @@ from autograder.vpl.matching import as_expected
 
 LIMITS = Limits(seconds=2, memory_mb=256, output_kb=256)
 STORED_DIGITS = 12
-# Code that runs out of time is given this many times as long, as the machine may have been at fault.
+# Code that runs out of time gets a second try this many times as long, since the machine may have stalled.
 PATIENCE = 10
-# The turns after which a listed mistake's `while` loop is taken for endless. Counts are the same everywhere.
-MISTAKE_TURNS = 10**5
-_GUARD = """
+# A listed mistake's `while` loop is stopped after this many turns. A count is the same on every machine.
+MISTAKE_LOOP_LIMIT = 10**5
+_LOOP_GUARD = """
 {turns} = 0
 {turns} += 1
 if {turns} > {most}:
@@ -62,13 +63,18 @@ class Candidate:
 
     def fails(self, case: Case) -> bool:
         outcome = self.run(case)
-        # The very same text needs no comparing, and most runs give it.
+        # Most runs print exactly the expected text, which spares the slower comparison.
         if isinstance(case, ProgramCase) and case.outputs == (outcome.stdout[:-1],) and not case.exit_code:
             return outcome.status != "finished" or outcome.exit_code != 0
         return not passes(case, outcome)
 
 
-class Bench:
+class Harness:
+    """One exercise, loaded: its `solution`, its other `right` solutions and its `wrong` ones, ready to run.
+
+    The harness also turns an input into a case, by running the solution on it.
+    """
+
     def __init__(self, exercises: Exercises, name: str) -> None:
         self.name, self._exercises = name, exercises
         self.exercise = exercises.by_name[name]
@@ -90,6 +96,7 @@ class Bench:
         return list(inspect.signature(function).parameters)
 
     def _find_in_place(self) -> None:
+        """Note which arguments the function must change, and whether its result counts as well."""
         declared = self.exercise.in_place
         names = [declared] if isinstance(declared, str) else declared
         if not isinstance(names, list | tuple) or not set(names) <= set(self.parameters):
@@ -97,11 +104,13 @@ class Bench:
                 f"in_place takes the name of a function's parameter: {', '.join(self.parameters)}"
             )
         self.in_place |= {name: self.parameters.index(name) for name in names}
-        if names and any(outcome.returned is not None for _, outcome in self._probes):
+        if names and any(outcome.returned is not None for _, outcome in self._sample_runs):
             self.in_place |= RETURNED
-        vars(self).pop("_probes", None)
+        # The cached runs were made before `in_place` was complete.
+        vars(self).pop("_sample_runs", None)
 
     def _check_definition(self) -> None:
+        """Refuse an exercise that names an unknown step, mistake or variable, or that repeats an id."""
         exercise = self.exercise
         priced = {rule.step for rule in exercise.rules} | set(exercise.scale)
         priced |= {step for part in exercise.parts for step in part.steps}
@@ -122,24 +131,27 @@ class Bench:
             raise self.fault(f"no read-only cell defines {min(missing)}")
 
     def fault(self, cause: str) -> CannotGrade:
+        """The error to raise when the exercise itself is at fault."""
         return CannotGrade(f"{self.name}: {cause}")
 
     @cached_property
     def right(self) -> dict[str, Candidate]:
+        """The module's other right solutions, by label."""
         return {label: self.load(code, label) for label, code in self.exercise.right.items()}
 
     @cached_property
     def wrong(self) -> dict[str, Candidate]:
+        """The module's listed mistakes, by id."""
         return {
-            label: self.load(mistake.code, label, turns=max(MISTAKE_TURNS, self.enough_turns))
+            label: self.load(mistake.code, label, turns=max(MISTAKE_LOOP_LIMIT, self.loop_limit))
             for label, (_, mistake) in self.exercise.mistakes.items()
         }
 
     def load(self, variant: Variant, label: str, limits: Limits = LIMITS, turns: int = 0) -> Candidate:
-        """Wrong code comes with `turns`, after which its `while` loops are stopped.
+        """Make a variant ready to run. For wrong code, give `turns`: its `while` loops stop after that many.
 
-        What a build writes must not depend on the machine's speed. So libraries are imported off the clock,
-        a first time-out is tried again, and right code that is still too slow is a fault.
+        What a build writes must not depend on the machine's speed. So libraries are imported before the
+        clock starts, a first time-out gets a second try, and right code that is still too slow is a fault.
         """
         code = self._exercises.code(self.name, variant, label)
         for module in preloadable(imported_modules(code)):
@@ -148,7 +160,7 @@ class Bench:
         patient = replace(limits, seconds=PATIENCE * limits.seconds)
         try:
             with warnings.catch_warnings(action="ignore"):
-                guarded = _guarded(code, turns) if turns else code
+                guarded = _with_loop_limit(code, turns) if turns else code
                 run_within = call_within(patient.seconds, lambda: self._runner(guarded, label))
         except CannotGrade:
             raise
@@ -173,7 +185,7 @@ class Bench:
     def _runner(self, code: str, label: str) -> Callable[[Any, Limits], Outcome]:
         if self.is_program:
             compile(code, "program.py", "exec", dont_inherit=True)
-            # As if it lay beside the master, where its helpers are.
+            # The program runs as if it lay beside the master, so that it finds the helper modules.
             script = Script(code.encode(), str(self.master.folder / "program.py"))
 
             def run(case: ProgramCase, limits: Limits) -> Outcome:
@@ -190,12 +202,12 @@ class Bench:
         return lambda case, limits: call_once(function, case.arguments, self.given, {}, limits, [*positions])
 
     @cached_property
-    def enough_turns(self) -> int:
-        """Ten times as many as a `while` loop of the solution takes, and ten thousand at least."""
+    def loop_limit(self) -> int:
+        """The number of turns after which a mutant's `while` loop is stopped: ten times the solution's."""
         turns = 1000
         while "while" in self.solution.code and turns < 10**7:
             guarded = self.load({}, "the solution", turns=turns)
-            if all(guarded.run(case).status != "timeout" for case, _ in self._probes):
+            if all(guarded.run(case).status != "timeout" for case, _ in self._sample_runs):
                 break
             turns *= 10
         return 10 * turns
@@ -211,7 +223,7 @@ class Bench:
 
     @cached_property
     def notable_numbers(self) -> list[int]:
-        """The solution's own, where its thresholds lie."""
+        """Zero and the numbers written in the solution. Its behaviour is likely to change near them."""
         constants = (
             node.value for node in ast.walk(ast.parse(self.solution.code)) if isinstance(node, ast.Constant)
         )
@@ -220,22 +232,24 @@ class Bench:
         )
 
     @cached_property
-    def _probes(self) -> list[tuple[Case, Outcome]]:
-        """How the solution behaves on some inputs, which are the same for visible and for hidden cases."""
+    def _sample_runs(self) -> list[tuple[Case, Outcome]]:
+        """The solution's outcomes on some inputs. They use no seed, and so serve hidden cases too."""
         chance = Random(f"{self.name}/probes")
-        choices = [
-            Leaning(chance, [0]) if self.exercise.default_cases else Choices(chance) for _ in range(200)
+        generators = [
+            BiasedChoices(chance, [0]) if self.exercise.default_cases else Choices(chance) for _ in range(200)
         ]
-        inputs = [self.drawn(self.exercise.draw, each, 1 + rank % 10) for rank, each in enumerate(choices)]
+        inputs = []
+        for rank, choices in enumerate(generators):
+            inputs.append(self.fair_input(self.exercise.draw, choices, size=1 + rank % 10))
         return [self._solved(drawn) for drawn in inputs if drawn is not None]
 
-    def drawn(self, draw: Draw, choices: Choices, size: int) -> Any:
-        """A fair input, or None."""
+    def fair_input(self, draw: Draw, choices: Choices, size: int) -> Any:
+        """Call a draw once. None if `fair` refuses the input, or if the draw overruns its replay."""
         try:
             drawn = draw(choices, size)
             if not isinstance(drawn, str if self.is_program else tuple):
                 raise self._not_an_input(drawn)
-            return drawn if self.allows(drawn) else None
+            return drawn if self.is_fair(drawn) else None
         except Overrun:
             return None
         except CannotGrade:
@@ -249,16 +263,16 @@ class Bench:
         )
         return self.fault(f"an input is {wanted}, not {drawn!r:.200}")
 
-    def traits(self, case: Case, kinds: Sequence[str] = KINDS) -> list[str]:
+    def traits(self, case: Case, kinds: Sequence[str] = KINDS) -> list[Trait]:
         return traits_of(self._reader(case), kinds)
 
-    def wider_traits(self, case: Case) -> list[str]:
-        return wider_traits(self._reader(case))
+    def loose_traits(self, case: Case) -> list[Trait]:
+        return loose_traits(self._reader(case))
 
     @cached_property
-    def _reader(self) -> Reader:
+    def _reader(self) -> InputReader:
         if self.is_program:
-            return program_reader([input_text(case) for case, _ in self._probes])
+            return program_reader([input_text(case) for case, _ in self._sample_runs])
         return function_reader(self.parameters)
 
     def function(self, code: str, label: str) -> Callable[..., Any]:
@@ -269,10 +283,11 @@ class Bench:
         return function
 
     def arguments(self, drawn: Any) -> tuple[Any, ...]:
-        """What `fair`, `answers` and `figure` are called with."""
+        """A fresh copy of an input, as the arguments for the exercise's `fair`, `answers` and `figure`."""
         return (drawn,) if self.is_program else tuple(values.decode(values.encode(list(drawn))))
 
     def _solved(self, drawn: Any) -> tuple[Case, Outcome]:
+        """A case with this input and no answer yet, and the solution's outcome on it."""
         if not isinstance(drawn, str if self.is_program else tuple):
             raise self._not_an_input(drawn)
         case: Case
@@ -305,25 +320,28 @@ class Bench:
         return replace(case, name=title, answers=tuple(values.rounded(answers, STORED_DIGITS)))
 
     def _equally_good_places(self, case: FunctionCase, place: Any) -> list[int] | None:
-        """A binary search for a repeated value lands where no statement can ask for: any place is right."""
-        if not (searched := _searched(case, place)):
-            return None
-        items, value = (case.arguments[at] for at in searched)
-        if items.count(value) == 1:
-            return None
-        all_equal = tuple(
-            [value] * 5 if at == searched[0] else each for at, each in enumerate(case.arguments)
-        )
-        if self.solution.run(replace(case, arguments=all_equal)).value not in (1, 2, 3):
-            return None
-        found = (
-            (probe, run.value) for probe, run in self._probes if type(run.value) is int and run.value >= 0
-        )
-        if not all(_searched(*each) for each in found):
-            return None
-        return [place, *(at for at, item in enumerate(items) if item == value and at != place)]
+        """All the places of a repeated target, if the solution is a binary search. Otherwise None.
 
-    def allows(self, drawn: Any) -> bool:
+        Which of the places a binary search lands on is an accident that no statement can ask for.
+        """
+        if not (positions := _list_and_target(case, place)):
+            return None
+        list_at, target_at = positions
+        items, target = case.arguments[list_at], case.arguments[target_at]
+        if items.count(target) == 1:
+            return None
+        # Among five equal items, a search for the first or the last place gives 0 or 4.
+        arguments = list(case.arguments)
+        arguments[list_at] = [target] * 5
+        if self.solution.run(replace(case, arguments=tuple(arguments))).value not in (1, 2, 3):
+            return None
+        for sample, outcome in self._sample_runs:
+            is_index = type(outcome.value) is int and outcome.value >= 0
+            if is_index and not _list_and_target(sample, outcome.value):
+                return None
+        return [place, *(at for at, item in enumerate(items) if item == target and at != place)]
+
+    def is_fair(self, drawn: Any) -> bool:
         return not self.exercise.fair or self.exercise.fair(*self.arguments(drawn))
 
     def all_right_pass(self, case: Case) -> bool:
@@ -334,15 +352,18 @@ class Bench:
         return {label for label in (self.wrong if among is None else among) if self.wrong[label].fails(case)}
 
 
-class Tally:
-    """The total weight of the mistakes that fail a case, or of those that pass it."""
+class MistakeCounter:
+    """Adds up the weights of the mistakes that fail a case or, without `counts_failures`, that pass it."""
 
-    def __init__(self, bench: Bench, weights: Mapping[str, int], *, counts_failures: bool) -> None:
-        self._order = [(bench.wrong[label], weight) for label, weight in weights.items()]
+    def __init__(self, harness: Harness, weights: Mapping[str, int], *, counts_failures: bool) -> None:
+        self._order = [(harness.wrong[label], weight) for label, weight in weights.items()]
         self._counts_failures = counts_failures
 
     def count(self, case: Case, ceiling: int) -> int:
-        """Stop once past the ceiling. Those that counted are tried first next time, to get there sooner."""
+        """The total for one case. Counting stops as soon as the total exceeds the ceiling.
+
+        A mistake that counted is tried first on the next case, where it will probably count again.
+        """
         total = 0
         for at, (mistake, weight) in enumerate(self._order):
             if mistake.fails(case) == self._counts_failures:
@@ -357,8 +378,8 @@ def input_text(case: Case) -> str:
     return case.input if isinstance(case, ProgramCase) else values.show(list(case.arguments), 10**9)
 
 
-def _searched(case: Any, place: Any) -> tuple[int, int] | None:
-    """The positions of two arguments, a list and a value, if the one holds the other at this place."""
+def _list_and_target(case: Any, place: Any) -> tuple[int, int] | None:
+    """The positions of two arguments such that `arguments[a][place] == arguments[b]`, if there are any."""
     if type(place) is int and place >= 0:
         for (a, items), (b, value) in permutations(enumerate(case.arguments), 2):
             if type(items) is list and items[place : place + 1] == [value]:
@@ -366,13 +387,13 @@ def _searched(case: Any, place: Any) -> tuple[int, int] | None:
     return None
 
 
-def _guarded(code: str, most: int) -> str:
-    """The same code, which times out once a `while` loop has turned so many times."""
+def _with_loop_limit(code: str, most: int) -> str:
+    """Rewrite code so that it times out once a `while` loop has turned `most` times."""
 
     class Guard(ast.NodeTransformer):
         def visit_While(self, loop: ast.While) -> list[ast.stmt]:
             self.generic_visit(loop)
-            start, *check = ast.parse(_GUARD.format(turns=f"_turns_{loop.lineno}", most=most)).body
+            start, *check = ast.parse(_LOOP_GUARD.format(turns=f"_turns_{loop.lineno}", most=most)).body
             loop.body[:0] = check
             return [start, loop]
 

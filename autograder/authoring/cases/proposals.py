@@ -1,4 +1,4 @@
-"""Proposed cases: written as the teacher writes theirs, kept in a file apart, and added once accepted."""
+"""Write proposed cases in the teacher's style and in a file of their own, and add the accepted ones."""
 
 import itertools
 import re
@@ -9,28 +9,29 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.casebook import case_key
+from autograder.disk import write_atomically
 from autograder.messages import say
 from autograder.model import CannotGrade, Outcome, ProgramCase
 from autograder.vpl.casefile import format_cases, read_cases
 from autograder.vpl.matching import as_expected, expected_text
 
-# How a proposed case is known among the teacher's, in any language.
-TITLE = re.compile(r"\+(\d+) ")
-# Those that a title names, the most telling first.
-TRAITS = ("negative", "limit", "equal", "ties", "tall", "wide", "lowest", "highest")
-MOST_TRAITS = 2
+# The title of a proposed case starts with a number such as "+3", which marks it in any language.
+PROPOSAL_MARK = re.compile(r"\+(\d+) ")
+# The features of an input that a title may name, the most informative first.
+TITLE_FEATURES = ("negative", "limit", "equal", "ties", "tall", "wide", "lowest", "highest")
+MOST_FEATURES_IN_TITLE = 2
 
 
-def _numbers_alone(output: str) -> str:
+def _only_numbers(output: str) -> str:
     return " ".join(re.findall(r"-?\d+(?:\.\d+)?", output))
 
 
 # How teachers write what a program prints: as it is, in quotes, or without its prompts and labels.
-FORMS: Sequence[Callable[[str], str]] = (
+OUTPUT_STYLES: Sequence[Callable[[str], str]] = (
     lambda output: as_expected(output.rstrip()),
     lambda output: '"{}"'.format(output.removesuffix("\n")),
     lambda output: f'"{output}"',
-    _numbers_alone,
+    _only_numbers,
     lambda output: as_expected(output.rstrip().rpartition("\n")[2]),
 )
 
@@ -38,19 +39,22 @@ FORMS: Sequence[Callable[[str], str]] = (
 def output_writer(
     own: Sequence[ProgramCase], outcomes: Sequence[Outcome]
 ) -> Callable[[ProgramCase, str], ProgramCase | None]:
-    """Gives a case its output in the form of the teacher's, or None if no cases file could hold it."""
+    """Make a function that gives a case its expected output, in the style of the teacher's own cases.
 
-    def fits(form: Callable[[str], str]) -> int:
+    `outcomes` are the solution's on those cases. The function gives None for a case that no file can hold.
+    """
+
+    def fits(style: Callable[[str], str]) -> int:
         return sum(
-            form(outcome.stdout).split() in [output.split() for output in case.outputs]
+            style(outcome.stdout).split() in [output.split() for output in case.outputs]
             for case, outcome in zip(own, outcomes, strict=True)
         )
 
-    form = max(FORMS, key=fits)
+    style = max(OUTPUT_STYLES, key=fits)
     [(reduction, _)] = Counter(case.reduction for case in own).most_common(1)
 
     def written(case: ProgramCase, stdout: str) -> ProgramCase | None:
-        case = replace(case, outputs=(form(stdout),), reduction=reduction)
+        case = replace(case, outputs=(style(stdout),), reduction=reduction)
         try:
             format_cases([case])
         except CannotGrade:
@@ -61,47 +65,60 @@ def output_writer(
     return written
 
 
-def accepts_more(own: Sequence[ProgramCase]) -> bool:
-    """Whether the teacher's cases allow several outputs, where a proposed one has the solution's alone."""
+def accept_several_outputs(own: Sequence[ProgramCase]) -> bool:
+    """Whether the teacher's cases accept several outputs. A proposed case only has the solution's."""
     kinds = {expected_text(output)[0] for case in own for output in case.outputs}
     return any(len({*case.outputs}) > 1 for case in own) or bool(kinds & {"regex", "suffix"})
 
 
+def is_proposal(case: ProgramCase) -> bool:
+    """Whether an earlier audit proposed this case."""
+    return bool(PROPOSAL_MARK.match(case.name))
+
+
 def next_number(cases: Sequence[ProgramCase]) -> int:
-    return 1 + max((int(found[1][:6]) for case in cases if (found := TITLE.match(case.name))), default=0)
+    """The number for a new proposal: one more than the highest among these cases."""
+    marks = filter(None, (PROPOSAL_MARK.match(case.name) for case in cases))
+    return 1 + max((int(mark[1][:6]) for mark in marks), default=0)
 
 
 def titled(cases: Sequence[tuple[ProgramCase, Sequence[str]]], first: int) -> list[ProgramCase]:
-    """Students read these titles, so they tell of the input, and never of the solution's lines."""
-    told = ([trait for trait in TRAITS if trait in traits][:MOST_TRAITS] for _, traits in cases)
-    titles = (", ".join(say("audit.trait." + trait) for trait in traits or ["other"]) for traits in told)
-    return [
-        replace(case, name=f"+{number} {title[0].upper()}{title[1:]}")
-        for number, (case, _), title in zip(itertools.count(first), cases, titles)
-    ]
+    """Number cases from `first`, and name each after the features that come with it.
+
+    Students read these titles, so they describe the input and never the solution's lines.
+    """
+    titled_cases = []
+    for number, (case, features) in enumerate(cases, first):
+        named = [feature for feature in TITLE_FEATURES if feature in features][:MOST_FEATURES_IN_TITLE]
+        title = ", ".join(say("audit.trait." + feature) for feature in named or ["other"])
+        titled_cases.append(replace(case, name=f"+{number} {title[0].upper()}{title[1:]}"))
+    return titled_cases
 
 
-def write_apart(cases: Sequence[ProgramCase], stem: Path) -> Path:
-    """In `stem.cases`, or in `stem-2.cases` if that holds something else: the teacher may have edited it."""
-    # The first line end lets the file be pasted after one that has no last.
+def write_proposals(cases: Sequence[ProgramCase], stem: Path) -> Path:
+    """Write cases to `STEM.cases`, and return the file's path.
+
+    If that file holds something else, the teacher may have edited it: `STEM-2.cases` is used, and so on.
+    """
+    # With a line end first, the text can be pasted after a file that lacks its final one.
     content = ("\n" + format_cases(cases)).encode()
     for rank in itertools.count(1):
         path = stem.with_name(f"{stem.name}{f'-{rank}' if rank > 1 else ''}.cases")
         if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+            write_atomically(path, content)
         if path.is_file() and path.read_bytes() == content:
             break
     return path
 
 
 def not_among(accepted: Sequence[ProgramCase], cases: Sequence[ProgramCase]) -> list[ProgramCase]:
+    """The accepted cases that `cases` does not have already."""
     known = {(case_key(case), tuple(case.input.split())) for case in cases}
     return [case for case in accepted if (case_key(case), tuple(case.input.split())) not in known]
 
 
 def append(cases: Sequence[ProgramCase], path: Path, compare: str) -> None:
-    """Every byte that the file holds stays, and nothing is added unless all its cases then read as before."""
+    """Add cases at the end of a file, and change none of its bytes. Refuse if a case would be misread."""
     before, content = read_cases(path, compare), path.read_bytes()
     gap = "" if content.endswith((b"\n", b"\r")) else "\n"
     addition = (gap + ("\n" if before[-1].outputs else "") + format_cases(cases)).encode()
@@ -112,5 +129,4 @@ def append(cases: Sequence[ProgramCase], path: Path, compare: str) -> None:
         after = read_cases(Path(scratch, path.name), compare)
     if list(map(case_key, after)) != list(map(case_key, [*before, *cases])):
         raise CannotGrade(say("audit.cannot-append", file=path))
-    with path.open("ab") as file:
-        file.write(addition)
+    write_atomically(path.resolve(), content + addition)

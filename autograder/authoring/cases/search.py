@@ -1,4 +1,7 @@
-"""Find an exercise's cases: its examples, the smallest inputs that expose its mistakes, and broad ones."""
+"""Find an exercise's cases: its examples, its samples, and the smallest inputs that expose its mistakes.
+
+An input *exposes* wrong code if that code fails on it. It is then a *witness* that the code is wrong.
+"""
 
 import contextlib
 import re
@@ -11,33 +14,42 @@ from random import Random
 from typing import Any
 
 from autograder.authoring import Draw, Rule
-from autograder.authoring.cases.choices import Choices, Leaning
-from autograder.authoring.cases.harness import Bench, Candidate, Tally, input_text
+from autograder.authoring.cases.choices import BiasedChoices, Choices
+from autograder.authoring.cases.harness import Candidate, Harness, MistakeCounter, input_text
 from autograder.authoring.cases.mutants import Mutant, mutants_of
+from autograder.authoring.cases.traits import Trait
 from autograder.diagnosis.fingerprint import Evidence
 from autograder.diagnosis.results import echoes
 from autograder.judge import passes
-from autograder.messages import say
+from autograder.messages import Message, concatenated, identity, say
 from autograder.model import CannotGrade, Case, Casebook, Guide, Limits, Outcome
 
-# Sizes to try and how many draws of each: small ones first, large ones only for what they alone expose.
-LADDER = ((1, 300), (2, 400), (3, 500), (4, 300), (6, 150), (10, 60))
+# How many inputs of each size are drawn to expose a rule's mistakes. The small sizes are tried first.
+DRAWS_BY_SIZE = {1: 300, 2: 400, 3: 500, 4: 300, 6: 150, 10: 60}
+# The largest size of input that a student can work out by hand.
 HAND_SIZE = 3
-CONTENDERS = 16
+# How many equally good inputs are compared before one is chosen for a rule.
+SHORTLIST_LENGTH = 16
 MAX_SHRINK_TRIES = 1500
-WIDE_DRAWS = 400
-# For default cases: how many leaning draws of each size, and what their notes have for a rule.
-LEANING_DRAWS = {1: 250, 2: 250, 3: 200, 4: 100, 5: 100, 6: 80, 7: 40, 8: 60, 9: 40, 10: 80}
-DEFAULT = "default"
+# The pool of inputs has this many plain draws, shared out between the sizes.
+POOL_DRAWS = 400
+POOL_SHARE_BY_SIZE = {1: 0.2, 2: 0.25, 3: 0.25, 5: 0.2, 10: 0.1}
+# For an exercise with default cases, the pool also has this many biased draws of each size.
+BIASED_DRAWS_BY_SIZE = {1: 250, 2: 250, 3: 200, 4: 100, 5: 100, 6: 80, 7: 40, 8: 60, 9: 40, 10: 80}
+# What the note of a default case has in place of a rule's id.
+DEFAULT_RULE = "default"
+# The label of the non-answer that always gives the commonest result.
 CONSTANT = "one constant"
 MUTANT_LIMITS = Limits(seconds=0.5, memory_mb=256, output_kb=256)
 
 
 @dataclass(frozen=True)
-class Found:
-    """A case and where it comes from.
+class DrawnCase:
+    """A case, with the input as `draw` gave it and all that its `CaseNote` will say.
 
-    `source` is the id of the rule or sample whose draw made it, and `rule` that of the one that it checks.
+    `source` is the id of the rule or sample whose draw made the input. It is empty for the exercise's draw.
+    `rule` is the id of the rule or sample that the case checks. `choices` can draw the input again.
+    `title_trait` is the trait after which a default case is named, if any.
     """
 
     drawn: Any
@@ -49,273 +61,323 @@ class Found:
     isolates: bool = False
     id: str = ""
     rule: str = ""
-    traits: tuple[str, ...] = ()
+    traits: tuple[Trait, ...] = ()
+    title_trait: Trait | None = None
 
     @cached_property
     def text(self) -> str:
         return input_text(self.case)
 
     @cached_property
-    def weight(self) -> tuple[int, int]:
-        """How hard the input is to work by hand: its length, then the size of its numbers."""
+    def effort(self) -> tuple[int, int]:
+        """How hard the input is to work out by hand: its length, then the sum of its digits."""
         return len(self.text), sum(map(int, re.findall(r"\d", self.text)))
 
 
 def takes_no_work(non_answer: str) -> bool:
-    """The others, such as an argument reversed, may be what an exercise asks for."""
+    """Whether the non-answer with this label is a constant, or the input given back unchanged.
+
+    Other non-answers, such as an argument reversed, may be just what an exercise asks for.
+    """
     return non_answer == CONSTANT or non_answer.endswith("unchanged")
 
 
-class Search:
-    def __init__(self, bench: Bench, seed: str = "") -> None:
-        self.bench = bench
-        self.exercise = bench.exercise
+class CaseSearch:
+    """Draws an exercise's inputs, and gathers in `chosen` the ones that become its cases.
+
+    Visible cases are drawn with no `seed`, and hidden ones with the course's.
+    """
+
+    def __init__(self, harness: Harness, seed: str = "") -> None:
+        self.harness = harness
+        self.exercise = harness.exercise
         self.seed = seed
-        self.found: list[Found] = []
-        self._titles: dict[str, int] = {}
-        self._wide: list[Found] = []
+        self.chosen: list[DrawnCase] = []
+        self._title_counts: Counter[str] = Counter()
+        # The outcomes of the listed mistakes, by the mistake's id and the input's text.
         self._outcomes: dict[tuple[str, str], Outcome] = {}
 
-    def draw_of(self, source: str) -> Draw:
-        own = {item.id: item.draw for item in self.exercise.rules}
-        own |= {item.id: item.draw for item in self.exercise.samples}
-        return own.get(source) or self.exercise.draw
+    # Drawing inputs
 
-    def draws(self, source: str, size: int, count: int, purpose: str = "") -> Iterator[Found]:
-        """Each purpose has its own seed, so that a change to one rule leaves the other cases as they are."""
-        chance = Random(f"{self.seed}/{self.bench.name}/{source}/{size}/{purpose}")
+    def draws(self, source: str, size: int, count: int, purpose: str = "") -> Iterator[DrawnCase]:
+        """Draw `count` inputs, and yield the fair ones.
+
+        Each source, size and purpose has its own seed, so that a change to one rule leaves the others' cases.
+        """
+        chance = Random(f"{self.seed}/{self.harness.name}/{source}/{size}/{purpose}")
         for _ in range(count):
-            if found := self._play(source, size, Choices(chance)):
-                yield found
+            if drawn := self._draw_one(source, size, Choices(chance)):
+                yield drawn
 
-    def leaning_draws(self, size: int) -> list[Found]:
-        """Distinct inputs that `draw` can give, most of which it seldom does."""
-        chance = Random(f"{self.seed}/{self.bench.name}/leaning/{size}")
-        choices = (Leaning(chance, self.bench.notable_numbers) for _ in range(LEANING_DRAWS[size]))
-        drawn = filter(None, (self._play("", size, each) for each in choices))
-        return list({found.text: found for found in drawn}.values())
+    def biased_draws(self, size: int) -> list[DrawnCase]:
+        """Distinct inputs that the exercise's `draw` can give, drawn with a bias towards edge cases."""
+        chance = Random(f"{self.seed}/{self.harness.name}/leaning/{size}")
+        by_text = {}
+        for _ in range(BIASED_DRAWS_BY_SIZE[size]):
+            if drawn := self._draw_one("", size, BiasedChoices(chance, self.harness.notable_numbers)):
+                by_text[drawn.text] = drawn
+        return list(by_text.values())
 
-    def neighbours(self, found: Found, count: int) -> Iterator[Found]:
-        """Inputs that differ from this one by a single choice."""
-        chance, choices = Random(found.text), found.choices
-        for _ in range(count if choices and choices.made else 0):
-            assert choices
-            made, at = list(choices.made), chance.randrange(len(choices.made))
+    def neighbours(self, original: DrawnCase, count: int) -> Iterator[DrawnCase]:
+        """Up to `count` inputs that differ from the original by a single random choice."""
+        choices = original.choices
+        if not (choices and choices.made):
+            return
+        chance = Random(original.text)
+        for _ in range(count):
+            made = list(choices.made)
+            at = chance.randrange(len(made))
             made[at] = chance.choice(
                 [max(0, made[at] - 1), made[at] + 1, chance.randrange(choices.options[at])]
             )
-            if other := self._play(found.source, found.size, Choices(replay=made)):
-                yield other
+            if neighbour := self._draw_one(original.source, original.size, Choices(replay=made)):
+                yield neighbour
 
-    def _play(self, source: str, size: int, choices: Choices) -> Found | None:
-        drawn = self.bench.drawn(self.draw_of(source), choices, size)
-        return None if drawn is None else Found(drawn, self.bench.case(drawn), source, size, choices)
+    @cached_property
+    def pool(self) -> list[DrawnCase]:
+        """Several hundred fair inputs, of every size and from every draw, the small ones first."""
+        sources = [rule.id for rule in self.exercise.rules if rule.draw]
+        pool: list[DrawnCase] = []
+        for size, share in POOL_SHARE_BY_SIZE.items():
+            pool += self.draws("", size, int(POOL_DRAWS * share), "wide")
+            for source in sources:
+                pool += self.draws(source, size, 1 + int(POOL_DRAWS * share / len(sources)), "wide")
+        if self.exercise.default_cases:
+            for size in BIASED_DRAWS_BY_SIZE:
+                pool += self.biased_draws(size)
+            # An input that several sizes give is kept once, with the smallest of them.
+            largest_first = sorted(pool, key=lambda drawn: -drawn.size)
+            by_text = {drawn.text: drawn for drawn in largest_first}
+            pool = sorted(by_text.values(), key=lambda drawn: (drawn.size, drawn.effort))
+        if all(drawn.source for drawn in pool):
+            raise self.harness.fault("`fair` refuses every input that `draw` gives")
+        return pool
 
-    def is_usable(self, found: Found) -> bool:
-        is_new = all(found.text != other.text for other in self.found)
-        return is_new and self.bench.all_right_pass(found.case)
+    def _draw_one(self, source: str, size: int, choices: Choices) -> DrawnCase | None:
+        drawn = self.harness.fair_input(self._draw_of(source), choices, size)
+        return None if drawn is None else DrawnCase(drawn, self.harness.case(drawn), source, size, choices)
+
+    def _draw_of(self, source: str) -> Draw:
+        draws = {rule.id: rule.draw for rule in self.exercise.rules}
+        draws |= {sample.id: sample.draw for sample in self.exercise.samples}
+        return draws.get(source) or self.exercise.draw
+
+    def is_usable(self, drawn: DrawnCase) -> bool:
+        """Whether an input is not among the chosen ones yet, and every right solution passes it."""
+        is_new = all(drawn.text != other.text for other in self.chosen)
+        return is_new and self.harness.all_right_pass(drawn.case)
+
+    def witness(self, shows: Callable[[Case], bool]) -> DrawnCase | None:
+        """A usable input of the pool for which `shows` is true, made as small as it can be."""
+        for drawn in self.pool:
+            if shows(drawn.case) and self.is_usable(drawn):
+                return self._shrink(drawn, shows)
+        return None
+
+    def _shrink(self, smallest: DrawnCase, still_serves: Callable[[Case], bool]) -> DrawnCase:
+        """Replace an input by a smaller one that still serves, until none is found or the tries run out."""
+        tries, seen = 0, {smallest.text}
+        while smallest.choices:
+            for simpler in islice(smallest.choices.simpler(), MAX_SHRINK_TRIES - tries):
+                tries += 1
+                drawn = self._draw_one(smallest.source, smallest.size, Choices(replay=simpler))
+                if drawn and drawn.effort < smallest.effort and drawn.text not in seen:
+                    seen.add(drawn.text)
+                    if still_serves(drawn.case) and self.is_usable(drawn):
+                        smallest = drawn
+                        break
+            else:
+                break
+        return smallest
+
+    # Choosing the cases that the exercise's module declares
 
     def add_declared(self) -> None:
-        """The cases that the module's examples, rules and samples call for."""
-        for rank, (title, drawn) in enumerate(self.exercise.examples.items(), 1):
-            case = self.bench.case(drawn, title)
-            if not (self.bench.allows(drawn) and self.bench.all_right_pass(case)):
-                raise self.bench.fault(f"the example “{title}” is unfair, or fails a right solution")
-            self.found.append(Found(drawn, case, id=f"example-{rank}"))
+        """Choose the cases that the module's examples, rules and samples call for."""
+        for rank, (title, example) in enumerate(self.exercise.examples.items(), 1):
+            case = self.harness.case(example, title)
+            if not (self.harness.is_fair(example) and self.harness.all_right_pass(case)):
+                raise self.harness.fault(f"the example “{title}” is unfair, or fails a right solution")
+            self.chosen.append(DrawnCase(example, case, id=f"example-{rank}"))
         for rule in self.exercise.rules:
             if not rule.minor:
                 self._cover(rule)
         for sample in self.exercise.samples:
-            found = next(filter(self.is_usable, self.draws(sample.id, sample.size, 300)), None)
-            if found is None:
-                raise self.bench.fault(f"no input drawn for “{sample.title}” is fair to every right solution")
-            self._keep(replace(found, isolates=bool(sample.step)), sample.id, sample.title, sample.step)
+            drawn = next(filter(self.is_usable, self.draws(sample.id, sample.size, 300)), None)
+            if drawn is None:
+                raise self.harness.fault(
+                    f"no input drawn for “{sample.title}” is fair to every right solution"
+                )
+            self._choose(replace(drawn, isolates=bool(sample.step)), sample.id, sample.title, sample.step)
         for rule in self.exercise.rules:
             if rule.minor:
                 self._cover(rule)
         self._tell_mistakes_apart()
 
-    def named(self, found: Found, rule: str, title: str) -> Found:
-        """With an id and a title that no case has yet."""
-        earlier = sum(other.rule == rule for other in self.found)
-        namesakes = self._titles[title] = self._titles.get(title, 0) + 1
-        case = replace(found.case, name=f"{title} ({namesakes})" if namesakes > 1 else title)
-        return replace(found, case=case, id=f"{rule}/{earlier + 1}", rule=rule)
+    def named(self, drawn: DrawnCase, rule: str, title: str) -> DrawnCase:
+        """Give a case an id and a title that no other has. A repeated title gets a rank, as in "ties (2)"."""
+        self._title_counts[identity(title)] += 1
+        rank = self._title_counts[identity(title)]
+        if rank > 1:
+            title = concatenated([title, f"({rank})"]) if isinstance(title, Message) else f"{title} ({rank})"
+        earlier = sum(other.rule == rule for other in self.chosen)
+        return replace(drawn, case=replace(drawn.case, name=title), id=f"{rule}/{earlier + 1}", rule=rule)
 
-    def _keep(self, found: Found, rule: str, title: str, step: str = "") -> None:
-        place = len(self.found)
-        if found.size <= HAND_SIZE and not found.isolates:
-            # The first failure is the one that a student sees, so small cases come before broad ones.
+    def _choose(self, drawn: DrawnCase, rule: str, title: str, step: str = "") -> None:
+        place = len(self.chosen)
+        if drawn.size <= HAND_SIZE and not drawn.isolates:
+            # The first failure is the one that a student sees, so small cases come before the samples.
             samples = {sample.id for sample in self.exercise.samples}
-            place = next((at for at, other in enumerate(self.found) if other.source in samples), place)
-        self.found.insert(place, self.named(replace(found, step=step), rule, title))
+            place = next((at for at, other in enumerate(self.chosen) if other.source in samples), place)
+        self.chosen.insert(place, self.named(replace(drawn, step=step), rule, title))
 
     def _cover(self, rule: Rule) -> None:
-        left = {mistake.id for mistake in rule.mistakes}
-        for other in self.found if rule.minor else ():
-            left -= self.bench.exposed(other.case, left)
-        while left:
-            best, targets = self._best_for(rule, left)
-            self._keep(best, rule.id, rule.title, rule.step)
-            left -= targets
-            for other in self.found:
-                left -= self.bench.exposed(other.case, left) if other.step == rule.step else set()
+        """Choose cases until each of a rule's mistakes is exposed."""
+        unexposed = {mistake.id for mistake in rule.mistakes}
+        if rule.minor:
+            for other in self.chosen:
+                unexposed -= self.harness.exposed(other.case, unexposed)
+        while unexposed:
+            best, exposed = self._best_input(rule, unexposed)
+            self._choose(best, rule.id, rule.title, rule.step)
+            unexposed -= exposed
+            for other in self.chosen:
+                if other.step == rule.step:
+                    unexposed -= self.harness.exposed(other.case, unexposed)
 
-    def _best_for(self, rule: Rule, left: set[str]) -> tuple[Found, set[str]]:
-        """The input that exposes most of these mistakes, fewest others, and is smallest, in that order."""
-        wanted = Tally(self.bench, dict.fromkeys(sorted(left), 1), counts_failures=False)
-        contenders: list[Found] = []
-        fewest_missed = len(left) - 1
-        for size, count in LADDER:
-            if contenders and size > HAND_SIZE:
+    def _best_input(self, rule: Rule, mistakes: set[str]) -> tuple[DrawnCase, set[str]]:
+        """The best input for some mistakes of a rule, and which of them it exposes.
+
+        The best exposes the most of these mistakes, then the fewest of other rules, then is the smallest.
+        """
+        shortlist = self._shortlist(rule, mistakes)
+        # A case that fails for a reason from another step misleads more than for one from its own step.
+        weights = {}
+        for label, (other_rule, _) in self.exercise.mistakes.items():
+            if other_rule is not rule:
+                weights[label] = 1 if other_rule.step == rule.step else 3
+        noise = MistakeCounter(self.harness, weights, counts_failures=True)
+        best, least_noise = shortlist[0], sum(weights.values()) + 1
+        for drawn in sorted(shortlist, key=lambda drawn: drawn.effort):
+            level = noise.count(drawn.case, least_noise - 1)
+            if level < least_noise:
+                best, least_noise = drawn, level
+        exposed = self.harness.exposed(best.case, mistakes)
+        missed = MistakeCounter(self.harness, dict.fromkeys(sorted(exposed), 1), counts_failures=False)
+
+        def is_as_good(case: Case) -> bool:
+            return missed.count(case, 0) == 0 and noise.count(case, least_noise) <= least_noise
+
+        return self._shrink(best, is_as_good), exposed
+
+    def _shortlist(self, rule: Rule, mistakes: set[str]) -> list[DrawnCase]:
+        """A few inputs that expose the most of these mistakes. Small ones are preferred."""
+        counter = MistakeCounter(self.harness, dict.fromkeys(sorted(mistakes), 1), counts_failures=False)
+        shortlist: list[DrawnCase] = []
+        fewest_missed = len(mistakes) - 1
+        for size, count in DRAWS_BY_SIZE.items():
+            if shortlist and size > HAND_SIZE:
                 break
-            for found in self.draws(rule.id, size, count, min(left)):
-                # With enough contenders, only a better one is of use.
-                ceiling = fewest_missed - 1 if len(contenders) == CONTENDERS else fewest_missed
+            for drawn in self.draws(rule.id, size, count, min(mistakes)):
+                # Once the list is full, only a better input is of use.
+                ceiling = fewest_missed - 1 if len(shortlist) == SHORTLIST_LENGTH else fewest_missed
                 if ceiling < 0:
                     break
-                missed = wanted.count(found.case, ceiling)
-                if missed <= ceiling and self.is_usable(found):
-                    contenders = [*(contenders if missed == fewest_missed else ()), found]
-                    fewest_missed = missed
-        if not contenders:
-            raise self.bench.fault(
-                f"no fair input exposes the mistake {min(left)}. Is it really wrong, and are the right "
+                missed = counter.count(drawn.case, ceiling)
+                if missed <= ceiling and self.is_usable(drawn):
+                    if missed < fewest_missed:
+                        shortlist, fewest_missed = [], missed
+                    shortlist.append(drawn)
+        if not shortlist:
+            raise self.harness.fault(
+                f"no fair input exposes the mistake {min(mistakes)}. Is it really wrong, and are the right "
                 f"solutions right? If such inputs are rare, give the rule “{rule.title}” its own draw."
             )
-        # A case that also fails for a reason from another step misleads more than for one from its own.
-        weights = {
-            label: 1 if other.step == rule.step else 3
-            for label, (other, _) in self.exercise.mistakes.items()
-            if other is not rule
-        }
-        noise = Tally(self.bench, weights, counts_failures=True)
-        best, least = contenders[0], sum(weights.values()) + 1
-        for found in sorted(contenders, key=lambda found: found.weight):
-            if (level := noise.count(found.case, least - 1)) < least:
-                best, least = found, level
-        targets = self.bench.exposed(best.case, left)
-        kept = Tally(self.bench, dict.fromkeys(sorted(targets), 1), counts_failures=False)
-        return self.shrink(
-            best, lambda case: not kept.count(case, 0) and noise.count(case, least) <= least
-        ), targets
-
-    def shrink(self, best: Found, still_serves: Callable[[Case], bool]) -> Found:
-        tries, seen = 0, {best.text}
-        while best.choices:
-            for simpler in islice(best.choices.simpler(), MAX_SHRINK_TRIES - tries):
-                tries += 1
-                found = self._play(best.source, best.size, Choices(replay=simpler))
-                if found and found.weight < best.weight and found.text not in seen:
-                    seen.add(found.text)
-                    if still_serves(found.case) and self.is_usable(found):
-                        best = found
-                        break
-            else:
-                break
-        return best
-
-    def wide(self) -> list[Found]:
-        """Fair inputs of every size from every draw, the small ones first."""
-        if not self._wide:
-            items = [item.id for item in self.exercise.rules if item.draw]
-            for size, share in ((1, 0.2), (2, 0.25), (3, 0.25), (5, 0.2), (10, 0.1)):
-                self._wide += self.draws("", size, int(WIDE_DRAWS * share), "wide")
-                for source in items:
-                    self._wide += self.draws(source, size, 1 + int(WIDE_DRAWS * share / len(items)), "wide")
-            if self.exercise.default_cases:
-                self._wide += [found for size in LEANING_DRAWS for found in self.leaning_draws(size)]
-                # An input counts for the smallest size that gives it.
-                self._wide.sort(key=lambda found: -found.size)
-                self._wide = sorted(
-                    {x.text: x for x in self._wide}.values(), key=lambda x: (x.size, x.weight)
-                )
-            if not any(not found.source for found in self._wide):
-                raise self.bench.fault("`fair` refuses every input that `draw` gives")
-        return self._wide
-
-    def witness(self, shows: Callable[[Case], bool]) -> Found | None:
-        """A small fair input that shows something, from a wide search."""
-        found = next((found for found in self.wide() if shows(found.case) and self.is_usable(found)), None)
-        return found and self.shrink(found, shows)
+        return shortlist
 
     def _tell_mistakes_apart(self) -> None:
-        cases = [found.case for found in self.found]
-        prints = {label: self.prints(label, cases) for label in self.bench.wrong}
+        """Choose a case for each two mistakes that have different hints, but the same results so far."""
+        cases = [drawn.case for drawn in self.chosen]
+        fingerprints = {label: self.evidence(label, cases).prints for label in self.harness.wrong}
         added: list[Case] = []
-        for pair in combinations(prints, 2):
-            (rule, first), (_, second) = (self.exercise.mistakes[label] for label in pair)
-            if first.hint == second.hint or prints[first.id] != prints[second.id]:
+        for pair in combinations(fingerprints, 2):
+            (first_rule, first), (second_rule, second) = (self.exercise.mistakes[label] for label in pair)
+            if identity(first.hint) == identity(second.hint):
+                continue
+            if fingerprints[first.id] != fingerprints[second.id]:
                 continue
 
             def differ(case: Case, pair: tuple[str, str] = pair) -> bool:
-                return self.prints(pair[0], [case]) != self.prints(pair[1], [case])
+                return self.evidence(pair[0], [case]).prints != self.evidence(pair[1], [case]).prints
 
-            if not any(map(differ, added)) and (found := self.witness(differ)):
-                failing = rule if self.bench.wrong[first.id].fails(found.case) else None
-                failing = failing or self.exercise.mistakes[second.id][0]
-                self._keep(found, failing.id, failing.title, failing.step)
-                added.append(found.case)
+            if not any(map(differ, added)) and (witness := self.witness(differ)):
+                rule = first_rule if self.harness.wrong[first.id].fails(witness.case) else second_rule
+                self._choose(witness, rule.id, rule.title, rule.step)
+                added.append(witness.case)
+
+    # Wrong answers that nobody listed
 
     @cached_property
     def mutants(self) -> list[tuple[Mutant, Candidate]]:
-        """Their lines are numbered as in the master's cell."""
-        bench, loaded = self.bench, []
-        for mutant in mutants_of(bench.solution.code, slips=self.exercise.default_cases):
-            # One that cannot even be loaded is no test of the cases.
+        """The solution's mutants, ready to run, with their lines numbered as in the master's cell."""
+        harness, loaded = self.harness, []
+        for mutant in mutants_of(harness.solution.code, slips=self.exercise.default_cases):
+            # A mutant that cannot even be loaded says nothing about the cases.
             with contextlib.suppress(CannotGrade):
-                candidate = bench.load(mutant.code, "mutant", MUTANT_LIMITS, bench.enough_turns)
-                loaded.append((replace(mutant, line=bench.cell_lines[mutant.line - 1]), candidate))
+                candidate = harness.load(mutant.code, "mutant", MUTANT_LIMITS, harness.loop_limit)
+                loaded.append((replace(mutant, line=harness.cell_lines[mutant.line - 1]), candidate))
         return loaded
 
     @cached_property
     def non_answers(self) -> dict[str, Candidate]:
-        """What takes no work: the commonest answer, and copies of the input. Some may be the solution."""
-        # With no seed, hidden cases are measured against the same ones.
-        cases = [x.case for size in (2, 5) for x in Search(self.bench).draws("", size, 15, "non-answers")]
+        """Answers that do none of the work, by label: the commonest result, and copies of the input.
+
+        One of them may happen to be right, as when the exercise is to reverse a list.
+        """
+        # These draws ignore the seed, so that visible and hidden cases face the same non-answers.
+        unseeded = CaseSearch(self.harness)
+        cases = [drawn.case for size in (2, 5) for drawn in unseeded.draws("", size, 15, "non-answers")]
         if not cases:
             return {}
-        outcomes = list(map(self.bench.solution.run, cases))
+        outcomes = list(map(self.harness.solution.run, cases))
         counts = Counter(repr((run.value, run.stdout)) for run in outcomes)
         commonest = max(outcomes, key=lambda run: counts[repr((run.value, run.stdout))])
 
         def echoing(label: str) -> Candidate:
             def run(case: Case) -> Outcome:
                 echo = echoes(case).get(label)
-                return Outcome(stdout=f"{echo}\n") if self.bench.is_program else Outcome(value=echo)
+                return Outcome(stdout=f"{echo}\n") if self.harness.is_program else Outcome(value=echo)
 
             return Candidate("", run)
 
-        return {CONSTANT: Candidate("", lambda case: commonest), **{x: echoing(x) for x in echoes(cases[0])}}
+        non_answers = {CONSTANT: Candidate("", lambda case: commonest)}
+        return non_answers | {label: echoing(label) for label in echoes(cases[0])}
 
     def is_easy(self, case: Case) -> bool:
-        """Whether the usual answer, or an input given back unchanged, is right."""
+        """Whether the commonest result, or the input given back unchanged, passes a case."""
         return not all(guess.fails(case) for label, guess in self.non_answers.items() if takes_no_work(label))
 
-    def wrong_variants(self) -> list[Candidate]:
+    def mutants_and_non_answers(self) -> list[Candidate]:
         return [*(mutant for _, mutant in self.mutants), *self.non_answers.values()]
 
-    def witnesses(self) -> Iterator[Found]:
-        """A small input for each mutant or non-answer that passes the cases found so far, if there is one."""
-        for wrong in self.wrong_variants():
-            survives = not any(wrong.fails(found.case) for found in self.found)
-            if survives and (found := self.witness(wrong.fails)):
-                yield found
+    def witnesses(self) -> Iterator[DrawnCase]:
+        """A small input for each mutant or non-answer that passes the chosen cases, if one exposes it."""
+        for wrong in self.mutants_and_non_answers():
+            survives = not any(wrong.fails(drawn.case) for drawn in self.chosen)
+            if survives and (witness := self.witness(wrong.fails)):
+                yield witness
 
     def add_witnesses(self) -> None:
-        for found in self.witnesses():
-            self._keep(found, "mutant", say("case.special"))
-
-    def prints(self, mistake: str, cases: Sequence[Case]) -> list[str]:
-        return self.evidence(mistake, cases).prints
+        for witness in self.witnesses():
+            self._choose(witness, "mutant", say("case.special"))
 
     def evidence(self, mistake: str, cases: Sequence[Case]) -> Evidence:
         """A known mistake's results, as the diagnosis reads them."""
         keys = [(mistake, input_text(case)) for case in cases]
         for key, case in zip(keys, cases, strict=True):
             if key not in self._outcomes:
-                self._outcomes[key] = self.bench.wrong[mistake].run(case)
+                self._outcomes[key] = self.harness.wrong[mistake].run(case)
         outcomes = [self._outcomes[key] for key in keys]
         passed = list(map(passes, cases, outcomes))
-        casebook = Casebook(self.bench.name, cases, guide=Guide(parts=self.exercise.parts))
+        casebook = Casebook(self.harness.name, cases, guide=Guide(parts=self.exercise.parts))
         return Evidence(casebook, outcomes, passed)

@@ -1,4 +1,8 @@
-"""Draw inputs like those of some cases: with the same shape, ranges and relations."""
+"""Draw new inputs that resemble a teacher's cases: they have the same shape, ranges and relations.
+
+A *field* is a place in the input, as in `shapes`. A *scalar* is a field with one value in each input.
+It is a *size* if it gives the height or the width of later lines, and else a *setting*, such as a threshold.
+"""
 
 import itertools
 import math
@@ -11,34 +15,43 @@ from random import Random
 from autograder.authoring.cases.shapes import (
     NUMBER,
     ONE,
-    Block,
     Field,
     Line,
+    LineGroup,
     Shape,
-    cut,
     lines_of,
-    whole_numbers,
+    possible_sizes,
+    split_into_groups,
 )
 from autograder.model import ProgramCase
 
-# The columns that stand for all the numbers of a block, and for the words of lines that vary in width.
+# Two special columns of a field. CELLS stands for all the numbers of a list or a table, and WORDS for the
+# other words of lines that vary in width.
 CELLS, WORDS = -1, -2
-WHITE = 255
-# Sizes grow by this much past those of the cases, so long as a person can still read the input.
-GROWTH, READABLE = 2, 8
+BRIGHTEST_PIXEL = 255
+# A size may exceed the largest in the cases by this much, as long as a person can still read the input.
+SIZE_GROWTH, LARGEST_READABLE_SIZE = 2, 8
+# A line with a fixed number of numbers is a list if it has at least this many, and else a row of settings.
 LONG_LINE = 5
 TRIES = 40
-# A setting with up to so many values is wanted with each of these traits.
-FEW_SETTINGS, WITH_SETTINGS = 4, ("tall", "wide", "ties")
+# A setting with up to this many values is a mode of the program. Each mode should meet these features.
+FEW_SETTINGS, FEATURES_PER_SETTING = 4, ("tall", "wide", "ties")
+# The ways to fill a field. "any" is listed three times to be picked more often.
+#   any     uniformly within its range          seen  a value that the cases have
+#   few     among three values, to make ties    same  mostly as in one of the cases
+#   bounds  at an end of its range, or 0        echo  mostly as in an earlier table of this input
+#   near    next to a setting or a landmark     band  within a narrow part of its range
 STYLES = ("any", "any", "any", "few", "bounds", "near", "seen", "same", "echo", "band")
 
+# The words of one input, by field.
 Values = Mapping[Field, Sequence[str]]
+# Two fields, and a comparison that holds between their values in every case.
 Relation = tuple[Field, Callable[[float, float], bool], Field]
 
 
 @dataclass(frozen=True)
-class Range:
-    """What a field of numbers may hold. With `choices`, nothing else."""
+class ValueRange:
+    """The numbers that a field may hold: one of `choices` if there are any, else any from `low` to `high`."""
 
     low: float
     high: float
@@ -50,7 +63,7 @@ class Range:
             return value in self.choices
         return self.low <= value <= self.high and round(value, self.decimals) == value
 
-    def any(self, chance: Random) -> float:
+    def draw(self, chance: Random) -> float:
         if self.choices:
             return chance.choice(self.choices)
         steps = 10 ** chance.choice([min(self.decimals, 2), self.decimals])
@@ -58,25 +71,27 @@ class Range:
         return chance.randint(low, high) / steps if low <= high else self.low
 
     def text(self, value: float) -> str:
+        """A value as an input writes it, never in scientific notation."""
         shortest = repr(float(value + 0))
         return f"{value:.{self.decimals}f}" if "e" in shortest or not self.decimals else shortest
 
 
 class Variations:
-    """`landmarks` are numbers near which the answer may change, such as a solution's constants."""
+    """What some cases show of a program's valid inputs, learnt in order to draw more of them.
+
+    `landmarks` are numbers near which the answer may change, such as a solution's constants.
+    """
 
     def __init__(self, shape: Shape, cases: Sequence[ProgramCase], landmarks: Sequence[float] = ()) -> None:
         self.shape, self.landmarks = shape, landmarks
-        cuts = [(case, cut(shape, lines_of(case.input))) for case in cases]
-        self.sizes = {field for block in shape for field in block.sizes}
-        self._lists = {
-            rank
-            for rank in range(len(shape))
-            if self._is_list(
-                rank, [word for _, blocks in cuts if blocks for line in blocks[rank] for word in line]
-            )
-        }
-        self.examples = [(case, blocks, self.values(blocks)) for case, blocks in cuts if blocks]
+        splits = [(case, split_into_groups(shape, lines_of(case.input))) for case in cases]
+        self.sizes = {field for group in shape for field in group.sizes}
+        self._lists: set[int] = set()
+        for rank in range(len(shape)):
+            lines = [line for _, groups in splits if groups for line in groups[rank]]
+            if self._is_list(rank, list(itertools.chain(*lines))):
+                self._lists.add(rank)
+        self.examples = [(case, groups, self.values(groups)) for case, groups in splits if groups]
         self.seen: dict[Field, list[str]] = defaultdict(list)
         for _, _, values in self.examples:
             for field, words in values.items():
@@ -89,13 +104,16 @@ class Variations:
         self.sorted = [field for field in self.ranges if self._is_sorted(field)]
 
     def draws(self, seed: str, *, beyond: bool = False) -> Iterator[ProgramCase]:
-        """Cases with new inputs and no output. Each one drawn `beyond` leaves the range of one field."""
+        """Yield cases with new inputs and no output, until no new input comes up.
+
+        With `beyond`, each input may have one field outside the range that the cases show.
+        """
         chance, misses = Random(seed), 0
-        given = {"\n", *(_text(blocks) for _, blocks, _ in self.examples)}
+        given = {"\n", *(_text(groups) for _, groups, _ in self.examples)}
         while self.examples and misses < 5 * TRIES:
             misses += 1
-            draft = _Draft(self, chance, beyond)
-            if (blocks := draft.blocks()) and (text := _text(blocks)) not in given:
+            draft = _InputDraft(self, chance, beyond)
+            if (groups := draft.groups()) and (text := _text(groups)) not in given:
                 given.add(text)
                 misses = 0
                 yield replace(draft.case, input=text, outputs=(), fail_message="")
@@ -105,15 +123,17 @@ class Variations:
         width = self.shape[rank].width
         if width is None or rank in self._lists:
             return [(rank, CELLS if NUMBER.fullmatch(word) else WORDS) for word in line]
-        # The columns that are apart from a row of cells come first, unless a label ends the line.
-        apart = range(width.plus if width.fields else len(line))
+        # A row of cells may have extra columns, such as its length or a label. They come first, unless the
+        # line ends with a word that is not a number.
+        extra = range(width.plus if width.fields else len(line))
         if width.fields and line and NUMBER.fullmatch(line[0]) and not NUMBER.fullmatch(line[-1]):
-            apart = apart if width.fields[0][0] == rank else range(len(line) - width.plus, len(line))
-        return [(rank, apart.index(at) if at in apart else CELLS) for at in range(len(line))]
+            extra = extra if width.fields[0][0] == rank else range(len(line) - width.plus, len(line))
+        return [(rank, extra.index(at) if at in extra else CELLS) for at in range(len(line))]
 
-    def values(self, blocks: Sequence[Sequence[Line]]) -> dict[Field, list[str]]:
+    def values(self, groups: Sequence[Sequence[Line]]) -> dict[Field, list[str]]:
+        """The words of an input that has been split into groups, by field."""
         values = defaultdict(list)
-        for rank, lines in enumerate(blocks):
+        for rank, lines in enumerate(groups):
             for line in lines:
                 for field, word in zip(self.fields(rank, line), line, strict=True):
                     values[field].append(word)
@@ -124,19 +144,19 @@ class Variations:
         having = (values for _, _, values in self.examples if all(field in values for field in fields))
         return all(holds(*(values[field] for field in fields)) for values in having)
 
-    def traits(self, case: ProgramCase) -> set[tuple[str, Field]]:
-        """What an input has, and where, that careless programs get wrong."""
-        if not (blocks := cut(self.shape, lines_of(case.input))):
+    def features(self, case: ProgramCase) -> set[tuple[str, Field]]:
+        """The features of an input that careless programs get wrong, such as ties, each with its field."""
+        if not (groups := split_into_groups(self.shape, lines_of(case.input))):
             return set()
-        values = self.values(blocks)
+        values = self.values(groups)
         numbers = {
             field: [float(word) for word in values[field] if NUMBER.fullmatch(word)]
             for field in self.ranges
             if field in values and field not in self.sizes
         }
         found = set()
-        for rank, (block, lines) in enumerate(zip(self.shape, blocks, strict=True)):
-            if len(set(block.sizes)) == 2 and lines and 1 < len(lines) != len(lines[0]) > 1:
+        for rank, (group, lines) in enumerate(zip(self.shape, groups, strict=True)):
+            if len(set(group.sizes)) == 2 and lines and 1 < len(lines) != len(lines[0]) > 1:
                 found.add(("tall" if len(lines) > len(lines[0]) else "wide", (rank, CELLS)))
         for field, own in numbers.items():
             bounds, others = self.ranges[field], [numbers.get(each, []) for each in self.scalars]
@@ -155,26 +175,30 @@ class Variations:
                     if own.count(value) == 1:
                         place = {0: "first", len(own) - 1: "last"}.get(own.index(value), "inside")
                         has[f"{name} {place}"] = True
-            found |= {(trait, field) for trait, is_there in has.items() if is_there}
-        return found | self._setting_traits(values, found)
+            found |= {(feature, field) for feature, is_there in has.items() if is_there}
+        return found | self._setting_features(values, found)
 
-    def _setting_traits(self, values: Values, found: set[tuple[str, Field]]) -> set[tuple[str, Field]]:
-        """How a setting stands to the sizes. With few values, each is a program of its own."""
-        traits = set()
+    def _setting_features(self, values: Values, found: set[tuple[str, Field]]) -> set[tuple[str, Field]]:
+        """The features that involve a setting, such as a step that does not divide a size."""
+        features = set()
         sizes = {size: float(values[size][0]) for size in self.sizes if size in values}
         for field in (field for field in self.scalars if field in values and field not in self.sizes):
             [word], bounds = values[field], self.ranges.get(field)
             if not bounds or (not bounds.decimals and bounds.high - bounds.low < FEW_SETTINGS):
-                traits |= {(f"{trait} with {word}", field) for trait, _ in found if trait in WITH_SETTINGS}
+                features |= {
+                    (f"{feature} with {word}", field)
+                    for feature, _ in found
+                    if feature in FEATURES_PER_SETTING
+                }
             if bounds and not bounds.decimals and (step := abs(float(word))) > 1:
                 for size, side in sizes.items():
                     if side % step:
                         fit = "leaves a remainder of" if side > step else "exceeds"
-                        traits.add((f"{'minus' if word[0] == '-' else 'plus'} {fit} {size}", field))
-        return traits
+                        features.add((f"{'minus' if word[0] == '-' else 'plus'} {fit} {size}", field))
+        return features
 
     def _is_list(self, rank: int, words: Sequence[str]) -> bool:
-        """Whether a block of fixed width holds numbers of one kind, and not a setting in each column."""
+        """Whether a group of fixed width holds numbers of one kind, and not a setting in each column."""
         rows, width = self.shape[rank].rows, self.shape[rank].width
         if not (rows and width) or width.fields or any(size[0] == rank for size in self.sizes):
             return False
@@ -183,62 +207,59 @@ class Variations:
         return (is_square or is_long) and all(map(NUMBER.fullmatch, words))
 
     def _is_numeric(self, field: Field) -> bool:
+        """Whether a field holds numbers. A word such as 101101 is a string of bits."""
         words = self.seen[field]
         are_bits = all(len(word) > 3 and {*word} <= {*"01"} for word in words)
         return not are_bits and all(map(NUMBER.fullmatch, words))
 
-    def _range(self, field: Field) -> Range:
+    def _range(self, field: Field) -> ValueRange:
+        """Guess which numbers a field may hold from those that it has in the cases."""
         seen = sorted({float(word) for word in self.seen[field]})
         low, high = seen[0], seen[-1]
         decimals = min(4, max(len(word.partition(".")[2]) for word in self.seen[field]))
         if field in self.sizes:
-            # A size that the cases reach for the rows is fit for the columns.
-            sides = [each for block in self.shape if field in block.sizes for each in block.sizes]
-            sides = sides if self.shape[field[0]].width and _is_table(self.shape, field) else [field]
-            low = min(float(word) for side in sides for word in self.seen[side])
-            high = max(low + GROWTH, min(READABLE, max(high, 3) + GROWTH))
+            low, high = self._size_bounds(field, high)
         elif field not in self.scalars:
             if len(seen) <= 2 and len(self.seen[field]) >= 6:
-                return Range(low, high, decimals, tuple(seen))
-            if not decimals and low >= 0 and 100 < high <= WHITE:
-                low, high = 0, WHITE
-            return Range(low, high, decimals)
+                # Many cells with two values between them are a mask, or a black and white image.
+                return ValueRange(low, high, decimals, tuple(seen))
+            if not decimals and low >= 0 and 100 < high <= BRIGHTEST_PIXEL:
+                low, high = 0, BRIGHTEST_PIXEL
+            return ValueRange(low, high, decimals)
         elif low <= 0 <= high:
-            # Of two offsets on one line, one may have been tried upwards alone, and the other downwards.
-            for other in self.scalars:
-                beside = (
-                    [*map(float, self.seen[other])]
-                    if other[0] == field[0] and self._is_numeric(other)
-                    else [1]
-                )
-                if min(beside) <= 0 <= max(beside) and min(low, *beside) < 0:
-                    low, high = min(low, *beside), max(high, *beside)
+            low, high = self._offset_bounds(field, low, high)
         elif low == high > 0:
-            low, high = (low, low + GROWTH) if low < 10 and not decimals else (low / 2, low)
+            low, high = (low, low + SIZE_GROWTH) if low < 10 and not decimals else (low / 2, low)
         if decimals or high > 1000 or (low <= 0 and high < 90):
-            return Range(low, high, decimals)
-        # A setting that is always a power of two, a right angle, odd or even may have to be.
-        whole = range(math.ceil(low), int(high) + 1)
-        kinds: list[tuple[bool, Callable[[int], bool]]] = [
-            (len(seen) > 1 and seen[-1] >= 8, lambda n: n > 0 and n & (n - 1) == 0),
-            (True, lambda n: n % 90 == 0),
-            (len(seen) > 1, lambda n: n % 45 == 0),
-            (3 <= seen[-1] < 20, lambda n: n % 2 == 1),
-            (4 <= seen[-1] < 20, lambda n: n % 2 == 0),
-        ]
-        for is_telling, is_of_kind in kinds:
-            if is_telling and all(is_of_kind(int(value)) for value in seen):
-                # A window that is only ever 1 or 3 wide hides most slips about its radius.
-                return Range(
-                    low, high, 0, tuple(n for n in (whole if high != 3 else (*whole, 5)) if is_of_kind(n))
-                )
-        return Range(math.ceil(low), high)
+            return ValueRange(low, high, decimals)
+        return _whole_number_range(seen, low, high)
+
+    def _size_bounds(self, size: Field, largest_seen: float) -> tuple[float, float]:
+        """The bounds of a size. A table may have as few columns as the cases have rows, and the reverse."""
+        sides = [size]
+        if self.shape[size[0]].width and _is_table(self.shape, size):
+            sides = [side for group in self.shape if size in group.sizes for side in group.sizes]
+        low = min(float(word) for side in sides for word in self.seen[side])
+        high = min(LARGEST_READABLE_SIZE, max(largest_seen, 3) + SIZE_GROWTH)
+        return low, max(low + SIZE_GROWTH, high)
+
+    def _offset_bounds(self, setting: Field, low: float, high: float) -> tuple[float, float]:
+        """Widen the bounds of a setting around 0 to those of the similar settings on its line.
+
+        With offsets dx and dy, the cases may have tried only dx below 0, although both may be.
+        """
+        for other in self.scalars:
+            if other[0] == setting[0] and self._is_numeric(other):
+                values = [float(word) for word in self.seen[other]]
+                if min(values) <= 0 <= max(values) and min(low, *values) < 0:
+                    low, high = min(low, *values), max(high, *values)
+        return low, high
 
     def _relations(self) -> Iterator[Relation]:
-        """Such as an index below a size, a lower bound below an upper one, or a side that a step divides."""
+        """The relations that hold in every case, such as an index below a size or a step that divides one."""
         limits = [field for field in self.scalars if field in self.ranges]
         for field, limit in itertools.product(self.ranges, limits):
-            are_sides = any({field, limit} <= {*block.sizes} for block in self.shape)
+            are_sides = any({field, limit} <= {*group.sizes} for group in self.shape)
             if field == limit or are_sides or (field in self.sizes and limit not in self.sizes):
                 continue
             tests: list[Callable[[float, float], bool]] = [operator.lt, operator.le]
@@ -249,11 +270,11 @@ class Variations:
             if limit in self.sizes and field in self.scalars and max(map(float, self.seen[field])) > 1:
                 tests.append(_divides)
             for test in tests:
-                if all(_is_kept((field, test, limit), values) for _, _, values in self.examples):
+                if all(_relation_holds((field, test, limit), values) for _, _, values in self.examples):
                     yield field, test, limit
 
     def _row_relations(self) -> Iterator[Relation]:
-        """Columns of which one is always below the other, as the corners of a box are."""
+        """The pairs of columns in which one is below the other on every row, as the corners of a box are."""
         columns = [field for field in self.ranges if field[1] >= 0 and field not in self.scalars]
         for low, high in itertools.permutations(columns, 2):
             pairs = zip(self.seen[low], self.seen[high], strict=False)
@@ -261,7 +282,7 @@ class Variations:
                 yield low, operator.lt, high
 
     def _spans(self) -> Iterator[tuple[Field, Field, Field]]:
-        """A start and a length that together stay within a size."""
+        """Each start, length and size for which start + length stays within the size in every case."""
         for size in sorted(self.sizes):
             below = {field for field, _, limit in self.relations if limit == size and field in self.scalars}
             for start, length in itertools.combinations(sorted(below - self.sizes), 2):
@@ -269,38 +290,47 @@ class Variations:
                     yield start, length, size
 
     def _is_sorted(self, field: Field) -> bool:
-        """A list that is always in order may have to be. A table is so because it was easy to type."""
-        block = self.shape[field[0]]
-        is_list = len(block.sizes) < 2 and block.rows != block.width and field not in self.scalars
+        """Whether a field is a list that every case has in order, so that new inputs must too.
+
+        Tables do not count: teachers type them in order because that is easy.
+        """
+        group = self.shape[field[0]]
+        is_list = len(group.sizes) < 2 and group.rows != group.width and field not in self.scalars
         is_telling = len(self.seen[field]) - len(self.examples) >= 6 and len(set(self.seen[field])) > 2
         return is_list and is_telling and self.always(lambda words: words == sorted(words, key=float), field)
 
 
-class _Draft:
-    """One input in the making, after one of the cases. Each field is filled in a style of its own."""
+class _InputDraft:
+    """One new input, modelled on one of the cases. Each of its fields is filled in one of the `STYLES`."""
 
-    def __init__(self, model: Variations, chance: Random, beyond: bool) -> None:
-        self._model, self._chance = model, chance
-        self.case, self._lines, self._example = chance.choice(model.examples)
-        self._ranges, self._relations, self._spans = dict(model.ranges), model.relations, model.spans
+    def __init__(self, variations: Variations, chance: Random, beyond: bool) -> None:
+        self._variations, self._chance = variations, chance
+        self.case, self._lines, self._example = chance.choice(variations.examples)
+        self._ranges, self._relations, self._spans = (
+            dict(variations.ranges),
+            variations.relations,
+            variations.spans,
+        )
         self._values: dict[Field, list[str]] = defaultdict(list)
         self._numbers: dict[Field, int] = {}
         self._palettes: dict[Field, list[float]] = {}
+        # Half of the drafts use one style throughout. In the others, each field picks its own.
         style = chance.choice([*STYLES, *[""] * len(STYLES)])
-        self._styles = {field: style or chance.choice(STYLES) for field in model.seen}
-        self._styles |= dict.fromkeys(model.sizes, "same" if style == "same" else "any")
-        self._repeats = chance.choice([0, 0, 0, 0.3])
-        if beyond and model.ranges:
-            freed = chance.choice(list(model.ranges))
+        self._styles = {field: style or chance.choice(STYLES) for field in variations.seen}
+        self._styles |= dict.fromkeys(variations.sizes, "same" if style == "same" else "any")
+        self._row_repeat_chance = chance.choice([0, 0, 0, 0.3])
+        if beyond and variations.ranges:
+            freed = chance.choice(list(variations.ranges))
             self._ranges[freed] = self._widened(freed)
-            self._relations = [each for each in model.relations if freed not in each]
-            self._spans = [span for span in model.spans if freed not in span]
+            self._relations = [each for each in variations.relations if freed not in each]
+            self._spans = [span for span in variations.spans if freed not in span]
             self._styles[freed] = chance.choice(["any", "few", "bounds", "near"])
 
-    def _widened(self, field: Field) -> Range:
+    def _widened(self, field: Field) -> ValueRange:
+        """A range that goes beyond a field's usual one: down to 0, twice as high, or into the negatives."""
         usual = self._ranges[field]
-        if field in self._model.sizes:
-            return Range(1, usual.high)
+        if field in self._variations.sizes:
+            return ValueRange(1, usual.high)
         reach = max(abs(usual.low), abs(usual.high), 2)
         options = [
             (min(0, usual.low), usual.high),
@@ -308,64 +338,72 @@ class _Draft:
             (-reach, usual.high),
             (-reach, -1),
         ]
-        return Range(*self._chance.choice(options), usual.decimals)
+        return ValueRange(*self._chance.choice(options), usual.decimals)
 
-    def blocks(self) -> list[list[Line]] | None:
-        """None if it came out against the relations."""
-        blocks = [self._block(rank, block) for rank, block in enumerate(self._model.shape)]
-        for field in self._model.sorted:
+    def groups(self) -> list[list[Line]] | None:
+        """Draw the lines of each group. None if the input breaks a relation or a rule that the cases keep."""
+        groups = [self._group_lines(rank, group) for rank, group in enumerate(self._variations.shape)]
+        for field in self._variations.sorted:
             ordered = iter(sorted(self._values[field], key=float))
-            for line in blocks[field[0]]:
-                fields = self._model.fields(field[0], line)
+            for line in groups[field[0]]:
+                fields = self._variations.fields(field[0], line)
                 line[:] = [
                     next(ordered) if f == field else word for f, word in zip(fields, line, strict=True)
                 ]
-        if any(len({*words}) < len(words) and self._are_names(each) for each, words in self._values.items()):
+        if any(
+            len({*words}) < len(words) and self._are_unique_words(each)
+            for each, words in self._values.items()
+        ):
             return None
         if not all(_is_within(*(self._values[field] for field in span)) for span in self._spans):
             return None
-        if not cut(self._model.shape, [line for lines in blocks for line in lines]):
+        if not split_into_groups(self._variations.shape, [line for lines in groups for line in lines]):
             return None
-        return blocks if all(_is_kept(relation, self._values) for relation in self._relations) else None
+        return (
+            groups if all(_relation_holds(relation, self._values) for relation in self._relations) else None
+        )
 
-    def _block(self, rank: int, block: Block) -> list[Line]:
-        known = [line for _, blocks, _ in self._model.examples for line in blocks[rank]]
-        count = len(self._chance.choice(self._model.examples)[1][rank])
+    def _group_lines(self, rank: int, group: LineGroup) -> list[Line]:
+        """Draw the lines of one group, sometimes repeating a line."""
+        known = [line for _, groups, _ in self._variations.examples for line in groups[rank]]
+        count = len(self._chance.choice(self._variations.examples)[1][rank])
         lines: list[Line] = []
-        for _ in range(block.rows.of(self._numbers) if block.rows else count):
-            if lines and self._chance.random() < self._repeats and not self._has_names(rank):
+        for _ in range(group.rows.of(self._numbers) if group.rows else count):
+            if lines and self._chance.random() < self._row_repeat_chance and not self._has_unique_words(rank):
                 lines.append(line := list(self._chance.choice(lines)))
-                for field, word in zip(self._model.fields(rank, line), line, strict=True):
+                for field, word in zip(self._variations.fields(rank, line), line, strict=True):
                     self._values[field].append(word)
             else:
-                lines.append(self._line(rank, block, self._chance.choice(known)))
+                lines.append(self._line(rank, group, self._chance.choice(known)))
         return lines
 
-    def _has_names(self, rank: int) -> bool:
-        return any(field[0] == rank and self._are_names(field) for field in self._model.seen)
+    def _has_unique_words(self, rank: int) -> bool:
+        return any(field[0] == rank and self._are_unique_words(field) for field in self._variations.seen)
 
-    def _are_names(self, field: Field) -> bool:
-        """Words that never come twice in a case."""
-        model = self._model
-        is_word = field not in self._ranges and field not in model.scalars and field[1] != WORDS
-        return is_word and model.always(lambda words: len({*words}) == len(words), field)
+    def _are_unique_words(self, field: Field) -> bool:
+        """Whether a field holds words, such as names, that never come twice in one case."""
+        variations = self._variations
+        is_word = field not in self._ranges and field not in variations.scalars and field[1] != WORDS
+        return is_word and variations.always(lambda words: len({*words}) == len(words), field)
 
-    def _line(self, rank: int, block: Block, like: Line) -> Line:
-        fields = self._model.fields(rank, like)
+    def _line(self, rank: int, group: LineGroup, like: Line) -> Line:
+        """Draw one line of a group. `like` is a line of the same group in one of the cases."""
+        fields = self._variations.fields(rank, like)
         line: Line = []
-        if block.width and block.width.fields:
-            if block.width.fields[0][0] == rank:
+        if group.width and group.width.fields:
+            if group.width.fields[0][0] == rank:
                 line.append(self._word(fields.pop(0)))
-                self._numbers |= whole_numbers(rank, block, line)
+                self._numbers |= possible_sizes(rank, group, line)
             at = fields.index((rank, CELLS)) if (rank, CELLS) in fields else len(fields)
             fields = [field for field in fields if field[1] != CELLS]
-            fields[at:at] = [(rank, CELLS)] * (block.width.of(self._numbers) - block.width.plus)
+            fields[at:at] = [(rank, CELLS)] * (group.width.of(self._numbers) - group.width.plus)
         for at, field in enumerate(fields):
             line.append(like[at] if field[1] == WORDS else self._word(field))
-        self._numbers |= whole_numbers(rank, block, line)
+        self._numbers |= possible_sizes(rank, group, line)
         return line
 
     def _word(self, field: Field) -> str:
+        """Draw and record a field's next word. A number that breaks its range or a relation is redrawn."""
         if field not in self._ranges:
             word = self._label(field)
         else:
@@ -378,11 +416,11 @@ class _Draft:
         return word
 
     def _fits(self, field: Field, value: float) -> bool:
-        """Whether a value keeps the relations with those drawn so far."""
-        for low, test, high in (*self._relations, *self._model.row_relations):
+        """Whether a value for a field keeps its relations with the values drawn so far."""
+        for low, test, high in (*self._relations, *self._variations.row_relations):
             other = high if field == low else low
             words = self._values.get(other, [])
-            if other not in self._model.scalars and (low, test, high) in self._model.row_relations:
+            if other not in self._variations.scalars and (low, test, high) in self._variations.row_relations:
                 words = words[len(self._values[field]) :]
             if field in (low, high) and not all(
                 test(value, float(word)) if field == low else test(float(word), value) for word in words
@@ -391,74 +429,100 @@ class _Draft:
         return True
 
     def _number(self, field: Field, style: str) -> float:
+        """Draw a number for a field in one of the `STYLES`. The caller checks that it fits."""
         chance, bounds = self._chance, self._ranges[field]
         at, step = len(self._values[field]), 10**-bounds.decimals
         drawn = [each for each, words in self._values.items() if words and each in self._ranges]
         if style == "few":
             if field not in self._palettes:
-                self._palettes[field] = [
-                    self._number(field, chance.choice(STYLES[:1] + STYLES[4:7])) for _ in "abc"
-                ]
+                styles = ("any", "bounds", "near", "seen")
+                self._palettes[field] = [self._number(field, chance.choice(styles)) for _ in range(3)]
             return chance.choice(self._palettes[field])
         if style == "band":
             if field not in self._palettes:
-                self._palettes[field] = [chance.choice([bounds.low, bounds.high, bounds.any(chance)])]
-            return round(0.8 * self._palettes[field][0] + 0.2 * bounds.any(chance), bounds.decimals)
+                self._palettes[field] = [chance.choice([bounds.low, bounds.high, bounds.draw(chance)])]
+            return round(0.8 * self._palettes[field][0] + 0.2 * bounds.draw(chance), bounds.decimals)
         if style == "bounds" and chance.random() < 0.7:
             return chance.choice([bounds.low, bounds.high] * 2 + [0, bounds.low + step, bounds.high - step])
         if style == "near" and chance.random() < 0.8:
             settings = [
-                each for each in drawn if each in self._model.scalars and each not in self._model.sizes
+                each
+                for each in drawn
+                if each in self._variations.scalars and each not in self._variations.sizes
             ]
             marks = [float(self._values[each][0]) for each in settings]
             marks += [*marks, *(bounds.high - mark for mark in marks), *(-mark for mark in marks)]
-            marks += [*self._model.landmarks, *map(float, self._values[field][-1:])]
+            marks += [*self._variations.landmarks, *map(float, self._values[field][-1:])]
             if marks := [mark for mark in marks if bounds.low <= mark <= bounds.high]:
                 return round(chance.choice(marks) + chance.choice([0, 0, step, -step]), bounds.decimals)
         if style == "seen":
-            return float(chance.choice(self._model.seen[field]))
+            return float(chance.choice(self._variations.seen[field]))
         if style == "same" and at < len(self._example.get(field, ())) and chance.random() < 0.8:
             return float(self._example[field][at])
         if style == "echo" and chance.random() < 0.85:
-            # A second table or list that is nearly the first.
-            twins = [
+            # Programs that compare two tables or lists are best tested on nearly equal ones.
+            earlier_tables = [
                 each
                 for each in drawn
-                if each[1] == field[1] and each < field and each not in self._model.sizes
+                if each[1] == field[1] and each < field and each not in self._variations.sizes
             ]
-            if twins and at < len(self._values[twins[-1]]):
-                return float(self._values[twins[-1]][at])
-        return bounds.any(chance)
+            if earlier_tables and at < len(self._values[earlier_tables[-1]]):
+                return float(self._values[earlier_tables[-1]][at])
+        return bounds.draw(chance)
 
     def _label(self, field: Field) -> str:
-        model, chance = self._model, self._chance
-        words = list(dict.fromkeys(model.seen[field] or ["0"]))
+        """Draw a word for a field that does not hold numbers: a label, a name, or a string of bits."""
+        variations, chance = self._variations, self._chance
+        words = list(dict.fromkeys(variations.seen[field] or ["0"]))
         letters = sorted({*"".join(words)})
-        if len(letters) <= 4 < len(words) and model.always(lambda own: len({*map(len, own)}) == 1, field):
-            # A string of bits, or a row of a grid.
+        if len(letters) <= 4 < len(words) and variations.always(
+            lambda own: len({*map(len, own)}) == 1, field
+        ):
+            # Many words of one length and few letters are strings of bits, or the rows of a grid.
             length = len(self._example.get(field, words)[0])
             for size, number in self._numbers.items():
-                if model.always(lambda own, given: str(len(own[0])) == given[0], field, size):
+                if variations.always(lambda own, given: str(len(own[0])) == given[0], field, size):
                     length = number
             others = [word for each in self._values.values() for word in each if len(word) == length]
             start = chance.choice([*(word for word in others if {*word} <= {*letters}), " " * length])
             return "".join(c if c != " " and chance.random() < 0.7 else chance.choice(letters) for c in start)
         for other in self._values:
-            # Labels are among those that the input has declared.
+            # If the cases always take these words from an earlier field, such as a list of classes, do too.
             if (
                 other < field
                 and self._values[other]
-                and model.always(lambda a, b: {*a} <= {*b}, field, other)
+                and variations.always(lambda a, b: {*a} <= {*b}, field, other)
             ):
                 words = self._values[other]
                 break
-        if self._are_names(field):
+        if self._are_unique_words(field):
             words = [word for word in words if word not in self._values[field]] or words
         return chance.choice(words)
 
 
+def _whole_number_range(seen: Sequence[float], low: float, high: float) -> ValueRange:
+    """The range of a whole scalar. One that is always a power of two, a round angle, odd or even stays so."""
+    # Each pair says whether the values seen are enough to suspect a pattern, and tests that pattern.
+    patterns: list[tuple[bool, Callable[[int], bool]]] = [
+        (len(seen) > 1 and seen[-1] >= 8, lambda n: n > 0 and n & (n - 1) == 0),
+        (True, lambda n: n % 90 == 0),
+        (len(seen) > 1, lambda n: n % 45 == 0),
+        (3 <= seen[-1] < 20, lambda n: n % 2 == 1),
+        (4 <= seen[-1] < 20, lambda n: n % 2 == 0),
+    ]
+    numbers = list(range(math.ceil(low), int(high) + 1))
+    if high == 3:
+        # A window that is only ever 1 or 3 wide hides most slips about its radius.
+        numbers.append(5)
+    for is_suspected, has_pattern in patterns:
+        if is_suspected and all(has_pattern(int(value)) for value in seen):
+            return ValueRange(low, high, 0, tuple(number for number in numbers if has_pattern(number)))
+    return ValueRange(math.ceil(low), high)
+
+
 def _is_table(shape: Shape, size: Field) -> bool:
-    return any(size in block.sizes and block.width and not block.width.plus for block in shape)
+    """Whether a size is the height or the width of a table whose rows have no extra column."""
+    return any(size in group.sizes and group.width and not group.width.plus for group in shape)
 
 
 def _is_within(start: Line, length: Line, size: Line) -> bool:
@@ -469,10 +533,10 @@ def _divides(step: float, side: float) -> bool:
     return step > 0 and step % 1 == 0 and side % step == 0
 
 
-def _is_kept(relation: Relation, values: Values) -> bool:
+def _relation_holds(relation: Relation, values: Values) -> bool:
     field, test, limit = relation
     return all(test(float(a), float(b)) for a in values.get(field, ()) for b in values.get(limit, ()))
 
 
-def _text(blocks: Sequence[Sequence[Line]]) -> str:
-    return "".join(" ".join(line) + "\n" for lines in blocks for line in lines).rstrip() + "\n"
+def _text(groups: Sequence[Sequence[Line]]) -> str:
+    return "".join(" ".join(line) + "\n" for lines in groups for line in lines).rstrip() + "\n"
