@@ -78,7 +78,8 @@ def test_default_titles_and_traits_can_be_stored_and_said_in_any_language(rebuil
         in_portuguese = sentences(read_casebook(rebuilt / "casos" / name))
         assert from_data(json.loads(stored)) == in_portuguese
     assert any(sentence.endswith(" (2)") for sentence in in_portuguese)
-    assert foreign("\n".join(in_portuguese), "pt") == []
+    # These two are the parameters of the teacher's function.
+    assert set(foreign("\n".join(in_portuguese), "pt")) <= {"target", "values"}
 
 
 def test_a_title_edited_in_the_cases_file_stays_as_typed_through_builds(rebuilt, tmp_path, in_this_process):

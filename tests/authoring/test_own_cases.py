@@ -191,3 +191,11 @@ def test_any_inputs_can_be_varied_into_others(inputs):
 )
 def test_mutants_include_the_slips_that_people_make(right, slip):
     assert slip in [mutant.code for mutant in mutants_of(right, slips=True)]
+
+
+def test_a_word_drawn_where_a_wrong_shape_expects_a_size_stops_nothing(root):
+    cases = read_cases(root / "casos/palier_lire.cases")[:8]
+    for shape in shapes_of([lines_of(case.input) for case in cases])[:2]:
+        variations = Variations(shape, cases, [0.0, 1.0, 2.0])
+        drawn = [*islice(variations.draws("a"), 60), *islice(variations.draws("b", beyond=True), 60)]
+        assert any([variations.features(case) for case in drawn])

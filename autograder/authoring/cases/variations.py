@@ -181,7 +181,9 @@ class Variations:
     def _setting_features(self, values: Values, found: set[tuple[str, Field]]) -> set[tuple[str, Field]]:
         """The features that involve a setting, such as a step that does not divide a size."""
         features = set()
-        sizes = {size: float(values[size][0]) for size in self.sizes if size in values}
+        # The shape is only a guess, so a field that held numbers in the cases may hold a word in a new input.
+        numbers = {field: float(words[0]) for field, words in values.items() if NUMBER.fullmatch(words[0])}
+        sizes = {size: numbers[size] for size in self.sizes if size in numbers}
         for field in (field for field in self.scalars if field in values and field not in self.sizes):
             [word], bounds = values[field], self.ranges.get(field)
             if not bounds or (not bounds.decimals and bounds.high - bounds.low < FEW_SETTINGS):
@@ -190,7 +192,7 @@ class Variations:
                     for feature, _ in found
                     if feature in FEATURES_PER_SETTING
                 }
-            if bounds and not bounds.decimals and (step := abs(float(word))) > 1:
+            if bounds and not bounds.decimals and (step := abs(numbers.get(field, 0))) > 1:
                 for size, side in sizes.items():
                     if side % step:
                         fit = "leaves a remainder of" if side > step else "exceeds"
