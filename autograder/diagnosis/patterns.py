@@ -8,7 +8,7 @@ from typing import Any
 from autograder import values
 from autograder.diagnosis.fingerprint import MAX_READ, expected_of, value_of
 from autograder.judge import Judged
-from autograder.messages import identity, say
+from autograder.messages import say
 from autograder.model import Case, Finding, FunctionCase, Outcome
 
 # How the id of these findings begins.
@@ -36,16 +36,15 @@ def findings(judged: Judged) -> list[Finding]:
             if len(wanted) > 1 or not flaw.startswith("one-"):
                 hints[flaw] = say("pattern." + flaw)
     # The trait that the fewest cases have is the one that tells most.
-    traits = [{identity(trait): trait for trait in note.traits} for note in notes]
-    counts = Counter(trait for of_case in traits for trait in of_case)
-    shared = [trait for trait in counts if all(trait in traits[index] for index in failed)]
+    counts = Counter(trait for note in notes for trait in note.traits)
+    shared = [trait for trait in counts if all(trait in notes[index].traits for index in failed)]
     trait = min(shared, key=counts.__getitem__, default="")
-    if trait and failed and not judged.has("timeout"):
+    if trait and not judged.has("timeout"):
         having = counts[trait]
         luck = comb(having, len(failed)) / comb(len(notes), len(failed))
         if having <= 2 * len(failed) and having <= len(notes) / 2 or luck <= MOST_LUCK:
             wording = "pattern.trait" if having == len(failed) else "pattern.trait-in-part"
-            hints[trait] = say(wording, count=len(failed), trait=traits[failed[0]][trait])
+            hints[trait] = say(wording, count=len(failed), trait=trait)
     return [Finding(PATTERN + key, "", hint) for key, hint in hints.items()]
 
 
