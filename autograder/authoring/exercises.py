@@ -25,7 +25,7 @@ class Exercises:
     """The exercises that a course's modules declare, and the masters that hold their solutions."""
 
     def __init__(self, course: Course) -> None:
-        self.root, self._assignments = course.root, course.assignments
+        self.root, self._course, self._assignments = course.root, course, course.assignments
         self.faults: list[str] = []
 
     @cached_property
@@ -58,7 +58,7 @@ class Exercises:
 
     def assignment_of(self, name: str) -> Assignment:
         """The one master that has an exercise's answer cell."""
-        masters = [master for master in self._assignments.values() if name in master.answers]
+        masters = self._course.assignments_with(name)
         if not masters:
             raise CannotGrade(
                 f"no answer cell in source/ has the id {name}. Set that id, or take it out of exercises/."
@@ -86,7 +86,7 @@ class Exercises:
     def select(self, targets: Sequence[str]) -> list[str]:
         """The names of the exercises in these targets, which are stages or exercises. By default, of all."""
         known = self.by_name
-        in_order = [name for master in self._assignments.values() for name in master.answers]
+        in_order = [name for master in self._course.readable_assignments.values() for name in master.answers]
         names = [] if targets else sorted(known, key=lambda name: (in_order + [name]).index(name))
         for target in targets:
             names += self._assignments[target].answers if target in self._assignments else [target]
@@ -100,7 +100,7 @@ class Exercises:
 
     def masters(self, targets: Sequence[str]) -> list[Assignment]:
         """The masters of these targets, which are stages or exercises. By default, all the masters."""
-        masters = self._assignments.values()
+        masters = (self._course.readable_assignments if targets else self._assignments).values()
         return [each for each in masters if not targets or {each.stage, *each.answers} & set(targets)]
 
     def in_parallel(self, work: Callable[[Path, str], T], names: Sequence[str]) -> Iterator[T]:

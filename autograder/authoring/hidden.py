@@ -65,7 +65,7 @@ def _cache_key(course: Course, visible: Casebook, seed: str, data_file: Path) ->
     """A digest of what the twins depend on. Titles are left out, since they change with the language."""
     untitled = [replace(case, name="") for case in visible.cases]
     # After a change to the solution the twins are drawn again, which checks it against the visible cases.
-    masters = [master for master in course.assignments.values() if visible.name in master.answers]
+    masters = [each for each in course.readable_assignments.values() if visible.name in each.answers]
     solutions = [master.solution(visible.name) for master in masters]
     state = repr((seed, untitled, solutions)).encode(errors="replace") + data_file.read_bytes()
     return hashlib.sha256(state).hexdigest()[:16]

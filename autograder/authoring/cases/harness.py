@@ -37,7 +37,7 @@ from autograder.run.functions import call_once
 from autograder.run.inspection import imported_modules
 from autograder.run.limits import TimeUp, call_within
 from autograder.run.programs import preloadable
-from autograder.run.scripts import Script
+from autograder.run.scripts import PythonScript
 from autograder.vpl.matching import as_expected
 
 LIMITS = Limits(seconds=2, memory_mb=256, output_kb=256)
@@ -186,7 +186,7 @@ class Harness:
         if self.is_program:
             compile(code, "program.py", "exec", dont_inherit=True)
             # The program runs as if it lay beside the master, so that it finds the helper modules.
-            script = Script(code.encode(), str(self.master.folder / "program.py"))
+            script = PythonScript(code.encode(), str(self.master.folder / "program.py"))
 
             def run(case: ProgramCase, limits: Limits) -> Outcome:
                 outcome = script.run(case.input, case.arguments, limits, Streams())
