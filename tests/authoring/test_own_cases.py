@@ -198,4 +198,4 @@ def test_a_word_drawn_where_a_wrong_shape_expects_a_size_stops_nothing(root):
     for shape in shapes_of([lines_of(case.input) for case in cases])[:2]:
         variations = Variations(shape, cases, [0.0, 1.0, 2.0])
         drawn = [*islice(variations.draws("a"), 60), *islice(variations.draws("b", beyond=True), 60)]
-        assert any([variations.features(case) for case in drawn])
+        assert set().union(*map(variations.features, drawn))
