@@ -103,6 +103,7 @@ class CaseSearch:
         """Draw `count` inputs, and yield the fair ones.
 
         Each source, size and purpose has its own seed, so that a change to one rule leaves the others' cases.
+        The words that go into a seed, here and elsewhere, must never change: they decide the cases.
         """
         chance = Random(f"{self.seed}/{self.harness.name}/{source}/{size}/{purpose}")
         for _ in range(count):
