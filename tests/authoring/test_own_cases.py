@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder import TestSuite
-from autograder.authoring.mutants import mutants_of
-from autograder.authoring.shapes import lines_of, shapes_of
-from autograder.authoring.variations import Variations
+from autograder.authoring.cases.mutants import mutants_of
+from autograder.authoring.cases.shapes import lines_of, shapes_of
+from autograder.authoring.cases.variations import Variations
 from autograder.cli import main
 from autograder.model import ProgramCase
 from autograder.vpl.casefile import read_cases
@@ -175,7 +175,7 @@ def test_any_inputs_can_be_varied_into_others(inputs):
     for shape in shapes_of(known)[:1]:
         model = Variations(shape, cases)
         for case in (*islice(model.draws(""), 3), *islice(model.draws("", beyond=True), 3)):
-            model.traits(case)
+            model.features(case)
             assert lines_of(case.input) not in known
 
 
@@ -191,3 +191,11 @@ def test_any_inputs_can_be_varied_into_others(inputs):
 )
 def test_mutants_include_the_slips_that_people_make(right, slip):
     assert slip in [mutant.code for mutant in mutants_of(right, slips=True)]
+
+
+def test_a_word_drawn_where_a_wrong_shape_expects_a_size_stops_nothing(root):
+    cases = read_cases(root / "casos/palier_lire.cases")[:8]
+    for shape in shapes_of([lines_of(case.input) for case in cases])[:2]:
+        variations = Variations(shape, cases, [0.0, 1.0, 2.0])
+        drawn = [*islice(variations.draws("a"), 60), *islice(variations.draws("b", beyond=True), 60)]
+        assert set().union(*map(variations.features, drawn))
