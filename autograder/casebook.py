@@ -20,7 +20,7 @@ from autograder.model import (
     CaseNote,
     FunctionCase,
     Guide,
-    KnownMistake,
+    ListedMistake,
     Part,
     ProgramCase,
     Step,
@@ -154,7 +154,7 @@ def _guide(data: Mapping[str, Any], cases: Sequence[Case]) -> Guide:
     for mistake in data["mistakes"]:
         prints = mistake["prints"].split()
         aligned = [None if place is None else prints[place] for place in places]
-        mistakes.append(KnownMistake(**{**mistake, "prints": aligned}))
+        mistakes.append(ListedMistake(**{**mistake, "prints": aligned}))
     steps, parts = [Step(**step) for step in data["steps"]], [Part(**part) for part in data["parts"]]
     return Guide(steps, parts, mistakes, notes, dict(data["rules"]), dict(data.get("scale", {})))
 

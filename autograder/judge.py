@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from autograder import values
-from autograder.messages import say
+from autograder.messages import concatenated, say
 from autograder.model import (
     LOOPS,
     UNFINISHED,
@@ -36,10 +36,22 @@ class Judged:
         return self.casebook.guide
 
     def has(self, status: str) -> bool:
+        """Whether the outcome of at least one case has this status."""
         return any(outcome.status == status for outcome in self.outcomes)
+
+    @property
+    def is_blank(self) -> bool:
+        return all(outcome.status == "not-attempted" for outcome in self.outcomes)
+
+    @property
+    def failures(self) -> list[tuple[Case, Outcome]]:
+        """The cases that fail, each with its outcome."""
+        runs = zip(self.cases, self.outcomes, self.passed, strict=True)
+        return [(case, outcome) for case, outcome, has_passed in runs if not has_passed]
 
 
 def passes(case: Case, outcome: Outcome, compare: str = "strict") -> bool:
+    """Whether an outcome is what a case expects."""
     if isinstance(case, ProgramCase):
         # VPL looks at what a program printed even if it then raised an error.
         has_ended = outcome.status == "finished" or (outcome.status == "crashed" and compare == "vpl")
@@ -51,11 +63,15 @@ def passes(case: Case, outcome: Outcome, compare: str = "strict") -> bool:
 
 
 def judge(casebook: Casebook, outcomes: Iterable[Outcome]) -> Judged:
-    """An answer that is refused, or still has blanks, passes none of the cases that it gets by luck."""
+    """Judge an answer's outcome on each case.
+
+    An answer that is refused, or that fails with a `...` left in it, fails every case: it may only have
+    passed the others by luck.
+    """
     runs = list(outcomes)
     passed = [passes(case, run, casebook.compare) for case, run in zip(casebook.cases, runs, strict=True)]
     if refused := next((run for run in runs if run.status == "refused"), None):
-        for_all = replace(refused, detail=refusal(refused.detail, casebook))
+        for_all = with_refusal_explained(refused, casebook)
     elif not all(passed) and any(run.detail == UNFINISHED for run in runs):
         for_all = Outcome("not-attempted", detail=UNFINISHED)
     else:
@@ -63,34 +79,39 @@ def judge(casebook: Casebook, outcomes: Iterable[Outcome]) -> Judged:
     return Judged(casebook, [for_all] * len(runs), [False] * len(runs))
 
 
-def refusal(ban: str, casebook: Casebook) -> str:
-    """Why an answer that broke this key of `forbidden` is refused."""
+def with_refusal_explained(outcome: Outcome, casebook: Casebook) -> Outcome:
+    """Give a refused outcome a sentence for the student in `detail`, in place of the name of the ban."""
+    if outcome.status != "refused":
+        return outcome
+    ban = outcome.detail
     reason = casebook.forbidden.get(ban, "")
-    return reason if ban == LOOPS else say("refused.name", name=ban, reason=reason)
+    return replace(outcome, detail=reason if ban == LOOPS else say("refused.name", name=ban, reason=reason))
 
 
-def case_results(judged: Judged) -> list[CaseResult]:
+def case_results(judged: Judged, file: str = "") -> list[CaseResult]:
+    """The verdict on each case. In a report on several programs, `file` goes before each case's name."""
     results = []
     for index, (case, outcome) in enumerate(zip(judged.cases, judged.outcomes, strict=True)):
         note, has_passed = judged.guide.note(index), judged.passed[index]
+        name = case.name or say("case.unnamed", number=index + 1)
+        # Generated cases go to Moodle with our own judge, so what VPL would say of them does not matter.
+        may_meet_vpl = not has_passed and not note.id
         results.append(
             CaseResult(
-                name=case.name or say("case.unnamed", number=index + 1),
-                verdict="passed" if has_passed else _failure(case, outcome),
+                name=concatenated([file, name], " · ") if file else name,
+                verdict="passed" if has_passed else _failing_verdict(case, outcome),
                 case=case,
                 outcome=outcome,
                 step="" if note.isolates else note.step,
                 figure=note.figure,
-                # Generated cases reach Moodle with our own judge.
-                vpl_would_pass=not (has_passed or note.id)
-                and _vpl_would_pass(case, outcome, judged.casebook.compare),
+                vpl_would_pass=may_meet_vpl and _vpl_would_pass(case, outcome, judged.casebook.compare),
                 rule=judged.guide.rules.get(note.rule, ""),
             )
         )
     return results
 
 
-def _failure(case: Case, outcome: Outcome) -> Verdict:
+def _failing_verdict(case: Case, outcome: Outcome) -> Verdict:
     if outcome.status == "finished":
         expects_code = isinstance(case, ProgramCase) and case.exit_code is not None
         return "crashed" if outcome.exit_code and not expects_code else "wrong"
@@ -98,6 +119,7 @@ def _failure(case: Case, outcome: Outcome) -> Verdict:
 
 
 def _vpl_would_pass(case: Case, outcome: Outcome, compare: str) -> bool:
+    """Whether VPL's lenient comparison would accept an output that our strict one refuses."""
     if compare == "vpl" or not isinstance(case, ProgramCase):
         return False
     return passes(case, replace(outcome, stdout=outcome.stdout + outcome.stderr), "vpl")

@@ -1,4 +1,7 @@
-"""The records that pass from step to step: Case, then Outcome, then Report. None is ever edited."""
+"""The records that the grader passes along: running a Case gives an Outcome, and outcomes make a Report.
+
+All of them are frozen. Their sentences are `Message`s, or text that a teacher wrote.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -10,11 +13,16 @@ from autograder.values import is_encoded
 class CannotGrade(Exception):
     """Something other than the student's answer prevents a verdict. Users see the message, no traceback."""
 
+    @property
+    def message(self) -> str:
+        """The sentence that the error was raised with. Unlike `str(error)`, it stays a `Message`."""
+        return self.args[0] if len(self.args) == 1 and isinstance(self.args[0], str) else str(self)
+
 
 class Refusal(CannotGrade):
-    """What a teacher can run into at the desk too, and so a sentence of the catalogue.
+    """An error that a teacher can meet at the desk as well as in a terminal, and that is translated.
 
-    Where the terminal has more to say, such as an option to add, the desk gets its own `sentence`.
+    The terminal shows `message`, which may name an option to add. The desk shows `sentence`, if there is one.
     """
 
     def __init__(self, message: str, sentence: str = "") -> None:
@@ -50,10 +58,11 @@ class ProgramCase:
 
 @dataclass(frozen=True)
 class FunctionCase:
-    """One call. Any of `answers` is right. Values are encoded as in `autograder.values`.
+    """One call of a function. Any of `answers` is right. Values are encoded as in `autograder.values`.
 
-    For a function that works in place, an answer is what these arguments hold after the call: a tuple, if
-    there are several. `in_place` gives their positions by name, and has RETURNED if the result counts too.
+    If the function works in place, `in_place` maps the name of each argument that it must change to its
+    position, and includes RETURNED if the returned value counts too. An answer is then what those arguments
+    hold after the call, in a tuple if there are several.
     """
 
     name: str
@@ -66,10 +75,13 @@ RETURNED = {"return": -1}
 
 Case = ProgramCase | FunctionCase
 
+# The id of the step that stands for the form of a program's output.
+FORMAT = "format"
+
 
 @dataclass(frozen=True)
 class Step:
-    """A step of the solution. `hint` is given when this step fails in a way that nobody listed.
+    """A step of the solution. `hint` is given when this step fails and no listed mistake explains why.
 
     `crashes` is a regular expression for the errors ("Kind: message") that only this step raises.
     """
@@ -84,12 +96,13 @@ class Step:
 class Part:
     """A part of a program's output: the regular expression of its values, and the steps behind it.
 
-    `follows` says how it comes from the part before it, so that it can be judged on a student's own values:
+    `follows` says how to compute it from the part before, so that it can be judged on a student's own values:
 
-    counts    a table, row by row. The part before gives each item's column, and the last such values of the
-              input give its row. Rows and columns are in the order in which the input first names them.
+    counts    a table of counts, such as a confusion matrix, row by row. The part before gives the column of
+              each item, and the last labels of the input give its row. Rows and columns are in the order in
+              which the input first names them.
     diagonal  the share of that table which lies on its diagonal
-    lookup    each value is what `lookup` gives for the one before
+    lookup    each value is what `lookup` gives for the matching value of the part before
     """
 
     title: str
@@ -100,11 +113,13 @@ class Part:
 
 
 @dataclass(frozen=True)
-class KnownMistake:
-    """`prints` holds a fingerprint for each case, or None for a case added since the build.
+class ListedMistake:
+    """A wrong answer that an exercise lists, with its hint and what it did on the cases when they were built.
 
-    `errors` is a digest of its errors if it crashes on every case.
-    It breaks `rule`. `is_slip`, the steps that it `skips` and `is_no_attempt` set its price.
+    `prints` holds its fingerprint on each case, or None for a case added since the build. `errors` is a
+    digest of its error messages, if it crashes on every case. `rule` is the id of the rule that it breaks.
+    Its price is its `step`, or half of it if it `is_slip`, or all the steps that it `skips`, or the whole
+    question if it `is_no_attempt`.
     """
 
     id: str
@@ -118,16 +133,17 @@ class KnownMistake:
     is_no_attempt: bool = False
 
     @property
-    def is_grave(self) -> bool:
+    def skips_work(self) -> bool:
+        """Whether the mistake leaves out some steps, or all of them."""
         return self.is_no_attempt or bool(self.skips)
 
 
 @dataclass(frozen=True)
 class CaseNote:
-    """What the build knows of a case. A case written by hand has an empty note.
+    """What the build knows about a case. A case written by hand has an empty note.
 
-    It checks the `rule` of a `step`, and `isolates` that step if no other can fail it.
-    It was drawn at this `size` by the rule or sample whose id is `source`. `figure` is its picture.
+    The case checks a `rule` of a `step`. `isolates` is true if no other step can make it fail.
+    The rule or sample whose id is `source` drew its input, at this `size`. `figure` is its picture, and
     `traits` say what is special about its input.
     """
 
@@ -143,14 +159,15 @@ class CaseNote:
 
 @dataclass(frozen=True)
 class Guide:
-    """What an exercise tells the diagnosis and the score.
+    """What hints and points need to know about an exercise, besides its cases.
 
-    `rules` gives their titles by id, `scale` the steps' weights by id, and `notes` goes case by case.
+    `rules` maps the id of each rule to its title, and `scale` the id of each step to its weight.
+    `notes` has one note for each case, or is empty.
     """
 
     steps: Sequence[Step] = ()
     parts: Sequence[Part] = ()
-    mistakes: Sequence[KnownMistake] = ()
+    mistakes: Sequence[ListedMistake] = ()
     notes: Sequence[CaseNote] = ()
     rules: Mapping[str, str] = field(default_factory=dict)
     scale: Mapping[str, float] = field(default_factory=dict)
@@ -161,8 +178,9 @@ class Guide:
 
 @dataclass(frozen=True)
 class Casebook:
-    """An exercise as students get it. `compare` is "strict" or "vpl".
+    """The cases of an exercise, with all that is needed to run and judge them.
 
+    `compare` is "strict" or "vpl". `forbidden` maps each banned name, or LOOPS, to the reason for the ban.
     `given` is the encoded data that a function reads. `points` are those of the master's test cell.
     `helpers` are the teacher's modules, by file name, that a program finds beside it.
     """
@@ -201,7 +219,7 @@ class Casebook:
 
 Status = Literal["finished", "crashed", "timeout", "limit", "not-attempted", "refused"]
 
-# Details of an outcome: the file holds no code; a `...` is left in the function; which limit was hit.
+# Values of `Outcome.detail`: the file holds no code; a `...` is left in the function; the limit that was hit.
 EMPTY, UNFINISHED, MEMORY, OUTPUT = "empty", "unfinished", "memory", "output"
 # The key of `forbidden` that bans Python loops.
 LOOPS = "<loops>"
@@ -231,11 +249,12 @@ class Crash:
 
 @dataclass(frozen=True)
 class Outcome:
-    """One run. A program that chose a non-zero exit code has `finished`: the judge weighs the code.
+    """What an answer did on one case. A program that exits with a code of its own choosing has "finished".
 
-    `detail` is one of the details above or, for a refused answer, the key of `forbidden` that it broke.
-    `value` is a function's encoded result, and `changed` names the data that it altered.
-    If it must work in place, `value` is what it left in its arguments, and `returned` its result.
+    `detail` is EMPTY, UNFINISHED, MEMORY or OUTPUT. For a refused answer it is the key of `forbidden` that
+    the answer broke, which the judge replaces with a sentence for the student.
+    `value` is a function's encoded result, and `changed` names the data that the function altered.
+    If the function must work in place, `value` is what it left in its arguments, and `returned` its result.
     """
 
     status: Status = "finished"
@@ -251,12 +270,12 @@ class Outcome:
     returned: Any = None
 
     def to_json(self) -> dict[str, Any]:
-        """A shallow copy: the value is plain data already, and may be large."""
+        """The outcome as JSON data. `value` is shared, not copied: it is plain data, and may be large."""
         return {**vars(self), "crash": self.crash and dict(vars(self.crash))}
 
     @classmethod
     def from_json(cls, data: Any) -> "Outcome":
-        """Raise ValueError unless the data, which a student's process may have written, is an outcome."""
+        """Read an outcome that a student's process may have written. Raise ValueError if it is not one."""
         try:
             crash = Crash(**data["crash"]) if data["crash"] else None
             lists = {name: tuple(data[name]) for name in ("prompts", "changed")}
@@ -305,9 +324,9 @@ class Line:
 
 @dataclass(frozen=True)
 class Score:
-    """The `share` of the points, from 0 to 1, that behaviour proves, and the `lines` that add up to it.
+    """The `share` of the points, from 0 to 1, that the outcomes prove, and the `lines` of its checklist.
 
-    `doubt` is why behaviour cannot judge the answer. The share is then only proposed to the teacher.
+    If the answer waits for the teacher, `doubt` tells the student why, and the share is only a proposal.
     """
 
     share: float = 0.0
@@ -317,7 +336,10 @@ class Score:
 
 @dataclass(frozen=True)
 class CaseResult:
-    """`rule` is the title of the rule that this case was made for, if any, and `step` that rule's step."""
+    """The verdict on one case, with the case and the outcome that a report shows.
+
+    `rule` is the title of the rule that the case checks, if any, and `step` is the id of that rule's step.
+    """
 
     name: str
     verdict: Verdict
@@ -329,11 +351,13 @@ class CaseResult:
     rule: str = ""
 
     def to_json(self) -> dict[str, Any]:
-        """Feedback shows no input or output of a case that passed, so they are left out."""
+        """The result as data to store, without the input and output of a passed case, which no page shows."""
         if self.verdict == "passed":
             return {**vars(self), "case": None, "outcome": None, "figure": ""}
         case = {key: value for key, value in vars(self.case).items() if key != "reduction"}
-        return {**vars(self), "case": case, "outcome": self.outcome.to_json()}
+        # The running time is left out, so that grading the same answer twice stores the same data.
+        outcome = {key: value for key, value in self.outcome.to_json().items() if key != "seconds"}
+        return {**vars(self), "case": case, "outcome": outcome}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "CaseResult":
@@ -345,9 +369,10 @@ class CaseResult:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
-    """True only if there were cases and all passed, so that `assert TestSuite(...).run()` is a real test.
+    """The verdicts, the hints and the score of one answer.
 
-    `header` says what was loaded and tested, and `error` why nothing could be.
+    A report is true only if it has cases and all pass, so that `assert TestSuite(...).run()` is a real test.
+    `header` says what was loaded and tested, and `error` says why nothing could be tested.
     `points` are those of the master's test cell.
     """
 
@@ -399,13 +424,24 @@ class Report:
         return {**summary, "error": self.error} if self.error else summary
 
     def to_stored(self) -> dict[str, Any]:
-        """All that feedback shows, so that it can be made later, even if the cases have changed."""
-        cases = [case.to_json() for case in self.cases]
-        diagnosis = [vars(finding) for finding in self.diagnosis]
-        return {**vars(self), "cases": cases, "diagnosis": diagnosis, "score": asdict(self.score)}
+        """All that a feedback page shows of the report, so that it can be made after the cases have changed.
+
+        Sentences stay `Message`s: pass the result through `messages.to_data` before writing it as JSON.
+        """
+        return {
+            "name": self.name,
+            "cases": [case.to_json() for case in self.cases],
+            "diagnosis": [asdict(finding) for finding in self.diagnosis],
+            "score": asdict(self.score),
+            "header": list(self.header),
+            "error": self.error,
+            "step_titles": dict(self.step_titles),
+            "points": self.points,
+        }
 
     @classmethod
     def from_stored(cls, data: Mapping[str, Any]) -> "Report":
+        """Rebuild a report from what `to_stored` gave, in this release or in an earlier one."""
         fields = dict(data)
         fields["cases"] = [CaseResult.from_json(case) for case in data["cases"]]
         fields["diagnosis"] = [Finding(**each) for each in data["diagnosis"]]

@@ -1,50 +1,77 @@
-"""The only place where points are computed. docs/marking.md gives the rules, with examples."""
+"""Compute the points of an answer from its outcomes. docs/marking.md gives the rules, with examples.
+
+An answer is first sorted into an `AnswerKind`. From that kind follow what it earns (`proven_score`) and
+whether only a teacher can judge it (`doubt_about_results`). Worths, costs and losses are shares of the
+question, from 0 to 1.
+"""
 
 import math
-import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 from statistics import fmean
 
-from autograder.diagnosis.habits import FORMAT, is_constant
-from autograder.diagnosis.results import FirstPart, Results, results_of
+from autograder.evidence.mistakes import behaves_like
+from autograder.evidence.results import FirstPartResults, MainResults, always_returns_one_value, results_of
 from autograder.judge import Judged
 from autograder.messages import joined, say
 from autograder.model import (
+    FORMAT,
     SYNTAX_ERRORS,
-    UNFINISHED,
     Casebook,
     Guide,
-    KnownMistake,
     Line,
+    ListedMistake,
     Outcome,
     ProgramCase,
     Score,
 )
 
-# Shares of a question. The first is what a program's format is worth where no scale says.
+# What the format of a program's output is worth, unless the exercise's scale says otherwise.
 FORMAT_WORTH = 0.1
 # What a function loses if its right result is printed, wrapped, or comes with a changed argument.
 FORM_COST = 0.3
 # The most that one mistake costs, unless it skips steps.
-DEAREST_MISTAKE = 0.5
+MAX_MISTAKE_COST = 0.5
+# In an exercise with no steps, what a wrong answer keeps: if it barely beats luck, and if one case fails.
+STEPLESS_WORST, STEPLESS_BEST = 0.25, 0.75
 
-# Where an exercise lists no step, what an answer that beats luck keeps: at worst, and if one case fails.
-STEPLESS = (0.25, 0.75)
-
-# On a scale from luck (0) to always right (1), the least that shows real work.
+# The least skill that shows real work, on a scale from 0 (guessing) to 1 (always right).
 LEAST_SKILL = 0.15
-# An answer that crashes must give results for this share of the cases, if they are to prove anything.
+# An answer that crashes on some cases must be right on this share of all the cases to prove any skill.
 LEAST_ANSWERED = 0.2
-# An answer has not shown that it avoids a mistake until it passes this share of the cases that expose it.
+# An answer is suspected of a listed mistake until it is right on this share of the cases that expose it.
 LEAST_AVOIDED = 0.25
-# With this many names and keywords of its own, an answer that earns nothing may be honest, with one bad bug.
-REAL_WORK_WORDS = 7
+
+# The share of the question that each step is worth, by step id, in the order of the steps.
+StepWorths = Mapping[str, float]
+
+
+class AnswerKind(Enum):
+    """What the outcomes of an answer make of it. Each kind is priced by a rule of its own."""
+
+    BLANK_OR_REFUSED = auto()
+    # The cases have no scale, so the answer gets the grade that VPL would give.
+    GRADED_AS_IN_VPL = auto()
+    PASSES = auto()
+    NO_RESULT = auto()
+    CONSTANT = auto()
+    # The results need none of the work asked for: they copy the input, for instance.
+    NO_WORK = auto()
+    # The main results are right. What fails is their form, or a later part of the output.
+    RIGHT_MAIN_RESULTS = auto()
+    LISTED_MISTAKE = auto()
+    # The main results are wrong in a way that the exercise does not list, and clearly better than guesses.
+    UNLISTED_MISTAKE = auto()
+    # The main results are no better than guesses. Any later part of the output follows from them.
+    NEAR_LUCK = auto()
+    # The main results are no better than guesses, and a later part does not even follow from them.
+    NEAR_LUCK_AND_UNSOUND = auto()
 
 
 @dataclass(frozen=True)
 class Loss:
-    """A share of the question, taken from these steps together, or from the total if there are none."""
+    """A `cost` that is taken from these steps together, or from the total if there are no steps."""
 
     steps: tuple[str, ...]
     cost: float
@@ -52,230 +79,290 @@ class Loss:
 
 
 def score(judged: Judged) -> Score:
-    """What an answer earns on these cases."""
-    if judged.has("refused"):
-        return Score()
-    if _keeps_vpl_grade(judged.casebook):
-        return Score(0.0 if is_constant(judged) else _vpl_share(judged))
-    scale = scale_of(judged.guide)
-    if all(judged.passed):
-        return _total(judged.guide, scale, [])
-    if all(outcome.status == "not-attempted" for outcome in judged.outcomes):
-        return Score()
-    results = results_of(judged)
-    losses: list[Loss] = []
-    doubt = ""
-    if not all(results.right):
-        # Of code that gives no result, only a function that stops exactly as a listed mistake does is known.
-        is_known = not judged.casebook.is_program and judged.has("crashed") and results.alike
-        if all(result is None for result in results.own) and not is_known:
-            return Score(doubt=_why_no_result(judged))
-        if results.is_constant:
-            return _nothing(say("why.constant"))
-        if results.is_echo or any(mistake.is_no_attempt for mistake in results.alike):
-            # A program gets that far by reading its input rightly, and one bug may hide the rest.
-            is_program = judged.casebook.is_program
-            return Score(doubt=say("doubt.no-work")) if is_program else _nothing(say("why.no-work"))
-        losses, doubt = _main_losses(results, scale)
-    later = _later_losses(results, scale, losses)
-    if doubt and later:
-        # What follows from wrong results proves something only if all of it does.
-        return Score(doubt=doubt)
-    if judged.has("timeout"):
-        doubt = say("doubt.loops")
-    losses += later
-    if not losses or _is_badly_shown(results):
-        losses.append(_format_loss(results, scale))
-    return replace(_total(judged.guide, scale, losses), doubt=doubt)
+    """The score that a student sees: what the outcomes prove, and why a teacher must decide, if one must."""
+    proven = proven_score(judged)
+    return Score(proven.share, proven.lines, doubt_about_results(judged))
 
 
-def confirmed(visible: Score, hidden: Score) -> Score:
-    """The hidden cases are marked by the same method, and the lower of the two marks counts."""
-    return hidden if hidden.share < visible.share else replace(visible, doubt=visible.doubt or hidden.doubt)
+def proven_score(judged: Judged) -> Score:
+    """The share and the checklist that the outcomes prove. With no teacher to ask, this is the mark."""
+    match kind := kind_of(judged):
+        case AnswerKind.GRADED_AS_IN_VPL:
+            return Score(0.0 if always_returns_one_value(judged) else _vpl_share(judged))
+        case AnswerKind.PASSES:
+            return _score_after(judged.guide, [])
+        case AnswerKind.CONSTANT:
+            return _zero(say("why.constant"))
+        case AnswerKind.NO_WORK:
+            return Score() if judged.casebook.is_program else _zero(say("why.no-work"))
+        case AnswerKind.BLANK_OR_REFUSED | AnswerKind.NO_RESULT | AnswerKind.NEAR_LUCK_AND_UNSOUND:
+            return Score()
+        case _:
+            return _score_after(judged.guide, _losses(results_of(judged), kind))
 
 
-def with_code_in_view(earned: Score, judged: Judged, own_lines: Collection[str]) -> Score:
-    """A 0 is given unread only to an answer that is blank, refused, or too short to hold real work.
+def doubt_about_results(judged: Judged) -> str:
+    """Say why the outcomes alone cannot mark an answer, or return "" if they can.
 
-    With no steps, points are given unread only to one that is long enough, or misses an edge case at most.
-
-    `own_lines` are those that the student added to the stub.
+    This is the part of the rule that a notebook can apply. `marking/referral.py` calls it, and adds what
+    is known only when a class is graded.
     """
-    if earned.doubt or judged.has("refused") or _keeps_vpl_grade(judged.casebook):
-        return earned
-    body = "\n".join(line for line in own_lines if not line.startswith("def "))
-    words = re.findall(r"[^\W\d]\w*", re.sub(r"'[^'\n]*'|\"[^\"\n]*\"|#.*", "", body))
-    is_short = len(words) < REAL_WORK_WORDS
-    if earned.share > 0:
-        # `n % 2 == 1` knows most primes, and no listed mistake is there to say so.
-        may_be_a_guess = is_short and _is_stepless(judged.guide) and earned.share < STEPLESS[1]
-        return replace(earned, doubt=say("doubt.short")) if may_be_a_guess else earned
-    # A `...` is left, or the code reaches a `raise NotImplementedError`.
-    is_unfinished = any(outcome.detail == UNFINISHED or outcome.crash for outcome in judged.outcomes)
-    if own_lines and is_unfinished and judged.has("not-attempted"):
-        return Score(doubt=say("doubt.unfinished"))
-    if not is_short and judged.has("finished"):
-        return Score(doubt=say("doubt.no-work"))
-    return earned
+    match kind_of(judged):
+        case AnswerKind.NO_RESULT:
+            if any(outcome.crash and outcome.crash.kind in SYNTAX_ERRORS for outcome in judged.outcomes):
+                return say("doubt.syntax")
+            if judged.has("timeout"):
+                return say("doubt.loops")
+            return say("doubt.no-result" if judged.has("finished") else "doubt.stops")
+        case AnswerKind.NO_WORK if judged.casebook.is_program:
+            # To echo its input a program must at least read it rightly, and one bug may hide the rest.
+            return say("doubt.no-work")
+        case AnswerKind.NEAR_LUCK_AND_UNSOUND:
+            return say("doubt.chance")
+        case AnswerKind.NEAR_LUCK:
+            return say("doubt.loops" if judged.has("timeout") else "doubt.chance")
+        case AnswerKind.RIGHT_MAIN_RESULTS | AnswerKind.LISTED_MISTAKE | AnswerKind.UNLISTED_MISTAKE:
+            return say("doubt.loops") if judged.has("timeout") else ""
+        case _:
+            return ""
 
 
 def mean_score(scores: Sequence[Score]) -> Score:
-    """For one program written in several languages."""
+    """The score of a program that is written in several languages: the mean of its versions' shares."""
     doubt = next((each.doubt for each in scores if each.doubt), "")
     return Score(fmean(each.share for each in scores), doubt=doubt)
 
 
-def scale_of(guide: Guide) -> dict[str, float]:
-    """Each step's share of the question, in order. By default all are equal, but for the format."""
-    steps = [step.id for step in guide.steps]
-    weights = {step: guide.scale[step] for step in steps if step in guide.scale}
-    if not weights:
-        work = [step for step in steps if step != FORMAT] or [""]
-        weights = dict.fromkeys(work, (1 - FORMAT_WORTH) / len(work))
-        if FORMAT in steps:
-            weights[FORMAT] = FORMAT_WORTH
-    return {step: weight / sum(weights.values()) for step, weight in weights.items()}
-
-
 def checklist(guide: Guide) -> Sequence[Line]:
-    """The scale, as a statement gives it."""
-    return _total(guide, scale_of(guide), []).lines
+    """The lines of an exercise's checklist with nothing lost, as its statement prints them."""
+    return _score_after(guide, []).lines
 
 
-def _keeps_vpl_grade(casebook: Casebook) -> bool:
-    """Cases with no exercise behind them have no scale, and a teacher's own reductions prevail over one."""
+# Sorting answers into kinds
+
+
+def kind_of(judged: Judged) -> AnswerKind:
+    """Sort an answer into the first kind that fits its outcomes."""
+    if judged.has("refused"):
+        return AnswerKind.BLANK_OR_REFUSED
+    if keeps_vpl_grade(judged.casebook):
+        return AnswerKind.GRADED_AS_IN_VPL
+    if all(judged.passed):
+        return AnswerKind.PASSES
+    if judged.is_blank:
+        return AnswerKind.BLANK_OR_REFUSED
+    results = results_of(judged)
+    if all(results.right):
+        return AnswerKind.RIGHT_MAIN_RESULTS
+    if results.is_empty and not _crashes_like_a_listed_mistake(results):
+        return AnswerKind.NO_RESULT
+    if results.is_constant:
+        return AnswerKind.CONSTANT
+    if results.is_echo or any(mistake.is_no_attempt for mistake in results.mistakes):
+        return AnswerKind.NO_WORK
+    if results.mistakes:
+        return AnswerKind.LISTED_MISTAKE
+    may_do_no_work = any(mistake.is_no_attempt for mistake in _suspected_mistakes(results))
+    if _skill(results) >= LEAST_SKILL and not may_do_no_work:
+        return AnswerKind.UNLISTED_MISTAKE
+    worths = _step_worths(judged.guide)
+    if _later_part_losses(results, worths, [_luck_loss(results, worths)]):
+        return AnswerKind.NEAR_LUCK_AND_UNSOUND
+    return AnswerKind.NEAR_LUCK
+
+
+def keeps_vpl_grade(casebook: Casebook) -> bool:
+    """Whether these cases are graded as VPL grades them, and not on an exercise's scale.
+
+    That is so if at least half were written by hand, or if the teacher set reductions or `compare="vpl"`.
+    """
     has_reductions = any(case.reduction for case in casebook.program_cases)
     is_generated = 2 * sum(bool(note.id) for note in casebook.guide.notes) > len(casebook.cases)
     return not is_generated or casebook.compare == "vpl" or has_reductions
 
 
-def _is_stepless(guide: Guide) -> bool:
+def is_stepless(guide: Guide) -> bool:
+    """Whether an exercise lists neither steps nor mistakes."""
     return not (guide.steps or guide.mistakes)
 
 
-def _nothing(why: str) -> Score:
-    return Score(0.0, [Line(say("scale.result"), 1.0, 1.0, why)])
+def _crashes_like_a_listed_mistake(results: MainResults) -> bool:
+    judged = results.judged
+    return not judged.casebook.is_program and judged.has("crashed") and bool(results.mistakes)
 
 
-def _why_no_result(judged: Judged) -> str:
-    if any(outcome.crash and outcome.crash.kind in SYNTAX_ERRORS for outcome in judged.outcomes):
-        return say("doubt.syntax")
-    if judged.has("timeout"):
-        return say("doubt.loops")
-    return say("doubt.no-result" if judged.has("finished") else "doubt.stops")
+def _suspected_mistakes(results: MainResults) -> list[ListedMistake]:
+    """The listed mistakes that skip work, and that the answer has not shown that it avoids."""
+    suspected = []
+    for mistake in results.judged.guide.mistakes:
+        if mistake.skips_work:
+            exposing = results.cases_exposing(mistake)
+            if sum(results.right[case] for case in exposing) < LEAST_AVOIDED * len(exposing):
+                suspected.append(mistake)
+    return suspected
 
 
-# What is lost
-
-
-def _main_losses(results: Results, scale: Mapping[str, float]) -> tuple[list[Loss], str]:
-    """What wrong main results cost, and the doubt that they leave."""
-    guide = results.judged.guide
-    if results.alike:
-        prices = [_price(mistake, guide, scale) for mistake in results.alike]
-        return max(prices, key=_cost), ""
-    steps = tuple(step for step in scale if step in results.steps) or tuple(scale)
-    worth = sum(scale[step] for step in steps)
-    unrefuted = [mistake for mistake in guide.mistakes if mistake.is_grave and not _avoids(results, mistake)]
-    skill = _skill(results)
-    if skill < LEAST_SKILL or any(mistake.is_no_attempt for mistake in unrefuted):
-        return [Loss(steps, worth, say("why.chance"))], say("doubt.chance")
-    # It costs no less than any one listed mistake that it may hold, so that mending one never costs points.
-    dearest = min(DEAREST_MISTAKE, max(scale[step] for step in steps))
-    least = max([dearest, *(_cost(_price(mistake, guide, scale)) for mistake in unrefuted)])
-    at_best = max(0.0, worth - least)
-    # A figure such as 4,37 would claim a precision that it does not have.
-    quarters = 4 * (results.judged.casebook.points or 10)
-    kept = at_best * (1 + skill) / 2
-    if _is_stepless(guide):
-        # With no step to lose, a forgotten edge case must not cost what a missing half does.
-        at_worst, at_best = STEPLESS
-        kept = at_worst + (at_best - at_worst) * min(skill, results.agreement)
-    kept = min(at_best, round(kept * quarters) / quarters)
-    why = say("why.unlisted", wrong=results.right.count(False), total=len(results.right))
-    return [Loss(steps, worth - kept, why)], ""
-
-
-def _price(mistake: KnownMistake, guide: Guide, scale: Mapping[str, float]) -> list[Loss]:
-    if mistake.is_no_attempt:
-        return [Loss(tuple(scale), 1.0, say("why.no-work"))]
-    rule = guide.rules.get(mistake.rule)
-    why = say("why.rule", rule=rule) if rule else say("why.listed")
-    if mistake.skips:
-        return [Loss((step,), scale[step], say("why.skipped")) for step in mistake.skips]
-    if mistake.errors:
-        # It may hide any other mistake, so none costs more.
-        return [Loss(tuple(scale), DEAREST_MISTAKE, say("why.stops"))]
-    cost = min(DEAREST_MISTAKE, scale[mistake.step])
-    return [Loss((mistake.step,), cost / 2 if mistake.is_slip else cost, why)]
-
-
-def _cost(losses: Sequence[Loss]) -> float:
-    return sum(loss.cost for loss in losses)
-
-
-def _avoids(results: Results, mistake: KnownMistake) -> bool:
-    exposing = results.failed_by(mistake)
-    return sum(results.right[case] for case in exposing) >= LEAST_AVOIDED * len(exposing)
-
-
-def _skill(results: Results) -> float:
-    """Agreement with the right results, corrected for luck. To crash on some cases only is one mistake."""
+def _skill(results: MainResults) -> float:
+    """How much better than a guess the main results are, from 0 (no better) to 1 (always right)."""
     outcomes = zip(results.judged.outcomes, results.right, strict=True)
-    only_crashes = all(is_right or outcome.status != "finished" for outcome, is_right in outcomes)
-    if only_crashes and fmean(results.right) >= LEAST_ANSWERED:
+    is_right_unless_stopped = all(is_right or outcome.status != "finished" for outcome, is_right in outcomes)
+    # An answer that is right whenever it does not crash has one mistake, however many cases it spoils.
+    if is_right_unless_stopped and fmean(results.right) >= LEAST_ANSWERED:
         return 1.0
     luck = results.luck
     return (results.agreement - luck) / (1 - luck) if luck < 1 else 0.0
 
 
-def _later_losses(results: Results, scale: Mapping[str, float], earlier: Sequence[Loss]) -> list[Loss]:
-    """A later part of an output keeps its points if it follows from the student's own earlier parts."""
-    if not isinstance(results, FirstPart):
-        return []
-    losses: list[Loss] = []
-    for index, part in enumerate(results.output.parts[1:], 1):
-        if results.output.holds(index):
-            continue
-        # One listed mistake may spoil several parts, and is paid for at the first.
-        paid = {step for loss in [*earlier, *losses] for step in loss.steps}
-        causes = (mistake for mistake in results.judged.guide.mistakes if mistake.step in paid)
-        if any(all(results.prints_like(cause, each) for each in range(index + 1)) for cause in causes):
-            continue
-        why = say("why.part-wrong" if any(results.output.own[index]) else "why.part-absent")
-        losses += [Loss((step,), scale[step], why) for step in part.steps]
+# What an answer loses
+
+
+def _losses(results: MainResults, kind: AnswerKind) -> list[Loss]:
+    """All that a failing answer loses: for its main results, for the later parts, and for its form."""
+    guide = results.judged.guide
+    worths = _step_worths(guide)
+    losses = []
+    if kind is AnswerKind.LISTED_MISTAKE:
+        losses = max((_price(mistake, guide, worths) for mistake in results.mistakes), key=_total_cost)
+    elif kind is AnswerKind.UNLISTED_MISTAKE:
+        losses = [_unlisted_mistake_loss(results, worths)]
+    elif kind is AnswerKind.NEAR_LUCK:
+        losses = [_luck_loss(results, worths)]
+    losses += _later_part_losses(results, worths, losses)
+    # A failing answer must lose something. If nothing else is wrong, its form is.
+    if not losses or _has_wrong_form(results):
+        losses.append(_form_loss(results.judged, worths))
     return losses
 
 
-def _is_badly_shown(results: Results) -> bool:
-    if isinstance(results, FirstPart):
-        return not results.output.is_well_shown
-    if results.alike and not all(results.right):
+def _price(mistake: ListedMistake, guide: Guide, worths: StepWorths) -> list[Loss]:
+    """What a listed mistake costs."""
+    if mistake.is_no_attempt:
+        return [Loss(tuple(worths), 1.0, say("why.no-work"))]
+    if mistake.skips:
+        return [Loss((step,), worths[step], say("why.skipped")) for step in mistake.skips]
+    if mistake.errors:
+        # A crash on every case may hide any other mistake, so it costs as much as the worst of them.
+        return [Loss(tuple(worths), MAX_MISTAKE_COST, say("why.stops"))]
+    rule = guide.rules.get(mistake.rule)
+    why = say("why.rule", rule=rule) if rule else say("why.listed")
+    cost = min(MAX_MISTAKE_COST, worths[mistake.step])
+    return [Loss((mistake.step,), cost / 2 if mistake.is_slip else cost, why)]
+
+
+def _unlisted_mistake_loss(results: MainResults, worths: StepWorths) -> Loss:
+    """What an answer loses when no listed mistake explains its wrong results.
+
+    It loses the most valuable of the steps behind them. The closer its results are to guessing, the more it
+    also loses of the other steps, up to half.
+    """
+    guide, steps = results.judged.guide, _main_steps(results, worths)
+    worth = sum(worths[step] for step in steps)
+    skill = _skill(results)
+    if is_stepless(guide):
+        # With no step to lose, the share of right results tells a forgotten edge case from a missing half.
+        most_kept = STEPLESS_BEST
+        kept = STEPLESS_WORST + (STEPLESS_BEST - STEPLESS_WORST) * min(skill, results.agreement)
+    else:
+        least_cost = min(MAX_MISTAKE_COST, max(worths[step] for step in steps))
+        # The answer pays at least for any listed mistake that it may hold among others. Otherwise a student
+        # who corrects the others would lose points.
+        for mistake in _suspected_mistakes(results):
+            least_cost = max(least_cost, _total_cost(_price(mistake, guide, worths)))
+        most_kept = max(0.0, worth - least_cost)
+        kept = most_kept * (1 + skill) / 2
+    # This is an estimate, so it is rounded to a quarter of a point.
+    quarters = 4 * (results.judged.casebook.points or 10)
+    kept = min(most_kept, round(kept * quarters) / quarters)
+    why = say("why.unlisted", wrong=results.right.count(False), total=len(results.right))
+    return Loss(steps, worth - kept, why)
+
+
+def _luck_loss(results: MainResults, worths: StepWorths) -> Loss:
+    """What an answer loses when its main results are no better than guesses: all the steps behind them."""
+    steps = _main_steps(results, worths)
+    return Loss(steps, sum(worths[step] for step in steps), say("why.chance"))
+
+
+def _main_steps(results: MainResults, worths: StepWorths) -> tuple[str, ...]:
+    """The steps of the scale that compute the main results, or all of them if the exercise does not say."""
+    return tuple(step for step in worths if step in results.steps) or tuple(worths)
+
+
+def _later_part_losses(results: MainResults, worths: StepWorths, earlier: Sequence[Loss]) -> list[Loss]:
+    """What the later parts of an output lose. A part that follows from the ones before loses nothing."""
+    if not isinstance(results, FirstPartResults):
+        return []
+    losses: list[Loss] = []
+    for index, part in enumerate(results.output.parts[1:], 1):
+        if results.output.is_sound(index):
+            continue
+        # One listed mistake may spoil several parts. It is paid for once, at the first of them.
+        paid_steps = {step for loss in [*earlier, *losses] for step in loss.steps}
+        paid_mistakes = [mistake for mistake in results.judged.guide.mistakes if mistake.step in paid_steps]
+        if any(behaves_like(mistake, results.behaviour, up_to_part=index) for mistake in paid_mistakes):
+            continue
+        why = say("why.part-wrong" if any(results.output.own[index]) else "why.part-absent")
+        losses += [Loss((step,), worths[step], why) for step in part.steps]
+    return losses
+
+
+def _has_wrong_form(results: MainResults) -> bool:
+    """Whether an answer shows its results in the wrong form, whatever else is wrong with them."""
+    if isinstance(results, FirstPartResults):
+        return not results.output.has_right_format
+    # The price of a listed mistake covers all that it does, its form included.
+    if results.mistakes and not all(results.right):
         return False
-    return any(a and not b for a, b in zip(results.right, results.judged.passed, strict=True))
+    verdicts = zip(results.right, results.judged.passed, strict=True)
+    return any(is_right and not has_passed for is_right, has_passed in verdicts)
 
 
-def _format_loss(results: Results, scale: Mapping[str, float]) -> Loss:
-    if not results.judged.casebook.is_program:
-        has_changed = any(outcome.changed for outcome in results.judged.outcomes)
-        why = "why.not-in-place" if len(results.judged.casebook.in_place) == 1 else "why.form"
-        return Loss((), FORM_COST, say("why.changes-data" if has_changed else why))
-    if FORMAT in scale:
-        return Loss((FORMAT,), scale[FORMAT], say("why.format"))
-    return Loss((), FORMAT_WORTH, say("why.format"))
+def _form_loss(judged: Judged, worths: StepWorths) -> Loss:
+    """What an answer loses for showing its results in the wrong form."""
+    if judged.casebook.is_program:
+        if FORMAT in worths:
+            return Loss((FORMAT,), worths[FORMAT], say("why.format"))
+        return Loss((), FORMAT_WORTH, say("why.format"))
+    if any(outcome.changed for outcome in judged.outcomes):
+        return Loss((), FORM_COST, say("why.changes-data"))
+    return Loss((), FORM_COST, say("why.not-in-place" if len(judged.casebook.in_place) == 1 else "why.form"))
 
 
-def _total(guide: Guide, scale: Mapping[str, float], losses: Sequence[Loss]) -> Score:
-    """Steps between which a loss cannot be placed share one line. No line loses twice."""
+def _total_cost(losses: Sequence[Loss]) -> float:
+    return sum(loss.cost for loss in losses)
+
+
+# From losses to a checklist
+
+
+def _step_worths(guide: Guide) -> dict[str, float]:
+    """The worth of each step. With no scale, the format gets FORMAT_WORTH and the other steps are equal."""
+    steps = [step.id for step in guide.steps]
+    weights = {step: guide.scale[step] for step in steps if step in guide.scale}
+    if not weights:
+        # An exercise with no steps gets a single one, whose id is "".
+        computing_steps = [step for step in steps if step != FORMAT] or [""]
+        weights = dict.fromkeys(computing_steps, (1 - FORMAT_WORTH) / len(computing_steps))
+        if FORMAT in steps:
+            weights[FORMAT] = FORMAT_WORTH
+    return {step: weight / sum(weights.values()) for step, weight in weights.items()}
+
+
+def _score_after(guide: Guide, losses: Sequence[Loss]) -> Score:
+    """The share that these losses leave, with its checklist.
+
+    Steps that share a loss share one line. A step with several losses takes only the largest.
+    """
+    worths = _step_worths(guide)
     titles = {"": say("scale.result")} | {step.id: step.title for step in guide.steps}
     lines = []
-    left = list(scale)
-    while left:
-        own = [loss for loss in losses if left[0] in loss.steps]
-        loss = max(own, key=lambda each: each.cost, default=Loss((left[0],), 0.0, ""))
-        worth = sum(scale[step] for step in loss.steps)
+    remaining = list(worths)
+    while remaining:
+        of_this_step = [loss for loss in losses if remaining[0] in loss.steps]
+        loss = max(of_this_step, key=lambda each: each.cost, default=Loss((remaining[0],), 0.0, ""))
+        worth = sum(worths[step] for step in loss.steps)
         lines.append(Line(joined(titles[step] for step in loss.steps), worth, loss.cost, loss.why))
-        left = [step for step in left if step not in loss.steps]
+        remaining = [step for step in remaining if step not in loss.steps]
     kept = 1 - sum(line.lost for line in lines)
     for loss in losses:
         if not loss.steps and kept > 0:
@@ -283,18 +370,26 @@ def _total(guide: Guide, scale: Mapping[str, float], losses: Sequence[Loss]) -> 
     return Score(max(0.0, round(1 - sum(line.lost for line in lines), 12)), lines)
 
 
+def _zero(why: str) -> Score:
+    """A score of 0 whose checklist has a single line, which says why."""
+    return Score(0.0, [Line(say("scale.result"), 1.0, 1.0, why)])
+
+
 # From shares to points
 
 
 def points(maximum: float, share: float, *, all_or_nothing: bool = False) -> float:
-    """Rounded down to the hundredth, so that only a full share gives all the points."""
+    """Turn a share into points, rounded down to the hundredth so that only a full share gives them all."""
     if share >= 1:
         return maximum
     return 0.0 if all_or_nothing else math.floor(round(maximum * share * 100, 6)) / 100
 
 
 def check_points(maximum: float, outcome: Outcome) -> float:
-    """What a teacher's own test code gives, by nbgrader's rule: all, or the number on its last line."""
+    """The points that a teacher's own test code gives.
+
+    By nbgrader's rule, code that runs to its end gives them all, unless its last line gives a number.
+    """
     if outcome.status != "finished":
         return 0.0
     if type(outcome.value) not in (int, float):
@@ -303,23 +398,23 @@ def check_points(maximum: float, outcome: Outcome) -> float:
 
 
 def scale_points(worth: Mapping[str, float], ticked: Mapping[str, bool]) -> float | None:
-    """What the items of a written question give, by their ids. None while one of them is not judged."""
+    """The points of a written question: the worth of its right items. None until every item is judged."""
     if any(item not in ticked for item in worth):
         return None
     return round(math.fsum(points for item, points in worth.items() if ticked[item]), 6)
 
 
 def grade_between(judged: Judged, minimum: float, maximum: float) -> float:
-    """The grade of a Moodle VPL activity, whose reductions are in its own points. No teacher is asked."""
-    if _keeps_vpl_grade(judged.casebook):
+    """The grade of an answer in a Moodle VPL activity with this range. No teacher can be asked there."""
+    if keeps_vpl_grade(judged.casebook):
         return vpl_grade(judged.casebook.program_cases, judged.passed, minimum, maximum)
-    return minimum + points(maximum - minimum, score(judged).share)
+    return minimum + points(maximum - minimum, proven_score(judged).share)
 
 
 def vpl_grade(
     cases: Sequence[ProgramCase], passed: Sequence[bool], minimum: float = 0.0, maximum: float = 10.0
 ) -> float:
-    """The maximum, less what each failed case takes off. As in VPL, a negative reduction raises it."""
+    """The grade that VPL gives: the maximum, less each failed case's reduction, which may be negative."""
     if not cases:
         return minimum
     span = maximum - minimum
@@ -334,7 +429,7 @@ def vpl_grade(
         else:
             penalty = case.reduction.amount
         mark = max(minimum, mark - penalty)
-    # Without rounding, three thirds would leave a crumb above the minimum.
+    # Without rounding, taking off three thirds would leave a tiny amount above the minimum.
     return round(mark, 9)
 
 

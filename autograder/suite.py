@@ -13,15 +13,15 @@ from typing import Any
 from autograder import values
 from autograder.casebook import canonical_name, find_casebook, find_cases, read_casebook, read_helpers
 from autograder.diagnosis import diagnose
-from autograder.judge import Judged, case_results, judge, refusal
+from autograder.judge import Judged, case_results, judge, with_refusal_explained
 from autograder.messages import language_code, say, speaking
-from autograder.model import CannotGrade, Casebook, Limits, Outcome, ProgramCase, Report, Score
+from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report, Score
 from autograder.run.functions import call_function, functions_used
 from autograder.run.languages import PROGRAM_SUFFIXES, language_of
 from autograder.run.plan import Folder, Runner
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
-from autograder.score import mean_score, score
+from autograder.score import mean_score, proven_score, score
 from autograder.show import history, jupyter
 from autograder.show.sources import Source, function_sources, program_sources
 from autograder.show.text import print_report
@@ -36,16 +36,18 @@ def report_of(
     header: Sequence[str] = (),
     wrong_callee: str = "",
     earned: Score | None = None,
+    points: float | None = None,
 ) -> Report:
-    """Verdicts, diagnosis and score: the same in a notebook, in an export and when a class is graded.
+    """Make the report on an answer. A notebook, an export and the grading of a class all use this function.
 
-    `earned` is for a caller who knows more than these cases tell.
+    `wrong_callee` names a function that the answer calls, and that fails its own test.
+    A caller who knows more than these cases tell gives the score as `earned`, and the question's `points`.
     """
-    if earned is None:
+    if earned is None and wrong_callee:
+        # The answer will be marked with a right callee. A checklist would blame it for the callee's mistake.
+        earned = Score(proven_score(judged).share)
+    elif earned is None:
         earned = score(judged)
-        if wrong_callee:
-            # It will be marked with a right callee: a checklist would blame it for the other's mistake.
-            earned = Score(earned.share)
     return Report(
         name=name or judged.casebook.name,
         cases=case_results(judged),
@@ -53,7 +55,7 @@ def report_of(
         score=earned,
         header=header,
         step_titles={step.id: step.title for step in judged.guide.steps},
-        points=judged.casebook.points,
+        points=judged.casebook.points if points is None else points,
     )
 
 
@@ -89,12 +91,12 @@ class TestSuite:
         self.cases = cases
         self.compare = compare
         self.limits = Limits(timeout, memory_mb, output_kb)
-        # A lambda, a wrapper or an alias does not know the name under which it is tested. The caller does.
+        # A lambda, a wrapper or an alias lacks the exercise's name, so the caller's names for it are kept.
         caller = sys._getframe(1)
         self._names = [name for name in caller.f_code.co_names if caller.f_globals.get(name) is target]
 
     def run(self) -> Report:
-        """Test, and show the report: as HTML in a notebook, as text in a terminal."""
+        """Test the answer and show the report: as HTML in a notebook, as text in a terminal."""
         report = self.evaluate()
         if history.kernel():
             jupyter.show_by_end_of_cell(report)
@@ -104,11 +106,11 @@ class TestSuite:
         return report
 
     def evaluate(self) -> jupyter.ShownReport:
-        """Test, and show nothing."""
+        """Test the answer and return the report, without showing it."""
         try:
             lang = None if self.lang is None else language_code(self.lang)
         except CannotGrade as error:
-            return jupyter.ShownReport("lang", error=str(error))
+            return jupyter.ShownReport("lang", error=error.message)
         with speaking(lang):
             report = self._report()
         return jupyter.ShownReport(
@@ -122,9 +124,9 @@ class TestSuite:
             if callable(self.target):
                 report = self._test_function(self.target)
             else:
-                report = _merged([self._test_program(path) for path in _programs(Path(self.target))])
+                report = self._test_programs(_programs(Path(self.target)))
         except CannotGrade as error:
-            report = Report(name, error=str(error))
+            report = Report(name, error=error.message)
         except OSError as error:
             report = Report(
                 name, error=say("labelled", label=error.filename or name, text=f"{error.strerror}.")
@@ -136,7 +138,7 @@ class TestSuite:
         return report
 
     def _sources(self) -> list[Source]:
-        """The code that a test would be about now, in a notebook."""
+        """The current code of the answer in a notebook, by which a report knows that it is out of date."""
         if not (shell := history.kernel()):
             return []
         if isinstance(self.target, str | os.PathLike):
@@ -169,15 +171,27 @@ class TestSuite:
             raise CannotGrade(say(message_id, origin=casebook.origin))
         return casebook
 
-    def _test_program(self, path: Path) -> Report:
-        language = language_of(path.name)
+    def _test_programs(self, paths: Sequence[Path]) -> Report:
+        """Test a program, which the student may have written in several languages."""
+        testing, by_file = [], {}
+        for path in paths:
+            testing.append(
+                say("report.testing-program", language=language_of(path.name).name, file=path.name)
+            )
+            by_file[path.name] = self._judge_program(path)
+        first = by_file[paths[0].name]
+        header = [_loaded(first.casebook), *testing]
+        if len(paths) == 1:
+            return report_of(first, paths[0].name, header)
+        return _report_of_several(by_file, paths[0].stem, header)
+
+    def _judge_program(self, path: Path) -> Judged:
         casebook = self._casebook(path.stem, ".cases", path.parent, Path())
         casebook = replace(casebook, helpers=read_helpers(map(Path, self.helpers)))
         with local_runner() as runner:
             program = Program.under(casebook, runner, Folder(path.parent), path.name)
             outcomes = program.run_each(casebook.program_cases, self.limits)
-        header = [_loaded(casebook), say("report.testing-program", language=language.name, file=path.name)]
-        return report_of(judge(casebook, outcomes), path.name, header)
+        return judge(casebook, outcomes)
 
     def _test_function(self, function: Callable[..., Any]) -> Report:
         name = getattr(function, "__name__", type(function).__name__)
@@ -190,6 +204,7 @@ class TestSuite:
         return report_of(judged, header=header, wrong_callee=wrong_callee)
 
     def _wrong_callee(self, function: Callable[..., Any]) -> str:
+        """The name of a function that this one calls and that fails its own cases, or ""."""
         for callee in functions_used(function):
             path = _function_cases(callee.__name__)
             if path and not all(self._judge_function(callee, read_casebook(path)).passed):
@@ -205,7 +220,7 @@ class TestSuite:
             self.limits,
             in_place=casebook.in_place,
         )
-        # Python shows a warning once for good, unless its filters change.
+        # Python shows each warning only once, unless the filters change. This makes every test show it again.
         with warnings.catch_warnings(action="default"):
             return judge(casebook, outcomes)
 
@@ -218,9 +233,9 @@ def try_function(
     given: Mapping[str, object] | None = None,
     timeout: float = Limits.seconds,
 ) -> Outcome:
-    """One call on copies of these arguments, as a test would make it. The outcome's `value` is encoded.
+    """Call a function once, on copies of these arguments, as a test would. The outcome's `value` is encoded.
 
-    With the `name` of an exercise, what its test refuses is refused here, and `detail` says why.
+    With the `name` of an exercise, that exercise's bans apply, and `detail` says which one was broken.
     """
     casebook = _casebook_of(path) if name and (path := _function_cases(name)) else Casebook(name, ())
     encoded = {key: values.encode(data) for key, data in (given or {}).items()}
@@ -228,13 +243,11 @@ def try_function(
     [outcome] = call_function(
         function, calls, encoded, casebook.forbidden, Limits(timeout), in_place=casebook.in_place
     )
-    return (
-        replace(outcome, detail=refusal(outcome.detail, casebook)) if outcome.status == "refused" else outcome
-    )
+    return with_refusal_explained(outcome, casebook)
 
 
 def try_program(path: str | os.PathLike[str], stdin: str, *, timeout: float = Limits.seconds) -> Outcome:
-    """One run of a program, as a test would make it. If it cannot be run, `detail` says why it is refused."""
+    """Run a program once, as a test would. If it cannot be run, it is "refused" and `detail` says why."""
     file = Path(path)
     try:
         cases = find_cases(file.stem, file.parent, suffixes=[".cases"])
@@ -242,13 +255,11 @@ def try_program(path: str | os.PathLike[str], stdin: str, *, timeout: float = Li
         program = Program(_lasting_runner(), Folder(file.parent), file.name, casebook.forbidden)
         [outcome] = program.run_each([ProgramCase("", stdin)], Limits(timeout))
     except CannotGrade as error:
-        return Outcome("refused", detail=str(error))
-    return (
-        replace(outcome, detail=refusal(outcome.detail, casebook)) if outcome.status == "refused" else outcome
-    )
+        return Outcome("refused", detail=error.message)
+    return with_refusal_explained(outcome, casebook)
 
 
-# A simulator tries an answer at each move: starting an interpreter or reading the cases again would be felt.
+# A simulator tries the answer at each move of the mouse, so the cases and the interpreter are kept for reuse.
 _casebook_of = functools.cache(read_casebook)
 
 
@@ -268,7 +279,10 @@ def _loaded(casebook: Casebook) -> str:
 
 
 def _programs(path: Path) -> list[Path]:
-    """The file itself; without an extension, that name in every language; `EP7_6` for `EP07_06`."""
+    """The program files that a path stands for.
+
+    A path with no extension stands for that program in every language, and `EP7_6` also finds `EP07_06`.
+    """
     try:
         if path.suffix and path.is_file():
             return [path]
@@ -283,19 +297,22 @@ def _programs(path: Path) -> list[Path]:
     return found
 
 
-def _merged(reports: list[Report]) -> Report:
-    """One report for a program written in several languages."""
-    if len(reports) == 1:
-        return reports[0]
-    return replace(
-        reports[0],
-        name=Path(reports[0].name).stem,
-        cases=[replace(case, name=f"{each.name} · {case.name}") for each in reports for case in each.cases],
-        diagnosis=[
-            replace(finding, hint=say("labelled", label=each.name, text=finding.hint))
-            for each in reports
-            for finding in each.diagnosis
-        ],
-        score=mean_score([each.score for each in reports]),
-        header=[reports[0].header[0], *(each.header[1] for each in reports)],
+def _report_of_several(by_file: Mapping[str, Judged], name: str, header: Sequence[str]) -> Report:
+    """Make one report on a program written in several languages. Each case and hint names its file."""
+    cases, diagnosis = [], []
+    for file, judged in by_file.items():
+        cases += case_results(judged, file)
+        for finding in diagnose(judged):
+            diagnosis.append(
+                Finding(finding.id, finding.step, say("labelled", label=file, text=finding.hint))
+            )
+    first = next(iter(by_file.values()))
+    return Report(
+        name=name,
+        cases=cases,
+        diagnosis=diagnosis,
+        score=mean_score([score(judged) for judged in by_file.values()]),
+        header=header,
+        step_titles={step.id: step.title for step in first.guide.steps},
+        points=first.casebook.points,
     )

@@ -130,16 +130,18 @@ def test_each_stored_sentence_is_retold_as_it_would_be_said(source, target):
 
 def test_retelling_reaches_inner_sentences_and_spares_peoples_words():
     def sentences():
-        doubt = say("look.with-cause", doubt=say("doubt.stops"), cause=say("labelled", label="E", text="1,5"))
+        doubt = say(
+            "concern.with-cause", doubt=say("doubt.stops"), cause=say("labelled", label="E", text="1,5")
+        )
         return [
             say(
-                "look.handed-over",
+                "concern.waits",
                 name="moyenne",
                 doubt=doubt,
                 proposed=say("decimal-mark").join("05"),
                 maximum=2,
             ),
-            say("look.unused-code", names=joined(["moyenne", "note"]), where=say("place.cell", number=3)),
+            say("concern.unused-code", names=joined(["moyenne", "note"]), where=say("place.cell", number=3)),
             say("look.unplaced-text", names="a", text="le résultat"),
             say("hint.crash-at", kind="KeyError", line=2) + " Relisez et corrigez : la somme.",
             say("copy.no-code", files=listed(say("quoted", text=f"Jo et Al {n}.pdf") for n in range(7))),

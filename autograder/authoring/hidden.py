@@ -16,7 +16,7 @@ from autograder.authoring.exercises import Exercises
 from autograder.authoring.search import DEFAULT, LADDER, Found, Search
 from autograder.casebook import FOLDER
 from autograder.course import Course
-from autograder.diagnosis.fingerprint import PASSED
+from autograder.evidence.fingerprints import PASSED
 from autograder.model import CannotGrade, Case, Casebook, CaseNote, FunctionCase, ProgramCase
 
 SEED_FILE = "gradebook.seed"

@@ -14,9 +14,9 @@ from autograder.authoring import Draw, Rule
 from autograder.authoring.bench import Bench, Candidate, Tally, input_text
 from autograder.authoring.mutants import Mutant, mutants_of
 from autograder.authoring.shrinking import Choices, Leaning
-from autograder.diagnosis.fingerprint import Evidence
-from autograder.diagnosis.results import echoes
-from autograder.judge import passes
+from autograder.evidence.fingerprints import Behaviour, behaviour_of
+from autograder.evidence.results import echoes
+from autograder.judge import Judged, passes
 from autograder.messages import say
 from autograder.model import CannotGrade, Case, Casebook, Guide, Limits, Outcome
 
@@ -309,7 +309,7 @@ class Search:
     def prints(self, mistake: str, cases: Sequence[Case]) -> list[str]:
         return self.evidence(mistake, cases).prints
 
-    def evidence(self, mistake: str, cases: Sequence[Case]) -> Evidence:
+    def evidence(self, mistake: str, cases: Sequence[Case]) -> Behaviour:
         """A known mistake's results, as the diagnosis reads them."""
         keys = [(mistake, input_text(case)) for case in cases]
         for key, case in zip(keys, cases, strict=True):
@@ -318,4 +318,4 @@ class Search:
         outcomes = [self._outcomes[key] for key in keys]
         passed = list(map(passes, cases, outcomes))
         casebook = Casebook(self.bench.name, cases, guide=Guide(parts=self.exercise.parts))
-        return Evidence(casebook, outcomes, passed)
+        return behaviour_of(Judged(casebook, outcomes, passed))

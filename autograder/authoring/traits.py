@@ -5,7 +5,7 @@ from itertools import combinations, pairwise, permutations
 from typing import Any
 
 from autograder import values
-from autograder.diagnosis.fingerprint import expected_of, value_of
+from autograder.evidence.outputs import expected_of, value_of
 from autograder.messages import say
 from autograder.model import Case, FunctionCase, ProgramCase
 

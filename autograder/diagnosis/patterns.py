@@ -1,51 +1,81 @@
-"""Hints for an exercise that lists no step: what all the wrong results share, and what their inputs do."""
+"""Hints for an exercise that lists no step: what all the wrong results share, and what their inputs share."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import comb
 from typing import Any
 
 from autograder import values
-from autograder.diagnosis.fingerprint import MAX_READ, expected_of, value_of
+from autograder.evidence.outputs import MAX_READ, expected_of, value_of
 from autograder.judge import Judged
-from autograder.messages import say
-from autograder.model import Case, Finding, FunctionCase, Outcome
+from autograder.messages import Message, say
+from autograder.model import Case, CaseNote, Finding, FunctionCase, Outcome
 
-# How the id of these findings begins.
+# The id of each finding of this file starts with this.
 PATTERN = "pattern:"
-# Fewer failures than this may look alike by chance.
+# With fewer failures than this, a flaw that they all share may be a coincidence.
 FEWEST_ALIKE = 3
-# A common trait is named if as many cases, picked at random, would all have it no more often than this.
+# A trait shared by the failing cases is named if cases picked at random would share it at most this often.
 MOST_LUCK = 0.1
 
 
 def findings(judged: Judged) -> list[Finding]:
-    """Cases written by hand get none: their outputs may be patterns, and their inputs have no traits."""
+    """The hints that follow from a pattern in the failures of an answer."""
     notes = judged.guide.notes
+    # Cases written by hand get no such hint: they may expect a regular expression, and they have no traits.
     if not any(note.id for note in notes) or judged.has("not-attempted"):
         return []
-    failed = [index for index, has_passed in enumerate(judged.passed) if not has_passed]
-    hints = {}
     if judged.has("timeout"):
-        hints["endless"] = say("pattern.endless")
-    elif len(failed) >= FEWEST_ALIKE:
-        flaws = [list(_flaws(judged.cases[index], judged.outcomes[index])) for index in failed]
-        if flaw := next((flaw for flaw in flaws[0] if all(flaw in each for each in flaws)), None):
-            # To answer -1 for 0, and for nothing else, is not to count one too few.
-            wanted = {repr(_wanted(judged.cases[index])) for index in failed}
-            if len(wanted) > 1 or not flaw.startswith("one-"):
-                hints[flaw] = say("pattern." + flaw)
+        return [Finding(PATTERN + "endless", "", say("pattern.endless"))]
+    failed = [note for note, has_passed in zip(notes, judged.passed, strict=True) if not has_passed]
+    found = [_shared_flaw_finding(judged.failures), _shared_trait_finding(notes, failed)]
+    return [finding for finding in found if finding]
+
+
+def _shared_flaw_finding(failures: Sequence[tuple[Case, Outcome]]) -> Finding | None:
+    """The hint for results that are all wrong in the same way, such as reversed or one too many."""
+    if len(failures) < FEWEST_ALIKE:
+        return None
+    flaws = [list(_flaws(case, outcome)) for case, outcome in failures]
+    shared = [flaw for flaw in flaws[0] if all(flaw in of_case for of_case in flaws)]
+    if not shared:
+        return None
+    flaw = shared[0]
+    # An answer that gives -1 where 0 is expected, and fails nowhere else, is not counting one too few.
+    wanted = {repr(_wanted(case)) for case, _ in failures}
+    if flaw.startswith("one-") and len(wanted) == 1:
+        return None
+    return Finding(PATTERN + flaw, "", say("pattern." + flaw))
+
+
+def _shared_trait_finding(notes: Sequence[CaseNote], failed: Sequence[CaseNote]) -> Finding | None:
+    """The hint for failing cases whose inputs all have the same trait, such as an empty list."""
+    traits = {_trait_id(trait): trait for note in notes for trait in note.traits}
+    counts = Counter(_trait_id(trait) for note in notes for trait in note.traits)
+    shared = list(counts)
+    for note in failed:
+        own = set(map(_trait_id, note.traits))
+        shared = [trait_id for trait_id in shared if trait_id in own]
+    if not shared:
+        return None
     # The trait that the fewest cases have is the one that tells most.
-    counts = Counter(trait for note in notes for trait in note.traits)
-    shared = [trait for trait in counts if all(trait in notes[index].traits for index in failed)]
-    trait = min(shared, key=counts.__getitem__, default="")
-    if trait and not judged.has("timeout"):
-        having = counts[trait]
-        luck = comb(having, len(failed)) / comb(len(notes), len(failed))
-        if having <= 2 * len(failed) and having <= len(notes) / 2 or luck <= MOST_LUCK:
-            wording = "pattern.trait" if having == len(failed) else "pattern.trait-in-part"
-            hints[trait] = say(wording, count=len(failed), trait=trait)
-    return [Finding(PATTERN + key, "", hint) for key, hint in hints.items()]
+    rarest = min(shared, key=counts.__getitem__)
+    having = counts[rarest]
+    is_specific = having <= 2 * len(failed) and having <= len(notes) / 2
+    luck = comb(having, len(failed)) / comb(len(notes), len(failed))
+    if not is_specific and luck > MOST_LUCK:
+        return None
+    message_id = "pattern.trait" if having == len(failed) else "pattern.trait-in-part"
+    return Finding(PATTERN + rarest, "", say(message_id, count=len(failed), trait=traits[rarest]))
+
+
+def _trait_id(trait: object) -> str:
+    """A name for a trait that is the same in every language: the id and the values of its message."""
+    if isinstance(trait, Message):
+        return trait.id + _trait_id([value for _, value in sorted(trait.values.items())])
+    if isinstance(trait, list):
+        return f"({', '.join(map(_trait_id, trait))})"
+    return str(trait)
 
 
 def _flaws(case: Case, outcome: Outcome) -> Iterator[str]:
@@ -58,7 +88,7 @@ def _flaws(case: Case, outcome: Outcome) -> Iterator[str]:
         if isinstance(got, list | str) and got in values.canonical(list(case.arguments)):
             yield "untouched" if case.in_place else "unchanged"
     else:
-        got = _read(outcome.stdout)
+        got = _printed_values(outcome.stdout)
     if isinstance(wanted, bool) and isinstance(got, bool):
         yield "too-often-true" if got else "too-often-false"
     elif isinstance(wanted, int | float) and isinstance(got, int | float):
@@ -79,10 +109,12 @@ def _flaws(case: Case, outcome: Outcome) -> Iterator[str]:
 
 
 def _wanted(case: Case) -> Any:
-    return values.canonical(case.answers[0]) if isinstance(case, FunctionCase) else _read(expected_of(case))
+    if isinstance(case, FunctionCase):
+        return values.canonical(case.answers[0])
+    return _printed_values(expected_of(case))
 
 
-def _read(output: str) -> Any:
-    """An output's words and numbers, or the only one."""
+def _printed_values(output: str) -> Any:
+    """The list of an output's words and numbers or, if it prints one number only, that number."""
     words = [value_of(word) for word in output[:MAX_READ].split()]
     return words[0] if len(words) == 1 and isinstance(words[0], float) else words

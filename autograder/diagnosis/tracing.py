@@ -1,93 +1,106 @@
-"""Trace a failure that is no single known mistake back to the first step that goes wrong."""
+"""Trace a failure that no single listed mistake explains back to the first step that goes wrong."""
 
 from collections.abc import Sequence
 
-from autograder.diagnosis.fingerprint import PASSED, Evidence, expected_of, part_print, values_of
-from autograder.diagnosis.habits import FORMAT, crash_finding, wrong_format
-from autograder.diagnosis.parts import is_near
-from autograder.messages import say
-from autograder.model import Finding, KnownMistake, Part, ProgramCase
+from autograder.diagnosis.common_slips import crash_finding, format_finding
+from autograder.evidence.fingerprints import PASSED, behaviour_of
+from autograder.evidence.mistakes import matching_mistakes
+from autograder.evidence.outputs import expected_of, is_near, values_of
+from autograder.judge import Judged
+from autograder.messages import say, to_data
+from autograder.model import FORMAT, Finding, ListedMistake, Part
 
 
-def trace(evidence: Evidence) -> list[Finding]:
-    """A crash first, then findings in the order of the steps."""
-    if evidence.guide.parts:
-        found = _trace_parts(evidence)
+def trace(judged: Judged) -> list[Finding]:
+    """The hints for the steps that go wrong: one for a crash if there is any, then the others in order."""
+    finished = [case for case, outcome in enumerate(judged.outcomes) if outcome.status == "finished"]
+    if judged.guide.parts:
+        found = _trace_parts(judged, finished)
     else:
-        wrong = [case for case in evidence.finished if not evidence.passed[case]]
-        found = _locate(evidence, wrong, [step.id for step in evidence.guide.steps])
-    crash = crash_finding(evidence)
+        wrong = [case for case in finished if not judged.passed[case]]
+        found = _locate_step(judged, wrong, [step.id for step in judged.guide.steps])
+    crash = crash_finding(judged)
     if crash is None:
         return found
     return [crash, *(finding for finding in found if finding.step != crash.step)]
 
 
-def _about(evidence: Evidence, step_id: str) -> list[Finding]:
+def mistake_finding(mistakes: Sequence[ListedMistake]) -> Finding | None:
+    """The hint of the listed mistakes that an answer matches, unless they give different hints."""
+    if not mistakes:
+        return None
+    first = mistakes[0]
+    if any(to_data(mistake.hint) != to_data(first.hint) for mistake in mistakes):
+        return None
+    return Finding(first.id, first.step, first.hint)
+
+
+def _step_findings(judged: Judged, step_id: str) -> list[Finding]:
+    """The general hint of a step, or nothing if the exercise has no such step."""
     return [
-        Finding(f"step:{step.id}", step.id, step.hint) for step in evidence.guide.steps if step.id == step_id
+        Finding(f"step:{step.id}", step.id, step.hint) for step in judged.guide.steps if step.id == step_id
     ]
 
 
-def _trace_parts(evidence: Evidence) -> list[Finding]:
+def _trace_parts(judged: Judged, finished: Sequence[int]) -> list[Finding]:
+    """Explain each wrong part of a program's output in turn, and stop at one that cannot be explained."""
+    fingerprints = behaviour_of(judged).fingerprints
     findings: list[Finding] = []
     # A part can be judged only on the cases where the parts before it are right.
-    comparable = evidence.finished
-    for index in range(len(evidence.guide.parts)):
-        right = [case for case in comparable if part_print(evidence.prints[case], index) == PASSED]
-        if right != comparable:
-            explained = _explain_part(evidence, index, comparable)
+    comparable = finished
+    for index in range(len(judged.guide.parts)):
+        wrong = [case for case in comparable if fingerprints[case].parts[index] != PASSED]
+        if wrong:
+            explained = _explain_part(judged, index, comparable, wrong)
             if not explained:
                 return findings
             findings += explained
-        comparable = right
-    if any(case in evidence.failed for case in comparable):
-        findings.append(wrong_format())
+        comparable = [case for case in comparable if case not in wrong]
+    if any(not judged.passed[case] for case in comparable):
+        findings.append(format_finding())
     return findings
 
 
-def _explain_part(evidence: Evidence, index: int, comparable: list[int]) -> list[Finding]:
-    part = evidence.guide.parts[index]
-    alike = [each for each in evidence.guide.mistakes if _behaves_alike(each, evidence, index, comparable)]
-    if len({mistake.hint for mistake in alike}) == 1 and alike[0].step != FORMAT:
-        return [Finding(alike[0].id, alike[0].step, alike[0].hint)]
-    if {mistake.step for mistake in alike} == {FORMAT} or _is_badly_shown(evidence, part, comparable):
+def _explain_part(
+    judged: Judged, index: int, comparable: Sequence[int], wrong: Sequence[int]
+) -> list[Finding]:
+    """The hint for the part at `index`, which is wrong on the `wrong` cases among the `comparable` ones."""
+    part = judged.guide.parts[index]
+    mistakes = matching_mistakes(
+        judged.guide.mistakes, behaviour_of(judged), up_to_part=index, cases=comparable
+    )
+    listed = mistake_finding(mistakes)
+    if listed and listed.step != FORMAT:
+        return [listed]
+    if {mistake.step for mistake in mistakes} == {FORMAT} or _has_wrong_format(judged, part, comparable):
         return [Finding(f"format:{index}", FORMAT, say("hint.part-format", part=part.title))]
     if len(part.steps) == 1:
-        return _about(evidence, part.steps[0])
-    wrong = [case for case in comparable if part_print(evidence.prints[case], index) != PASSED]
-    return _locate(evidence, wrong, part.steps)
+        return _step_findings(judged, part.steps[0])
+    return _locate_step(judged, wrong, part.steps)
 
 
-def _behaves_alike(mistake: KnownMistake, evidence: Evidence, index: int, comparable: list[int]) -> bool:
-    known = [(print_, evidence.prints[case]) for case in comparable if (print_ := mistake.prints[case])]
-    agrees = all(part_print(a, part) == part_print(b, part) for a, b in known for part in range(index + 1))
-    return agrees and any(part_print(print_, index) != PASSED for print_, _ in known)
-
-
-def _is_badly_shown(evidence: Evidence, part: Part, comparable: list[int]) -> bool:
-    """Whether the part is always absent, always there among other values, or right but for its decimals."""
-    pairs = [
-        (values_of(part, expected_of(case)), values_of(part, evidence.outcomes[index].stdout))
-        for index in comparable
-        if isinstance(case := evidence.cases[index], ProgramCase)
-    ]
-    is_absent = not any(got for _, got in pairs)
-    return is_absent or all(_is_among(*pair) for pair in pairs) or all(is_near(*pair) for pair in pairs)
+def _has_wrong_format(judged: Judged, part: Part, comparable: Sequence[int]) -> bool:
+    """Whether a part is always absent, always mixed with other values, or right but for its decimals."""
+    cases = judged.casebook.program_cases
+    wanted = [values_of(part, expected_of(cases[case])) for case in comparable]
+    obtained = [values_of(part, judged.outcomes[case].stdout) for case in comparable]
+    return not any(obtained) or all(map(_is_among, wanted, obtained)) or all(map(is_near, wanted, obtained))
 
 
 def _is_among(wanted: Sequence[object], obtained: Sequence[object]) -> bool:
+    """Whether the wanted values come, in order, among more values."""
     remaining = iter(obtained)
     return len(wanted) < len(obtained) and all(value in remaining for value in wanted)
 
 
-def _locate(evidence: Evidence, wrong: Sequence[int], suspects: Sequence[str]) -> list[Finding]:
-    """Among several steps, name one only if the wrong cases point to it alone.
+def _locate_step(judged: Judged, wrong: Sequence[int], suspects: Sequence[str]) -> list[Finding]:
+    """Choose one of several suspect steps, if all the wrong cases were made to check that step.
 
-    Failing that, those that isolate a step are asked by themselves.
+    If they check several steps, try again with only the cases that no other step can fail.
     """
-    notes = [evidence.guide.note(case) for case in wrong]
+    notes = [judged.guide.note(case) for case in wrong]
     for witnesses in (notes, [note for note in notes if note.isolates]):
         checked = {note.step for note in witnesses} - {""}
         if len(checked) == 1 and checked <= set(suspects) and len(suspects) > 1:
-            return _about(evidence, checked.pop())
+            return _step_findings(judged, checked.pop())
     return []

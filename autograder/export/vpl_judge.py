@@ -22,7 +22,7 @@ from autograder.run.plan import Event, Files, Folder, Plan, RunCommand
 from autograder.run.programs import HEAVY_LIBRARIES, Program
 from autograder.run.readable import readable_paths
 from autograder.run.runners import Confine, ProcessRunner
-from autograder.score import grade_between, score
+from autograder.score import grade_between, proven_score
 from autograder.show.text import render_text
 from autograder.suite import report_of
 
@@ -53,8 +53,9 @@ def evaluate(folder: str, name: str, compare: str) -> str:
         return _feedback(Report(name, error=str(error).replace(f"{home / FOLDER / name}.", "vpl_evaluate.")))
     minimum, maximum = _setting("VPL_GRADEMIN", 0), _setting("VPL_GRADEMAX", 10)
     # No teacher can be asked here, so a proposed mark stands.
-    report = report_of(judged, program.name, earned=replace(score(judged), doubt=""))
-    feedback = _feedback(replace(report, points=report.points or max(0, maximum - minimum)))
+    points = casebook.points or max(0, maximum - minimum)
+    report = report_of(judged, program.name, earned=proven_score(judged), points=points)
+    feedback = _feedback(report)
     if any(case.outcome.detail == MEMORY for case in report.cases) and _most_bytes() < math.inf:
         feedback += "\n" + _memory_comment("vpl.memory-limit")
     if minimum >= maximum:

@@ -27,8 +27,9 @@ from autograder.intake.handouts import Handouts
 from autograder.intake.participants import Participant
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender, Submission
-from autograder.marking.attempts import course_modules
+from autograder.marking.concerns import is_plain_zero
 from autograder.marking.mark import MarkedCopy
+from autograder.marking.runs import course_modules
 from autograder.marking.workers import Marker, Workers, usable_cores
 from autograder.messages import say
 from autograder.model import CannotGrade, Refusal
@@ -210,7 +211,7 @@ def _unless_all_fail(items: Iterator[MarkedCopy]) -> Iterator[MarkedCopy]:
     ahead = []
     for item in items:
         ahead.append(item)
-        if any(mark.points != 0 or mark.concerns for mark in item.marks):
+        if not all(map(is_plain_zero, item.marks)):
             return chain(ahead, items)
     raise CannotGrade(
         "No copy passes a single case, so nothing was changed. Are they another exercise's, or is a "

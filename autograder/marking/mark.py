@@ -11,12 +11,11 @@ from autograder.recovery.copy import Copy
 class Mark:
     """What one graded cell of the master earned. `question` is its `grade_id`.
 
-    `points` is None while it waits for the teacher, and `manual` says that the teacher gave it.
-    `report` covers the visible cases alone. `notes` are sentences on any other lost point;
-    they never show a hidden case. `concerns` say why the teacher should look at the answer.
-    Code that behaviour cannot judge waits too: `proposed` is then what its tests prove, and a concern
-    says why.
-    `ticked` says whether each closed item of a written question is right. The teacher decides an absent one.
+    `points` is None while the answer waits for the teacher. If that answer is code, `proposed` holds the
+    points that its tests prove. `manual` is true if the teacher gave the points.
+    `report` and `notes` are for the student. The report covers the visible cases, and the notes explain any
+    other lost point without showing a hidden case. `concerns` say why the teacher should look at the answer.
+    `ticked` says whether each closed item of a written question is right, and leaves out the unjudged ones.
     """
 
     question: str
@@ -32,7 +31,7 @@ class Mark:
 
     @property
     def shown_report(self) -> Report | None:
-        """The report, less what would contradict a mark that does not come from its checklist."""
+        """The report to show the student. If the points do not come from its checklist, that is left out."""
         report = self.report
         if report is None or not report.cases:
             return None
@@ -49,9 +48,9 @@ class Mark:
 
 @dataclass(frozen=True)
 class MarkedCopy:
-    """A copy and its marks, in the master's order. A copy that nobody has marked has none.
+    """A copy and its marks, in the master's order. A copy that nobody has marked has no marks.
 
-    `penalty` is what nbgrader takes off for lateness. `settled` are the reasons for a look that were seen to.
+    `penalty` is what nbgrader takes off for lateness. `settled` are the concerns that the teacher dismissed.
     """
 
     copy: Copy

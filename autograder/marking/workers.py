@@ -24,9 +24,10 @@ from autograder.course import Course
 from autograder.course.assignment import Assignment, Test
 from autograder.intake.handouts import Handouts
 from autograder.intake.status import Status
-from autograder.marking.attempts import HiddenCases, given_cells_fault
+from autograder.marking.hidden_cases import HiddenCases
 from autograder.marking.mark import MarkedCopy
-from autograder.marking.marks import mark_copy
+from autograder.marking.mark_copy import mark_copy
+from autograder.marking.runs import given_cells_fault
 from autograder.messages import say
 from autograder.model import CannotGrade, Casebook
 from autograder.recovery.answers import Answers, Work

@@ -13,8 +13,8 @@ from textwrap import shorten
 from autograder.casebook import digest
 from autograder.course.assignment import Assignment
 from autograder.diagnosis import EARLIER
-from autograder.diagnosis.fingerprint import expected_of, lines_of
 from autograder.diagnosis.patterns import PATTERN
+from autograder.evidence.outputs import expected_of, lines_of
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.mark import Mark, MarkedCopy

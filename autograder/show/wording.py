@@ -5,7 +5,7 @@ from typing import Literal
 
 from autograder import values
 from autograder.diagnosis import EARLIER
-from autograder.diagnosis.habits import CRASH
+from autograder.diagnosis.common_slips import CRASH
 from autograder.messages import joined, number, say
 from autograder.model import (
     COMPILATION_ERROR,
@@ -160,9 +160,8 @@ def error_text(crash: Crash) -> str:
 def crash_line(crash: Crash | None) -> str:
     if not (crash and crash.line):
         return ""
-    return visible(
-        say("stopped.at", place=crash.file or say("stopped.cell"), line=crash.line, source=crash.source)
-    )
+    place = visible(crash.file) or say("stopped.cell")
+    return say("stopped.at", place=place, line=crash.line, source=visible(crash.source))
 
 
 def _program_panels(case: ProgramCase, outcome: Outcome, sentences: list[str]) -> list[Panel]:

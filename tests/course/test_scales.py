@@ -12,7 +12,7 @@ from autograder.authoring.bench import Bench
 from autograder.authoring.exercises import Exercises
 from autograder.casebook import find_casebook
 from autograder.course import Course
-from autograder.diagnosis.results import results_of
+from autograder.evidence.results import results_of
 from autograder.judge import judge
 from autograder.model import CannotGrade
 from autograder.score import score
@@ -173,7 +173,7 @@ def test_mending_one_of_two_mistakes_never_lowers_the_mark(name):
         except CannotGrade:
             continue
         # Where one mistake hides the other on every case, no behaviour tells that there were two.
-        is_hidden = not casebook.is_program and results_of(both).alike
+        is_hidden = not casebook.is_program and results_of(both).mistakes
         for one in map(judged, () if is_hidden else (first, second)):
             assert score(one).share < 1
             assert score(one).doubt or score(both).share <= score(one).share, (first, second)

@@ -7,7 +7,7 @@ import pytest
 from autograder import TestSuite
 from autograder.casebook import find_casebook
 from autograder.course.assignment import Suite
-from autograder.marking.attempts import run_quickly
+from autograder.marking.runs import run_quickly
 from autograder.model import Casebook, Limits, ProgramCase
 from autograder.run.programs import Program
 from autograder.run.sandbox import Sandbox, confining

@@ -1,7 +1,8 @@
-"""Tick the closed items of a written question. Whatever cannot be read for sure is left to the teacher.
+"""Tick the closed items of a written question: the short answers that a student gives in variables.
 
-An answer that is written out is read from the text, so that `0,05` or a word with no quotes counts, and one
-faulty line spoils no other. The copy runs again only for an answer that is computed.
+A value that is written out is read from the cell's text, so that `0,05` or a word with no quotes counts, and
+one faulty line spoils no other. The copy runs again only for a value that is computed. An item that cannot
+be read for sure gets no tick.
 """
 
 import ast
@@ -11,74 +12,78 @@ import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
 from autograder.course.assignment import Slot
 from autograder.course.capytale import MODULE_IMPORT
-from autograder.course.scales import Key, closed_cell, items_of, keys_of
+from autograder.course.scales import Item, Key, closed_cell, items_of, keys_of
 from autograder.forms import WrongForm, read, read_encoded
-from autograder.marking.attempts import CopyRunner
-from autograder.marking.mark import Mark
-from autograder.marking.readings import Code, as_run
-from autograder.messages import joined, say
+from autograder.marking.runs import CopyRunner
+from autograder.marking.scenarios import CodeCell, as_run
 from autograder.recovery.answers import Answers
 from autograder.recovery.blocks import Block, Statement
 from autograder.run.inspection import names_read
-from autograder.score import scale_points
 
 ASSIGNMENT = re.compile(r"(?P<name>\w+) *=(?!=)(?P<value>.*)", re.DOTALL)
 COMMENT = re.compile(r"#.*")
 BLANK = re.compile(r"""[\s.…,?\[\]()"']*|None""")
-# A number may be rounded to two decimals or more. Short of that, one this near is the teacher's to judge.
+# A number is right if it is rounded to two decimals or more. If not, but it is this near, it gets no tick.
 NEAR = 0.01
 
 
 @dataclass(frozen=True)
-class Typed:
-    """What a student wrote for one closed cell.
+class ClosedItems:
+    """What a student answered to the closed items of one written question.
 
-    `lines` are those that are not the stub's, and `tried` the variables that they give a value to.
-    `has_remark` is true if they hold anything else, which may be an answer in the wrong place.
+    `items` is the question's whole mark scheme. `ticked` says whether each closed item is right, and leaves
+    out any that the teacher must judge. `blank` names the items that are ticked wrong for want of an answer.
+    `has_prose` is true if there is anything else to read. `typed_lines` are the student's own lines, and
+    `texts` is what the teacher reads, by cell id.
+    """
+
+    items: Sequence[Item]
+    ticked: Mapping[str, bool]
+    blank: Sequence[str]
+    has_prose: bool
+    typed_lines: Sequence[str]
+    texts: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Typed:
+    """What a student wrote for one closed cell, of which the copy may hold several versions (`cells`).
+
+    `lines` are the student's own lines, and `assigned` the variables to which the cell gives a value.
+    `has_remark` is true if the lines hold anything else, which may be an answer in the wrong place.
     """
 
     cells: Sequence[str]
     lines: Sequence[str]
-    tried: set[str]
+    assigned: set[str]
     has_remark: bool
 
 
-def tick_closed_items(mark: Mark, answers: Answers, runner: CopyRunner) -> tuple[Mark, dict[str, str]]:
-    """A written question's mark with its ticks, and the texts to put in `Copy.answers`.
-
-    The question's own text starts with its closed answers: the teacher reads them with the prose, and a
-    manual mark belongs to both.
-    """
-    assignment, question = answers.assignment, mark.question
-    if not (cell := closed_cell(assignment, question)):
-        return mark, {}
-    items = items_of(assignment, question)
+def read_closed_items(question: str, answers: Answers, runner: CopyRunner) -> ClosedItems | None:
+    """Read and tick the closed items of a written question. Return None if the question has none."""
+    if not (cell := closed_cell(answers.assignment, question)):
+        return None
+    items = items_of(answers.assignment, question)
     names = [item.id for item in items if item.is_closed]
     typed = _typed(cell, names, answers)
     prose = answers.work.written.get(question, "")
-    ticked = _ticks(cell, typed, answers, runner) if typed.lines else {}
-    blank = []
     has_prose = bool(prose) or typed.has_remark
-    if not has_prose:
-        blank = [name for name in names if name not in typed.tried and name not in ticked]
-        ticked |= dict.fromkeys(blank, False)
-    # With nothing to read, the open items are missed.
-    judged = ticked if has_prose else {item.id: False for item in items if not item.is_closed} | ticked
-    mark = replace(mark, points=scale_points({item.id: item.points for item in items}, judged), ticked=ticked)
-    if not typed.lines:
-        return mark, {}
-    shown = textwrap.indent("\n".join(typed.lines), "    ")
-    texts = {cell.name: "\n\n".join(typed.cells), question: f"{shown}\n\n{prose}".rstrip()}
-    notes = _notes(ticked, blank)
-    if not has_prose and len(names) < len(items):
-        notes += (say("closed.no-prose"),)
-    return replace(mark, notes=notes), texts
+    ticked = _ticks(cell, typed, answers, runner) if typed.lines else {}
+    # A missing answer may have been given in the prose, so it counts as blank only if there is no prose.
+    blank = [] if has_prose else [name for name in names if name not in typed.assigned and name not in ticked]
+    ticked |= dict.fromkeys(blank, False)
+    texts = {}
+    if typed.lines:
+        # The question's text starts with its closed answers, because the teacher marks both together.
+        shown = textwrap.indent("\n".join(typed.lines), "    ")
+        texts = {cell.name: "\n\n".join(typed.cells), question: f"{shown}\n\n{prose}".rstrip()}
+    return ClosedItems(items, ticked, blank, has_prose, typed.lines, texts)
 
 
 # Reading the copy
@@ -88,15 +93,16 @@ def _typed(cell: Slot, names: Sequence[str], answers: Answers) -> Typed:
     touched = [item for item in answers.work.placed if not item.is_untouched]
     cells = [*dict.fromkeys(MODULE_IMPORT.sub("", item.cell.source) for item in touched if item.slot == cell)]
     lines = _own_lines(cells, cell)
-    tried = {name for line in lines if (name := _answered(line, names))}
+    assigned = {name for line in lines if (name := _answered(line, names))}
     has_remark = any("#" in line or not _answered(line, names) for line in lines)
     others = _own_lines((item.cell.source for item in touched if item.slot != cell), cell)
-    strays = [line for line in others if _answered(line, [name for name in names if name not in tried])]
-    return Typed(cells, [*lines, *strays], tried, has_remark or bool(strays))
+    # An answer that is missing from its cell may have been typed in another.
+    strays = [line for line in others if _answered(line, [name for name in names if name not in assigned])]
+    return Typed(cells, [*lines, *strays], assigned, has_remark or bool(strays))
 
 
 def _own_lines(sources: Iterable[str], cell: Slot) -> list[str]:
-    """Without the comments and the blanks that came with the cell."""
+    """The lines that the student wrote in these sources, without the stub's comments and unfilled blanks."""
     stub_comments = {comment.strip() for comment in COMMENT.findall(cell.released)}
     stub = {"".join(line.split()) for line in COMMENT.sub("", cell.released).split("\n")} | {""}
     lines = []
@@ -111,7 +117,7 @@ def _own_lines(sources: Iterable[str], cell: Slot) -> list[str]:
 
 
 def _answered(line: str, names: Sequence[str]) -> str:
-    """The variable, among `names`, that this line gives a value to, or ""."""
+    """The variable, among `names`, to which this line gives a value, or "" if there is none."""
     found = ASSIGNMENT.fullmatch(line)
     return found["name"] if found and found["name"] in names else ""
 
@@ -119,7 +125,7 @@ def _answered(line: str, names: Sequence[str]) -> str:
 def _values(
     source: str, cell: Slot, keys: Mapping[str, Key], answers: Answers, runner: CopyRunner
 ) -> dict[str, Any]:
-    """The answers of one version of the cell that have the right form."""
+    """The value of each variable in one version of the cell, if that value has the form asked for."""
     values: dict[str, Any] = {}
     code, must_run = [], False
     for statement in Block(source, 0, "").statements:
@@ -133,20 +139,25 @@ def _values(
         if name in values:
             code.append(f"{name} = {values[name]!r}")
             continue
-        # If this line fails, the value of an earlier one must not stand for it.
+        # If this line fails, the variable must not keep the value that an earlier line gave it.
         if name and name not in names_read(written):
             code.append(f"del {name}")
         if statement.node:
             code.append(statement.source)
             is_given = statement.source in cell.released.split("\n")
             must_run = must_run or not (is_given or (name and _sets_a_literal(statement.node)))
-    if not must_run:
-        return values
-    cells = (step for step in as_run(answers).steps if isinstance(step, Code))
+    return _computed_values(code, cell, keys, answers, runner) if must_run else values
+
+
+def _computed_values(
+    code: Sequence[str], cell: Slot, keys: Mapping[str, Key], answers: Answers, runner: CopyRunner
+) -> dict[str, Any]:
+    """Run the copy down to the closed cell, then this code in its place, and read the variables."""
+    cells = (step for step in as_run(answers).steps if isinstance(step, CodeCell))
     above = takewhile(lambda step: step.slot != cell, cells)
     # Another cell may have left a value under the name of a blank answer.
     forgetting = [f"del {name}" for name in keys]
-    own = Code("\n".join([*forgetting, *code]), cell, keeps_going=True)
+    own = CodeCell("\n".join([*forgetting, *code]), cell, keeps_going=True)
     computed = {}
     for name, value in runner.variables([*above, own], list(keys)).items():
         with contextlib.suppress(WrongForm):
@@ -155,13 +166,14 @@ def _values(
 
 
 def _sets_a_literal(node: ast.stmt) -> bool:
-    """Running it would give nothing that reading it did not."""
+    """Whether a statement only assigns constants, so that running it would tell no more than reading it."""
     plain = (ast.Constant, ast.List, ast.Tuple, ast.Load)
     return isinstance(node, ast.Assign) and all(isinstance(part, plain) for part in ast.walk(node.value))
 
 
 def _written_out(name: str, written: str, statement: Statement, key: Key) -> dict[str, Any]:
-    """The answer by its name, if it can be read with nothing run. The dots of the stub may still be there."""
+    """Read a value from its text, without running it. Return `{name: value}`, or `{}` if that fails."""
+    # Students often type their answer beside the stub's `...`, and leave the dots.
     with contextlib.suppress(WrongForm):
         return {name: read(written.replace("...", ""), key.form)}
     if isinstance(statement.node, ast.Assign) and len(statement.node.targets) == 1:
@@ -174,6 +186,7 @@ def _written_out(name: str, written: str, statement: Statement, key: Key) -> dic
 
 
 def _ticks(cell: Slot, typed: Typed, answers: Answers, runner: CopyRunner) -> dict[str, bool]:
+    """Whether each closed item is right. An item that cannot be judged is left out."""
     keys = keys_of(answers.assignment)[cell]
     versions = [_values(source, cell, keys, answers, runner) for source in typed.cells]
     given = {}
@@ -187,6 +200,7 @@ def _ticks(cell: Slot, typed: Typed, answers: Answers, runner: CopyRunner) -> di
 
 
 def _verdict(name: str, key: Key, given: Mapping[str, Any]) -> bool | None:
+    """Whether one item is right, by the master's value or `accept` function. None if that is unsure."""
     if not all(each in given for each in key.needs):
         return None
     if not key.accept:
@@ -199,6 +213,7 @@ def _verdict(name: str, key: Key, given: Mapping[str, Any]) -> bool | None:
 
 
 def _matches(expected: Any, given: Any) -> bool | None:
+    """Whether a value is the expected one. None for a number that is nearly right, or may be a percentage."""
     if isinstance(expected, list):
         verdicts = set(map(_matches, expected, given))
         return next((verdict for verdict in (False, None) if verdict in verdicts), True)
@@ -210,13 +225,3 @@ def _matches(expected: Any, given: Any) -> bool | None:
     is_near = abs(given - expected) < NEAR or given == round(expected, 1)
     may_be_a_percentage = 0 < expected <= 1 < given and abs(given / 100 - expected) < NEAR
     return None if is_near or may_be_a_percentage else False
-
-
-def _notes(ticked: Mapping[str, bool], blank: Sequence[str]) -> tuple[str, ...]:
-    """They name the variables alone, since an item's text may give its answer away."""
-    groups = {
-        "closed.right": [name for name, is_right in ticked.items() if is_right],
-        "closed.wrong": [name for name, is_right in ticked.items() if not is_right and name not in blank],
-        "closed.blank": blank,
-    }
-    return tuple(say(key, count=len(names), names=joined(names)) for key, names in groups.items() if names)

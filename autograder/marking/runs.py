@@ -1,0 +1,199 @@
+"""Run the scenarios of one copy. Only inputs go to its code, and only outcomes come back to be judged."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from autograder.casebook import canonical_name
+from autograder.course.assignment import Assignment, Role, Slot, Suite, Test
+from autograder.judge import Judged, judge
+from autograder.marking.scenarios import CodeCell, Scenario
+from autograder.messages import say
+from autograder.model import EMPTY, Casebook, Outcome, ProgramCase
+from autograder.notebook import as_python, as_text
+from autograder.run.inspection import imported_modules
+from autograder.run.kernel import Kernel, Result, calls_of
+from autograder.run.languages import CODE_SUFFIXES, PROGRAM_SUFFIXES
+from autograder.run.plan import Action, CallFunction, CollectFiles, Files, RunCell, RunCheck, Runner
+from autograder.run.programs import Program, preloadable
+from autograder.show.wording import what_stopped
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to run when a scenario reaches a test: these `cases`, and this `check` code of the teacher's."""
+
+    cases: Casebook | None = None
+    check: str = ""
+
+
+Requests = Mapping[Test, Request]
+
+
+@dataclass(frozen=True)
+class AnswerRun:
+    """What one scenario gave at one test: the `judged` cases, and the outcome of the teacher's `check` code.
+
+    `failure` is how the answer's own cell stopped, if it did. For a function, `uses` names the copy's other
+    functions that it calls, and is None if it is not defined. A program is the `file` among `files`.
+    """
+
+    scenario: Scenario
+    judged: Judged | None = None
+    check: Outcome | None = None
+    failure: Outcome | None = None
+    uses: Sequence[str] | None = None
+    file: str = ""
+    files: Files | None = None
+
+    @property
+    def program_code(self) -> str | None:
+        """The text of the program that was run, or None if no program was."""
+        return as_text(self.files[self.file]) if self.files and self.file else None
+
+
+class CopyRunner:
+    """Runs the scenarios of one copy in a sandbox. `first` tells it which modules to load in advance."""
+
+    def __init__(self, runner: Runner, assignment: Assignment, files: Files, first: Scenario) -> None:
+        self._runner, self._assignment = runner, assignment
+        self._kernel = Kernel(runner, files, _to_preload(first))
+
+    def run(self, scenario: Scenario, requests: Requests) -> dict[Test, AnswerRun]:
+        """Run a scenario in new processes and new folders, and return what each requested test gave."""
+        if scenario.file:
+            program = AnswerRun(scenario, file=scenario.file, files=scenario.files)
+            return {
+                test: self._with_program_run(program, test, asked.cases) for test, asked in requests.items()
+            }
+        planned = [(step, action) for step in scenario.steps for action in _actions(step, requests)]
+        results = self._kernel.run([action for _, action in planned])
+        runs = dict.fromkeys(requests, AnswerRun(scenario))
+        failures: dict[Slot | None, Outcome] = {}
+        for (step, action), result in zip(planned, results, strict=True):
+            if isinstance(step, Test):
+                run = replace(runs[step], failure=failures.get(step.answer) if step.answer else None)
+                runs[step] = self._with_result(run, step, action, result, requests[step].cases)
+            elif result.outcomes:
+                failures[step.slot] = result.outcomes[0]
+        return runs
+
+    def variables(self, cells: Sequence[CodeCell], names: Sequence[str]) -> dict[str, Any]:
+        """Run these cells, and return the encoded value of each of these variables that they define."""
+        actions = [RunCell(cell.python, cell.keeps_going) for cell in cells]
+        reader = RunCell("def _variable(name): return globals()[name]")
+        call = CallFunction("_variable", [[name] for name in names], {}, {})
+        outcomes = zip(names, self._kernel.run([*actions, reader, call])[-1].outcomes, strict=True)
+        return {name: outcome.value for name, outcome in outcomes if outcome.status == "finished"}
+
+    def outcomes(self, run: AnswerRun, test: Test, inputs: Sequence[ProgramCase]) -> list[Outcome]:
+        """Run the program of `run` on other inputs."""
+        assert test.suite and run.files
+        program = Program.under(test.suite.casebook, self._runner, run.files, run.file)
+        limits = test.suite.limits
+        return program.run_together(inputs, limits) or program.run_each(inputs, limits, hurried=True)
+
+    def _with_result(
+        self, run: AnswerRun, test: Test, action: Action, result: Result, cases: Casebook | None
+    ) -> AnswerRun:
+        """Add the result of one action of a test to its run."""
+        if isinstance(action, RunCheck):
+            return replace(run, check=result.outcomes[0])
+        assert test.suite and cases
+        if isinstance(action, CallFunction):
+            return replace(run, judged=judge(cases, result.outcomes), uses=result.uses)
+        files = {**self._assignment.files, **(result.files or {})}
+        return self._with_program_run(
+            replace(run, file=_tested_file(test.suite, files), files=files), test, cases
+        )
+
+    def _with_program_run(self, run: AnswerRun, test: Test, cases: Casebook | None) -> AnswerRun:
+        """Run the program of `run` on these cases, and add the verdicts. A missing program is a blank."""
+        assert test.suite and cases
+        if not (run.file and run.files):
+            blank = Outcome("not-attempted", detail=EMPTY)
+            return replace(run, judged=judge(cases, [blank] * len(cases.cases)))
+        program = Program.under(cases, self._runner, run.files, run.file)
+        judged = run_quickly(program, test.suite, cases)
+        if judged is None:
+            outcomes = program.run_each(cases.program_cases, test.suite.limits, self._kernel.has_looped)
+            judged = judge(cases, outcomes)
+        self._kernel.has_looped = self._kernel.has_looped or judged.has("timeout")
+        return replace(run, judged=judged)
+
+
+def given_cells_fault(runner: Runner, assignment: Assignment) -> str:
+    """Run the master's given cells above the first answer, and say why they fail, or return "".
+
+    If they fail, every copy would, and no student must get a zero for that.
+    """
+    first_answer = min((slot.index for slot in assignment.answers.values()), default=len(assignment.slots))
+    slots = [slot for slot in assignment.having(Role.GIVEN) if slot.index < first_answer]
+    cells = [RunCell(as_python(slot.master.source)) for slot in slots]
+    results = Kernel(runner, assignment.files, course_modules(slots)).run([*cells, CollectFiles(())])
+    for slot, result in zip(slots, results, strict=False):
+        if result.outcomes:
+            cause = what_stopped(result.outcomes[0])[0]
+            return say("copy.given-cell-fails", cell=slot.name or slot.index + 1, cause=cause)
+    return ""
+
+
+def run_quickly(program: Program, suite: Suite, cases: Casebook) -> Judged | None:
+    """Run all the cases of a program in one process. Return None if sharing it may have changed an outcome.
+
+    To find out, one failure of each kind is run again in a process of its own. It is the last of its kind,
+    because that is the one which earlier cases are most likely to have disturbed.
+    """
+    outcomes = program.run_together(cases.program_cases, suite.limits)
+    if outcomes is None:
+        return None
+    judged = judge(cases, outcomes)
+    last_failures = {}
+    for case, outcome, has_passed in zip(cases.program_cases, outcomes, judged.passed, strict=True):
+        if not has_passed:
+            kind = (outcome.status, outcome.exit_code, outcome.crash and outcome.crash.kind)
+            last_failures[kind] = (case, outcome)
+    for case, outcome in last_failures.values():
+        [alone] = program.run_each([case], suite.limits, hurried=True)
+        if replace(alone, stderr="", seconds=0) != replace(outcome, stderr="", seconds=0):
+            return None
+    return judged
+
+
+def _actions(step: CodeCell | Test, requests: Requests) -> list[Action]:
+    """What the sandbox must do for one step of a scenario."""
+    if isinstance(step, CodeCell):
+        return [RunCell(step.python, step.keeps_going)]
+    request = requests.get(step, Request())
+    cases = request.cases
+    actions: list[Action] = [RunCheck(request.check)] if request.check else []
+    if step.suite and cases and cases.is_program:
+        actions.append(CollectFiles(CODE_SUFFIXES))
+    elif step.suite and cases:
+        actions.append(calls_of(step.suite.target, cases, step.suite.limits))
+    return actions
+
+
+def _tested_file(suite: Suite, files: Files) -> str:
+    """The name of the program that `TestSuite` would find among these files, or ""."""
+    if suite.target in files:
+        return suite.target
+    target = Path(suite.target)
+    suffixes = [target.suffix.lower()] if target.suffix else PROGRAM_SUFFIXES
+    namesakes = [file for file in files if canonical_name(Path(file).stem) == canonical_name(target.stem)]
+    return next((file for suffix in suffixes for file in namesakes if file.lower().endswith(suffix)), "")
+
+
+def course_modules(slots: Sequence[Slot]) -> list[str]:
+    """The modules that these cells of the master import, except `exercises`, which holds the solutions."""
+    modules = {module for slot in slots for module in imported_modules(slot.master.source)}
+    return sorted(module for module in modules if module.partition(".")[0] != "exercises")
+
+
+def _to_preload(scenario: Scenario) -> list[str]:
+    """The modules that the sandbox should import once, before it runs any scenario of this copy."""
+    cells = [step for step in scenario.steps if isinstance(step, CodeCell)]
+    from_master = [cell.slot for cell in cells if cell.slot and not cell.slot.is_answer]
+    own = {module for cell in cells for module in imported_modules(cell.python)}
+    return sorted({*course_modules(from_master), *preloadable(own)})
