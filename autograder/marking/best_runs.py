@@ -6,7 +6,7 @@ from dataclasses import replace
 from autograder.course.assignment import Test, code_lines
 from autograder.judge import judge
 from autograder.marking.repairs import function_repair, program_repairs
-from autograder.marking.runs import AnswerRun, CopyRunner, Request
+from autograder.marking.runs import AnswerRun, CopyRunner, RunRequest
 from autograder.marking.scenarios import Scenario
 from autograder.model import Outcome
 from autograder.notebook import as_text
@@ -20,8 +20,8 @@ def best_runs(answers: Answers, scenario: Scenario, runner: CopyRunner) -> dict[
     return {test: _best_run(test, run, answers, runner) for test, run in first_runs.items()}
 
 
-def _visible_request(test: Test) -> Request:
-    return Request(test.suite.casebook if test.suite else None, test.check)
+def _visible_request(test: Test) -> RunRequest:
+    return RunRequest(test.suite.casebook if test.suite else None, test.check)
 
 
 def _best_run(test: Test, first: AnswerRun, answers: Answers, runner: CopyRunner) -> AnswerRun:

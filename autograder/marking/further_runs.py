@@ -10,7 +10,7 @@ from autograder.judge import Judged
 from autograder.marking.hard_coding import HardCoding, look_for_hard_coding
 from autograder.marking.hidden_cases import HiddenCases
 from autograder.marking.records import SuiteEvidence
-from autograder.marking.runs import AnswerRun, CopyRunner, Request
+from autograder.marking.runs import AnswerRun, CopyRunner, RunRequest
 from autograder.marking.scenarios import Scenario, with_solutions
 from autograder.model import Outcome
 from autograder.notebook import as_python
@@ -28,7 +28,7 @@ def run_hidden(
 
     They get runs of their own, so that student code cannot leak them into a run that feedback quotes.
     """
-    by_scenario: dict[Scenario, dict[Test, Request]] = defaultdict(dict)
+    by_scenario: dict[Scenario, dict[Test, RunRequest]] = defaultdict(dict)
     has_hidden_checks = any(test.full_check != test.check for test in runs)
     for test, run in runs.items():
         cases = None
@@ -36,11 +36,11 @@ def run_hidden(
             cases = hidden_cases[test.id].casebook
         if cases and run.files:
             # A program runs from the files that the cells left, so the cells need not run again.
-            by_scenario[Scenario(file=run.file, files=run.files)][test] = Request(cases)
+            by_scenario[Scenario(file=run.file, files=run.files)][test] = RunRequest(cases)
             cases = None
         check = test.full_check if has_hidden_checks else ""
         if cases or check:
-            by_scenario[run.scenario][test] = Request(cases, check)
+            by_scenario[run.scenario][test] = RunRequest(cases, check)
     hidden_runs: dict[Test, AnswerRun] = {}
     for scenario, requests in by_scenario.items():
         for test, run in runner.run(scenario, requests).items():
@@ -116,10 +116,10 @@ class SuiteGatherer:
         """
         assert test.suite
         scenario = with_solutions(run.scenario, test, callees)
-        visible = self._runner.run(scenario, {test: Request(test.suite.casebook)})[test]
+        visible = self._runner.run(scenario, {test: RunRequest(test.suite.casebook)})[test]
         hidden_run = None
         if test.id in self._hidden_cases and _has_points_to_confirm(visible):
-            hidden_run = self._runner.run(scenario, {test: Request(self._hidden_cases[test.id].casebook)})[
+            hidden_run = self._runner.run(scenario, {test: RunRequest(self._hidden_cases[test.id].casebook)})[
                 test
             ]
         assert visible.judged

@@ -12,7 +12,7 @@ from autograder.course.assignment import Assignment, Test
 from autograder.evidence.fingerprints import behaviour_of
 from autograder.evidence.results import results_of
 from autograder.judge import Judged
-from autograder.marking.runs import CopyRunner, Request
+from autograder.marking.runs import CopyRunner, RunRequest
 from autograder.marking.scenarios import as_masters_variant
 from autograder.messages import say
 from autograder.model import CannotGrade, Casebook, ListedMistake
@@ -68,7 +68,7 @@ class HiddenCases:
         code = self._exercises.code(name, mistake.code, mistake_id)
         scenario = as_masters_variant(self._assignment, test, code)
         runner = CopyRunner(self._runner, self._assignment, self._assignment.files, scenario)
-        judged = runner.run(scenario, {test: Request(self.casebook)})[test].judged
+        judged = runner.run(scenario, {test: RunRequest(self.casebook)})[test].judged
         assert judged
         return judged
 

@@ -1,7 +1,7 @@
 """Other scenarios for a copy whose answer does not work where it stands.
 
 A repair finds the code that the student meant: in another cell, under another name, or in several pieces.
-It never changes that code.
+It never corrects that code.
 """
 
 import ast
@@ -83,11 +83,8 @@ def _compiling_cells(answers: Answers) -> Iterator[tuple[int, CodeCell, bool]]:
         for block in answers.kernel_blocks:
             if block.place == place:
                 is_stub = block.slot is not None and block.slot.is_answer and block.slot.is_stub(block.source)
-                yield (
-                    place,
-                    CodeCell(_compiling_source(block.statements), block.slot, keeps_going=True),
-                    is_stub,
-                )
+                cell = CodeCell(_compiling_source(block.statements), block.slot, keeps_going=True)
+                yield place, cell, is_stub
         if place < 0 or not (slot := placed[place].slot):
             continue
         if slot.role is Role.GIVEN:
@@ -176,6 +173,7 @@ def _from_cells(
     file = slot.name + (suffix if suffix in PROGRAM_SUFFIXES else ".py")
 
     def scenario(above: str, below: Sequence[Block]) -> Scenario:
+        """The program with this helper code above it, and these cells below it."""
         remarks = _explain_program(slot, versions)
         if below:
             is_past_test = any(program.place < answers.test_place(slot) < piece.place for piece in below)
@@ -192,13 +190,13 @@ def _from_cells(
     yield scenario("", [])
     if not (passes_none and program.is_python):
         return
-    others = [
-        block for block in answers.kernel_blocks if block.slot in (slot, None) and block not in versions
-    ]
-    others = [block for block in others if block.place >= 0 and not slot.is_stub(block.source)]
-    pieces = [
-        block for block in others if block.place > program.place and all(s.node for s in block.statements)
-    ]
+    others, pieces = [], []
+    for block in answers.kernel_blocks:
+        may_belong_to_it = block.slot in (slot, None) and block not in versions
+        if may_belong_to_it and block.place >= 0 and not slot.is_stub(block.source):
+            others.append(block)
+            if block.place > program.place and all(statement.node for statement in block.statements):
+                pieces.append(block)
     pieces = pieces[:MOST_PIECES]
     # A cell in which the student tried things out looks like a piece of the program. So the first few pieces
     # are tried, and then all of them but one.
@@ -223,9 +221,8 @@ def _helpers(blocks: Sequence[Block]) -> str:
 
     def is_helper(node: ast.stmt | None) -> bool:
         if isinstance(node, ast.Assign):
-            return isinstance(node.value, ast.Lambda) or not any(
-                isinstance(n, ast.Call | ast.Name) for n in ast.walk(node.value)
-            )
+            is_constant = not any(isinstance(part, ast.Call | ast.Name) for part in ast.walk(node.value))
+            return is_constant or isinstance(node.value, ast.Lambda)
         return isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom)
 
     return _compiling_source([each for block in blocks for each in block.statements if is_helper(each.node)])

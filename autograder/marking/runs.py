@@ -21,14 +21,14 @@ from autograder.show.wording import what_stopped
 
 
 @dataclass(frozen=True)
-class Request:
+class RunRequest:
     """What to run when a scenario reaches a test: these `cases`, and this `check` code of the teacher's."""
 
     cases: Casebook | None = None
     check: str = ""
 
 
-Requests = Mapping[Test, Request]
+RunRequests = Mapping[Test, RunRequest]
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class CopyRunner:
         self._runner, self._assignment = runner, assignment
         self._kernel = Kernel(runner, files, _to_preload(first))
 
-    def run(self, scenario: Scenario, requests: Requests) -> dict[Test, AnswerRun]:
+    def run(self, scenario: Scenario, requests: RunRequests) -> dict[Test, AnswerRun]:
         """Run a scenario in new processes and new folders, and return what each requested test gave."""
         if scenario.file:
             program = AnswerRun(scenario, file=scenario.file, files=scenario.files)
@@ -161,11 +161,11 @@ def run_quickly(program: Program, suite: Suite, cases: Casebook) -> Judged | Non
     return judged
 
 
-def _actions(step: CodeCell | Test, requests: Requests) -> list[Action]:
+def _actions(step: CodeCell | Test, requests: RunRequests) -> list[Action]:
     """What the sandbox must do for one step of a scenario."""
     if isinstance(step, CodeCell):
         return [RunCell(step.python, step.keeps_going)]
-    request = requests.get(step, Request())
+    request = requests.get(step, RunRequest())
     cases = request.cases
     actions: list[Action] = [RunCheck(request.check)] if request.check else []
     if step.suite and cases and cases.is_program:

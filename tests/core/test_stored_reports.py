@@ -5,8 +5,10 @@ import json
 import pytest
 
 from autograder import TestSuite
-from autograder.messages import from_data, speaking, to_data
-from autograder.model import Report
+from autograder.diagnosis import diagnose
+from autograder.judge import judge
+from autograder.messages import from_data, say, speaking, to_data
+from autograder.model import Casebook, CaseNote, FunctionCase, Guide, Outcome, Report
 from autograder.show.text import render_text
 from tests.grading.copies import ROOT, program
 
@@ -81,6 +83,20 @@ def test_a_report_on_several_programs_reads_in_another_language(check, tmp_path)
 
 def test_a_report_with_an_error_reads_in_another_language(tmp_path):
     assert_french_reads_as_english(lambda lang: TestSuite(tmp_path / "absent.py", lang=lang))
+
+
+def test_a_hint_about_a_trait_has_the_same_id_in_every_language():
+    def finding(lang):
+        with speaking(lang):
+            empty = CaseNote(id="empty", traits=[say("trait.empty", a="xs")])
+            cases = [FunctionCase("", (list(range(size)),), (size,)) for size in range(4)]
+            casebook = Casebook("length", cases, guide=Guide(notes=[empty, *[CaseNote(id="other")] * 3]))
+            [found] = diagnose(judge(casebook, [Outcome(value=value) for value in (7, 1, 2, 3)]))
+        return found
+
+    french, english = finding("fr"), finding("en")
+    assert french.id == english.id == "pattern:trait.empty(xs)"
+    assert french.hint != english.hint and to_data(french.hint) == to_data(english.hint)
 
 
 def test_grading_twice_stores_the_same_data(check):

@@ -12,7 +12,7 @@ import pytest
 from autograder.authoring.bench import Bench
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
-from autograder.marking.runs import CopyRunner, Request
+from autograder.marking.runs import CopyRunner, RunRequest
 from autograder.marking.scenarios import as_masters_variant
 from autograder.run import downloads
 from autograder.run.sandbox import SANDBOXES, confining
@@ -31,7 +31,7 @@ def runners():
 
 def shown(runner, assignment, test, code):
     reading = as_masters_variant(assignment, test, code)
-    wanted = {test: Request(test.suite.casebook)}
+    wanted = {test: RunRequest(test.suite.casebook)}
     report = report_of(
         CopyRunner(runner, assignment, assignment.files, reading).run(reading, wanted)[test].judged
     )
