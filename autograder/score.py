@@ -9,6 +9,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from statistics import fmean
 
 from autograder.evidence.mistakes import behaves_like
@@ -141,6 +142,8 @@ def checklist(guide: Guide) -> Sequence[Line]:
 # Sorting answers into kinds
 
 
+# Cached, because the points and the doubt of an answer both start from its kind.
+@lru_cache(maxsize=4)
 def kind_of(judged: Judged) -> AnswerKind:
     """Sort an answer into the first kind that fits its outcomes."""
     if judged.has("refused"):
