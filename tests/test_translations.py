@@ -18,7 +18,7 @@ from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.stage import StageRecord
 from autograder.intake.worksheet import Worksheet
-from autograder.messages import LANGUAGES, joined, language, listed, say, speaking, use_language
+from autograder.messages import LANGUAGES, language, say, use_language
 from autograder.results.publish import publish
 from autograder.results.worksheet import fill_worksheet
 from tests.english_course import (

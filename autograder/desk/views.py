@@ -86,7 +86,8 @@ def stage(desk: OpenCourse, query: Query) -> Data:
     with desk.reading(query) as view:
         copies = view.copies()
     gradebook = desk.gradebook(query["class"])
-    waiting = collected(gradebook, view.stage, Handouts(set(gradebook.course.assignments)))
+    sources = collected(gradebook, view.stage, Handouts(set(gradebook.course.assignments)))
+    waiting = [source for source in sources if source.submission.entries]
     return {
         "copies": sum(final.is_handed_in for final in copies),
         "students": [view.roster.shown_name(student) for student in view.roster.present],

@@ -26,12 +26,14 @@ from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.nbgrader_settings import classroom_of, configure_class, student_folders
 from autograder.gradebook.stage import StageRecord
 from autograder.gradebook.students import Roster
+from autograder.intake.status import Status
 from autograder.model import CannotGrade
 from autograder.results.pages import feedback_page
 from autograder.run.sandbox import SANDBOXES
 
 # nbgrader's commands and Formgrader work on the class that this variable names.
 CLASS_VARIABLE = "AUTOGRADER_CLASS"
+NOT_GRADED = (Status.UNREADABLE, Status.WRONG_ASSIGNMENT)
 
 
 def configure_grading(c: Config) -> None:
@@ -129,7 +131,7 @@ class GradeCopies(Exporter):
             log.info("Copies that were already graded are left as they are. Add --force to grade them again.")
         for notice in (*notices(summary), *gradebook.draw([stage])):
             log.warning(notice)
-        if ungraded := sorted(each for each, status in summary.statuses.items() if not status.gradable):
+        if ungraded := sorted(each for each, status in summary.statuses.items() if status in NOT_GRADED):
             raise CannotGrade(f"Not graded: {', '.join(ungraded)}.")
 
     def _is_wanted(self, student_id: str) -> bool:

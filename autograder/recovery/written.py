@@ -56,14 +56,13 @@ def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: R
         if nearby := "\n".join(nearby_lines).strip():
             texts.append(nearby)
             if cells:
-                remarks.repair(say("repair.text-elsewhere", name=slot.name))
+                remarks.repair(say("repair.text-elsewhere", name=assignment.label_of(slot)))
             if _has_shuffled_statements(placed):
                 remarks.repair(say("look.text-moved"), look=True)
         if texts:
             answers[slot.name] = "\n\n".join(dict.fromkeys(texts))
-    if blank := [slot.name for slot in assignment.having(Role.WRITTEN) if slot.name not in answers]:
-        _note_unplaced(unplaced, blank, remarks)
-    return answers
+    if blank := [assignment.label_of(slot) for slot in assignment.having(Role.WRITTEN) if slot.name not in
+    answers]: _note_unplaced(unplaced, blank, remarks) return answers
 
 
 def take_pictures(
@@ -95,7 +94,7 @@ def take_pictures(
             pictures[slot.name] = list(dict.fromkeys(found))
             answers[slot.name] = PICTURE.sub("data:", text)
         if len(found) < len(links):
-            remarks.note(say("look.picture-lost", name=slot.name), look=True)
+            remarks.note(say("look.picture-lost", name=assignment.label_of(slot)), look=True)
     return pictures
 
 

@@ -1,18 +1,23 @@
 """The mistakes seen in a copy, in a form by which students who made the same one can be grouped."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from textwrap import shorten
+from typing import Any
 
 from autograder.casebook import digest
 from autograder.diagnosis import EARLIER
-from autograder.diagnosis.fingerprint import expected_of, lines_of
 from autograder.diagnosis.patterns import PATTERN
+from autograder.evidence.outputs import expected_of, lines_of
 from autograder.gradebook.final import FinalCopy
-from autograder.messages import in_every_language, listed, say
+from autograder.messages import Message, identity, listed, say
 from autograder.model import CaseResult, ProgramCase, Report
+
+# What teachers call a case that they do not bother to name.
+BARE_TITLE = re.compile(r"(cas[eo]?)?[\d()_ ]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def _mistakes_in(question: str, report: Report) -> list[SeenMistake]:
     verdict = Counter(case.verdict for case in failures).most_common(1)[0][0]
     outcome = next(case.outcome for case in failures if case.verdict == verdict)
     if outcome.status == "refused":
-        return [SeenMistake(question, say("topic.forbidden"), outcome.detail, outcome.detail)]
+        return [SeenMistake(question, say("topic.forbidden"), identity(outcome.detail), outcome.detail)]
     if verdict == "crashed":
         kind = outcome.crash.kind[:60] if outcome.crash else say("topic.killed")
         return [SeenMistake(question, say("topic.crash"), kind, say("topic.crash.hint", kind=kind))]
@@ -76,7 +81,7 @@ def _by_outputs(question: str, report: Report, failures: Sequence[CaseResult]) -
     names: tuple[str, ...] = (listed(case.name for case in failures if not _is_default_title(case.name)),)
     if len(failures) == report.total:
         topic, names = say("topic.every-case"), ("",)
-    outputs = digest(repr([(case.name, case.outcome.stdout.split()) for case in failures]))
+    outputs = digest(repr([(identity(case.name), case.outcome.stdout.split()) for case in failures]))
     obtained, expected = _first_difference(first.outcome.stdout, expected_of(first.case))
     hint = say("topic.prints", case=first.name, obtained=obtained, expected=expected)
     return SeenMistake(question, topic, outputs, hint, names)
@@ -91,11 +96,11 @@ def _in_runs(ranks: Sequence[int]) -> str:
 
 def _is_default_title(title: str) -> bool:
     """Whether a case's title, such as "case 3" or "a small example (2)", says no more than its number."""
-    kinds = ("unnamed", "small", "medium", "large", "other", "special")
-    defaults = (
-        text.format(number="").strip() for kind in kinds for text in in_every_language(f"case.{kind}")
-    )
-    return title.lower().rstrip("0123456789()_ ") in ("", *defaults)
+    if not isinstance(title, Message):
+        return bool(BARE_TITLE.fullmatch(title))
+    # A title that several cases share is followed by its rank.
+    parts: Any = title.values["parts"] if title.id == "concatenated" else [title]
+    return isinstance(parts[0], Message) and parts[0].id.startswith("case.")
 
 
 def _first_difference(*outputs: str) -> list[str]:

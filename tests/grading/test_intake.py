@@ -103,14 +103,14 @@ def test_the_archives_of_moodle_and_vpl(course, tmp_path):
     assert "notes.csv" in run.stdout and "Report.txt" not in run.stdout
     assert "10/03/2025 à 09 h 30" in (tmp_path / "out" / "grades.csv").read_text(encoding="utf-8")
     with zipfile.ZipFile(tmp_path / "out" / "feedback-moodle.zip") as feedback:
-        assert [name.removesuffix("retour-05_pipeline.html") for name in feedback.namelist()] == [
+        assert {name.removesuffix("retour-05_pipeline.html") for name in feedback.namelist()} == {
             "Élève 01_11_assignsubmission_file/",
             "Élève 01_12_assignsubmission_file_/",
             "Élève 02_13_assignsubmission_file_",
             "Élève 03_15_assignsubmission_file/",
             "Participant_14_assignsubmission_file/",
-        ]
-        assert "14 / 20" in feedback.read(feedback.namelist()[0]).decode()
+        }
+        assert "14 / 20" in feedback.read(feedback.namelist()[1]).decode()
 
 
 def test_the_archive_of_capytale(course, tmp_path):

@@ -18,9 +18,9 @@ from autograder.authoring.cases.choices import BiasedChoices, Choices
 from autograder.authoring.cases.harness import Candidate, Harness, MistakeCounter, input_text
 from autograder.authoring.cases.mutants import Mutant, mutants_of
 from autograder.authoring.cases.traits import Trait
-from autograder.diagnosis.fingerprint import Evidence
-from autograder.diagnosis.results import echoes
-from autograder.judge import passes
+from autograder.evidence.fingerprints import Behaviour, behaviour_of
+from autograder.evidence.results import echoes
+from autograder.judge import Judged, passes
 from autograder.messages import Message, concatenated, identity, say
 from autograder.model import CannotGrade, Case, Casebook, Guide, Limits, Outcome
 
@@ -299,7 +299,7 @@ class CaseSearch:
     def _tell_mistakes_apart(self) -> None:
         """Choose a case for each two mistakes that have different hints, but the same results so far."""
         cases = [drawn.case for drawn in self.chosen]
-        fingerprints = {label: self.evidence(label, cases).prints for label in self.harness.wrong}
+        fingerprints = {label: self.behaviour(label, cases).prints for label in self.harness.wrong}
         added: list[Case] = []
         for pair in combinations(fingerprints, 2):
             (first_rule, first), (second_rule, second) = (self.exercise.mistakes[label] for label in pair)
@@ -309,7 +309,7 @@ class CaseSearch:
                 continue
 
             def differ(case: Case, pair: tuple[str, str] = pair) -> bool:
-                return self.evidence(pair[0], [case]).prints != self.evidence(pair[1], [case]).prints
+                return self.behaviour(pair[0], [case]).prints != self.behaviour(pair[1], [case]).prints
 
             if not any(map(differ, added)) and (witness := self.witness(differ)):
                 rule = first_rule if self.harness.wrong[first.id].fails(witness.case) else second_rule
@@ -372,8 +372,8 @@ class CaseSearch:
         for witness in self.witnesses():
             self._choose(witness, "mutant", say("case.special"))
 
-    def evidence(self, mistake: str, cases: Sequence[Case]) -> Evidence:
-        """A known mistake's results, as the diagnosis reads them."""
+    def behaviour(self, mistake: str, cases: Sequence[Case]) -> Behaviour:
+        """What a listed mistake does on these cases, in the form that the diagnosis matches."""
         keys = [(mistake, input_text(case)) for case in cases]
         for key, case in zip(keys, cases, strict=True):
             if key not in self._outcomes:
@@ -381,4 +381,4 @@ class CaseSearch:
         outcomes = [self._outcomes[key] for key in keys]
         passed = list(map(passes, cases, outcomes))
         casebook = Casebook(self.harness.name, cases, guide=Guide(parts=self.exercise.parts))
-        return Evidence(casebook, outcomes, passed)
+        return behaviour_of(Judged(casebook, outcomes, passed))

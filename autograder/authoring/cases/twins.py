@@ -7,7 +7,7 @@ from typing import Any
 from autograder.authoring.cases.harness import Harness, MistakeCounter
 from autograder.authoring.cases.search import DEFAULT_RULE, DRAWS_BY_SIZE, CaseSearch, DrawnCase
 from autograder.authoring.cases.traits import Trait
-from autograder.diagnosis.fingerprint import PASSED
+from autograder.evidence.fingerprints import PASSED
 from autograder.model import Case, Casebook, CaseNote, ProgramCase
 
 # How many inputs are tried in search of a perfect twin, before the closest of them is taken.
