@@ -84,7 +84,7 @@ def already_in_class(gradebook: "Gradebook", request: Request, handouts: Handout
 
 
 def collected(gradebook: "Gradebook", stage: str, handouts: Handouts) -> list[Source]:
-    """The copies in `submitted/` that the record does not have yet, and an empty one for each absent student."""
+    """The copies in `submitted/` that the record does not have yet. An absent student gets an empty one."""
     from autograder.gradebook.filing import COLLECTED, last_delivery
     from autograder.gradebook.folders import collected_folders, collected_for_other_stages
 

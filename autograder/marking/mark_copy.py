@@ -27,12 +27,12 @@ def mark_copy(
     for run in evidence.runs.values():
         remarks.include(run.scenario.remarks)
     for concern in copy_concerns(answers, evidence.runs, marks):
-        remarks.note(concern, look=True)
+        remarks.note(concern, is_concern=True)
     graded = replace(
         copy,
         status=Status.REPAIRED if remarks.is_repaired else Status.GRADED,
         remarks=(*copy.remarks, *remarks.lines),
-        concerns=tuple(remarks.look),
+        concerns=tuple(remarks.concerns),
         answers=evidence.answer_texts,
     )
     return MarkedCopy(graded, marks)

@@ -126,7 +126,7 @@ def _explain_definition(
     if (typed := defined_name(definition)) != name:
         remarks.repair(say("repair.function-name", typed=typed, name=name))
     elif len({frozenset(code_lines(each.source)) for each in answers.definitions(name, test.answer)}) > 1:
-        remarks.repair(say("repair.several-functions", name=name, where=block.where), look=True)
+        remarks.repair(say("repair.several-functions", name=name, where=block.where), is_concern=True)
     elif not block.is_in_code_cell or block.place > place_of(test.slot, answers.work.placed):
         remarks.repair(say("repair.function-elsewhere", name=name, where=block.where))
     elif len(others) > 1:
@@ -155,7 +155,9 @@ def program_repairs(test: Test, answers: Answers, left: Files, passes_none: bool
     remarks, label = Remarks(), newest.label
     if len(scripts) > 1:
         differ = len({script.text for script in scripts}) > 1
-        remarks.note(say("version.program", number=len(scripts), name=slot.name, file=label), look=differ)
+        remarks.note(
+            say("version.program", number=len(scripts), name=slot.name, file=label), is_concern=differ
+        )
     if answers.work.has_notebook:
         remarks.repair(say("repair.file-beside", name=slot.name, file=label))
     elif script.stem != slot.name and len(scripts) == 1 and not answers.assignment.is_alone:
@@ -178,7 +180,7 @@ def _from_cells(
         if below:
             is_past_test = any(program.place < answers.test_place(slot) < piece.place for piece in below)
             message_id = "repair.pieces-around-test" if is_past_test else "repair.pieces"
-            remarks.repair(say(message_id, name=slot.name), look=is_past_test)
+            remarks.repair(say(message_id, name=slot.name), is_concern=is_past_test)
         if above:
             remarks.repair(say("repair.program-helpers", name=slot.name))
         if not remarks.lines:
@@ -234,7 +236,7 @@ def _explain_program(slot: Slot, versions: Sequence[Block]) -> Remarks:
     for repair in program.repairs:
         remarks.repair(repair)
     if len({frozenset(code_lines(block.source)) for block in versions}) > 1:
-        remarks.repair(say("repair.several-programs", name=slot.name, where=program.where), look=True)
+        remarks.repair(say("repair.several-programs", name=slot.name, where=program.where), is_concern=True)
     if not program.file:
         remarks.repair(say("repair.no-header", name=slot.name, where=program.where))
     elif program.file != slot.master.written_file:

@@ -13,7 +13,7 @@ from autograder.messages import say
 from autograder.model import EMPTY, Casebook, Outcome, ProgramCase
 from autograder.notebook import as_python, as_text
 from autograder.run.inspection import imported_modules
-from autograder.run.kernel import Kernel, Result, calls_of
+from autograder.run.kernel import ActionResult, Kernel, calls_of
 from autograder.run.languages import CODE_SUFFIXES, PROGRAM_SUFFIXES
 from autograder.run.plan import Action, CallFunction, CollectFiles, Files, RunCell, RunCheck, Runner
 from autograder.run.programs import Program, preloadable
@@ -95,7 +95,7 @@ class CopyRunner:
         return program.run_together(inputs, limits) or program.run_each(inputs, limits, hurried=True)
 
     def _with_result(
-        self, run: AnswerRun, test: Test, action: Action, result: Result, cases: Casebook | None
+        self, run: AnswerRun, test: Test, action: Action, result: ActionResult, cases: Casebook | None
     ) -> AnswerRun:
         """Add the result of one action of a test to its run."""
         if isinstance(action, RunCheck):

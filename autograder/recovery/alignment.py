@@ -16,30 +16,30 @@ from autograder.recovery.earlier_release import with_todays_wording
 class Remarks:
     """The messages that say how a copy was read.
 
-    `lines` holds them all. `look` repeats those for which the teacher should open the copy.
+    `lines` holds them all. `concerns` repeats those for which the teacher should open the copy.
     """
 
     lines: list[str] = field(default_factory=list)
-    look: list[str] = field(default_factory=list)
+    concerns: list[str] = field(default_factory=list)
     is_repaired: bool = False
 
-    def note(self, line: str, *, look: bool = False) -> None:
+    def note(self, line: str, *, is_concern: bool = False) -> None:
         """Add a remark, unless it is there already."""
         if line not in self.lines:
             self.lines.append(line)
-        if look and line not in self.look:
-            self.look.append(line)
+        if is_concern and line not in self.concerns:
+            self.concerns.append(line)
 
-    def repair(self, line: str, *, look: bool = False) -> None:
+    def repair(self, line: str, *, is_concern: bool = False) -> None:
         """Add a remark that gives the copy the status `repaired`."""
         self.is_repaired = True
-        self.note(line, look=look)
+        self.note(line, is_concern=is_concern)
 
     def include(self, others: "Remarks") -> None:
         """Add all the remarks of `others`."""
         self.is_repaired = self.is_repaired or others.is_repaired
         for line in others.lines:
-            self.note(line, look=line in others.look)
+            self.note(line, is_concern=line in others.concerns)
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,7 +38,7 @@ def read_submission(
         work, is_untouched = answers.work, _is_untouched(answers)
         pictures = take_pictures(work.written, work.placed, assignment, work.remarks)
         if is_untouched:
-            work.remarks.note(say("look.untouched"), look=True)
+            work.remarks.note(say("look.untouched"), is_concern=True)
     except Ungradable as refusal:
         return Copy(refusal.status, (*submission.notes, refusal.cause)), None
     except Exception as error:
@@ -70,7 +70,7 @@ class _AnswerFinder:
         if failures and not _has_answers(answers):
             raise failures[0]
         for failure in failures[:MOST_FAILURES_SHOWN]:
-            answers.work.remarks.note(say("copy.partly-read", cause=failure.cause), look=True)
+            answers.work.remarks.note(say("copy.partly-read", cause=failure.cause), is_concern=True)
         self._note_unused_files(answers, [entry for entry, _ in versions])
         return answers
 
@@ -170,7 +170,7 @@ class _AnswerFinder:
                 self._assignment.is_alone or READS_INPUT.search(script.text) for script in programs
             )
             remark = say("copy.unused-files", files=listed(entry.label for entry in unused))
-            answers.work.remarks.note(remark, look=may_be_an_answer)
+            answers.work.remarks.note(remark, is_concern=may_be_an_answer)
 
 
 def _is_in_a_clone(entry: Entry) -> bool:
@@ -189,7 +189,7 @@ def _choose_version(versions: list[tuple[Entry, Answers]]) -> Answers:
     others_differ = any(_has_answers(other) and not _are_the_same(other, chosen) for _, other in versions)
     message_id = "version.fullest" if len(fullest) == 1 else "version.latest"
     remark = say(message_id, number=len(versions), file=chosen_entry.label)
-    chosen.work.remarks.note(remark, look=others_differ)
+    chosen.work.remarks.note(remark, is_concern=others_differ)
     return chosen
 
 

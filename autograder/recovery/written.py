@@ -58,11 +58,13 @@ def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: R
             if cells:
                 remarks.repair(say("repair.text-elsewhere", name=assignment.label_of(slot)))
             if _has_shuffled_statements(placed):
-                remarks.repair(say("look.text-moved"), look=True)
+                remarks.repair(say("look.text-moved"), is_concern=True)
         if texts:
             answers[slot.name] = "\n\n".join(dict.fromkeys(texts))
-    if blank := [assignment.label_of(slot) for slot in assignment.having(Role.WRITTEN) if slot.name not in
-    answers]: _note_unplaced(unplaced, blank, remarks) return answers
+    blank = [slot for slot in assignment.having(Role.WRITTEN) if slot.name not in answers]
+    if blank:
+        _note_unplaced(unplaced, [assignment.label_of(slot) for slot in blank], remarks)
+    return answers
 
 
 def take_pictures(
@@ -94,7 +96,7 @@ def take_pictures(
             pictures[slot.name] = list(dict.fromkeys(found))
             answers[slot.name] = PICTURE.sub("data:", text)
         if len(found) < len(links):
-            remarks.note(say("look.picture-lost", name=assignment.label_of(slot)), look=True)
+            remarks.note(say("look.picture-lost", name=assignment.label_of(slot)), is_concern=True)
     return pictures
 
 
@@ -132,7 +134,7 @@ def _note_unplaced(unplaced: LooseText, blank: list[str], remarks: Remarks) -> N
         is_header = index <= 0 and len(text) <= LONGEST_HEADER
         if text and not is_header:
             excerpt = text if len(text) <= LONGEST_EXCERPT else text[:LONGEST_EXCERPT] + "…"
-            remarks.note(say("look.unplaced-text", names=listed(blank), text=excerpt), look=True)
+            remarks.note(say("look.unplaced-text", names=listed(blank), text=excerpt), is_concern=True)
             return
 
 

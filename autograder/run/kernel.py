@@ -25,7 +25,7 @@ MOST_HANGS = 12
 
 
 @dataclass
-class Result:
+class ActionResult:
     """Everything that one action produced.
 
     `outcomes` has one entry for each call or check. For a cell, it holds the first failure, if there is one.
@@ -59,13 +59,13 @@ class Kernel:
         self._hangs: dict[str, dict[int, Outcome]] = defaultdict(dict)
         self.has_looped = False
 
-    def run(self, actions: Sequence[Action]) -> list[Result]:
-        """Carry out the actions, and return a Result for each.
+    def run(self, actions: Sequence[Action]) -> list[ActionResult]:
+        """Carry out the actions, and return a ActionResult for each.
 
         Each turn of the loop starts a process for what is still missing. It either gains an outcome, finds a
         new statement to skip, or gives up on one action, so the loop always ends.
         """
-        results = [Result() for _ in actions]
+        results = [ActionResult() for _ in actions]
         while waiting := [index for index, action in enumerate(actions) if _missing(action, results[index])]:
             before = sum(map(_missing, actions, results))
             rest = {}
@@ -90,7 +90,7 @@ class Kernel:
                 result.outcomes += [*self._hangs[action.code].values()][:1]
         return results
 
-    def _planned(self, action: Action, result: Result) -> Action | None:
+    def _planned(self, action: Action, result: ActionResult) -> Action | None:
         """The part of an action that the next process must run, or None if there is none.
 
         Cells, and checks that passed, are always run again: later code needs the variables that they set.
@@ -111,7 +111,7 @@ class Kernel:
             return replace(action, calls=action.calls[len(result.outcomes) :], hurried=self.has_looped)
         return action
 
-    def _record(self, event: Event, action: Action, result: Result) -> bool:
+    def _record(self, event: Event, action: Action, result: ActionResult) -> bool:
         """Add an event to its action's result. Return True if it reveals a new statement that hangs."""
         if event.kind == "uses":
             result.uses = event.names
@@ -138,7 +138,7 @@ class Kernel:
         return False
 
 
-def _missing(action: Action, result: Result) -> int:
+def _missing(action: Action, result: ActionResult) -> int:
     """How many results this action has yet to give. A cell owes none: it only runs to serve later actions."""
     if isinstance(action, CallFunction):
         return len(action.calls) - len(result.outcomes)
@@ -147,7 +147,7 @@ def _missing(action: Action, result: Result) -> int:
     return int(isinstance(action, CollectFiles) and result.files is None)
 
 
-def _give_up(action: Action, result: Result, ending: Outcome) -> None:
+def _give_up(action: Action, result: ActionResult, ending: Outcome) -> None:
     """Fill in the results that an action still owes with `ending`, such as the crash that killed Python."""
     if isinstance(action, CollectFiles):
         result.files = result.files or {}

@@ -59,7 +59,7 @@ def copies_of(source, assignment):
             found = copies[submission.sender.name] = SimpleNamespace(**vars(copy), student=submission.sender)
             if work:
                 found.answers, found.written = Answers(work, assignment, HANDOUTS), work.written
-                found.remarks, found.look = work.remarks.lines, work.remarks.look
+                found.remarks, found.look = work.remarks.lines, work.remarks.concerns
     return copies
 
 

@@ -52,7 +52,9 @@ def read(source, assignment=None, handouts=HANDOUTS):
         for submission in submissions:
             copy, work = read_submission(submission, assignment, handouts)
             if work:
-                copy = replace(copy, remarks=(*copy.remarks, *work.remarks.lines), concerns=work.remarks.look)
+                copy = replace(
+                    copy, remarks=(*copy.remarks, *work.remarks.lines), concerns=work.remarks.concerns
+                )
             found[submission.sender.name] = copy, work and Answers(work, assignment, handouts)
     return found
 
