@@ -1,4 +1,4 @@
-"""What release b2b6448 stored opens whole: see tests/released/README.md."""
+"""What earlier releases stored still works: see tests/released/README.md."""
 
 import zipfile
 from pathlib import Path
@@ -10,6 +10,7 @@ from autograder.casebook import read_casebook
 from tests.grading.copies import grade, new_course, read_results
 from tests.grading.courses import nbgrader, query
 from tests.grading.kernel import real_kernel
+from voisins.folder import lay
 
 TEACHERS_WORK = """
     SELECT a.student_id, c.name, t.{0} FROM {1} t JOIN base_cell c ON t.cell_id = c.id
@@ -86,3 +87,26 @@ def test_a_students_notebook_still_runs(student, tmp_path):
     with real_kernel(student, tmp_path) as marks:
         shown = marks((student / "03_vote_devoir.ipynb").read_bytes())
     assert (shown["element_majoritaire"], shown["prediction_kpp"]) == (4, 4) and 0 < shown["vote"] < 5
+
+
+def test_the_cases_of_format_2_still_judge_and_give_their_hints(tmp_path, monkeypatch):
+    monkeypatch.chdir(unpacked("cd95c32/student.zip", tmp_path))
+    programs = list(tmp_path.glob("casos/*.cases"))
+    functions = [path for path in tmp_path.glob("casos/*.json") if path.with_suffix(".cases") not in programs]
+    assert sum(len(read_casebook(path).cases) for path in [*programs, *functions]) == 582
+
+    def vote(etiquettes, classes):
+        return max(reversed(classes), key=etiquettes.count)
+
+    assert TestSuite("EP07_06.py").evaluate().passed == 39
+    assert TestSuite(vote).evaluate().diagnosis[0].step == "tie"
+
+
+def test_a_notebook_of_cd95c32_keeps_its_points_and_survives_an_update(tmp_path):
+    folder, kernel = unpacked("cd95c32/student.zip", tmp_path / "travail"), tmp_path / "kernel"
+    answered = (folder / "03_vote_devoir.ipynb").read_bytes()
+    with real_kernel(folder, kernel) as marks:
+        assert marks(answered) == {"element_majoritaire": 4, "prediction_kpp": 4, "vote": 3, "EP07_01": 0}
+
+    lay(folder)
+    assert (folder / "03_vote_devoir.ipynb").read_bytes() == answered
