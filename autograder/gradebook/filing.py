@@ -11,10 +11,12 @@ from autograder.gradebook.matching import Matcher, sender_to_record
 from autograder.gradebook.record import Record
 from autograder.gradebook.stage import StageRecord, with_result, with_sender
 from autograder.gradebook.tables import Setting, Student, Version
+from autograder.intake.files import UnreadFile
 from autograder.intake.status import Status
 from autograder.intake.submission import Submission
 from autograder.marking.mark import MarkedCopy
 from autograder.messages import to_data
+from autograder.recovery.copy import Copy
 
 # How the origin of a folder that was collected into submitted/ begins.
 COLLECTED = "submitted/"
@@ -39,6 +41,7 @@ class Delivery:
     origin: str = ""
     version_id: str = ""
     earlier: Sequence[str] = ()
+    unread: Sequence[UnreadFile] = ()
 
 
 @dataclass
@@ -63,7 +66,11 @@ def last_delivery(record: Record, stage: str, origin: str) -> list[str] | None:
 
 
 def file_deliveries(
-    record: Record, assignment: Assignment, deliveries: Sequence[Delivery], config: Any, present: Collection[str] = ()
+    record: Record,
+    assignment: Assignment,
+    deliveries: Sequence[Delivery],
+    config: Any,
+    present: Collection[str] = (),
 ) -> Filed:
     """File what was graded in one run. `config` is nbgrader's, which says what lateness costs.
 
@@ -84,7 +91,11 @@ def file_deliveries(
         student = matcher.find(submission, delivery.digest)
         if student:
             matcher.reveal_name(student, submission)
-        elif status is Status.WRONG_ASSIGNMENT and submission.sender.participant and matcher.bears_a_known_name(submission):
+        elif (
+            status is Status.WRONG_ASSIGNMENT
+            and submission.sender.participant
+            and matcher.bears_a_known_name(submission)
+        ):
             # Another stage's archive gives the same students other numbers, and must not double the class.
             filed.strays.append(submission.sender.name)
             continue
@@ -103,7 +114,9 @@ def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: boo
             record.put(Version(student.id, stage.stage, digest, date=current_date(), handed_in_at=record.now))
     version = _known_version(stage, student, delivery.digest)
     if version is None:
-        version = Version(student.id, stage.stage, delivery.digest, date=current_date(), handed_in_at=record.now)
+        version = Version(
+            student.id, stage.stage, delivery.digest, date=current_date(), handed_in_at=record.now
+        )
     elif _is_handed_in_again(stage, version, delivery, is_lone):
         version = replace(version, handed_in_at=record.now, is_withdrawn=False)
     sender = sender_to_record(submission, delivery.digest)
@@ -113,7 +126,10 @@ def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: boo
         version = with_sender(version, sender)
     if delivery.timestamp:
         version = replace(version, timestamp=delivery.timestamp, secret=delivery.secret)
-    version = replace(_graded_again(stage, version, delivery.marked), notes=to_data(submission.notes))
+    unread = to_data([vars(file) for file in delivery.unread])
+    version = replace(
+        _graded_again(stage, version, delivery.marked), notes=to_data(submission.notes), unread=unread
+    )
     record.put(version)
     if delivery.origin and (delivery.digest or delivery.origin.startswith(COLLECTED)):
         name = LAST_DELIVERY.format(origin=delivery.origin)
@@ -123,7 +139,9 @@ def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: boo
 
 def _known_version(stage: StageRecord, student: Student, digest: str) -> Version | None:
     """The version of these very files that the student, or one merged with them, already has."""
-    merged = stage.roster.with_merged(stage.roster.owner(student.id)) if student.id in stage.roster.rows else []
+    merged = (
+        stage.roster.with_merged(stage.roster.owner(student.id)) if student.id in stage.roster.rows else []
+    )
     # A version with no file says nothing of its owner, so it is not shared with a merged student.
     for each in (student, *(merged if digest else ())):
         if version := stage.record.get(Version, Version(each.id, stage.stage, digest).id):
@@ -151,12 +169,23 @@ def _graded_again(stage: StageRecord, version: Version, marked: MarkedCopy) -> V
     fails_now = Status(version.status).gradable and not marked.copy.status.gradable
     if fails_now or (marked.copy.status is Status.MISSING and not version.digest):
         return version
-    graded = with_result(stage.record, version, marked)
-    if marked.copy.answers != stage.result(version).copy.answers and version.student_id in stage.roster.rows:
+    before = stage.result(version).copy
+    graded = with_result(stage.record, version, _with_cut_answers(marked, before, stage.assignment))
+    if marked.copy.answers != before.answers and version.student_id in stage.roster.rows:
         # The same files are now read otherwise, and may no longer equal the version on which a mark was given.
         for mark in stage.manual_marks(version):
             stage.record.put(mark)
     return graded
+
+
+def _with_cut_answers(marked: MarkedCopy, before: Copy, assignment: Assignment) -> MarkedCopy:
+    """Keep the answers to the questions that the master has lost, so that their marks can return with them."""
+    cells = {slot.name for slot in assignment.slots}
+    answers = {cell: text for cell, text in before.answers.items() if cell not in cells}
+    pictures = {cell: each for cell, each in before.pictures.items() if cell not in cells}
+    copy = marked.copy
+    copy = replace(copy, answers={**copy.answers, **answers}, pictures={**copy.pictures, **pictures})
+    return MarkedCopy(copy, marked.marks)
 
 
 def _charge_lateness(stage: StageRecord, filed: Filed, config: Any) -> None:
@@ -164,4 +193,6 @@ def _charge_lateness(stage: StageRecord, filed: Filed, config: Any) -> None:
     for student in stage.roster.students.values():
         version = stage.counting(student)
         if version and version.timestamp and version.id in filed.versions:
-            stage.record.put(replace(version, penalty=late_penalty(stage.record, stage.copy(student), config)))
+            stage.record.put(
+                replace(version, penalty=late_penalty(stage.record, stage.copy(student), config))
+            )

@@ -90,7 +90,9 @@ class StageRecord:
             version
             for version in self.versions(student)
             if counting and _recency(version) > _recency(counting)
-            if (version.digest or version.status != Status.MISSING) and version.result_id and not version.is_withdrawn
+            if (version.digest or version.status != Status.MISSING)
+            and version.result_id
+            and not version.is_withdrawn
         ]
 
     def result(self, version: Version) -> MarkedCopy:
@@ -141,7 +143,9 @@ class StageRecord:
             is_this_stages = version.status != Status.WRONG_ASSIGNMENT
             return is_this_stages, bool(version.moodle_prefix), version == counting, not version.is_withdrawn
 
-        numbered = [each for each in reversed(self.versions(student)) if each.participant or each.moodle_prefix]
+        numbered = [
+            each for each in reversed(self.versions(student)) if each.participant or each.moodle_prefix
+        ]
         if best := max(numbered, key=trust, default=None):
             return Sender(student.id, name, best.participant, best.moodle_prefix)
         return Sender(student.id, name)
@@ -198,8 +202,13 @@ class StageRecord:
         return one == other or self._answer_key(one, question) == self._answer_key(other, question)
 
     def _answer_key(self, version: Version, question: str) -> str:
-        """Where there is no text to compare, the files stand for the answer."""
-        return answer_key(self.result(version).copy, question, self.assignment) or f"files {version.digest}"
+        """What the versions that have the same answer share. Where that is not known, their files stand for it."""
+        marked = self.result(version)
+        # A copy that was graded while the question was not in the master only seems to leave it blank.
+        is_read = any(mark.question == question for mark in marked.marks) or answer_of(
+            marked.copy, question, self.assignment
+        )
+        return (is_read and answer_key(marked.copy, question, self.assignment)) or f"files {version.digest}"
 
     def _set_aside(self, version: Version, mark: ManualMark) -> SetAside:
         texts = [text for _, text in answer_of(self.result(version).copy, mark.question, self.assignment)]

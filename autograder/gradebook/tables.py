@@ -61,6 +61,8 @@ class Version:
     moodle_prefix: str = ""
     # The stored messages that the platform's layout gave, such as which of VPL's submissions this is.
     notes: list[Any] = field(default_factory=list)
+    # The fields of each `UnreadFile`: those that came with it and are not in its zip.
+    unread: list[Any] = field(default_factory=list)
     # The day and time at which it first came, for people to read.
     date: str = ""
     handed_in_at: int = 0
@@ -146,7 +148,8 @@ class JournalEntry:
     Each of the `changes` is {"table", "id", "before", "after"}, with None for a row that is absent.
     `place` may name the "stage", "student" and "question" concerned, so that the desk can show them.
     `undo_rank` is 0 while the action stands. Otherwise it says in which order actions were undone.
-    `twin` is the other half of a move between two classes: {"class", "entry", "is_arrival"}.
+    A move between two classes has an entry in each. `twin` then gives the other's "class" and "entry", and says
+    whether this one "is_arrival".
     """
 
     id: int
@@ -197,7 +200,7 @@ def _table(name: str, row_class: type[Row]) -> Table:
     return Table(name, METADATA, *columns)
 
 
-TABLES: dict[type[Row], Table] = {
+TABLES: dict[type, Table] = {
     Student: _table("record_student", Student),
     Version: _table("record_version", Version),
     ManualMark: _table("record_manual_mark", ManualMark),

@@ -3,14 +3,14 @@
 import hashlib
 import io
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from autograder.intake.archives import Entry, Ungradable, copy_allowance, list_folder
+from autograder.intake.archives import Entry, Ungradable, copy_allowance, list_folder, unreadable_entry
 from autograder.notebook import as_text
 
 # nbgrader's exchange adds these two files to a copy: one dates it, and one addresses its feedback.
@@ -19,6 +19,20 @@ STAMP_PATHS = ((TIMESTAMP_FILE,), (SECRET_FILE,))
 LONGEST_STAMP = 200
 # A zip holds no date before 1980.
 OLDEST_DATE = 400_000_000
+MOST_UNREAD = 20
+
+
+@dataclass(frozen=True)
+class UnreadFile:
+    """A file that could not be read, and so cannot be kept. Its `cause` still matters when grading again."""
+
+    path: Sequence[str]
+    cause: str
+    is_too_deep: bool
+
+    @property
+    def entry(self) -> Entry:
+        return replace(unreadable_entry(tuple(self.path), self.cause), is_too_deep=self.is_too_deep)
 
 
 @dataclass(frozen=True)
@@ -28,21 +42,24 @@ class Files:
     contents: Mapping[Entry, bytes]
     timestamp: str = ""
     secret: str = ""
+    unread: Sequence[UnreadFile] = ()
 
     @classmethod
     def read(cls, entries: Iterable[Entry]) -> "Files":
         """Read the files that can be read, as far as the limits of one copy allow."""
         contents: dict[Entry, bytes] = {}
         stamps: dict[tuple[str, ...], str] = dict.fromkeys(STAMP_PATHS, "")
-        allowance = copy_allowance()
+        allowance, unread = copy_allowance(), []
         for entry in entries:
-            with suppress(Ungradable):
+            try:
                 if entry.path in stamps:
                     stamps[entry.path] = as_text(entry.read()).strip()[:LONGEST_STAMP]
                 elif entry.name:
                     allowance.spend(entry.size)
                     contents[entry] = entry.read()
-        return cls(contents, *stamps.values())
+            except Ungradable as failure:
+                unread.append(UnreadFile(entry.path, failure.cause, entry.is_too_deep))
+        return cls(contents, stamps[TIMESTAMP_FILE,], stamps[SECRET_FILE,], unread[:MOST_UNREAD])
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Files":

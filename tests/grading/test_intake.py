@@ -56,7 +56,7 @@ def copies_of(source, assignment):
     with open_class(source, assignment.stage, HANDOUTS) as (submissions, _):
         for submission in submissions:
             copy, work = read_submission(submission, assignment, HANDOUTS)
-            found = copies[copy.student.name] = SimpleNamespace(**vars(copy))
+            found = copies[submission.sender.name] = SimpleNamespace(**vars(copy), student=submission.sender)
             if work:
                 found.answers, found.written = Answers(work, assignment, HANDOUTS), work.written
                 found.remarks, found.look = work.remarks.lines, work.remarks.look

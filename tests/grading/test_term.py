@@ -1,7 +1,6 @@
 """A term of hand-ins, in which nothing is lost or mixed."""
 
 import json
-import logging
 import zipfile
 
 import openpyxl
@@ -9,15 +8,8 @@ import pytest
 from nbgrader.validator import Validator
 
 from autograder.authoring.release import release_files
-from autograder.course import Course
-from autograder.desk import changes
-from autograder.desk.courses import OpenCourse
-from autograder.grade.command import notices
-from autograder.grade.grading import grade_class
-from autograder.gradebook.classroom import Classroom
 from autograder.model import CannotGrade
-from autograder.results.spreadsheet import Scaling
-from tests.grading.copies import Copy, grade, moodle, read_results, write_folder, write_zip
+from tests.grading.copies import Copy, grade, moodle, write_folder
 from tests.grading.courses import (
     MASTER,
     NEXT_STAGE,
@@ -25,42 +17,12 @@ from tests.grading.courses import (
     STAGE,
     check,
     copy,
-    mark_by_hand,
     query,
     term_course,
     write_master,
     written,
 )
-
-
-class Teacher:
-    """It calls `grade_class` in this process, which spares each run the import of nbgrader."""
-
-    def __init__(self, folder):
-        self.course, self.desktop = term_course(folder / "course"), folder
-
-    def grade(self, files, stage=STAGE, name="copies.zip", **options):
-        """`files` are an archive's, or the content of the lone file `name`."""
-        source = self.desktop / name
-        if isinstance(files, dict):
-            write_zip(source, files)
-        else:
-            write_folder(self.desktop, {name: files})
-        self.out = Classroom(self.course, options.get("class_name", "")).results(stage)
-        self.told = list(
-            notices(grade_class(Course(self.course), stage, source, out=self.out, jobs=1, **options))
-        )
-        return read_results(self.out)
-
-    def mark(self, name, *given, question="pourquoi"):
-        mark_by_hand(self.course, read_results(self.out)[name]["id"], question, *given)
-
-    def page(self, name):
-        return (self.out / "feedback" / f"{name}.html").read_text("utf-8")
-
-    def files(self):
-        paths = (path for path in self.course.rglob("*") if path.is_file())
-        return {path: path.read_bytes() for path in paths}
+from tests.grading.teacher import Teacher
 
 
 @pytest.fixture
@@ -92,7 +54,7 @@ def test_a_mark_follows_its_answer_through_every_version(teacher):
 
     results = teacher.grade(first, name="essai.ipynb", student="Élève 01")
     assert scores(results)["Élève 01"] == (5, 0) and "pour vous" in teacher.page("Élève 01")
-    kept = teacher.course.glob(f"versions/{results['Élève 01']['id']}/{STAGE}/*.zip")
+    kept = teacher.course.glob("versions/*.zip")
     contents = {next(zipfile.Path(path).iterdir()).read_text() for path in kept}
     assert contents == {first, second}
     with zipfile.ZipFile(teacher.out / "feedback-moodle.zip") as feedback:
@@ -120,7 +82,12 @@ def test_no_wrong_file_takes_the_place_of_a_graded_copy(teacher):
     results = teacher.grade(moodle(dict(zip([*names, "Élève 04"], wrong, strict=True))))
     assert scores(results) == {**dict.fromkeys(names, (2, 4)), "Élève 04": (0, 0)}
     assert all(row["look"] for row in results.values())
-    assert len(list(teacher.course.glob("versions/*/*/*.zip"))) == 7
+    assert [len(teacher.view("copy", student=row["id"])["versions"]) for row in results.values()] == [
+        2,
+        2,
+        2,
+        1,
+    ]
 
 
 def test_a_student_is_one_person_and_namesakes_are_never_guessed(teacher):
@@ -153,7 +120,7 @@ def test_the_spreadsheet_and_a_lowered_question(teacher):
     teacher.mark("élève 2", 4)
 
     write_master(teacher.course, [*MASTER[:-1], written("pourquoi", 3.1)])
-    teacher.grade(copy(""), name="Eleve 1.ipynb", scaling=Scaling(20, 0.5, rounds_up=True))
+    teacher.grade(copy(""), name="Eleve 1.ipynb", scaling={"out_of": 20, "step": 0.5, "rounds_up": True})
     assert "20 / 20" in teacher.page("élève 2") and "3,1 / 3,1" in teacher.page("élève 2")
     sheet = openpyxl.load_workbook(teacher.out / "marks.xlsx").active
     assert [row[:4] for row in sheet.values][1:] == [
@@ -185,18 +152,13 @@ def test_two_records_with_a_copy_each_merge_and_part_whole(teacher):
     before = teacher.grade(copy("Avant.", code="x"), name="rattrapage.ipynb")
     ids = {"student": before["rattrapage"]["id"], "into": before["Élève 01"]["id"]}
 
-    def regraded_after(**change):
-        desk = OpenCourse(teacher.course, logging.getLogger())
-        desk.publish_soon = lambda *_: None
-        changes.student(desk, {"class": "", **change})
-        grade_class(Course(teacher.course), STAGE, teacher.course / "submitted", out=teacher.out, jobs=1)
-        return read_results(teacher.out)
-
-    merged = regraded_after(action="merge", **ids)
+    teacher.change("student", action="merge", groups=[[ids["into"], ids["student"]]])
+    merged = teacher.regrade()
     assert (
         scores(merged) == {"Élève 01": (3, 0), "Élève 02": (2, 4)} and "(1)" in merged["Élève 01"]["look"][0]
     )
-    assert regraded_after(action="undo", changes=1) == before
+    teacher.change("undo")
+    assert teacher.regrade() == before
 
 
 def test_an_accented_name_is_graded_under_an_ascii_locale(tmp_path, monkeypatch):

@@ -9,21 +9,25 @@ import pytest
 
 from autograder.course import Course
 from autograder.course.assignment import Assignment
+from autograder.gradebook import journal
+from autograder.gradebook.worksheets import keep_worksheet
 from autograder.intake.deposit import open_class
 from autograder.intake.handouts import Handouts
 from autograder.intake.worksheet import Worksheet
 from autograder.marking.mark import Mark, MarkedCopy
+from autograder.messages import say
 from autograder.model import CannotGrade
 from autograder.recovery.work import read_submission
+from autograder.results.publish import publish
 from tests.grading.copies import (
     ROOT,
     WRITTEN,
     Copy,
+    file_made_up,
     grade,
     moodle,
     new_course,
     read_csv,
-    write_results,
     write_zip,
 )
 
@@ -68,20 +72,31 @@ def cells(data):
     return list(csv.reader(io.StringIO(data.decode(), newline="")))
 
 
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    return new_course(tmp_path_factory.mktemp("course"))
+
+
 @pytest.fixture
-def fill(tmp_path):
+def fill(tmp_path, course):
     """Fill a sheet for a class in which every copy has a third of the points."""
     assignment, handouts = Assignment(ROOT, STAGE), Handouts.of(Course(ROOT))
-    marks = (Mark(assignment.questions[0].id, assignment.maximum / 3, assignment.maximum),)
+    marks = tuple(Mark(each.id, each.maximum / 3, each.maximum) for each in assignment.questions)
 
     def fill(data, files=None):
         start = datetime.now(UTC).replace(microsecond=0)
         sheet = Worksheet.read(data, "sheet.csv")
         archive = write_zip(tmp_path / "c.zip", files or moodle({"01 Élève": Copy(STAGE)}))
         with open_class(archive, STAGE, handouts, sheet.participants) as (submissions, _):
-            copies = [read_submission(submission, assignment, handouts)[0] for submission in submissions]
-        marked = [MarkedCopy(copy, marks if copy.status.gradable else ()) for copy in copies]
-        fill.notes = write_results(tmp_path / "out", assignment, marked, worksheet=sheet).worksheet.notes
+            copies = {each.sender: read_submission(each, assignment, handouts)[0] for each in submissions}
+        marked = {
+            each: MarkedCopy(copy, marks if copy.status.gradable else ()) for each, copy in copies.items()
+        }
+        gradebook = file_made_up(course, STAGE, marked)
+        with gradebook.writing() as record:
+            keep_worksheet(record, gradebook.classroom, STAGE, data)
+            journal.log(record, say("history.worksheet", stage=STAGE, file="sheet.csv"))
+        fill.notes = publish(gradebook, STAGE, tmp_path / "out").worksheet.notes
         filled = cells((tmp_path / "out" / "worksheet.csv").read_bytes())
         for row in filled[1:]:
             if row[DATE] != "-":
@@ -161,6 +176,12 @@ def test_the_teachers_comment_is_kept_and_ours_is_replaced(fill):
     assert filled[1][COMMENT] == "Bien.\nContinuez [vite]. [Correction automatique : 6,67 sur 20.]"
     assert [row[MARK] for row in filled[1:]] == ["33,33", "50,00"]
     assert fill.notes["replaced"] == ["Élève 01"]
+
+
+def test_the_teachers_own_comment_goes_back_as_it_was_written(fill):
+    rows = table(["Élève 01", "Élève 02"])
+    rows[1][COMMENT] = rows[2][COMMENT] = "- bien"
+    assert [row[COMMENT][:8] for row in fill(saved(rows))[1:]] == ["- bien [", "- bien"]
 
 
 def test_team_work_goes_to_the_group_whatever_its_number(fill, tmp_path):
