@@ -4,7 +4,7 @@ import json
 from functools import cache
 
 from autograder.course.assignment import Assignment, Role, Slot
-from autograder.gradebook.tables import short_digest
+from autograder.gradebook.tables import ANSWER_KEY_LENGTH, short_digest
 from autograder.recovery.copy import Copy
 
 
@@ -43,7 +43,8 @@ def answer_key(copy: Copy, question: str, assignment: Assignment) -> str | None:
     if is_task or not copy.status.gradable:
         return None
     texts = [_without_spacing(slot, text) for slot, text in answer_of(copy, question, assignment)]
-    return short_digest(json.dumps([texts, copy.pictures.get(question, [])]))
+    # Marks that format 2 set aside hold keys that were made in this very way.
+    return short_digest(json.dumps([texts, copy.pictures.get(question, [])]))[:ANSWER_KEY_LENGTH]
 
 
 def _without_spacing(slot: Slot, text: str) -> list[object]:

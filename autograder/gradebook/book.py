@@ -15,7 +15,7 @@ from autograder.disk import explain_os_error
 from autograder.gradebook import formgrader, journal, mirror
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.folders import draw_folders
-from autograder.gradebook.migration import migrate
+from autograder.gradebook.migration.upgrade import migrate
 from autograder.gradebook.nbgrader_settings import settings_of
 from autograder.gradebook.record import Record
 from autograder.gradebook.stage import StageRecord, begun_stages

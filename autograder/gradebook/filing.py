@@ -8,6 +8,7 @@ from autograder.course.assignment import Assignment
 from autograder.gradebook.journal import current_date
 from autograder.gradebook.lateness import late_penalty
 from autograder.gradebook.matching import Matcher, sender_to_record
+from autograder.gradebook.migration.regrading import follow_old_decisions
 from autograder.gradebook.record import Record
 from autograder.gradebook.stage import StageRecord, with_result, with_sender
 from autograder.gradebook.tables import Setting, Student, Version
@@ -103,6 +104,7 @@ def file_deliveries(
             student = matcher.enrol(submission)
             filed.new_students.append(student.id)
         filed.versions[_file(before, student, delivery, matcher.is_lone).id] = status
+    follow_old_decisions(before, StageRecord(record, assignment), filed.versions)
     _charge_lateness(StageRecord(record, assignment), filed, config)
     return filed
 

@@ -11,7 +11,7 @@ from autograder.gradebook.tables import ManualMark, Student, Version
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.mark import Mark
-from autograder.messages import Message, number, say, to_data
+from autograder.messages import number, say, to_data
 from autograder.model import Report, Score
 from autograder.recovery.copy import Copy
 from autograder.score import points
@@ -195,7 +195,7 @@ class FinalCopy:
     marks: Mapping[str, FinalMark] = field(default_factory=dict)
     version: Version | None = None
     other_names: frozenset[str] = frozenset()
-    filing_concerns: Sequence[Message] = ()
+    filing_concerns: Sequence[str] = ()
     settled: Sequence[Any] = ()
     timestamp: str = ""
     secret: str = ""

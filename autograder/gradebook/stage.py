@@ -18,7 +18,7 @@ from autograder.gradebook.tables import TABLES, ManualMark, Settlement, Student,
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.mark import MarkedCopy
-from autograder.messages import Message, concatenated, say, to_data
+from autograder.messages import concatenated, say, to_data
 from autograder.model import CannotGrade
 from autograder.recovery.copy import Copy
 
@@ -41,6 +41,11 @@ def with_result(record: Record, version: Version, marked: MarkedCopy) -> Version
     copy = marked.copy
     result_id = save_result(record, marked)
     return replace(version, result_id=result_id, status=str(copy.status), is_untouched=copy.is_untouched)
+
+
+def files_key(digest: str) -> str:
+    """What stands for the key of an answer that has no text to compare."""
+    return f"files {digest}"
 
 
 def sender_of(version: Version) -> Sender:
@@ -67,8 +72,12 @@ class StageRecord:
         for version in sorted(record.rows(Version, stage=self.stage), key=_arrival):
             self._versions[self.roster.owner(version.student_id).id].append(version)
         self._manual_marks: dict[str, dict[str, ManualMark]] = defaultdict(dict)
+        self._set_aside_by_format_2: dict[str, list[ManualMark]] = defaultdict(list)
         for mark in record.rows(ManualMark, stage=self.stage):
-            self._manual_marks[mark.version_id][mark.question] = mark
+            if mark.answer_key:
+                self._set_aside_by_format_2[mark.version_id].append(mark)
+            else:
+                self._manual_marks[mark.version_id][mark.question] = mark
         self._settled = {row.version_id: row.concerns for row in record.rows(Settlement, stage=self.stage)}
         self._results: dict[str, MarkedCopy] = {}
 
@@ -81,7 +90,7 @@ class StageRecord:
     def counting(self, student: Student) -> Version | None:
         """The version that counts: of those that are worth most, the last to be handed in or chosen."""
         candidates = [each for each in self.versions(student) if each.result_id and not each.is_withdrawn]
-        return max(candidates, key=lambda each: (self._worth(each), _recency(each)), default=None)
+        return max(candidates, key=lambda each: (self._worth(each), recency(each)), default=None)
 
     def passed_over(self, student: Student) -> list[Version]:
         """The files that came after the version that counts, and were not worth enough to replace it."""
@@ -89,7 +98,7 @@ class StageRecord:
         return [
             version
             for version in self.versions(student)
-            if counting and _recency(version) > _recency(counting)
+            if counting and recency(version) > recency(counting)
             if (version.digest or version.status != Status.MISSING)
             and version.result_id
             and not version.is_withdrawn
@@ -156,11 +165,14 @@ class StageRecord:
             names |= {each.name, *each.former_names}
         return frozenset(names - {""})
 
-    def _filing_concerns(self, student: Student) -> list[Message]:
-        concerns = []
+    def _filing_concerns(self, student: Student) -> list[str]:
+        concerns: list[str] = []
         if passed_over := self.passed_over(student):
-            cause = concatenated(self.result(passed_over[-1]).copy.remarks)
-            concerns.append(say("look.not-used", cause=cause))
+            copy = self.result(passed_over[-1]).copy
+            # Of such a file, format 2 kept no remarks, but this whole concern.
+            concerns += (
+                [say("look.not-used", cause=concatenated(copy.remarks))] if copy.remarks else copy.concerns
+            )
         # A merge, or a place on the class list, has told who this student is.
         is_identified = student.place is not None or len(self.roster.with_merged(student)) > 1
         if student.doubted_stage == self.stage and not is_identified:
@@ -185,21 +197,24 @@ class StageRecord:
         scale = self.scales[question.id]
         if counting is None:
             return FinalMark(question, scale)
-        marked = [each for each in self.versions(student) if question.id in self._manual_marks[each.id]]
-        marked.sort(key=lambda each: self._manual_marks[each.id][question.id].given_at)
         manual, others = None, {}
-        for version in marked:
-            mark = self._manual_marks[version.id][question.id]
-            if self._has_the_same_answer(version, counting, question.id):
-                manual = None if mark.is_empty else mark
-            elif not version.is_withdrawn:
-                others[self._answer_key(version, question.id)] = version, mark
+        for version, mark in self._given(student, question.id):
+            key = mark.answer_key or self._answer_key(version, question.id)
+            if key == self._answer_key(counting, question.id):
+                manual = None if mark.is_empty else replace(mark, answer_key="", answer="")
+            elif mark.answer_key or not version.is_withdrawn:
+                others[key] = version, mark
         set_aside = [self._set_aside(version, mark) for version, mark in others.values() if not mark.is_empty]
         graded = next((mark for mark in self.result(counting).marks if mark.question == question.id), None)
         return FinalMark(question, scale, graded, manual, set_aside)
 
-    def _has_the_same_answer(self, one: Version, other: Version, question: str) -> bool:
-        return one == other or self._answer_key(one, question) == self._answer_key(other, question)
+    def _given(self, student: Student, question: str) -> list[tuple[Version, ManualMark]]:
+        """Each mark that the teacher gave a student for a question, with its version, oldest first."""
+        given = []
+        for version in self.versions(student):
+            marks = [*self._set_aside_by_format_2[version.id], *self._manual_marks[version.id].values()]
+            given += [(version, mark) for mark in marks if mark.question == question]
+        return sorted(given, key=lambda pair: pair[1].given_at)
 
     def _answer_key(self, version: Version, question: str) -> str:
         """What the versions that have the same answer share. Where that is not known, their files stand for it."""
@@ -208,9 +223,11 @@ class StageRecord:
         is_read = any(mark.question == question for mark in marked.marks) or answer_of(
             marked.copy, question, self.assignment
         )
-        return (is_read and answer_key(marked.copy, question, self.assignment)) or f"files {version.digest}"
+        return (is_read and answer_key(marked.copy, question, self.assignment)) or files_key(version.digest)
 
     def _set_aside(self, version: Version, mark: ManualMark) -> SetAside:
+        if mark.answer_key:
+            return SetAside(mark.answer, mark.points, mark.comment)
         texts = [text for _, text in answer_of(self.result(version).copy, mark.question, self.assignment)]
         return SetAside("\n\n".join(texts), mark.points, mark.comment)
 
@@ -264,5 +281,6 @@ def _arrival(version: Version) -> tuple[int, bool, str]:
     return version.handed_in_at, bool(version.result_id), version.date
 
 
-def _recency(version: Version) -> int:
-    return max(version.handed_in_at, version.chosen_at)
+def recency(version: Version) -> int:
+    """When a version was last handed in or chosen. One that was never chosen has 0 for `chosen_at`."""
+    return max(version.handed_in_at, version.chosen_at or version.handed_in_at)

@@ -3,7 +3,8 @@
 The rows state facts and decisions only. What follows from them, such as the version that counts or the sum of
 some ticks, is worked out each time that it is read. So undoing a decision never leaves a stale consequence.
 
-A field whose name ends in `_at` holds the id of a journal entry: the greater, the later.
+A field whose name ends in `_at` holds the id of a journal entry: the greater, the later. It is
+negative for what an earlier release recorded.
 """
 
 import hashlib
@@ -14,6 +15,8 @@ from sqlalchemy import JSON, Boolean, Column, Float, Integer, LargeBinary, MetaD
 
 # Formats 1 and 2 had no number, and kept part of a mark in the notebooks of autograded/.
 FORMAT = 3
+# How much of an answer's digest tells it from other answers. Format 2 stored no more of it.
+ANSWER_KEY_LENGTH = 24
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,9 @@ class ManualMark:
 
     It also holds for the student's other versions that have the same answer. If the teacher ticked or
     unticked `items` of the scale, the mark is their sum on today's scale, and `points` is not used.
+
+    Format 2 set marks aside without noting their version. Such a mark has the `answer` that it was given for,
+    with its `answer_key`, and its `version_id` only tells whose it is.
     """
 
     version_id: str
@@ -96,10 +102,12 @@ class ManualMark:
     comment: str = ""
     items: dict[str, bool] | None = None
     given_at: int = 0
+    answer_key: str = ""
+    answer: str = ""
 
     @property
     def id(self) -> str:
-        return f"{self.version_id}/{self.question}"
+        return f"{self.version_id}/{self.question}/{self.answer_key}".removesuffix("/")
 
     @property
     def is_empty(self) -> bool:

@@ -15,7 +15,10 @@ from autograder.gradebook.tables import ANSWER_KEY_LENGTH, ManualMark
 
 
 def manual_marks(
-    copy: MigratedCopy, masters_questions: Mapping[str, str], actions: Sequence[OldAction], clock: Iterator[int]
+    copy: MigratedCopy,
+    masters_questions: Mapping[str, str],
+    actions: Sequence[OldAction],
+    clock: Iterator[int],
 ) -> list[ManualMark]:
     """The marks of a copy. Those that a merge carried to it are left out, and added to that merge's action.
 
@@ -66,7 +69,9 @@ def _cut_marks(copy: MigratedCopy, given_at: int) -> dict[str, ManualMark]:
     comments = _by_question(old.cut_comments, questions, old.cut_grades)
     marks = {}
     for question, comment in comments.items():
-        marks[question] = ManualMark(copy.version.id, old.stage, question, 0, comment=comment, given_at=given_at)
+        marks[question] = ManualMark(
+            copy.version.id, old.stage, question, 0, comment=comment, given_at=given_at
+        )
     for question, grade in old.cut_grades.items():
         mark = _mark(copy, question, grade, comments.get(question, ""), given_at)
         # The old file names the student, and not the version. Nor has the teacher seen this mark since its

@@ -16,7 +16,9 @@ from autograder.intake.files import Files
 
 def old_digest(files: Files) -> str:
     """The name that format 2 gave to these files. Unlike today's digest, it ignores their folders."""
-    parts = [hashlib.sha256(entry.name.encode() + b"\0" + data).digest() for entry, data in files.contents.items()]
+    parts = [
+        hashlib.sha256(entry.name.encode() + b"\0" + data).digest() for entry, data in files.contents.items()
+    ]
     return hashlib.sha256(b"".join(sorted(parts))).hexdigest()[:16] if parts else ""
 
 

@@ -89,7 +89,9 @@ class OldTables:
         self.people = {row["student_id"]: row for row in self._table("autograder_person")}
         self.settings = {row["key"]: row["value"] for row in self._table("autograder_setting")}
         # nbgrader's own commands can delete a student, and leave our rows about them behind.
-        self.versions = [row for row in self._table("autograder_version") if row["student_id"] in self.students]
+        self.versions = [
+            row for row in self._table("autograder_version") if row["student_id"] in self.students
+        ]
         self.versions.sort(key=lambda row: row["id"])
         self._ticks = {row["grade_id"]: row for row in self._table("autograder_ticks")}
         self._asides: dict[str, list[OldRow]] = defaultdict(list)

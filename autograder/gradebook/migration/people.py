@@ -96,7 +96,10 @@ def _before(change: OldRow, after: Student) -> Student:
 
 def _exchange(copies: dict[tuple[str, str], OldCopy], stage: str, first_id: str, second_id: str) -> None:
     """Give each of two students back the copy that a merge put under the other."""
-    returned = {first_id: copies.pop((stage, second_id), None), second_id: copies.pop((stage, first_id), None)}
+    returned = {
+        first_id: copies.pop((stage, second_id), None),
+        second_id: copies.pop((stage, first_id), None),
+    }
     for student_id, copy in returned.items():
         if copy:
             copy.author_id, copy.was_exchanged = student_id, True
@@ -107,9 +110,9 @@ def _description(change: OldRow) -> Message:
     name, other = change["name"], change["other"]
     match change["action"]:
         case "merge":
-            return say("history.merge", name=name, other=other)
+            return say("desk.done.merge", name=name, other=other)
         case "rename":
-            return say("history.rename", name=name, other=other)
+            return say("desk.done.rename", name=name, other=other)
         case "remove":
-            return say("history.remove", name=name)
-    return say("history.restore", name=name)
+            return say("desk.done.remove", name=name)
+    return say("desk.done.restore", name=name)

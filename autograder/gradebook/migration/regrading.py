@@ -69,7 +69,9 @@ def _is_same_answer(earlier: FinalCopy, final: FinalCopy, question: str, assignm
         if slot.role is Role.WRITTEN:
             is_same = PICTURE_LINK.sub("", old).split() == PICTURE_LINK.sub("", new).split()
         else:
-            is_same = code_lines(old) == code_lines(new) or (earns_the_same and code_lines(old) < code_lines(new))
+            is_same = code_lines(old) == code_lines(new) or (
+                earns_the_same and code_lines(old) < code_lines(new)
+            )
         if not is_same:
             return False
     return True

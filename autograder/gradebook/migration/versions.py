@@ -16,7 +16,7 @@ from autograder.gradebook.migration.old_notebooks import OldNotebook, read_old_n
 from autograder.gradebook.migration.old_tables import OldCopy, OldRow, OldTables
 from autograder.gradebook.nbgrader_settings import classroom_of, student_folder
 from autograder.gradebook.record import Record
-from autograder.gradebook.stage import with_result
+from autograder.gradebook.stage import recency, with_result
 from autograder.gradebook.tables import Setting, Student, Version
 from autograder.intake.files import Files
 from autograder.intake.status import Status
@@ -179,7 +179,9 @@ class VersionMigration:
     def _version_with_no_row(self, copy: OldCopy, files: Files) -> Version:
         self._classroom.keep(files)
         sender_id = self._sender_id(copy.author_id)
-        return Version(copy.author_id, self._stage, files.digest, sender_id=sender_id, handed_in_at=self._start)
+        return Version(
+            copy.author_id, self._stage, files.digest, sender_id=sender_id, handed_in_at=self._start
+        )
 
     def _has_a_later_rival(self, copy: OldCopy, version: Version) -> bool:
         """Whether another version would count in this one's place, as when the teacher went back to this one."""
@@ -190,7 +192,7 @@ class VersionMigration:
                 continue
             for other in self._record.rows(Version, student_id=student_id, stage=self._stage):
                 is_rival = other.id in has_counted or bool(other.result_id)
-                is_later = max(other.handed_in_at, other.chosen_at or other.handed_in_at) >= version.handed_in_at
+                is_later = recency(other) >= version.handed_in_at
                 if other.id != version.id and is_rival and is_later:
                     return True
         return False
@@ -199,7 +201,9 @@ class VersionMigration:
         """Record the last file that came and did not replace the copy, with what the teacher was told of it."""
         rows = [row for row in self._rows[self._owner_id(copy.holder_id)] if not row["has_counted"]]
         if rows and copy.hand_in.get("look"):
-            row = max(rows, key=lambda row: (row["student_id"] in (copy.author_id, copy.holder_id), row["id"]))
+            row = max(
+                rows, key=lambda row: (row["student_id"] in (copy.author_id, copy.holder_id), row["id"])
+            )
             # Its status was not stored. This one is worth least, and grading again will find the true one.
             result = MarkedCopy(Copy(Status.MISSING, concerns=tuple(copy.hand_in["look"])))
             version = with_result(self._record, self._version_of(row), result)
