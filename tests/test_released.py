@@ -1,8 +1,5 @@
 """What earlier releases stored still works: see tests/released/README.md."""
 
-import zipfile
-from pathlib import Path
-
 import pytest
 
 from autograder import TestSuite
@@ -10,6 +7,7 @@ from autograder.casebook import read_casebook
 from tests.grading.copies import grade, new_course, read_results
 from tests.grading.courses import nbgrader, query
 from tests.grading.kernel import real_kernel
+from tests.released.classes import unpacked
 from voisins.folder import lay
 
 TEACHERS_WORK = """
@@ -17,12 +15,6 @@ TEACHERS_WORK = """
     JOIN submitted_notebook n ON t.notebook_id = n.id JOIN submitted_assignment a ON n.assignment_id = a.id
     WHERE t.{0} IS NOT NULL ORDER BY 1, 2
 """
-
-
-def unpacked(name, folder):
-    with zipfile.ZipFile(Path(__file__).with_name("released") / name) as archive:
-        archive.extractall(folder)
-    return folder
 
 
 def teachers_work(course):

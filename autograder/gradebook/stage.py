@@ -122,14 +122,23 @@ class StageRecord:
 
     def copies(self) -> list[FinalCopy]:
         """The copy of each student who is on the class list or was seen at this stage, in the class's order."""
-        seen = [each for each in self.roster.present if each.place is not None or self.versions(each)]
-        return [self.copy(student) for student in seen]
+        return [self.copy(student) for student in self._seen]
+
+    @cached_property
+    def _seen(self) -> list[Student]:
+        return [each for each in self.roster.present if each.place is not None or self.versions(each)]
+
+    def _name_of(self, student: Student) -> str:
+        """A student's name in this stage's results. A namesake who is not in them calls for no number."""
+        name = student.name.casefold()
+        has_a_namesake = any(each.name.casefold() == name and each.id != student.id for each in self._seen)
+        return self.roster.shown_name(student) if has_a_namesake else student.name
 
     def copy(self, student: Student) -> FinalCopy:
         version = self.counting(student)
         marked = self.result(version) if version else no_copy()
         marks = {each.id: self._final_mark(student, version, each) for each in self.assignment.questions}
-        name = self.roster.shown_name(student)
+        name = self._name_of(student)
         stamped = [each for each in self.versions(student) if each.timestamp]
         return FinalCopy(
             student,

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -80,7 +81,9 @@ def _shown_stage(teacher):
 
 def _comparable(state):
     """A state as one flat mapping. Sentences that today's release words anew are only counted."""
-    flat = {key: state[key] for key in ("students", "removed", "scaling")}
+    flat = {"removed": state["removed"], "scaling": state["scaling"]}
+    # The list of the whole class now gives a rank to students of the very same name.
+    flat["students"] = {key: re.sub(r" \(\d\)$", "", name) for key, name in state["students"].items()}
     flat["last_change"] = " ".join((state["last_change"] or "").split())
     for name, stage in state["stages"].items():
         for key in ("scales", "worksheet", "moodle_archive"):
