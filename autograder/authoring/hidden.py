@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import json
-import os
 import secrets
 from dataclasses import asdict, replace
 from functools import cache
@@ -17,6 +16,7 @@ from autograder.authoring.search import DEFAULT, LADDER, Found, Search
 from autograder.casebook import FOLDER
 from autograder.course import Course
 from autograder.diagnosis.fingerprint import PASSED
+from autograder.disk import write_atomically
 from autograder.model import CannotGrade, Case, Casebook, CaseNote, FunctionCase, ProgramCase
 
 SEED_FILE = "gradebook.seed"
@@ -44,7 +44,9 @@ def hidden_casebook(course: Course, visible: Casebook, seed: str, cache_folder: 
         return None
     # A change to the solution draws them anew, and so checks it against the visible cases.
     solutions = [
-        each.solution(visible.name) for each in course.assignments.values() if visible.name in each.answers
+        each.solution(visible.name)
+        for each in course.readable_assignments.values()
+        if visible.name in each.answers
     ]
     state = repr((seed, visible.cases, solutions)).encode(errors="replace") + data_file.read_bytes()
     kept = cache_folder / f"{visible.name}-{hashlib.sha256(state).hexdigest()[:16]}.json"
@@ -72,10 +74,7 @@ def _write_cache(path: Path, drawn: Any) -> Any:
     content = json.dumps(drawn).encode()
     # A cache that cannot be written costs time and nothing else.
     with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(hashlib.sha256(content).hexdigest().encode() + b"\n" + content)
-        draft.replace(path)
+        write_atomically(path, hashlib.sha256(content).hexdigest().encode() + b"\n" + content)
     return json.loads(content)
 
 

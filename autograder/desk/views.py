@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 
-from autograder.course.assignment import Assignment
 from autograder.desk.cards import Data, answer_card, equal_answers, question_card
 from autograder.desk.courses import OpenCourse
 from autograder.grade.sources import collected
@@ -21,7 +20,7 @@ from autograder.gradebook.tables import TABLES, JournalEntry, Student, Version
 from autograder.intake.handouts import Handouts
 from autograder.intake.names import COPY_NUMBER, name_words
 from autograder.messages import listed, say
-from autograder.model import CannotGrade, Refusal
+from autograder.model import Refusal
 from autograder.results.mistakes import mistakes_of
 from autograder.results.pages import cell_labels, spaced
 from autograder.results.publish import MOODLE_ARCHIVE, alike_pairs
@@ -34,7 +33,7 @@ HISTORY_PAGE = 100
 def start(desk: OpenCourse, query: Query) -> Data:
     """The course's classes and stages, for the bar at the top of every screen."""
     stages = [
-        {"id": name, "title": spaced(each.title) if each.is_readable else name, "error": _error_of(each)}
+        {"id": name, "title": name if each.fault else spaced(each.title), "error": spaced(each.fault)}
         for name, each in desk.course.assignments.items()
     ]
     return {
@@ -65,7 +64,7 @@ def term(desk: OpenCourse, query: Query) -> Data:
         }
         for student in roster.present
     ]
-    errors = [_error_of(each) for name, each in gradebook.course.assignments.items() if name in begun]
+    errors = [spaced(each.fault) for name, each in gradebook.course.assignments.items() if name in begun]
     return {
         "stages": [
             {"id": assignment.stage, "maximum": assignment.maximum, **_work_left(copies)}
@@ -226,15 +225,6 @@ def student_of(view: StageRecord, student_id: str) -> Student:
     if student_id not in view.roster.students:
         raise Refusal(say("desk.error.no-student"))
     return view.roster.students[student_id]
-
-
-def _error_of(assignment: Assignment) -> str:
-    """Why a master cannot be read, or "" if it can."""
-    try:
-        _ = assignment.slots
-    except CannotGrade as error:
-        return spaced(str(error))
-    return ""
 
 
 def _versions_added(entry: JournalEntry) -> list[str]:

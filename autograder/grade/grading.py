@@ -17,10 +17,11 @@ from autograder.gradebook.classroom import Classroom
 from autograder.intake.handouts import Handouts
 from autograder.marking.attempts import course_modules
 from autograder.marking.mark import MarkedCopy
-from autograder.marking.workers import Marker, Workers, usable_cores
+from autograder.marking.workers import Marker, Workers
 from autograder.recovery.answers import Work
 from autograder.recovery.copy import Copy
 from autograder.recovery.work import read_submission
+from autograder.run.limits import usable_cores
 from autograder.run.sandbox import UNCONFINED, confining
 
 # What needs nbgrader is imported late. It takes as long to load as dozens of copies to mark, so it loads while
@@ -74,6 +75,7 @@ def grade_class(
         if sources:
             private = [*course.private, *request.private]
             policy = confining(_packages(assignment), *private, kind=sandbox)
+            course.root.mkdir(parents=True, exist_ok=True)
             marker = Marker(course, assignment, handouts, policy, read_seed(course.root))
             results = _mark_all(marker, sources, classroom, jobs, ask_about_newcomers, progress)
             sandbox_fault = policy.fault

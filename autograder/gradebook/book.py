@@ -92,7 +92,7 @@ class Gradebook:
         """The stages that this class has begun, but for those whose master is gone or cannot be read."""
         begun = begun_stages(record)
         for name, assignment in self.course.assignments.items():
-            if name in begun and assignment.is_readable:
+            if name in begun and not assignment.fault:
                 yield StageRecord(record, assignment)
 
     def draw(self, stages: Iterable[str]) -> list[Message]:
