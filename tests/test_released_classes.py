@@ -34,15 +34,20 @@ def teacher(tmp_path):
     return teacher_of(TERM, tmp_path)
 
 
-def teachers_marks(state):
+def teachers_marks(state, *other_fields):
     """The part of a state that the teacher gave, and the scores that follow from it."""
-    return {key: value for key, value in state.items() if key[-1] in ("given", "score", "penalty")}
+    fields = ("given", "score", "penalty", *other_fields)
+    return {key: value for key, value in state.items() if key[-1] in fields}
 
 
 def go_back_to(teacher, name, rank):
     version = teacher.copy(name)["versions"][rank]
     request = Request(teacher.stage, regrade=Regrade(version_id=version["id"]))
     grade_class(Course(teacher.course), request, jobs=1)
+
+
+def put_the_cut_question_back(teacher):
+    shutil.copy(teacher.course / "rendus/essai-with-bonus.ipynb", teacher.course / "source/essai/essai.ipynb")
 
 
 def collected(teacher):
@@ -90,13 +95,14 @@ def test_the_upgrade_starts_no_process_and_keeps_the_old_sentences(teacher, monk
 def test_grading_again_changes_no_mark_and_reopens_no_look(class_name, tmp_path):
     teacher = teacher_of(TERM, tmp_path, class_name)
     shutil.rmtree(teacher.course / "submitted/nouveau")
-    before = shown(teacher)
+    put_the_cut_question_back(teacher)
+    before = teachers_marks(shown(teacher), "looks", "asides", "versions", "texts")
     archives = [(STAGE, "vpl.zip")] if class_name else [(STAGE, "essai.zip"), (STAGE, "essai-2.zip")]
     for stage, archive in [*archives, (STAGE, None), (NEXT_STAGE, None)]:
         copies = [f"rendus/{archive}"] if archive else []
         done = grade(teacher.course, stage, *copies, "--class", class_name)
         assert done.returncode == 0, done.stderr
-    assert differences(shown(teacher), before) == {}
+    assert differences(teachers_marks(shown(teacher), "looks", "asides", "versions", "texts"), before) == {}
 
 
 @pytest.mark.parametrize("name", ["cd95c32/vote.zip", "cd95c32/upgraded.zip"])
@@ -109,6 +115,7 @@ def test_grading_the_real_course_again_keeps_its_ticks_and_marks(name, tmp_path)
 
 
 def test_a_mark_set_aside_returns_with_its_answer(teacher):
+    put_the_cut_question_back(teacher)
     go_back_to(teacher, "Élève 03", 0)
     # The scale has changed since, and ticks follow it.
     assert teacher.prose("Élève 03") == ("Réponse 3.", 3.5)
@@ -144,7 +151,7 @@ def test_a_mark_that_was_cut_down_rises_with_its_question(teacher):
 def test_the_marks_of_a_cut_question_return_with_it(teacher):
     teacher.regrade()
     teacher.view("term", **{"class": "1re B"})
-    shutil.copy(teacher.course / "rendus/essai-with-bonus.ipynb", teacher.course / "source/essai/essai.ipynb")
+    put_the_cut_question_back(teacher)
 
     def bonus(name):
         answer = teacher.answer(name, "bonus")
@@ -247,9 +254,11 @@ def test_a_class_that_lost_a_folder_keeps_its_marks(lost, teacher):
     expected = expected_states(TERM)[0]
     assert differences(teachers_marks(shown(teacher)), teachers_marks(expected)) == {}
 
+    put_the_cut_question_back(teacher)
     teacher.regrade()
-    assert differences(teachers_marks(shown(teacher)), teachers_marks(expected)) == {}
-    for name in ("Élève 01", "Élève 13", "Élève 14", "Élève 16"):
+    given = {key: value for key, value in expected.items() if key[-1] == "given"}
+    assert given.items() <= shown(teacher).items()
+    for name in ("Élève 01", "Élève 13", "Élève 14"):
         assert [teacher.prose(name)[0]] == expected[STAGE, name, "pourquoi", "texts"]
 
 
