@@ -16,14 +16,15 @@ from autograder.course import Course
 from autograder.grade.grading import grade_class
 from autograder.grade.request import Regrade, Request
 from tests.grading.copies import ROOT, grade, read_results
-from tests.grading.courses import NEXT_STAGE, PICTURE, STAGE, copy, nbgrader, query
+from tests.grading.courses import NEXT_STAGE, PICTURE, STAGE, copy, filled, nbgrader, query
 from tests.released.classes import differences, expected_states, shown, teacher_of, unpacked
 
-TERM = "cd95c32/term.zip"
+TERM, AFTER_MERGES = "cd95c32/term.zip", "cd95c32/after-merges.zip"
 # Where today's release shows more than cd95c32 did, on purpose.
 SHOWN_ANEW = {
     # The mark of the copy that gave way in a merge is shown as set aside, even if the other copy has its own.
     (TERM, "1re B"): {(STAGE, "Élève 22", "pourquoi", "asides")},
+    (AFTER_MERGES, ""): {(STAGE, "Élève 01", "pourquoi", "asides")},
     # The files that nbgrader graded become a version.
     ("cd95c32/nbgrader.zip", ""): {(STAGE, "Élève 01", "versions"), (STAGE, "Élève 02", "versions")},
 }
@@ -47,7 +48,10 @@ def go_back_to(teacher, name, rank):
 
 
 def put_the_cut_question_back(teacher):
-    shutil.copy(teacher.course / "rendus/essai-with-bonus.ipynb", teacher.course / "source/essai/essai.ipynb")
+    master = (teacher.course / "rendus/essai-with-bonus.ipynb").read_text()
+    stubs = {"double": "def double(x):\n    pass", "pourquoi": "Votre réponse.", "bonus": "Votre réponse."}
+    (teacher.course / "source/essai/essai.ipynb").write_text(master)
+    (teacher.course / "release/essai/essai.ipynb").write_text(filled(json.loads(master)["cells"], **stubs))
 
 
 def collected(teacher):
@@ -59,7 +63,7 @@ def collected(teacher):
     [
         (TERM, ""),
         (TERM, "1re B"),
-        ("cd95c32/after-merges.zip", ""),
+        (AFTER_MERGES, ""),
         ("cd95c32/vote.zip", ""),
         ("cd95c32/upgraded.zip", ""),
         ("cd95c32/nbgrader.zip", ""),
@@ -99,10 +103,16 @@ def test_grading_again_changes_no_mark_and_reopens_no_look(class_name, tmp_path)
     before = teachers_marks(shown(teacher), "looks", "asides", "versions", "texts")
     archives = [(STAGE, "vpl.zip")] if class_name else [(STAGE, "essai.zip"), (STAGE, "essai-2.zip")]
     for stage, archive in [*archives, (STAGE, None), (NEXT_STAGE, None)]:
-        copies = [f"rendus/{archive}"] if archive else []
-        done = grade(teacher.course, stage, *copies, "--class", class_name)
-        assert done.returncode == 0, done.stderr
+        if archive:
+            teacher.grade((teacher.course / "rendus" / archive).read_bytes(), stage, archive, class_name)
+        else:
+            teacher.stage = stage
+            teacher.regrade()
     assert differences(teachers_marks(shown(teacher), "looks", "asides", "versions", "texts"), before) == {}
+
+    last_merge = next(entry for entry in reversed(teacher.history()) if "fusionnée" in entry["text"])
+    teacher.change("undo", entry=last_merge["id"])
+    assert ("courriel" if class_name else "rattrapage") in teacher.names()
 
 
 @pytest.mark.parametrize("name", ["cd95c32/vote.zip", "cd95c32/upgraded.zip"])
@@ -181,7 +191,7 @@ def test_only_a_copy_that_was_never_graded_waits_in_submitted(teacher):
 
 
 def test_an_undo_gives_each_their_own_copy_though_one_came_after_the_merge(tmp_path):
-    teacher = teacher_of("cd95c32/after-merges.zip", tmp_path)
+    teacher = teacher_of(AFTER_MERGES, tmp_path)
     teacher.change("undo")
     teacher.change("undo")
     assert teacher.view("stage")["collected"] == []
@@ -207,7 +217,9 @@ def test_format_1_keeps_its_marks_though_it_kept_no_picture(tmp_path):
         name = next(name for name in archive.namelist() if "_101_" in name)
         notebook = json.loads(archive.read(name))
     cells = {cell["metadata"].get("nbgrader", {}).get("grade_id"): cell for cell in notebook["cells"]}
-    cells["redaction_egalite"]["source"] = "".join(cells["redaction_egalite"]["source"]) + "\n![](attachment:a)"
+    cells["redaction_egalite"]["source"] = (
+        "".join(cells["redaction_egalite"]["source"]) + "\n![](attachment:a)"
+    )
     cells["redaction_egalite"]["attachments"] = {"a": {"image/png": PICTURE}}
     cells["redaction_paresseux"]["source"] = "Une autre réponse."
 
@@ -246,7 +258,9 @@ def test_a_lone_exercise_keeps_its_marks_and_its_options(class_name, options, tm
 # What is lost, and what goes wrong
 
 
-@pytest.mark.parametrize("lost", [["autograded"], ["versions/*/*"], ["submitted"], ["autograded", "submitted"]])
+@pytest.mark.parametrize(
+    "lost", [["autograded"], ["versions/*/*"], ["submitted"], ["autograded", "submitted"]]
+)
 def test_a_class_that_lost_a_folder_keeps_its_marks(lost, teacher):
     for pattern in lost:
         for folder in teacher.course.glob(pattern):
@@ -260,6 +274,17 @@ def test_a_class_that_lost_a_folder_keeps_its_marks(lost, teacher):
     assert given.items() <= shown(teacher).items()
     for name in ("Élève 01", "Élève 13", "Élève 14"):
         assert [teacher.prose(name)[0]] == expected[STAGE, name, "pourquoi", "texts"]
+
+
+def test_two_folders_that_a_killed_merge_exchanged_go_back_to_their_students(teacher, tmp_path):
+    for step in ("autograded", "submitted"):
+        first, second = (teacher.course / step / each / STAGE for each in ("Eleve-15-f69152", "inconnu"))
+        for source, target in [(first, tmp_path / step), (second, first), (tmp_path / step, second)]:
+            source.rename(target)
+    put_the_cut_question_back(teacher)
+    teacher.regrade()
+    assert teacher.prose("Élève 15") == ("Réponse 15.", 1.5)
+    assert teacher.prose("inconnu") == ("Réponse d'un inconnu.", 0.5)
 
 
 def test_format_1_with_no_notebook_left_keeps_its_marks_and_asks_for_a_look(tmp_path):
@@ -280,7 +305,9 @@ def test_a_stage_whose_master_is_gone_returns_with_it(teacher, tmp_path):
 def test_the_backup_opens_as_the_class_did(teacher, tmp_path):
     before = teacher.files("autograded", "versions")
     teacher.give("Élève 01", 0)
-    assert before.keys() & teacher.files("versions").keys() == {each for each in before if "versions" in each.parts}
+    assert before.keys() & teacher.files("versions").keys() == {
+        each for each in before if "versions" in each.parts
+    }
 
     [backup] = teacher.course.glob("gradebook.before-upgrade-*.zip")
     with zipfile.ZipFile(backup) as archive:
@@ -291,7 +318,7 @@ def test_the_backup_opens_as_the_class_did(teacher, tmp_path):
 
 
 def test_a_disk_that_is_full_at_any_write_changes_nothing(tmp_path, monkeypatch):
-    name = "cd95c32/after-merges.zip"
+    expected = shown(teacher_of(AFTER_MERGES, tmp_path / "with-room"))
     replace, room = os.replace, [0]
 
     def replace_if_there_is_room(source, target):
@@ -302,14 +329,14 @@ def test_a_disk_that_is_full_at_any_write_changes_nothing(tmp_path, monkeypatch)
 
     monkeypatch.setattr(os, "replace", replace_if_there_is_room)
     for writes in range(100):
-        teacher, room[0] = teacher_of(name, tmp_path / str(writes)), writes
+        teacher, room[0] = teacher_of(AFTER_MERGES, tmp_path / str(writes)), writes
         before = teacher.files()
         try:
             teacher.view("term")
         except OSError:
             assert before.items() <= teacher.files().items()
         has_failed, room[0] = room[0] < 0, 10**6
-        assert differences(shown(teacher), expected_states(name)[0]) == {}
+        assert differences(shown(teacher), expected) == {}
         assert teacher.view("stage")["collected"] == []
         assert len(list(teacher.course.glob("gradebook.before-upgrade-*"))) == 1
         if not has_failed:

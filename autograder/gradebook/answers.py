@@ -37,10 +37,11 @@ def answer_of(copy: Copy, question: str, assignment: Assignment) -> list[tuple[S
 def answer_key(copy: Copy, question: str, assignment: Assignment) -> str | None:
     """A digest that is equal for answers that differ in spacing alone, and so deserve one mark.
 
-    It is None where there is no text to compare: in a copy that could not be read, and for a task.
+    It is None where there is no text to compare: for a task, in a copy that could not be read, and in one
+    whose answers were lost before an upgrade.
     """
     is_task = assignment.question(question).manual and not answer_cells(assignment)[question]
-    if is_task or not copy.status.gradable:
+    if is_task or not (copy.status.gradable and copy.answers):
         return None
     texts = [_without_spacing(slot, text) for slot, text in answer_of(copy, question, assignment)]
     # Marks that format 2 set aside hold keys that were made in this very way.

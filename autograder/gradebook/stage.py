@@ -1,6 +1,6 @@
 """One stage of a class's record: which version counts for each student, and which of the teacher's marks."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -128,10 +128,13 @@ class StageRecord:
     def _seen(self) -> list[Student]:
         return [each for each in self.roster.present if each.place is not None or self.versions(each)]
 
+    @cached_property
+    def _bearers(self) -> Counter[str]:
+        return Counter(student.name.casefold() for student in self._seen)
+
     def _name_of(self, student: Student) -> str:
         """A student's name in this stage's results. A namesake who is not in them calls for no number."""
-        name = student.name.casefold()
-        has_a_namesake = any(each.name.casefold() == name and each.id != student.id for each in self._seen)
+        has_a_namesake = self._bearers[student.name.casefold()] > 1
         return self.roster.shown_name(student) if has_a_namesake else student.name
 
     def copy(self, student: Student) -> FinalCopy:

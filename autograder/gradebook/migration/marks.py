@@ -1,4 +1,4 @@
-"""Bring over the teacher's marks on one copy: those that count, those set aside, and those of cut questions."""
+"""Bring over the teacher's marks on a copy: those that count, those set aside, and those of cut questions."""
 
 import hashlib
 import json

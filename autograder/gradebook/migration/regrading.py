@@ -17,7 +17,7 @@ POINTS_STEP = 0.01
 
 
 def follow_old_decisions(before: StageRecord, after: StageRecord, graded_ids: Collection[str]) -> None:
-    """Carry marks and settled concerns over a run of the grader. `graded_ids` are the versions that it graded."""
+    """Carry marks and settled concerns over a run of the grader, which graded the versions `graded_ids`."""
     for student in before.roster.students.values():
         earlier, version = before.counting(student), after.counting(student)
         if earlier is None or version is None or version.id not in graded_ids:
@@ -38,7 +38,7 @@ def asking_for_a_new_look(mark: ManualMark) -> ManualMark:
 
 
 def _settle_again(stage: StageRecord, earlier: FinalCopy, final: FinalCopy) -> None:
-    """Store as messages the concerns that were settled as plain text, now that the grader has said them anew."""
+    """Store as messages the concerns that were settled as plain text, now that the grader repeats them."""
     old_sentences = [each for each in earlier.settled if isinstance(each, str)]
     said_anew = [concern for concern in final.concerns if concern in old_sentences]
     if said_anew and final.version:
@@ -60,7 +60,7 @@ def _carry_marks(stage: StageRecord, earlier: FinalCopy, final: FinalCopy) -> No
 
 
 def _is_same_answer(earlier: FinalCopy, final: FinalCopy, question: str, assignment: Assignment) -> bool:
-    """Whether two answers are equal, but for what format 1 did not keep: pictures, and cells around some code."""
+    """Whether two answers are equal, but for what format 1 left out: pictures, and cells around some code."""
     earns_the_same = earlier.marks[question].automatic_points == final.marks[question].automatic_points
     old_texts = dict(answer_of(earlier.copy, question, assignment))
     new_texts = dict(answer_of(final.copy, question, assignment))

@@ -1,8 +1,8 @@
 """Bring a gradebook of an earlier release to today's format.
 
-The upgrade runs no student's code, and changes or deletes no file. Outside the transaction it only adds files,
-and always the same ones: a backup, each version's zip under its new name, and markers in `submitted/`. So
-after a crash or a full disk, the next opening starts again from the same state.
+The upgrade runs no student's code, and changes or deletes no file. Outside the transaction it only adds
+files, and always the same ones: a backup, each version's zip under its new name, and markers in `submitted/`.
+So after a crash or a full disk, the next opening starts again from the same state.
 """
 
 import itertools
@@ -47,7 +47,7 @@ def migrate(record: Record, course: Course, classroom: Classroom, settings: Any)
     copies: dict[str, list[MigratedCopy]] = {}
     for stage in old.stages:
         copies[stage] = VersionMigration(record, old, students, stage, settings, clock).run()
-        assignment = _readable_master(course, stage)
+        assignment = course.readable_assignments.get(stage)
         questions = questions_by_cell(slot.master.nbgrader for slot in assignment.slots) if assignment else {}
         for copy in copies[stage]:
             for mark in manual_marks(copy, questions, actions, clock):
@@ -61,18 +61,13 @@ def migrate(record: Record, course: Course, classroom: Classroom, settings: Any)
 
     replay(record, actions)
     for stage in old.stages:
-        _settle(record, _readable_master(course, stage), copies[stage])
+        _settle(record, course.readable_assignments.get(stage), copies[stage])
     record.take_changes()
 
 
 def _database_file(record: Record) -> Path | None:
     engine = record.connection.engine
     return Path(engine.url.database) if engine.name == "sqlite" and engine.url.database else None
-
-
-def _readable_master(course: Course, stage: str) -> Assignment | None:
-    assignment = course.assignments.get(stage)
-    return assignment if assignment and assignment.is_readable else None
 
 
 def _settings(old: OldTables, classroom: Classroom) -> Iterator[Setting]:

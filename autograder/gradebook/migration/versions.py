@@ -128,6 +128,8 @@ class VersionMigration:
     def _add_copy(self, copy: OldCopy) -> MigratedCopy:
         """Give its result to the version that an old copy was graded from, and make that version count."""
         notebook = read_old_notebook(notebook_path(self._settings, copy)) if copy.is_submitted else None
+        if notebook and self._is_a_classmates(notebook.old_digest, copy):
+            notebook = None
         submitted = Files.in_folder(self._submitted_folder(copy.holder_id))
         # nbgrader's own rule: a collected folder has been graded if its timestamp is the gradebook's.
         has_same_timestamp = parse_timestamp(submitted.timestamp) == parse_timestamp(copy.timestamp)
@@ -150,7 +152,9 @@ class VersionMigration:
             version = replace(version, chosen_at=next(self._clock))
         self._record.put(version)
         self._add_passed_over(copy)
-        if has_same_timestamp and submitted.digest and submitted.digest == version.digest:
+        is_the_graded_copy = has_same_timestamp and submitted.digest and submitted.digest == version.digest
+        is_misplaced = not submitted.timestamp and self._is_a_classmates(old_digest(submitted), copy)
+        if is_the_graded_copy or is_misplaced:
             self._claim_submitted_folder(copy.holder_id, submitted)
         if row and row["origin"]:
             self._note_delivery(row["origin"], version.digest, version.timestamp)
@@ -163,6 +167,16 @@ class VersionMigration:
             file_digests={each["digest"]: self._version_of(each).digest for each in rows},
             was_ever_replaced=len(self._counted_rows(copy.author_id)) > 1,
         )
+
+    def _is_a_classmates(self, digest: str, copy: OldCopy) -> bool:
+        """Whether the files of this old digest were handed in by another student, and not by this copy's.
+
+        A merge that was killed could leave two students with each other's folders.
+        """
+        owner_ids = {
+            owner_id for owner_id, rows in self._rows.items() for row in rows if row["digest"] == digest
+        }
+        return bool(owner_ids) and self._owner_id(copy.holder_id) not in owner_ids
 
     def _graded_row(self, copy: OldCopy, notebook: OldNotebook | None, submitted: Files) -> OldRow | None:
         """The old version that a copy was graded from. Format 1 and copies on paper have none."""
@@ -184,7 +198,7 @@ class VersionMigration:
         )
 
     def _has_a_later_rival(self, copy: OldCopy, version: Version) -> bool:
-        """Whether another version would count in this one's place, as when the teacher went back to this one."""
+        """Whether a later version would count in this one's place, as when the teacher went back to it."""
         has_counted = {self._version_ids[row["id"]] for row in self._counted_rows(version.student_id)}
         for student_id in self._students:
             is_merged_here = self._owner_id(student_id) == copy.holder_id
@@ -198,7 +212,7 @@ class VersionMigration:
         return False
 
     def _add_passed_over(self, copy: OldCopy) -> None:
-        """Record the last file that came and did not replace the copy, with what the teacher was told of it."""
+        """Record the last file that did not replace the copy, with what the teacher was told of it."""
         rows = [row for row in self._rows[self._owner_id(copy.holder_id)] if not row["has_counted"]]
         if rows and copy.hand_in.get("look"):
             row = max(
