@@ -181,10 +181,11 @@ class StageRecord:
         concerns: list[str] = []
         if passed_over := self.passed_over(student):
             copy = self.result(passed_over[-1]).copy
-            # Of such a file, format 2 kept no remarks, but this whole concern.
-            concerns += (
-                [say("look.not-used", cause=concatenated(copy.remarks))] if copy.remarks else copy.concerns
-            )
+            if copy.remarks:
+                concerns.append(say("look.not-used", cause=concatenated(copy.remarks)))
+            else:
+                # Format 2 did not keep the remarks on such a file, only the finished concern.
+                concerns += copy.concerns
         # A merge, or a place on the class list, has told who this student is.
         is_identified = student.place is not None or len(self.roster.with_merged(student)) > 1
         if student.doubted_stage == self.stage and not is_identified:

@@ -105,7 +105,7 @@ def _set_aside(copy: MigratedCopy, actions: Sequence[OldAction], clock: Iterator
                         comment=aside["comment"],
                         items=aside["items"],
                         given_at=next(clock),
-                        answer_key=keys.get(aside["answer_key"], aside["answer_key"]),
+                        answer_key=keys.get(aside["answer_key"]) or aside["answer_key"],
                         answer=aside["answer"],
                     )
                 )

@@ -48,8 +48,8 @@ def back_up(folder: Path, database: Path | None, notebooks: Iterable[Path]) -> N
     files = {database.name: _snapshot(database)} if database else {}
     for path in notebooks:
         if path.is_file():
-            name = path.relative_to(folder if path.is_relative_to(folder) else path.anchor)
-            files[name.as_posix()] = path.read_bytes()
+            place = path.relative_to(folder if path.is_relative_to(folder) else path.anchor)
+            files[place.as_posix()] = path.read_bytes()
     content = zipped(files)
     name = f"gradebook.before-upgrade-{hashlib.sha256(content).hexdigest()[:8]}.zip"
     write_atomically(folder / name, content, durable=True)
