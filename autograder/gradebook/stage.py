@@ -121,7 +121,7 @@ class StageRecord:
     # Copies
 
     def copies(self) -> list[FinalCopy]:
-        """The copy of each student who is on the class list or was seen at this stage, in the class's order."""
+        """In the class's order, the copy of each student who is on its list or was seen at this stage."""
         return [self.copy(student) for student in self._seen]
 
     @cached_property
@@ -196,7 +196,10 @@ class StageRecord:
 
     @cached_property
     def scales(self) -> dict[str, Scale]:
-        """Each question's scale. One that is mistyped in the master has no item, so its marks stay readable."""
+        """Each question's scale.
+
+        One that is mistyped in the master has no item, so its marks stay readable.
+        """
         scales = {}
         for question in self.assignment.questions:
             try:
@@ -230,7 +233,10 @@ class StageRecord:
         return sorted(given, key=lambda pair: pair[1].given_at)
 
     def _answer_key(self, version: Version, question: str) -> str:
-        """What the versions that have the same answer share. Where that is not known, their files stand for it."""
+        """What the versions that have the same answer share.
+
+        Where that is not known, their files stand for it.
+        """
         marked = self.result(version)
         # A copy that was graded while the question was not in the master only seems to leave it blank.
         is_read = any(mark.question == question for mark in marked.marks) or answer_of(
@@ -265,7 +271,10 @@ class StageRecord:
         comment: str = "",
         items: dict[str, bool] | None = None,
     ) -> None:
-        """Mark an answer by hand: by `points`, or by ticking `items`. With neither, the grader's mark counts."""
+        """Mark an answer by hand: by `points`, or by ticking `items`.
+
+        With neither, the grader's mark counts.
+        """
         version = self.counting(student)
         final = self._final_mark(student, version, self.assignment.question(question))
         if items is not None:
