@@ -20,7 +20,7 @@ from autograder.gradebook.nbgrader_settings import settings_of
 from autograder.gradebook.record import Record
 from autograder.gradebook.stage import StageRecord, begun_stages
 from autograder.gradebook.tables import FORMAT, FORMAT_TABLE, METADATA
-from autograder.messages import Message, say
+from autograder.messages import say
 from autograder.model import CannotGrade, Refusal
 
 # How long a transaction waits for another one to end. No student's code runs during any.
@@ -95,9 +95,9 @@ class Gradebook:
             if name in begun and not assignment.fault:
                 yield StageRecord(record, assignment)
 
-    def draw(self, stages: Iterable[str]) -> list[Message]:
+    def draw(self, stages: Iterable[str]) -> list[str]:
         """Bring `autograded/` and `submitted/` into line with the record. Returns what could not be done."""
-        faults: list[Message] = []
+        faults: list[str] = []
         for stage in stages:
             try:
                 with self.classroom.drawing():
@@ -106,6 +106,8 @@ class Gradebook:
                     faults += draw_folders(copies, self.course.assignment(stage), self.settings)
             except OSError as error:
                 faults.append(explain_os_error(error))
+            except Refusal as refusal:
+                faults.append(refusal.sentence)
         return faults
 
     def set_undone(self, entry_id: int, is_undone: bool) -> None:

@@ -65,8 +65,8 @@ def next_to_undo(record: Record) -> int | None:
 
 
 def next_to_redo(record: Record) -> int | None:
-    """The id of the action that was undone last."""
-    undone = select(JOURNAL.c.id).where(JOURNAL.c.undo_rank > 0)
+    """The id of the action that was undone last, unless the teacher has done something else since."""
+    undone = select(JOURNAL.c.id).where(JOURNAL.c.undone_at == record.now)
     last: int | None = record.connection.scalar(undone.order_by(JOURNAL.c.undo_rank.desc()).limit(1))
     return last
 
@@ -89,7 +89,8 @@ def set_undone(record: Record, entry: JournalEntry, is_undone: bool) -> None:
         raise _obstacle(record, entry, broken)
     record.take_changes()
     last_rank = record.connection.scalar(select(func.max(JOURNAL.c.undo_rank)))
-    record.put(replace(entry, undo_rank=last_rank + 1 if is_undone else 0))
+    undo_rank, undone_at = (last_rank + 1, record.now) if is_undone else (0, 0)
+    record.put(replace(entry, undo_rank=undo_rank, undone_at=undone_at))
 
 
 def _broken_links(record: Record) -> Iterator[Key]:

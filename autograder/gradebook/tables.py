@@ -155,7 +155,8 @@ class JournalEntry:
 
     Each of the `changes` is {"table", "id", "before", "after"}, with None for a row that is absent.
     `place` may name the "stage", "student" and "question" concerned, so that the desk can show them.
-    `undo_rank` is 0 while the action stands. Otherwise it says in which order actions were undone.
+    `undo_rank` is 0 while the action stands. Otherwise it says in which order actions were undone, and
+    `undone_at` is the id that the next new entry was then to get.
     A move between two classes has an entry in each. `twin` then gives the other's "class" and "entry", and
     says whether this one "is_arrival".
     """
@@ -166,6 +167,7 @@ class JournalEntry:
     changes: list[dict[str, Any]]
     place: dict[str, str] = field(default_factory=dict)
     undo_rank: int = 0
+    undone_at: int = 0
     twin: dict[str, Any] | None = None
 
 

@@ -105,6 +105,15 @@ def test_a_refusal_names_the_later_entry_that_stands_in_the_way(teacher):
         teacher.change("redo", entry=first_mark)
 
 
+def test_the_redo_key_does_not_bring_back_what_was_undone_before_the_last_action(teacher):
+    undone = teacher.change("undo")["entry"]
+    teacher.give("Eva", 1)
+    with pytest.raises(Refusal, match="rien à rétablir"):
+        teacher.change("redo")
+    teacher.change("redo", entry=undone)
+    assert teacher.prose("Bob") == ("B.", 1)
+
+
 def test_undoing_a_merge_leaves_each_late_copy_with_the_student_that_it_names(teacher):
     teacher.merge("Bob", "Ana")
     merge = teacher.history()[-1]["id"]
