@@ -323,6 +323,12 @@ class Assignment:
             )
         return questions
 
+    def label_of(self, slot: Slot) -> str:
+        """What people call an answer cell: the label of the first question at or below it."""
+        places = {each.name: each.index for each in self.slots}
+        below = (question.label for question in self.questions if places[question.id] >= slot.index)
+        return next(below, slot.name)
+
     def question(self, grade_id: str) -> Question:
         return next(question for question in self.questions if question.id == grade_id)
 

@@ -15,8 +15,8 @@ from autograder.grade.request import Request
 from autograder.grade.sources import Source, already_in_class, deposited
 from autograder.gradebook.classroom import Classroom
 from autograder.intake.handouts import Handouts
-from autograder.marking.attempts import course_modules
 from autograder.marking.mark import MarkedCopy
+from autograder.marking.runs import course_modules
 from autograder.marking.workers import Marker, Workers
 from autograder.recovery.answers import Work
 from autograder.recovery.copy import Copy

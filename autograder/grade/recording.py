@@ -23,6 +23,7 @@ from autograder.gradebook.worksheets import (
 )
 from autograder.intake.files import Files
 from autograder.intake.status import Status
+from autograder.marking.concerns import is_plain_zero
 from autograder.marking.mark import MarkedCopy
 from autograder.messages import Message, concatenated, say
 from autograder.model import CannotGrade, Refusal
@@ -88,7 +89,7 @@ def _refuse_a_slip(
         )
     # Only its cases tell a lone exercise's programs from another's, which must not replace the class's.
     is_lone_exercise = gradebook.course.assignment(request.stage).is_alone
-    all_fail = all(mark.points == 0 and not mark.concerns for _, marked in deposit for mark in marked.marks)
+    all_fail = all(is_plain_zero(mark) for _, marked in deposit for mark in marked.marks)
     if is_lone_exercise and request.copies and gradebook.exists and len(deposit) > 2 and all_fail:
         with gradebook.reading() as record:
             if record.rows(Version, stage=request.stage):

@@ -11,12 +11,11 @@ from autograder.recovery.copy import Copy
 class Mark:
     """What one graded cell of the master earned. `question` is its `grade_id`.
 
-    `points` is None while it waits for the teacher.
-    `report` covers the visible cases alone. `notes` are sentences on any other lost point;
-    they never show a hidden case. `concerns` say why the teacher should look at the answer.
-    Code that behaviour cannot judge waits too: `proposed` is then what its tests prove, and a concern
-    says why.
-    `ticked` says whether each closed item of a written question is right. The teacher decides an absent one.
+    `points` is None while the answer waits for the teacher. If that answer is code, `proposed` holds the
+    points that its tests prove.
+    `report` and `notes` are for the student. The report covers the visible cases, and the notes explain any
+    other lost point without showing a hidden case. `concerns` say why the teacher should look at the answer.
+    `ticked` says whether each closed item of a written question is right, and leaves out the unjudged ones.
     """
 
     question: str

@@ -12,7 +12,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from autograder.course.assignment import Assignment, Question
-from autograder.gradebook.answers import answer_cells
 from autograder.gradebook.final import FinalCopy
 from autograder.messages import number, say
 from autograder.results.alike import Pair
@@ -103,11 +102,8 @@ def class_report(
 
 
 def cell_labels(assignment: Assignment) -> dict[str, str]:
-    """What to call each answer cell, by its id: the label of its question, or else the title above it."""
-    labels = {slot.name: slot.heading.replace("`", "") for slot in assignment.slots if slot.is_answer}
-    for question, slots in answer_cells(assignment).items():
-        labels |= {slot.name: assignment.question(question).label for slot in slots}
-    return labels
+    """What people call each answer cell, by its id."""
+    return {slot.name: assignment.label_of(slot) for slot in assignment.slots if slot.is_answer}
 
 
 def _spread(scores: list[float], maximum: float) -> list[int]:

@@ -1,0 +1,400 @@
+"""Run an exercise's solution and its variants on inputs, thousands of times a second.
+
+All this code is the teacher's own, so it runs in this process, with a time limit and no sandbox.
+"""
+
+import ast
+import contextlib
+import gc
+import importlib
+import inspect
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import permutations
+from random import Random
+from typing import Any
+
+from autograder import values
+from autograder.authoring import Draw, Variant
+from autograder.authoring.cases.choices import BiasedChoices, Choices, Overrun
+from autograder.authoring.cases.traits import (
+    KINDS,
+    InputReader,
+    Trait,
+    function_reader,
+    loose_traits,
+    program_reader,
+    traits_of,
+)
+from autograder.authoring.exercises import Exercises
+from autograder.judge import passes
+from autograder.model import RETURNED, CannotGrade, Case, FunctionCase, Limits, Outcome, ProgramCase
+from autograder.notebook import as_python
+from autograder.run.execute import Streams, run_trusted
+from autograder.run.functions import call_once
+from autograder.run.inspection import imported_modules
+from autograder.run.limits import TimeUp, call_within
+from autograder.run.programs import preloadable
+from autograder.run.scripts import PythonScript
+from autograder.vpl.matching import as_expected
+
+LIMITS = Limits(seconds=2, memory_mb=256, output_kb=256)
+STORED_DIGITS = 12
+# Code that runs out of time gets a second try this many times as long, since the machine may have stalled.
+PATIENCE = 10
+# A listed mistake's `while` loop is stopped after this many turns. A count is the same on every machine.
+MISTAKE_LOOP_LIMIT = 10**5
+_LOOP_GUARD = """
+{turns} = 0
+{turns} += 1
+if {turns} > {most}:
+    raise __import__("importlib").import_module("autograder.run.limits").TimeUp
+"""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Code for the solution's cell, ready to run on a case."""
+
+    code: str
+    run: Callable[[Case], Outcome]
+
+    def fails(self, case: Case) -> bool:
+        outcome = self.run(case)
+        # Most runs print exactly the expected text, which spares the slower comparison.
+        if isinstance(case, ProgramCase) and case.outputs == (outcome.stdout[:-1],) and not case.exit_code:
+            return outcome.status != "finished" or outcome.exit_code != 0
+        return not passes(case, outcome)
+
+
+class Harness:
+    """One exercise, loaded: its `solution`, its other `right` solutions and its `wrong` ones, ready to run.
+
+    The harness also turns an input into a case, by running the solution on it.
+    """
+
+    def __init__(self, exercises: Exercises, name: str) -> None:
+        self.name, self._exercises = name, exercises
+        self.exercise = exercises.by_name[name]
+        self.master = exercises.assignment_of(name)
+        self.is_program = bool(self.master.answers[name].master.written_file)
+        self._namespace = {} if self.is_program else self.master.namespace()
+        self._check_definition()
+        self.given = {data: values.encode(self._namespace[data]) for data in self.exercise.given}
+        self.parameters = [] if self.is_program else self._parameters()
+        self.in_place: dict[str, int] = {}
+        self.solution = self.load({}, "the solution")
+        self._find_in_place()
+
+    def _parameters(self) -> list[str]:
+        if not callable(function := self._namespace.get(self.name)):
+            raise self.fault(
+                f"its cell defines no function of that name, and has no `%%writefile {self.name}.py`"
+            )
+        return list(inspect.signature(function).parameters)
+
+    def _find_in_place(self) -> None:
+        """Note which arguments the function must change, and whether its result counts as well."""
+        declared = self.exercise.in_place
+        names = [declared] if isinstance(declared, str) else declared
+        if not isinstance(names, list | tuple) or not set(names) <= set(self.parameters):
+            raise self.fault(
+                f"in_place takes the name of a function's parameter: {', '.join(self.parameters)}"
+            )
+        self.in_place |= {name: self.parameters.index(name) for name in names}
+        if names and any(outcome.returned is not None for _, outcome in self._sample_runs):
+            self.in_place |= RETURNED
+        # The cached runs were made before `in_place` was complete.
+        vars(self).pop("_sample_runs", None)
+
+    def _check_definition(self) -> None:
+        """Refuse an exercise that names an unknown step, mistake or variable, or that repeats an id."""
+        exercise = self.exercise
+        priced = {rule.step for rule in exercise.rules} | set(exercise.scale)
+        priced |= {step for part in exercise.parts for step in part.steps}
+        priced |= {step for steps in exercise.skips.values() for step in steps}
+        used = priced | {sample.step for sample in exercise.samples if sample.step}
+        if unknown := used - ({step.id for step in exercise.steps} or {""}):
+            raise self.fault(f"the step {min(unknown)!r} is not among its steps")
+        if exercise.scale and (free := {step for step in priced if exercise.scale.get(step, 0) <= 0}):
+            raise self.fault(f"its scale gives no points to the step {min(free)!r}")
+        if unknown := {*exercise.skips, *exercise.no_attempt} - set(exercise.mistakes):
+            raise self.fault(f"{min(unknown)!r} is not among its mistakes")
+        if len(exercise.mistakes) < sum(len(rule.mistakes) for rule in exercise.rules):
+            raise self.fault("two of its mistakes have the same id")
+        ids = [*(rule.id for rule in exercise.rules), *(sample.id for sample in exercise.samples)]
+        if len(set(ids)) < len(ids):
+            raise self.fault("two of its rules or samples have the same id")
+        if missing := set(exercise.given) - set(self._namespace):
+            raise self.fault(f"no read-only cell defines {min(missing)}")
+
+    def fault(self, cause: str) -> CannotGrade:
+        """The error to raise when the exercise itself is at fault."""
+        return CannotGrade(f"{self.name}: {cause}")
+
+    @cached_property
+    def right(self) -> dict[str, Candidate]:
+        """The module's other right solutions, by label."""
+        return {label: self.load(code, label) for label, code in self.exercise.right.items()}
+
+    @cached_property
+    def wrong(self) -> dict[str, Candidate]:
+        """The module's listed mistakes, by id."""
+        return {
+            label: self.load(mistake.code, label, turns=max(MISTAKE_LOOP_LIMIT, self.loop_limit))
+            for label, (_, mistake) in self.exercise.mistakes.items()
+        }
+
+    def load(self, variant: Variant, label: str, limits: Limits = LIMITS, turns: int = 0) -> Candidate:
+        """Make a variant ready to run. For wrong code, give `turns`: its `while` loops stop after that many.
+
+        What a build writes must not depend on the machine's speed. So libraries are imported before the
+        clock starts, a first time-out gets a second try, and right code that is still too slow is a fault.
+        """
+        code = self._exercises.code(self.name, variant, label)
+        for module in preloadable(imported_modules(code)):
+            with contextlib.suppress(ImportError):
+                importlib.import_module(module)
+        patient = replace(limits, seconds=PATIENCE * limits.seconds)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                guarded = _with_loop_limit(code, turns) if turns else code
+                run_within = call_within(patient.seconds, lambda: self._runner(guarded, label))
+        except CannotGrade:
+            raise
+        except (Exception, TimeUp) as error:
+            raise self.fault(f"{label} cannot be loaded: {error!r}") from None
+        is_endless = False
+
+        def run(case: Case) -> Outcome:
+            nonlocal is_endless
+            outcome = run_within(case, limits)
+            if outcome.status == "timeout" and outcome.seconds >= limits.seconds and not is_endless:
+                outcome = run_within(case, patient)
+                is_endless = outcome.status == "timeout"
+                if is_endless and not turns:
+                    raise self.fault(
+                        f"{label} takes over {patient.seconds:g} s on {input_text(case)[:200]!r}"
+                    )
+            return outcome
+
+        return Candidate(code, run)
+
+    def _runner(self, code: str, label: str) -> Callable[[Any, Limits], Outcome]:
+        if self.is_program:
+            compile(code, "program.py", "exec", dont_inherit=True)
+            # The program runs as if it lay beside the master, so that it finds the helper modules.
+            script = PythonScript(code.encode(), str(self.master.folder / "program.py"))
+
+            def run(case: ProgramCase, limits: Limits) -> Outcome:
+                outcome = script.run(case.input, case.arguments, limits, Streams())
+                # A run collects young objects only, so older garbage would pile up and stall a later one.
+                gc.collect(1)
+                return outcome
+
+            return run
+        function = self.function(code, label)
+        if function is self._namespace.get(self.name):
+            raise self.fault(f"{label} does not define {self.name}")
+        positions = self.in_place.values()
+        return lambda case, limits: call_once(function, case.arguments, self.given, {}, limits, [*positions])
+
+    @cached_property
+    def loop_limit(self) -> int:
+        """The number of turns after which a mutant's `while` loop is stopped: ten times the solution's."""
+        turns = 1000
+        while "while" in self.solution.code and turns < 10**7:
+            guarded = self.load({}, "the solution", turns=turns)
+            if all(guarded.run(case).status != "timeout" for case, _ in self._sample_runs):
+                break
+            turns *= 10
+        return 10 * turns
+
+    @cached_property
+    def cell_lines(self) -> list[int]:
+        """For each line of the solution, its number in the master's cell, which has markers too."""
+        cell = enumerate(self.master.answers[self.name].master.source.split("\n"), 1)
+        return [
+            next((number for number, text in cell if text.rstrip() == line.rstrip()), 0)
+            for line in self.solution.code.split("\n")
+        ]
+
+    @cached_property
+    def notable_numbers(self) -> list[int]:
+        """Zero and the numbers written in the solution. Its behaviour is likely to change near them."""
+        constants = (
+            node.value for node in ast.walk(ast.parse(self.solution.code)) if isinstance(node, ast.Constant)
+        )
+        return sorted(
+            {0, *(int(value) for value in constants if isinstance(value, int | float) and value < 1e9)}
+        )
+
+    @cached_property
+    def _sample_runs(self) -> list[tuple[Case, Outcome]]:
+        """The solution's outcomes on some inputs. They use no seed, and so serve hidden cases too."""
+        chance = Random(f"{self.name}/probes")
+        generators = [
+            BiasedChoices(chance, [0]) if self.exercise.default_cases else Choices(chance) for _ in range(200)
+        ]
+        inputs = []
+        for rank, choices in enumerate(generators):
+            inputs.append(self.fair_input(self.exercise.draw, choices, size=1 + rank % 10))
+        return [self._solved(drawn) for drawn in inputs if drawn is not None]
+
+    def fair_input(self, draw: Draw, choices: Choices, size: int) -> Any:
+        """Call a draw once. None if `fair` refuses the input, or if the draw overruns its replay."""
+        try:
+            drawn = draw(choices, size)
+            if not isinstance(drawn, str if self.is_program else tuple):
+                raise self._not_an_input(drawn)
+            return drawn if self.is_fair(drawn) else None
+        except Overrun:
+            return None
+        except CannotGrade:
+            raise
+        except Exception as error:
+            raise self.fault(f"drawing an input of size {size} raises {error!r}") from None
+
+    def _not_an_input(self, drawn: Any) -> CannotGrade:
+        wanted = (
+            "the text that the program reads" if self.is_program else "a tuple of arguments, such as (items,)"
+        )
+        return self.fault(f"an input is {wanted}, not {drawn!r:.200}")
+
+    def traits(self, case: Case, kinds: Sequence[str] = KINDS) -> list[Trait]:
+        return traits_of(self._reader(case), kinds)
+
+    def loose_traits(self, case: Case) -> list[Trait]:
+        return loose_traits(self._reader(case))
+
+    @cached_property
+    def _reader(self) -> InputReader:
+        if self.is_program:
+            return program_reader([input_text(case) for case, _ in self._sample_runs])
+        return function_reader(self.parameters)
+
+    def function(self, code: str, label: str) -> Callable[..., Any]:
+        """The exercise's function, as this code defines it after the master's cells."""
+        namespace = dict(self._namespace)
+        run_trusted(as_python(code), f"<{self.name}:{label}>", namespace)
+        function: Callable[..., Any] = namespace[self.name]
+        return function
+
+    def arguments(self, drawn: Any) -> tuple[Any, ...]:
+        """A fresh copy of an input, as the arguments for the exercise's `fair`, `answers` and `figure`."""
+        return (drawn,) if self.is_program else tuple(values.decode(values.encode(list(drawn))))
+
+    def _solved(self, drawn: Any) -> tuple[Case, Outcome]:
+        """A case with this input and no answer yet, and the solution's outcome on it."""
+        if not isinstance(drawn, str if self.is_program else tuple):
+            raise self._not_an_input(drawn)
+        case: Case
+        if isinstance(drawn, str):
+            case = ProgramCase("", drawn.removesuffix("\n") + "\n")
+        else:
+            case = FunctionCase("", tuple(values.encode(list(drawn))), (), self.in_place)
+        outcome = self.solution.run(case)
+        if outcome.changed:
+            name = outcome.changed[0]
+            advice = f'. If it is meant to, add in_place="{name}"' if name in self.parameters else ""
+            raise self.fault(f"the solution changes {name}, on {drawn!r:.200}{advice}")
+        if outcome.status != "finished" or outcome.exit_code:
+            cause = f"{outcome.crash.kind}: {outcome.crash.message}" if outcome.crash else outcome.status
+            raise self.fault(
+                f"the solution fails on {drawn!r:.200} ({cause}). Mend it, or do not draw that input."
+            )
+        return case, outcome
+
+    def case(self, drawn: Any, title: str = "") -> Case:
+        """The case for an input, with the solution's answer."""
+        case, outcome = self._solved(drawn)
+        accepted = self.exercise.answers(*self.arguments(drawn)) if self.exercise.answers else None
+        if isinstance(case, ProgramCase):
+            outputs = [output.removesuffix("\n") for output in accepted or [outcome.stdout]]
+            return replace(case, name=title, outputs=tuple(map(as_expected, outputs)))
+        if accepted is None and not self.in_place:
+            accepted = self._equally_good_places(case, outcome.value)
+        answers = [outcome.value] if accepted is None else values.encode(list(accepted))
+        return replace(case, name=title, answers=tuple(values.rounded(answers, STORED_DIGITS)))
+
+    def _equally_good_places(self, case: FunctionCase, place: Any) -> list[int] | None:
+        """All the places of a repeated target, if the solution is a binary search. Otherwise None.
+
+        Which of the places a binary search lands on is an accident that no statement can ask for.
+        """
+        if not (positions := _list_and_target(case, place)):
+            return None
+        list_at, target_at = positions
+        items, target = case.arguments[list_at], case.arguments[target_at]
+        if items.count(target) == 1:
+            return None
+        # Among five equal items, a search for the first or the last place gives 0 or 4.
+        arguments = list(case.arguments)
+        arguments[list_at] = [target] * 5
+        if self.solution.run(replace(case, arguments=tuple(arguments))).value not in (1, 2, 3):
+            return None
+        for sample, outcome in self._sample_runs:
+            is_index = type(outcome.value) is int and outcome.value >= 0
+            if is_index and not _list_and_target(sample, outcome.value):
+                return None
+        return [place, *(at for at, item in enumerate(items) if item == target and at != place)]
+
+    def is_fair(self, drawn: Any) -> bool:
+        return not self.exercise.fair or self.exercise.fair(*self.arguments(drawn))
+
+    def all_right_pass(self, case: Case) -> bool:
+        return not any(candidate.fails(case) for candidate in (self.solution, *self.right.values()))
+
+    def exposed(self, case: Case, among: Iterable[str] | None = None) -> set[str]:
+        """The known mistakes that fail this case."""
+        return {label for label in (self.wrong if among is None else among) if self.wrong[label].fails(case)}
+
+
+class MistakeCounter:
+    """Adds up the weights of the mistakes that fail a case or, without `counts_failures`, that pass it."""
+
+    def __init__(self, harness: Harness, weights: Mapping[str, int], *, counts_failures: bool) -> None:
+        self._order = [(harness.wrong[label], weight) for label, weight in weights.items()]
+        self._counts_failures = counts_failures
+
+    def count(self, case: Case, ceiling: int) -> int:
+        """The total for one case. Counting stops as soon as the total exceeds the ceiling.
+
+        A mistake that counted is tried first on the next case, where it will probably count again.
+        """
+        total = 0
+        for at, (mistake, weight) in enumerate(self._order):
+            if mistake.fails(case) == self._counts_failures:
+                self._order.insert(0, self._order.pop(at))
+                total += weight
+                if total > ceiling:
+                    break
+        return total
+
+
+def input_text(case: Case) -> str:
+    return case.input if isinstance(case, ProgramCase) else values.show(list(case.arguments), 10**9)
+
+
+def _list_and_target(case: Any, place: Any) -> tuple[int, int] | None:
+    """The positions of two arguments such that `arguments[a][place] == arguments[b]`, if there are any."""
+    if type(place) is int and place >= 0:
+        for (a, items), (b, value) in permutations(enumerate(case.arguments), 2):
+            if type(items) is list and items[place : place + 1] == [value]:
+                return a, b
+    return None
+
+
+def _with_loop_limit(code: str, most: int) -> str:
+    """Rewrite code so that it times out once a `while` loop has turned `most` times."""
+
+    class Guard(ast.NodeTransformer):
+        def visit_While(self, loop: ast.While) -> list[ast.stmt]:
+            self.generic_visit(loop)
+            start, *check = ast.parse(_LOOP_GUARD.format(turns=f"_turns_{loop.lineno}", most=most)).body
+            loop.body[:0] = check
+            return [start, loop]
+
+    return ast.unparse(Guard().visit(ast.parse(code))) if "while" in code else code

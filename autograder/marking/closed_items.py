@@ -1,0 +1,227 @@
+"""Tick the closed items of a written question: the short answers that a student gives in variables.
+
+A value that is written out is read from the cell's text, so that `0,05` or a word with no quotes counts, and
+one faulty line spoils no other. The copy runs again only for a value that is computed. An item that cannot
+be read for sure gets no tick.
+"""
+
+import ast
+import contextlib
+import math
+import re
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
+
+from autograder.course.assignment import Slot
+from autograder.course.capytale import MODULE_IMPORT
+from autograder.course.scales import Item, Key, closed_cell, items_of, keys_of
+from autograder.forms import WrongForm, read, read_encoded
+from autograder.marking.runs import CopyRunner
+from autograder.marking.scenarios import CodeCell, as_run
+from autograder.recovery.answers import Answers
+from autograder.recovery.blocks import Block, Statement
+from autograder.run.comments import comments_in, without_comments
+from autograder.run.inspection import names_read
+
+ASSIGNMENT = re.compile(r"(?P<name>\w+) *=(?!=)(?P<value>.*)", re.DOTALL)
+BLANK = re.compile(r"""[\s.…,?\[\]()"']*|None""")
+# A number is right if it is rounded to two decimals or more. If not, but it is this near, it gets no tick.
+NEAR = 0.01
+
+
+@dataclass(frozen=True)
+class ClosedItems:
+    """What a student answered to the closed items of one written question.
+
+    `items` is the question's whole mark scheme. `ticked` says whether each closed item is right, and leaves
+    out any that the teacher must judge. `blank` names the items that are ticked wrong for want of an answer.
+    `has_prose` is true if there is anything else to read. `typed_lines` are the student's own lines, and
+    `texts` is what the teacher reads, by cell id.
+    """
+
+    items: Sequence[Item]
+    ticked: Mapping[str, bool]
+    blank: Sequence[str]
+    has_prose: bool
+    typed_lines: Sequence[str]
+    texts: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Typed:
+    """What a student wrote for one closed cell, of which the copy may hold several versions (`cells`).
+
+    `lines` are the student's own lines, and `assigned` the variables to which the cell gives a value.
+    `has_remark` is true if the lines hold anything else, which may be an answer in the wrong place.
+    """
+
+    cells: Sequence[str]
+    lines: Sequence[str]
+    assigned: set[str]
+    has_remark: bool
+
+
+def read_closed_items(question: str, answers: Answers, runner: CopyRunner) -> ClosedItems | None:
+    """Read and tick the closed items of a written question. Return None if the question has none."""
+    if not (cell := closed_cell(answers.assignment, question)):
+        return None
+    items = items_of(answers.assignment, question)
+    names = [item.id for item in items if item.is_closed]
+    typed = _typed(cell, names, answers)
+    prose = answers.work.written.get(question, "")
+    has_prose = bool(prose) or typed.has_remark
+    ticked = _ticks(cell, typed, answers, runner) if typed.lines else {}
+    # A missing answer may have been given in the prose, so it counts as blank only if there is no prose.
+    blank = [] if has_prose else [name for name in names if name not in typed.assigned and name not in ticked]
+    ticked |= dict.fromkeys(blank, False)
+    texts = {}
+    if typed.lines:
+        # The question's text starts with its closed answers, because the teacher marks both together.
+        shown = textwrap.indent("\n".join(typed.lines), "    ")
+        texts = {cell.name: "\n\n".join(typed.cells), question: f"{shown}\n\n{prose}".rstrip()}
+    return ClosedItems(items, ticked, blank, has_prose, typed.lines, texts)
+
+
+# Reading the copy
+
+
+def _typed(cell: Slot, names: Sequence[str], answers: Answers) -> Typed:
+    touched = [item for item in answers.work.placed if not item.is_untouched]
+    cells = [*dict.fromkeys(MODULE_IMPORT.sub("", item.cell.source) for item in touched if item.slot == cell)]
+    lines = _own_lines(cells, cell)
+    assigned = {name for line in lines if (name := _answered(line, names))}
+    has_remark = any("#" in line or not _answered(line, names) for line in lines)
+    others = _own_lines((item.cell.source for item in touched if item.slot != cell), cell)
+    # An answer that is missing from its cell may have been typed in another.
+    strays = [line for line in others if _answered(line, [name for name in names if name not in assigned])]
+    return Typed(cells, [*lines, *strays], assigned, has_remark or bool(strays))
+
+
+def _own_lines(sources: Iterable[str], cell: Slot) -> list[str]:
+    """The lines that the student wrote in these sources, without the stub's comments and unfilled blanks."""
+    stub_comments = {comment.strip() for comment in comments_in(cell.released)}
+    stub = {"".join(line.split()) for line in without_comments(cell.released).split("\n")} | {""}
+    lines = []
+    for line in "\n".join(sources).split("\n"):
+        code, sign, comment = line.partition("#")
+        line = code if (sign + comment).strip() in stub_comments else line
+        found = ASSIGNMENT.fullmatch(line)
+        is_blank = found is not None and BLANK.fullmatch(found["value"].strip())
+        if "".join(line.split()) not in stub and not is_blank:
+            lines.append(line.rstrip())
+    return lines
+
+
+def _answered(line: str, names: Sequence[str]) -> str:
+    """The variable, among `names`, to which this line gives a value, or "" if there is none."""
+    found = ASSIGNMENT.fullmatch(line)
+    return found["name"] if found and found["name"] in names else ""
+
+
+def _values(
+    source: str, cell: Slot, keys: Mapping[str, Key], answers: Answers, runner: CopyRunner
+) -> dict[str, Any]:
+    """The value of each variable in one version of the cell, if that value has the form asked for."""
+    values: dict[str, Any] = {}
+    code, must_run = [], False
+    for statement in Block(source, 0, "").statements:
+        text = without_comments(statement.source).strip()
+        name, written = _answered(text, list(keys)), text.partition("=")[2].strip()
+        if text.startswith("check_form(") or (name and BLANK.fullmatch(written)):
+            continue
+        if name:
+            values.pop(name, None)
+            values |= _written_out(name, written, statement, keys[name])
+        if name in values:
+            code.append(f"{name} = {values[name]!r}")
+            continue
+        # If this line fails, the variable must not keep the value that an earlier line gave it.
+        if name and name not in names_read(written):
+            code.append(f"del {name}")
+        if statement.node:
+            code.append(statement.source)
+            is_given = statement.source in cell.released.split("\n")
+            must_run = must_run or not (is_given or (name and _sets_a_literal(statement.node)))
+    return _computed_values(code, cell, keys, answers, runner) if must_run else values
+
+
+def _computed_values(
+    code: Sequence[str], cell: Slot, keys: Mapping[str, Key], answers: Answers, runner: CopyRunner
+) -> dict[str, Any]:
+    """Run the copy down to the closed cell, then this code in its place, and read the variables."""
+    cells = (step for step in as_run(answers).steps if isinstance(step, CodeCell))
+    above = takewhile(lambda step: step.slot != cell, cells)
+    # Another cell may have left a value under the name of a blank answer.
+    forgetting = [f"del {name}" for name in keys]
+    own = CodeCell("\n".join([*forgetting, *code]), cell, keeps_going=True)
+    computed = {}
+    for name, value in runner.variables([*above, own], list(keys)).items():
+        with contextlib.suppress(WrongForm):
+            computed[name] = read_encoded(value, keys[name].form)
+    return computed
+
+
+def _sets_a_literal(node: ast.stmt) -> bool:
+    """Whether a statement only assigns constants, so that running it would tell no more than reading it."""
+    plain = (ast.Constant, ast.List, ast.Tuple, ast.Load)
+    return isinstance(node, ast.Assign) and all(isinstance(part, plain) for part in ast.walk(node.value))
+
+
+def _written_out(name: str, written: str, statement: Statement, key: Key) -> dict[str, Any]:
+    """Read a value from its text, without running it. Return `{name: value}`, or `{}` if that fails."""
+    # Students often type their answer beside the stub's `...`, and leave the dots.
+    with contextlib.suppress(WrongForm):
+        return {name: read(written.replace("...", ""), key.form)}
+    if isinstance(statement.node, ast.Assign) and len(statement.node.targets) == 1:
+        with contextlib.suppress(ValueError, TypeError, OverflowError, RecursionError):
+            return {name: read(ast.literal_eval(statement.node.value), key.form)}
+    return {}
+
+
+# Judging
+
+
+def _ticks(cell: Slot, typed: Typed, answers: Answers, runner: CopyRunner) -> dict[str, bool]:
+    """Whether each closed item is right. An item that cannot be judged is left out."""
+    keys = keys_of(answers.assignment)[cell]
+    versions = [_values(source, cell, keys, answers, runner) for source in typed.cells]
+    given = {}
+    for name in keys:
+        found = [values[name] for values in versions if name in values]
+        # A cell that was pasted twice may hold two answers, and nothing tells which one is meant.
+        if found and all(value == found[0] for value in found):
+            given[name] = found[0]
+    verdicts = {name: _verdict(name, key, given) for name, key in keys.items()}
+    return {name: verdict for name, verdict in verdicts.items() if verdict is not None}
+
+
+def _verdict(name: str, key: Key, given: Mapping[str, Any]) -> bool | None:
+    """Whether one item is right, by the master's value or `accept` function. None if that is unsure."""
+    if not all(each in given for each in key.needs):
+        return None
+    if not key.accept:
+        return _matches(key.value, given[name])
+    try:
+        verdict = key.accept(*(deepcopy(given[each]) for each in key.needs))
+    except Exception:  # The master's function met an answer that its author had not foreseen.
+        return None
+    return None if verdict is None else bool(verdict)
+
+
+def _matches(expected: Any, given: Any) -> bool | None:
+    """Whether a value is the expected one. None for a number that is nearly right, or may be a percentage."""
+    if isinstance(expected, list):
+        verdicts = set(map(_matches, expected, given))
+        return next((verdict for verdict in (False, None) if verdict in verdicts), True)
+    if not isinstance(expected, float):
+        return bool(expected == given)
+    roundings = [expected, *filter(None, (round(expected, decimals) for decimals in range(2, 10)))]
+    if any(math.isclose(given, rounding, abs_tol=1e-12) for rounding in roundings):
+        return True
+    is_near = abs(given - expected) < NEAR or given == round(expected, 1)
+    may_be_a_percentage = 0 < expected <= 1 < given and abs(given / 100 - expected) < NEAR
+    return None if is_near or may_be_a_percentage else False
