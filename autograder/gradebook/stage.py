@@ -1,6 +1,6 @@
 """One stage of a class's record: which version counts for each student, and which of the teacher's marks."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -122,26 +122,19 @@ class StageRecord:
 
     def copies(self) -> list[FinalCopy]:
         """In the class's order, the copy of each student who is on its list or was seen at this stage."""
-        return [self.copy(student) for student in self._seen]
+        return [self.copy(student) for student in self._seen.values()]
 
     @cached_property
-    def _seen(self) -> list[Student]:
-        return [each for each in self.roster.present if each.place is not None or self.versions(each)]
-
-    @cached_property
-    def _bearers(self) -> Counter[str]:
-        return Counter(student.name.casefold() for student in self._seen)
-
-    def _name_of(self, student: Student) -> str:
-        """A student's name in this stage's results. A namesake who is not in them calls for no number."""
-        has_a_namesake = self._bearers[student.name.casefold()] > 1
-        return self.roster.shown_name(student) if has_a_namesake else student.name
+    def _seen(self) -> dict[str, Student]:
+        return {
+            each.id: each for each in self.roster.present if each.place is not None or self.versions(each)
+        }
 
     def copy(self, student: Student) -> FinalCopy:
         version = self.counting(student)
         marked = self.result(version) if version else no_copy()
         marks = {each.id: self._final_mark(student, version, each) for each in self.assignment.questions}
-        name = self._name_of(student)
+        name = self.roster.shown_name(student, among=self._seen)
         stamped = [each for each in self.versions(student) if each.timestamp]
         return FinalCopy(
             student,

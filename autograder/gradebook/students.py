@@ -1,7 +1,7 @@
 """A class's students, and the teacher's changes to them. None of these changes deletes anything."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from autograder.gradebook.record import Record
@@ -31,7 +31,9 @@ class Roster:
             self._merged[self.owner(student.id).id].append(student)
         remaining = sorted((each for each in self.rows.values() if not each.merged_into), key=_order)
         self.students = {student.id: student for student in remaining}
-        self._bearers = Counter(student.name.casefold() for student in self.present)
+        self._bearers: dict[str, list[str]] = defaultdict(list)
+        for student in self.present:
+            self._bearers[student.name.casefold()].append(student.id)
 
     @property
     def present(self) -> list[Student]:
@@ -53,13 +55,13 @@ class Roster:
         """A student, then all those who were merged into them."""
         return sorted(self._merged[student.id], key=lambda each: each.id != student.id)
 
-    def shown_name(self, student: Student) -> str:
-        """A student's name, with a number if a classmate has the same."""
-        name = student.name.casefold()
-        if self._bearers[name] < 2 or student.is_removed:
-            return student.name
-        namesakes = [other.id for other in self.present if other.name.casefold() == name]
-        return f"{student.name} ({namesakes.index(student.id) + 1})"
+    def shown_name(self, student: Student, among: Container[str] | None = None) -> str:
+        """A student's name, with a number if a classmate has the same. `among` limits that to some ids."""
+        bearers = self._bearers.get(student.name.casefold(), [])
+        namesakes = [each for each in bearers if each != student.id and (among is None or each in among)]
+        if namesakes and student.id in bearers:
+            return f"{student.name} ({bearers.index(student.id) + 1})"
+        return student.name
 
     def unused_id(self, name: str) -> str:
         """An id for a new student, made from their name."""

@@ -34,7 +34,8 @@ def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: R
     # Skip the closed cells, which stand between a statement and its answer, and which older copies lack.
     placed = [item for item in placed if item.role is not Role.CLOSED]
     closed_indexes = {slot.index for slot in assignment.having(Role.CLOSED)}
-    loose = _loose_text(placed, assignment)
+    cut = _cells_of_cut_questions(placed, assignment)
+    loose = _loose_text([item for item in placed if item not in cut], assignment)
     present_indexes = {TOP, *loose, *(item.slot.index for item in placed if item.slot)}
     unplaced = dict(loose)
     answers = {}
@@ -63,6 +64,12 @@ def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: R
             answers[slot.name] = "\n\n".join(dict.fromkeys(texts))
     blank = [slot for slot in assignment.having(Role.WRITTEN) if slot.name not in answers]
     if blank:
+        cut_answers = [
+            item for item in cut if item.cell.nbgrader.get("solution") and item.cell.kind != "code"
+        ]
+        unplaced[len(assignment.slots)] = [
+            item.cell.source for item in cut_answers if not item.cell.is_as_released
+        ]
         _note_unplaced(unplaced, [assignment.label_of(slot) for slot in blank], remarks)
     return answers
 
@@ -125,6 +132,17 @@ def _attached_pictures(cell: Cell, answer: str) -> Iterator[str]:
 def _has_shuffled_statements(placed: Sequence[Placed]) -> bool:
     indexes = [item.slot.index for item in placed if item.slot and item.role is Role.TEXT]
     return list(dict.fromkeys(indexes)) != sorted(set(indexes))
+
+
+def _cells_of_cut_questions(placed: Sequence[Placed], assignment: Assignment) -> list[Placed]:
+    """The cells that came with the copy's release, and that the master has since lost.
+
+    Their text is no part of another question's answer. But if one of today's written cells is missing from
+    the copy, the teacher may have given that question a new id, and such a cell may well be its answer.
+    """
+    if not {item.slot for item in placed}.issuperset(assignment.having(Role.WRITTEN)):
+        return []
+    return [item for item in placed if item.cell.grade_id and item.slot is None]
 
 
 def _note_unplaced(unplaced: LooseText, blank: list[str], remarks: Remarks) -> None:

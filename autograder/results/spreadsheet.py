@@ -24,7 +24,10 @@ def stage_sheet(
     header: list[str] = [say("sheet.mark", maximum=number(assignment.maximum * factor))]
     header += [say("sheet.state"), say("sheet.exact")]
     header += [f"{question.label} / {number(question.maximum * factor)}" for question in questions]
-    rows: dict[str, list[Cell]] = {student.id: [None, say("status.missing")] for student in roster.present}
+    # The first release made a student anew at each stage. Until they are merged, each name has one row.
+    names = {final.student.name for final in copies}
+    absent = {student.name: student.id for student in roster.present if student.name not in names}
+    rows: dict[str, list[Cell]] = {each: [None, say("status.missing")] for each in absent.values()}
     for final in copies:
         points = [final.score, *(mark.points for mark in final.shown_marks if mark.maximum)]
         scaled = [None if each is None else round(each * factor, 2) for each in points]
@@ -59,11 +62,12 @@ def _state(final: FinalCopy) -> str:
 
 def _table(roster: Roster, header: Sequence[str], rows: Mapping[str, list[Cell]]) -> list[list[Cell]]:
     """The header and the rows, after the students' names, and with a note on their order where one is due."""
+    students = [student for student in roster.present if student.id in rows]
     if not roster.has_list:
         table: list[list[Cell]] = [[say("class.student"), *header, say("sheet.sorted-by-name")]]
-        return table + [[roster.shown_name(student), *rows[student.id]] for student in roster.present]
+        return table + [[roster.shown_name(student, among=rows), *rows[student.id]] for student in students]
     table = [[say("sheet.surname"), say("sheet.given-name"), *header]]
-    for student in roster.present:
+    for student in students:
         row: list[Cell] = [student.surname, student.given_name, *rows[student.id]]
         if student.place is None:
             row += [*[None] * (len(table[0]) - len(row)), say("sheet.not-listed")]

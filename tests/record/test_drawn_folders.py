@@ -12,7 +12,18 @@ import pytest
 from autograder.cli import main
 from autograder.model import Refusal
 from tests.grading.copies import moodle, read_csv, read_results, write_folder, write_zip
-from tests.grading.courses import MASTER, NEXT_STAGE, STAGE, copy, nbgrader, query, write_master
+from tests.grading.courses import (
+    MASTER,
+    NEXT_STAGE,
+    STAGE,
+    copy,
+    filled,
+    nbgrader,
+    query,
+    text,
+    write_master,
+    written,
+)
 from tests.grading.teacher import Teacher
 
 DRAWN = ("autograded", "submitted", "results")
@@ -171,6 +182,17 @@ def test_a_mark_never_passes_to_an_answer_that_came_while_its_question_was_cut(t
     assert teacher.answer("Ana")["given"]["points"] is None
     teacher.drop("Ana.ipynb", copy("Premier jet.", code="x * 2"))
     assert teacher.prose("Ana") == ("Premier jet.", 3)
+
+
+def test_the_answer_to_a_cut_question_does_not_join_the_answer_above_it(teacher):
+    longer = [*MASTER, text("enonce_comment", "## Question 3 · Comment"), written("comment", 1)]
+    write_master(teacher.course, longer)
+    teacher.drop(
+        "Eva.ipynb",
+        filled(longer, double="double = lambda x: 2 * x", pourquoi="Parce que.", comment="Comme ceci."),
+    )
+    write_master(teacher.course, MASTER)
+    assert teacher.regrade()["Eva"]["remarks"] == [] and teacher.prose("Eva") == ("Parce que.", None)
 
 
 def test_a_conflict_marker_in_one_master_stops_that_stage_alone(teacher):
