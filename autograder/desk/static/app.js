@@ -1,20 +1,24 @@
-// The bar at the top, and the screen that the address asks for.
+// Starts the desk, and draws the screen that the address asks for.
 
-import { ask, button, fill, get, go, h, link, place, post, say, setup, warn } from "./common.js";
-import { copyScreen, looksScreen } from "./copies.js";
+import "./stray.js";
+
+import { place } from "./address.js";
+import { drawBar } from "./bar.js";
+import { copyScreen } from "./copy.js";
 import { downloadsScreen } from "./downloads.js";
+import { button, fill, h } from "./elements.js";
+import { historyScreen } from "./history.js";
+import { looksScreen } from "./looks.js";
 import { questionScreen } from "./questions.js";
-import { allSaved, savingState } from "./saving.js";
+import { allSent, savingState } from "./saving.js";
+import { afterEachChange, get } from "./server.js";
 import { stageScreen } from "./stage.js";
 import { termScreen } from "./term.js";
+import { drawLastAction, lastActionLine } from "./undo.js";
+import { clearWarning, warn } from "./warnings.js";
+import { say } from "./words.js";
 
-const TABS = {
-  term: say("desk.tab.term"),
-  stage: say("desk.tab.stage"),
-  question: say("desk.tab.question"),
-  looks: say("desk.tab.looks"),
-  downloads: say("desk.tab.downloads"),
-};
+// A screen takes a signal, which is aborted if the teacher has moved on, and the course. It returns elements.
 const SCREENS = {
   term: termScreen,
   stage: stageScreen,
@@ -22,73 +26,45 @@ const SCREENS = {
   looks: looksScreen,
   copy: copyScreen,
   downloads: downloadsScreen,
+  history: historyScreen,
 };
+const LAST_PLACE_KEY = "desk";
 const main = document.querySelector("main");
-let leaving = new AbortController();
+let drawing = new AbortController();
 
-function newClass() {
-  const name = h("input", { required: true, maxlength: 60 });
-  ask(
-    say("desk.class.new"),
-    h("label", {}, say("desk.class.name"), name),
-    say("desk.class.create"),
-    async () => {
-      go("stage", { class: (await post("new_class", { name: name.value })).name });
-    },
-  );
-}
-
-function drawBar({ classes, stages }) {
-  const here = place();
-  const tab = here.view === "copy" ? "looks" : here.view;
-  const choice = (key, label, options, view) =>
-    h(
-      "select",
-      { id: key, "aria-label": label, onchange: (event) => go(view, { [key]: event.target.value }) },
-      options.map(([value, text]) => h("option", { value, selected: value === here[key] }, text)),
-    );
-  const names = [...classes.map((name) => [name, name]), ["", say("desk.class.unnamed")]];
-  const titles = stages.map(({ id, title }) => [id, title]);
-  fill(
-    document.querySelector("header"),
-    choice("class", say("desk.class"), names, tab),
-    button("+", newClass, { title: say("desk.class.new"), "aria-label": say("desk.class.new") }),
-    choice("stage", say("desk.stage"), titles, tab === "term" ? "stage" : tab),
-    h(
-      "nav",
-      {},
-      Object.entries(TABS).map(([view, label]) =>
-        link(label, view, {}, { "aria-current": view === tab && "page" }),
-      ),
-    ),
-    savingState,
-    h("a", { href: `${setup.base}lab`, target: "_blank" }, "JupyterLab"),
-  );
-}
-
-/** What the address leaves out comes from the last visit. */
+/** Fill in what the address leaves out, from the last visit or else with the first class and stage. */
 function completeAddress({ classes, stages }) {
-  const last = JSON.parse(localStorage.getItem("desk") ?? "{}");
+  const last = JSON.parse(localStorage.getItem(LAST_PLACE_KEY) ?? "{}");
   const here = place();
   here.class ??= [...classes, ""].includes(last.class) ? last.class : (classes[0] ?? "");
   here.stage ??= (stages.find(({ id }) => id === last.stage) ?? stages[0]).id;
   if (!(here.view in SCREENS)) here.view = "term";
   history.replaceState(null, "", `#${new URLSearchParams(here)}`);
-  localStorage.setItem("desk", JSON.stringify(here));
+  localStorage.setItem(LAST_PLACE_KEY, JSON.stringify(here));
+}
+
+/** Throw the reason why the master cannot be read, if the screen is about that stage. */
+function requireMaster({ stages }) {
+  const { view, stage } = place();
+  const error = stages.find(({ id }) => id === stage)?.error;
+  if (error && !["term", "history"].includes(view)) throw new Error(error);
 }
 
 async function draw() {
-  leaving.abort();
-  leaving = new AbortController();
-  const { signal } = leaving;
+  drawing.abort();
+  drawing = new AbortController();
+  const { signal } = drawing;
   // No click may reach the old screen, which would act on the new address's class.
   main.inert = true;
+  clearWarning("action");
   try {
-    await allSaved();
+    await allSent();
     const course = await get("start");
     if (signal.aborted) return;
     completeAddress(course);
     drawBar(course);
+    drawLastAction();
+    requireMaster(course);
     const screen = await SCREENS[place().view](signal, course);
     if (signal.aborted) return;
     main.className = place().view;
@@ -104,10 +80,14 @@ async function draw() {
 addEventListener("hashchange", draw);
 // A file dropped beside the target would take the page's place.
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
+// An action that fails says why in the red band, until another succeeds or the screen changes.
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
-  warn(event.reason.message);
+  warn("action", event.reason.message);
 });
+afterEachChange(() => clearWarning("action"));
+
+fill(document.querySelector("footer"), lastActionLine, savingState);
 // The token stays out of the address bar and of bookmarks.
 history.replaceState(null, "", location.pathname + location.hash);
 draw();

@@ -1,32 +1,26 @@
-// The files to take away, and what to know before using each.
+// The screen of the files to take away, with what to know before using each.
 
-import { fileAddress, get, h, link, noCopies, number, post, say, workLeft } from "./common.js";
+import { link } from "./address.js";
+import { h, help, select } from "./elements.js";
+import { downloadLink } from "./files.js";
+import { get, post } from "./server.js";
+import { number, say } from "./words.js";
+import { noCopies, workLeft } from "./work.js";
 
-const STEPS = [0.01, 0.1, 0.25, 0.5, 1];
+const ROUNDING_STEPS = [0.01, 0.1, 0.25, 0.5, 1];
 
-// The click on a file may be what ends the typing of a new maximum, which must be saved first.
-let scaled = null;
+// The request that saves the scaling. A click on a file may be what ends the typing of a new maximum.
+let scalingSaved = null;
 
-function file(name, label, kind = "button main") {
-  const href = fileAddress(name);
-  const onclick = async (event) => {
-    event.preventDefault();
-    await scaled;
-    h("a", { href, download: true }).click();
-  };
-  return h("a", { href, onclick, class: kind }, label);
-}
-
-const help = (sentence) => h("p", { class: "soft" }, sentence);
+const file = (name, label, look = "button main") =>
+  downloadLink(label, [name], { class: look, prepare: () => scalingSaved });
 
 function scalingFields({ scaling, maximum }) {
-  const onchange = () => {
-    scaled = post("scaling", {
-      out_of: outOf.value.trim(),
-      step: step.value,
-      rounds_up: direction.value === "up",
-    });
-  };
+  function onchange() {
+    const chosen = { out_of: outOf.value.trim(), step: step.value, rounds_up: direction.value === "up" };
+    // Two quick changes must reach the server in their order.
+    scalingSaved = Promise.allSettled([scalingSaved]).then(() => post("scaling", chosen));
+  }
   const outOf = h("input", {
     id: "out-of",
     class: "short",
@@ -34,17 +28,17 @@ function scalingFields({ scaling, maximum }) {
     placeholder: number(maximum),
     onchange,
   });
-  const step = h(
-    "select",
-    { id: "step", onchange },
-    STEPS.map((value) => h("option", { value, selected: value === scaling.step }, number(value))),
-  );
-  const direction = h(
-    "select",
-    { id: "direction", "aria-label": say("desk.files.direction"), onchange },
-    h("option", { value: "nearest" }, say("desk.files.nearest")),
-    h("option", { value: "up", selected: scaling.rounds_up }, say("desk.files.up")),
-  );
+  const steps = ROUNDING_STEPS.map((value) => [value, number(value)]);
+  const step = select(steps, scaling.step, { id: "step", onchange });
+  const directions = [
+    ["nearest", say("desk.files.nearest")],
+    ["up", say("desk.files.up")],
+  ];
+  const direction = select(directions, scaling.rounds_up ? "up" : "nearest", {
+    id: "direction",
+    "aria-label": say("desk.files.direction"),
+    onchange,
+  });
   return h(
     "p",
     { class: "row" },
@@ -54,7 +48,7 @@ function scalingFields({ scaling, maximum }) {
   );
 }
 
-function moodle({ worksheet, has_archive, teams }) {
+function moodleSection({ worksheet, has_archive, teams }) {
   return h(
     "section",
     { id: "moodle" },
@@ -78,10 +72,11 @@ function moodle({ worksheet, has_archive, teams }) {
 export async function downloadsScreen() {
   const files = await get("downloads");
   if (!files.copies) return noCopies();
-  scaled = null;
+  scalingSaved = null;
   return [
     files.waiting + files.looks > 0 &&
       h("p", { class: "note row" }, say("desk.files.unfinished"), workLeft(files)),
+    files.notes.map((note) => h("p", { class: "note" }, note)),
     h(
       "section",
       {},
@@ -102,6 +97,6 @@ export async function downloadsScreen() {
       h("p", {}, file("feedback-pages.zip", say("desk.files.pages"))),
       help(say("desk.files.pages.help")),
     ),
-    (files.has_archive || files.worksheet || files.teams) && moodle(files),
+    (files.has_archive || files.worksheet || files.teams) && moodleSection(files),
   ];
 }

@@ -1,384 +1,247 @@
-// Marks a list of cards, each a question and an answer: one question's answers, or one copy's questions.
+// The marking screen for a list of cards: all the answers to one question, or all the answers of one copy.
 
-import { ask, button, fill, h, number, post, redraw, say, scope } from "./common.js";
-import { allSaved, save } from "./saving.js";
+import { scope } from "./address.js";
+import { answerParts, referencePanes } from "./answer.js";
+import { CommentBox } from "./comment.js";
+import { button, fill, h, plainButton, row, spacer } from "./elements.js";
+import {
+  allOrNothing,
+  isWaiting,
+  markWithToggled,
+  NO_MARK,
+  pointsOf,
+  proposalFor,
+  ticksOf,
+} from "./marks.js";
+import { PointsBox } from "./points.js";
+import { change, changeByTyping } from "./saving.js";
+import { editScale } from "./scale.js";
+import { hasModifier, isTextBox, MODIFIER, shortcutLabel, shortcutOf } from "./shortcuts.js";
+import { offerStrayTextTo } from "./stray.js";
+import { number, say } from "./words.js";
 
-const MOST_COMMENTS = 5;
+let newestMarker = null;
 
-/** What the answer earns, or null while it waits. */
-export const pointsOf = ({ answer }) => answer.given.points ?? answer.automatic;
-export const isWaiting = (card) => pointsOf(card) === null;
-
-const ticksOf = ({ answer }) => ({ ...answer.ticked, ...answer.given.items });
-const key = (name) => h("kbd", {}, name);
-const pane = (name, ...children) => h("div", { class: `pane ${name}` }, children);
-
-function parsePoints(text, maximum) {
-  const points = /^(\d+[.,]?\d*|[.,]\d+)$/.test(text) ? Number(text.replace(",", ".")) : NaN;
-  return points <= maximum ? points : NaN;
-}
+addEventListener("keydown", (event) => {
+  if (newestMarker?.element.isConnected && !event.target.closest("dialog")) newestMarker.press(event);
+});
 
 export class Marker {
-  /** `onChange` is called whenever a mark or the place changes, and `onEnd` when nothing is left to go on to. */
-  constructor(cards, index, signal, { onChange, onEnd }) {
-    Object.assign(this, { onChange, onEnd, index });
+  /**
+   * `onChange` is called whenever a mark changes or another card is shown, and `onEnd` when the teacher goes
+   * on and no card waits. `heading` is an element to show above the answer.
+   */
+  constructor(cards, { onChange, onEnd, heading }) {
+    Object.assign(this, { onChange, onEnd, heading });
     this.cards = cards.map((card) => ({ ...card, scope: scope() }));
-    [this.left, this.middle, this.right] = [
-      h("div", { class: "column reference" }),
-      pane("answer"),
-      pane("marks"),
-    ];
-    this.below = pane("remark");
+    this.points = new PointsBox({
+      onType: (mark) => this.type(mark),
+      onEnter: () => this.goOn(),
+      onComment: () => this.comment.open(),
+    });
+    this.comment = new CommentBox(this.cards, {
+      onType: (comment) => changeByTyping(this.card, { comment }),
+      onEnd: () => this.goOn(),
+    });
+    this.reference = h("div", { class: "reference" });
+    this.answer = h("div", { class: "pane answer" });
+    this.total = h("div", { id: "total" });
+    this.marks = h("div", { class: "pane marks" });
+    // In this order, Tab leads from the points to the comment, then to the button that goes on.
     this.element = h(
       "div",
       { class: "marker" },
-      this.left,
-      h("div", { class: "column" }, this.middle, this.below),
-      this.right,
+      this.reference,
+      this.answer,
+      this.marks,
+      this.comment.element,
     );
-    // A clicked button must not take the focus, or Enter would press it again.
-    this.element.onmousedown = (event) => {
-      if (event.target.closest("button")) {
-        event.preventDefault();
-        document.activeElement.blur();
-      }
-    };
-    addEventListener("keydown", (event) => this.press(event), { signal });
+    newestMarker = this;
+    // The notice about stray text must learn of the box once the screen is on the page.
+    setTimeout(offerStrayTextTo, 0, this.comment);
   }
 
   get card() {
     return this.cards[this.index];
   }
 
+  // Moving between cards
+
   show(index) {
     if (!(index in this.cards)) return;
-    const before = this.drawn?.question;
+    this.leaveTextBox();
+    const questionBefore = this.card?.question;
     this.index = index;
-    this.drawn = this.card;
-    // The statement keeps its scroll from one answer to the next.
-    if (before !== this.card.question || before.is_code) fill(this.left, reference(this.card));
-    fill(this.middle, answerParts(this.card));
-    this.middle.scrollTop = 0;
+    // A statement that is not drawn again keeps its scroll. The report beside code changes with each answer.
+    if (questionBefore !== this.card.question || questionBefore.is_code) {
+      fill(this.reference, referencePanes(this.card));
+    }
+    fill(this.answer, h("h3", {}, say("desk.answer")), this.heading, answerParts(this.card));
+    this.answer.scrollTop = 0;
+    this.comment.show(this.card);
     this.drawMarks();
     this.onChange();
   }
 
-  /** To the next answer that waits. */
+  /** Show the next card that waits, going round to the first one. */
   goOn() {
-    const { cards, index } = this;
-    const later = cards.map((_, step) => (index + 1 + step) % cards.length).slice(0, -1);
-    const next = later.find((place) => isWaiting(cards[place]));
-    if (next !== undefined) this.show(next);
-    else if (!isWaiting(this.card)) this.onEnd?.();
+    this.leaveTextBox();
+    for (let step = 1; step < this.cards.length; step++) {
+      const index = (this.index + step) % this.cards.length;
+      if (isWaiting(this.cards[index])) return this.show(index);
+    }
+    if (!isWaiting(this.card)) this.onEnd?.();
+  }
+
+  /** Take the cursor out of the points or the comment, which saves what was typed there. */
+  leaveTextBox() {
+    if (isTextBox(document.activeElement)) document.activeElement.blur();
   }
 
   // Changing the mark
 
-  give(change) {
-    Object.assign(this.card.answer.given, change);
-    save(this.card);
+  give({ points, items }) {
+    this.leaveTextBox();
+    change(this.card, { points, items });
+    this.drawMarks();
+    this.onChange();
+  }
+
+  giveAndGoOn(mark) {
+    if (!mark) return;
+    this.give(mark);
+    this.goOn();
+  }
+
+  /** Follow the points as they are typed. Only the total is drawn again, so that the box keeps the cursor. */
+  type(mark) {
+    changeByTyping(this.card, mark);
     this.drawTotal();
     this.onChange();
   }
 
-  tick(items) {
-    const { question, answer } = this.card;
-    const ticks = { ...answer.ticked, ...items };
-    const sum = question.items.reduce((total, item) => total + (ticks[item.id] ? item.points : 0), 0);
-    this.set({ items, points: Math.min(question.maximum, Math.max(0, sum)) });
+  /** Tick or untick the item of this number. Where there is no scale, start the points with this digit. */
+  pressDigit(digit) {
+    const { items } = this.card.question;
+    if (!items.length) {
+      if (document.activeElement !== this.points.element) this.points.open();
+      this.points.insert(digit);
+    } else if (items[digit - 1]) {
+      this.give(markWithToggled(this.card, items[digit - 1]));
+    }
   }
 
-  set(change) {
-    this.give(change);
-    this.drawMarks();
-  }
-
-  toggle(item) {
-    this.tick({ ...this.card.answer.given.items, [item.id]: !ticksOf(this.card)[item.id] });
-  }
-
-  /** All or none of what the grader left to the teacher. */
-  decide(isRight) {
-    const { question, answer } = this.card;
-    const open = question.items.filter((item) => !(item.id in answer.ticked));
-    if (question.items.length)
-      this.tick(Object.fromEntries(open.map((item) => [item.id, isRight && item.points > 0])));
-    else this.set({ items: null, points: isRight ? question.maximum : 0 });
-    this.goOn();
-  }
-
-  /** The grader's proposal, or the mark of an equal answer that came earlier. */
-  get proposal() {
-    const { question, answer } = this.card;
-    if (answer.given.points !== null) return null;
-    const twin = this.cards.find(
-      (other) =>
-        other.question === question && other.answer.key === answer.key && other.answer.given.points !== null,
-    );
-    if (twin && isWaiting(this.card))
-      return { points: twin.answer.given.points, items: twin.answer.given.items, isTwin: true };
-    return answer.proposed === null ? null : { points: answer.proposed, items: null };
-  }
-
-  accept() {
-    if (!this.proposal) return;
-    const { points, items } = this.proposal;
-    this.set({ points, items });
-    this.goOn();
-  }
+  // The keyboard
 
   press(event) {
-    const isTyping = event.target.closest("input, textarea, select, dialog");
-    const isOnAControl = event.key === "Enter" && event.target.closest("button, a, summary");
-    if (isTyping || isOnAControl || event.ctrlKey || event.metaKey || event.altKey) return;
-    // By its place, since a French keyboard needs Shift for its digits.
-    const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
-    const { items } = this.card.question;
-    const moves = { arrowleft: () => this.show(this.index - 1), arrowright: () => this.show(this.index + 1) };
-    const actions = {
-      enter: () => this.goOn(),
-      t: () => this.decide(true),
-      r: () => this.decide(false),
-      a: () => this.accept(),
-      c: () => this.comment.focus(),
-      p: () => this.points.select(),
-      delete: () => this.set({ points: null, items: null }),
-    };
-    let action = moves[event.key.toLowerCase()] ?? actions[event.key.toLowerCase()];
-    if (digit && items.length) action = items[digit - 1] && (() => this.toggle(items[digit - 1]));
-    else if (digit) action = () => this.startTyping(digit);
+    const action = this.shortcutAction(event) ?? this.moveAction(event);
     if (!action) return;
     event.preventDefault();
-    // A key that is held down must not mark the whole class.
-    if (!event.repeat || event.key.toLowerCase() in moves) action();
+    // A screen that is being replaced is inert. A key that is held down must not mark the whole class.
+    const isHeld = event.repeat && !event.key.startsWith("Arrow");
+    if (!this.element.closest("[inert]") && !isHeld) action();
   }
 
-  startTyping(digit) {
-    this.points.focus();
-    this.points.value = digit;
-    this.points.oninput();
+  shortcutAction(event) {
+    const key = shortcutOf(event);
+    if (/^\d$/.test(key)) return () => this.pressDigit(key);
+    const actions = {
+      t: () => this.giveAndGoOn(allOrNothing(this.card, true)),
+      r: () => this.giveAndGoOn(allOrNothing(this.card, false)),
+      a: () => this.giveAndGoOn(proposalFor(this.card, this.cards)),
+      p: () => this.points.open(),
+      c: () => this.comment.open(),
+      enter: () => this.points.element.reportValidity() && this.goOn(),
+      delete: () => this.give(NO_MARK),
+      backspace: () => this.give(NO_MARK),
+    };
+    return actions[key];
   }
 
-  // The scale, the points and the comment
+  /** The keys that need no modifier. They only show another card. */
+  moveAction(event) {
+    if (hasModifier(event) || isTextBox(event.target) || event.target.matches("select")) return null;
+    if (event.key === "ArrowLeft") return () => this.show(this.index - 1);
+    if (event.key === "ArrowRight") return () => this.show(this.index + 1);
+    if (event.key === "Enter" && !event.target.closest("button, a, summary")) return () => this.goOn();
+    return null;
+  }
+
+  // The pane of the mark
 
   drawMarks() {
-    const { question, answer } = this.card;
-    const { proposal } = this;
-    this.total = h("div", { id: "total" });
-    this.suggestions = h("div", { class: "suggestions" });
-    this.points = this.pointsField();
-    this.comment = this.commentField();
-    const proposed = proposal?.isTwin ? "desk.mark.as-twin" : "desk.mark.accept";
+    const { question } = this.card;
+    const hadFocus = [...this.marks.querySelectorAll(".item")].indexOf(document.activeElement);
+    const itemButtons = question.items.map((item, index) => this.itemButton(item, index));
+    this.items = h("div", { class: "items" }, itemButtons);
+    this.points.show(this.card);
     fill(
-      this.right,
-      h(
-        "div",
-        { class: "row" },
-        this.total,
-        !question.is_code && button(say("desk.scale.edit"), () => editScale(question), { class: "plain" }),
+      this.marks,
+      this.total,
+      row(
+        plainButton(say("desk.mark.clear"), () => this.give(NO_MARK)),
+        spacer(),
+        !question.is_code && plainButton(say("desk.scale.edit"), () => editScale(question)),
       ),
-      h(
-        "div",
-        { class: "items" },
-        question.items.map((item, place) => this.itemButton(item, place)),
+      itemButtons.length > 0 &&
+        h("div", { class: "soft" }, say("desk.mark.tick-keys", { modifier: MODIFIER })),
+      this.items,
+      this.proposalButton(),
+      row(
+        this.decisionButton("T", true, say("desk.mark.all"), say("desk.mark.all.help")),
+        this.decisionButton("R", false, say("desk.mark.none"), say("desk.mark.none.help")),
       ),
-      proposal &&
-        button([key("A"), say(proposed, { count: proposal.points })], () => this.accept(), { class: "main" }),
-      h(
-        "div",
-        { class: "row" },
-        button([key("T"), say("desk.mark.all")], () => this.decide(true), {
-          title: say("desk.mark.all.help"),
-        }),
-        button([key("R"), say("desk.mark.none")], () => this.decide(false), {
-          title: say("desk.mark.none.help"),
-        }),
-        h("label", { class: "row" }, key("P"), this.points),
-      ),
-      h(
-        "div",
-        { class: "row last" },
-        button(say("desk.mark.clear"), () => this.set({ points: null, items: null }), { class: "plain" }),
-        button([key(say("desk.key.enter")), say("desk.mark.next")], () => this.goOn()),
-      ),
+      h("label", { class: "row" }, shortcutLabel("P"), this.points.element),
     );
-    const title = h(
-      "span",
-      { class: "row" },
-      key("C"),
-      say("desk.mark.comment", { count: answer.students.length }),
-    );
-    fill(this.below, h("label", {}, title, this.comment), this.suggestions);
+    // A teacher who reached an item with Tab keeps their place.
+    itemButtons[hadFocus]?.focus();
     this.drawTotal();
-    this.drawSuggestions();
   }
 
   drawTotal() {
     const { question, answer } = this.card;
     const points = pointsOf(this.card);
-    let origin = say("desk.mark.yours");
-    if (answer.given.points === null)
-      origin = say(points === null ? "desk.mark.waiting" : "desk.mark.automatic");
+    let origin = h("span", { class: "soft" }, say("desk.mark.yours"));
+    if (points === null) origin = h("span", { class: "tag waiting" }, say("desk.mark.waiting"));
+    else if (answer.given.points === null) origin = h("span", { class: "soft" }, say("desk.mark.automatic"));
     const extra = answer.given.extra_credit ? ` + ${number(answer.given.extra_credit)}` : "";
     const mark = `${points === null ? "…" : number(points)} / ${number(question.maximum)}${extra}`;
-    fill(
-      this.total,
-      h("b", {}, mark),
-      " ",
-      h("span", { class: points === null ? "tag waiting" : "soft" }, origin),
-    );
-    // Points that were typed in stand for no item.
-    const isTyped = answer.given.points !== null && answer.given.items === null;
-    this.right.querySelector(".items").classList.toggle("unused", isTyped);
+    fill(this.total, h("b", {}, mark), " ", origin);
+    // Points that were typed replace the ticks, so the items are greyed out.
+    this.items.classList.toggle("unused", answer.given.points !== null && answer.given.items === null);
   }
 
-  itemButton(item, place) {
+  itemButton(item, index) {
     const verdict = this.card.answer.ticked[item.id];
     const judged =
       verdict !== undefined && say(verdict ? "desk.mark.judged-right" : "desk.mark.judged-wrong");
     const content = [
-      place < 9 && key(String(place + 1)),
+      index < 9 && h("kbd", {}, String(index + 1)),
       h("span", { class: "text" }, h("span", { html: item.html }), judged && [" ", h("small", {}, judged)]),
       h("b", {}, number(item.points)),
     ];
-    return button(content, () => this.toggle(item), {
+    return button(content, () => this.give(markWithToggled(this.card, item)), {
       class: "item",
       "aria-pressed": String(Boolean(ticksOf(this.card)[item.id])),
     });
   }
 
-  pointsField() {
-    const { question, answer } = this.card;
-    const { points, items } = answer.given;
-    const range = say("desk.error.number", { lowest: 0, highest: question.maximum });
-    const field = h("input", {
-      id: "points",
-      inputmode: "decimal",
-      autocomplete: "off",
-      "aria-label": say("desk.mark.points"),
-      placeholder: say("desk.mark.points"),
-      value: points === null || items ? "" : number(points),
-      oninput: () => {
-        const text = field.value.trim();
-        const typed = text ? parsePoints(text, question.maximum) : null;
-        field.setCustomValidity(Number.isNaN(typed) ? range : "");
-        // The 2 of a mistyped 25 must not stay as the mark.
-        this.give(Number.isNaN(typed) ? { points, items } : { points: typed, items: null });
-      },
-      onkeydown: (event) => {
-        if (event.key === "Escape") this.drawMarks();
-        if (event.key === "Enter" && field.reportValidity()) {
-          this.drawMarks();
-          this.goOn();
-        }
-      },
-    });
-    return field;
-  }
-
-  commentField() {
-    const field = h("textarea", {
-      id: "comment",
-      rows: 2,
-      value: this.card.answer.given.comment,
-      oninput: () => {
-        this.give({ comment: field.value });
-        this.drawSuggestions();
-      },
-      onkeydown: (event) => {
-        if (event.key === "Escape" || (event.key === "Enter" && !event.shiftKey)) {
-          event.preventDefault();
-          field.blur();
-        }
-      },
-    });
-    return field;
-  }
-
-  /** The comments given for this question that hold what is being typed, the commonest first. */
-  drawSuggestions() {
-    const typed = this.comment.value.trim().toLowerCase();
-    const uses = new Map();
-    for (const { question, answer } of this.cards) {
-      const comment = answer.given.comment.trim();
-      const fits = comment.toLowerCase().includes(typed) && comment.toLowerCase() !== typed;
-      if (question === this.card.question && fits) uses.set(comment, (uses.get(comment) ?? 0) + 1);
-    }
-    const commonest = [...uses.keys()].sort((a, b) => uses.get(b) - uses.get(a)).slice(0, MOST_COMMENTS);
-    fill(
-      this.suggestions,
-      commonest.map((comment) => button(comment, () => this.set({ comment }), { title: comment })),
+  proposalButton() {
+    const proposal = proposalFor(this.card, this.cards);
+    if (!proposal) return null;
+    const label = say(proposal.isTwin ? "desk.mark.as-twin" : "desk.mark.accept", { count: proposal.points });
+    return button(
+      [shortcutLabel("A"), label],
+      onFirstClick(() => this.giveAndGoOn(proposal)),
+      { class: "main" },
     );
   }
-}
 
-function reference({ question, answer }) {
-  const parts = [
-    [say("desk.statement"), question.statement_html],
-    [say("desk.model"), question.model_html],
-  ].filter(([, html]) => html);
-  if (!question.is_code || !(answer.report_html || answer.notes.length)) {
-    return parts.map(([title, html]) => pane("prose", h("h3", {}, title), h("div", { html })));
+  decisionButton(key, isRight, label, title) {
+    const decide = () => this.giveAndGoOn(allOrNothing(this.card, isRight));
+    return button([shortcutLabel(key), label], onFirstClick(decide), { title, class: "decision" });
   }
-  return pane(
-    "prose",
-    parts.map(([title, html]) => h("details", {}, h("summary", {}, title), h("div", { html }))),
-    h("h3", {}, say("desk.report")),
-    answer.notes.map((note) => h("p", {}, note)),
-    h("div", { html: answer.report_html }),
-  );
 }
 
-function answerParts({ answer }) {
-  const nothing = say(answer.is_readable ? "desk.answer.blank" : "desk.answer.unreadable");
-  return [
-    h("h3", {}, say("desk.answer")),
-    answer.flag && h("p", { class: "note" }, answer.flag),
-    answer.texts.map(({ text, is_code }) => h("pre", { class: is_code ? "code" : "typed" }, text)),
-    answer.pictures.map((src) => h("img", { src, alt: say("desk.answer.picture") })),
-    !answer.texts.length && h("p", { class: "soft" }, nothing),
-    answer.asides.map(({ points, comment, answer: text }) =>
-      h(
-        "details",
-        {},
-        h(
-          "summary",
-          {},
-          points === null ? say("desk.aside.comment") : say("desk.aside.mark", { count: points }),
-        ),
-        text && h("pre", { class: "typed" }, text),
-        comment && h("blockquote", {}, comment),
-      ),
-    ),
-  ];
-}
-
-function editScale(question) {
-  const lines = [...question.items, { text: "", is_added: true }].map((item) => ({
-    id: item.id,
-    text: h("input", {
-      value: item.text,
-      readonly: !item.is_added,
-      placeholder: say("desk.scale.add"),
-      "aria-label": say("desk.scale.item"),
-    }),
-    points: h("input", {
-      value: item.id ? number(item.points) : "",
-      class: "short",
-      "aria-label": say("desk.mark.points"),
-    }),
-  }));
-  const fields = [
-    h("p", { class: "soft" }, say("desk.scale.help", { count: question.maximum })),
-    lines.map(({ text, points }) => h("div", { class: "row" }, text, points)),
-  ];
-  ask(say("desk.scale.title"), fields, say("desk.scale.apply"), async () => {
-    await allSaved();
-    await post("scale", {
-      question: question.id,
-      before: Object.fromEntries(question.items.map(({ id, points }) => [id, points])),
-      items: lines.map(({ id, text, points }) => ({ id, text: text.value, points: points.value })),
-    });
-    redraw();
-  });
-}
+/** A click handler that ignores the rest of a double click, which would mark the next answer unseen. */
+const onFirstClick = (action) => (event) => event.detail <= 1 && action();

@@ -1,60 +1,85 @@
-// Marking by question: every answer to one question, then the next question.
+// The screen that marks by question: every answer to one question, then the next question.
 
-import { address, button, fill, get, go, h, link, noCopies, place, say } from "./common.js";
-import { isWaiting, Marker } from "./marker.js";
+import { go, link, place, remember } from "./address.js";
+import { hidesNames, setHidesNames } from "./anonymity.js";
+import { button, fill, h, select, spacer } from "./elements.js";
+import { Marker } from "./marker.js";
+import { isWaiting } from "./marks.js";
+import { get } from "./server.js";
+import { drawLastAction } from "./undo.js";
+import { say } from "./words.js";
+import { noCopies } from "./work.js";
 
-const HIDING = "desk-hides-names";
-const MOST_NAMES = 3;
+const questionLabel = ({ title, waiting }) =>
+  waiting ? say("desk.question.left", { title, count: waiting }) : `✔ ${title}`;
+
+/** The index of the card that the address asks for, else of the first one that waits. */
+function firstIndex(cards, { student, answer, rank }) {
+  const hasKey = (card) => card?.answer.key === answer;
+  // Equal answers with different marks share a key, so the rank is tried first.
+  if (hasKey(cards[rank]) && rank in cards) return Number(rank);
+  const isOfStudent = (card) => card.answer.students.some(({ id }) => id === student);
+  for (const test of [isOfStudent, hasKey, isWaiting]) {
+    if (cards.some(test)) return cards.findIndex(test);
+  }
+  return 0;
+}
+
+/** Who gave an answer. Each name leads to that student's copy. */
+function authors(students) {
+  const count = students.length;
+  const names = students.map(({ id, name }, index) => [
+    index > 0 && ", ",
+    link(name, "copy", { student: id }),
+  ]);
+  return [
+    count > 1 && [h("span", { class: "tag" }, say("desk.question.equal", { count })), " "],
+    !hidesNames() && names,
+  ];
+}
 
 export async function questionScreen(signal) {
-  const here = place();
-  const { questions, question, answers } = await get("question", { question: here.question ?? "" });
+  const asked = place();
+  const { questions, question, answers } = await get("question", { question: asked.question ?? "" });
   if (!answers.length || signal.aborted) return noCopies();
-  const cards = answers.map((answer) => ({ question, answer }));
-  const own = questions.find(({ id }) => id === question.id);
-  const left = ({ title, waiting }) =>
-    waiting ? say("desk.question.left", { title, count: waiting }) : `✔ ${title}`;
-  const choice = h(
-    "select",
+  const current = questions.find(({ id }) => id === question.id);
+  const choice = select(
+    questions.map((each) => [each.id, questionLabel(each)]),
+    question.id,
     {
       id: "question",
       "aria-label": say("desk.question"),
       onchange: () => go("question", { question: choice.value }),
     },
-    questions.map((each) => h("option", { value: each.id, selected: each === own }, left(each))),
   );
   const hiding = h("input", {
     type: "checkbox",
-    checked: Boolean(localStorage.getItem(HIDING)),
+    checked: hidesNames(),
     onchange: () => {
-      localStorage.setItem(HIDING, hiding.checked ? "yes" : "");
+      setHidesNames(hiding.checked);
       hiding.blur();
       onChange();
+      drawLastAction();
     },
   });
-  const [rank, who, finished] = [h("span", { id: "rank" }), h("span", { id: "who" }), h("div")];
+  const rank = h("span", { id: "rank" });
+  const who = h("div", { id: "who" });
+  const finished = h("div");
 
   function onChange() {
-    const { students } = marker.card.answer;
-    own.waiting = marker.cards.filter(isWaiting).reduce((sum, { answer }) => sum + answer.students.length, 0);
-    choice.selectedOptions[0].textContent = left(own);
-    rank.textContent = `${marker.index + 1} / ${cards.length}`;
-    const names = students
-      .slice(0, MOST_NAMES)
-      .map(({ id, name }, index) => [index > 0 && ", ", link(name, "copy", { student: id })]);
-    fill(
-      who,
-      students.length > 1 &&
-        h("span", { class: "tag" }, say("desk.question.equal", { count: students.length })),
-      " ",
-      !hiding.checked && [names, students.length > MOST_NAMES && "…"],
-    );
+    current.waiting = 0;
+    for (const card of marker.cards.filter(isWaiting)) current.waiting += card.answer.students.length;
+    choice.selectedOptions[0].textContent = questionLabel(current);
+    rank.textContent = `${marker.index + 1} / ${marker.cards.length}`;
+    fill(who, authors(marker.card.answer.students));
+    const isFinished = questions.every(({ waiting }) => !waiting);
     const next = link(say("desk.tab.downloads"), "downloads");
-    const isOver = questions.every(({ waiting }) => !waiting);
     fill(
       finished,
-      isOver && h("p", { class: "note done", id: "finished" }, say("desk.question.finished"), " ", next),
+      isFinished && h("p", { class: "note done", id: "finished" }, say("desk.question.finished"), " ", next),
     );
+    // The address names no student, as names may be hidden.
+    remember("question", { question: question.id, answer: marker.card.answer.key, rank: marker.index });
   }
 
   function onEnd() {
@@ -62,33 +87,20 @@ export async function questionScreen(signal) {
     if (next) go("question", { question: next.id });
   }
 
-  // Equal answers with different marks have one key, so the rank is tried first.
-  const isAsked = (card) => card?.answer.key === here.answer;
-  const asked = isAsked(cards[here.rank]) ? Number(here.rank) : cards.findIndex(isAsked);
-  const marker = new Marker(cards, 0, signal, {
-    onEnd,
-    onChange() {
-      onChange();
-      // Drawing the screen again comes back to this answer. The address names nobody, as names may be hidden.
-      const shown = address("question", {
-        question: question.id,
-        answer: marker.card.answer.key,
-        rank: marker.index,
-      });
-      if (location.hash !== shown) history.replaceState(null, "", shown);
-    },
-  });
-  marker.show(asked >= 0 ? asked : Math.max(0, cards.findIndex(isWaiting)));
-  const step = (sign, label, by) =>
-    button(
-      sign,
-      (event) => {
-        event.target.blur();
-        marker.show(marker.index + by);
-      },
-      { "aria-label": label, title: label },
-    );
-  const steps = [step("←", say("desk.question.previous"), -1), rank, step("→", say("desk.question.next"), 1)];
-  const hide = h("label", { class: "row" }, hiding, say("desk.question.hide"));
-  return [h("div", { class: "row bar" }, choice, steps, who, hide), finished, marker.element];
+  const cards = answers.map((answer) => ({ question, answer }));
+  const marker = new Marker(cards, { onChange, onEnd, heading: who });
+  marker.show(firstIndex(cards, asked));
+  const stepButton = (arrow, label, step) =>
+    button(arrow, () => marker.show(marker.index + step), { "aria-label": label, title: label });
+  const bar = h(
+    "div",
+    { class: "row bar" },
+    choice,
+    stepButton("←", say("desk.question.previous"), -1),
+    rank,
+    stepButton("→", say("desk.question.next"), 1),
+    spacer(),
+    h("label", { class: "row" }, hiding, say("desk.question.hide")),
+  );
+  return [bar, finished, marker.element];
 }

@@ -1,73 +1,155 @@
-// Sends each change of a mark at once, in order. What could not be saved stays here until it is.
+// Saves marks and comments, one request at a time and in order. What cannot be saved yet waits here.
+//
+// A card is one answer to one question: `{ scope, question, answer }`. `answer.given` is what the teacher gave.
 
-import { button, h, post, redraw, say, warn } from "./common.js";
+import { redraw } from "./address.js";
+import { button, h } from "./elements.js";
+import { post } from "./server.js";
+import { clearWarning, warn } from "./warnings.js";
+import { say } from "./words.js";
 
 const RETRY_MS = 4000;
-const unsaved = new Set();
+const TYPING_PAUSE_MS = 1500;
+
+// The changes to send, each `{ card, given, commentBefore }`. The first stays here while it is on its way.
+let queue = [];
+// The card that is being typed in, and what it held before. It joins the queue at the next pause.
+let draft = null;
 let sending = null;
-let retry = null;
+let pauseTimer = null;
+let retryTimer = null;
+// The causes of the warnings that hold a comment which the server refused.
+const refusedComments = new Set();
 
 export const savingState = h("span", { id: "saving", role: "status" });
 
-function show(state, sentence) {
+function showState(state, sentence) {
   savingState.className = state;
   savingState.textContent = sentence;
 }
 
-/** `card` has the `scope`, the `question` and the `answer`, whose `given` is what to save. */
-export function save(card) {
-  unsaved.add(card);
+/** Change fields of a card's mark, and save it as one action of the history. */
+export function change(card, fields) {
+  endDraft();
+  changeByTyping(card, fields);
+  endDraft();
+}
+
+/** Change fields of a card's mark, and save it once the teacher pauses: a word is not ten actions. */
+export function changeByTyping(card, fields) {
+  if (draft?.card !== card) endDraft();
+  draft ??= { card, before: { ...card.answer.given } };
+  Object.assign(card.answer.given, fields);
+  if (!retryTimer) showState("busy", say("desk.saving"));
+  clearTimeout(pauseTimer);
+  pauseTimer = setTimeout(endDraft, TYPING_PAUSE_MS);
+}
+
+/** Save now what is being typed. */
+export function endDraft() {
+  if (!draft) return;
+  const { card, before } = draft;
+  draft = null;
+  if (JSON.stringify(card.answer.given) !== JSON.stringify(before)) {
+    queue.push({ card, given: { ...card.answer.given }, commentBefore: before.comment });
+  }
   flush();
 }
 
-/** It settles once nothing is on its way, saved or not. */
-export const allSaved = () => sending;
+/** Wait until each change has been sent once, whether or not the server took it. */
+export async function allSent() {
+  endDraft();
+  while (sending) await sending;
+}
+
+/** Wait until each change is saved. Throw if one cannot be, as what follows would miss that change. */
+export async function allSaved() {
+  if (queue.length) flush();
+  await allSent();
+  if (queue.length) throw new Error(say("desk.unsaved-first"));
+}
 
 function flush() {
-  sending ??= sendAll().finally(() => (sending = null));
+  sending ??= sendQueue().finally(() => {
+    sending = null;
+    if (queue.length && !retryTimer) flush();
+  });
 }
 
-async function sendAll() {
-  let hasLostOne = false;
-  if (!retry) show("busy", say("desk.saving"));
-  // A card that changes again while it is on its way returns to the end of the set.
-  for (const card of unsaved) {
-    const { scope, question, answer } = card;
-    unsaved.delete(card);
+async function sendQueue() {
+  let wasRefused = false;
+  while (queue.length) {
     try {
-      const students = answer.students.map(({ id }) => id);
-      const asked = { ...scope, question: question.id, students, seen: answer.seen, ...answer.given };
-      answer.seen = (await post("mark", asked)).seen;
+      await send(queue[0]);
+      queue.shift();
     } catch (error) {
-      if (!error.isStale) return keep(card, error);
-      unsaved.delete(card);
-      hasLostOne = true;
-      const { comment } = answer.given;
-      warn([error.message, comment && say("desk.unsaved-comment", { comment })].join(" "));
+      if (!error.isStale) return retryLater(error);
+      giveUp(queue[0].card, error);
+      wasRefused = true;
     }
   }
-  if (retry && !hasLostOne) warn();
-  clearTimeout(retry);
-  retry = null;
-  if (hasLostOne) {
-    show("failed", say("desk.unsaved"));
+  clearTimeout(retryTimer);
+  retryTimer = null;
+  clearWarning("unsaved");
+  if (wasRefused) {
+    showState("failed", say("desk.unsaved"));
     redraw();
-  } else {
-    show("saved", say("desk.saved"));
+  } else if (!draft) {
+    showState("saved", say("desk.saved"));
   }
 }
 
-function keep(card, error) {
-  unsaved.add(card);
-  show("failed", say("desk.unsaved"));
-  warn(
-    `${say("desk.unsaved-marks", { count: unsaved.size })} ${error.message}`,
-    button(say("desk.retry"), flush),
-  );
-  clearTimeout(retry);
-  retry = setTimeout(flush, RETRY_MS);
+async function send({ card, given }) {
+  const { scope, question, answer } = card;
+  const students = answer.students.map(({ id }) => id);
+  const saved = await post("mark", {
+    ...scope,
+    question: question.id,
+    students,
+    seen: answer.seen,
+    ...given,
+  });
+  answer.seen = saved.seen;
+  clearWarning("stale");
+  forgetRefusedComment(commentCause(given.comment));
 }
 
+function retryLater(error) {
+  const count = new Set(queue.map(({ card }) => card)).size;
+  showState("failed", say("desk.unsaved"));
+  warn(
+    "unsaved",
+    `${say("desk.unsaved-marks", { count })} ${error.message}`,
+    button(say("desk.retry"), flush),
+  );
+  clearTimeout(retryTimer);
+  retryTimer = setTimeout(flush, RETRY_MS);
+}
+
+/** Drop the changes to a card that was changed elsewhere. Its comment stays on show, to be copied. */
+function giveUp(card, error) {
+  const { comment } = card.answer.given;
+  const isCommentNew = comment.trim() && comment !== queue[0].commentBefore;
+  queue = queue.filter((waiting) => waiting.card !== card);
+  if (draft?.card === card) draft = null;
+  warn("stale", error.message);
+  if (!isCommentNew) return;
+  const cause = commentCause(comment);
+  refusedComments.add(cause);
+  const close = button(say("desk.close"), () => forgetRefusedComment(cause));
+  warn(cause, say("desk.unsaved-comment", { comment }), close);
+}
+
+const commentCause = (comment) => `comment ${comment.trim()}`;
+
+function forgetRefusedComment(cause) {
+  refusedComments.delete(cause);
+  clearWarning(cause);
+}
+
+// A tablet may close a hidden page without any other event.
+document.addEventListener("visibilitychange", endDraft);
 addEventListener("beforeunload", (event) => {
-  if (unsaved.size || sending) event.preventDefault();
+  endDraft();
+  if (queue.length || refusedComments.size) event.preventDefault();
 });

@@ -1,146 +1,81 @@
-// Dropping copies, watching them being graded, and the class report.
+// The screen of a stage's copies: the place to drop them, and the class report.
 
-import { button, deposit, fileAddress, fill, get, h, place, redraw, say, workLeft } from "./common.js";
+import { followEarlierDeposit, gradeFiles, gradeStored, takeOutcome, takeTypedStudent } from "./deposits.js";
+import { button, dropTarget, h, plainButton, row, spacer } from "./elements.js";
+import { fileAddress, get, request } from "./server.js";
+import { say } from "./words.js";
+import { workLeft } from "./work.js";
 
-const POLL_MS = 300;
-const isWorksheet = (file) => file.name.toLowerCase().endsWith(".csv");
-
-/** The last deposit, if it was for this class and this stage. */
-async function lastDeposit() {
-  const last = await get("deposit");
-  return last.class_name === place().class && last.stage === place().stage ? last : null;
+/** The class report. JupyterHub forbids framing any page of a server, so the frame is given its text. */
+function reportFrame() {
+  const href = fileAddress("report.html");
+  const holder = h("div", { class: "report" });
+  async function load() {
+    const report = new DOMParser().parseFromString(await (await request(href)).text(), "text/html");
+    report.head.prepend(h("base", { href, target: "_blank" }));
+    return h("iframe", {
+      title: say("desk.stage.report"),
+      srcdoc: `<!doctype html>${report.documentElement.outerHTML}`,
+    });
+  }
+  load()
+    .catch((error) => h("p", { class: "note error" }, error.message))
+    .then((content) => holder.append(content));
+  return holder;
 }
 
-export async function stageScreen(signal) {
-  const here = place();
-  const outcome = h("div", { id: "outcome", role: "status" });
-  const [summary, report] = [h("div", { class: "row", id: "summary" }), h("div", { class: "report" })];
-  const names = h("datalist", { id: "students" });
-  const student = h("input", {
+/** The notice about copies that nbgrader has collected and that nobody has graded yet. */
+function collectedNotice(names) {
+  return h(
+    "p",
+    { class: "note", id: "collected" },
+    say("desk.stage.collected", { count: names.length, names: names.join(", ") }),
+    " ",
+    button(say("desk.stage.grade-collected"), () => gradeStored(), { class: "main" }),
+  );
+}
+
+function summary(stage) {
+  const regrade = plainButton(say("desk.stage.regrade"), () => gradeStored(), {
+    title: say("desk.stage.regrade.help"),
+  });
+  const print = h("a", { href: fileAddress("report.html"), target: "_blank" }, say("desk.stage.open-report"));
+  return h(
+    "div",
+    { class: "row", id: "summary" },
+    h("b", {}, say("desk.stage.copies", { count: stage.copies })),
+    workLeft(stage),
+    spacer(),
+    stage.can_regrade && regrade,
+    stage.copies > 0 && print,
+  );
+}
+
+function studentField(names) {
+  const box = h("input", {
     id: "student",
     list: "students",
     autocomplete: "off",
     placeholder: say("desk.drop.optional"),
   });
+  const options = names.map((value) => h("option", { value }));
+  return h("label", {}, say("desk.drop.whose"), box, h("datalist", { id: "students" }, options));
+}
 
-  async function drawResults() {
-    const stage = await get("stage");
-    const href = fileAddress("report.html");
-    fill(
-      names,
-      stage.students.map((value) => h("option", { value })),
-    );
-    fill(
-      summary,
-      h("b", {}, say("desk.stage.copies", { count: stage.copies })),
-      workLeft(stage),
-      h("span", { class: "spacer" }),
-      stage.can_regrade &&
-        button(say("desk.stage.regrade"), regrade, { class: "plain", title: say("desk.stage.regrade.help") }),
-      stage.copies > 0 && h("a", { href, target: "_blank" }, say("desk.stage.open-report")),
-    );
-    fill(report, stage.copies > 0 && h("iframe", { src: href, title: say("desk.stage.report") }));
-  }
-
-  function drawProgress({ done = 0, total = 0 }) {
-    const sentence = total ? say("desk.drop.progress", { done, total }) : say("desk.drop.reading");
-    fill(
-      outcome,
-      h("div", { class: "row" }, h("progress", done ? { max: total, value: done } : {}), sentence),
-    );
-  }
-
-  /** Until the deposit is over. It goes on if the teacher leaves this screen. */
-  async function watch() {
-    for (;;) {
-      const last = await get("deposit");
-      if (last.is_over !== false) return { told: [], ...last };
-      drawProgress(last);
-      await new Promise((resume) => setTimeout(resume, POLL_MS));
-    }
-  }
-
-  async function finish(told, ...failure) {
-    if (signal.aborted) return place().view === "stage" && redraw();
-    await drawResults();
-    fill(outcome, told.length > 0 && h("p", { class: "note done" }, told.join(" ")), failure);
-  }
-
-  async function regrade() {
-    await deposit({});
-    await resume();
-  }
-
-  async function resume() {
-    const { told, has_failed } = await watch();
-    await (has_failed ? finish([], h("p", { class: "note error" }, told)) : finish(told));
-  }
-
-  /** One after another, the worksheet last, since its rows are matched with the copies. */
-  async function send(files) {
-    const queue = [...files].sort((a, b) => isWorksheet(a) - isWorksheet(b));
-    // The name that was typed is for one file.
-    let whose = student.value.trim();
-    const told = [];
-    student.value = "";
-    for (const [index, file] of queue.entries()) {
-      drawProgress({});
-      const result = await deposit(
-        { class: here.class, stage: here.stage, name: file.name, student: whose },
-        file,
-      ).then(watch, (error) => ({
-        has_failed: true,
-        told: [error.message],
-      }));
-      whose = "";
-      if (result.has_failed) {
-        const rest = queue.slice(index + 1);
-        const again = button(say("desk.retry"), () => send([file, ...rest]));
-        const skip =
-          rest.length > 0 && button(say("desk.drop.skip", { count: rest.length }), () => send(rest));
-        return finish(
-          told,
-          h("p", { class: "note error" }, h("b", {}, file.name), " — ", result.told, " ", again, " ", skip),
-        );
-      }
-      told.push(...result.told);
-    }
-    return finish(told);
-  }
-
-  const picker = h("input", {
-    type: "file",
-    multiple: true,
-    onchange: () => {
-      send(picker.files);
-      picker.value = "";
-    },
-  });
-  const target = h(
-    "label",
-    {
-      class: "target",
-      ondragenter: () => target.classList.add("over"),
-      ondragleave: () => target.classList.remove("over"),
-      ondrop: (event) => {
-        target.classList.remove("over");
-        send(event.dataTransfer.files);
-      },
-    },
-    picker,
-    h("b", {}, say("desk.drop.title")),
-    h("span", { class: "soft" }, say("desk.drop.help")),
-  );
-  const [last] = await Promise.all([lastDeposit(), drawResults()]);
-  if (last) resume();
+export async function stageScreen(signal) {
+  const [stage] = await Promise.all([get("stage"), followEarlierDeposit()]);
+  if (signal.aborted) return null;
+  const onFiles = (files) => gradeFiles(files, takeTypedStudent());
+  const target = dropTarget(say("desk.drop.title"), say("desk.drop.help"), onFiles, { multiple: true });
   return [
     h(
       "section",
       {},
-      h("div", { class: "row" }, target, h("label", {}, say("desk.drop.whose"), student, names)),
-      outcome,
-      summary,
+      row(target, studentField(stage.students)),
+      h("div", { id: "outcome", role: "status" }, takeOutcome()),
+      stage.collected.length > 0 && collectedNotice(stage.collected),
+      summary(stage),
     ),
-    report,
+    stage.copies > 0 && reportFrame(),
   ];
 }

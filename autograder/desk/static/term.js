@@ -1,108 +1,113 @@
-// The class over the term: students by stages, what still waits, and the mistakes that persist.
+// The screen of a class over the term: students by stages, what still waits, and the mistakes that persist.
 
+import { link, place } from "./address.js";
+import { classListSection } from "./class_list.js";
+import { deleteClass, renameClass, restoreClass } from "./classes.js";
+import { button, h, help, plainButton, row, spacer } from "./elements.js";
+import { downloadLink } from "./files.js";
+import { get } from "./server.js";
 import {
-  ask,
-  button,
-  fileAddress,
-  h,
-  link,
-  number,
-  place,
-  post,
-  get,
-  redraw,
-  say,
-  workLeft,
-} from "./common.js";
+  addStudent,
+  mergeGroups,
+  mergeStudent,
+  removeStudent,
+  renameStudent,
+  restoreStudent,
+} from "./students.js";
+import { classLabel, number, say } from "./words.js";
+import { workLeft } from "./work.js";
 
-async function change(action, details) {
-  await post("student", { action, ...details });
-  redraw();
+/** A student's mark at a stage, as a link to their copy. */
+function markLink(student, stage) {
+  const copy = student.stages[stage.id];
+  const toCopy = (label, properties) =>
+    link(label, "copy", { stage: stage.id, student: student.id }, properties);
+  if (!copy) return toCopy("—", { class: "soft", title: say("desk.term.no-copy") });
+  if (copy.score === null) return toCopy(copy.status, { class: copy.needs_a_look ? "tag failed" : "tag" });
+  const label = number(copy.score) + (copy.waiting ? " *" : "") + (copy.needs_a_look ? " !" : "");
+  let look = "mark";
+  if (copy.needs_a_look) look = "tag look";
+  else if (copy.waiting) look = "tag waiting";
+  return toCopy(label, { class: look, title: copy.look.join(" ") });
 }
 
-function rename({ id, name }) {
-  const field = h("input", { value: name, required: true });
-  ask(
-    say("desk.student.rename.title", { name }),
-    h("label", {}, say("desk.student.name"), field),
-    say("desk.student.rename"),
-    () => change("rename", { student: id, name: field.value }),
-  );
-}
-
-function merge({ id, name }, students) {
-  const options = students
-    .filter((other) => other.id !== id)
-    .map((other) =>
-      h("option", { value: other.id }, `${other.name} · ${Object.keys(other.stages).join(", ")}`),
-    );
-  const field = h("select", { required: true }, h("option", { value: "" }), options);
-  const fields = [
-    h("label", {}, say("desk.student.merge.with"), field),
-    h("p", { class: "soft" }, say("desk.student.merge.help")),
-  ];
-  ask(say("desk.student.merge.title", { name }), fields, say("desk.student.merge"), () =>
-    change("merge", { student: id, into: field.value }),
-  );
-}
-
-async function mergeAll(groups) {
-  try {
-    for (const [into, ...others] of groups) {
-      for (const student of others) await post("student", { action: "merge", student, into });
-    }
-  } finally {
-    redraw();
-  }
-}
-
-function cell(student, stage) {
-  const found = student.stages[stage.id];
-  const where = { stage: stage.id, student: student.id };
-  if (!found) return link("—", "copy", where, { class: "soft", title: say("desk.term.no-copy") });
-  if (found.score === null)
-    return link(found.status, "copy", where, { class: found.needs_a_look ? "tag failed" : "tag" });
-  const text = number(found.score) + (found.waiting ? " *" : "") + (found.needs_a_look ? " !" : "");
-  const state = found.needs_a_look ? "tag look" : found.waiting ? "tag waiting" : "mark";
-  return link(text, "copy", where, { class: state, title: found.look.join(" ") });
-}
-
-function marksTable({ stages, students }, titles) {
-  const heading = (stage) =>
+/** The table of the marks of `students`, who are some or all of the term's. */
+function marksTable(id, students, term, titles) {
+  const stageHeading = (stage) =>
     h(
       "th",
       { class: "stage" },
       link(stage.id, "stage", { stage: stage.id }, { title: titles[stage.id] }),
       h("div", { class: "soft" }, say("desk.term.out-of", { maximum: stage.maximum })),
     );
-  const row = (student) =>
+  const studentRow = (student) =>
     h(
       "tr",
       {},
       h("th", {}, student.name),
-      stages.map((stage) => h("td", { class: "stage" }, cell(student, stage))),
+      term.stages.map((stage) => h("td", { class: "stage" }, markLink(student, stage))),
       h(
         "td",
         { class: "actions" },
-        button(say("desk.student.rename"), () => rename(student), { class: "plain" }),
-        button(say("desk.student.merge"), () => merge(student, students), { class: "plain" }),
-        button(say("desk.student.remove"), () => change("remove", { student: student.id }), {
-          class: "plain",
-        }),
+        plainButton(say("desk.student.rename"), () => renameStudent(student)),
+        plainButton(say("desk.student.merge-with"), () => mergeStudent(student, term.students)),
+        plainButton(say("desk.student.remove"), () => removeStudent(student)),
       ),
     );
   const head = h(
     "tr",
     {},
     h("th", {}, say("desk.term.student")),
-    stages.map(heading),
+    term.stages.map(stageHeading),
     h("th", { class: "actions" }),
   );
-  return h("table", { id: "marks" }, h("thead", {}, head), h("tbody", {}, students.map(row)));
+  const table = h(
+    "table",
+    { id, class: "students" },
+    h("thead", {}, head),
+    h("tbody", {}, students.map(studentRow)),
+  );
+  return h("div", { class: "wide" }, table);
 }
 
-function topicsTable({ stages, topics }, names) {
-  const row = ({ title, stages: counts, again }) =>
+function waitingSection({ stages, doubles }, titles, names) {
+  const unfinished = stages.filter(({ waiting, looks }) => waiting || looks);
+  const doubleRow = (ids) =>
+    row(
+      names[ids[0]],
+      plainButton(say("desk.doubles.merge", { count: ids.length }), () => mergeGroups([ids])),
+    );
+  return h(
+    "section",
+    { id: "left" },
+    h("h2", {}, say("desk.left.title")),
+    unfinished.map((stage) =>
+      h("p", { class: "row" }, titles[stage.id], workLeft(stage, { stage: stage.id })),
+    ),
+    !unfinished.length && h("p", {}, say("desk.left.nothing")),
+    doubles.length > 0 &&
+      h(
+        "details",
+        {},
+        h("summary", {}, say("desk.doubles", { count: doubles.length })),
+        doubles.map(doubleRow),
+        doubles.length > 1 && button(say("desk.doubles.merge-all"), () => mergeGroups(doubles)),
+      ),
+  );
+}
+
+function unlistedSection(students, term, titles) {
+  return h(
+    "section",
+    {},
+    h("h2", {}, say("desk.unlisted.title", { count: students.length })),
+    help(say("desk.unlisted.help")),
+    marksTable("unlisted", students, term, titles),
+  );
+}
+
+function topicsSection({ stages, topics }, names) {
+  const topicRow = ({ title, stages: counts, again }) =>
     h(
       "tr",
       {},
@@ -110,106 +115,99 @@ function topicsTable({ stages, topics }, names) {
       stages.map(({ id }) => h("td", { class: "stage" }, counts[id] && String(counts[id]))),
       h("td", {}, again.map((id) => names[id]).join(", ")),
     );
-  const head = [
+  const head = h(
+    "tr",
+    {},
     h("th", {}, say("desk.topics.topic")),
     stages.map(({ id }) => h("th", { class: "stage" }, id)),
     h("th", {}, say("desk.topics.again")),
-  ];
-  return h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, topics.map(row)));
+  );
+  return h(
+    "section",
+    { id: "topics" },
+    h("h2", {}, say("desk.topics.title")),
+    help(say("desk.topics.help")),
+    h("div", { class: "wide" }, h("table", {}, h("thead", {}, head), h("tbody", {}, topics.map(topicRow)))),
+  );
 }
+
+/** A folded list of removed students or deleted classes, or nothing if there are no `rows`. */
+const folded = (id, title, rows) =>
+  rows.length > 0 && h("details", { id, class: "actions" }, h("summary", {}, title), rows);
+
+function classSection(students, term, course, titles, listSection) {
+  const className = place().class;
+  function showListSection() {
+    listSection.hidden = false;
+    listSection.querySelector("textarea").focus();
+  }
+  const actions = h(
+    "div",
+    { class: "row actions class-actions" },
+    button(say("desk.student.add"), addStudent),
+    listSection.hidden && button(say(term.has_list ? "desk.list.change" : "desk.list.give"), showListSection),
+    spacer(),
+    className && plainButton(say("desk.class.rename"), renameClass),
+    className && plainButton(say("desk.class.delete"), () => deleteClass(course)),
+  );
+  const removed = term.removed.map((student) =>
+    row(
+      student.name,
+      plainButton(say("desk.student.restore"), () => restoreStudent(student)),
+    ),
+  );
+  const deleted = course.deleted_classes.map((name) =>
+    row(
+      name,
+      plainButton(say("desk.class.restore"), () => restoreClass(name)),
+    ),
+  );
+  const hasMarks = term.stages.length > 0;
+  return h(
+    "section",
+    {},
+    row(
+      h("h2", {}, say("desk.term.title", { name: classLabel(className), count: students.length })),
+      spacer(),
+      hasMarks && downloadLink(say("desk.term.download"), ["term.xlsx"], { class: "actions" }),
+    ),
+    actions,
+    students.length > 0 && marksTable("marks", students, term, titles),
+    hasMarks && help(say("desk.term.legend")),
+    folded("removed", say("desk.term.removed", { count: removed.length }), removed),
+    folded("deleted", say("desk.class.deleted-list", { count: deleted.length }), deleted),
+  );
+}
+
+const welcomeSection = () =>
+  h(
+    "section",
+    { id: "welcome" },
+    h("h2", {}, say("desk.welcome")),
+    h(
+      "p",
+      {},
+      say(place().class ? "desk.welcome.class" : "desk.welcome.help"),
+      " ",
+      link(say("desk.go-deposit"), "stage"),
+    ),
+  );
 
 export async function termScreen(_signal, course) {
   const term = await get("term");
   const titles = Object.fromEntries(course.stages.map(({ id, title }) => [id, title]));
   const names = Object.fromEntries(term.students.map(({ id, name }) => [id, name]));
-  const undo =
-    term.change &&
-    h(
-      "p",
-      { class: "note done", id: "change" },
-      term.change,
-      " ",
-      button(say("desk.undo"), () => change("undo", { changes: term.changes })),
-    );
-  if (!term.students.length && !term.removed.length) {
-    return h(
-      "section",
-      {},
-      h("h2", {}, say("desk.welcome")),
-      h("p", {}, say("desk.welcome.help")),
-      link(say("desk.go-deposit"), "stage"),
-    );
-  }
-  const left = term.stages.filter(({ waiting, looks }) => waiting || looks);
-  const double = (ids) =>
-    h(
-      "div",
-      { class: "row" },
-      names[ids[0]],
-      button(say("desk.doubles.merge", { count: ids.length }), () => mergeAll([ids]), { class: "plain" }),
-    );
-  const removed = ({ id, name }) =>
-    h(
-      "div",
-      { class: "row" },
-      name,
-      button(say("desk.student.restore"), () => change("restore", { student: id }), { class: "plain" }),
-    );
+  const isUnlisted = (student) => term.has_list && !student.is_listed;
+  const unlisted = term.students.filter(isUnlisted);
+  const listed = term.students.filter((student) => !isUnlisted(student));
+  // An empty class is offered its list first.
+  const listSection = classListSection({ hidden: term.students.length > 0 });
   return [
-    h(
-      "section",
-      { id: "left" },
-      h("h2", {}, say("desk.left.title")),
-      left.map((stage) => h("p", { class: "row" }, titles[stage.id], workLeft(stage, { stage: stage.id }))),
-      !left.length && h("p", {}, say("desk.left.nothing")),
-      term.doubles.length > 0 &&
-        h(
-          "details",
-          {},
-          h("summary", {}, say("desk.doubles", { count: term.doubles.length })),
-          term.doubles.map(double),
-          term.doubles.length > 1 && button(say("desk.doubles.merge-all"), () => mergeAll(term.doubles)),
-        ),
-    ),
-    h(
-      "section",
-      {},
-      h(
-        "div",
-        { class: "row" },
-        h(
-          "h2",
-          {},
-          say("desk.term.title", {
-            name: place().class || say("desk.class.unnamed"),
-            count: term.students.length,
-          }),
-        ),
-        h("span", { class: "spacer" }),
-        h(
-          "a",
-          { href: fileAddress("term.xlsx"), download: true, class: "actions" },
-          say("desk.term.download"),
-        ),
-      ),
-      undo,
-      h("div", { class: "wide" }, marksTable(term, titles)),
-      h("p", { class: "soft" }, say("desk.term.legend")),
-      term.removed.length > 0 &&
-        h(
-          "details",
-          { class: "actions" },
-          h("summary", {}, say("desk.term.removed", { count: term.removed.length })),
-          term.removed.map(removed),
-        ),
-    ),
-    term.topics.length > 0 &&
-      h(
-        "section",
-        { id: "topics" },
-        h("h2", {}, say("desk.topics.title")),
-        h("p", { class: "soft" }, say("desk.topics.help")),
-        h("div", { class: "wide" }, topicsTable(term, names)),
-      ),
+    term.errors.map((error) => h("p", { class: "note error" }, error)),
+    term.stages.length ? waitingSection(term, titles, names) : welcomeSection(),
+    listSection,
+    unlisted.length > 0 && unlistedSection(unlisted, term, titles),
+    classSection(listed, term, course, titles, listSection),
+    term.topics.length > 0 && topicsSection(term, names),
   ];
 }

@@ -1,0 +1,41 @@
+// The bar at the top: the class, the stage, and a tab for each screen.
+
+import { go, link, place } from "./address.js";
+import { createClass } from "./classes.js";
+import { button, fill, h, select, spacer } from "./elements.js";
+import { setup } from "./setup.js";
+import { classLabel, say } from "./words.js";
+
+const TABS = {
+  term: say("desk.tab.term"),
+  stage: say("desk.tab.stage"),
+  question: say("desk.tab.question"),
+  looks: say("desk.tab.looks"),
+  downloads: say("desk.tab.downloads"),
+  history: say("desk.tab.history"),
+};
+
+/** A list that sets one field of the address, and then shows `view`. */
+function addressList(field, label, options, view) {
+  const onchange = (event) => go(view, { [field]: event.target.value });
+  return select(options, place()[field], { id: field, "aria-label": label, onchange });
+}
+
+export function drawBar({ classes, stages }) {
+  const tab = place().view === "copy" ? "looks" : place().view;
+  const isAboutStage = !["term", "history"].includes(tab);
+  const classOptions = [...classes, ""].map((name) => [name, classLabel(name)]);
+  const stageOptions = stages.map(({ id, title, error }) => [id, error ? `⚠ ${title}` : title]);
+  const tabs = Object.entries(TABS).map(([view, label]) =>
+    link(label, view, {}, { "aria-current": view === tab && "page" }),
+  );
+  fill(
+    document.querySelector("header"),
+    addressList("class", say("desk.class"), classOptions, tab),
+    button("+", createClass, { title: say("desk.class.new"), "aria-label": say("desk.class.new") }),
+    addressList("stage", say("desk.stage"), stageOptions, isAboutStage ? tab : "stage"),
+    h("nav", {}, tabs),
+    spacer(),
+    h("a", { href: `${setup.base}lab`, target: "_blank" }, "JupyterLab"),
+  );
+}

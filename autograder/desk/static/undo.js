@@ -1,0 +1,120 @@
+// Undo and redo: Ctrl+Z, and the line at the bottom of every screen that names the class's last action.
+
+import { go, place, redraw } from "./address.js";
+import { hidesNames } from "./anonymity.js";
+import { button, fill, h } from "./elements.js";
+import { allSaved } from "./saving.js";
+import { afterEachChange, get, post } from "./server.js";
+import { isTextBox, UNDO_KEYS } from "./shortcuts.js";
+import { say } from "./words.js";
+
+const REFRESH_DELAY_MS = 200;
+
+export const lastActionLine = h("span", { id: "last-action", role: "status" });
+
+// The entry that was just undone, as `{ entry, text, className }`. It is shown until the next change.
+let justUndone = null;
+// An action that no class's history holds, as `{ text, revert }`: the deletion of a class.
+let outsideAction = null;
+let refreshTimer = null;
+let refreshCount = 0;
+// Undos run one after another, so that two quick presses undo two actions.
+let lastStep = Promise.resolve();
+
+/** Undo this entry of the history, or by default the class's last action. */
+export const undo = (entry) => inTurn(() => step("undo", entry));
+
+/** Redo this entry of the history, or by default the last one that was undone. */
+export const redo = (entry) => inTurn(() => step("redo", entry));
+
+/** Until the next change, let the bottom line and Ctrl+Z call `revert`, and not undo in the class on show. */
+export function offerToRevert(text, revert) {
+  outsideAction = { text, revert };
+}
+
+function inTurn(task) {
+  const done = lastStep.then(task);
+  lastStep = done.catch(() => {});
+  return done;
+}
+
+async function step(direction, entry) {
+  const main = document.querySelector("main");
+  // The screen is about to be out of date, so nothing may be marked on it.
+  main.inert = true;
+  try {
+    await allSaved();
+    const result = await post(direction, { entry });
+    const className = result.class ?? place().class;
+    if (direction === "undo") justUndone = { entry: result.entry, text: result.text, className };
+    showConcerned(result, className);
+  } catch (error) {
+    main.inert = false;
+    throw error;
+  }
+}
+
+/** Go to the answer or the copy that an undo has changed. The history stays on show, to undo more. */
+function showConcerned({ stage, student, question }, className) {
+  const { view } = place();
+  const fields = { class: className, stage: stage || place().stage };
+  if (view === "history") go(view, { class: className });
+  else if (question) go(view === "copy" && student ? "copy" : "question", { ...fields, question, student });
+  else if (student && stage) go("copy", { ...fields, student });
+  else if (stage || className !== place().class) go(view === "copy" ? "term" : view, fields);
+  else redraw();
+}
+
+function drawLine(label, text, control) {
+  const isAnonymous = place().view === "question" && hidesNames();
+  const shown = isAnonymous ? say("desk.undo.hidden") : text;
+  fill(lastActionLine, h("span", { title: shown }, h("b", {}, label), " ", shown), control);
+}
+
+function drawUndoable(text, action) {
+  drawLine(say("desk.undo.last"), text, button([h("kbd", {}, UNDO_KEYS), say("desk.undo")], action));
+}
+
+/** Draw the bottom line for the class on show. */
+export async function drawLastAction() {
+  const turn = ++refreshCount;
+  const wasUndone = justUndone?.className === place().class;
+  lastActionLine.classList.toggle("undone", wasUndone);
+  if (outsideAction) return drawUndoable(outsideAction.text, outsideAction.revert);
+  if (wasUndone) {
+    const { entry, text } = justUndone;
+    return drawLine(
+      say("desk.undo.done"),
+      text,
+      button(say("desk.redo"), () => redo(entry)),
+    );
+  }
+  // If the server fails, the screen itself says so.
+  const { entries } = await get("history").catch(() => ({ entries: [] }));
+  if (turn !== refreshCount) return;
+  const last = entries.find(({ is_undone }) => !is_undone);
+  if (last) drawUndoable(last.text, () => undo(last.id));
+  else fill(lastActionLine);
+}
+
+afterEachChange(() => {
+  justUndone = outsideAction = null;
+  // Until the line is drawn again, its button would act on an older action.
+  refreshCount++;
+  lastActionLine.querySelector("button")?.setAttribute("disabled", "");
+  clearTimeout(refreshTimer);
+  refreshTimer = setTimeout(drawLastAction, REFRESH_DELAY_MS);
+});
+
+addEventListener("keydown", (event) => {
+  const key = event.key.toLowerCase();
+  const isOurs = (event.ctrlKey || event.metaKey) && !event.altKey && ["z", "y"].includes(key);
+  // In a text box, the browser undoes the typing.
+  if (!isOurs || isTextBox(event.target) || document.querySelector("dialog")) return;
+  event.preventDefault();
+  // A key that is held down must not undo the whole term.
+  if (event.repeat) return;
+  if (key === "y" || event.shiftKey) redo();
+  else if (outsideAction) outsideAction.revert();
+  else undo();
+});
