@@ -4,7 +4,7 @@
 
 The written answers of 03_vote are drawn at random, all different, and each says which items it deserves.
 The desk is driven in Chromium. Formgrader's count is its shortest way, from its own shortcuts: the points,
-then Ctrl+. to the same field of the next copy, which counts as one key.
+then Ctrl+. to the same field of the next copy, which counts as one key, as Alt+T does at the desk.
 """
 
 import argparse
@@ -38,7 +38,7 @@ COMMENTS = ["Justifiez à partir des voix des voisins.", "Relisez la règle d'é
 TABS_TO_COMMENT = 4
 NEXT_ANSWER = """async () => {
     const start = performance.now();
-    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "t", bubbles: true }));
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "t", altKey: true, bubbles: true }));
     await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
     const shown = performance.now() - start;
     while (!document.querySelector("#saving.saved")) await new Promise((on) => setTimeout(on, 2));
@@ -47,6 +47,7 @@ NEXT_ANSWER = """async () => {
 
 
 def write_answers(course: Path) -> None:
+    """Give each copy written answers of its own, which name the items that they deserve."""
     assignment = Course(course).assignment(STAGE)
     for number, path in enumerate(sorted(course.glob(f"submitted/*/{STAGE}/*.ipynb"))):
         rng, notebook = Random(number), json.loads(path.read_bytes())
@@ -64,7 +65,7 @@ def write_answers(course: Path) -> None:
 
 @contextmanager
 def desk(home: Path, count: int) -> Iterator[Page]:
-    """The marking screen of a class that was just graded."""
+    """Grade a class of `count` students, and open its marking screen."""
     write_answers(lay_course(home / "course", STAGE, count))
     timed(home / "course", "autograder", "grade", STAGE)
     server: Any = import_module("tests.browser.lab").student_server
@@ -79,7 +80,17 @@ def desk(home: Path, count: int) -> Iterator[Page]:
         yield page
 
 
+def keys_that_mark(right: list[int], open_items: int) -> list[str]:
+    """The fewest keys that tick the items numbered `right`, of those left to the teacher, and go on."""
+    if len(right) == open_items:
+        return ["Alt+t"]
+    if not right:
+        return ["Alt+r"]
+    return [*(f"Alt+{number}" for number in right), "Enter"]
+
+
 def count_keys(page: Page) -> None:
+    """Mark the whole class, and print the keys and clicks that it took, here and in Formgrader."""
     rng, ours, theirs = Random(0), Counter[str](), Counter[str]()
     while not page.locator("#finished").count():
         # Code that was handed to the teacher is left to them.
@@ -94,9 +105,11 @@ def count_keys(page: Page) -> None:
                 given.click()
                 ours["comments"] += 1
             else:
-                page.keyboard.type(f"c{comment}\n")
+                page.keyboard.press("Alt+c")
+                page.keyboard.type(comment)
+                page.keyboard.press("Escape")
                 ours["comments"] += len(comment) + 2
-        keys = ["t"] if len(right) == open_items else [*map(str, right), "Enter"] if right else ["r"]
+        keys = keys_that_mark(right, open_items)
         worth = [float(text.replace(",", ".")) for text in page.locator(".item b").all_inner_texts()]
         ticked = page.locator(".item[aria-pressed=true] b").all_inner_texts()
         points = sum(worth[place - 1] for place in right) + sum(
@@ -117,6 +130,7 @@ def count_keys(page: Page) -> None:
 
 
 def time_marks(page: Page, course: Path) -> bool:
+    """Print how long marks and results take. Return whether the next answer always showed in time."""
     shown, saved = zip(*(page.evaluate(NEXT_ANSWER) for _ in range(50)), strict=True)
     print(f"The next answer shows in {statistics.median(shown):.0f} ms, {max(shown):.0f} ms at worst")
     print(f"A mark is saved in {statistics.median(saved):.0f} ms, {max(saved):.0f} ms at worst")

@@ -83,6 +83,13 @@ class Desk:
         self.submit()
         expect(self.page.locator("#class")).to_have_value(name)
 
+    def add_student(self, surname, given_name):
+        self.tab("Classe")
+        self.page.get_by_role("button", name="Ajouter un élève").click()
+        self.page.locator("#surname").fill(surname)
+        self.page.locator("#given-name").fill(given_name)
+        self.submit()
+
     def choose_file(self, name, content):
         content = content.encode() if isinstance(content, str) else content
         file = {"name": name, "mimeType": "text/plain", "buffer": content}
@@ -99,7 +106,7 @@ class Desk:
     def start_class(self, name, *students):
         """Create a class in which these students have handed in the first stage."""
         self.new_class(name)
-        self.drop("copies.zip", archive(*students), re.compile(rf"{len(students)} copies? corrigée"))
+        self.drop("copies.zip", archive(*students), re.compile(rf"{len(students)}\scopies? corrigée"))
 
     def press(self, *keys, total=None):
         for key in keys:

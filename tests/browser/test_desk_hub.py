@@ -13,11 +13,11 @@ HUB_RULES = """
 from jupyter_server.auth import IdentityProvider
 
 class HubRules(IdentityProvider):
-    def get_user_cookie(self, handler):
+    def get_user(self, handler):
         headers = handler.request.headers
         if headers.get("Sec-Fetch-Mode") == "cors" and not headers.get("X-XSRFToken"):
             return None
-        return super().get_user_cookie(handler)
+        return super().get_user(handler)
 
 c.ServerApp.identity_provider_class = HubRules
 c.ServerApp.base_url = "/user/prof/"

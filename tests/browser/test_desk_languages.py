@@ -41,14 +41,18 @@ def test_the_desk_speaks_the_courses_language(page, tmp_path, code, tag, half):
         page.get_by_label(say("desk.class.name")).fill("2B")
         page.keyboard.press("Enter")
         expect(page.locator("#class")).to_have_value("2B")
+        expect(page.locator("#class-list h2")).to_be_visible()
+        visit("stage")
         expect(page.locator("main.stage:not([inert])")).to_be_visible()
         archive = {"name": "class.zip", "mimeType": "text/plain", "buffer": class_archive(course)}
         page.locator("[type=file]").set_input_files(archive)
         expect(page.locator("#outcome")).to_contain_text(say("desk.told.graded", count=6))
         expect(page.frame_locator("iframe").locator("header")).to_contain_text(say("class.title"))
         check("stage")
-        for view in ("looks", "downloads", "term", "question"):
+        for view in ("looks", "downloads", "term", "history", "question"):
             visit(view)
-        page.keyboard.type("p0,5")
+        page.keyboard.press("Alt+p")
+        page.keyboard.type("0,5 x")
+        expect(page.locator("#stray")).to_be_visible()
         expect(page.locator("#total b")).to_contain_text(half)
         check("marking")

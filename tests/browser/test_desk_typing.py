@@ -57,7 +57,7 @@ def test_typing_through_a_redraw_or_on_a_control_changes_nothing(desk, page):
         page.evaluate("dispatchEvent(new Event('hashchange'))")
         page.keyboard.type("très rare 12\n" * 5, delay=5)
     address = page.url
-    for control in ("#question", "#class", "#stage", ".item", ".decision", "#last-action button"):
+    for control in ("#question", "#class", "#stage", ".item", ".decision", "#next"):
         desk.press("Escape")
         page.locator(control).first.focus()
         page.keyboard.type("Question Suite Classe 1 \n")

@@ -12,7 +12,10 @@ function reportFrame() {
   const holder = h("div", { class: "report" });
   async function load() {
     const report = new DOMParser().parseFromString(await (await request(href)).text(), "text/html");
-    report.head.prepend(h("base", { href, target: "_blank" }));
+    for (const link of report.links) {
+      link.href = new URL(link.getAttribute("href"), new URL(href, location.href));
+      link.target = "_blank";
+    }
     return h("iframe", {
       title: say("desk.stage.report"),
       srcdoc: `<!doctype html>${report.documentElement.outerHTML}`,
