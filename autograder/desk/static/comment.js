@@ -2,7 +2,7 @@
 
 import { button, fill, h, spacer } from "./elements.js";
 import { endDraft } from "./saving.js";
-import { commentKeys, shortcutLabel } from "./shortcuts.js";
+import { shortcutLabel } from "./shortcuts.js";
 import { say } from "./words.js";
 
 const MOST_SUGGESTIONS = 5;
@@ -28,12 +28,18 @@ export class CommentBox {
         }
       },
     });
-    const next = button([h("kbd", {}, say("desk.key.enter")), say("desk.mark.next")], onEnd, { id: "next" });
+    const next = button([shortcutLabel(say("desk.key.enter")), say("desk.mark.next")], onEnd, { id: "next" });
     this.element = h(
       "div",
       { class: "pane remark" },
       h("label", {}, h("span", { class: "row" }, shortcutLabel("C"), this.title), this.box),
-      h("div", { class: "row" }, h("span", { class: "soft keys" }, commentKeys()), spacer(), next),
+      h(
+        "div",
+        { class: "row" },
+        h("span", { class: "soft keys" }, say("desk.mark.comment.keys")),
+        spacer(),
+        next,
+      ),
       this.suggestions,
     );
   }

@@ -4,7 +4,6 @@
 // which browsers leave free. AltGr and Alt with the numeric keypad also type characters, and never count.
 
 import { h } from "./elements.js";
-import { say } from "./words.js";
 
 const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
 
@@ -32,6 +31,3 @@ export function shortcutOf(event) {
 }
 
 export const hasModifier = (event) => event.altKey || event.ctrlKey || event.metaKey;
-
-/** The line that reminds the teacher how to leave the comment box. */
-export const commentKeys = () => say("desk.mark.comment.keys", { modifier: MODIFIER });
