@@ -14,13 +14,14 @@ from autograder import TestSuite
 from autograder.casebook import read_casebook
 from autograder.cli import COMMANDS, main
 from autograder.course import Course
-from autograder.gradebook.book import Book, course_directory
+from autograder.gradebook import journal
+from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.ledger import Ledger
+from autograder.gradebook.stage import StageRecord
+from autograder.intake.worksheet import Worksheet
 from autograder.messages import LANGUAGES, joined, language, listed, say, sentences_of, speaking, use_language
-from autograder.results.publish import publish, rows_of
-from autograder.results.spreadsheet import Scaling
-from autograder.results.worksheet import Worksheet
+from autograder.results.publish import publish
+from autograder.results.worksheet import fill_worksheet
 from autograder.retelling import NEVER_STORED, retold
 from tests.english_course import (
     ANSWERS,
@@ -33,7 +34,7 @@ from tests.english_course import (
     succeeding,
 )
 from tests.export.platforms import in_vpl
-from tests.grading.copies import read_csv, read_results
+from tests.grading.copies import read_csv, read_results, recorded
 
 # Choosing
 
@@ -215,9 +216,10 @@ def test_the_results_speak_one_language(graded, code, tag, score, header):
 @pytest.mark.parametrize(("stored", "asked"), [("fr", "en"), ("en", "pt"), ("pt", "fr")])
 def test_results_are_redrawn_as_if_graded_in_that_language(course, graded, tmp_path, stored, asked):
     use_language(asked)
-    with Book(course_directory(Classroom.named(course, stored))).session() as book:
-        publish(Ledger(book, Course(course).assignment(STAGE)), tmp_path, Scaling())
-    assert pages(tmp_path) == pages(graded[asked])
+    publish(Gradebook(Course(course), Classroom(course, stored)), STAGE, tmp_path)
+    # The report names its class, and each class bears the name of its language.
+    renamed = {name: re.sub(rf"· {stored}\b", f"· {asked}", page) for name, page in pages(tmp_path).items()}
+    assert renamed == pages(graded[asked])
     assert (tmp_path / "grades.csv").read_bytes() == (graded[asked] / "grades.csv").read_bytes()
 
 
@@ -227,16 +229,18 @@ def test_a_settled_look_and_our_comment_in_moodle_are_known_in_another_language(
         "Identifier,Full name,Grade,Maximum Grade,Last modified (grade),Feedback comments\n"
         "Participant 106,Flo,,9,-,See me. [Correction automatique : 1 sur 4.]"
     )
+    gradebook = Gradebook(Course(course), Classroom(course, "fr"))
+    use_language("fr")
+    flo = recorded(course, STAGE, "fr")["Flo"]
+    assert flo.concerns
+    with gradebook.writing() as record:
+        StageRecord(record, gradebook.course.assignment(STAGE)).settle(flo.student, True)
+        entry = journal.log(record, say("history.settled", stage=STAGE, name="Flo"))
     use_language("pt")
-    with Book(course_directory(Classroom.named(course, "fr"))).session() as book:
-        ledger = Ledger(book, Course(course).assignment(STAGE))
-        [flo] = [row for row in rows_of(ledger) if row.student.name == "Flo"]
-        assert flo.look
-        ledger.hand_in(flo.student.id).settled = read_results(graded["fr"])["Flo"]["look"]
-        [flo] = [row for row in rows_of(ledger) if row.student.name == "Flo"]
-        book.db.rollback()
-    assert flo.look == ()
-    filled = Worksheet.read(sheet).filled([flo], 4.5).content.decode()
+    flo = recorded(course, STAGE, "fr")["Flo"]
+    gradebook.set_undone(entry.id, True)
+    assert flo.concerns == [] and flo.all_concerns
+    filled = fill_worksheet(Worksheet.read(sheet.read_bytes(), sheet.name), [flo], 4.5).content.decode()
     assert "Flo,0.00,9" in filled and 'See me. [Correção automática: 0 de 4,5.]"' in filled
 
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -27,6 +27,7 @@ BLANK_LINE = re.compile(r"^([ \t]*)# ?>(?: |$)", re.MULTILINE)
 SOLUTION_MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION")
 FORM_CHECK = re.compile(r"^check_form\(", re.MULTILINE)
 COMMENT = re.compile(r"#(?!include|define)|//|%%")
+STATED_POINTS = re.compile(r"\s*\(\d+([.,]\d+)?\s(points?|pontos?)\)")
 PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
 
 
@@ -94,7 +95,10 @@ class Slot:
         return cell.grade_id == self.name and cell.is_as_released
 
     def is_stub(self, code: str) -> bool:
-        return code_lines(code) <= code_lines(self.released) | PLACEHOLDERS
+        """Whether code adds nothing to what the cell was released with, comments and docstrings aside."""
+        if code_lines(code) <= code_lines(self.released) | PLACEHOLDERS:
+            return True
+        return _bare_lines(code) <= _bare_lines(self.released) | PLACEHOLDERS
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,12 @@ class Question:
     title: str
     maximum: float
     manual: bool
+    has_a_title: bool = True
+
+    @property
+    def label(self) -> str:
+        """What people call the question: its title without the points that it states, or else its name."""
+        return STATED_POINTS.sub("", self.title) if self.has_a_title else self.name
 
 
 @dataclass(frozen=True)
@@ -174,6 +184,14 @@ class Assignment:
             slots.append(Slot(index, role, cell, twin.source if twin else _blanked(cell, role), heading))
         return slots
 
+    @cached_property
+    def is_readable(self) -> bool:
+        """Whether the master can be read. One that cannot must not hold up the other stages."""
+        try:
+            return self.slots is not None
+        except CannotGrade:
+            return False
+
     def having(self, *roles: Role) -> list[Slot]:
         return [slot for slot in self.slots if slot.role in roles]
 
@@ -226,7 +244,12 @@ class Assignment:
             title = slot.heading if headings[slot.heading] == 1 else f"{slot.heading} ({name})"
             questions.append(
                 Question(
-                    slot.name, name, title.replace("`", ""), slot.master.points, slot.role is not Role.TEST
+                    slot.name,
+                    name,
+                    title.replace("`", ""),
+                    slot.master.points,
+                    slot.role is not Role.TEST,
+                    slot.heading != self.stage,
                 )
             )
         return questions
@@ -340,6 +363,23 @@ def code_lines(source: str) -> set[str]:
     """The lines that are neither blank nor comments, in any language, without their margins."""
     lines = (line.strip() for line in source.split("\n"))
     return {line for line in lines if line and not COMMENT.match(line)}
+
+
+@lru_cache(maxsize=256)
+def _bare_lines(source: str) -> set[str]:
+    """The lines of Python code without its docstrings and its comments, even those that end a line."""
+    tree = parse(Cell("code", source).body)
+    # A C file that has nothing but `#include` lines reads as empty Python.
+    if tree is None or not tree.body:
+        return code_lines(source)
+    for node in ast.walk(tree):
+        match node:
+            case ast.Expr(ast.Constant(str())):
+                node.value = ast.Constant(...)
+    try:
+        return code_lines(ast.unparse(tree))
+    except (RecursionError, ValueError):
+        return code_lines(source)
 
 
 def _role(cell: Cell) -> Role:

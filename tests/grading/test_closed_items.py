@@ -12,7 +12,18 @@ from autograder.cli import main
 from autograder.course import Course
 from autograder.course.scales import items_of, model_answer
 from autograder.grade.grading import grade_class
-from tests.grading.copies import WRITTEN, Copy, code, grade, new_course, read_results, text, write_folder
+from autograder.grade.request import Request
+from tests.grading.copies import (
+    WRITTEN,
+    Copy,
+    code,
+    grade,
+    new_course,
+    read_results,
+    recorded,
+    text,
+    write_folder,
+)
 from tests.grading.courses import STAGE, answer, cell, check, filled, mark_by_hand, write_master
 
 STUB = """\
@@ -129,8 +140,8 @@ def course(tmp_path_factory):
 @pytest.fixture(scope="module")
 def rows(course):
     copies = write_folder(course / "rendus", {f"{name}/devoir.ipynb": each for name, each in COPIES.items()})
-    graded = grade_class(Course(course), STAGE, copies, out=course / "results", jobs=1)
-    return {row.student.name: row for row in graded.rows}
+    assert grade(course, STAGE, copies, "--out", course / "results").returncode == 0
+    return recorded(course, STAGE)
 
 
 def stored(course, row):
@@ -142,7 +153,7 @@ def stored(course, row):
 def test_answers_count_as_students_type_them_and_doubts_go_to_the_teacher(rows, number):
     row = rows[f"typed {number}"]
     assert [row.marks["redaction"].ticked.get(name) for name in CLOSED] == TYPED[number][1]
-    assert (row.status, row.marks["redaction"].points, row.look) == ("graded", None, ())
+    assert (row.copy.status, row.marks["redaction"].points, tuple(row.concerns)) == ("graded", None, ())
 
 
 @pytest.mark.parametrize(
@@ -184,15 +195,14 @@ def test_the_feedback_says_what_was_ticked(course, rows):
 def test_a_comment_typed_under_the_closed_cell_goes_with_its_question(course, rows):
     mark_by_hand(course, rows["wrong"].student.id, "reponses", comment="Recomptez.")
     again = write_folder(course / "encore", {"wrong/devoir.ipynb": COPIES["wrong"]})
-    graded = grade_class(Course(course), STAGE, again, jobs=1)
-    [row] = [row for row in graded.rows if row.student.id in graded.statuses]
+    [row] = grade_class(Course(course), Request(STAGE, copies=again), jobs=1).copies.values()
     assert row.marks["redaction"].comment == "Recomptez."
 
 
 def test_no_key_reaches_a_student(course, rows):
     row = rows["typed 4"]
     seen = [*course.glob("release/*/*"), *course.glob(f"autograded/{row.student.id}/*/*")]
-    seen.append(course / "results" / row.page)
+    seen.append(course / "results" / "feedback/typed 4.html")
     assert len(seen) == 3
     for path in seen:
         content = path.read_text("utf-8")

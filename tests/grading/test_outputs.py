@@ -1,6 +1,7 @@
 """grades.csv, the feedback pages and the class report."""
 
 import re
+from dataclasses import replace
 from html import unescape
 from urllib.parse import unquote
 
@@ -9,12 +10,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.course.assignment import Assignment
+from autograder.gradebook import journal
+from autograder.gradebook.scaling import Scaling, set_scaling
+from autograder.gradebook.stage import StageRecord
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.mark import Mark, MarkedCopy
+from autograder.messages import say
 from autograder.recovery.copy import Copy
-from autograder.results.rows import as_csv
-from tests.grading.copies import ROOT, grade, new_course, read_csv, read_results, solution, write_results
+from autograder.results.data_files import as_text_cell, csv_bytes
+from autograder.results.publish import publish
+from tests.grading.copies import ROOT, file_made_up, grade, new_course, read_csv, read_results, solution
 
 STAGE = "05_pipeline"
 
@@ -40,7 +46,7 @@ def test_the_sample_class(tmp_path):
 
     report = (out / "report.html").read_text(encoding="utf-8")
     first_topic = words(report.split('<div class="topic">')[1])
-    assert first_topic.startswith("4 sur 14 Le vote EP07_06 à égalité de voix")
+    assert first_topic.startswith("4 sur 14 Le vote Question 1 · Le programme EP07_06 à égalité de voix")
     assert sorted(re.findall(r"Élève (\d+)", first_topic)) == ["02", "06", "09", "13"]
     to_look_at = words(report.partition('<section id="to-look-at">')[2].partition("</section>")[0])
     assert re.findall(r"Élève (\d+)", to_look_at) == ["11", "15", "16", "17"]
@@ -67,18 +73,30 @@ def assignment():
     return Assignment(ROOT, STAGE)
 
 
-def test_a_page_accounts_for_every_point(tmp_path, assignment):
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    return new_course(tmp_path_factory.mktemp("course"))
+
+
+def test_a_page_accounts_for_every_point(tmp_path, course, assignment):
     program, first, second = (question.id for question in assignment.questions if question.maximum)
     marks = (
         Mark(program, 7, 14, notes=("Le test a échoué.",), concerns=("Réponses apprises par cœur ?",)),
-        Mark(first, 1.5, 3, manual=True, comment="Et la partie c ?"),
+        Mark(first, None, 3),
         Mark(second, None, 3),
     )
-    marked = MarkedCopy(Copy(Sender("a", "a"), Status.GRADED), marks, penalty=1)
-    write_results(tmp_path, assignment, [marked], out_of=100)
+    gradebook = file_made_up(course, STAGE, {Sender("a", "a"): MarkedCopy(Copy(Status.GRADED), marks)})
+    with gradebook.writing() as record:
+        stage = StageRecord(record, gradebook.course.assignment(STAGE))
+        [student] = stage.roster.present
+        stage.give(student, first, 1.5, "Et la partie c ?")
+        record.put(replace(stage.counting(student), penalty=1))
+        set_scaling(record, Scaling(100))
+        journal.log(record, say("history.scaling"))
+    publish(gradebook, STAGE, tmp_path)
 
     (row,) = read_csv(tmp_path / "grades.csv")
-    assert [*row.values()][2:4] + [*filter(None, [*row.values()][5:])] == [
+    assert [*row.values()][2:4] + [*row.values()][-3:] == [
         "37.5",
         "100",
         "35",
@@ -101,21 +119,20 @@ def test_a_page_accounts_for_every_point(tmp_path, assignment):
     assert "par cœur" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_another_class_leaves_nothing_of_ours_from_the_earlier_one(tmp_path, assignment):
+def test_another_class_leaves_nothing_of_ours_from_the_earlier_one(tmp_path, course):
     (tmp_path / "feedback").mkdir()
     (tmp_path / "feedback" / "notes.html").write_text("Mine")
     for student in (Sender("a", "a", "1", "a_1_assignsubmission_file_"), Sender("b", "b")):
-        write_results(tmp_path, assignment, [MarkedCopy(Copy(student, Status.UNREADABLE))])
+        publish(file_made_up(course, STAGE, {student: MarkedCopy(Copy(Status.UNREADABLE))}), STAGE, tmp_path)
         assert (tmp_path / "feedback-moodle.zip").exists() == bool(student.moodle_prefix)
         assert {page.stem for page in (tmp_path / "feedback").iterdir()} == {student.name, "notes"}
 
 
-def test_names_and_remarks_stay_text(tmp_path, assignment):
+def test_names_and_remarks_stay_text(tmp_path, course):
     names = ["<img src=x>", "=1+1", "../a", "A", "a", "é" * 300]
-    copies = (
-        Copy(Sender(str(n), name), Status.UNREADABLE, ("@<img src=y>",)) for n, name in enumerate(names)
-    )
-    write_results(tmp_path, assignment, map(MarkedCopy, copies))
+    marked = MarkedCopy(Copy(Status.UNREADABLE, ("@<img src=y>",)))
+    senders = [Sender(str(rank), name) for rank, name in enumerate(names)]
+    publish(file_made_up(course, STAGE, dict.fromkeys(senders, marked)), STAGE, tmp_path)
 
     pages = list((tmp_path / "feedback").iterdir())
     assert len({page.name.lower() for page in pages}) == len(names)
@@ -127,6 +144,6 @@ def test_names_and_remarks_stay_text(tmp_path, assignment):
 
 @given(st.text(alphabet='=+-@;,\t "a'))
 def test_no_cell_starts_a_formula_with_either_separator(cell):
-    line = as_csv([["x", cell]]).decode().removeprefix("x,")
+    line = csv_bytes([["x", as_text_cell(cell)]]).decode().removeprefix("x,")
     pieces = [piece.strip(' \t"\r\n') for piece in re.split("[;\t]", line)]
     assert cell == "-" or not any(piece.startswith(tuple("=+-@")) for piece in pieces)

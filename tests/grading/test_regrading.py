@@ -1,6 +1,6 @@
 """An instructor's own assert cells, the gradebook across runs, and nbgrader's commands."""
 
-import json
+import os
 import shutil
 import subprocess
 import sys
@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from autograder.grade.grading import BATCH
 from tests.grading.copies import grade, read_csv, write_folder
 from tests.grading.courses import (
     STAGE,
@@ -123,14 +122,16 @@ def test_regrading_a_mended_master_keeps_the_teachers_work_and_lists_changes(cou
     told, rows = graded(course)
     assert {name: row["score"] for name, row in rows.items()} == {"ana": "9.5", "bob": "4", "eve": "0.5"}
     assert [line for line in told.splitlines() if line.startswith("Note modifiée : bob")] == [
-        "Note modifiée : bob, test_carre : 1 -> 3",
-        "Note modifiée : bob, test_zero : pas de note -> 1",
+        "Note modifiée : bob, carre : 1 -> 3",
+        "Note modifiée : bob, zero : pas de note -> 1",
     ]
     assert "Bien vu." in page(course, "ana") and "Élégant." in page(course, "ana")
     assert ["mise de côté" in row["remarks"] for row in rows.values()] == [False, True, False]
-    kept = [json.loads(line) for line in (course / "gradebook.removed.jsonl").read_text().splitlines()]
-    assert [entry.get("manual_score") or entry["manual_comment"] for entry in kept] == [1, "À garder."]
     assert query(course, "SELECT count(*) FROM grade") == [(3 * 5,)]
+    assert "Ne figure plus dans le devoir : comment." in told and "À garder." not in page(course, "ana")
+
+    write_master(course, MASTER)
+    assert graded(course)[1]["ana"]["comment"] == "1" and "À garder." in page(course, "ana")
 
 
 def test_nbgraders_own_commands_take_the_same_path(course):
@@ -156,6 +157,10 @@ def test_nbgraders_own_commands_take_the_same_path(course):
     ]
     assert query(course, "SELECT sum(late_submission_penalty) FROM submitted_notebook") == [(5,)]
 
+    assert nbgrader(course, "export").returncode == 0
+    exported = {row["student_id"]: row["score"] for row in read_csv(course / "grades.csv")}
+    assert exported == {"ana": "8.5", "bob": "1.0", "cut": "", "eve": "0.0", "zoe": "0.0"}
+
     assert nbgrader(course, "generate_feedback", STAGE).returncode == 0
     told, rows = graded(course)
     assert "modifiée" not in told and (rows["zoe"]["score"], rows["cut"]["score"]) == ("0", "")
@@ -173,17 +178,17 @@ def test_a_fault_of_the_grader_is_nobodys_zero_and_erases_nothing(course):
 
 def test_a_run_killed_half_way_leaves_nothing_behind_and_can_be_run_again(course, tmp_path, monkeypatch):
     mark_by_hand(course, "ana", "pourquoi", 4)
-    submit(course, {f"s{number}": COPIES["ana"] for number in range(BATCH)})
+    submit(course, {f"s{number}": COPIES["ana"] for number in range(3)})
     # This copy stays in its worker for as long as the file exists, within its time limit.
     gate = tmp_path / "gate"
     gate.touch()
-    waiting = f"import os, time\nwhile os.path.exists({str(gate)!r}): time.sleep(0.05)\n{RIGHT['double']}"
+    waiting = f"import os, time\nopen('waiting', 'w')\nwhile os.path.exists({str(gate)!r}): time.sleep(0.05)\n{RIGHT['double']}"
     submit(course, {"zed": filled(MASTER, double=waiting)})
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     monkeypatch.setenv("TMPDIR", str(scratch))
     with subprocess.Popen([sys.executable, "-m", "autograder", "grade", STAGE], cwd=course) as run:
-        while run.poll() is None and not list(course.glob("autograded/s*")):
+        while run.poll() is None and not any("waiting" in files for _, _, files in os.walk(scratch)):
             time.sleep(0.01)
         run.kill()
     deadline = time.monotonic() + 60
@@ -192,7 +197,7 @@ def test_a_run_killed_half_way_leaves_nothing_behind_and_can_be_run_again(course
     assert list(scratch.glob("autograder-*")) == []
     gate.unlink()
     _, rows = graded(course)
-    assert [row["score"] for row in rows.values()] == ["9", "1", "0", *["5"] * BATCH, "2"]
+    assert [row["score"] for row in rows.values()] == ["9", "1", "0", *["5"] * 3, "2"]
 
 
 @pytest.mark.parametrize(
@@ -202,7 +207,7 @@ def test_a_run_killed_half_way_leaves_nothing_behind_and_can_be_run_again(course
         ([STAGE, "absent.zip"], "absent.zip"),
         ([STAGE, "--jobs", "0"], "above 0"),
         ([STAGE, "--out-of", "nan"], "above 0"),
-        ([STAGE, "--class", "../a"], "cannot name a class"),
+        ([STAGE, "--class", "../a"], "ne peut pas nommer une classe"),
         ([STAGE, "--student", "ana"], "Name the student's file"),
         ([STAGE, "submitted", "--student", "ana"], "there are several"),
         ([STAGE, "--out", "submitted/marks"], "among the copies"),
