@@ -1,4 +1,4 @@
-"""The desk's addresses. Each asks for Jupyter's token, and a change for its XSRF token too."""
+"""The desk's HTTP handlers. All but the static files need Jupyter's login, and a change its XSRF token."""
 
 import asyncio
 import re
@@ -25,11 +25,12 @@ from autograder.model import CannotGrade
 from autograder.results.pages import spaced
 
 STATIC = Path(__file__).with_name("static")
-# In an address, it stands for the class that has no name.
+# What a file's address has in place of a name, for the class that has none.
 NO_NAME = "-"
 
 
 def routes(base_url: str, desk: OpenCourse) -> list[tuple[Any, ...]]:
+    """The desk's addresses and their handlers, as Tornado takes them."""
     shared = {"desk": desk, "deposits": Deposits(desk)}
     base = url_path_join(base_url, "desk")
     return [
@@ -42,6 +43,8 @@ def routes(base_url: str, desk: OpenCourse) -> list[tuple[Any, ...]]:
 
 
 class DeskHandler(JupyterHandler):
+    """What the desk's handlers share: the open course, strict headers, and one way to refuse."""
+
     auth_resource = "contents"
 
     def initialize(self, desk: OpenCourse, deposits: Deposits) -> None:
@@ -61,7 +64,7 @@ class DeskHandler(JupyterHandler):
         return {name: self.get_query_argument(name) for name in self.request.query_arguments}
 
     async def answer(self, work: Callable[[], Data]) -> None:
-        """The gradebook is slow enough to hold up the kernels, so it is used from another thread."""
+        """Answer with the JSON that `work` returns. It runs in a thread, or it would hold up the kernels."""
         try:
             result = await asyncio.to_thread(work)
         except (CannotGrade, OSError) as error:
@@ -70,22 +73,29 @@ class DeskHandler(JupyterHandler):
             self.finish(result)
 
     def refuse(self, error: Exception) -> None:
+        """Answer with a sentence for the teacher. The status 409 tells the page that it is out of date."""
         self.set_status(409 if isinstance(error, Stale) else 400)
         self.finish({"sentence": spaced(explained(error))})
 
 
 class PageHandler(DeskHandler):
+    """Serves the desk's one page, with every sentence that its scripts name."""
+
     @web.authenticated
     @authorized
     def get(self) -> None:
         scripts = "".join(path.read_text("utf-8") for path in STATIC.glob("*.js"))
-        sentences = {key: [*map(spaced, wordings(key))] for key in re.findall(r'"(desk\.[\w.-]+)"', scripts)}
+        sentences = {}
+        for message_id in re.findall(r'"(desk\.[\w.-]+)"', scripts):
+            sentences[message_id] = [spaced(wording) for wording in wordings(message_id)]
         setup = {"base": self.base_url, "xsrf": self.xsrf_token.decode(), "sentences": sentences}
         page = Template(Path(__file__).with_name("page.html").read_text("utf-8"), autoescape=True)
         self.finish(page.render(setup=setup, say=say))
 
 
 class DataHandler(DeskHandler):
+    """Serves the JSON interface: a GET reads one of `VIEWS`, and a POST makes one of `CHANGES`."""
+
     @web.authenticated
     @authorized
     async def get(self, name: str) -> None:
@@ -104,6 +114,8 @@ class DataHandler(DeskHandler):
 
 
 class DepositHandler(DeskHandler):
+    """A POST starts grading in the background, and a GET tells how far the last deposit has got."""
+
     @web.authenticated
     @authorized
     def get(self) -> None:
@@ -112,14 +124,15 @@ class DepositHandler(DeskHandler):
     @web.authenticated
     @authorized
     def post(self) -> None:
-        """The body is the file `name`. With no name, what the class already has is graded again."""
+        """Grade the request's body as the file `name`. With no name, grade what the class already has."""
         query = self.query
+        class_name, stage, is_confirmed = query["class"], query["stage"], query.get("confirmed") == "1"
         try:
             if "name" in query:
-                file = query["name"], self.request.body, query.get("student", "")
-                self.deposits.drop(query["class"], query["stage"], *file)
+                student = query.get("student", "")
+                self.deposits.drop(class_name, stage, query["name"], self.request.body, student, is_confirmed)
             else:
-                self.deposits.regrade(query["class"], query["stage"], query.get("version", ""))
+                self.deposits.regrade(class_name, stage, query.get("version", ""), is_confirmed)
         except CannotGrade as error:
             self.refuse(error)
         else:
@@ -127,6 +140,8 @@ class DepositHandler(DeskHandler):
 
 
 class FileHandler(DeskHandler):
+    """Serves a class's results and handed-in files. A refusal is plain text, as it may open in a tab."""
+
     @web.authenticated
     @authorized
     async def get(self, class_name: str, stage: str, path: str) -> None:

@@ -16,7 +16,7 @@ const AWAITED_KEY = "desk-awaits-deposit";
 const outcomes = new Map();
 const keyOf = (where) => JSON.stringify([where.class, where.stage]);
 
-const isWorksheet = (file) => file.name.toLowerCase().endsWith(".csv");
+const isWorksheet = (file) => /\.(csv|xlsx?|ods)$/i.test(file.name);
 
 /** The element that tells of this stage's deposit. Once a finished outcome has been shown, it is forgotten. */
 export function takeOutcome() {
