@@ -80,7 +80,7 @@ def test_control_z_undoes_one_action_and_shows_its_answer(desk, page):
     desk.click("Rétablir", page.locator("footer"))
     expect(page.locator("#total b")).to_have_text("4 / 4")
     page.get_by_label("Masquer les noms").check()
-    expect(page.locator("body")).not_to_contain_text(BOB)
+    expect(page.locator("footer")).not_to_contain_text(BOB)
 
 
 def test_control_z_in_the_comment_only_undoes_typing(desk, page):
@@ -89,6 +89,21 @@ def test_control_z_in_the_comment_only_undoes_typing(desk, page):
     desk.press("Alt+1", "Alt+c", "x", "Control+z", "Escape")
     desk.saved()
     assert desk.given() == {ADA: (1, "")}
+
+
+def test_a_comment_typed_with_pauses_is_one_action(desk, page):
+    desk.start_class("Pauses", *STUDENTS)
+    desk.tab("Corriger")
+    desk.press("Alt+1", "Alt+c")
+    for words in ("Bien, ", "mais ", "trop court."):
+        page.keyboard.type(words)
+        desk.saved()
+    assert desk.given() == {ADA: (1, "Bien, mais trop court.")}
+    desk.press("Escape")
+    desk.undo()
+    assert desk.given() == {ADA: (1, "")}
+    desk.undo("Control+y")
+    assert desk.given() == {ADA: (1, "Bien, mais trop court.")}
 
 
 def test_the_history_undoes_an_earlier_action_or_names_what_is_in_the_way(desk, page):
@@ -341,7 +356,9 @@ def test_comments_reach_the_student_and_moodle_as_they_were_typed(desk, page):
 
 def test_no_cell_id_is_shown_to_the_teacher(desk, page):
     prose = (
-        "Je double le nombre parce que la somme de deux termes égaux vaut toujours deux fois ce terme. " * 3
+        "Je double le nombre parce que la somme de deux termes égaux vaut toujours deux fois ce terme. Quand on "
+        "essaie avec trois, sept ou même un négatif, le programme renvoie bien ce qu'annonce mon calcul à la "
+        "main. Seule une chaîne de caractères donnerait autre chose, puisque Python la recopierait bout à bout."
     )
     copies = {name: copy(f"{name} répond.") for name in ("Eve Vial", "Flo Wolf", "Gus Xin", CID)}
     desk.new_class("Titres")

@@ -38,8 +38,9 @@ export function deleteClass(course) {
   const name = place().class;
   async function submit() {
     await allSaved();
-    await post("delete_class");
-    offerToRevert(say("desk.class.deleted", { name }), () => restoreClass(name));
+    // Another deleted class may already have this name.
+    const deleted = await post("delete_class");
+    offerToRevert(say("desk.class.deleted", { name }), () => restoreClass(deleted.name));
     go("term", { class: course.classes.find((other) => other !== name) ?? "" });
   }
   openForm({

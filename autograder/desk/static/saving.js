@@ -11,9 +11,10 @@ import { say } from "./words.js";
 const RETRY_MS = 4000;
 const TYPING_PAUSE_MS = 1500;
 
-// The changes to send, each `{ card, given, commentBefore }`. The first stays here while it is on its way.
+// The changes to send, each `{ edit, given, commentBefore }`. The first stays here while it is on its way.
 let queue = [];
-// The card that is being typed in, and what it held before. It joins the queue at the next pause.
+// The edit under way, as `{ card, queued, entry }`. It lasts while the cursor stays in one box, and is saved at
+// each pause. `queued` is its mark as last put in the queue, and `entry` its entry in the history.
 let draft = null;
 let sending = null;
 let pauseTimer = null;
@@ -35,23 +36,31 @@ export function change(card, fields) {
   endDraft();
 }
 
-/** Change fields of a card's mark, and save it once the teacher pauses: a word is not ten actions. */
+/** Change fields of a card's mark, and save it at the next pause. All that is typed in a box is one action. */
 export function changeByTyping(card, fields) {
   if (draft?.card !== card) endDraft();
-  draft ??= { card, before: { ...card.answer.given } };
+  draft ??= { card, queued: { ...card.answer.given }, entry: null };
   Object.assign(card.answer.given, fields);
   if (!retryTimer) showState("busy", say("desk.saving"));
   clearTimeout(pauseTimer);
-  pauseTimer = setTimeout(endDraft, TYPING_PAUSE_MS);
+  pauseTimer = setTimeout(queueDraft, TYPING_PAUSE_MS);
 }
 
-/** Save now what is being typed. */
+/** Save now what is being typed. Whatever is typed next is another action. */
 export function endDraft() {
-  if (!draft) return;
-  const { card, before } = draft;
+  queueDraft();
   draft = null;
-  if (JSON.stringify(card.answer.given) !== JSON.stringify(before)) {
-    queue.push({ card, given: { ...card.answer.given }, commentBefore: before.comment });
+}
+
+const hasUnqueuedTyping = () =>
+  draft !== null && JSON.stringify(draft.card.answer.given) !== JSON.stringify(draft.queued);
+
+function queueDraft() {
+  if (!draft) return;
+  if (hasUnqueuedTyping()) {
+    const given = { ...draft.card.answer.given };
+    queue.push({ edit: draft, given, commentBefore: draft.queued.comment });
+    draft.queued = given;
   }
   flush();
 }
@@ -84,7 +93,7 @@ async function sendQueue() {
       queue.shift();
     } catch (error) {
       if (!error.isStale) return retryLater(error);
-      giveUp(queue[0].card, error);
+      giveUp(queue[0].edit.card, error);
       wasRefused = true;
     }
   }
@@ -94,28 +103,30 @@ async function sendQueue() {
   if (wasRefused) {
     showState("failed", say("desk.unsaved"));
     redraw();
-  } else if (!draft) {
+  } else if (!hasUnqueuedTyping()) {
     showState("saved", say("desk.saved"));
   }
 }
 
-async function send({ card, given }) {
-  const { scope, question, answer } = card;
+async function send({ edit, given }) {
+  const { scope, question, answer } = edit.card;
   const students = answer.students.map(({ id }) => id);
   const saved = await post("mark", {
     ...scope,
     question: question.id,
     students,
     seen: answer.seen,
+    replaces: edit.entry,
     ...given,
   });
   answer.seen = saved.seen;
+  edit.entry = saved.entry;
   clearWarning("stale");
   forgetRefusedComment(commentCause(given.comment));
 }
 
 function retryLater(error) {
-  const count = new Set(queue.map(({ card }) => card)).size;
+  const count = new Set(queue.map(({ edit }) => edit.card)).size;
   showState("failed", say("desk.unsaved"));
   warn(
     "unsaved",
@@ -130,7 +141,7 @@ function retryLater(error) {
 function giveUp(card, error) {
   const { comment } = card.answer.given;
   const isCommentNew = comment.trim() && comment !== queue[0].commentBefore;
-  queue = queue.filter((waiting) => waiting.card !== card);
+  queue = queue.filter(({ edit }) => edit.card !== card);
   if (draft?.card === card) draft = null;
   warn("stale", error.message);
   if (!isCommentNew) return;

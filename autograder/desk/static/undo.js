@@ -21,21 +21,23 @@ let refreshCount = 0;
 // Undos run one after another, so that two quick presses undo two actions.
 let lastStep = Promise.resolve();
 
-/** Undo this entry of the history, or by default the class's last action. */
+/** Undo this entry of the history. */
 export const undo = (entry) => inTurn(() => step("undo", entry));
 
 /** Redo this entry of the history, or by default the last one that was undone. */
 export const redo = (entry) => inTurn(() => step("redo", entry));
+
+const undoLast = () => inTurn(() => (outsideAction ? outsideAction.revert() : step("undo")));
 
 /** Until the next change, let the bottom line and Ctrl+Z call `revert`, and not undo in the class on show. */
 export function offerToRevert(text, revert) {
   outsideAction = { text, revert };
 }
 
+/** Run `task` after the earlier ones. Its failure reaches the caller, and does not stop the later ones. */
 function inTurn(task) {
-  const done = lastStep.then(task);
-  lastStep = done.catch(() => {});
-  return done;
+  lastStep = Promise.allSettled([lastStep]).then(task);
+  return lastStep;
 }
 
 async function step(direction, entry) {
@@ -80,7 +82,7 @@ export async function drawLastAction() {
   const turn = ++refreshCount;
   const wasUndone = justUndone?.className === place().class;
   lastActionLine.classList.toggle("undone", wasUndone);
-  if (outsideAction) return drawUndoable(outsideAction.text, outsideAction.revert);
+  if (outsideAction) return drawUndoable(outsideAction.text, undoLast);
   if (wasUndone) {
     const { entry, text } = justUndone;
     return drawLine(
@@ -115,6 +117,5 @@ addEventListener("keydown", (event) => {
   // A key that is held down must not undo the whole term.
   if (event.repeat) return;
   if (key === "y" || event.shiftKey) redo();
-  else if (outsideAction) outsideAction.revert();
-  else undo();
+  else undoLast();
 });
