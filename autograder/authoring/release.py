@@ -1,6 +1,7 @@
 """What nbgrader must know to turn a master into the students' notebook, and nothing more than that."""
 
 import logging
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -152,11 +153,24 @@ def configure_release(c: Config, root: Path, *, with_cases: bool = True) -> None
 
 def solved_files(root: Path) -> list[str]:
     """Running a master writes its solved programs beside it, and nbgrader hands out all that lies there."""
-    masters = [assignment.master for assignment in Course(root).assignments.values()]
+    masters = [assignment.master for assignment in Course(root).readable_assignments.values()]
     named = {Path(cell.written_file).name for master in masters for cell in master.cells}
     beside = (path for path in root.glob("source/*/*") if path.is_file() and path.suffix != ".ipynb")
     marked = {path.name for path in beside if b"BEGIN SOLUTION" in path.read_bytes()}
     return sorted((named | marked) - {""})
+
+
+class _GenerateOneStage(GenerateAssignment):  # type: ignore[misc]
+    def init_notebooks(self) -> None:
+        """List the stage's notebooks. nbgrader would read a `[2026]` in the course's path as a pattern."""
+        folder = self._format_source(self.coursedir.assignment_id, self.coursedir.student_id)
+        names = sorted(path.name for path in Path(folder).glob(f"{self.coursedir.notebook_id}.ipynb"))
+        # nbgrader parses these paths, and needs the `/./` that pathlib would drop.
+        found = [f"{folder}{os.sep}{name}" for name in names if not name.startswith(".")]
+        if not found:
+            raise NbGraderException(f"{folder} holds no notebook")
+        self.assignments = {folder: found}
+        self.notebooks: list[str] = []
 
 
 def release_files(root: Path, stage: str) -> dict[Path, bytes]:
@@ -174,7 +188,7 @@ def release_files(root: Path, stage: str) -> dict[Path, bytes]:
         log = logging.getLogger(__name__)
         log.setLevel(logging.ERROR)
         try:
-            GenerateAssignment(coursedir=CourseDirectory(config=config), config=config, log=log).start()
+            _GenerateOneStage(coursedir=CourseDirectory(config=config), config=config, log=log).start()
         except NbGraderException as error:
             raise CannotGrade(f"nbgrader cannot release {stage}: {error}") from None
         files = (path for path in Path(scratch).rglob("*") if path.is_file())

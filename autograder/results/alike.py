@@ -11,7 +11,6 @@ import contextlib
 import keyword
 import math
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +20,9 @@ from rapidfuzz.distance import LCSseq
 
 from autograder.course import Course
 from autograder.course.assignment import Assignment, Role, Slot
+from autograder.messages import unaccented
 from autograder.model import CannotGrade
+from autograder.run.comments import comments_in, without_comments
 
 # An n-gram is rare if at most a fifth of the answers have it, a number that is kept between these bounds.
 # What more students share is the natural way to put it.
@@ -40,7 +41,6 @@ LONG_ANSWER = 100
 MISTAKE_FACTOR = 1.5
 
 PYTHON_WORDS = {*keyword.kwlist, *dir(builtins)}
-COMMENT_OR_DOCSTRING = re.compile(r"""#.*|\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)'''""")
 TOKEN = re.compile(r""""[^"\n]*"|'[^'\n]*'|\.?[^\W\d]\w*|\d+|[-+*/<>=!]+|[^\s:,]""")
 PARAMETERS = re.compile(r"^def \w+\(([^)]*)\)", re.MULTILINE)
 # A written answer starts with its closed answers, indented. Few are possible, so honest ones are often equal.
@@ -75,16 +75,15 @@ class Feature:
 
 def _words(text: str) -> list[str]:
     """The words of a text, without case, accents or punctuation."""
-    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return re.findall(r"\w+", plain)
+    return re.findall(r"\w+", unaccented(text.casefold()))
 
 
 def _comment_words(code: str) -> list[str]:
-    return _words(" ".join(COMMENT_OR_DOCSTRING.findall(code)))
+    return _words(" ".join(comments_in(code)))
 
 
 def _code_tokens(code: str) -> list[str]:
-    return TOKEN.findall(COMMENT_OR_DOCSTRING.sub("", code))
+    return TOKEN.findall(without_comments(code))
 
 
 def _shape(code: str) -> list[str]:
