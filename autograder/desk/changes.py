@@ -15,6 +15,7 @@ from autograder.gradebook import classes, journal, moving
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.class_list import match_class_list, set_class_list
 from autograder.gradebook.classroom import Classroom, checked_name
+from autograder.gradebook.record import Record
 from autograder.gradebook.scale import ADDED_ITEM, Scale, change_scale
 from autograder.gradebook.scaling import Scaling, set_scaling
 from autograder.gradebook.stage import StageRecord
@@ -53,12 +54,20 @@ def change(function: Change) -> Change:
 
 @change
 def mark(desk: OpenCourse, asked: Data) -> Data:
-    """Give the same `items`, or `points`, and `comment` to each of `students`."""
+    """Give the same `items`, or `points`, and `comment` to each of `students`.
+
+    A comment is saved at each pause in its typing. Each save names the `entry` of the one before as
+    `replaces`, so that the journal holds the whole comment as one action.
+    """
     with desk.writing(asked) as view:
         scale, assignment = _scale_of(view, asked["question"]), view.assignment
         copies = [view.copy(each) for each in _students(view.roster, asked["students"])]
         if any(seen(final, final.marks[scale.question], assignment) != asked["seen"] for final in copies):
             raise Stale
+        place = {"stage": view.stage, "student": copies[0].student.id, "question": scale.question}
+        if _take_back(view.record, asked.get("replaces"), place):
+            view = StageRecord(view.record, assignment)
+            copies = [view.copy(final.student) for final in copies]
         items = None if asked["items"] is None else {each: bool(on) for each, on in asked["items"].items()}
         points = None if asked["points"] is None else _number(asked["points"], 0, scale.maximum)
         for final in copies:
@@ -72,8 +81,18 @@ def mark(desk: OpenCourse, asked: Data) -> Data:
             told = say("history.mark-removed", **values, stage=view.stage)
         else:
             told = say("history.points", **values, stage=view.stage, points=number(given.manual_points))
-        journal.log(view.record, told, stage=view.stage, student=first.student.id, question=scale.question)
-    return {"seen": seen(first, given, assignment)}
+        entry = journal.log(view.record, told, None, **place)
+    return {"seen": seen(first, given, assignment), "entry": entry.id if entry else None}
+
+
+def _take_back(record: Record, entry_id: int | None, place: dict[str, str]) -> bool:
+    """Undo an action and erase its entry, if it is the last of the journal and concerns this `place`."""
+    last = next(iter(journal.latest_entries(record, 1)), None)
+    if last is None or last.id != entry_id or last.undo_rank or last.place != place:
+        return False
+    journal.set_undone(record, last, is_undone=True)
+    record.delete(last)
+    return True
 
 
 @change
