@@ -215,6 +215,15 @@ def test_a_student_who_handed_in_on_paper_is_added_and_marked(desk):
     assert [row.rpartition(" | ")[2] for row in desk.marks() if "Zoé" in row] == ["6"]
 
 
+def test_a_stage_with_no_file_at_all_is_marked_from_the_names(desk, page):
+    desk.new_class("Tout sur papier")
+    desk.add_student("Papier", "Zoé")
+    with desk.redrawing():
+        page.get_by_role("link", name="Zoé").click()
+    desk.press("Alt+t", "Alt+t")
+    assert [row.rpartition(" | ")[2] for row in desk.marks()] == ["6"]
+
+
 def test_a_renamed_student_with_a_late_copy_keeps_their_place_in_moodle(desk, page):
     desk.start_class("Retard", ADA)
     desk.drop("feuille.csv", worksheet(ADA, BOB), "2 élèves")
@@ -356,9 +365,9 @@ def test_comments_reach_the_student_and_moodle_as_they_were_typed(desk, page):
 
 def test_no_cell_id_is_shown_to_the_teacher(desk, page):
     prose = (
-        "Je double le nombre parce que la somme de deux termes égaux vaut toujours deux fois ce terme. Quand on "
-        "essaie avec trois, sept ou même un négatif, le programme renvoie bien ce qu'annonce mon calcul à la "
-        "main. Seule une chaîne de caractères donnerait autre chose, puisque Python la recopierait bout à bout."
+        "Je double le nombre parce que la somme de deux termes égaux vaut toujours deux fois ce terme. "
+        "Avec trois, sept ou même un négatif, le programme renvoie bien ce qu'annonce mon calcul. "
+        "Seule une chaîne de caractères donnerait autre chose, puisque Python la recopierait bout à bout."
     )
     copies = {name: copy(f"{name} répond.") for name in ("Eve Vial", "Flo Wolf", "Gus Xin", CID)}
     desk.new_class("Titres")

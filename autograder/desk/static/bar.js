@@ -24,7 +24,9 @@ function addressList(field, label, options, view) {
 export function drawBar({ classes, stages }) {
   const tab = place().view === "copy" ? "looks" : place().view;
   const isAboutStage = !["term", "history"].includes(tab);
-  const classOptions = [...classes, ""].map((name) => [name, classLabel(name)]);
+  // The address may name a class that is gone. Left out of the list, it would pass for the first one.
+  const classNames = new Set([...classes, "", place().class]);
+  const classOptions = [...classNames].map((name) => [name, classLabel(name)]);
   const stageOptions = stages.map(({ id, title, error }) => [id, error ? `⚠ ${title}` : title]);
   const tabs = Object.entries(TABS).map(([view, label]) =>
     link(label, view, {}, { "aria-current": view === tab && "page" }),

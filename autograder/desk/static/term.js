@@ -44,7 +44,8 @@ function marksTable(id, students, term, titles) {
     h(
       "tr",
       {},
-      h("th", {}, student.name),
+      // A stage with no file at all has no column, so the name opens the copy of the stage in the bar.
+      h("th", {}, link(student.name, "copy", { student: student.id }, { class: "name" })),
       term.stages.map((stage) => h("td", { class: "stage" }, markLink(student, stage))),
       h(
         "td",
