@@ -23,7 +23,6 @@ STUDENT_SIDE = [
     "messages",
     "locale",
     "disk",
-    "retelling",
     "forms",
     "run",
     "vpl",
