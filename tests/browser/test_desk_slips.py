@@ -224,6 +224,19 @@ def test_a_stage_with_no_file_at_all_is_marked_from_the_names(desk, page):
     assert [row.rpartition(" | ")[2] for row in desk.marks()] == ["6"]
 
 
+def test_a_slow_double_click_removes_one_student(desk, page):
+    desk.start_class("Double clic", *STUDENTS)
+    desk.tab("Classe")
+    with desk.redrawing():
+        desk.row(ADA).get_by_text("Retirer").click()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    # A second removal would have been sent by now.
+    page.wait_for_timeout(1000)
+    page.reload()
+    assert desk.marks() == [f"{BOB} | 2 *", f"{CID} | 2 *"]
+
+
 def test_a_renamed_student_with_a_late_copy_keeps_their_place_in_moodle(desk, page):
     desk.start_class("Retard", ADA)
     desk.drop("feuille.csv", worksheet(ADA, BOB), "2 élèves")

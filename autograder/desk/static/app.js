@@ -1,5 +1,6 @@
 // Starts the desk, and draws the screen that the address asks for.
 
+import "./clicks.js";
 import "./stray.js";
 
 import { place } from "./address.js";

@@ -28,7 +28,10 @@ export class CommentBox {
         }
       },
     });
-    const next = button([shortcutLabel(say("desk.key.enter")), say("desk.mark.next")], onEnd, { id: "next" });
+    const next = button([shortcutLabel(say("desk.key.enter")), say("desk.mark.next")], onEnd, {
+      id: "next",
+      "data-repeatable": true,
+    });
     this.element = h(
       "div",
       { class: "pane remark" },

@@ -15,7 +15,7 @@ export function openForm({ title, fields, action, submit, isRisky = false }) {
   const cancel = button(say("desk.cancel"), () => dialog.close(), { autofocus: isRisky });
   async function onsubmit(event) {
     event.preventDefault();
-    // A double click must not submit twice.
+    // A second Enter must not submit the form again.
     confirm.disabled = true;
     try {
       await submit();

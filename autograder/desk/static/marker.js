@@ -222,6 +222,7 @@ export class Marker {
     ];
     return button(content, () => this.give(markWithToggled(this.card, item)), {
       class: "item",
+      "data-repeatable": true,
       "aria-pressed": String(Boolean(ticksOf(this.card)[item.id])),
     });
   }
@@ -230,18 +231,11 @@ export class Marker {
     const proposal = proposalFor(this.card, this.cards);
     if (!proposal) return null;
     const label = say(proposal.isTwin ? "desk.mark.as-twin" : "desk.mark.accept", { count: proposal.points });
-    return button(
-      [shortcutLabel("A"), label],
-      onFirstClick(() => this.giveAndGoOn(proposal)),
-      { class: "main" },
-    );
+    return button([shortcutLabel("A"), label], () => this.giveAndGoOn(proposal), { class: "main" });
   }
 
   decisionButton(key, isRight, label, title) {
     const decide = () => this.giveAndGoOn(allOrNothing(this.card, isRight));
-    return button([shortcutLabel(key), label], onFirstClick(decide), { title, class: "decision" });
+    return button([shortcutLabel(key), label], decide, { title, class: "decision" });
   }
 }
-
-/** A click handler that ignores the rest of a double click, which would mark the next answer unseen. */
-const onFirstClick = (action) => (event) => event.detail <= 1 && action();

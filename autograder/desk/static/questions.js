@@ -91,7 +91,11 @@ export async function questionScreen(signal) {
   const marker = new Marker(cards, { onChange, onEnd, heading: who });
   marker.show(firstIndex(cards, asked));
   const stepButton = (arrow, label, step) =>
-    button(arrow, () => marker.show(marker.index + step), { "aria-label": label, title: label });
+    button(arrow, () => marker.show(marker.index + step), {
+      "aria-label": label,
+      title: label,
+      "data-repeatable": true,
+    });
   const bar = h(
     "div",
     { class: "row bar" },

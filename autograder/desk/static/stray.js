@@ -87,10 +87,3 @@ function onKeyDown(event) {
 addEventListener("keydown", onKeyDown, true);
 addEventListener("pointerdown", (event) => notice.contains(event.target) || endStrayText(), true);
 addEventListener("focusin", (event) => isTextBox(event.target) && endStrayText(), true);
-
-// A clicked button must not keep the focus, or a later Enter or space would press it again.
-addEventListener("mousedown", (event) => {
-  if (!event.target.closest("button") || event.target.closest("dialog")) return;
-  event.preventDefault();
-  document.activeElement.blur();
-});
