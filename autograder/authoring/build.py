@@ -207,7 +207,7 @@ def _case_data(case: Case, note: CaseNote, written_title: str) -> dict[str, Any]
 def _mistake_data(search: CaseSearch, label: str, cases: Sequence[Case]) -> dict[str, Any]:
     exercise = search.exercise
     rule, mistake = exercise.mistakes[label]
-    evidence = search.evidence(label, cases)
+    evidence = search.behaviour(label, cases)
     optional = {
         "errors": evidence.errors,
         "is_slip": rule.slip,

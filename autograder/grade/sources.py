@@ -84,12 +84,14 @@ def already_in_class(gradebook: "Gradebook", request: Request, handouts: Handout
 
 
 def collected(gradebook: "Gradebook", stage: str, handouts: Handouts) -> list[Source]:
-    """The copies in `submitted/` that the record does not have yet."""
+    """The copies in `submitted/` that the record does not have yet. An absent student gets an empty one."""
     from autograder.gradebook.filing import COLLECTED, last_delivery
-    from autograder.gradebook.folders import collected_folders
+    from autograder.gradebook.folders import collected_folders, collected_for_other_stages
 
     folders = collected_folders(gradebook.settings, stage)
     submissions = [_in_folder(student_id, folder) for student_id, folder in folders.items()]
+    absent = sorted(collected_for_other_stages(gradebook.settings, stage, handouts.stages))
+    submissions += [Submission(Sender(student_id, student_id), has_key=True) for student_id in absent]
     submissions += _in_other_layouts(gradebook, stage, handouts)
     sources = [Source(submission, COLLECTED + submission.sender.id) for submission in submissions]
     if not (sources and gradebook.exists):

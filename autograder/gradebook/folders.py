@@ -7,7 +7,7 @@ other folder is a student's: it is never changed.
 import json
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,13 @@ def collected_folders(settings: Any, stage: str) -> dict[str, Path]:
     """A stage's folders of `submitted/` that hold a student's own files rather than our drawing, by id."""
     folders = student_folders(settings, "submitted", stage)
     return {student_id: folder for student_id, folder in folders.items() if not _is_as_drawn(folder)}
+
+
+def collected_for_other_stages(settings: Any, stage: str, stages: Iterable[str]) -> set[str]:
+    """The ids of the students for whom nbgrader has collected some of `stages`, and not this one."""
+    folders = [each for other in stages for each in student_folders(settings, "submitted", other).items()]
+    collected = {student_id for student_id, folder in folders if not (folder / MARKER).exists()}
+    return collected - student_folders(settings, "submitted", stage).keys()
 
 
 def mark_as_drawn(folder: Path, digest: str, timestamp: str) -> None:
@@ -122,7 +129,7 @@ def _lay(files: Files, stamps: dict[str, bytes], folder: Path) -> None:
     except (OSError, RecursionError):
         # This disk refuses one of the names, or takes two names for one. The files go in a zip instead.
         shutil.rmtree(folder, ignore_errors=True)
-        write_atomically(folder / "copy.zip", files.zipped())
+        write_atomically(folder / "files.zip", files.zipped())
     for name, content in stamps.items():
         write_atomically(folder / name, content)
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from autograder import values
 from autograder.diagnosis import EARLIER
-from autograder.diagnosis.habits import CRASH
+from autograder.diagnosis.common_slips import CRASH
 from autograder.messages import joined, number, say
 from autograder.model import (
     COMPILATION_ERROR,
