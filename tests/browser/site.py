@@ -2,18 +2,54 @@
 
 import contextlib
 import functools
+import shutil
+import subprocess
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from playwright.sync_api import Locator, Page
+from playwright.sync_api import Browser, Locator, Page
 
 from tests.browser.lab import Lab
 
 # To Chromium this is another machine, on plain http: its pages get no service worker. No other name resolves.
 HOST = "classe.test"
 ONLY_THE_CLASSROOM = f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+COMMAND = [sys.executable, "-m", "autograder"]
+
+
+def export(course: Path, out: Path, *options: str) -> None:
+    subprocess.run([*COMMAND, "export", "site", "--out", out, *options], cwd=course, check=True)
+
+
+def classroom_chromium(browser: Browser) -> Browser:
+    """Start another Chromium, which can reach the classroom's server and nothing else."""
+    return browser.browser_type.launch(executable_path=shutil.which("chromium"), args=[ONLY_THE_CLASSROOM])
+
+
+@contextlib.contextmanager
+def machines(chromium: Browser) -> Iterator[Callable[[], Page]]:
+    """A function that gives a page in a browser that has stored nothing. No page may ask for another host."""
+    outside = []
+
+    def note(request):
+        address = urlsplit(request.url)
+        if address.scheme in ("http", "https") and address.hostname not in (HOST, "127.0.0.1"):
+            outside.append(request.url)
+
+    with contextlib.ExitStack() as stack:
+
+        def machine():
+            context = stack.enter_context(chromium.new_context(viewport={"width": 1280, "height": 900}))
+            context.set_default_timeout(Site.patience_ms)
+            context.on("request", note)
+            return context.new_page()
+
+        yield machine
+    assert outside == []
 
 
 class _Quiet(SimpleHTTPRequestHandler):
@@ -50,12 +86,12 @@ class Site(Lab):
         self.status = page.locator("#site-bar [role=status]")
 
     def reload(self) -> None:
-        """With no saving first."""
+        """Reload the page, without saving first."""
         self.page.reload()
         self._wait_for_notebook()
 
     def close(self) -> None:
-        """Once the page has saved by itself. Before that, JupyterLab would ask a student who closes a tab."""
+        """Wait until the page has saved by itself, then close every notebook."""
         widgets = "[...jupyterapp.shell.widgets('main')]"
         self.page.wait_for_function(f"!{widgets}.some(({{ context }}) => context?.model.dirty)")
         super().close()
@@ -96,13 +132,20 @@ class Site(Lab):
         outputs = [output for cell in cells for output in cell.get("outputs", ())]
         return [f"{each['ename']}: {each['evalue']}" for each in outputs if each["output_type"] == "error"]
 
-    def download(self, folder: Path) -> Path:
+    def type_in(self, cell_id: str, text: str) -> None:
+        """Type at the end of a code cell, key by key."""
+        self.cell(cell_id).locator(".cm-content").click()
+        self.page.keyboard.press("Control+End")
+        self.page.keyboard.type(text)
+
+    def download(self, folder: Path, button: str = "#site-download") -> Path:
+        """Download all the work or, with the button "#site-hand-in", the assignment in front."""
         with self.page.expect_download() as started:
-            self.page.locator("#site-download").click()
+            self.page.locator(button).click()
         started.value.save_as(folder / started.value.suggested_filename)
         return folder / started.value.suggested_filename
 
-    def take_back(self, file: Path) -> None:
+    def take_back(self, *files: Path) -> None:
         with self.page.expect_file_chooser() as chooser:
             self.page.locator("#site-take-back").click()
-        chooser.value.set_files(file)
+        chooser.value.set_files(files)

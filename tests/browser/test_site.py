@@ -1,15 +1,10 @@
 """The exported site, from a sub-folder of a static server, on plain http, with no other host in reach."""
 
-import contextlib
 import json
 import re
-import shutil
 import subprocess
 import sys
-import urllib.error
-import urllib.request
 import zipfile
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -17,14 +12,12 @@ from playwright.sync_api import expect
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.course.assignment import Role
-from tests.browser.site import HOST, ONLY_THE_CLASSROOM, Site, static_server
-from tests.export.small_course import ANSWER, small_course
+from tests.browser.site import HOST, Site, classroom_chromium, export, machines, static_server
 from tests.grading.copies import ROOT, grade, new_course
 
 pytestmark = pytest.mark.xdist_group("site")
 
 COURSE = Course(ROOT)
-COMMAND = [sys.executable, "-m", "autograder"]
 # Judges each {"name", "file", "code"} of VARIANTS, and prints what a student would be told.
 JUDGE = """
 import json
@@ -40,10 +33,6 @@ def judged(variant):
     return [[case["verdict"] for case in report["cases"]], report["diagnosis"], report["share"]]
 print(json.dumps({variant["label"]: judged(variant) for variant in VARIANTS}))
 """
-
-
-def export(course, out, *options):
-    subprocess.run([*COMMAND, "export", "site", "--out", out, *options], cwd=course, check=True)
 
 
 def solved(stage):
@@ -68,31 +57,14 @@ def voisins(served):
 
 @pytest.fixture(scope="module")
 def chromium(browser):
-    started = browser.browser_type.launch(executable_path=shutil.which("chromium"), args=[ONLY_THE_CLASSROOM])
-    yield started
-    started.close()
+    with classroom_chromium(browser) as started:
+        yield started
 
 
 @pytest.fixture
 def machine(chromium):
-    """Each call gives a page in a browser that has stored nothing."""
-    outside = []
-
-    def note(request):
-        address = urlsplit(request.url)
-        if address.scheme in ("http", "https") and address.hostname not in (HOST, "127.0.0.1"):
-            outside.append(request.url)
-
-    with contextlib.ExitStack() as stack:
-
-        def machine():
-            context = stack.enter_context(chromium.new_context(viewport={"width": 1280, "height": 900}))
-            context.set_default_timeout(Site.patience_ms)
-            context.on("request", note)
-            return context.new_page()
-
+    with machines(chromium) as machine:
         yield machine
-    assert outside == []
 
 
 def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path):
@@ -109,7 +81,7 @@ def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path
     expect(site.status).to_contain_text("Pas encore téléchargé\xa0: 03_vote_devoir.ipynb")
     site.run_all()
     expect(page.locator(".autograder-summary")).to_contain_text("13 / 13")
-    expect(page.locator(".autograder-summary")).to_contain_text("Cliquez sur «\xa0Télécharger\xa0»")
+    expect(page.locator(".autograder-summary")).to_contain_text("Cliquez sur «\xa0Télécharger ce devoir\xa0»")
 
     site.open("05_pipeline_devoir.ipynb")
     site.fill(solved("05_pipeline"))
@@ -129,11 +101,12 @@ def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path
     expect(verdicts).to_contain_text("Votre carte est juste")
 
     site.reload()
-    for stage in ("05_pipeline", "03_vote"):
-        site.open(f"{stage}_devoir.ipynb")
-        expect(site.status).to_contain_text(f"{stage}_devoir.ipynb")
-        site.download(tmp_path / stage / "Zoé")
-    expect(site.status).to_contain_text("Aucun travail à télécharger")
+    site.open("03_vote_devoir.ipynb")
+    expect(site.status).to_contain_text("03_vote_devoir.ipynb, 05_pipeline_devoir.ipynb. ")
+    assert site.download(tmp_path / "03_vote" / "Zoé", "#site-hand-in").name == "03_vote_devoir.ipynb"
+    expect(site.status).to_contain_text("Pas encore téléchargé\xa0: 05_pipeline_devoir.ipynb. ")
+    site.download(tmp_path / "05_pipeline" / "Zoé")
+    expect(site.status).to_contain_text("Tout votre travail est téléchargé")
     site.open("00_sommaire.ipynb")
     site.run_all()
     expect(page.locator(".voisins-progression")).to_contain_text("13 / 13")
@@ -144,6 +117,43 @@ def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path
         assert graded.returncode == 0, graded.stderr
         [row] = json.loads((course / "results" / stage / "results.json").read_bytes())["students"]
         assert (row["student"], row["status"], row["score"], row["look"]) == ("Zoé", "graded", points, [])
+
+
+def test_a_lesson_and_the_project_move_to_another_machine_whole(voisins, machine, tmp_path):
+    site = Site(machine(), f"{voisins}lab/index.html?path=01_distances_cours.ipynb")
+    exercise = next(cell.id for cell in COURSE.lesson("01_distances").cells if cell.kind == "code")
+    site.type_in(exercise, "  # à moi")
+    expect(site.status).to_contain_text("Pas encore téléchargé\xa0: 01_distances_cours.ipynb. ")
+    site.open("projet.ipynb")
+    site.run("charger")
+    # The example that this cell copies to the folder is the course's, not the student's.
+    expect(site.page.locator(".jp-DirListing-item", has_text="vins.csv")).to_be_visible()
+    expect(site.status).not_to_contain_text("vins.csv")
+
+    rows = [f"{number};{number * 7 % 11};{'été' if number < 40 else 'hiver'}" for number in range(80)]
+    table = "\r\n".join(["durée;vent;saison", *rows]).encode("cp1252")
+    (tmp_path / "météo (1).csv").write_bytes(table)
+    site.take_back(tmp_path / "météo (1).csv")
+    expect(site.status).to_contain_text("Repris\xa0: météo.csv.")
+    opening = (
+        "from voisins.projet import Projet, charger\n"
+        "projet = Projet(charger('météo.csv'), 'saison')\n"
+        "projet._preparation = lambda settings: []\n"
+        "projet.ouvrir_le_test(['durée', 'vent'], {k})"
+    )
+    expect(site.run("charger", opening.format(k=3))).to_contain_text("Rappel")
+    expect(site.status).to_contain_text("projet_test_ouvert.json")
+    everything = site.download(tmp_path)
+    with zipfile.ZipFile(everything) as archive:
+        assert archive.read("météo.csv") == table
+
+    home = Site(machine(), f"{voisins}lab/index.html?path=projet.ipynb")
+    home.take_back(everything)
+    expect(home.status).to_contain_text("Repris")
+    home.wait_for("projet.ipynb")
+    expect(home.run("charger", opening.format(k=5))).to_contain_text("Le test a déjà été ouvert")
+    home.open("01_distances_cours.ipynb")
+    assert home.text(exercise).endswith("  # à moi")
 
 
 def variants_of(stage, most=2):
@@ -232,85 +242,3 @@ def test_the_site_is_small_and_holds_no_solution(voisins, served):
     for assignment in COURSE.assignments.values():
         for slot in assignment.having(Role.CODE, Role.PROGRAM, Role.WRITTEN):
             assert slot.solution.strip() not in everything, slot.name
-
-
-@pytest.fixture(scope="module")
-def editions(tmp_path_factory):
-    """Two exports of another course: both stages, then the first alone, reworded."""
-    home = tmp_path_factory.mktemp("editions")
-    export(small_course(home / "course"), home / "first")
-    export(small_course(home / "course", "Second edition."), home / "second", "--stages", "1")
-    return home
-
-
-def test_work_survives_a_new_edition_and_moves_to_another_machine(editions, served, machine, tmp_path):
-    folder, address = served
-    for name in ("a", "b"):
-        shutil.copytree(editions / "first", folder / name)
-    site = Site(machine(), f"{address}/a/")
-    page, task = site.page, "1_twice_assignment.ipynb"
-    expect(page.get_by_role("menuitem", name="File")).to_be_visible()
-    page.get_by_role("link", name="Doubling").click()
-    site.wait_for("1_twice_lesson.ipynb")
-    expect(site.run("try")).to_contain_text("TWICE")
-    page.get_by_role("link", name="the task").click()
-    site.wait_for(task)
-    site.retype("double", ANSWER)
-    site.run_all()
-    expect(page.locator(".autograder-report")).to_contain_text("1/1 case")
-    site.open("2_thrice_assignment.ipynb")
-    site.run("triple", "# begun")
-
-    neighbour = Site(page.context.new_page(), f"{address}/b/lab/index.html?path={task}")
-    assert neighbour.text("double") != ANSWER
-    expect(neighbour.status).to_contain_text("No work to download")
-    neighbour.page.close()
-
-    shutil.rmtree(folder / "a")
-    shutil.copytree(editions / "second", folder / "a")
-    site.reload()
-    assert site.text("triple") == "# begun"
-    site.open("1_twice_lesson.ipynb")
-    assert "Second edition" in site.text("title") and site.text("title").endswith("then tripling.")
-    site.open(task)
-    assert site.text("double") == ANSWER and "First edition" in site.text("title")
-    expect(site.status).to_contain_text("has a new version")
-    copy = site.download(tmp_path).rename(tmp_path / "my work (1).ipynb")
-    page.locator("#site-latest").click()
-    site.wait_for("1_twice_assignment_new.ipynb")
-    assert "Second edition" in site.text("title")
-
-    other = Site(machine(), f"{address}/a/lab/index.html?path={task}")
-    other.retype("double", "# someone else's")
-    (tmp_path / "cut.ipynb").write_bytes(copy.read_bytes()[:200])
-    other.take_back(tmp_path / "cut.ipynb")
-    expect(other.status).to_contain_text("cut.ipynb is not a notebook")
-    other.take_back(copy)
-    expect(other.status).to_contain_text("kept in 1_twice_assignment_earlier.ipynb")
-    other.wait_for(task)
-    assert other.text("double") == ANSWER
-    other.run_all()
-    expect(other.page.locator(".autograder-report")).to_contain_text("1/1 case")
-    other.open("1_twice_assignment_earlier.ipynb")
-    assert other.text("double") == "# someone else's"
-
-
-def test_a_new_export_leaves_nothing_of_the_last_and_is_served(editions, machine, tmp_path):
-    out = shutil.copytree(editions / "first", tmp_path / "site")
-    (out / ".git").mkdir()
-    (out / ".git" / "config").write_text("the teacher's own")
-    export(editions / "course", out, "--stages", "1_twice")
-    assert not list(out.rglob("*thrice*")) and (out / ".git" / "config").exists()
-    with subprocess.Popen(
-        [*COMMAND, "serve", out, "--port", "0"], stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            address = server.stdout.readline().strip()
-            assert address.startswith("http://127.0.0.1:")
-            site = Site(machine(), f"{address}lab/index.html?path=1_twice_lesson.ipynb")
-            expect(site.run("try")).to_contain_text("TWICE")
-            for hidden in (".git/config", "files/"):
-                with pytest.raises(urllib.error.HTTPError, match="404"):
-                    urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address + hidden)
-        finally:
-            server.terminate()

@@ -3,11 +3,13 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -28,7 +30,7 @@ from autograder.run import downloads
 
 WEB = Path(__file__).with_name("web")
 KERNEL_EXTENSION = "@jupyterlite/pyodide-kernel-extension"
-# These hold the page's side of widgets, which must be of the same version as Python's.
+# These wheels hold the JavaScript of widgets, which must have the same version as their Python side.
 WIDGETS = ("anywidget==0.11.0", "jupyterlab-widgets==3.0.17")
 WHEELS = (
     WIDGETS[0],
@@ -53,10 +55,11 @@ AVAILABLE = ("IPython", "anywidget", "charset_normalizer", "ipywidgets", "numpy"
 LOCALES = {"fr": "fr_FR", "pt": "pt_BR"}
 LANGUAGE_PACK = "jupyterlab-language-pack-{}==4.5.post3"
 SETTINGS = {
-    "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 2},
+    # web/document.js saves files, in a way that is safe with several tabs.
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
     "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},
     "@jupyterlab/notebook-extension:tracker": {
-        # A cell that is out of sight is not drawn otherwise, and simulators then jump as one scrolls.
+        # By default a cell that is out of sight is not drawn, which makes simulators jump as one scrolls.
         "windowingMode": "none",
         # Reports and errors name a line.
         "codeCellConfig": {"lineNumbers": True},
@@ -64,28 +67,13 @@ SETTINGS = {
         "kernelShutdown": True,
     },
 }
-SENTENCES = (
-    "site.dismiss",
-    "site.download",
-    "site.failed",
-    "site.kept",
-    "site.kept-label",
-    "site.latest-label",
-    "site.no-python",
-    "site.not-a-notebook",
-    "site.not-downloaded",
-    "site.not-loaded",
-    "site.nothing-waits",
-    "site.older",
-    "site.python-stopped",
-    "site.restarted",
-    "site.show-latest",
-    "site.take-back",
-)
 
 
 def export_site(course: Course, stages: Sequence[str], out: Path) -> None:
-    """What an earlier export wrote in `out` is replaced. Other files there, such as `.git`, stay."""
+    """Build the site of these stages in `out`.
+
+    What an earlier export wrote there is replaced. Other files, such as `.git`, stay.
+    """
     _check_destination(course, out)
     with tempfile.TemporaryDirectory(prefix="autograder-") as scratch:
         site = Path(scratch, "site")
@@ -107,7 +95,7 @@ def _check_destination(course: Course, out: Path) -> None:
         raise CannotGrade(f"{out} holds the course's solutions, and would publish them: choose another --out")
     if out.exists() and not out.is_dir():
         raise CannotGrade(f"{out} is a file: choose another --out")
-    # Whatever lies there would be replaced, or served with the site.
+    # Files that are not from an export would be overwritten, or published with the site.
     others = [path for path in out.glob("[!.]*") if path.stem.upper() not in ("CNAME", "LICENSE", "README")]
     if others and not ((out / MANIFEST).is_file() and (out / "jupyter-lite.json").is_file()):
         raise CannotGrade(f"{others[0]} exists and is not from an export: choose another --out")
@@ -116,7 +104,7 @@ def _check_destination(course: Course, out: Path) -> None:
 def _move(site: Path, out: Path) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
-        # Its two marks go first, so that an export which is cut short can be run again.
+        # The JSON files mark the folder as an export. They go first, so that an interrupted one can be rerun.
         for entry in sorted(site.iterdir(), key=lambda entry: entry.suffix != ".json"):
             if (out / entry.name).is_dir():
                 shutil.rmtree(out / entry.name)
@@ -126,7 +114,7 @@ def _move(site: Path, out: Path) -> None:
 
 
 def _course_files(material: Material) -> dict[str, bytes]:
-    """The student's files, the kernel's archives, and the manifest that the page reads first."""
+    """The course's part of the site, by path: students' files, the kernel's archives and the manifest."""
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         pages = list(pool.map(partial(_computed, material.course), material.pages))
     folder = material.other_files() | {page.name: as_file(page) for page in pages}
@@ -137,15 +125,34 @@ def _course_files(material: Material) -> dict[str, bytes]:
     manifest = {
         "contents": pages[0].name,
         "files": {name: {"edition": _digest(folder[name]), "isLesson": name in lessons} for name in folder},
-        # A new address for new content, which no cache can hold.
+        # The digest changes an archive's address with its content, so browsers never use a cached older one.
         "archives": [f"{name}?{_digest(content)}" for name, content in archives.items()],
         "numpy": f"python/{numpy.name}",
         "numpyWords": leading_to("numpy", library),
+        "libraryData": _data_checksums(library),
         "language": language(),
-        "sentences": {name: wordings(name)[0] for name in SENTENCES},
+        "sentences": {name: wordings(name)[0] for name in _sentence_ids()},
     }
     files = {f"files/{name}": content for name, content in folder.items()} | archives
     return files | {f"python/{numpy.name}": numpy.read_bytes(), MANIFEST: json.dumps(manifest).encode()}
+
+
+def _sentence_ids() -> list[str]:
+    """The ids of the sentences that the site's scripts say."""
+    scripts = "\n".join(path.read_text("utf-8") for path in WEB.glob("*.js"))
+    return sorted(set(re.findall(r'"(site\.[\w-]+)"', scripts)))
+
+
+def _data_checksums(library: dict[str, bytes]) -> dict[str, int]:
+    """The CRC-32 of each data file of the course's modules, by its bare name.
+
+    A cell may copy such a file to the student's folder, where the page must not take it for their work.
+    """
+    checksums = {}
+    for path, content in library.items():
+        if not path.endswith(".py") and not path.startswith("autograder/"):
+            checksums[path.rpartition("/")[2]] = zlib.crc32(content)
+    return checksums
 
 
 def _computed(course: Course, page: Page) -> Page:
@@ -159,7 +166,7 @@ def kernel_extension() -> Path:
 
 
 def _packages() -> dict[str, bytes]:
-    """Site-packages, less NumPy, as one download."""
+    """The files of the kernel's site-packages, by path. NumPy is left out, and fetched only when needed."""
     own = kernel_extension() / "static" / "pypi"
     wheels = [next(own.glob(f"{name}-*.whl")) for name in ("ipykernel", "piplite", "pyodide_kernel")]
     files = {name: data for wheel in [*downloads.wheels(*WHEELS), *wheels] for name, data in _unzipped(wheel)}
@@ -169,15 +176,15 @@ def _packages() -> dict[str, bytes]:
 def python_files() -> dict[str, bytes]:
     pyodide = downloads.pyodide()
     names = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
-    # Many servers do not know `.mjs` for a script.
+    # Many servers send `.mjs` files with a type that browsers refuse to run.
     files = {f"pyodide/{name.replace('.mjs', '.js')}": (pyodide / name).read_bytes() for name in names}
-    # Its own list names packages that are on another host.
+    # Pyodide's lock file lists packages on another host, which the site must never ask for.
     lock = json.loads((pyodide / "pyodide-lock.json").read_bytes()) | {"packages": {}}
     return files | {"pyodide/pyodide-lock.json": json.dumps(lock).encode()}
 
 
 def _translations() -> dict[str, bytes]:
-    """JupyterLab's own menus, in the course's language."""
+    """The files that translate JupyterLab's menus into the course's language, by path in the site."""
     if not (locale := LOCALES.get(language())):
         return {}
     [pack] = downloads.wheels(LANGUAGE_PACK.format(locale.replace("_", "-")))
@@ -190,7 +197,7 @@ def _translations() -> dict[str, bytes]:
 
 
 def build_jupyterlite(site: Path, extensions: Sequence[Path]) -> None:
-    """JupyterLab and Pyodide's kernel, with these extensions and none of those installed here."""
+    """Build JupyterLite in `site`, with Pyodide's kernel and these extensions, but no installed one."""
     options = {
         "apps": ["lab"],
         "federated_extensions": [str(each) for each in (kernel_extension(), *extensions)],
@@ -218,6 +225,8 @@ def _configure(site: Path) -> None:
         "disabledExtensions": [
             f"{KERNEL_EXTENSION}:kernel",
             "@jupyterlite/application-extension:service-worker-manager",
+            # It erases work that was never downloaded. web/erase.js takes its place.
+            "@jupyterlite/application-extension:clear-browser-data",
         ],
         # A report compares the code that it tested with the notebook's cells.
         "exposeAppInBrowser": True,

@@ -1,4 +1,4 @@
-"""Runs in each kernel of the site, as it starts. `web/kernel.js` is the other end.
+"""Sets up Python in each kernel of the site. `web/kernel.js` is the page's side of the same kernel.
 
 Without a service worker, which plain http does not allow, JupyterLite's kernel sees none of the student's
 files and cannot ask for `input()`. So files travel with each cell and with its reply.
@@ -19,7 +19,8 @@ from autograder.messages import say
 from autograder.run import limits
 from autograder.show import history
 
-# A loop that prints would freeze the page, and its stop button with it: text is soon batched, then dropped.
+# A loop that prints would freeze the page and its stop button. So after a cell's first writes its text is
+# sent in batches, and past a limit it is dropped.
 PROMPT_WRITES = 50
 BATCH_SECONDS = 0.2
 MOST_CHARACTERS = 100_000
@@ -29,7 +30,7 @@ def start() -> None:
     page = import_module("_site_page")
     limits.rely_on_ticks()
     shell = history.kernel()
-    # It is left out: its thousands of files would double the time that a kernel takes to start.
+    # The site has no Jedi: its thousands of files would double the time that a kernel takes to start.
     shell.Completer.use_jedi = False
     # IPython would keep in memory all that an endless loop prints.
     shell._tee = lambda channel: contextlib.nullcontext()
@@ -38,6 +39,8 @@ def start() -> None:
 
 
 class _Cells:
+    """Runs each cell with the files that the page sent, and sends back the files that the cell wrote."""
+
     def __init__(self, shell: Any, page: Any) -> None:
         self._run, self._kernel, self._page = shell.kernel.run, shell.kernel, page
         self._folder = Path.cwd()
@@ -62,10 +65,11 @@ class _Cells:
         if sent["wantsNumpy"]:
             await self._page.loadNumpy()
         if sent["namesNumpy"]:
-            # Inside a test it would count against the time limit, and if stopped it could not be done again.
+            # Inside a test, the import would count against the time limit, and NumPy cannot be imported
+            # again once interrupted.
             import_module("numpy")
         reply: dict[str, Any] = await self._run(code)
-        # A cell that awaits gets no `post_execute`.
+        # Stop listening for ■ here too, since IPython fires no `post_execute` for a cell that awaits.
         self._page.watch("")
         self._output.flush()
         reply["advice"] = self._output.advice
@@ -88,6 +92,7 @@ class _Cells:
         invalidate_caches()
 
     def _stamps(self) -> dict[Path, tuple[int, int]]:
+        """The date and size of each file of the folder, to tell which ones a cell writes."""
         states = ((path, path.stat()) for path in self._folder.rglob("*") if path.is_file())
         return {path: (state.st_mtime_ns, state.st_size) for path, state in states}
 
@@ -105,7 +110,10 @@ class _Cells:
 
 
 class _Output:
-    """Stands between one cell and the page. JupyterLite has just set the callbacks that this takes over."""
+    """Batches, limits and orders one cell's output on its way to the page.
+
+    JupyterLite sets its output callbacks before each cell, so a new _Output takes them over each time.
+    """
 
     def __init__(self, shell: Any) -> None:
         self.advice: list[Any] = []
@@ -140,7 +148,7 @@ class _Output:
 
     def _show(self, data: Any, *others: Any) -> None:
         self.flush()
-        # This kernel shows a cell's error last of all. What explains the error waits, to go under it.
+        # JupyterLite shows a cell's error after all other output. Our explanation waits, to go under it.
         if self._shell._last_traceback:
             self.advice.append(data)
         else:

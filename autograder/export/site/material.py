@@ -1,4 +1,4 @@
-"""What of a course goes on the site: some stages' notebooks, and only the code and data that they use."""
+"""Chooses what goes on the site: some stages' notebooks, and only the code and data that they use."""
 
 import json
 import re
@@ -22,7 +22,11 @@ KERNEL = "autograder.export.site.kernel"
 
 @dataclass(frozen=True)
 class Page:
-    """A notebook, under its name on the site. With no `stage`, it is on every site."""
+    """A notebook as it goes on the site.
+
+    `name` is its file's name there, and `origin` its path in the course. `stage` is empty for a page that
+    belongs to no stage, such as the glossary.
+    """
 
     name: str
     origin: str
@@ -32,16 +36,18 @@ class Page:
 
 
 class Material:
+    """The notebooks, files and modules of a course that a site of these stages needs."""
+
     def __init__(self, course: Course, stages: Sequence[str]) -> None:
         self.course, self.stages = course, stages
-        # A course's links bear the names of its own language, whichever the grader is asked to speak.
+        # The notebooks link to file names in the course's language, so the grader's language must not count.
         with speaking(course_language(course.root)):
             self._assignments = {name: say("site.assignment-file", name=name) for name in course.assignments}
             self._all_lessons = [self._lesson(name) for name in course.lessons]
             self._made_contents = say("site.contents-file")
 
     def _lesson(self, name: str) -> Page:
-        """`06_basics` goes with the stage `06_…`. A page numbered 0 is the contents page."""
+        """The page for a notebook of notebooks/. `06_basics` belongs to the stage that starts with `06`."""
         number = _number(name)
         numbered = (stage for stage in self._assignments if number is not None and _number(stage) == number)
         stage = name if name in self._assignments else next(numbered, "")
@@ -50,7 +56,11 @@ class Material:
         return Page(file, f"notebooks/{name}.ipynb", self.course.lesson(name), stage, is_lesson)
 
     def _is_due(self, page: Page) -> bool:
-        """A page of no stage, such as a project, comes out with the first stage that leads to it."""
+        """Whether a page goes on this site.
+
+        The contents page, numbered 0, always does. A page of no stage, such as a project, comes out with the
+        first stage that links to it.
+        """
         if page.stage:
             return page.stage in self.stages
         if _number(page.name) == 0:
@@ -64,14 +74,17 @@ class Material:
 
     @cached_property
     def _released(self) -> dict[str, bytes]:
-        """Anew from the masters: release/ may be stale, or solved by someone trying it."""
+        """The students' files of these stages, by path in the course.
+
+        They are made again from the masters, because release/ may be stale, or solved by someone trying it.
+        """
         root = self.course.root
         files = (file for stage in self.stages for file in release_files(root, stage).items())
         return {path.relative_to(root).as_posix(): content for path, content in files}
 
     @cached_property
     def pages(self) -> list[Page]:
-        """The contents page first."""
+        """The site's notebooks, the contents page first, with their links mended."""
         pages = [page for page in self._all_lessons if self._is_due(page)]
         for stage in self.stages:
             origin = f"release/{stage}/{stage}.ipynb"
@@ -82,6 +95,7 @@ class Material:
         return [replace(page, notebook=_relinked(page.notebook, pages)) for page in pages]
 
     def _contents(self, pages: Sequence[Page]) -> Page:
+        """A list of links to these pages, for a course that has no contents page."""
         lines = [f"# {say('site.contents')}", ""]
         for page in sorted(pages, key=lambda page: (not page.stage, page.stage, not page.is_lesson)):
             text = "\n".join(cell.source for cell in page.notebook.cells if cell.kind == "markdown")
@@ -91,28 +105,23 @@ class Material:
         return Page(self._made_contents, "", notebook, is_lesson=True)
 
     def other_files(self) -> dict[str, bytes]:
-        """What lies beside the notebooks, by its path in the student's folder."""
+        """The files other than notebooks that students get, by path in their folder."""
         root = self.course.root
-        beside = {
-            path.relative_to(root / "notebooks").as_posix(): path.read_bytes()
-            for path in root.glob("notebooks/**/*")
-            if path.is_file()
-            and path.suffix != ".ipynb"
-            and not re.search(r"(^|/)(\.|__)", _within(path, root))
-        }
-        # A lesson's file goes out only if a lesson names it: others may be anyone's, left by running one.
         text = "\n".join(cell.source for page in self.pages for cell in page.notebook.cells)
         words = set(re.findall(r"[\w.-]+", text))
-        files = {
-            name: content
-            for name, content in beside.items()
-            if words & {*name.split("/"), name.removesuffix(".py")}
-        }
+        files = {}
+        for path in root.glob("notebooks/**/*"):
+            name = _within(path, root / "notebooks")
+            is_hidden = re.search(r"(^|/)(\.|__)", name)
+            # A file that no page names may be private, or left over from running a lesson.
+            is_named = words & {*name.split("/"), name.removesuffix(".py")}
+            if path.is_file() and path.suffix != ".ipynb" and is_named and not is_hidden:
+                files[name] = path.read_bytes()
         origins = {page.origin for page in self.pages}
         files |= {name.split("/", 2)[2]: data for name, data in self._released.items() if name not in origins}
         for stage in self.stages:
             suites = (test.suite for test in self.course.assignments[stage].tests if test.suite)
-            # Cases that a test gives by their path.
+            # A test may name its cases file by a path, which must then exist in the student's folder.
             for path in (Path(suite.casebook.origin) for suite in suites if not suite.is_generated):
                 if path.is_relative_to(root) and not path.is_relative_to(root / "source"):
                     pair = {path, path.with_suffix(".json")}
@@ -120,7 +129,7 @@ class Material:
         return files
 
     def lacking(self, available: Collection[str]) -> dict[str, list[str]]:
-        """By stage, the libraries outside `available` that an assignment imports."""
+        """The libraries that each stage's assignment imports and that are not `available`, by stage."""
         beside = {PurePosixPath(name).stem for name in self._released}
         lacking = {}
         for stage in self.stages:
@@ -144,7 +153,7 @@ class Material:
 
 
 def as_file(page: Page) -> bytes:
-    """The notebook keeps its name inside, to find its place again after a download under another."""
+    """A page as an .ipynb file. Its metadata holds its name, so that a renamed download finds its place."""
     cells = []
     for index, cell in enumerate(page.notebook.cells):
         saved: dict[str, object] = {"cell_type": cell.kind, "metadata": cell.metadata}
@@ -163,7 +172,7 @@ def as_file(page: Page) -> bytes:
 
 
 def chosen_stages(course: Course, names: str | None) -> list[str]:
-    """In the course's order. `3` stands for `03_vote`."""
+    """The stages that `--stages` names, in the course's order. `3` stands for `03_vote`."""
     if not course.assignments:
         raise CannotGrade("source/ holds no assignment.")
     if names is None:
@@ -185,13 +194,14 @@ def _within(path: Path, root: Path) -> str:
 
 
 def _linked(notebook: Notebook) -> set[str]:
+    """The file names of the notebooks that this one links to."""
     return {
         PurePosixPath(link["target"]).name for cell in notebook.cells for link in LINK.finditer(cell.source)
     }
 
 
 def _relinked(notebook: Notebook, pages: Sequence[Page]) -> Notebook:
-    """Links lead to the names that pages have here. One to a page that is left out becomes plain text."""
+    """The notebook with its links changed to the site's file names. A link to a missing page becomes text."""
     names = {page.origin: page.name for page in pages} | {page.name: page.name for page in pages}
 
     def relink(link: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""`autograder serve`: an exported site, for this machine or for a classroom."""
+"""`autograder serve`: serves an exported site to this machine or to a classroom."""
 
 import argparse
 import contextlib
@@ -23,11 +23,11 @@ PORT = 8000
 class _Handler(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    # Windows takes types from its registry, where a script is often plain text.
+    # On Windows, Python reads file types from the registry, which often calls a script plain text.
     extensions_map = {".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm"}
 
     def send_head(self) -> Any:
-        """The folder may be a clone that is pushed to a host, so its hidden files are no part of the site."""
+        """Answer a request, but never with a hidden file: the folder may be a clone, with its `.git`."""
         path = Path(self.translate_path(self.path)).relative_to(self.directory)
         if "\0" in str(path) or any(part.startswith(".") for part in path.parts):
             return self.send_error(HTTPStatus.NOT_FOUND)
@@ -80,7 +80,7 @@ def main(argv: list[str]) -> int:
 
 
 def _names(host: str) -> list[str]:
-    """What students may type to reach this machine."""
+    """The host names and addresses that students can type to reach this machine."""
     if host != "0.0.0.0":
         return [host]
     addresses: list[str] = []

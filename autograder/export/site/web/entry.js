@@ -1,4 +1,4 @@
-// What JupyterLite loads as an extension. The modules beside it take JupyterLab's own from `shared`.
+// The script that JupyterLite loads as our extension. It starts `plugin.js`, and gives it access to JupyterLab's modules.
 (() => {
   const here = document.currentScript.src;
   let scope;

@@ -1,11 +1,11 @@
 // JupyterLite's kernel, made to work with no service worker and no special header. `kernel.py` is the other end.
-import { bytesOf, modelOf } from "./folder.js";
+import { bytesOf, modelOf } from "./files.js";
 
 const STOP_MS = 3000;
-// JupyterLite installs those of its own that are not named here. `python.js` brings all that is needed.
+// JupyterLite would fetch these packages unless told that it has them. `python.js` brings all that is needed.
 const PROVIDED = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"];
 
-export function kernelClass(PyodideKernel, { app, course, root, folder, say, report }) {
+export function kernelClass(PyodideKernel, { app, course, root, folder, saving, work, say, report }) {
   const address = (path) => new URL(path, root).href;
 
   return class Kernel extends PyodideKernel {
@@ -35,7 +35,7 @@ export function kernelClass(PyodideKernel, { app, course, root, folder, say, rep
       this.disposed.connect(() => this.inputs.close());
     }
 
-    // The constructor calls these two. `start` does it later.
+    // JupyterLite's constructor starts Python through these two methods. They do nothing here, and `start` does it later.
     initWorker() {
       return { terminate() {} };
     }
@@ -60,12 +60,12 @@ export function kernelClass(PyodideKernel, { app, course, root, folder, say, rep
       const lifeline = (this.lifeline = URL.createObjectURL(new Blob(["."])));
       const notebook = [...app.serviceManager.sessions.running()].find(({ kernel }) => kernel?.id === this.id)?.path ?? "";
       try {
-        // Whatever the cell does to the page, what was typed is in storage first.
-        await Promise.all([this.start(), folder.saveTyped()]);
-        // Stopped while Python was starting.
+        // Tests and the summary read the stored notebook, so what was typed is saved first.
+        await Promise.all([this.start(), saving.saveTyped()]);
+        // The student pressed ■ while Python was starting.
         if (!this.lifeline) return this.failure("KeyboardInterrupt", "KeyboardInterrupt");
         const files = await this.unsentFiles();
-        const numpy = { wantsNumpy: this.names(course.numpyWords, content.code), namesNumpy: this.names(["numpy"], content.code) };
+        const numpy = { wantsNumpy: this.mentions(course.numpyWords, content.code), namesNumpy: this.mentions(["numpy"], content.code) };
         this.running = this._remoteKernel.execute(content, { ...this.parent, site: { notebook, files, lifeline, ...numpy } });
         const { files: written = {}, advice = [], ...reply } = await this.running;
         for (const data of advice) this.displayData({ data, transient: {} });
@@ -87,7 +87,7 @@ export function kernelClass(PyodideKernel, { app, course, root, folder, say, rep
       return { status: "error", ...error, execution_count: this.executionCount };
     }
 
-    /** Whether the running cell, if any, has stopped. One long operation, or a bare `except:`, may hold on. */
+    /** Interrupt the running cell, and return whether it stopped. One long operation or a bare `except:` can prevent that. */
     async interrupt() {
       URL.revokeObjectURL(this.lifeline);
       this.lifeline = null;
@@ -100,7 +100,7 @@ export function kernelClass(PyodideKernel, { app, course, root, folder, say, rep
       this.inputs.postMessage(value ?? null);
     }
 
-    /** JupyterLab asks each kernel for its widgets. One that has run nothing has none, and need not start for that. */
+    /** JupyterLab asks each kernel for its widgets. A kernel that has run nothing answers "none" without starting Python. */
     async commOpen(message) {
       if (this.executionCount > 0) return super.commOpen(message);
       const { comm_id } = message.content;
@@ -140,16 +140,17 @@ export function kernelClass(PyodideKernel, { app, course, root, folder, say, rep
       return Object.fromEntries(changes);
     }
 
-    /** Whether the cell, or a program that it may test, has one of these words. */
-    names(words, code) {
+    /** Whether the cell's code, or a program of the folder that it may test, contains one of these words. */
+    mentions(words, code) {
       const programs = [...this.sent].filter(([path]) => path.endsWith(".py")).map(([, model]) => model?.content ?? "");
       return [code, ...programs].some((text) => words.some((word) => text.includes(word)));
     }
 
+    /** Store a file that the cell wrote, and note that this kernel already has it. */
     async keep(name, base64) {
       const path = this.prefix + name;
       const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-      this.sent.set(path, await folder.write(path, modelOf(path, bytes)));
+      this.sent.set(path, await work.storeOutput(path, modelOf(path, bytes)));
     }
   };
 }

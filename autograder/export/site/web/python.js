@@ -9,14 +9,14 @@ const STARTUP = "/tmp/startup.py";
 const MOST_BYTES = 2 ** 30;
 const PAGE_BYTES = 2 ** 16;
 
-// A list that grows for ever then ends in a MemoryError, before a school's machine runs out of memory.
+// Cap Python's memory, so that a list that grows for ever raises MemoryError before a school's machine runs out.
 const { grow } = WebAssembly.Memory.prototype;
 WebAssembly.Memory.prototype.grow = function (pages) {
   if (this.buffer.byteLength + pages * PAGE_BYTES > MOST_BYTES) throw new RangeError("out of memory");
   return grow.call(this, pages);
 };
 
-/** JupyterLite calls this in place of Pyodide's own. `packages` only tells it to install nothing itself. */
+/** JupyterLite calls this in place of Pyodide's own. `packages` is left out: it only keeps JupyterLite from fetching them. */
 export async function loadPyodide({ packages, archives, numpy, channel, folder, language, ...options }) {
   const downloads = Promise.all(archives.map(download));
   const env = { PYTHONHASHSEED: "0", PYTHONSTARTUP: STARTUP, AUTOGRADER_SITE: "1", AUTOGRADER_LANG: language };
@@ -45,6 +45,7 @@ async function download(url) {
   return response.arrayBuffer();
 }
 
+/** A function that sends the prompt of `input()` to the page, and resolves to the line that the student types. */
 function asker(channel) {
   return (prompt) =>
     new Promise((resolve) => {
@@ -73,7 +74,7 @@ class Signals {
       }
     }
     if (now < this.nextTick) return 0;
-    // Python ignores it, except while a test is timing the student's code.
+    // Python ignores SIGALRM, except while a test is timing the student's code.
     this.nextTick = now + TICK_MS;
     return SIGALRM;
   }
@@ -88,7 +89,7 @@ function isRevoked(address) {
     request.send();
     return request.status !== 200;
   } catch (error) {
-    // Deep in a recursion, the error is about the stack.
+    // Deep in a recursion the request can also fail for lack of stack, which is no interrupt.
     return error.name === "NetworkError";
   }
 }

@@ -1,0 +1,42 @@
+// Gives the student their work as a file: all of it in a zip, or one assignment to hand in.
+import { bytesOf } from "./files.js";
+import { zip } from "./zip.js";
+
+/** A file of the zip that lists the versions set aside. The grader knows it too, as the sign of one student's folder. */
+export const INDEX = "autograder-site.json";
+/** Added in the zip to the name of a version that was set aside, so that the grader does not choose it. */
+export const KEPT_SUFFIX = ".bak";
+
+export async function downloadAll({ folder, saving, work, say }) {
+  const files = await saving.latestFiles();
+  const paths = work.pathsIn(files);
+  const members = [];
+  const index = { kept: {}, byHand: paths.filter((path) => work.isByHand(path, files.get(path))) };
+  for (const path of paths) {
+    const model = files.get(path);
+    const kept = folder.keptAs(path, model);
+    if (kept) index.kept[path] = kept;
+    members.push({ name: kept ? path + KEPT_SUFFIX : path, bytes: bytesOf(model), date: new Date(model.last_modified ?? Date.now()) });
+  }
+  members.push({ name: INDEX, bytes: bytesOf({ format: "json", content: index }), date: new Date() });
+  offer(zip(members), say("site.all-work-file", { time: timeForAName(new Date()) }));
+  work.markDownloaded(paths.map((path) => files.get(path)));
+}
+
+export async function downloadOne({ saving, work }, path) {
+  const model = (await saving.latestFiles()).get(path);
+  offer(bytesOf(model), path.split("/").at(-1));
+  work.markDownloaded([model]);
+}
+
+/** Such as 2027-01-02_14h05, in local time, so that the student can tell their latest download. */
+function timeForAName(date) {
+  const parts = [date.getMonth() + 1, date.getDate(), date.getHours(), date.getMinutes()];
+  const [month, day, hour, minute] = parts.map((part) => String(part).padStart(2, "0"));
+  return `${date.getFullYear()}-${month}-${day}_${hour}h${minute}`;
+}
+
+function offer(content, name) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}

@@ -1,0 +1,81 @@
+// What the bar tells the student, as a list of { text, actions }. An action is { id, label, act }.
+import { erasesAfterAWeek } from "./leaving.js";
+
+const MOST_NAMES = 4;
+
+/** For each reason to set a version aside, the sentence that tells it from the version that has the file's name. */
+const KEPT_SENTENCES = {
+  "other-tab": "site.kept-other-tab",
+  replaced: "site.kept-replaced",
+  "old-statement": "site.kept-old-statement",
+  "new-statement": "site.kept-new-statement",
+};
+
+export function namesOf(paths, say) {
+  if (paths.length <= MOST_NAMES + 1) return paths.join(", ");
+  return say("site.and-others", { files: paths.slice(0, MOST_NAMES).join(", "), others: paths.length - MOST_NAMES });
+}
+
+/** The line that is always there: whether any work exists only in this browser. */
+export function downloadState({ say }, allWork, waiting) {
+  if (waiting.length === 0) return say(allWork.length > 0 ? "site.all-downloaded" : "site.nothing-waits");
+  return say(erasesAfterAWeek ? "site.not-downloaded-safari" : "site.not-downloaded", { files: namesOf(waiting, say) });
+}
+
+/** The notices about saving and about versions. `current` is the path of the file in front. */
+export function notices(site, current) {
+  const { folder, saving, editions, say } = site;
+  const found = [];
+  if (saving.hasFailed) found.push({ text: say("site.not-saved"), actions: [] });
+  const record = folder.record.read();
+  for (const path of Object.keys(record.kept)) {
+    const kept = folder.keptAs(path, folder.known.get(path), record);
+    if (kept && path === current) found.push(onKeptVersion(site, path, kept));
+    else if (kept?.isNew) found.push(onNewlyKept(site, path, kept));
+  }
+  if (editions.isOlder(current)) {
+    const act = () => reopening(site, current, current, () => editions.moveToLatest(current));
+    found.push({ text: say("site.older", { file: current }), actions: [{ id: "site-latest", label: say("site.show-latest"), act }] });
+  }
+  return found;
+}
+
+function describe({ say, course }, path, { of, reason, saved }) {
+  const time = new Date(saved).toLocaleString(course.language, { day: "numeric", month: "long", hour: "2-digit", minute: "2-digit" });
+  return say(KEPT_SENTENCES[reason], { file: of, kept: path, time });
+}
+
+function onNewlyKept(site, path, kept) {
+  const { folder, saving, say } = site;
+  const markRead = () => folder.record.amend((record) => (record.kept[path].isNew = false));
+  const open = () => {
+    markRead();
+    saving.open(path);
+  };
+  const actions = [
+    { id: "site-open-kept", label: say("site.open-kept"), act: open },
+    { id: "site-dismiss", label: say("site.dismiss"), act: markRead },
+  ];
+  return { text: describe(site, path, kept), actions };
+}
+
+function onKeptVersion(site, path, kept) {
+  const { saving, work, say } = site;
+  const actions = [
+    { id: "site-open-main", label: say("site.open-main", { file: kept.of }), act: () => saving.open(kept.of) },
+    { id: "site-prefer", label: say("site.prefer"), act: () => reopening(site, path, kept.of, () => work.prefer(path)) },
+  ];
+  return { text: `${say("site.on-kept", { kept: path })} ${describe(site, path, kept)}`, actions };
+}
+
+/** Replace a whole file: save and close it first, and open the result with a new Python. */
+async function reopening({ saving }, closed, opened, replace) {
+  await saving.saveAll();
+  await Promise.all([saving.close(closed), saving.close(opened)]);
+  try {
+    await saving.drafts.saveOthers();
+    await replace();
+  } finally {
+    saving.open(opened);
+  }
+}
