@@ -191,9 +191,9 @@ def test_a_file_taken_back_in_one_tab_keeps_the_other_tabs_work(site, tmp_path):
     site.retype("double", ANSWER)
     older.take_back(monday)
     for tab in (older, site):
-        expect(tab.status).to_contain_text("is kept in 1_twice_assignment_earlier.ipynb")
+        expect(tab.status).to_contain_text("is older than the work that was here")
     expect(site.cell("double")).to_contain_text("# monday")
-    assert stored(site, "1_twice_assignment_earlier.ipynb")["double"] == ANSWER
+    assert stored(site, "1_twice_assignment_newer.ipynb")["double"] == ANSWER
 
 
 def test_a_text_file_follows_two_tabs_and_a_reload(site):
@@ -268,7 +268,9 @@ def test_all_the_work_moves_to_another_machine_and_is_graded(site, machine, edit
     site.take_back(first_try)
     expect(site.status).to_contain_text("is kept in")
     site.wait_for(TASK)
-    site.run("double", ANSWER)
+    # The program that this run writes is out of date when the work is downloaded.
+    site.run("double", "%%writefile double.py\nprint(0)")
+    site.retype("double", ANSWER)
     site.open(LESSON)
     site.run("try", "import os\nos.mkdir('out')\nopen('out/100% é.bin', 'wb').write(bytes(range(256)))")
     site.command("notebook:create-new", kernelName="python3")
@@ -276,7 +278,7 @@ def test_all_the_work_moves_to_another_machine_and_is_graded(site, machine, edit
     site.page.locator(".jp-Notebook:visible .cm-content").fill("# my notes")
     everything = site.download(tmp_path)
     files = unzipped(everything)
-    kept = "1_twice_assignment_earlier.ipynb"
+    kept = "1_twice_assignment_newer.ipynb"
     work = {TASK, f"{kept}.bak", LESSON, "Untitled.ipynb", "double.py", "out/100% é.bin"}
     assert set(files) == {*work, "autograder-site.json"}
 
@@ -325,7 +327,7 @@ def test_a_damaged_file_is_refused_and_changes_nothing(site, tmp_path):
         assert site.text("double") == ANSWER
 
 
-@pytest.mark.parametrize("slip", ["upload", "rename", "checkpoint"])
+@pytest.mark.parametrize("slip", ["upload", "rename", "save as", "checkpoint"])
 def test_jupyterlabs_own_commands_keep_the_work_that_they_replace(site, slip, tmp_path):
     blank = site.download(tmp_path, "#site-hand-in")
     site.retype("double", ANSWER)
@@ -336,6 +338,12 @@ def test_jupyterlabs_own_commands_keep_the_work_that_they_replace(site, slip, tm
         site.page.get_by_role("button", name="Overwrite").click()
     elif slip == "rename":
         site.page.evaluate("(paths) => jupyterapp.serviceManager.contents.rename(...paths)", [LESSON, TASK])
+    elif slip == "save as":
+        site.open(LESSON)
+        site.page.evaluate("void jupyterapp.commands.execute('docmanager:save-as')")
+        site.page.locator(".jp-Dialog input").fill(TASK)
+        site.page.keyboard.press("Enter")
+        site.page.get_by_role("button", name="Overwrite").click()
     else:
         site.page.evaluate("jupyterapp.shell.currentWidget.context.restoreCheckpoint()")
     expect(site.status).to_contain_text("is kept in 1_twice_assignment_earlier.ipynb")

@@ -72,7 +72,7 @@ def _reexports(file: str, data: bytes) -> list[ast.ImportFrom]:
 
 
 def _reached(code: Sequence[str], files: Mapping[str, bytes]) -> set[str]:
-    """The files that this code uses: modules that it imports, data that it names in quotes, and so on down."""
+    """The files that this code uses, directly or not: modules that it imports, data named in quotes."""
     modules = {_module(name): name for name in files if name.endswith(".py")}
     reached: set[str] = set()
     pending = [(text, True) for text in code]

@@ -58,7 +58,10 @@ export class OpenDocument {
     clearTimeout(this.timer);
     this.timer = null;
     try {
-      await this.folder.lock.hold(() => this.synchronize());
+      await this.folder.lock.hold(() => {
+        this.isSaving = true;
+        return this.synchronize().finally(() => (this.isSaving = false));
+      });
       this.hasFailed = false;
     } catch (error) {
       if (this.isClosed) return;

@@ -29,11 +29,13 @@ export async function downloadOne({ saving, work }, path) {
   work.markDownloaded([model]);
 }
 
-/** Such as 2027-01-02_14h05, in local time, so that the student can tell their latest download. */
+/**
+ * The local time as in 202701021405, so that the student's latest download sorts last. The grader takes a name such as
+ * "homework" with digits alone for nobody's, and any other for a student's.
+ */
 function timeForAName(date) {
   const parts = [date.getMonth() + 1, date.getDate(), date.getHours(), date.getMinutes()];
-  const [month, day, hour, minute] = parts.map((part) => String(part).padStart(2, "0"));
-  return `${date.getFullYear()}-${month}-${day}_${hour}h${minute}`;
+  return date.getFullYear() + parts.map((part) => String(part).padStart(2, "0")).join("");
 }
 
 function offer(content, name) {

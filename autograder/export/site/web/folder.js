@@ -7,6 +7,7 @@ import { Record } from "./record.js";
 export const LABELS = {
   "other-tab": "site.other-tab-label",
   replaced: "site.kept-label",
+  newer: "site.newer-label",
   "old-statement": "site.kept-label",
   "new-statement": "site.latest-label",
 };

@@ -5,7 +5,7 @@ const READS_THE_STORED_FILE = /download|export|duplicate|filebrowser:(copy|paste
 export function guardJupyterLab({ app, folder, saving, work }) {
   const { commands, serviceManager } = app;
   const { contents } = serviceManager;
-  const [rename, restoreCheckpoint] = [contents.rename.bind(contents), contents.restoreCheckpoint.bind(contents)];
+  const [rename, remove, restoreCheckpoint] = [contents.rename, contents.delete, contents.restoreCheckpoint].map((method) => method.bind(contents));
   const execute = commands.execute.bind(commands);
 
   async function replace(path, write) {
@@ -30,7 +30,15 @@ export function guardJupyterLab({ app, folder, saving, work }) {
   // The first checkpoint of a notebook is its blank statement.
   contents.restoreCheckpoint = (path, id) => replace(path, () => restoreCheckpoint(path, id)).then(() => folder.announce(path));
 
+  // "Save As" deletes the file whose name it is given, and then saves.
+  let isSavingAs = false;
+  contents.delete = (path) => (isSavingAs ? replace(path, () => remove(path)) : remove(path));
+
   commands.execute = (id, options) => {
+    if (id === "docmanager:save-as") {
+      isSavingAs = true;
+      return execute(id, options).finally(() => (isSavingAs = false));
+    }
     return READS_THE_STORED_FILE.test(id) ? saving.latestFiles().then(() => execute(id, options)) : execute(id, options);
   };
 }

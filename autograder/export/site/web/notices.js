@@ -7,6 +7,7 @@ const MOST_NAMES = 4;
 const KEPT_SENTENCES = {
   "other-tab": "site.kept-other-tab",
   replaced: "site.kept-replaced",
+  newer: "site.kept-newer",
   "old-statement": "site.kept-old-statement",
   "new-statement": "site.kept-new-statement",
 };

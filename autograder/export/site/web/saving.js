@@ -17,6 +17,10 @@ export class Saving {
       app.docRegistry.addWidgetExtension(factory, { createNew: (_widget, context) => void this.adopt(context) });
     }
     folder.listeners.push((change) => this.followOtherTab(change));
+    // In this tab, an upload or a cell may write a file that is open.
+    folder.contents.fileChanged.connect((_, { newValue }) => {
+      for (const opened of this.documents.values()) if (opened.path === newValue?.path && !opened.isSaving) opened.saveIn(0);
+    });
     // A tab in the background may be frozen, or dropped with no further event.
     document.addEventListener("visibilitychange", () => this.saveAll());
     addEventListener("focus", () => this.saveAll());

@@ -35,7 +35,7 @@ export async function takeBack(site, chosen) {
     // Versions that were set aside go first, so that those which are set aside now take other names.
     for (const { path, model } of files) if (index.kept[path]) await restoreKept(folder, index.kept[path], model);
     for (const { path, model, isChosen } of files.filter(({ path }) => !index.kept[path])) {
-      await work.makeRoom(path, model);
+      await work.makeRoom(path, model, work.isOutdated(model, await folder.read(path)) ? "newer" : "replaced");
       await folder.write(path, model);
       if (index.byHand.includes(path) || (isChosen && !work.isCopyOfACell(path, folder.known))) folder.noteByHand(path);
     }

@@ -25,6 +25,13 @@ export class Work {
     return this.pathsIn(files).filter(isWaiting);
   }
 
+  /** Whether a file that comes back has been in this browser before, and the student has since worked on from it. */
+  isOutdated(model, present) {
+    const { downloaded } = this.folder.record.read();
+    const [rank, presentRank] = [model, present].map((each) => each && downloaded.indexOf(fingerprint(each)));
+    return rank >= 0 && (presentRank === -1 || presentRank > rank);
+  }
+
   markDownloaded(models) {
     this.folder.record.amend((record) => (record.downloaded = [...new Set([...record.downloaded, ...models.map(fingerprint)])]));
   }
@@ -46,11 +53,11 @@ export class Work {
   }
 
   /** Set a file's work aside before something else takes its place. The caller holds the lock. */
-  async makeRoom(path, replacement) {
+  async makeRoom(path, replacement, reason = "replaced") {
     const present = await this.folder.read(path);
     if (!present || (replacement && fingerprint(present) === fingerprint(replacement))) return;
     const isWork = this.pathsIn(new Map([[path, present]])).length > 0 && !this.isCopyOfACell(path, this.folder.known);
-    if (isWork) await this.folder.setAside(path, present, "replaced");
+    if (isWork) await this.folder.setAside(path, present, reason);
   }
 
   /** Store a file that the student's code wrote. Code may replace its own output, but not what was typed or uploaded. */
