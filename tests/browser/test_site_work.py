@@ -173,6 +173,7 @@ def test_an_older_tab_downloads_what_was_just_typed_in_the_other(site, button, t
     older.type_in("start", " # older")
     site.page.evaluate(BREAK_STORAGE, "full")
     site.retype("double", ANSWER)
+    expect(site.status).to_contain_text("Not downloaded yet")
     if button == "menu":
         with older.page.expect_download() as started:
             older.command("docmanager:download")
@@ -203,11 +204,34 @@ def test_a_text_file_follows_two_tabs_and_a_reload(site):
     site.page.locator(".jp-FileEditor .cm-content").click()
     site.page.keyboard.type(" over")
     expect(other.page.locator(".jp-FileEditor .cm-content")).to_have_text("twice over")
+    other.command("docmanager:open", path="words.txt")
     other.page.locator(".jp-FileEditor .cm-content").click()
     other.page.keyboard.type(" again")
     other.page.reload()
     expect(site.page.locator(".jp-FileEditor .cm-content")).to_have_text("twice over again")
     expect(site.status).to_contain_text("Not downloaded yet: words.txt.")
+
+
+def test_steady_typing_beside_an_idle_tab_sets_nothing_aside(site):
+    idle = second_tab(site)
+    sentence = " # " + "one key after another, " * 5
+    site.type_in("double", "")
+    site.page.keyboard.type(sentence, delay=60)
+    expect(idle.cell("double")).to_contain_text(sentence)
+    assert site.text("double").endswith(sentence)
+    expect(site.page.locator("#site-notices .site-row")).to_have_count(0)
+
+
+def test_a_text_from_excel_keeps_its_accents_when_it_is_edited(site, tmp_path):
+    (tmp_path / "météo.txt").write_bytes("durée;été".encode("cp1252"))
+    site.take_back(tmp_path / "météo.txt")
+    expect(site.status).to_contain_text("Uploaded: météo.txt.")
+    site.command("docmanager:open", path="météo.txt")
+    editor = site.page.locator(".jp-FileEditor .cm-content")
+    expect(editor).to_have_text("durée;été")
+    editor.click()
+    site.page.keyboard.type(";hiver")
+    assert unzipped(site.download(tmp_path))["météo.txt"].decode("utf-8-sig") == "durée;été;hiver"
 
 
 # Reloads and a failing storage
@@ -343,7 +367,6 @@ def test_jupyterlabs_own_commands_keep_the_work_that_they_replace(site, slip, tm
         site.page.evaluate("void jupyterapp.commands.execute('docmanager:save-as')")
         site.page.locator(".jp-Dialog input").fill(TASK)
         site.page.keyboard.press("Enter")
-        site.page.get_by_role("button", name="Overwrite").click()
     else:
         site.page.evaluate("jupyterapp.shell.currentWidget.context.restoreCheckpoint()")
     expect(site.status).to_contain_text("is kept in 1_twice_assignment_earlier.ipynb")

@@ -13,6 +13,7 @@ const STYLE = `
 #site-bar .site-warning { color: #3d2e00; background: #ffe9a8; }
 #site-notices { max-height: 35vh; overflow: auto; }
 #site-notices .site-row { color: #0d2a4d; background: #dcebfc; border-top: 1px solid white; }
+#site-notices .site-urgent { color: white; background: #b71c1c; }
 #site-bar button { padding: 5px 10px; font: inherit; white-space: nowrap; cursor: pointer; border-radius: 4px;
   color: var(--jp-ui-font-color1); background: var(--jp-layout-color1); border: 1px solid var(--jp-border-color0); }
 #site-bar #site-download { color: white; background: #1565c0; border-color: #1565c0; }`;
@@ -124,7 +125,11 @@ export class Bar {
     const texts = shown.map(({ text }) => text).join("\n");
     if (texts === this.shownTexts) return;
     this.shownTexts = texts;
-    const row = ({ text, actions }) => element("div", { className: "site-row" }, element("span", {}, text), ...actions.map((action) => this.button(action)));
-    this.notices.replaceChildren(...shown.map(row));
+    this.notices.replaceChildren(...shown.map((notice) => this.row(notice)));
+  }
+
+  row({ text, actions, isUrgent }) {
+    const buttons = actions.map((action) => this.button(action));
+    return element("div", { className: isUrgent ? "site-row site-urgent" : "site-row" }, element("span", {}, text), ...buttons);
   }
 }

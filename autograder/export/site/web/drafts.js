@@ -10,6 +10,8 @@ export class Drafts {
     this.folder = folder;
     this.prefix = `${folder.name} draft `;
     this.ownKeys = new Set();
+    /** Until the course's files are laid, a draft whose file is missing waits: it has only the cells that were edited. */
+    this.isCourseLaid = false;
   }
 
   /** A key for the drafts of one open document of this tab. */
@@ -35,30 +37,32 @@ export class Drafts {
     this.ownKeys.delete(key);
   }
 
-  /** The drafts of other tabs, of earlier pages and of closed documents, the oldest first. */
-  others() {
+  /** The drafts of other tabs, of earlier pages and of closed documents, the oldest first. `minimumAge` is in milliseconds. */
+  others(minimumAge = -Infinity) {
     const found = [];
     for (const [key, text] of Object.entries(localStorage)) {
       if (key.startsWith(this.prefix) && !this.ownKeys.has(key)) found.push({ key, text, draft: JSON.parse(text) });
     }
-    return found.sort((one, other) => one.draft.time - other.draft.time);
+    const latest = Date.now() - minimumAge;
+    return found.filter(({ draft }) => draft.time <= latest).sort((one, other) => one.draft.time - other.draft.time);
   }
 
   /** Save each of `others()` in its file. */
-  async saveOthers() {
-    if (this.others().length === 0) return;
+  async saveOthers(minimumAge) {
+    if (this.others(minimumAge).length === 0) return;
     await this.folder.lock.hold(async () => {
-      for (const { key, text, draft } of this.others()) {
-        await this.save(draft);
+      for (const { key, text, draft } of this.others(minimumAge)) {
+        const stored = await this.folder.read(draft.path);
+        if (!stored && !this.isCourseLaid) continue;
+        await this.save(draft, stored);
         // Its tab may still be open, and may have typed more in the meantime.
         if (localStorage.getItem(key) === text) localStorage.removeItem(key);
       }
     });
   }
 
-  async save(draft) {
+  async save(draft, stored) {
     const { folder } = this;
-    const stored = await folder.read(draft.path);
     const { model, hasConflict } = withDraft(stored, draft);
     // Of two versions of one cell, the one that was typed last keeps the file's name.
     if (hasConflict && draft.time < Date.parse(stored.last_modified)) {

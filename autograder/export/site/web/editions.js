@@ -3,6 +3,7 @@
 // Each notebook carries its origin in its metadata: the fingerprint and the cells' digests of the edition that it was
 // made from. So a file that has been downloaded and taken back still tells the student's text from the teacher's.
 import { cellsOf, fingerprint, isNotebook, modelOf, sourceOf, withCells, withMetadata } from "./files.js";
+import { encodePath } from "./folder.js";
 import { baseOf, cellDigest, changesIn, merge } from "./merge.js";
 
 const originOf = (model) => model?.content?.metadata?.autograder?.origin;
@@ -22,8 +23,7 @@ export class Editions {
 
   /** Fetch one of the course's files. By default in the last edition that any tab has seen. */
   async published(path, edition = this.folder.record.read().laid[path]?.edition ?? this.course.files[path].edition) {
-    const name = path.split("/").map(encodeURIComponent).join("/");
-    const response = await fetch(new URL(`files/${name}?${edition}`, this.root));
+    const response = await fetch(new URL(`files/${encodePath(path)}?${edition}`, this.root));
     if (!response.ok) throw new Error(`${path}: ${response.status}`);
     const model = modelOf(path, new Uint8Array(await response.arrayBuffer()));
     return isNotebook(model) ? withOrigin(model, path, { print: fingerprint(model), cells: baseOf(cellsOf(model)) }) : model;
@@ -58,7 +58,7 @@ export class Editions {
       await Promise.all(laying);
       for (const path of Object.keys(laid).filter((path) => !this.has(path))) {
         const present = await folder.read(path);
-        if (present && this.isUntouched(present)) await folder.contents.delete(path);
+        if (present && this.isUntouched(present)) await folder.remove(path);
       }
     });
     const failure = fetched.find(({ status }) => status === "rejected");

@@ -58,7 +58,11 @@ export function fingerprint(model) {
  * so that all files are compared and merged in the same way.
  */
 export function cellsOf(model) {
-  if (!isNotebook(model)) return [textCell(new TextDecoder().decode(bytesOf(model)).replace(/\r\n?/g, "\n"))];
+  if (!isNotebook(model)) {
+    // A text that is not UTF-8 is most likely a CSV file from Excel. Its accents must survive an edit.
+    const text = new TextDecoder(model.format === "base64" ? "windows-1252" : "utf-8").decode(bytesOf(model));
+    return [textCell(text.replace(/\r\n?/g, "\n"))];
+  }
   const taken = new Set();
   return model.content.cells.map((cell, index) => {
     const id = cell.id && !taken.has(cell.id) ? cell.id : `unnamed-${index}`;
@@ -73,11 +77,13 @@ export const textCell = (source) => ({ id: "text", cell_type: "file", source });
 export function withCells(model, cells) {
   if (cells[0]?.cell_type === "file") {
     const lineEnd = model?.format === "text" && model.content.includes("\r\n") ? "\r\n" : "\n";
-    return { type: "file", format: "text", content: cells[0].source.replaceAll("\n", lineEnd) };
+    // Excel reads a file as UTF-8 only if it starts with a byte order mark.
+    const needsMark = model?.format === "base64" || (model?.format === "text" && model.content.startsWith("\ufeff"));
+    return { type: "file", format: "text", content: (needsMark ? "\ufeff" : "") + cells[0].source.replaceAll("\n", lineEnd) };
   }
-  const notebook = isNotebook(model) ? model.content : {};
+  const notebook = isNotebook(model) ? model.content : { metadata: { kernelspec: { name: "python3", display_name: "Python 3" } } };
   // Cells have ids from version 4.5 of the format.
-  return { type: "notebook", format: "json", content: { metadata: {}, ...notebook, nbformat: 4, nbformat_minor: 5, cells } };
+  return { type: "notebook", format: "json", content: { ...notebook, nbformat: 4, nbformat_minor: 5, cells } };
 }
 
 /** A copy of a notebook's model, with these entries in its metadata. */

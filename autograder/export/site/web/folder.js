@@ -60,14 +60,15 @@ export class Folder {
   async read(path) {
     let model;
     try {
-      model = await this.contents.get(encodeURIComponent(path).replaceAll("%2F", "/"), { content: true });
+      model = await this.contents.get(encodePath(path), { content: true });
     } catch (error) {
       // Any other failure must not pass for a missing file, which the caller would write over.
       if (error.response?.status !== 404) throw error;
       this.known.delete(path);
       return null;
     }
-    if (model.type !== "directory") return this.remember(model);
+    // The model's own path is the one that was asked for, with its percent signs.
+    if (model.type !== "directory") return this.remember({ ...model, path });
     await Promise.all(model.content.map((each) => (each.type === "directory" ? this.read(each.path) : this.remember(each))));
     return null;
   }
@@ -86,10 +87,14 @@ export class Folder {
   /** Write a file, and the folders that lead to it. The caller holds the lock, and has looked at what it replaces. */
   async write(path, { type, format, content }) {
     const parent = path.split("/").slice(0, -1).join("/");
-    const exists = (folder) => this.contents.get(encodeURIComponent(folder).replaceAll("%2F", "/"), { content: false });
-    if (parent) await exists(parent).catch(() => this.write(parent, { type: "directory", format: "json" }));
-    await this.save(path.replaceAll("%", "%25"), { type, format, content, name: path.split("/").at(-1) });
+    const makeParent = () => this.write(parent, { type: "directory", format: "json" });
+    if (parent) await this.contents.get(encodePath(parent), { content: false }).catch(makeParent);
+    await this.save(encodePath(path), { type, format, content, name: path.split("/").at(-1) });
     return (await this.files()).get(path);
+  }
+
+  remove(path) {
+    return this.contents.delete(encodePath(path));
   }
 
   /** Keep a version of the file `path` under another name, and note why, for the bar to tell. Returns that name. */
@@ -118,5 +123,8 @@ export class Folder {
     if (model && !isNotebookPath(path)) this.record.amend(({ byHand }) => (byHand[path] = fingerprint(model)));
   }
 }
+
+/** JupyterLite decodes each path that it is given, as a part of an address. */
+export const encodePath = (path) => path.split("/").map(encodeURIComponent).join("/");
 
 export const isWithin = (path, folder) => path === folder || path.startsWith(`${folder}/`);

@@ -1,4 +1,4 @@
-// What the bar tells the student, as a list of { text, actions }. An action is { id, label, act }.
+// What the bar tells the student, as a list of { text, actions, isUrgent }. An action is { id, label, act }.
 import { erasesAfterAWeek } from "./leaving.js";
 
 const MOST_NAMES = 4;
@@ -27,7 +27,7 @@ export function downloadState({ say }, allWork, waiting) {
 export function notices(site, current) {
   const { folder, saving, editions, say } = site;
   const found = [];
-  if (saving.hasFailed) found.push({ text: say("site.not-saved"), actions: [] });
+  if (saving.hasFailed) found.push({ text: say("site.not-saved"), actions: [], isUrgent: true });
   const record = folder.record.read();
   for (const path of Object.keys(record.kept)) {
     const kept = folder.keptAs(path, folder.known.get(path), record);

@@ -38,9 +38,12 @@ export async function plugin(shared) {
     addEraseCommand(site, { drive, mainMenu, Dialog, showDialog });
     folder.listeners.push(() => app.commands.execute("filebrowser:refresh"));
 
-    // JupyterLab opens its tabs again after this, so they show the files as they now stand.
-    await editions.lay().catch((error) => bar.tell(say("site.not-loaded", { cause: error.message })));
+    // Drafts go first, so that a file in which something was just typed is not replaced as untouched.
     await saving.saveAll();
+    await editions.lay().catch((error) => bar.tell(say("site.not-loaded", { cause: error.message })));
+    saving.drafts.isCourseLaid = true;
+    await saving.saveAll();
+    // JupyterLab opens its tabs again only now, so they show the files as they stand.
     app.restored.then(() => {
       if (!isLinkToAFile && saving.widgets().length === 0) saving.open(course.contents);
       app.commands.execute("filebrowser:refresh");

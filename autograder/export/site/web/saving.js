@@ -5,6 +5,8 @@ import { isWithin } from "./folder.js";
 
 // An open tab saves its own draft well within this time. A draft that is still there was left by a tab that closed.
 const LEFT_DRAFT_MS = 3000;
+// What one tab writes to localStorage takes a moment to reach the others.
+const DRAFT_TRAVEL_MS = 250;
 const PATIENCE_MS = 5000;
 
 export class Saving {
@@ -24,7 +26,7 @@ export class Saving {
     // A tab in the background may be frozen, or dropped with no further event.
     document.addEventListener("visibilitychange", () => this.saveAll());
     addEventListener("focus", () => this.saveAll());
-    setInterval(() => this.drafts.saveOthers().catch(console.warn), LEFT_DRAFT_MS);
+    setInterval(() => this.drafts.saveOthers(LEFT_DRAFT_MS).catch(console.warn), LEFT_DRAFT_MS);
   }
 
   async adopt(context) {
@@ -74,6 +76,7 @@ export class Saving {
 
   /** `currentFiles`, after saving and reading the storage again. It answers even if the storage is full or stuck. */
   async latestFiles() {
+    await pause(DRAFT_TRAVEL_MS);
     await withPatience(this.saveAll().then(() => this.folder.read("")).catch(console.warn));
     return this.currentFiles();
   }
@@ -95,6 +98,6 @@ export class Saving {
   }
 }
 
-function withPatience(promise) {
-  return Promise.race([promise, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
-}
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+const withPatience = (promise) => Promise.race([promise, pause(PATIENCE_MS)]);

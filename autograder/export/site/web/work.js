@@ -78,7 +78,7 @@ export class Work {
       await this.makeRoom(path, model);
       await folder.write(path, model);
       folder.noteByHand(path);
-      await folder.contents.delete(keptPath.replaceAll("%", "%25"));
+      await folder.remove(keptPath);
     });
   }
 }
