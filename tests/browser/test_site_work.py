@@ -303,7 +303,7 @@ def test_all_the_work_moves_to_another_machine_and_is_graded(site, machine, edit
     everything = site.download(tmp_path)
     files = unzipped(everything)
     kept = "1_twice_assignment_newer.ipynb"
-    work = {TASK, f"{kept}.bak", LESSON, "Untitled.ipynb", "double.py", "out/100% é.bin"}
+    work = {TASK, f"{kept}.bak", LESSON, "Untitled.ipynb", "double.py.bak", "out/100% é.bin"}
     assert set(files) == {*work, "autograder-site.json"}
 
     # As macOS zips again the folder that Safari unpacked.

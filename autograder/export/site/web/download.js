@@ -4,7 +4,7 @@ import { zip } from "./zip.js";
 
 /** A file of the zip that lists the versions set aside. The grader knows it too, as the sign of one student's folder. */
 export const INDEX = "autograder-site.json";
-/** Added in the zip to the name of a version that was set aside, so that the grader does not choose it. */
+/** Added in the zip to the name of a version that was set aside or is out of date, so that the grader does not choose it. */
 export const KEPT_SUFFIX = ".bak";
 
 export async function downloadAll({ folder, saving, work, say }) {
@@ -16,7 +16,8 @@ export async function downloadAll({ folder, saving, work, say }) {
     const model = files.get(path);
     const kept = folder.keptAs(path, model);
     if (kept) index.kept[path] = kept;
-    members.push({ name: kept ? path + KEPT_SUFFIX : path, bytes: bytesOf(model), date: new Date(model.last_modified ?? Date.now()) });
+    const name = kept || work.isStaleCopy(path, files) ? path + KEPT_SUFFIX : path;
+    members.push({ name, bytes: bytesOf(model), date: new Date(model.last_modified ?? Date.now()) });
   }
   members.push({ name: INDEX, bytes: bytesOf({ format: "json", content: index }), date: new Date() });
   offer(zip(members), say("site.all-work-file", { time: timeForAName(new Date()) }));

@@ -3,7 +3,7 @@ import { bytesOf, fingerprint, isNotebook, sourceOf } from "./files.js";
 import { crc32 } from "./zip.js";
 
 const EMPTY_NOTEBOOK = fingerprint({ content: { cells: [] } });
-const WRITEFILE = /^\s*%%writefile\s+(?:-\w+\s+)*(\S+)/;
+const WRITEFILE = /^\s*%%writefile\s+(?:-\w+\s+)*(\S+).*/;
 
 export class Work {
   constructor(folder, editions, course) {
@@ -48,8 +48,14 @@ export class Work {
   /** Whether a file was written by a `%%writefile` cell, whose notebook holds the same work or newer. */
   isCopyOfACell(path, files) {
     if (isNotebook(files.get(path)) || this.isByHand(path, files.get(path))) return false;
-    const cells = [...files.values()].filter(isNotebook).flatMap(({ content }) => content.cells);
-    return cells.some((cell) => sourceOf(cell).match(WRITEFILE)?.[1] === path.split("/").at(-1));
+    return textsWrittenTo(path, files).length > 0;
+  }
+
+  /** Whether a file was written by a `%%writefile` cell that has been edited since. */
+  isStaleCopy(path, files) {
+    if (!this.isCopyOfACell(path, files)) return false;
+    const counting = new Map([...files].filter(([other, model]) => !this.folder.keptAs(other, model)));
+    return !textsWrittenTo(path, counting).includes(files.get(path).content.trim());
   }
 
   /** Set a file's work aside before something else takes its place. The caller holds the lock. */
@@ -81,4 +87,11 @@ export class Work {
       await folder.remove(keptPath);
     });
   }
+}
+
+/** What each `%%writefile` cell of these files would write to `path`, trimmed. */
+function textsWrittenTo(path, files) {
+  const sources = [...files.values()].filter(isNotebook).flatMap(({ content }) => content.cells.map(sourceOf));
+  const writing = sources.filter((source) => source.match(WRITEFILE)?.[1] === path.split("/").at(-1));
+  return writing.map((source) => source.replace(WRITEFILE, "").trim());
 }
