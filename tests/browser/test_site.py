@@ -121,7 +121,7 @@ def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path
 
 def test_a_lesson_and_the_project_move_to_another_machine_whole(voisins, machine, tmp_path):
     site = Site(machine(), f"{voisins}lab/index.html?path=01_distances_cours.ipynb")
-    exercise = next(cell.id for cell in COURSE.lesson("01_distances").cells if cell.kind == "code")
+    exercise = "lire-une-ligne"
     site.type_in(exercise, "  # à moi")
     expect(site.status).to_contain_text("Pas encore téléchargé\xa0: 01_distances_cours.ipynb. ")
     site.open("projet.ipynb")
@@ -130,7 +130,9 @@ def test_a_lesson_and_the_project_move_to_another_machine_whole(voisins, machine
     expect(site.page.locator(".jp-DirListing-item", has_text="vins.csv")).to_be_visible()
     expect(site.status).not_to_contain_text("vins.csv")
 
-    rows = [f"{number};{number * 7 % 11};{'été' if number < 40 else 'hiver'}" for number in range(80)]
+    rows = [
+        f"{number * 3 % 17};{number * 7 % 11};{'été' if number < 40 else 'hiver'}" for number in range(80)
+    ]
     table = "\r\n".join(["durée;vent;saison", *rows]).encode("cp1252")
     (tmp_path / "météo (1).csv").write_bytes(table)
     site.take_back(tmp_path / "météo (1).csv")
@@ -154,6 +156,8 @@ def test_a_lesson_and_the_project_move_to_another_machine_whole(voisins, machine
     expect(home.run("charger", opening.format(k=5))).to_contain_text("Le test a déjà été ouvert")
     home.open("01_distances_cours.ipynb")
     assert home.text(exercise).endswith("  # à moi")
+    home.take_back(everything)
+    expect(home.status).to_contain_text("Votre version plus récente")
 
 
 def variants_of(stage, most=2):

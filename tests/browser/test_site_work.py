@@ -512,6 +512,8 @@ def test_a_new_export_leaves_nothing_of_the_last_and_is_served(editions, machine
             assert address.startswith("http://127.0.0.1:")
             site = Site(machine(), f"{address}lab/index.html?path=1_twice_lesson.ipynb")
             expect(site.run("try")).to_contain_text("TWICE")
+            loaded = site.page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name)")
+            assert [name for name in loaded if name.endswith(("/entry.js", "/plugin.js", "/bar.js"))] == []
             for hidden in (".git/config", "files/"):
                 with pytest.raises(urllib.error.HTTPError, match="404"):
                     urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address + hidden)

@@ -118,13 +118,12 @@ def _course_files(material: Material) -> dict[str, bytes]:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         pages = list(pool.map(partial(_computed, material.course), material.pages))
     folder = material.other_files() | {page.name: as_file(page) for page in pages}
-    lessons = {page.name for page in pages if page.is_lesson}
     library = material.library(pages)
     [numpy] = downloads.wheels(downloads.NUMPY)
     archives = {"python/packages.zip": zipped(_packages()), "python/course.zip": zipped(library)}
     manifest = {
         "contents": pages[0].name,
-        "files": {name: {"edition": _digest(folder[name]), "isLesson": name in lessons} for name in folder},
+        "files": {name: {"edition": _digest(folder[name])} for name in folder},
         # The digest changes an archive's address with its content, so browsers never use a cached older one.
         "archives": [f"{name}?{_digest(content)}" for name, content in archives.items()],
         "numpy": f"python/{numpy.name}",
@@ -232,7 +231,22 @@ def _configure(site: Path) -> None:
         "exposeAppInBrowser": True,
         "settingsOverrides": SETTINGS | locale,
     }
+    for extension in config["jupyter-config-data"]["federated_extensions"]:
+        if extension["name"] == "autograder":
+            extension["load"] += f"?{_version_scripts(site / 'extensions' / 'autograder')}"
     path.write_text(json.dumps(config, indent=1), "ascii")
+
+
+def _version_scripts(folder: Path) -> str:
+    """Add a digest of our scripts to the addresses by which they load each other, and return it.
+
+    A browser could otherwise mix scripts that it cached from an earlier export with those of this one.
+    """
+    scripts = {path: path.read_bytes() for path in sorted(folder.glob("*.js"))}
+    version = _digest(b"".join(scripts.values()))
+    for path, code in scripts.items():
+        path.write_bytes(re.sub(rb'"(\./[\w-]+\.js)"', rf'"\1?{version}"'.encode(), code))
+    return version
 
 
 def _digest(content: bytes) -> str:

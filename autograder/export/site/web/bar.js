@@ -37,7 +37,7 @@ export class Bar {
     const picker = element("input", { type: "file", multiple: true, hidden: true });
     picker.onchange = () => this.attempt(() => this.takeBack([...picker.files]).finally(() => (picker.value = "")));
     this.state = element("span");
-    this.download = this.button({ id: "site-download", label: say("site.download-all"), act: () => downloadAll(site) });
+    this.download = this.button({ id: "site-download", label: say("site.download"), act: () => downloadAll(site) });
     this.handIn = this.button({ id: "site-hand-in", label: say("site.download-one"), act: () => downloadOne(site, this.current()) });
     const takeBack = this.button({ id: "site-take-back", label: say("site.take-back"), act: () => picker.click() });
     this.mainRow = element("div", { className: "site-row" }, this.state, this.download, this.handIn, takeBack, picker);

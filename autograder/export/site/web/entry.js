@@ -9,7 +9,7 @@
   (window._JUPYTERLAB ??= {}).autograder = {
     init: (modules) => void (scope = modules),
     get: async () => {
-      const plugin = await (await import(new URL("plugin.js", here))).plugin(shared);
+      const plugin = await (await import(new URL("./plugin.js", here))).plugin(shared);
       return () => ({ __esModule: true, default: plugin });
     },
   };

@@ -21,7 +21,7 @@ export function addEraseCommand(site, { drive, mainMenu, Dialog, showDialog }) {
     let isConfirmed = false;
     for (let files = await waiting(); files.length > 0 || !isConfirmed; files = await waiting()) {
       isConfirmed = files.length === 0;
-      const button = isConfirmed ? Dialog.warnButton({ label: say("site.erase-now") }) : Dialog.okButton({ label: say("site.download-all") });
+      const button = isConfirmed ? Dialog.warnButton({ label: say("site.erase-now") }) : Dialog.okButton({ label: say("site.download") });
       const question = isConfirmed ? say("site.erase-question") : say("site.erase-refused", { files: files.join(", ") });
       if (!(await confirm(question, button))) return;
       if (!isConfirmed) await downloadAll(site);
