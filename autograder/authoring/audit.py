@@ -10,13 +10,14 @@ from pathlib import Path
 from autograder.authoring import builtin_answers, program_audit
 from autograder.authoring.cases.harness import Candidate, Harness
 from autograder.authoring.cases.mutants import Mutant, shown_changes
-from autograder.authoring.cases.search import CaseSearch, takes_no_work
+from autograder.authoring.cases.search import CaseSearch
 from autograder.authoring.cases.twins import draw_twins
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import SEED_FILE, read_seed
 from autograder.authoring.solutions import solution_faults
 from autograder.casebook import FOLDER, read_casebook
 from autograder.course import Course
+from autograder.evidence.results import NonAnswer
 from autograder.judge import judge
 from autograder.messages import identity, speaking
 from autograder.model import CannotGrade, Casebook, Report, Score
@@ -215,7 +216,7 @@ def _try_mutants_and_non_answers(
 ) -> list[tuple[Mutant, Candidate]]:
     """Check that mutants and non-answers fail. Return the mutants that pass and that no input exposes."""
     survivors = []
-    kinds: dict[str, Sequence[tuple[Mutant | str, Candidate]]] = {
+    kinds: dict[str, Sequence[tuple[Mutant | NonAnswer, Candidate]]] = {
         "mutant": search.mutants,
         "non-answer": [*search.non_answers.items()],
     }
@@ -229,7 +230,7 @@ def _try_mutants_and_non_answers(
             elif isinstance(label, Mutant):
                 survivors.append((label, candidate))
                 result.alike.append(label)
-            elif takes_no_work(label):
+            elif label.takes_no_work:
                 result.defects.append(f"{kind} passes ({label}): `draw` gives no input on which it is wrong")
             else:
                 # The exercise may be to reverse a list, or to give its last item.

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import zip_longest
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder import values
 from autograder.evidence.fingerprints import Behaviour, behaviour_of, part_digest
@@ -24,20 +24,36 @@ from autograder.model import FORMAT, Case, FunctionCase, ListedMistake
 BLIND_PICKS = (0, 1, -1)
 
 
-def echoes(case: Case) -> dict[str, Any]:
-    """The answers that merely copy a piece of a case's input. Each key describes one for the audit."""
+class NonAnswer(NamedTuple):
+    """A way to answer without solving the exercise, with the `description` that the audit prints.
+
+    One that `takes_no_work` is a constant, or the input given back unchanged. Any other, such as an argument
+    reversed, may be just what an exercise asks for.
+    """
+
+    description: str
+    takes_no_work: bool = False
+
+    def __str__(self) -> str:
+        return self.description
+
+
+def echoes(case: Case) -> dict[NonAnswer, Any]:
+    """The non-answers that merely copy a piece of the input, each with its result on this case."""
     if not isinstance(case, FunctionCase):
         return {
-            "the input unchanged": case.input.strip(),
-            "the last line": case.input.strip().split("\n")[-1],
+            NonAnswer("the input unchanged", takes_no_work=True): case.input.strip(),
+            NonAnswer("the last line"): case.input.strip().split("\n")[-1],
         }
     call = values.canonical(list(case.arguments))
-    found = {"the arguments unchanged": call}
+    found = {NonAnswer("the arguments unchanged", takes_no_work=True): call}
     for rank, argument in enumerate(call, 1):
-        found[f"argument {rank} unchanged"] = argument
-        found[f"argument {rank} reversed"] = argument[::-1] if isinstance(argument, list | str) else None
+        found[NonAnswer(f"argument {rank} unchanged", takes_no_work=True)] = argument
+        found[NonAnswer(f"argument {rank} reversed")] = (
+            argument[::-1] if isinstance(argument, list | str) else None
+        )
         for position in BLIND_PICKS:
-            found[f"item {position} of argument {rank}"] = _item(argument, position)
+            found[NonAnswer(f"item {position} of argument {rank}")] = _item(argument, position)
     return found
 
 
@@ -138,8 +154,8 @@ class MainResults:
     def _echo_guesses(self) -> list[list[Any]]:
         by_case = list(map(echoes, self.judged.cases))
         guesses = []
-        for description in by_case[0]:
-            guess = [of_case.get(description) for of_case in by_case]
+        for echo in by_case[0]:
+            guess = [of_case.get(echo) for of_case in by_case]
             # An echo that is always right is the solution, as when the exercise is to reverse a list.
             if not all(map(values.same, self.wanted, guess)):
                 guesses.append(guess)

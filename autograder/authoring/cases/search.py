@@ -19,7 +19,7 @@ from autograder.authoring.cases.harness import Candidate, Harness, MistakeCounte
 from autograder.authoring.cases.mutants import Mutant, mutants_of
 from autograder.authoring.cases.traits import Trait
 from autograder.evidence.fingerprints import Behaviour, behaviour_of
-from autograder.evidence.results import echoes
+from autograder.evidence.results import NonAnswer, echoes
 from autograder.judge import Judged, passes
 from autograder.messages import Message, concatenated, identity, say
 from autograder.model import CannotGrade, Case, Casebook, Guide, Limits, Outcome
@@ -38,8 +38,8 @@ POOL_SHARE_BY_SIZE = {1: 0.2, 2: 0.25, 3: 0.25, 5: 0.2, 10: 0.1}
 BIASED_DRAWS_BY_SIZE = {1: 250, 2: 250, 3: 200, 4: 100, 5: 100, 6: 80, 7: 40, 8: 60, 9: 40, 10: 80}
 # What the note of a default case has in place of a rule's id.
 DEFAULT_RULE = "default"
-# The label of the non-answer that always gives the commonest result.
-CONSTANT = "one constant"
+# The non-answer that always gives the commonest result.
+CONSTANT = NonAnswer("one constant", takes_no_work=True)
 MUTANT_LIMITS = Limits(seconds=0.5, memory_mb=256, output_kb=256)
 
 
@@ -72,14 +72,6 @@ class DrawnCase:
     def effort(self) -> tuple[int, int]:
         """How hard the input is to work out by hand: its length, then the sum of its digits."""
         return len(self.text), sum(map(int, re.findall(r"\d", self.text)))
-
-
-def takes_no_work(non_answer: str) -> bool:
-    """Whether the non-answer with this label is a constant, or the input given back unchanged.
-
-    Other non-answers, such as an argument reversed, may be just what an exercise asks for.
-    """
-    return non_answer == CONSTANT or non_answer.endswith("unchanged")
 
 
 class CaseSearch:
@@ -330,8 +322,8 @@ class CaseSearch:
         return loaded
 
     @cached_property
-    def non_answers(self) -> dict[str, Candidate]:
-        """Answers that do none of the work, by label: the commonest result, and copies of the input.
+    def non_answers(self) -> dict[NonAnswer, Candidate]:
+        """The non-answers, ready to run: the commonest result, and copies of the input.
 
         One of them may happen to be right, as when the exercise is to reverse a list.
         """
@@ -344,19 +336,20 @@ class CaseSearch:
         counts = Counter(repr((run.value, run.stdout)) for run in outcomes)
         commonest = max(outcomes, key=lambda run: counts[repr((run.value, run.stdout))])
 
-        def echoing(label: str) -> Candidate:
+        def echoing(non_answer: NonAnswer) -> Candidate:
             def run(case: Case) -> Outcome:
-                echo = echoes(case).get(label)
+                echo = echoes(case).get(non_answer)
                 return Outcome(stdout=f"{echo}\n") if self.harness.is_program else Outcome(value=echo)
 
             return Candidate("", run)
 
         non_answers = {CONSTANT: Candidate("", lambda case: commonest)}
-        return non_answers | {label: echoing(label) for label in echoes(cases[0])}
+        return non_answers | {echo: echoing(echo) for echo in echoes(cases[0])}
 
     def is_easy(self, case: Case) -> bool:
         """Whether the commonest result, or the input given back unchanged, passes a case."""
-        return not all(guess.fails(case) for label, guess in self.non_answers.items() if takes_no_work(label))
+        guesses = (guess for non_answer, guess in self.non_answers.items() if non_answer.takes_no_work)
+        return not all(guess.fails(case) for guess in guesses)
 
     def mutants_and_non_answers(self) -> list[Candidate]:
         return [*(mutant for _, mutant in self.mutants), *self.non_answers.values()]
