@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property, lru_cache
@@ -457,6 +458,11 @@ def code_lines(source: str) -> set[str]:
     """
     lines = (line.strip() for line in source.split("\n"))
     return {line for line in lines if line and not COMMENT.match(line)}
+
+
+def differ_in_code(sources: Iterable[str]) -> bool:
+    """Whether these versions of an answer differ in their `code_lines`."""
+    return len({frozenset(code_lines(source)) for source in sources}) > 1
 
 
 @lru_cache(maxsize=256)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from autograder.diagnosis.common_slips import crash_finding, format_finding
 from autograder.evidence.fingerprints import PASSED, behaviour_of
 from autograder.evidence.mistakes import matching_mistakes
-from autograder.evidence.outputs import expected_of, is_near, values_of
+from autograder.evidence.outputs import expected_of, is_among, is_near, values_of
 from autograder.judge import Judged
 from autograder.messages import say, to_data
 from autograder.model import FORMAT, Finding, ListedMistake, Part
@@ -84,13 +84,7 @@ def _has_wrong_format(judged: Judged, part: Part, comparable: Sequence[int]) -> 
     cases = judged.casebook.program_cases
     wanted = [values_of(part, expected_of(cases[case])) for case in comparable]
     obtained = [values_of(part, judged.outcomes[case].stdout) for case in comparable]
-    return not any(obtained) or all(map(_is_among, wanted, obtained)) or all(map(is_near, wanted, obtained))
-
-
-def _is_among(wanted: Sequence[object], obtained: Sequence[object]) -> bool:
-    """Whether the wanted values come, in order, among more values."""
-    remaining = iter(obtained)
-    return len(wanted) < len(obtained) and all(value in remaining for value in wanted)
+    return not any(obtained) or all(map(is_among, wanted, obtained)) or all(map(is_near, wanted, obtained))
 
 
 def _locate_step(judged: Judged, wrong: Sequence[int], suspects: Sequence[str]) -> list[Finding]:

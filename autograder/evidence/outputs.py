@@ -60,6 +60,12 @@ def without_prompts(outcome: Outcome) -> Outcome:
     return replace(outcome, stdout=stdout)
 
 
+def is_among(wanted: Sequence[object], obtained: Sequence[object]) -> bool:
+    """Whether the wanted values or lines were all obtained, in order, and others with them."""
+    remaining = iter(obtained)
+    return len(wanted) < len(obtained) and all(item in remaining for item in wanted)
+
+
 def is_near(wanted: Sequence[object], obtained: Sequence[object]) -> bool:
     """Whether the obtained numbers are the wanted ones, printed with more or fewer decimals."""
     if len(wanted) != len(obtained):

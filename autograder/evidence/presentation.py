@@ -4,7 +4,14 @@ import re
 from typing import Any
 
 from autograder import values
-from autograder.evidence.outputs import MAX_READ, expected_of, lines_of, without_prompts, words_and_numbers
+from autograder.evidence.outputs import (
+    MAX_READ,
+    expected_of,
+    is_among,
+    lines_of,
+    without_prompts,
+    words_and_numbers,
+)
 from autograder.model import Case, FunctionCase, Outcome, ProgramCase
 
 
@@ -33,9 +40,8 @@ def has_same_words(expected: str, obtained: str) -> bool:
 
 def has_extra_lines(expected: str, obtained: str) -> bool:
     """Whether an output holds all the expected lines, in order, among others."""
-    wanted, lines = lines_of(expected), lines_of(obtained)
-    remaining = iter(lines)
-    return 0 < len(wanted) < len(lines) and all(line in remaining for line in wanted)
+    wanted = lines_of(expected)
+    return bool(wanted) and is_among(wanted, lines_of(obtained))
 
 
 def has_same_items(expected: Any, obtained: Any) -> bool:

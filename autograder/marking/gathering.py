@@ -5,10 +5,10 @@ best run is kept. That run is repeated on the hidden cases. Last, a failing answ
 one runs again with the master's version of it.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.course.assignment import Question, Role, Slot, Test, code_lines
+from autograder.course.assignment import Question, Role, Slot, Test, differ_in_code
 from autograder.marking.best_runs import best_runs
 from autograder.marking.closed_items import read_closed_items
 from autograder.marking.further_runs import SuiteGatherer, run_hidden
@@ -95,15 +95,11 @@ def _saved_outputs(test: Test, answers: Answers) -> list[str]:
 def _has_several_versions(slot: Slot, answers: Answers) -> bool:
     """Whether the copy writes this program, or one of these functions, in more than one way."""
     if slot.role is Role.PROGRAM:
-        return _differ(block.source for block in answers.programs(slot))
+        return differ_in_code(block.source for block in answers.programs(slot))
     for name in slot.functions:
-        if _differ(definition.source for definition in answers.definitions(name, slot)):
+        if differ_in_code(definition.source for definition in answers.definitions(name, slot)):
             return True
     return False
-
-
-def _differ(sources: Iterable[str]) -> bool:
-    return len({frozenset(code_lines(source)) for source in sources}) > 1
 
 
 def _has_loose_code(test: Test, answers: Answers) -> bool:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autograder.course.assignment import Role, Slot, Test, code_lines
+from autograder.course.assignment import Role, Slot, Test, differ_in_code
 from autograder.intake.archives import latest
 from autograder.marking.scenarios import CodeCell, Scenario, cell_to_run, given_cell
 from autograder.messages import say
@@ -125,7 +125,7 @@ def _explain_definition(
     ]
     if (typed := defined_name(definition)) != name:
         remarks.repair(say("repair.function-name", typed=typed, name=name))
-    elif len({frozenset(code_lines(each.source)) for each in answers.definitions(name, test.answer)}) > 1:
+    elif differ_in_code(each.source for each in answers.definitions(name, test.answer)):
         remarks.repair(say("repair.several-functions", name=name, where=block.where), is_concern=True)
     elif not block.is_in_code_cell or block.place > place_of(test.slot, answers.work.placed):
         remarks.repair(say("repair.function-elsewhere", name=name, where=block.where))
@@ -235,7 +235,7 @@ def _explain_program(slot: Slot, versions: Sequence[Block]) -> Remarks:
     program, remarks = versions[0], Remarks()
     for repair in program.repairs:
         remarks.repair(repair)
-    if len({frozenset(code_lines(block.source)) for block in versions}) > 1:
+    if differ_in_code(block.source for block in versions):
         remarks.repair(say("repair.several-programs", name=slot.name, where=program.where), is_concern=True)
     if not program.file:
         remarks.repair(say("repair.no-header", name=slot.name, where=program.where))
