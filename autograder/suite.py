@@ -5,7 +5,7 @@ import functools
 import os
 import sys
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -278,18 +278,23 @@ def _loaded(casebook: Casebook) -> str:
     return say("report.loaded", count=len(casebook.cases), origin=casebook.origin)
 
 
-def _programs(path: Path) -> list[Path]:
-    """The program files that a path stands for.
+def programs_named(target: Path, files: Iterable[str]) -> list[str]:
+    """Select the file names that the target of a `TestSuite` stands for.
 
-    A path with no extension stands for that program in every language, and `EP7_6` also finds `EP07_06`.
+    A target with no extension stands for that program in every language, and `EP7_6` also finds `EP07_06`.
     """
+    suffixes = [target.suffix.lower()] if target.suffix else PROGRAM_SUFFIXES
+    namesakes = [file for file in files if canonical_name(Path(file).stem) == canonical_name(target.stem)]
+    return [file for suffix in suffixes for file in namesakes if Path(file).suffix.lower() == suffix]
+
+
+def _programs(path: Path) -> list[Path]:
+    """The program files on disk that a path stands for. Raises CannotGrade if there is none."""
     try:
         if path.suffix and path.is_file():
             return [path]
-        suffixes = [path.suffix.lower()] if path.suffix else PROGRAM_SUFFIXES
-        name = canonical_name(path.stem)
-        files = [file for file in sorted(path.parent.glob("*.*")) if canonical_name(file.stem) == name]
-        found = [file for suffix in suffixes for file in files if file.suffix.lower() == suffix]
+        beside = [file.name for file in sorted(path.parent.glob("*.*"))]
+        found = [path.parent / name for name in programs_named(path, beside)]
     except (OSError, ValueError):
         found = []
     if not found:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from autograder.casebook import canonical_name
 from autograder.course.assignment import Assignment, Role, Slot, Suite, Test
 from autograder.judge import Judged, judge
 from autograder.marking.scenarios import CodeCell, Scenario
@@ -14,10 +13,11 @@ from autograder.model import EMPTY, Casebook, Outcome, ProgramCase
 from autograder.notebook import as_python, as_text
 from autograder.run.inspection import imported_modules
 from autograder.run.kernel import ActionResult, Kernel, calls_of
-from autograder.run.languages import CODE_SUFFIXES, PROGRAM_SUFFIXES
+from autograder.run.languages import CODE_SUFFIXES
 from autograder.run.plan import Action, CallFunction, CollectFiles, Files, RunCell, RunCheck, Runner
 from autograder.run.programs import Program, preloadable
 from autograder.show.wording import what_stopped
+from autograder.suite import programs_named
 
 
 @dataclass(frozen=True)
@@ -179,10 +179,7 @@ def _tested_file(suite: Suite, files: Files) -> str:
     """The name of the program that `TestSuite` would find among these files, or ""."""
     if suite.target in files:
         return suite.target
-    target = Path(suite.target)
-    suffixes = [target.suffix.lower()] if target.suffix else PROGRAM_SUFFIXES
-    namesakes = [file for file in files if canonical_name(Path(file).stem) == canonical_name(target.stem)]
-    return next((file for suffix in suffixes for file in namesakes if file.lower().endswith(suffix)), "")
+    return next(iter(programs_named(Path(suite.target), files)), "")
 
 
 def course_modules(slots: Sequence[Slot]) -> list[str]:
