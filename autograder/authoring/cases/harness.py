@@ -62,11 +62,7 @@ class Candidate:
     run: Callable[[Case], Outcome]
 
     def fails(self, case: Case) -> bool:
-        outcome = self.run(case)
-        # Most runs print exactly the expected text, which spares the slower comparison.
-        if isinstance(case, ProgramCase) and case.outputs == (outcome.stdout[:-1],) and not case.exit_code:
-            return outcome.status != "finished" or outcome.exit_code != 0
-        return not passes(case, outcome)
+        return not passes_quickly(case, self.run(case))
 
 
 class Harness:
@@ -372,6 +368,18 @@ class MistakeCounter:
                 if total > ceiling:
                     break
         return total
+
+
+def passes_quickly(case: Case, outcome: Outcome, compare: str = "strict") -> bool:
+    """Whether an outcome `passes` a case. An output that is exactly the expected text skips the comparison.
+
+    A search runs thousands of variants, and most of their runs print just that text.
+    """
+    if isinstance(case, ProgramCase):
+        has_ended_well = outcome.status == "finished" and not (outcome.exit_code or case.exit_code)
+        if has_ended_well and case.outputs == (outcome.stdout[:-1],):
+            return True
+    return passes(case, outcome, compare)
 
 
 def input_text(case: Case) -> str:

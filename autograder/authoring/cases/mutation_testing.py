@@ -20,6 +20,7 @@ from queue import SimpleQueue
 from typing import Self, TypeVar
 
 from autograder.authoring.cases import instrumentation
+from autograder.authoring.cases.harness import passes_quickly
 from autograder.authoring.cases.mutants import Mutant, mutants_of
 from autograder.authoring.cases.proposals import output_writer
 from autograder.authoring.cases.shapes import lines_of, shapes_of
@@ -119,13 +120,8 @@ class VariantRunner:
     def failures(self, code: str, cases: Sequence[ProgramCase], *, most_timeouts: int = 1) -> set[int]:
         """The ranks of the cases that this code fails."""
         outcomes = zip(cases, self.run(code, cases, most_timeouts=most_timeouts), strict=False)
-        return {rank for rank, (case, outcome) in enumerate(outcomes) if not self._passes(case, outcome)}
-
-    def _passes(self, case: ProgramCase, outcome: Outcome) -> bool:
-        # Most runs print exactly the expected text, which spares the slower comparison.
-        is_same = case.outputs == (outcome.stdout[:-1],) and outcome.status == "finished"
-        is_plain = not (outcome.exit_code or case.exit_code)
-        return (is_same and is_plain) or passes(case, outcome, self._casebook.compare)
+        passed = [passes_quickly(case, outcome, self._casebook.compare) for case, outcome in outcomes]
+        return {rank for rank, has_passed in enumerate(passed) if not has_passed}
 
 
 class MutationSearch:
