@@ -7,7 +7,7 @@ from autograder.evidence.fingerprints import PASSED, behaviour_of
 from autograder.evidence.mistakes import matching_mistakes
 from autograder.evidence.outputs import expected_of, is_among, is_near, values_of
 from autograder.judge import Judged
-from autograder.messages import say, to_data
+from autograder.messages import identity, say
 from autograder.model import FORMAT, Finding, ListedMistake, Part
 
 
@@ -30,7 +30,7 @@ def mistake_finding(mistakes: Sequence[ListedMistake]) -> Finding | None:
     if not mistakes:
         return None
     first = mistakes[0]
-    if any(to_data(mistake.hint) != to_data(first.hint) for mistake in mistakes):
+    if any(identity(mistake.hint) != identity(first.hint) for mistake in mistakes):
         return None
     return Finding(first.id, first.step, first.hint)
 

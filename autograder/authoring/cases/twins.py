@@ -7,7 +7,7 @@ from typing import Any
 from autograder.authoring.cases.harness import Harness, MistakeCounter
 from autograder.authoring.cases.search import DEFAULT_RULE, DRAWS_BY_SIZE, CaseSearch, DrawnCase
 from autograder.authoring.cases.traits import Trait
-from autograder.evidence.fingerprints import PASSED
+from autograder.evidence.mistakes import exposing_cases
 from autograder.model import Case, Casebook, CaseNote, ProgramCase
 
 # How many inputs are tried in search of a perfect twin, before the closest of them is taken.
@@ -44,7 +44,7 @@ def draw_twins(harness: Harness, visible: Casebook, seed: str) -> list[DrawnCase
         if note.rule == DEFAULT_RULE and not note.source:
             twin = twin_by_traits(case, note.size)
         elif note.id:
-            exposed = {known.id for known in visible.guide.mistakes if known.prints[index] != PASSED}
+            exposed = {each.id for each in visible.guide.mistakes if exposing_cases(each, cases=[index])}
             twin = _twin_by_mistakes(search, case, note, exposed & set(harness.wrong))
         if twin:
             search.chosen.append(twin)
