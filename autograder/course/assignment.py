@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 
 from autograder.casebook import FOLDER, canonical_name, read_casebook, read_helpers
 from autograder.course.capytale import MODULE_IMPORT, every_export
+from autograder.messages import concatenated
 from autograder.model import CannotGrade, Casebook, Limits
 from autograder.notebook import Cell, NotANotebook, Notebook, as_python, headings, read_notebook
 from autograder.run.execute import run_trusted
@@ -212,8 +213,7 @@ class Assignment:
         try:
             _ = self.master
         except CannotGrade as error:
-            reason: str = error.args[0]
-            return reason
+            return error.message
         return ""
 
     @property
@@ -390,8 +390,7 @@ class Assignment:
         That answer is the last one above that defines what the suite names, or else simply the last one
         above.
         """
-        source = slot.master.source
-        full, shown = parse(as_python(source)), parse(as_python(SECRET_REGION.sub("", source)))
+        full, shown = parse(as_python(slot.master.source)), parse(as_python(slot.given_code))
         if not (full and shown):
             raise CannotGrade(f"{self.place(slot)}: this test is not plain Python.")
         calls = [(statement, call) for statement in full.body if (call := _suite_call(statement))]
@@ -409,7 +408,7 @@ class Assignment:
                     f"{self.place(slot)}: TestSuite takes a name, then literal options."
                 ) from None
             except CannotGrade as error:
-                raise type(error)(f"{self.place(slot)}: {error}") from None
+                raise type(error)(concatenated([self.place(slot), error.message], ": ")) from None
         above = [each for each in self.answers.values() if each.index < slot.index]
         tested = Path(suite.target).stem if suite else None
         named = [each for each in above if tested in (*each.functions, Path(each.master.written_file).stem)]
