@@ -37,6 +37,7 @@ def report_of(
     wrong_callee: str = "",
     earned: Score | None = None,
     points: float | None = None,
+    with_hints: bool = True,
 ) -> Report:
     """Make the report on an answer. A notebook, an export and the grading of a class all use this function.
 
@@ -51,7 +52,7 @@ def report_of(
     return Report(
         name=name or judged.casebook.name,
         cases=case_results(judged),
-        diagnosis=diagnose(judged, wrong_callee),
+        diagnosis=diagnose(judged, wrong_callee) if with_hints else (),
         score=earned,
         header=header,
         step_titles={step.id: step.title for step in judged.guide.steps},

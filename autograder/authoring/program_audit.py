@@ -94,9 +94,11 @@ def _check_solution(solution: Path, casebook: Casebook, limits: Limits) -> bool:
     """Test the solution as a student's program is tested. Print the report if it fails."""
     with local_runner() as runner:
         program = Program.under(casebook, runner, Folder(solution.parent), solution.name)
-        report = report_of(judge(casebook, program.run_each(casebook.program_cases, limits)), solution.name)
+        judged = judge(casebook, program.run_each(casebook.program_cases, limits))
+    # Hints would blame the solution, when the fault may just as well be in the cases.
+    report = report_of(judged, solution.name, with_hints=False)
     if not report.all_passed:
-        print_report(replace(report, diagnosis=()))
+        print_report(report)
         print(f"\n{say('audit.fails', solution=solution, count=report.total - report.passed)}")
     return report.all_passed
 

@@ -45,8 +45,7 @@ def read_submission(
         # A fault of the grader on one copy must neither stop the class nor give that copy 0.
         remark = say("copy.not-read", cause=type(error).__name__)
         return Copy(Status.UNREADABLE, (*submission.notes, remark)), None
-    copy = Copy(Status.GRADED, submission.notes)
-    return replace(copy, pictures=pictures, is_untouched=is_untouched), work
+    return Copy(Status.GRADED, submission.notes, pictures=pictures, is_untouched=is_untouched), work
 
 
 class _AnswerFinder:
