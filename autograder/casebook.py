@@ -30,7 +30,7 @@ from autograder.values import is_encoded
 from autograder.vpl.casefile import read_cases
 
 # The version of the JSON that a build writes. Formats 1 and 2 are still read: their sentences are all text.
-FORMAT = 3
+JSON_FORMAT = 3
 FOLDER = "casos"
 # Where an exported judge keeps the helpers, within casos/.
 HELPERS = "helpers"
@@ -122,7 +122,7 @@ def _with_json(casebook: Casebook, path: Path) -> Casebook:
         data = json.loads(path.read_bytes())
         if data["format"] == 1:
             data = _from_format_1(data)
-        elif data["format"] not in (2, FORMAT):
+        elif data["format"] not in (2, JSON_FORMAT):
             raise CannotGrade(say("cases.other-version", path=path))
         data = from_data(data)
         if casebook.cases:

@@ -14,7 +14,7 @@ from autograder.authoring.cases.search import HAND_SIZE, CaseSearch, DrawnCase
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.generated import generated_files, is_hand_written, obsolete_files
 from autograder.authoring.solutions import check_solutions
-from autograder.casebook import FOLDER, FORMAT, case_files, case_key, digest, read_casebook
+from autograder.casebook import FOLDER, JSON_FORMAT, case_files, case_key, digest, read_casebook
 from autograder.course import Course
 from autograder.course.scales import check_scales
 from autograder.course.statements import check_stated_points
@@ -176,7 +176,7 @@ def _exercise_data(
     """An exercise's JSON, as docs/cases.md describes it. `written_titles` are those in its `.cases` file."""
     harness, exercise = search.harness, search.exercise
     data = {
-        "format": FORMAT,
+        "format": JSON_FORMAT,
         "exercise": exercise.name,
         "points": harness.master.points(exercise.name),
         **({"in_place": harness.in_place} if harness.in_place else {}),
@@ -187,7 +187,7 @@ def _exercise_data(
         "parts": [asdict(part) for part in exercise.parts],
         "rules": {rule.id: rule.title for rule in exercise.rules},
         "cases": list(map(_case_data, cases, notes, written_titles)),
-        "mistakes": [_mistake_data(search, label, cases) for label in exercise.mistakes],
+        "mistakes": [_mistake_data(search, mistake_id, cases) for mistake_id in exercise.mistakes],
     }
     return {field: to_data(value) for field, value in data.items()}
 
@@ -204,23 +204,23 @@ def _case_data(case: Case, note: CaseNote, written_title: str) -> dict[str, Any]
     return {**data, "key": case_key(case), "note": note_data}
 
 
-def _mistake_data(search: CaseSearch, label: str, cases: Sequence[Case]) -> dict[str, Any]:
+def _mistake_data(search: CaseSearch, mistake_id: str, cases: Sequence[Case]) -> dict[str, Any]:
     exercise = search.exercise
-    rule, mistake = exercise.mistakes[label]
-    evidence = search.behaviour(label, cases)
+    rule, mistake = exercise.mistakes[mistake_id]
+    behaviour = search.behaviour(mistake_id, cases)
     optional = {
-        "errors": evidence.errors,
+        "errors": behaviour.errors,
         "is_slip": rule.slip,
-        "skips": list(exercise.skips.get(label, ())),
-        "is_no_attempt": label in exercise.no_attempt,
+        "skips": list(exercise.skips.get(mistake_id, ())),
+        "is_no_attempt": mistake_id in exercise.no_attempt,
     }
     return {
-        "id": label,
+        "id": mistake_id,
         "step": rule.step,
         "rule": rule.id,
         **{key: value for key, value in optional.items() if value},
         "hint": mistake.hint,
-        "prints": " ".join(evidence.prints),
+        "prints": " ".join(behaviour.prints),
     }
 
 

@@ -44,7 +44,7 @@ def _has_content(path: Path) -> bool:
 def hidden_casebook(course: Course, visible: Casebook, seed: str, cache_folder: Path) -> Casebook | None:
     """The hidden cases of an exercise, in the order of their visible twins. None if the course built none.
 
-    The casebook lists no known mistake: marking runs the few that it needs on these cases itself.
+    The casebook has no listed mistake: marking runs the few that it needs on these cases itself.
     """
     data_file = course.root / FOLDER / f"{visible.name}.json"
     if not data_file.is_file():

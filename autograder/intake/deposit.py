@@ -29,12 +29,12 @@ from autograder.model import Refusal
 
 @contextmanager
 def open_class(
-    source: Path, stage: str, handouts: Handouts, roster: Sequence[Participant] = (), student: str = ""
+    source: Path, stage: str, handouts: Handouts, participants: Sequence[Participant] = (), student: str = ""
 ) -> Iterator[tuple[list[Submission], list[str]]]:
     """Open a zip, a folder or a lone copy, and give its submissions and the files that are nobody's.
 
-    The submissions' files can be read until the block ends. Students of `roster` who have no copy get an
-    empty submission. With `student`, all the files are that student's.
+    The submissions' files can be read until the block ends. The `participants` of Moodle's worksheet who
+    have no copy get an empty submission. With `student`, all the files are that student's.
     """
     with ExitStack() as stack:
         try:
@@ -50,7 +50,7 @@ def open_class(
         if student:
             submissions, strays = [_submission_of(student, submissions, strays, entries)], []
         else:
-            submissions += absent(roster, [submission.sender for submission in submissions])
+            submissions += absent(participants, [submission.sender for submission in submissions])
         _tell_namesakes_apart(submissions)
         yield submissions, ["/".join(entry.path) for entry in strays]
 

@@ -1,6 +1,6 @@
 """Run a copy in a sandbox, gather the evidence on each question, and make its mark.
 
-`mark_copy.py` is the way in. It goes through two stages, and only the first runs any student code:
+`mark_copy.py` is the way in. It goes through two phases, and only the first runs any student code:
 
 1. `gathering.py` makes one `QuestionEvidence` (`records.py`) for each question. It relies on:
 

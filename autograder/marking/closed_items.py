@@ -37,7 +37,7 @@ NEAR = 0.01
 class ClosedItems:
     """What a student answered to the closed items of one written question.
 
-    `items` is the question's whole mark scheme. `ticked` says whether each closed item is right, and leaves
+    `items` is the question's whole scale. `ticked` says whether each closed item is right, and leaves
     out any that the teacher must judge. `blank` names the items that are ticked wrong for want of an answer.
     `has_prose` is true if there is anything else to read. `typed_lines` are the student's own lines, and
     `texts` is what the teacher reads, by cell id.

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 
-from autograder.authoring.cases.shapes import lines_of, shapes_of
+from autograder.authoring.cases.shapes import input_lines, shapes_of
 from autograder.authoring.cases.variations import Variations
 from autograder.evidence.outputs import expected_of
 from autograder.judge import Judged
@@ -90,7 +90,7 @@ def _pasted_cases(judged: Judged, numbers_in_code: str) -> list[str]:
 @lru_cache(1)
 def _other_inputs(cases: tuple[ProgramCase, ...]) -> list[ProgramCase]:
     """Invent inputs of the same shape as those of the cases. There are none if no shape can be found."""
-    for shape in shapes_of([lines_of(case.input) for case in cases]):
+    for shape in shapes_of([input_lines(case.input) for case in cases]):
         model = Variations(shape, cases)
         return list(islice(chain(model.draws("other"), model.draws("other", beyond=True)), OTHER_INPUTS))
     return []

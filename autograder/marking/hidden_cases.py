@@ -48,11 +48,11 @@ class HiddenCases:
             does_no_worse = sum(reference.passed) <= sum(hidden.passed)
             if does_no_worse and not visible.guide.parts:
                 return None
-            judged = _listing(hidden, [(mistake, hidden if does_no_worse else reference)])
+            judged = _with_listed_mistakes(hidden, [(mistake, hidden if does_no_worse else reference)])
             if results_of(judged).mistakes:
                 return judged
         skipping = [mistake for mistake in visible.guide.mistakes if mistake.skips_work]
-        return _listing(hidden, [(mistake, self._run_of(mistake)) for mistake in skipping])
+        return _with_listed_mistakes(hidden, [(mistake, self._run_of(mistake)) for mistake in skipping])
 
     def _run_of(self, mistake: ListedMistake) -> Judged:
         if mistake.id not in self._mistake_runs:
@@ -73,7 +73,7 @@ class HiddenCases:
         return judged
 
 
-def _listing(judged: Judged, mistake_runs: Sequence[tuple[ListedMistake, Judged]]) -> Judged:
+def _with_listed_mistakes(judged: Judged, mistake_runs: Sequence[tuple[ListedMistake, Judged]]) -> Judged:
     """Give a run a guide that lists these mistakes, each with the fingerprints of the run paired with it."""
     mistakes = []
     for mistake, run in mistake_runs:

@@ -23,7 +23,7 @@ class MissingFeatureRecorder(Runner):
     def run(self, files: Files, plan: Plan) -> list[Event]:
         events = self._sandbox.run(files, plan)
         for event in events:
-            if event.kind == "lacks":
+            if event.kind == "missing":
                 self._missing += event.names
         return events
 

@@ -163,12 +163,12 @@ class Event:
     uses     `names` are the notebook's other functions that the tested one calls
     files    `files` are those that were collected or compiled
     stopped  the process ended in the middle of the action, and `outcome` says how
-    lacks    `names` are messages that say what the code needed and this runner cannot give
+    missing  `names` are messages that say what the code needed and this runner cannot give
 
     Only the runner makes the last two: they are never accepted from a child process.
     """
 
-    kind: Literal["began", "outcome", "uses", "files", "stopped", "lacks"]
+    kind: Literal["began", "outcome", "uses", "files", "stopped", "missing"]
     action: int
     line: int = 0
     outcome: Outcome = Outcome()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from autograder import TestSuite
 from autograder.authoring.cases.mutants import mutants_of
-from autograder.authoring.cases.shapes import lines_of, shapes_of
+from autograder.authoring.cases.shapes import input_lines, shapes_of
 from autograder.authoring.cases.variations import Variations
 from autograder.cli import main
 from autograder.model import ProgramCase
@@ -63,7 +63,7 @@ def test_accepted_proposals_stop_the_wrong_programs_that_passed(folder, capsys):
     proposed = read_cases(Path("limit.proposed-2.cases"), "vpl")
     assert 0 < len(proposed) <= 7 and any("linhas" in case.name for case in proposed)
     for case in proposed:
-        (rows,), (columns,), _, *table = lines_of(case.input)
+        (rows,), (columns,), _, *table = input_lines(case.input)
         assert [len(row) for row in table] == [int(columns)] * int(rows)
         assert all(0 <= int(value) <= 255 for row in table for value in row)
 
@@ -137,8 +137,8 @@ def test_bad_arguments_are_refused_with_their_cause(folder, capsys, arguments, c
 
 def drawn(*inputs):
     cases = [ProgramCase("", text.replace("/", "\n")) for text in inputs]
-    model = Variations(shapes_of([lines_of(case.input) for case in cases])[0], cases)
-    found = [lines_of(case.input) for case in islice(model.draws(""), 80)]
+    model = Variations(shapes_of([input_lines(case.input) for case in cases])[0], cases)
+    found = [input_lines(case.input) for case in islice(model.draws(""), 80)]
     assert found
     return found
 
@@ -171,12 +171,12 @@ WORDS = st.sampled_from(["0", "1", "2", "3", "-4", "2.5", "007", "1e9", "a", "²
 @given(st.lists(st.lists(st.lists(WORDS, max_size=3), max_size=4), min_size=1, max_size=3))
 def test_any_inputs_can_be_varied_into_others(inputs):
     cases = [ProgramCase("", "\n".join(map(" ".join, lines))) for lines in inputs]
-    known = [lines_of(case.input) for case in cases]
+    known = [input_lines(case.input) for case in cases]
     for shape in shapes_of(known)[:1]:
         model = Variations(shape, cases)
         for case in (*islice(model.draws(""), 3), *islice(model.draws("", beyond=True), 3)):
             model.features(case)
-            assert lines_of(case.input) not in known
+            assert input_lines(case.input) not in known
 
 
 @pytest.mark.parametrize(
@@ -195,7 +195,7 @@ def test_mutants_include_the_slips_that_people_make(right, slip):
 
 def test_a_word_drawn_where_a_wrong_shape_expects_a_size_stops_nothing(root):
     cases = read_cases(root / "casos/palier_lire.cases")[:8]
-    for shape in shapes_of([lines_of(case.input) for case in cases])[:2]:
+    for shape in shapes_of([input_lines(case.input) for case in cases])[:2]:
         variations = Variations(shape, cases, [0.0, 1.0, 2.0])
         drawn = [*islice(variations.draws("a"), 60), *islice(variations.draws("b", beyond=True), 60)]
         assert set().union(*map(variations.features, drawn))

@@ -344,7 +344,7 @@ class Harness:
         return not any(candidate.fails(case) for candidate in (self.solution, *self.right.values()))
 
     def exposed(self, case: Case, among: Iterable[str] | None = None) -> set[str]:
-        """The known mistakes that fail this case."""
+        """The ids of the listed mistakes that fail this case: of all of them, or of those `among` these."""
         return {label for label in (self.wrong if among is None else among) if self.wrong[label].fails(case)}
 
 

@@ -23,7 +23,7 @@ from autograder.authoring.cases import instrumentation
 from autograder.authoring.cases.harness import passes_quickly
 from autograder.authoring.cases.mutants import Mutant, mutants_of
 from autograder.authoring.cases.proposals import output_writer
-from autograder.authoring.cases.shapes import lines_of, shapes_of
+from autograder.authoring.cases.shapes import input_lines, shapes_of
 from autograder.authoring.cases.variations import Variations
 from autograder.judge import passes
 from autograder.model import Casebook, Limits, Outcome, ProgramCase
@@ -245,7 +245,7 @@ class MutationSearch:
             {float(value) for value in constants if isinstance(value, int | float) and abs(value) < 1e15}
         )
         best, best_share = None, 0.0
-        for shape in shapes_of([lines_of(case.input) for case in self._own]):
+        for shape in shapes_of([input_lines(case.input) for case in self._own]):
             variations = Variations(shape, self._own, landmarks)
             sample = list(islice(variations.draws("shape"), 30)) or list(
                 islice(variations.draws("", beyond=True), 30)

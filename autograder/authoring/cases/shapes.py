@@ -69,7 +69,7 @@ class LineGroup:
 Shape = tuple[LineGroup, ...]
 
 
-def lines_of(text: str) -> list[Line]:
+def input_lines(text: str) -> list[Line]:
     """An input's lines, each as a list of words."""
     return [line.split() for line in text.rstrip().split("\n")] if text.strip() else []
 

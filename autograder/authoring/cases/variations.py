@@ -19,7 +19,7 @@ from autograder.authoring.cases.shapes import (
     Line,
     LineGroup,
     Shape,
-    lines_of,
+    input_lines,
     possible_sizes,
     split_into_groups,
 )
@@ -84,7 +84,7 @@ class Variations:
 
     def __init__(self, shape: Shape, cases: Sequence[ProgramCase], landmarks: Sequence[float] = ()) -> None:
         self.shape, self.landmarks = shape, landmarks
-        splits = [(case, split_into_groups(shape, lines_of(case.input))) for case in cases]
+        splits = [(case, split_into_groups(shape, input_lines(case.input))) for case in cases]
         self.sizes = {field for group in shape for field in group.sizes}
         self._lists: set[int] = set()
         for rank in range(len(shape)):
@@ -146,7 +146,7 @@ class Variations:
 
     def features(self, case: ProgramCase) -> set[tuple[str, Field]]:
         """The features of an input that careless programs get wrong, such as ties, each with its field."""
-        if not (groups := split_into_groups(self.shape, lines_of(case.input))):
+        if not (groups := split_into_groups(self.shape, input_lines(case.input))):
             return set()
         values = self.values(groups)
         numbers = {

@@ -69,8 +69,8 @@ class WasmSandbox(Runner):
     def run(self, files: Files, plan: Plan) -> list[Event]:
         if isinstance(action := plan.actions[0], RunCommand):
             tools = language_of(action.language)
-            lack = say("lack.processes") if tools is PYTHON else say("lack.language", language=tools.name)
-            return [Event("lacks", 0, names=[lack]), Event("stopped", 0, outcome=Outcome("crashed"))]
+            feature = say("lack.processes") if tools is PYTHON else say("lack.language", language=tools.name)
+            return [Event("missing", 0, names=[feature]), Event("stopped", 0, outcome=Outcome("crashed"))]
         deno = self._deno = self._deno or self._start()
         try:
             event_lines, ending = deno.ask(_request(files, plan))
@@ -89,7 +89,7 @@ class WasmSandbox(Runner):
         if ending["end"] == "refused":
             lacks.append(feature_behind_call(ending["call"]))
         if names := list(dict.fromkeys(filter(None, lacks))):
-            events.insert(0, Event("lacks", 0, names=names))
+            events.insert(0, Event("missing", 0, names=names))
         return events
 
     def close(self) -> None:
