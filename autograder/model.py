@@ -142,9 +142,11 @@ class ListedMistake:
 class CaseNote:
     """What the build knows about a case. A case written by hand has an empty note.
 
-    The case checks a `rule` of a `step`. `isolates` is true if no other step can make it fail.
-    The rule or sample whose id is `source` drew its input, at this `size`. `figure` is its picture, and
-    `traits` say what is special about its input.
+    `rule` and `step` are the ids of the statement's rule that the case checks, and of the solution's step
+    that applies it. `isolates` is true if a mistake in any other step cannot make the case fail.
+    `source` and `size` serve to draw a hidden twin: they are the id of the rule or sample whose `draw` made
+    the input, and the size asked of it, from 1 (tiny) to 10 (realistic).
+    `figure` is a picture of the input, and `traits` say what is special about it, such as an empty list.
     """
 
     id: str = ""

@@ -42,6 +42,7 @@ def words_and_numbers(output: str) -> Values:
 # Cached, because the copies of a class print the same few outputs, and hints and points both read them.
 @lru_cache(maxsize=2048)
 def _values(pattern: str, output: str) -> Values:
+    # Unlike `unaccented`, this drops all that is not ASCII. The fingerprints in casos/ depend on that.
     plain = unicodedata.normalize("NFD", output).encode("ascii", "ignore").decode()
     return tuple(value_of(text) for text in re.findall(pattern, plain, re.IGNORECASE | re.MULTILINE) if text)
 

@@ -58,7 +58,8 @@ def open_class(
 def _list_deposit(source: Path, stack: ExitStack) -> list[Entry]:
     """The files of a folder, of a zip or of a lone file. A zip stays open for as long as `stack`."""
     if source.is_dir():
-        # Listing takes a folder that cannot be opened for one student's. Here it is the whole deposit.
+        # Open the folder now, so that a failure refuses the whole deposit. `list_folder` would only report it
+        # as one student's unreadable file.
         next(source.iterdir(), None)
         return list(list_folder(source, class_allowance()))
     entry = file_entry(source)

@@ -13,7 +13,10 @@ COPY_NUMBER = re.compile(r" ?\((\d+)\)$")
 
 
 def named(name: str) -> Sender:
-    """A sender known by name alone. A digest in their id keeps apart the names that have one ASCII form."""
+    """Make a sender who is known by name alone. Their id is that name, in characters fit for a file name.
+
+    If the name had to be changed for that, a digest of it is added, so that two names never get one id.
+    """
     slug = re.sub(r"[^A-Za-z0-9_-]+", "-", unaccented(name)).strip("-")[:60]
     if slug != name or DEVICE_NAME.fullmatch(slug):
         slug = f"{slug or 'student'}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"

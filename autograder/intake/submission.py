@@ -23,8 +23,11 @@ class Sender:
 class Submission:
     """A student's files, with paths that start inside their own folder, or why they could not be listed.
 
-    `has_key` says that the student's id is the gradebook's already, and `is_chosen` that the teacher named
-    them. `is_nameless` is true where the files bear a name that anyone's could. `earlier` are older deposits.
+    `notes` are remarks for the copy, such as which of several submissions was taken.
+    `has_key` is true if the sender's id is already a student's id in the gradebook, as in nbgrader's folders.
+    `is_chosen` is true if the teacher said whose files these are, as with `--student`.
+    `is_nameless` is true if the files have a name such as `Untitled`, which does not say whose they are.
+    `earlier` holds the files of the student's older submissions in the same archive, oldest first.
     """
 
     sender: Sender

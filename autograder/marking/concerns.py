@@ -31,7 +31,8 @@ SAVED_COUNT = re.compile(r"<Report .*: (\d{1,6})/([1-9]\d{0,5})>")
 SHELL_ON_CODE = re.compile(
     r"^[ \t]*!(?=.{0,300}$)(?!.*\b(?:python3?|cat|type|head|ls|dir)\b[^>\n]*$).*\.py\b.*", re.MULTILINE
 )
-# The concerns that a program written for another exercise can raise just as well.
+# The concerns which say that a copy may be damaged. A program written for another exercise raises them too,
+# so they are no sign that an answer deserves points.
 ABOUT_DAMAGE = (
     "concern.saved-points",
     "concern.saved-cases",

@@ -20,9 +20,12 @@ from autograder.run.comments import without_comments
 # On how many new inputs a suspect program is run.
 OTHER_INPUTS = 24
 NUMBER = re.compile(r"\d+(?:\.\d+)?")
-# Numbers with this many digits in all are unlikely to match by chance, or nearly certain not to.
+# Code is unlikely to hold a case's numbers by chance if they have this many digits in all.
 TELLING_DIGITS = 3
+# With this many digits in all, chance is ruled out.
 SURE_DIGITS = 6
+# This many numbers in a row are unlikely to be in the code by chance, however short each is.
+TELLING_NUMBERS = 3
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,7 @@ def _count_digits(text: str) -> int:
 def _is_in_code(case: ProgramCase, numbers_in_code: str) -> bool:
     """Whether the code holds the numbers of a case's input, or those of its expected output."""
     output = expected_of(case)
-    least_digits = 0 if len(_numbers(output).split()) >= TELLING_DIGITS else 2
+    least_digits = 0 if len(_numbers(output).split()) >= TELLING_NUMBERS else 2
     return _contains(numbers_in_code, case.input, 2) or _contains(numbers_in_code, output, least_digits)
 
 

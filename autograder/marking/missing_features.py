@@ -28,7 +28,11 @@ class MissingFeatureRecorder(Runner):
         return events
 
     def missing_for(self, judged: Judged | None, code: str) -> list[str]:
-        """The missing features that may have harmed one answer: all that the copy met, and its own."""
+        """The missing features that may have harmed one answer.
+
+        They are all those that any run of the copy asked for, and wide integers if the answer seems to have
+        overflowed.
+        """
         missing = list(self._missing)
         if self._sandbox.has_narrow_integers and judged and _may_have_overflowed(judged, code):
             missing.append(say("lack.integers"))

@@ -54,7 +54,10 @@ class AnswerRun:
 
 
 class CopyRunner:
-    """Runs the scenarios of one copy in a sandbox. `first` tells it which modules to load in advance."""
+    """Runs the scenarios of one copy in a sandbox.
+
+    The modules that the `first` scenario imports are loaded in advance, once for all the scenarios.
+    """
 
     def __init__(self, runner: Runner, assignment: Assignment, files: Files, first: Scenario) -> None:
         self._runner, self._assignment = runner, assignment

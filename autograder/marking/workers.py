@@ -63,7 +63,8 @@ class Marker:
         }
 
     @cached_property
-    def _fault(self) -> str:
+    def _given_cells_fault(self) -> str:
+        """Why the master's given cells fail in the sandbox, or "". No copy can be marked while they do."""
         return given_cells_fault(self.sandbox, self.assignment)
 
     def hidden_cases_of(self, test: Test) -> Casebook | None:
@@ -75,7 +76,7 @@ class Marker:
     def prepare(self, test: Test) -> None:
         """Draw a test's hidden cases, and refuse to go on if the master's own solution fails its test."""
         self.hidden_cases_of(test)
-        if (fault := solution_fault(self.assignment, test, self.sandbox)) and not self._fault:
+        if (fault := solution_fault(self.assignment, test, self.sandbox)) and not self._given_cells_fault:
             raise CannotGrade(fault)
 
     def mark(self, copy: Copy, work: Work | None) -> MarkedCopy:
@@ -83,8 +84,8 @@ class Marker:
             return MarkedCopy(copy)
         hidden_cases = self._hidden_cases
         try:
-            if self._fault:
-                raise CannotGrade(self._fault)
+            if self._given_cells_fault:
+                raise CannotGrade(self._given_cells_fault)
             return mark_copy(copy, Answers(work, self.assignment, self.handouts), hidden_cases, self.sandbox)
         except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
             cause = error if isinstance(error, CannotGrade) else repr(error)

@@ -144,7 +144,8 @@ class Answers:
         best_rank = max(ranks.values())
         best = [statement for statement in attempts if ranks[statement] == best_rank]
         chosen = best[self._seen_by_test(slot, [statement.block for statement in best])]
-        # A draft is another version too, but what is less surely this function is not.
+        # The other versions are those that tie with the chosen one on the first two fields of `_Rank`: a
+        # draft is one, but a namesake with other capitals, or a mere assignment, is not.
         others = [each for each in attempts if each is not chosen and ranks[each][:2] == best_rank[:2]]
         return [chosen, *others]
 

@@ -1,4 +1,8 @@
-"""Choose the cases that an exercise gets from its `draw` alone: edge cases, witnesses, and broad ones."""
+"""Choose the cases that an exercise gets from its `draw` alone.
+
+They are edge cases, inputs on which a mutant fails ("witnesses"), and broad cases: ordinary inputs of every
+size, aimed at no mistake in particular.
+"""
 
 import re
 from collections import Counter
@@ -97,8 +101,10 @@ class DefaultCases:
     def _add_edges(self) -> None:
         """Add the shortest input, then cases for each edge trait, the rarest first.
 
-        A trait gets a case that takes work. It also gets an easy case, which a non-answer passes, if it has
-        no other or if easy inputs are common: a search must also be tested on targets that are absent.
+        An edge trait is something special about an input, such as an empty list, that most inputs lack.
+        A case is "easy" if a constant answer, or the input given back unchanged, passes it. Each trait gets
+        a case that is not easy. It gets an easy one too if it has no other, or if easy inputs are common.
+        For example, a search must be tested on absent targets, although always answering -1 passes those.
         """
         search, shortest = self._search, self._pool[0]
         self._choose_first([shortest], next(iter(self._edge_traits(shortest)), None))
