@@ -28,9 +28,9 @@ MOST_PIECES = 6
 def function_repair(test: Test, answers: Answers, was_broken: bool) -> Scenario | None:
     """Another scenario for a test on functions or variables, or None if none is worth trying.
 
-    The scenario has three phases. First all the copy's code runs, past any error, to define what the answer may need.
-    Then the code above the test runs again, so that its values prevail over later ones. Last comes the
-    definition of the answer. `was_broken` says that the test found no working answer at its first run.
+    The scenario has three phases. First all the copy's code runs, past any error, to define what the answer
+    may need. Then the code above the test runs again, so that its values prevail over later ones. Last comes
+    the definition of the answer. `was_broken` says that the test found no working answer at its first run.
     """
     slot, place = test.answer, place_of(test.slot, answers.work.placed)
     names = slot.functions if slot else []

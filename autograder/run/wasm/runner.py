@@ -85,10 +85,10 @@ class WasmSandbox(Runner):
         code = ending.get("code", -child.SIGKILL)
         streams = _CapturedStreams(*(text.encode("latin-1") for text in ending.get("streams", ("", ""))))
         events = read_events(lines, plan, streams, (code, ending["end"] == "timeout", ending["seconds"]))
-        lacks = [feature_behind_crash(event.outcome.crash) for event in events if event.outcome.crash]
+        missing = [feature_behind_crash(event.outcome.crash) for event in events if event.outcome.crash]
         if ending["end"] == "refused":
-            lacks.append(feature_behind_call(ending["call"]))
-        if names := list(dict.fromkeys(filter(None, lacks))):
+            missing.append(feature_behind_call(ending["call"]))
+        if names := list(dict.fromkeys(filter(None, missing))):
             events.insert(0, Event("missing", 0, names=names))
         return events
 
