@@ -5,7 +5,7 @@ import functools
 import os
 import sys
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,7 @@ def report_of(
     wrong_callee: str = "",
     earned: Score | None = None,
     points: float | None = None,
+    with_hints: bool = True,
 ) -> Report:
     """Make the report on an answer. A notebook, an export and the grading of a class all use this function.
 
@@ -51,7 +52,7 @@ def report_of(
     return Report(
         name=name or judged.casebook.name,
         cases=case_results(judged),
-        diagnosis=diagnose(judged, wrong_callee),
+        diagnosis=diagnose(judged, wrong_callee) if with_hints else (),
         score=earned,
         header=header,
         step_titles={step.id: step.title for step in judged.guide.steps},
@@ -278,18 +279,23 @@ def _loaded(casebook: Casebook) -> str:
     return say("report.loaded", count=len(casebook.cases), origin=casebook.origin)
 
 
-def _programs(path: Path) -> list[Path]:
-    """The program files that a path stands for.
+def programs_named(target: Path, files: Iterable[str]) -> list[str]:
+    """Select the file names that the target of a `TestSuite` stands for.
 
-    A path with no extension stands for that program in every language, and `EP7_6` also finds `EP07_06`.
+    A target with no extension stands for that program in every language, and `EP7_6` also finds `EP07_06`.
     """
+    suffixes = [target.suffix.lower()] if target.suffix else PROGRAM_SUFFIXES
+    namesakes = [file for file in files if canonical_name(Path(file).stem) == canonical_name(target.stem)]
+    return [file for suffix in suffixes for file in namesakes if Path(file).suffix.lower() == suffix]
+
+
+def _programs(path: Path) -> list[Path]:
+    """The program files on disk that a path stands for. Raises CannotGrade if there is none."""
     try:
         if path.suffix and path.is_file():
             return [path]
-        suffixes = [path.suffix.lower()] if path.suffix else PROGRAM_SUFFIXES
-        name = canonical_name(path.stem)
-        files = [file for file in sorted(path.parent.glob("*.*")) if canonical_name(file.stem) == name]
-        found = [file for suffix in suffixes for file in files if file.suffix.lower() == suffix]
+        beside = [file.name for file in sorted(path.parent.glob("*.*"))]
+        found = [path.parent / name for name in programs_named(path, beside)]
     except (OSError, ValueError):
         found = []
     if not found:

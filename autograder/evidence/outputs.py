@@ -42,6 +42,7 @@ def words_and_numbers(output: str) -> Values:
 # Cached, because the copies of a class print the same few outputs, and hints and points both read them.
 @lru_cache(maxsize=2048)
 def _values(pattern: str, output: str) -> Values:
+    # Unlike `unaccented`, this drops all that is not ASCII. The fingerprints in casos/ depend on that.
     plain = unicodedata.normalize("NFD", output).encode("ascii", "ignore").decode()
     return tuple(value_of(text) for text in re.findall(pattern, plain, re.IGNORECASE | re.MULTILINE) if text)
 
@@ -58,6 +59,12 @@ def without_prompts(outcome: Outcome) -> Outcome:
     for prompt in sorted(filter(str.strip, outcome.prompts), key=len, reverse=True):
         stdout = stdout.replace(prompt, "")
     return replace(outcome, stdout=stdout)
+
+
+def is_among(wanted: Sequence[object], obtained: Sequence[object]) -> bool:
+    """Whether the wanted values or lines were all obtained, in order, and others with them."""
+    remaining = iter(obtained)
+    return len(wanted) < len(obtained) and all(item in remaining for item in wanted)
 
 
 def is_near(wanted: Sequence[object], obtained: Sequence[object]) -> bool:
