@@ -48,7 +48,8 @@ class Message(str):
 def language() -> str:
     """The language that was asked for, else that of the course around the current folder."""
     try:
-        return language_code(os.environ.get(LANGUAGE_VARIABLE) or _language_around(Path.cwd()))
+        # Each sentence asks for the language, and a Path would take longer to make than the sentence.
+        return language_code(os.environ.get(LANGUAGE_VARIABLE) or _language_around(os.getcwd()))  # noqa: PTH109
     except (CannotGrade, OSError):
         # A mistyped setting is refused when a command starts, and the refusal needs a language too.
         return LANGUAGES[0]
@@ -106,7 +107,9 @@ def language_for(folder: Path) -> str:
     return language_code(os.environ.get(LANGUAGE_VARIABLE) or course_language(folder))
 
 
-_language_around = cache(course_language)
+@cache
+def _language_around(folder: str) -> str:
+    return course_language(Path(folder))
 
 
 def say(message_id: str, /, **values: object) -> Message:

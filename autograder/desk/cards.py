@@ -11,12 +11,12 @@ from typing import Any
 
 from autograder.course.assignment import Assignment, Role
 from autograder.course.scales import model_answer
-from autograder.gradebook.answers import answer_cells, answer_key, answer_of
-from autograder.gradebook.final import FinalCopy, FinalMark, SetAside
+from autograder.gradebook.answers import answer_cells, answer_of
+from autograder.gradebook.final import FinalCopy, FinalMark, SetAside, report_html
 from autograder.gradebook.scale import Scale
-from autograder.messages import to_data
+from autograder.gradebook.tables import short_digest
+from autograder.messages import identity, to_data
 from autograder.results.pages import markdown, spaced
-from autograder.show.html import render_html
 
 Data = dict[str, Any]
 
@@ -54,15 +54,15 @@ def answer_card(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> Da
         set_aside.append(SetAside("", mark.manual.points, ""))
     return {
         "students": [_named(final)],
-        "key": _key(final, mark, assignment),
-        "seen": seen(final, mark, assignment),
+        "key": mark.answer_key or final.student.id,
+        "seen": seen(final, mark),
         "is_readable": copy.status.gradable,
         "texts": [
             {"text": text, "is_code": slot.role is not Role.WRITTEN}
             for slot, text in answer_of(copy, question, assignment)
         ],
         "pictures": copy.pictures.get(question, []),
-        "report_html": render_html(mark.report) if mark.report is not None and mark.report.cases else "",
+        "report_html": report_html(mark.report) if mark.report is not None and mark.report.cases else "",
         "notes": [spaced(note) for note in mark.notes],
         "flag": spaced(" ".join(mark.concerns)),
         "automatic": mark.automatic_points,
@@ -79,7 +79,7 @@ def equal_answers(copies: Sequence[FinalCopy], question: str, assignment: Assign
     for final in copies:
         if final.is_marked:
             mark = final.marks[question]
-            state = seen(final, mark, assignment), mark.points, mark.ticked, to_data(mark.concerns)
+            state = seen(final, mark), mark.points, mark.ticked, to_data(mark.concerns)
             groups[json.dumps(state)].append(final)
     cards = [
         answer_card(group[0], group[0].marks[question], assignment) | {"students": list(map(_named, group))}
@@ -88,21 +88,20 @@ def equal_answers(copies: Sequence[FinalCopy], question: str, assignment: Assign
     return sorted(cards, key=_reading_order)
 
 
-def seen(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> str:
+def seen(final: FinalCopy, mark: FinalMark) -> str:
     """A digest of what a page showed. It is sent back with a change, so that no page undoes another's."""
     worth = [(item.id, float(item.points)) for item in mark.scale.items]
-    state = _key(final, mark, assignment), _given(mark), worth
+    state = mark.answer_key or final.student.id, _given(mark), worth
     return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def seen_concerns(final: FinalCopy) -> str:
+    """A digest of the concerns that a page showed, so that it cannot settle others that have come since."""
+    return short_digest(final.version.id if final.version else "", *map(identity, final.all_concerns))
 
 
 def _named(final: FinalCopy) -> Data:
     return {"id": final.student.id, "name": final.name}
-
-
-def _key(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> str:
-    """What equal answers share. Where there is no text, the files stand for it, or else the student."""
-    files = final.version.digest if final.version else ""
-    return answer_key(final.copy, mark.question.id, assignment) or files or final.student.id
 
 
 def _given(mark: FinalMark) -> Data:

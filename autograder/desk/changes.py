@@ -8,18 +8,17 @@ from dataclasses import replace
 from uuid import uuid4
 
 from autograder.course.scales import Item
-from autograder.desk.cards import Data, seen
+from autograder.desk.cards import Data, seen, seen_concerns
 from autograder.desk.courses import OpenCourse
 from autograder.desk.views import student_of
 from autograder.gradebook import classes, journal, moving
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.class_list import match_class_list, set_class_list
 from autograder.gradebook.classroom import Classroom, checked_name
-from autograder.gradebook.record import Record
 from autograder.gradebook.scale import ADDED_ITEM, Scale, change_scale
 from autograder.gradebook.scaling import Scaling, set_scaling
 from autograder.gradebook.stage import StageRecord
-from autograder.gradebook.students import Roster
+from autograder.gradebook.students import Roster, restored
 from autograder.gradebook.tables import Student, Version
 from autograder.intake.class_list import read_class_list
 from autograder.messages import Message, concatenated, listed, number, say
@@ -62,10 +61,10 @@ def mark(desk: OpenCourse, asked: Data) -> Data:
     with desk.writing(asked) as view:
         scale, assignment = _scale_of(view, asked["question"]), view.assignment
         copies = [view.copy(each) for each in _students(view.roster, asked["students"])]
-        if any(seen(final, final.marks[scale.question], assignment) != asked["seen"] for final in copies):
+        if any(seen(final, final.marks[scale.question]) != asked["seen"] for final in copies):
             raise Stale
         place = {"stage": view.stage, "student": copies[0].student.id, "question": scale.question}
-        if _take_back(view.record, asked.get("replaces"), place):
+        if journal.take_back(view.record, asked.get("replaces"), place):
             view = StageRecord(view.record, assignment)
             copies = [view.copy(final.student) for final in copies]
         items = None if asked["items"] is None else {each: bool(on) for each, on in asked["items"].items()}
@@ -82,17 +81,7 @@ def mark(desk: OpenCourse, asked: Data) -> Data:
         else:
             told = say("history.points", **values, stage=view.stage, points=number(given.manual_points))
         entry = journal.log(view.record, told, None, **place)
-    return {"seen": seen(first, given, assignment), "entry": entry.id if entry else None}
-
-
-def _take_back(record: Record, entry_id: int | None, place: dict[str, str]) -> bool:
-    """Undo an action and erase its entry, if it is the last of the journal and concerns this `place`."""
-    last = next(iter(journal.latest_entries(record, 1)), None)
-    if last is None or last.id != entry_id or last.undo_rank or last.place != place:
-        return False
-    journal.set_undone(record, last, is_undone=True)
-    record.delete(last)
-    return True
+    return {"seen": seen(first, given), "entry": entry.id if entry else None}
 
 
 @change
@@ -125,6 +114,8 @@ def settle(desk: OpenCourse, asked: Data) -> Data:
     """Note that the teacher has dealt with the concerns about a `student`'s copy, or take that back."""
     with desk.writing(asked) as view:
         student = student_of(view, asked["student"])
+        if "seen" in asked and asked["seen"] != seen_concerns(view.copy(student)):
+            raise Stale
         view.settle(student, asked["is_settled"])
         message_id = "history.settled" if asked["is_settled"] else "history.unsettled"
         told = say(message_id, name=view.roster.shown_name(student), stage=view.stage)
@@ -149,12 +140,15 @@ def scaling(desk: OpenCourse, asked: Data) -> Data:
 
 @change
 def choose(desk: OpenCourse, asked: Data) -> Data:
-    """Make a graded `version` the one that counts."""
+    """Make a `version` count. One that was not graded on today's master goes through a deposit instead."""
     with desk.writing(asked) as view:
         [version] = _versions(view, [asked["version"]])
-        if not version.result_id:
+        if version.digest and not view.is_up_to_date(version):
             raise Stale
-        moving.choose(view, version)
+        moving.choose(view.record, version)
+        owner = view.roster.owner(version.student_id)
+        told = say("history.chosen", name=view.roster.shown_name(owner), stage=view.stage)
+        journal.log(view.record, told, stage=view.stage, student=owner.id)
     return {}
 
 
@@ -204,7 +198,8 @@ def _change_students(roster: Roster, asked: Data) -> Message:
             for other_id in other_ids:
                 into, other = _students(roster, [into_id, other_id])
                 kept = roster.merge(other, into)
-                gone, into_id = into if kept == other else other, kept.id
+                gone = into if kept == other else other
+                into_id = kept.id
                 told.append(say("desk.done.merge", name=gone.name, other=kept.name))
         return concatenated(told)
     [chosen] = _students(roster, [asked["student"]])
@@ -213,7 +208,7 @@ def _change_students(roster: Roster, asked: Data) -> Message:
         return say("desk.done.rename", name=chosen.name, other=renamed.name)
     if asked["action"] not in ("remove", "restore"):
         raise Stale
-    roster.update(replace(chosen, is_removed=asked["action"] == "remove"))
+    roster.update(replace(chosen, is_removed=True) if asked["action"] == "remove" else restored(chosen))
     return say("desk.done." + asked["action"], name=chosen.name)
 
 
@@ -289,8 +284,8 @@ def _set_undone(desk: OpenCourse, asked: Data, is_undone: bool) -> Data:
     classroom = classes.set_undone(gradebook, entry, is_undone)
     place = {key: entry.place.get(key, "") for key in ("stage", "student", "question")}
     desk.publish_soon(classroom.name, "")
-    if entry.twin:
-        desk.publish_soon(entry.twin["class"], place["stage"])
+    for other in Classroom.all_with_unnamed(desk.root) if entry.move else ():
+        desk.publish_soon(other.name, place["stage"])
     return {"entry": entry.id, "text": spaced(journal.described(entry)), "class": classroom.name, **place}
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 
-from autograder.desk.cards import Data, answer_card, equal_answers, question_card
+from autograder.desk.cards import Data, answer_card, equal_answers, question_card, seen_concerns
 from autograder.desk.courses import OpenCourse
 from autograder.grade.sources import collected
 from autograder.gradebook import journal
@@ -18,8 +18,8 @@ from autograder.gradebook.stage import StageRecord, begun_stages
 from autograder.gradebook.students import Roster
 from autograder.gradebook.tables import TABLES, JournalEntry, Student, Version
 from autograder.intake.handouts import Handouts
-from autograder.intake.names import COPY_NUMBER, name_words
-from autograder.messages import listed, say
+from autograder.intake.names import words_without_number
+from autograder.messages import identity, listed, say
 from autograder.model import Refusal
 from autograder.results.mistakes import mistakes_of
 from autograder.results.pages import cell_labels, spaced
@@ -147,13 +147,14 @@ def copy(desk: OpenCourse, query: Query) -> Data:
     with desk.reading(query) as view:
         student = student_of(view, query["student"])
         final, assignment = view.copy(student), view.assignment
-    marks = list(final.marks.values())
+    marks, concerns = list(final.marks.values()), set(map(identity, final.concerns))
     shown = [mark for mark in marks if mark.maximum or answer_of(final.copy, mark.question.id, assignment)]
     return {
         "name": final.name,
         "maximum": assignment.maximum,
         "penalty": final.penalty,
-        "remarks": [spaced(each) for each in final.copy.remarks if each not in final.concerns],
+        "remarks": [spaced(each) for each in final.copy.remarks if identity(each) not in concerns],
+        "seen_concerns": seen_concerns(final),
         "is_settled": len(final.concerns) < len(final.all_concerns),
         "cards": [
             {
@@ -168,10 +169,11 @@ def copy(desk: OpenCourse, query: Query) -> Data:
                 "date": version.date,
                 "counts": version == final.version,
                 "is_withdrawn": version.is_withdrawn,
-                "is_graded": bool(version.result_id),
+                "is_graded": view.is_up_to_date(version) or not version.digest,
+                "has_files": bool(version.digest),
             }
             for version in view.versions(student)
-            if version.digest
+            if version.digest or view.is_marked_on_paper(version)
         ],
         **_summary(final),
     }
@@ -255,14 +257,14 @@ def _doubles(students: Sequence[Student], stages: Iterable[Sequence[FinalCopy]])
 
     They are likely one person: only the teacher knows.
     """
-    families = defaultdict(list)
+    namesakes = defaultdict(list)
     for student in students:
-        families[name_words(COPY_NUMBER.sub("", student.name))].append(student)
+        namesakes[words_without_number(student.name)].append(student)
     # Two rows of the class list are two people.
     groups = [
-        [student.id for student in family]
-        for family in families.values()
-        if len(family) > 1 and sum(student.place is not None for student in family) < 2
+        [student.id for student in group]
+        for group in namesakes.values()
+        if len(group) > 1 and sum(student.place is not None for student in group) < 2
     ]
     for copies in stages:
         seen = {final.student.id for final in copies if final.is_handed_in or final.sender.participant}

@@ -18,6 +18,8 @@ from autograder.intake.handouts import Handouts
 from autograder.marking.mark import MarkedCopy
 from autograder.marking.runs import course_modules
 from autograder.marking.workers import Marker, Workers
+from autograder.messages import say
+from autograder.model import Refusal
 from autograder.recovery.answers import Work
 from autograder.recovery.copy import Copy
 from autograder.recovery.work import read_submission
@@ -52,6 +54,7 @@ def grade_class(
     """
     assignment, handouts = course.assignment(request.stage), Handouts.of(course)
     classroom = Classroom.named(course.root, request.class_name)
+    had_a_folder = classroom.folder.is_dir()
     # A faulty test cell or scale is refused before any copy is read.
     _ = assignment.tests, [items_of(assignment, question.id) for question in assignment.questions]
 
@@ -83,6 +86,9 @@ def grade_class(
             ask_about_newcomers()
         from autograder.grade.recording import record_run
 
+        if had_a_folder and not classroom.folder.is_dir():
+            # The class was renamed or deleted meanwhile. To record the run would make a second one.
+            raise Refusal(say("desk.error.no-class", name=classroom.name))
         summary = record_run(gradebook(), request, sources, results)
     return replace(summary, ignored=[*ignored, *summary.ignored], sandbox_fault=sandbox_fault)
 

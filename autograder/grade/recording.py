@@ -11,6 +11,7 @@ from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.filing import Delivery, file_deliveries
 from autograder.gradebook.matching import Matcher, Newcomers
+from autograder.gradebook.moving import choose
 from autograder.gradebook.record import Record
 from autograder.gradebook.scaling import scaling_of, set_scaling
 from autograder.gradebook.stage import StageRecord, no_copy
@@ -51,7 +52,9 @@ def record_run(
 ) -> RunSummary:
     """Record a run in one transaction. `results` are the digest and the marks of each source's files."""
     assignment, config = gradebook.course.assignment(request.stage), gradebook.settings.config
-    _refuse_a_slip(gradebook, request, list(zip(sources, (marked for _, marked in results), strict=True)))
+    _refuse_wrong_deposit(
+        gradebook, request, list(zip(sources, (marked for _, marked in results), strict=True))
+    )
     deliveries = [
         _delivery(gradebook.classroom, source, digest, marked)
         for source, (digest, marked) in zip(sources, results, strict=True)
@@ -71,7 +74,7 @@ def record_run(
         return summarise(before, StageRecord(record, assignment), filed, entry)
 
 
-def _refuse_a_slip(
+def _refuse_wrong_deposit(
     gradebook: Gradebook, request: Request, graded: Sequence[tuple[Source, MarkedCopy]]
 ) -> None:
     """Refuse a run whose copies all seem to be for something else. Nothing has been written yet."""
@@ -124,6 +127,7 @@ def _delivery(classroom: Classroom, source: Source, digest: str, marked: MarkedC
         source.origin,
         earlier=earlier,
         unread=files.unread,
+        amends=source.amends,
     )
 
 
@@ -134,7 +138,7 @@ def _record_choices(record: Record, request: Request) -> None:
     for name, value in request.settings.items():
         record.put(Setting(request.stage, name, value))
     if request.regrade and (version := record.get(Version, request.regrade.version_id)):
-        record.put(replace(version, chosen_at=record.now, is_withdrawn=False))
+        choose(record, version)
 
 
 def _description(request: Request, count: int) -> Message:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Source:
-    """A submission to grade, and the `origin` or the `version_id` that its `Delivery` will have.
+    """A submission to grade, with the `origin`, `version_id` and `amends` that its `Delivery` will have.
 
     The submission of a recorded version lists only what could not be read: its other files are `kept_as` this
     digest.
@@ -33,6 +33,7 @@ class Source:
     origin: str = ""
     version_id: str = ""
     kept_as: str = ""
+    amends: str = ""
 
     def loaded(self, classroom: Classroom) -> tuple[Submission, Files]:
         """The submission with its files in memory, so that what is graded is what is kept."""
@@ -86,14 +87,17 @@ def already_in_class(gradebook: "Gradebook", request: Request, handouts: Handout
 def collected(gradebook: "Gradebook", stage: str, handouts: Handouts) -> list[Source]:
     """The copies in `submitted/` that the record does not have yet. An absent student gets an empty one."""
     from autograder.gradebook.filing import COLLECTED, last_delivery
-    from autograder.gradebook.folders import collected_folders, collected_for_other_stages
+    from autograder.gradebook.folders import collected_folders, collected_for_other_stages, digest_drawn_in
 
     folders = collected_folders(gradebook.settings, stage)
     submissions = [_in_folder(student_id, folder) for student_id, folder in folders.items()]
     absent = sorted(collected_for_other_stages(gradebook.settings, stage, handouts.stages))
     submissions += [Submission(Sender(student_id, student_id), has_key=True) for student_id in absent]
     submissions += _in_other_layouts(gradebook, stage, handouts)
-    sources = [Source(submission, COLLECTED + submission.sender.id) for submission in submissions]
+    drawn = {student_id: digest_drawn_in(folder) for student_id, folder in folders.items()}
+    sources = [
+        Source(each, COLLECTED + each.sender.id, amends=drawn.get(each.sender.id, "")) for each in submissions
+    ]
     if not (sources and gradebook.exists):
         return sources
     with gradebook.reading() as record:
@@ -119,7 +123,10 @@ def _recorded(gradebook: "Gradebook", stage: str, regrade: Regrade) -> list[Sour
         if regrade.version_id:
             versions = [each for each in view.versions(student) if each.id == regrade.version_id]
         elif any(regrade.includes(each.id) for each in view.roster.with_merged(student)):
-            versions = [*filter(None, [view.counting(student)]), *view.passed_over(student)]
+            versions = [
+                *filter(None, [view.counting(student), view.ungraded(student)]),
+                *view.passed_over(student),
+            ]
         else:
             versions = []
         for version in (version for version in versions if version.digest):

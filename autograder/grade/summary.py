@@ -39,11 +39,11 @@ class RunSummary:
     # Those with a manual mark that no longer counts, because the answer has changed.
     set_aside: list[str] = field(default_factory=list)
     # Those whose files are not worth their earlier copy, and those whose files a later copy had replaced.
-    kept: list[str] = field(default_factory=list)
+    earlier_copy_kept: list[str] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
     # Those whose files the teacher had withdrawn, and those who were removed from the class.
     withdrawn: list[str] = field(default_factory=list)
-    hidden: list[str] = field(default_factory=list)
+    removed_students: list[str] = field(default_factory=list)
     # The files that are nobody's, and the questions with manual marks that have left the master.
     ignored: Sequence[str] = ()
     removed_questions: set[str] = field(default_factory=set)
@@ -57,10 +57,10 @@ class RunSummary:
         concerned = {
             "desk.told.replaced": self.replaced,
             "desk.told.set-aside": self.set_aside,
-            "desk.told.kept": self.kept,
+            "desk.told.kept": self.earlier_copy_kept,
             "desk.told.outdated": self.outdated,
             "desk.told.withdrawn": self.withdrawn,
-            "desk.told.hidden": self.hidden,
+            "desk.told.hidden": self.removed_students,
             "desk.told.ignored": self.ignored,
         }
         return {message_id: sorted(set(names)) for message_id, names in concerned.items() if names}
@@ -93,11 +93,11 @@ def _note_version(summary: RunSummary, after: StageRecord, version: Version, sta
     if status is Status.MISSING:
         return
     if student.is_removed:
-        summary.hidden.append(name)
+        summary.removed_students.append(name)
     elif version.is_withdrawn:
         summary.withdrawn.append(name)
     elif version.status != status or version in after.passed_over(student):
-        summary.kept.append(name)
+        summary.earlier_copy_kept.append(name)
     elif version != after.counting(student):
         summary.outdated.append(name)
 

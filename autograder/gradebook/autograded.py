@@ -11,10 +11,9 @@ from typing import Any
 
 from autograder.course.assignment import Assignment, Role, Slot
 from autograder.course.scales import closed_cell
-from autograder.gradebook.final import FinalCopy, report_to_show
+from autograder.gradebook.final import FinalCopy, report_html, report_to_show
 from autograder.marking.mark import Mark
 from autograder.recovery.copy import Copy
-from autograder.show.html import render_html
 
 # The key of a notebook's metadata that tells ours from one that nbgrader alone wrote.
 KEY = "autograder"
@@ -94,7 +93,7 @@ def _output(mark: Mark) -> dict[str, Any]:
     """The output of a test cell. Its plain text is the points, which is how nbgrader reads a test cell."""
     shown = "".join(f"<p>{html.escape(note)}</p>" for note in mark.notes)
     if (report := report_to_show(mark.report, mark.points, mark.maximum, mark.notes)) is not None:
-        shown += render_html(report)
+        shown += report_html(report)
     data = {"text/plain": repr(mark.points)}
     if shown:
         data["text/html"] = shown

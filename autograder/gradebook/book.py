@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +59,7 @@ class Gradebook:
 
     @contextmanager
     def as_stored(self) -> Iterator[Record]:
-        """The record, to read, with no step that could write or draw. Call `catch_up` first."""
+        """The record, to read. Unlike `reading`, it never writes anything, so call `catch_up` before it."""
         with self._transaction("BEGIN") as connection:
             yield Record(connection)
 
@@ -115,11 +115,14 @@ class Gradebook:
         with self.reading() as record:
             entry = journal.entry_of(record, entry_id)
         halves = [(self, entry_id)]
-        if entry.twin and (other := self._other_class(entry.twin["class"], entry.twin["entry"])):
-            halves.append((other, entry.twin["entry"]))
+        if entry.move:
+            gives_the_copies = entry.move["is_arrival"] != is_undone
+            halves += self._other_half(entry.move["token"])
+            if len(halves) == 1 and not gives_the_copies:
+                raise Refusal(say("refusal.other-class-gone"))
             # The inner transaction is committed first. It must be the one that gives its class the copies,
             # so that a crash between the two leaves them in both classes rather than in neither.
-            if entry.twin["is_arrival"] != is_undone:
+            if gives_the_copies:
                 halves.reverse()
         self._set_all_undone(halves, is_undone)
 
@@ -130,15 +133,14 @@ class Gradebook:
                 journal.set_undone(record, journal.entry_of(record, entry_id), is_undone)
                 self._set_all_undone(inner, is_undone)
 
-    def _other_class(self, name: str, entry_id: int) -> "Gradebook | None":
-        """The class that holds an entry's twin, unless it has since been renamed, deleted or restored."""
-        other = Gradebook(self.course, Classroom(self.classroom.root, name))
-        if other.exists and other.classroom != self.classroom:
-            with other.reading() as record, suppress(Refusal):
-                twin = journal.entry_of(record, entry_id).twin
-                if twin and twin["class"] == self.classroom.name:
-                    return other
-        return None
+    def _other_half(self, token: str) -> list[tuple["Gradebook", int]]:
+        """Find the other class of a move, which may have been renamed since, and its entry for that move."""
+        for classroom in Classroom.all_with_unnamed(self.classroom.root):
+            if classroom != self.classroom and (other := Gradebook(self.course, classroom)).exists:
+                with other.reading() as record:
+                    if entry := journal.other_half(record, token):
+                        return [(other, entry.id)]
+        return []
 
     def _is_up_to_date(self, record: Record) -> bool:
         if self._format(record.connection) != FORMAT:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from autograder.gradebook import journal
 from autograder.gradebook.matching import aliases_of_students
 from autograder.gradebook.record import Record
-from autograder.gradebook.students import Roster, with_name
+from autograder.gradebook.students import Roster, restored, with_name
 from autograder.gradebook.tables import Student
 from autograder.intake.class_list import ListedName
 from autograder.intake.names import name_words
@@ -62,5 +62,5 @@ def set_class_list(record: Record, names: Sequence[ListedName]) -> None:
     for place, (name, known) in enumerate(zip(names, found, strict=True), 1):
         student = known or Student(roster.unused_id(f"{name.surname} {name.given_name}".strip()), "")
         student = with_name(student, name.surname, name.given_name)
-        roster.enter(replace(student, place=float(place), is_removed=False))
+        roster.enter(replace(restored(student), place=float(place)))
     journal.log(record, say("history.class-list", count=len(names)))

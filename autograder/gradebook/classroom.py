@@ -37,6 +37,11 @@ class Classroom:
         """The course's classes, but for the one with no name."""
         return [cls(root, name) for name in class_names_in(root / CLASSES)]
 
+    @classmethod
+    def all_with_unnamed(cls, root: Path) -> list["Classroom"]:
+        """The course's classes, with the one that has no name if it has a gradebook."""
+        return cls.all_in(root) + ([cls(root)] if (root / "gradebook.db").exists() else [])
+
     @property
     def folder(self) -> Path:
         return self.root / CLASSES / self.name if self.name else self.root

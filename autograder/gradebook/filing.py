@@ -10,7 +10,7 @@ from autograder.gradebook.lateness import late_penalty
 from autograder.gradebook.matching import Matcher, sender_to_record
 from autograder.gradebook.migration.regrading import follow_old_decisions
 from autograder.gradebook.record import Record
-from autograder.gradebook.stage import StageRecord, with_result, with_sender
+from autograder.gradebook.stage import StageRecord, recency, tests_digest, with_result, with_sender
 from autograder.gradebook.tables import Setting, Student, Version
 from autograder.intake.files import UnreadFile
 from autograder.intake.status import Status
@@ -32,6 +32,7 @@ class Delivery:
     `origin` is the file or folder that it came from, if it may come again from there.
     `version_id` is set for a version of the record that was graded again.
     `earlier` are the digests of the student's older submissions in the same archive, oldest first.
+    `amends` is the digest of the version that we had laid in `submitted/`, if these files are an edit of it.
     """
 
     submission: Submission
@@ -43,6 +44,7 @@ class Delivery:
     version_id: str = ""
     earlier: Sequence[str] = ()
     unread: Sequence[UnreadFile] = ()
+    amends: str = ""
 
 
 @dataclass
@@ -76,7 +78,7 @@ def file_deliveries(
 ) -> Filed:
     """File what was graded in one run. `config` is nbgrader's, which says what lateness costs.
 
-    `present` is as for `Matcher`.
+    `present` are the ids of other students who are already recognised as part of this deposit.
     """
     before, filed = StageRecord(record, assignment), Filed()
     for delivery in deliveries:
@@ -92,7 +94,7 @@ def file_deliveries(
         submission, status = delivery.submission, delivery.marked.copy.status
         student = matcher.find(submission, delivery.digest)
         if student:
-            matcher.reveal_name(student, submission)
+            matcher.update(student, submission, delivery.digest)
         elif (
             status is Status.WRONG_ASSIGNMENT
             and submission.sender.participant
@@ -120,6 +122,7 @@ def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: boo
         version = Version(
             student.id, stage.stage, delivery.digest, date=current_date(), handed_in_at=record.now
         )
+        version = _as_an_amendment(stage, student, version, delivery.amends)
     elif _is_handed_in_again(stage, version, delivery, is_lone):
         version = replace(version, handed_in_at=record.now, is_withdrawn=False)
     sender = sender_to_record(submission, delivery.digest)
@@ -138,6 +141,14 @@ def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: boo
         name = LAST_DELIVERY.format(origin=delivery.origin)
         record.put(Setting(stage.stage, name, [delivery.digest, delivery.timestamp]))
     return version
+
+
+def _as_an_amendment(stage: StageRecord, student: Student, version: Version, amends: str) -> Version:
+    """Give an edit of an earlier version that version's rank, so that it replaces no later copy."""
+    original = _known_version(stage, student, amends) if amends else None
+    if original is None or original == stage.counting(stage.roster.owner(student.id)):
+        return version
+    return replace(version, handed_in_at=recency(original), is_withdrawn=original.is_withdrawn)
 
 
 def _known_version(stage: StageRecord, student: Student, digest: str) -> Version | None:
@@ -166,14 +177,15 @@ def _is_handed_in_again(stage: StageRecord, version: Version, delivery: Delivery
 
 def _graded_again(stage: StageRecord, version: Version, marked: MarkedCopy) -> Version:
     """The version with its new result, unless that would be a step back."""
+    updated = replace(version, graded_with=tests_digest(stage.assignment))
     if not version.result_id:
-        return with_result(stage.record, version, marked)
+        return with_result(stage.record, updated, marked)
     # Files that were graded once and fail now show a fault of the grader's, and no fault of the student's.
     fails_now = Status(version.status).gradable and not marked.copy.status.gradable
     if fails_now or (marked.copy.status is Status.MISSING and not version.digest):
         return version
     before = stage.result(version).copy
-    graded = with_result(stage.record, version, _with_cut_answers(marked, before, stage.assignment))
+    graded = with_result(stage.record, updated, _with_cut_answers(marked, before, stage.assignment))
     if marked.copy.answers != before.answers and version.student_id in stage.roster.rows:
         # The same files are now read otherwise, and may no longer equal the version on which a mark was
         # given.

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from autograder.course.assignment import Question
-from autograder.gradebook.scale import ADDED_ITEM, Scale
+from autograder.gradebook.scale import Scale
 from autograder.gradebook.tables import ManualMark, Student, Version
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
@@ -15,6 +15,9 @@ from autograder.messages import number, say, to_data
 from autograder.model import Report, Score
 from autograder.recovery.copy import Copy
 from autograder.score import points
+from autograder.show.html import render_html
+
+REPORTS_IN_MEMORY = 5000
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class FinalMark:
     """The mark that counts for one question, worked out from what the grader and the teacher each gave.
 
     `graded` is the grader's mark, or None if the copy was not graded on this question.
+    `answer_key` is equal for equal answers. It is empty if the student handed in no file.
     """
 
     question: Question
@@ -38,6 +42,7 @@ class FinalMark:
     graded: Mark | None = None
     manual: ManualMark | None = None
     set_aside: Sequence[SetAside] = ()
+    answer_key: str = ""
 
     @property
     def maximum(self) -> float:
@@ -69,16 +74,19 @@ class FinalMark:
         is_lowered = self.maximum < self.manual.maximum
         return min(self.manual.points, self.maximum) if is_lowered else self.manual.points
 
-    @property
+    @cached_property
     def items(self) -> dict[str, bool] | None:
-        """The teacher's ticks.
+        """The teacher's ticks, as long as they make the mark.
 
-        They no longer make the mark once an item that they tick has left the scale.
+        They stop making it if they lose points with an item that has left the scale, unless the teacher
+        deleted that item at the desk. The points that they once gave then stand, and the copy is listed.
         """
-        items = self.manual.items if self.manual else None
-        ticked = {item_id for item_id, is_ticked in (items or {}).items() if is_ticked}
-        lost = ticked - {item.id for item in self.scale.items}
-        return None if any(not item_id.startswith(ADDED_ITEM) for item_id in lost) else items
+        if self.manual is None or (items := self.manual.items) is None:
+            return None
+        known = {item.id for item in self.scale.items} | self.scale.deleted
+        has_lost_one = any(is_ticked and item_id not in known for item_id, is_ticked in items.items())
+        is_changed = self.scale.total({**self.ticked, **items}) != self.manual.points
+        return None if has_lost_one and is_changed else items
 
     @property
     def is_manual(self) -> bool:
@@ -124,7 +132,7 @@ class FinalMark:
         """Whether the question's points or items have changed since the teacher gave a mark that stands."""
         if self.manual is None or self.manual_points is None or self.items is not None:
             return False
-        return self.manual.maximum != self.maximum or self.manual.items is not None
+        return self.manual.is_to_check or self.manual.maximum != self.maximum or self.manual.items is not None
 
     @cached_property
     def concerns(self) -> Sequence[str]:
@@ -167,6 +175,12 @@ class FinalMark:
         return points(self.maximum, earned / before) if earned and before not in (0, self.maximum) else earned
 
 
+@lru_cache(REPORTS_IN_MEMORY)
+def report_html(report: Report) -> str:
+    """A stored report as HTML. It is cached, since the desk makes all the pages again after each pause."""
+    return render_html(report)
+
+
 def report_to_show(
     report: Report | None, earned: float | None, maximum: float, notes: Sequence[str]
 ) -> Report | None:
@@ -200,6 +214,7 @@ class FinalCopy:
     other_names: frozenset[str] = frozenset()
     filing_concerns: Sequence[str] = ()
     settled: Sequence[Any] = ()
+    has_an_ungraded_version: bool = False
     timestamp: str = ""
     secret: str = ""
 
@@ -226,7 +241,7 @@ class FinalCopy:
 
     @property
     def needs_a_look(self) -> bool:
-        return self.is_handed_in and bool(self.concerns)
+        return (self.is_handed_in or self.has_an_ungraded_version) and bool(self.concerns)
 
     @property
     def penalty(self) -> float:

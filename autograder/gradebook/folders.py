@@ -51,6 +51,11 @@ def collected_for_other_stages(settings: Any, stage: str, stages: Iterable[str])
     return collected - student_folders(settings, "submitted", stage).keys()
 
 
+def digest_drawn_in(folder: Path) -> str:
+    """The digest of the version that we laid in a folder of `submitted/`, or "" if it is not one of ours."""
+    return str(_marker(folder).get("version", [""])[0])
+
+
 def mark_as_drawn(folder: Path, digest: str, timestamp: str) -> None:
     """Declare a folder of `submitted/` to be our drawing of a version, so that it can be replaced."""
     marker = {"version": [digest, timestamp], "content": Files.in_folder(folder).digest}

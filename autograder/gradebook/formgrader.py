@@ -44,10 +44,14 @@ def take_in_edits(record: Record) -> None:
 
 
 def _edited_students(record: Record) -> Iterator[Student]:
-    """The students who were added or renamed through nbgrader."""
+    """The students who were added, renamed or removed through nbgrader."""
     written = {note.key: note.value for note in record.rows(MirrorNote, kind=STUDENT_NOTE)}
     known = {student.id: student for student in record.rows(Student)}
-    for row in record.connection.execute(select(STUDENTS)).all():
+    rows = record.connection.execute(select(STUDENTS)).all()
+    for student_id in (written.keys() & known.keys()) - {row.id for row in rows}:
+        if not (known[student_id].is_removed or known[student_id].merged_into):
+            yield replace(known[student_id], is_removed=True)
+    for row in rows:
         names = [row.last_name or "", row.first_name or ""]
         if row.id in written and written[row.id] == names:
             continue

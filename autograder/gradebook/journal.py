@@ -23,13 +23,13 @@ Key = tuple[str, str]
 
 
 def log(
-    record: Record, description: Message, twin: dict[str, Any] | None = None, **place: str
+    record: Record, description: Message, move: dict[str, Any] | None = None, **place: str
 ) -> JournalEntry | None:
     """Close an action: enter what it changed in the journal. One that changed nothing gets no entry."""
     entry_id, changes = record.now, record.take_changes()
     if not changes:
         return None
-    entry = JournalEntry(entry_id, current_date(), to_data(description), changes, place, twin=twin)
+    entry = JournalEntry(entry_id, current_date(), to_data(description), changes, place, move=move)
     record.put(entry)
     return entry
 
@@ -54,6 +54,22 @@ def latest_entries(record: Record, count: int, before: int | None = None) -> lis
     """A page of the journal, newest first."""
     query = select(JOURNAL).where(JOURNAL.c.id < (before or record.now)).order_by(JOURNAL.c.id.desc())
     return [JournalEntry(*values) for values in record.connection.execute(query.limit(count))]
+
+
+def other_half(record: Record, token: str) -> JournalEntry | None:
+    """This class's entry for the move that bears this token, if it has one."""
+    query = select(JOURNAL.c.id).where(JOURNAL.c.move["token"].as_string() == token)
+    return record.get(JournalEntry, record.connection.scalar(query))
+
+
+def take_back(record: Record, entry_id: int | None, place: Mapping[str, str]) -> bool:
+    """Undo an action and erase its entry, if it is the last of the journal and concerns this `place`."""
+    last = next(iter(latest_entries(record, 1)), None)
+    if last is None or last.id != entry_id or last.undo_rank or last.place != place:
+        return False
+    set_undone(record, last, is_undone=True)
+    record.delete(last)
+    return True
 
 
 def next_to_undo(record: Record) -> int | None:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.gradebook.record import Record
-from autograder.gradebook.students import Roster, unused, with_name
+from autograder.gradebook.students import Roster, restored, unused, with_name
 from autograder.gradebook.tables import Student, Version
-from autograder.intake.names import COPY_NUMBER, name_words
+from autograder.intake.names import name_words, words_without_number
 from autograder.intake.submission import Sender, Submission
 from autograder.messages import say
 from autograder.model import Refusal
@@ -56,14 +56,16 @@ class Newcomers:
     def are_many(self) -> bool:
         """Whether to ask the teacher before adding them. A class's first copies are no surprise."""
         is_known_class = self.has_list or self.recognised + self.absent >= 2
-        return is_known_class and (len(self.names) >= MANY_NEWCOMERS or self._outnumber(len(self.names)))
+        return is_known_class and (
+            len(self.names) >= MANY_NEWCOMERS or self._exceeds_recognised(len(self.names))
+        )
 
     @property
     def suggest_another_class(self) -> bool:
         """Whether most of the deposit is new to the class, and most of the class is not in the deposit."""
-        return self._outnumber(self.strangers) and self._outnumber(self.absent)
+        return self._exceeds_recognised(self.strangers) and self._exceeds_recognised(self.absent)
 
-    def _outnumber(self, count: int) -> bool:
+    def _exceeds_recognised(self, count: int) -> bool:
         return count >= 2 and count > self.recognised
 
 
@@ -118,7 +120,7 @@ class Matcher:
         for known in self._known:
             for words in set(map(name_words, known.names)):
                 self._by_words.setdefault(words, []).append(known)
-        self._families = {_family(name) for known in self._known for name in known.names}
+        self._known_words = {words_without_number(name) for known in self._known for name in known.names}
         self.is_lone = sum(bool(submission.entries) for submission in submissions) == 1
         names = [bare_name(submission.sender) for submission in submissions if not submission.has_key]
         self._same_name = Counter(names)
@@ -164,8 +166,16 @@ class Matcher:
         )
         return student
 
-    def reveal_name(self, student: Student, submission: Submission) -> None:
-        """Give their true name to a student who was known only from an archive of blind marking."""
+    def update(self, student: Student, submission: Submission, digest: str) -> None:
+        """Change a known student as their new submission requires.
+
+        One who had left with their copies is back, unless these are those same files. One who was known only
+        from an archive of blind marking gets their true name.
+        """
+        owner = self._roster.owner(student.id)
+        if owner.left_with_copies and digest and (self._stage, digest) not in self._own[student.id].files:
+            self._roster.enter(restored(owner))
+            student = self._roster.rows[student.id]
         is_named = not (
             submission.has_key or submission.is_chosen or BLIND.fullmatch(bare_name(submission.sender))
         )
@@ -182,15 +192,17 @@ class Matcher:
         return submission.is_nameless or self.bears_a_known_name(submission)
 
     def bears_a_known_name(self, submission: Submission) -> bool:
-        return _family(bare_name(submission.sender)) in self._families
+        return words_without_number(bare_name(submission.sender)) in self._known_words
 
     def _count_newcomers(self, submissions: Sequence[Submission], present: Collection[str]) -> Newcomers:
         found = [self.find(submission, "") for submission in submissions]
         new = [each for each, student in zip(submissions, found, strict=True) if not student]
         recognised = {self._roster.owner(student.id).id for student in found if student} | set(present)
         # Namesakes are never matched, and yet they are no sign of another class.
-        families = {_family(bare_name(each.sender)) for each in new}
-        recognised |= {each.student.id for each in self._known if families & set(map(_family, each.names))}
+        new_words = {words_without_number(bare_name(each.sender)) for each in new}
+        recognised |= {
+            each.student.id for each in self._known if new_words & set(map(words_without_number, each.names))
+        }
         strangers = sum(not self.bears_a_known_name(each) for each in new)
         absent = sum(student.id not in recognised for student in self._roster.present)
         return Newcomers(
@@ -267,11 +279,6 @@ class Matcher:
         if number and sender.name.casefold() in map(str.casefold, taken):
             return unused(f"{bare_name(sender)} ({number[2]})", "{} ({})", taken)
         return unused(sender.name, "{} ({})", taken)
-
-
-def _family(name: str) -> tuple[str, ...]:
-    """The words of a name, without the number that tells namesakes apart."""
-    return name_words(COPY_NUMBER.sub("", name))
 
 
 def _may_be(known: Aliases, name: str) -> bool:

@@ -5,7 +5,7 @@ can no longer save, rather than mark an answer that it does not show.
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -43,12 +43,17 @@ def update(record: Record, course: Course, course_id: str) -> list[str]:
     for stage in sorted(
         begun_stages(record) | {note.key for note in record.rows(MirrorNote, kind=STAGE_NOTE)}
     ):
-        if not (stage in outdated or touched & {stage, ""}):
+        is_whole = stage in outdated or bool(touched & {stage, ""})
+        if not (is_whole or stage in record.marked_versions):
             continue
         assignment = course.assignments.get(stage)
         if assignment is None or assignment.fault:
             forget_master(record, stage)
-        elif _write_stage(StageRecord(record, assignment), course_id) or stage in outdated:
+            continue
+        view = StageRecord(record, assignment)
+        # Marking is the commonest action, and must not wait for the rows of the whole class.
+        students = None if is_whole else view.owners(record.marked_versions[stage])
+        if _write_stage(view, course_id, students) or stage in outdated:
             redrawn.append(stage)
     if "" in touched:
         _drop_students(record)
@@ -104,14 +109,22 @@ def _drop_students(record: Record) -> None:
 # Marks
 
 
-def _write_stage(stage: StageRecord, course_id: str) -> bool:
-    """Write a stage's submissions, grades and comments. Returns whether the copies on show have changed."""
+def _write_stage(stage: StageRecord, course_id: str, students: Collection[str] | None) -> bool:
+    """Write a stage's submissions, grades and comments, for these student ids or for all.
+
+    Returns whether the copies that Formgrader shows have changed.
+    """
     record, layout = stage.record, _layout(stage, course_id)
-    copies = {_notebook_id(final): final for final in stage.copies() if final.is_handed_in}
+    copies = {_notebook_id(final): final for final in stage.copies(students) if final.is_handed_in}
     notes = {note.key: note for note in record.rows(MirrorNote, kind=NOTEBOOK_NOTE, stage=stage.stage)}
-    submissions = _read(record, SUBMISSIONS, SUBMISSIONS.c.assignment_id == layout["assignment"])
-    notebooks = _read(record, NOTEBOOKS, NOTEBOOKS.c.notebook_id == layout["notebook"])
-    of_this_stage = select(NOTEBOOKS.c.id).where(NOTEBOOKS.c.notebook_id == layout["notebook"])
+    is_submission = SUBMISSIONS.c.assignment_id == layout["assignment"]
+    is_notebook = NOTEBOOKS.c.notebook_id == layout["notebook"]
+    if students is not None:
+        is_submission &= SUBMISSIONS.c.student_id.in_(students)
+        is_notebook &= NOTEBOOKS.c.assignment_id.in_(select(SUBMISSIONS.c.id).where(is_submission))
+        notes = {key: note for key, note in notes.items() if note.value["student"] in students}
+    submissions, notebooks = _read(record, SUBMISSIONS, is_submission), _read(record, NOTEBOOKS, is_notebook)
+    of_this_stage = select(NOTEBOOKS.c.id).where(is_notebook)
     grades = _read(record, GRADES, GRADES.c.notebook_id.in_(of_this_stage))
     comments = _read(record, COMMENTS, COMMENTS.c.notebook_id.in_(of_this_stage))
 
@@ -223,10 +236,10 @@ def _note_of(final: FinalCopy, stage: str) -> MirrorNote:
     }
     value = {
         "version": final.version.id,
+        "student": final.student.id,
         "name": final.name,
         "shown": [final.version.result_id, final.timestamp],
         "flagged": bool(final.concerns),
-        "is_final": final.is_marked and not final.waiting,
         "marks": marks,
     }
     return MirrorNote(NOTEBOOK_NOTE, _notebook_id(final), stage, value)

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from uuid import uuid4
 
 from autograder.gradebook import journal
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.matching import Matcher
 from autograder.gradebook.record import Record
 from autograder.gradebook.stage import StageRecord, sender_of, with_result, with_sender
-from autograder.gradebook.students import Roster
-from autograder.gradebook.tables import Settlement, Student, Version
+from autograder.gradebook.students import Roster, restored
+from autograder.gradebook.tables import ManualMark, Settlement, Student, Version
 from autograder.intake.names import may_be_one_person, named
 from autograder.intake.submission import Sender, Submission
 from autograder.messages import Message, listed, say
 from autograder.model import Refusal
+
+NOBODY = Sender("", "")
 
 
 def withdraw(stage: StageRecord, versions: Sequence[Version], is_withdrawn: bool) -> None:
@@ -25,12 +28,9 @@ def withdraw(stage: StageRecord, versions: Sequence[Version], is_withdrawn: bool
     journal.log(stage.record, told, stage=stage.stage)
 
 
-def choose(stage: StageRecord, version: Version) -> None:
+def choose(record: Record, version: Version) -> None:
     """Make a version count, whatever it is worth, until the student hands in more work."""
-    stage.record.put(replace(version, chosen_at=stage.record.now, is_withdrawn=False))
-    owner = stage.roster.owner(version.student_id)
-    told = say("history.chosen", name=stage.roster.shown_name(owner), stage=stage.stage)
-    journal.log(stage.record, told, stage=stage.stage, student=owner.id)
+    record.put(replace(version, chosen_at=record.now, is_withdrawn=False))
 
 
 def move_to_student(stage: StageRecord, versions: Sequence[Version], student: Student) -> None:
@@ -55,20 +55,17 @@ def move_to_class(
     for version in versions:
         if version.digest:
             target.classroom.keep(source.classroom.kept_files(version.digest))
+    token = uuid4().hex
     with target.writing() as record:
         new_owners = _new_owners(stage, versions, record, student_id)
         for version in versions:
             _transfer(stage, version, record, new_owners[version.id])
         values = {"count": len(versions), "names": _owners(stage, versions), "stage": stage.stage}
         told = say("history.moved-in", **values, other=class_label(source.classroom.name))
-        twin = {"class": source.classroom.name, "entry": stage.record.now, "is_arrival": True}
-        arrival = journal.log(record, told, twin, stage=stage.stage)
+        journal.log(record, told, {"token": token, "is_arrival": True}, stage=stage.stage)
     told = say("history.moved-out", **values, other=class_label(target.classroom.name))
-    other_half = (
-        {"class": target.classroom.name, "entry": arrival.id, "is_arrival": False} if arrival else None
-    )
     _drop_strangers(stage, versions)
-    journal.log(stage.record, told, other_half, stage=stage.stage)
+    journal.log(stage.record, told, {"token": token, "is_arrival": False}, stage=stage.stage)
 
 
 def class_label(name: str) -> str:
@@ -101,22 +98,40 @@ def _transfer(stage: StageRecord, version: Version, record: Record, student: Stu
     # A number in Moodle belongs to the person: it stays with one who handed in a classmate's file.
     names = [student.name, *student.former_names]
     is_theirs = not version.sender_name or any(may_be_one_person(version.sender_name, each) for each in names)
-    nobody, now = Sender("", ""), record.now
     left = replace(version, is_withdrawn=True)
-    stage.record.put(with_sender(left, nobody) if is_theirs else left)
+    stage.record.put(with_sender(left, NOBODY) if is_theirs else left)
 
-    moved = replace(version, student_id=student.id, handed_in_at=now, is_withdrawn=False)
-    moved = replace(moved, chosen_at=now if version.chosen_at else 0, timestamp="", secret="", penalty=0.0)
-    if not is_theirs:
-        known = record.get(Version, moved.id)
-        moved = with_sender(moved, sender_of(known) if known else nobody)
-    if version.result_id:
-        moved = with_result(record, moved, stage.result(version))
-    record.put(moved)
-    for mark in stage.manual_marks(version):
-        record.put(replace(mark, version_id=moved.id, given_at=now))
-    if settlement := stage.record.get(Settlement, version.id):
-        record.put(replace(settlement, version_id=moved.id))
+    moved = replace(version, student_id=student.id, timestamp="", secret="", penalty=0.0)
+    known = record.get(Version, moved.id)
+    if known and known.result_id:
+        # The receiver has these very files already, with their own dates and their own number.
+        moved = known
+    else:
+        moved = with_sender(moved, NOBODY)
+        if version.result_id:
+            moved = with_result(record, moved, stage.result(version))
+    if is_theirs and not (moved.sender_id or moved.participant):
+        moved = with_sender(moved, sender_of(version))
+    chosen_at = record.now if version.chosen_at else 0
+    record.put(moved := replace(moved, handed_in_at=record.now, chosen_at=chosen_at, is_withdrawn=False))
+    record.put(restored(Roster(record).owner(student.id)))
+    _transfer_decisions(stage, version, StageRecord(record, stage.assignment), moved)
+
+
+def _transfer_decisions(source: StageRecord, version: Version, target: StageRecord, moved: Version) -> None:
+    """Move the marks that were given on a version.
+
+    The receiver keeps any that they have for the same answer.
+    """
+    already_marked = {mark.question for mark in target.manual_marks(moved)}
+    for mark in source.manual_marks(version):
+        if mark.question not in already_marked:
+            target.record.put(replace(mark, version_id=moved.id, given_at=target.record.now))
+    # They were meant for the copy's true author, and must not pass to an equal answer of this student's.
+    for mark in source.record.rows(ManualMark, version_id=version.id, answer_key=""):
+        source.record.delete(mark)
+    if settlement := source.record.get(Settlement, version.id):
+        target.record.put(replace(settlement, version_id=moved.id))
 
 
 def _drop_strangers(stage: StageRecord, versions: Sequence[Version]) -> None:
@@ -125,8 +140,8 @@ def _drop_strangers(stage: StageRecord, versions: Sequence[Version]) -> None:
     with_a_version = {stage.roster.owner(version.student_id).id for version in remaining}
     for version in versions:
         owner = stage.roster.owner(version.student_id)
-        if owner.place is None and owner.id not in with_a_version:
-            stage.record.put(replace(owner, is_removed=True))
+        if owner.place is None and not owner.is_removed and owner.id not in with_a_version:
+            stage.record.put(replace(owner, is_removed=True, left_with_copies=True))
 
 
 def _owners(stage: StageRecord, versions: Sequence[Version]) -> Message:

@@ -1,12 +1,13 @@
 """Read and write the rows of a class's record, within one transaction."""
 
+from collections import defaultdict
 from dataclasses import fields
 from functools import cached_property
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, func, select
 
-from autograder.gradebook.tables import TABLES, Decision, JournalEntry, Row, Setting
+from autograder.gradebook.tables import TABLES, Decision, JournalEntry, ManualMark, Row, Setting, Settlement
 
 R = TypeVar("R", bound=Row)
 
@@ -22,6 +23,8 @@ class Record:
         self._changes: dict[tuple[str, object], dict[str, Any]] = {}
         # The stages whose marks may have changed. An empty name stands for all of them.
         self.touched_stages: set[str] = set()
+        # Where only manual marks or settled concerns have changed: by stage, the ids of their versions.
+        self.marked_versions: dict[str, set[str]] = defaultdict(set)
 
     @cached_property
     def now(self) -> int:
@@ -72,4 +75,7 @@ class Record:
         table = TABLES[type(row)].name
         first = {"table": table, "id": row.id, "before": before and vars(before)}
         self._changes.setdefault((table, row.id), first)["after"] = after and vars(after)
-        self.touched_stages.add(getattr(row, "stage", ""))
+        if isinstance(row, ManualMark | Settlement):
+            self.marked_versions[row.stage].add(row.version_id)
+        else:
+            self.touched_stages.add(getattr(row, "stage", ""))

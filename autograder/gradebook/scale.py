@@ -11,7 +11,7 @@ from autograder.messages import number, say
 from autograder.model import Refusal
 from autograder.score import scale_points
 
-# The name of a stage's setting {"maximum", "points": by item id, "added": a list of items}.
+# The name of a stage's setting {"maximum", "points": by item id, "added": items, "deleted": their ids}.
 SCALE_SETTING = "scale/{question}"
 # How the id of an item that the teacher added at the desk begins.
 ADDED_ITEM = "added-"
@@ -19,12 +19,16 @@ ADDED_ITEM = "added-"
 
 @dataclass(frozen=True)
 class Scale:
-    """The items that a question is marked on. `added` are the ids of those that are not in the master."""
+    """The items that a question is marked on. `added` are the ids of those that are not in the master.
+
+    `deleted` are the ids of the items that the teacher once added, and then deleted.
+    """
 
     question: str
     maximum: float
     items: list[Item]
     added: set[str]
+    deleted: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, record: Record, assignment: Assignment, question: str) -> "Scale":
@@ -37,7 +41,13 @@ class Scale:
         points = {item_id: points * factor for item_id, points in own["points"].items()}
         items = [replace(item, points=points.get(item.id, item.points)) for item in items]
         added = [Item(**{**item, "points": item["points"] * factor}) for item in own["added"]]
-        return cls(question, maximum, [*items, *added], {item.id for item in added})
+        return cls(
+            question,
+            maximum,
+            [*items, *added],
+            {item.id for item in added},
+            frozenset(own.get("deleted", ())),
+        )
 
     def total(self, ticked: Mapping[str, bool]) -> float:
         """The points that these ticks earn, between 0 and the question's maximum."""
@@ -59,8 +69,10 @@ def change_scale(record: Record, assignment: Assignment, question: str, items: S
         raise Refusal(say("refusal.scale-too-low", total=number(best), maximum=number(maximum)))
     added = [vars(item) for item in items if item.id not in master]
     own = {"maximum": maximum, "points": {item_id: points[item_id] for item_id in master}, "added": added}
+    before = Scale.of(record, assignment, question)
+    own["deleted"] = sorted((before.added | before.deleted) - points.keys())
     setting = Setting(assignment.stage, SCALE_SETTING.format(question=question), own)
-    if points == master:
+    if points == master and not own["deleted"]:
         record.delete(setting)
     else:
         record.put(setting)

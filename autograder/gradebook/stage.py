@@ -1,12 +1,13 @@
 """One stage of a class's record: which version counts for each student, and which of the teacher's marks."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from sqlalchemy import select
 
+from autograder.casebook import case_key
 from autograder.course.assignment import Assignment, Question
 from autograder.gradebook.answers import answer_key, answer_of
 from autograder.gradebook.final import FinalCopy, FinalMark, SetAside
@@ -14,7 +15,7 @@ from autograder.gradebook.record import Record
 from autograder.gradebook.result_store import load_result, save_result
 from autograder.gradebook.scale import Scale
 from autograder.gradebook.students import Roster
-from autograder.gradebook.tables import TABLES, ManualMark, Settlement, Student, Version
+from autograder.gradebook.tables import TABLES, ManualMark, Settlement, Student, Version, short_digest
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.mark import MarkedCopy
@@ -31,6 +32,18 @@ def begun_stages(record: Record) -> set[str]:
     return set(record.connection.scalars(select(TABLES[Version].c.stage).distinct()))
 
 
+@cache
+def tests_digest(assignment: Assignment) -> str:
+    """A digest of what decides automatic marks: the master's code and the cases. Its prose plays no part."""
+    code = [slot.master.source for slot in assignment.slots if slot.master.kind == "code"]
+    try:
+        suites = [test.suite for test in assignment.tests if test.suite]
+    except CannotGrade:
+        return ""
+    cases = [case_key(case) for suite in suites for case in suite.casebook.cases]
+    return short_digest(*code, *cases)
+
+
 def no_copy() -> MarkedCopy:
     """The result for a student who handed in no file."""
     return MarkedCopy(Copy(Status.MISSING, (say("copy.no-file"),)))
@@ -44,7 +57,10 @@ def with_result(record: Record, version: Version, marked: MarkedCopy) -> Version
 
 
 def files_key(digest: str) -> str:
-    """What stands for the key of an answer that has no text to compare."""
+    """The key for an answer that has no text to compare.
+
+    It is made from the digest of the version's files.
+    """
     return f"files {digest}"
 
 
@@ -87,6 +103,11 @@ class StageRecord:
         """All of a student's versions, withdrawn ones included, oldest first."""
         return self._versions[student.id]
 
+    def owners(self, version_ids: Container[str]) -> set[str]:
+        """The ids of the students who have these versions."""
+        versions = self._versions.items()
+        return {student_id for student_id, own in versions if any(each.id in version_ids for each in own)}
+
     def counting(self, student: Student) -> Version | None:
         """The version that counts: of those that are worth most, the last to be handed in or chosen."""
         candidates = [each for each in self.versions(student) if each.result_id and not each.is_withdrawn]
@@ -110,6 +131,23 @@ class StageRecord:
             self._results[version.result_id] = stored
         return self._results[version.result_id]
 
+    def ungraded(self, student: Student) -> Version | None:
+        """For a student with no files that count, their latest version that was kept and never graded."""
+        counting = self.counting(student)
+        if counting and (counting.digest or self._worth(counting) > NOTHING):
+            return None
+        kept = [each for each in self.versions(student) if not (each.result_id or each.is_withdrawn)]
+        return kept[-1] if kept else None
+
+    def is_up_to_date(self, version: Version) -> bool:
+        """Whether a version was graded with the master's code and cases as they are today."""
+        return version.graded_with == tests_digest(self.assignment)
+
+    def is_marked_on_paper(self, version: Version) -> bool:
+        return not version.digest and any(
+            not mark.is_empty for mark in self._manual_marks[version.id].values()
+        )
+
     def _worth(self, version: Version) -> int:
         marks = self._manual_marks[version.id].values()
         if version.chosen_at or any(mark.points is not None for mark in marks):
@@ -120,9 +158,14 @@ class StageRecord:
 
     # Copies
 
-    def copies(self) -> list[FinalCopy]:
-        """In the class's order, the copy of each student who is on its list or was seen at this stage."""
-        return [self.copy(student) for student in self._seen.values()]
+    def copies(self, student_ids: Container[str] | None = None) -> list[FinalCopy]:
+        """In the class's order, the copy of each student who is on its list or was seen at this stage.
+
+        `student_ids` limits that to some of them.
+        """
+        return [
+            self.copy(each) for each in self._seen.values() if student_ids is None or each.id in student_ids
+        ]
 
     @cached_property
     def _seen(self) -> dict[str, Student]:
@@ -146,8 +189,9 @@ class StageRecord:
             self._other_names(student),
             self._filing_concerns(student),
             self._settled.get(version.id, ()) if version else (),
-            stamped[-1].timestamp if stamped else "",
-            stamped[-1].secret if stamped else "",
+            has_an_ungraded_version=self.ungraded(student) is not None,
+            timestamp=stamped[-1].timestamp if stamped else "",
+            secret=stamped[-1].secret if stamped else "",
         )
 
     def _on_moodle(self, student: Student, counting: Version | None, name: str) -> Sender:
@@ -179,11 +223,25 @@ class StageRecord:
             else:
                 # Format 2 did not keep the remarks on such a file, only the finished concern.
                 concerns += copy.concerns
+        if self._is_behind_its_siblings(student):
+            concerns.append(say("look.graded-before-change"))
+        if self.ungraded(student):
+            concerns.append(say("look.version-not-graded"))
         # A merge, or a place on the class list, has told who this student is.
         is_identified = student.place is not None or len(self.roster.with_merged(student)) > 1
         if student.doubted_stage == self.stage and not is_identified:
             concerns.append(say("look.namesake"))
         return concerns
+
+    def _is_behind_its_siblings(self, student: Student) -> bool:
+        """Whether the version that counts was graded on an older master than another of the student's."""
+        counting = self.counting(student)
+        if counting is None or not Status(counting.status).gradable or len(self.versions(student)) < 2:
+            return False
+        graded = [each for each in self.versions(student) if each.result_id and Status(each.status).gradable]
+        return any(each.graded_with != counting.graded_with for each in graded) and not self.is_up_to_date(
+            counting
+        )
 
     # Marks
 
@@ -206,16 +264,18 @@ class StageRecord:
         scale = self.scales[question.id]
         if counting is None:
             return FinalMark(question, scale)
-        manual, others = None, {}
+        manual, others, own_key = None, {}, self._answer_key(counting, question.id)
         for version, mark in self._given(student, question.id):
             key = mark.answer_key or self._answer_key(version, question.id)
-            if key == self._answer_key(counting, question.id):
+            if key == own_key:
                 manual = None if mark.is_empty else replace(mark, answer_key="", answer="")
             elif mark.answer_key or not version.is_withdrawn:
                 others[key] = version, mark
         set_aside = [self._set_aside(version, mark) for version, mark in others.values() if not mark.is_empty]
         graded = next((mark for mark in self.result(counting).marks if mark.question == question.id), None)
-        return FinalMark(question, scale, graded, manual, set_aside)
+        return FinalMark(
+            question, scale, graded, manual, set_aside, own_key if own_key != files_key("") else ""
+        )
 
     def _given(self, student: Student, question: str) -> list[tuple[Version, ManualMark]]:
         """Each mark that the teacher gave a student for a question, with its version, oldest first."""
@@ -226,16 +286,13 @@ class StageRecord:
         return sorted(given, key=lambda pair: pair[1].given_at)
 
     def _answer_key(self, version: Version, question: str) -> str:
-        """What the versions that have the same answer share.
-
-        Where that is not known, their files stand for it.
-        """
-        marked = self.result(version)
+        """A key that is equal for the versions that have the same answer to a question."""
+        marked, assignment = self.result(version), self.assignment
         # A copy that was graded while the question was not in the master only seems to leave it blank.
-        is_read = any(mark.question == question for mark in marked.marks) or answer_of(
-            marked.copy, question, self.assignment
-        )
-        return (is_read and answer_key(marked.copy, question, self.assignment)) or files_key(version.digest)
+        is_graded = any(mark.question == question for mark in marked.marks)
+        if is_graded or answer_of(marked.copy, question, assignment):
+            return answer_key(marked.copy, question, assignment) or files_key(version.digest)
+        return files_key(version.digest)
 
     def _set_aside(self, version: Version, mark: ManualMark) -> SetAside:
         if mark.answer_key:
@@ -292,7 +349,7 @@ class StageRecord:
 
 
 def _arrival(version: Version) -> tuple[int, bool, str]:
-    """Versions that came together are VPL's submissions, of which the graded one is the last."""
+    """The key that sorts versions by arrival. Within one archive of VPL's, the graded one comes last."""
     return version.handed_in_at, bool(version.result_id), version.date
 
 

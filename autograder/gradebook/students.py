@@ -79,7 +79,15 @@ class Roster:
         self._load()
 
     def add(self, surname: str, given_name: str) -> Student:
-        """Add a student by hand. If there is a class list, they join it at their alphabetical place."""
+        """Add a student by hand, or restore the removed one of that name.
+
+        If there is a class list, a new student joins it at their alphabetical place.
+        """
+        name = " ".join(f"{surname} {given_name}".split()).casefold()
+        for known in self.students.values():
+            if known.is_removed and known.name.casefold() == name:
+                self.update(student := restored(known))
+                return student
         student = self._named_anew(Student("", ""), surname, given_name)
         self.update(
             student := replace(student, id=self.unused_id(student.name), place=self._place_for(student))
@@ -118,6 +126,11 @@ class Roster:
             return max(places) + 1
         previous = max((place for place in places if place < later[0]), default=later[0] - 1)
         return (previous + later[0]) / 2
+
+
+def restored(student: Student) -> Student:
+    """The student, back in the class if they had been removed."""
+    return replace(student, is_removed=False, left_with_copies=False)
 
 
 def with_name(student: Student, surname: str, given_name: str) -> Student:

@@ -9,6 +9,7 @@ negative for what an earlier release recorded.
 
 import hashlib
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any, get_type_hints
 
 from sqlalchemy import JSON, Boolean, Column, Float, Integer, LargeBinary, MetaData, Table, Text
@@ -27,6 +28,8 @@ class Student:
     `place` is their rank in the teacher's class list, or None if they are not on it.
     A student who was `merged_into` another keeps their versions, which then count as that other's.
     `doubted_stage` is the stage whose copy made this student, if it may be a known student's after all.
+    A student who `left_with_copies` was removed only because those went to another class. A new one restores
+    them.
     """
 
     id: str
@@ -37,6 +40,7 @@ class Student:
     merged_into: str = ""
     is_removed: bool = False
     doubted_stage: str = ""
+    left_with_copies: bool = False
 
     @property
     def name(self) -> str:
@@ -57,6 +61,8 @@ class Version:
     result_id: str = ""
     status: str = ""
     is_untouched: bool = False
+    # A digest of the master's code and cases when it was graded.
+    graded_with: str = ""
     # The fields of the `Sender`: who handed it in, as the platform calls them.
     sender_id: str = ""
     sender_name: str = ""
@@ -78,7 +84,7 @@ class Version:
 
     @property
     def id(self) -> str:
-        """The same for the same files of the same student, so that they are never recorded twice."""
+        """An id made from the student, the stage and the files, so that those are never recorded twice."""
         return short_digest(self.student_id, self.stage, self.digest)
 
 
@@ -102,6 +108,8 @@ class ManualMark:
     comment: str = ""
     items: dict[str, bool] | None = None
     given_at: int = 0
+    # Whether the teacher must give it again, because an upgrade could not tell which answer it was for.
+    is_to_check: bool = False
     answer_key: str = ""
     answer: str = ""
 
@@ -155,10 +163,10 @@ class JournalEntry:
 
     Each of the `changes` is {"table", "id", "before", "after"}, with None for a row that is absent.
     `place` may name the "stage", "student" and "question" concerned, so that the desk can show them.
-    `undo_rank` is 0 while the action stands. Otherwise it says in which order actions were undone, and
-    `undone_at` is the id that the next new entry was then to get.
-    A move between two classes has an entry in each. `twin` then gives the other's "class" and "entry", and
-    says whether this one "is_arrival".
+    `undo_rank` is 0 while the action stands. Otherwise it says in which order actions were undone.
+    `undone_at` is the journal's next id at the time of the undo: Ctrl+Y works only while that has not
+    changed.
+    A move between two classes has an entry in each. Their `move` holds a shared "token", and "is_arrival".
     """
 
     id: int
@@ -168,7 +176,7 @@ class JournalEntry:
     place: dict[str, str] = field(default_factory=dict)
     undo_rank: int = 0
     undone_at: int = 0
-    twin: dict[str, Any] | None = None
+    move: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -223,6 +231,7 @@ TABLES: dict[type, Table] = {
 FORMAT_TABLE = Table("record_format", METADATA, Column("number", Integer, nullable=False))
 
 
+@lru_cache(20_000)
 def short_digest(*texts: str) -> str:
     """An id of 32 characters, which is the length of nbgrader's, made from these texts alone."""
     return hashlib.sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:32]

@@ -282,7 +282,8 @@ def _name_in(row: TableRow, columns: NameColumns) -> ListedName | None:
     parts = [part for part in (first, second) if any(map(str.isalpha, part))]
     if not parts or _is_caption(" ".join(parts)):
         return None
-    if len(parts) == 1:
+    # A class of made-up names may number them, as in « Élève » and « 01 ».
+    if len(parts) == 1 and not (columns.is_ordered and parts == [first] and second.isdecimal()):
         return _split_name(parts[0])
     return ListedName(first, second) if columns.is_ordered else ListedName(f"{first} {second}", "")
 

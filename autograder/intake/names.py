@@ -30,9 +30,14 @@ def name_words(name: str) -> tuple[str, ...]:
     return tuple(sorted(words, key=lambda word: "" if word.isdecimal() else word))
 
 
+def words_without_number(name: str) -> tuple[str, ...]:
+    """The words of a name, without the number in brackets that tells namesakes apart."""
+    return name_words(COPY_NUMBER.sub("", name))
+
+
 def may_be_one_person(name: str, other: str) -> bool:
     """Whether all the words of one name are in the other, as with "Jean Dupont" and "DUPONT Jean Marie"."""
-    words, other_words = (set(name_words(COPY_NUMBER.sub("", each))) for each in (name, other))
+    words, other_words = (set(words_without_number(each)) for each in (name, other))
     return words <= other_words or other_words <= words
 
 

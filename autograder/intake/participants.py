@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.intake.names import COPY_NUMBER, name_words
+from autograder.intake.names import name_words, words_without_number
 from autograder.intake.submission import Sender, Submission
 from autograder.messages import say
 from autograder.model import Refusal
@@ -104,4 +104,4 @@ def absent(
 
 def _words_of(sender: Sender, other_names: OtherNames | None) -> set[Words]:
     names = [sender.name, *(other_names or {}).get(sender.id, ())]
-    return {name_words(COPY_NUMBER.sub("", name)) for name in names}
+    return {words_without_number(name) for name in names}

@@ -12,11 +12,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from autograder.course.assignment import Assignment, Question
-from autograder.gradebook.final import FinalCopy
+from autograder.gradebook.final import FinalCopy, report_html
 from autograder.messages import number, say
 from autograder.results.alike import Pair
 from autograder.results.mistakes import SeenMistake, mistakes_of
-from autograder.show.html import render_html
 
 BINS = 10
 # So that the states can be told apart without their colours.
@@ -50,7 +49,7 @@ def feedback_page(final: FinalCopy, assignment: Assignment, factor: float = 1) -
             "question": mark.question,
             "mark": mark,
             "progress": mark.progress,
-            "cases": "" if (report := mark.shown_report) is None else Markup(render_html(report)),
+            "cases": "" if (report := mark.shown_report) is None else Markup(report_html(report)),
         }
         for mark in final.shown_marks
     ]

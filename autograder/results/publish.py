@@ -60,7 +60,7 @@ def publish(gradebook: Gradebook, stage: str, folder: Path | None = None) -> Res
             try:
                 worksheet = kept_worksheet(record, classroom, stage)
             except Refusal as lost:
-                faults.append(str(lost))
+                faults.append(lost.sentence)
         results = draw_results(classroom.name, view.roster, copies, assignment, scaling, worksheet)
         results.faults = [*faults, *write_results(results, folder or classroom.results(stage))]
     return results

@@ -95,7 +95,7 @@ def test_a_hint_about_a_trait_has_the_same_id_in_every_language():
         return found
 
     french, english = finding("fr"), finding("en")
-    assert french.id == english.id == "pattern:trait.empty(xs)"
+    assert french.id == english.id == "pattern:trait.empty(a=xs)"
     assert french.hint != english.hint and to_data(french.hint) == to_data(english.hint)
 
 

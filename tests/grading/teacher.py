@@ -43,8 +43,8 @@ class Teacher:
             write_folder(self.desktop, {name: files})
         return self._run(Request(stage, class_name, source, **options))
 
-    def regrade(self):
-        return self._run(Request(self.stage, self.class_name, regrade=Regrade()))
+    def regrade(self, version_id=""):
+        return self._run(Request(self.stage, self.class_name, regrade=Regrade(version_id=version_id)))
 
     def _run(self, request):
         self.told = list(notices(grading.grade_class(Course(self.course), request, jobs=1)))

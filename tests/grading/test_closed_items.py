@@ -173,7 +173,7 @@ def test_answers_count_as_students_type_them_and_doubts_go_to_the_teacher(rows, 
 )
 def test_a_question_waits_as_long_as_there_is_something_to_read(rows, student, points, progress, ticked):
     mark = rows[student].marks["redaction"]
-    assert (mark.points, rows[student].progress["redaction"], mark.ticked) == (points, progress, ticked)
+    assert (mark.points, mark.progress, mark.ticked) == (points, progress, ticked)
 
 
 def test_the_teacher_reads_the_closed_answers_with_the_prose_and_sees_the_ticks(course, rows):
@@ -185,7 +185,7 @@ def test_the_teacher_reads_the_closed_answers_with_the_prose_and_sees_the_ticks(
 
 
 def test_the_feedback_says_what_was_ticked(course, rows):
-    page = " ".join((course / "results" / rows["half"].page).read_text("utf-8").split())
+    page = " ".join((course / "results" / "feedback/half.html").read_text("utf-8").split())
     assert "automatique : total." in page.partition("Réponse courte juste")[2]
     assert "automatique : part." in page.partition("Réponse courte fausse")[2]
     assert "sans réponse : arbre, notes et pair." in page

@@ -270,12 +270,12 @@ def function_kinds():
         ),
         "functions alone": Kind({"reponses.py": f"{majority}\n{vote}"}, "repaired", "sans le notebook", 9),
         "written in an added cell": Kind(
-            solved().after("redaction_egalite", text(WRITTEN)), "repaired", "redaction_egalite", waits=True
+            solved().after("redaction_egalite", text(WRITTEN)), "repaired", "Question 5", waits=True
         ),
         "written in the statement": Kind(
             solved().set(question, f"{solved()[question]['source']}\n\n{WRITTEN}"),
             "repaired",
-            "redaction_egalite",
+            "Question 5",
             waits=True,
         ),
         "written between the lines": Kind(

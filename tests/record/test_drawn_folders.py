@@ -107,6 +107,21 @@ def test_a_file_that_the_teacher_mends_in_submitted_is_a_new_version(teacher):
     assert teacher.prose("Bob") == ("Réparé.", None) and len(teacher.copy("Bob")["versions"]) == 2
 
 
+def test_saving_an_old_version_again_in_submitted_does_not_bring_it_back(teacher):
+    with (teacher.course / "submitted/Bob" / STAGE / "devoir.ipynb").open("a") as file:
+        file.write("\n")
+    teacher.drop("Bob.ipynb", copy("Plus tard."))
+    teacher.regrade()
+    assert teacher.prose("Bob") == ("Plus tard.", None) and len(teacher.copy("Bob")["versions"]) == 3
+
+
+def test_a_student_whom_nbgrader_removes_can_be_restored_with_their_marks(teacher):
+    assert nbgrader(teacher.course, "db", "student", "remove", "Ana", "--force").returncode == 0
+    assert teacher.names() == ["Bob"]
+    teacher.change("undo")
+    assert shown_in_formgrader(teacher, "Ana") == ("Premier jet.", 3)
+
+
 def test_a_file_that_could_not_be_kept_still_counts_against_its_copy_when_graded_again(teacher):
     deep = "Eva/" + "a/" * 1500 + "x.txt"
     teacher.drop(

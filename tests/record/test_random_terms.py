@@ -50,6 +50,8 @@ class Model:
             self.merged_into[details[0]] = details[1]
         elif kind == "withdraw":
             self.copies[details[0]].is_withdrawn = True
+        elif kind == "unmark":
+            self.copies[details[0]].mark = None
         elif kind == "choose":
             self.copies[details[0]].is_withdrawn, self.copies[details[0]].rank = False, time
         else:
@@ -165,7 +167,12 @@ class Term(RuleBasedStateMachine):
         content = self.teacher.download(f"version/{(version := versions[other % len(versions)])}").decode()
         chosen = [each for each in copies if self.handed_in[each.serial] == content]
         if len(chosen) == 1:
-            self.teacher.change("choose", version=version)
+            if next(each for each in self.teacher.copy(name)["versions"] if each["id"] == version)[
+                "is_graded"
+            ]:
+                self.teacher.change("choose", version=version)
+            else:
+                self.teacher.regrade(version)
             self.did(("choose", key(chosen[0])))
 
     @precondition(lambda self: self.has_a_copy() and len(self.model.students) > 1)
@@ -178,7 +185,9 @@ class Term(RuleBasedStateMachine):
             return
         self.teacher.change("move", versions=[self.teacher.version(name)], to_class="", to_student=owner)
         facts = [("withdraw", key(counting)), ("deposit", owner, counting.serial, counting.answer)]
-        if (points := model.points(counting)) is not None:
+        received = model.points(Copy(owner, counting.serial, counting.answer, None))
+        facts.append(("unmark", key(counting)))
+        if (points := model.points(counting)) is not None and received is None:
             facts.append(("mark", (owner, counting.serial), points))
         self.did(*facts)
 

@@ -60,6 +60,12 @@ def test_a_student_who_handed_in_on_paper_is_added_in_their_place_and_marked(tea
     ]
 
 
+def test_a_given_name_may_be_a_number_as_in_the_sample_class(teacher):
+    teacher.paste_list("Nom\tPrénom\nÉlève\t02\nÉlève\t01\n")
+    teacher.drop("Élève 01.ipynb", copy("Oui."))
+    assert teacher.names() == ["Élève 02", "Élève 01"]
+
+
 def test_a_misspelt_name_is_asked_about_then_merged_and_recognised_from_then_on(teacher):
     teacher.paste_list(LIST)
     teacher.drop("Lea Marten.ipynb", copy("Un."))

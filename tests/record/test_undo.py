@@ -2,9 +2,23 @@
 
 import pytest
 
+from autograder.course import Course
+from autograder.desk.changes import Stale
+from autograder.grade.grading import grade_class
+from autograder.grade.request import Request
 from autograder.model import Refusal
 from tests.grading.copies import moodle
-from tests.grading.courses import MASTER, NEXT_STAGE, STAGE, copy, mark_by_hand, query, write_master, written
+from tests.grading.courses import (
+    MASTER,
+    NEXT_STAGE,
+    STAGE,
+    check,
+    copy,
+    mark_by_hand,
+    query,
+    write_master,
+    written,
+)
 
 DRAWN = ("autograded", "submitted", "results")
 HEADER = "Identifiant,Nom complet,Note,Note maximale,Dernière modification (note),Feedback par commentaires\n"
@@ -175,6 +189,120 @@ def test_an_archive_in_the_wrong_class_moves_whole_and_either_class_undoes_that(
     assert teacher.names() == []
     teacher.class_name = ""
     assert [teacher.prose(each) for each in teacher.names()] == [("A.", 3), ("B.", 1), ("E.", None)]
+
+
+def move_to_class(teacher, name, to_class):
+    teacher.change("move", versions=[teacher.version(name)], to_class=to_class, to_student="")
+    teacher.class_name = to_class
+
+
+def test_a_copy_that_goes_to_another_class_and_back_is_whole_with_its_last_mark(teacher):
+    teacher.change("new_class", name="B")
+    move_to_class(teacher, "Ana", "B")
+    teacher.give("Ana", 1)
+    move_to_class(teacher, "Ana", "")
+    assert teacher.prose("Ana") == ("A.", 1)
+    teacher.class_name = "B"
+    assert teacher.names() == []
+    teacher.drop("Ana.ipynb", copy("Une vraie élève de B."))
+    assert teacher.prose("Ana") == ("Une vraie élève de B.", None)
+
+
+def test_a_move_is_undone_in_a_renamed_class_and_never_into_a_deleted_one(teacher):
+    for name in ("B", "C"):
+        teacher.change("new_class", name=name)
+        move_to_class(teacher, "Ana", name)
+    teacher.class_name = "B"
+    teacher.class_name = teacher.change("rename_class", name="B2")["name"]
+    teacher.change("delete_class")
+    teacher.class_name = "C"
+    with pytest.raises(Refusal, match="Restaurez"):
+        teacher.change("undo")
+    teacher.change("restore_class", name="B2")
+    teacher.change("undo")
+    teacher.class_name = "B2"
+    assert teacher.prose("Ana") == ("A.", 3)
+
+
+def test_a_moved_mark_neither_stays_behind_nor_replaces_the_receivers_own(teacher):
+    teacher.drop("devoir.ipynb", copy("A."), student="Eva")
+    teacher.give("Eva", 0, "Copié ?")
+    teacher.give("Eva", 0.5, question="test_double")
+    teacher.change("move", versions=[teacher.version("Eva")], to_class="", to_student="Ana")
+    code_marks = [teacher.answer(name, "test_double")["given"]["points"] for name in ("Ana", "Eva")]
+    assert (teacher.prose("Ana"), code_marks) == (("A.", 3), [0.5, None])
+
+
+def test_marks_on_paper_under_the_wrong_student_can_be_moved(teacher):
+    teacher.change("student", action="add", surname="Léo", given_name="")
+    teacher.change("student", action="add", surname="Zoé", given_name="")
+    teacher.give("Léo", 2)
+    teacher.change("move", versions=[teacher.version("Léo")], to_class="", to_student=teacher.id_of("Zoé"))
+    assert [teacher.prose(name)[1] for name in ("Léo", "Zoé")] == [None, 2]
+
+
+@pytest.mark.parametrize(
+    ("how", "points", "is_listed"), [("undone", 3, True), ("moved", 3, True), ("deleted", 1, False)]
+)
+def test_a_ticked_item_takes_its_points_away_only_if_the_teacher_deletes_it(teacher, how, points, is_listed):
+    items = [{"id": "idee", "text": "x", "points": 1}, {"id": "preuve", "text": "x", "points": 3}]
+    before = {"idee": 1, "preuve": 3}
+    teacher.change(
+        "scale", question="pourquoi", before=before, items=[*items, {"text": "Autre", "points": 2}]
+    )
+    scale, added = teacher.history()[-1]["id"], teacher.copy("Bob")["cards"][1]["question"]["items"][-1]["id"]
+    teacher.give("Bob", items={"idee": True, added: True})
+    if how == "undone":
+        teacher.change("undo", entry=scale)
+    elif how == "moved":
+        move_to_class(teacher, "Bob", teacher.change("new_class", name="B")["name"])
+    else:
+        teacher.change("scale", question="pourquoi", before={**before, added: 2}, items=items)
+    assert (teacher.prose("Bob")[1], bool(teacher.copy("Bob")["look"])) == (points, is_listed)
+
+
+def test_a_version_that_comes_back_from_before_a_mended_test_is_listed_until_it_is_graded(teacher):
+    teacher.drop("Léo.ipynb", copy("Un.", code="x * x"))
+    first = teacher.version("Léo")
+    teacher.drop("Léo.ipynb", copy("Deux.", code="x * x"))
+    write_master(teacher.course, [*MASTER[:3], check("test_double", "assert double(3) == 6", 2), *MASTER[4:]])
+    assert teacher.regrade()["Léo"]["score"] == 0
+    with pytest.raises(Stale):
+        teacher.change("choose", version=first)
+    teacher.change("withdraw", versions=[teacher.version("Léo")], is_withdrawn=True)
+    assert "avant une modification" in teacher.copy("Léo")["look"][0]
+    assert [teacher.regrade()["Léo"][key] for key in ("score", "look")] == [0, []]
+
+
+def test_an_earlier_submission_of_vpls_is_graded_once_the_last_is_withdrawn(teacher):
+    dated = {f"Léo 7 leo/2027-01-0{day}-10-00-00/devoir.ipynb": copy(f"Jour {day}.") for day in (1, 2)}
+    teacher.drop("vpl.zip", dated)
+    teacher.change("withdraw", versions=[teacher.version("Léo")], is_withdrawn=True)
+    assert [each["name"] for each in teacher.view("looks")["copies"]] == ["Léo"]
+    teacher.regrade()
+    assert teacher.prose("Léo") == ("Jour 1.", None)
+
+
+def test_an_old_tab_settles_no_concern_that_it_did_not_show(teacher):
+    teacher.drop("Ana.ipynb", copy("A2."))
+    seen = teacher.copy("Ana")["seen_concerns"]
+    teacher.drop("tard.zip", {"Ana.ipynb": "{", "Bob.ipynb": copy("B.")})
+    with pytest.raises(Stale):
+        teacher.change("settle", student="Ana", is_settled=True, seen=seen)
+
+
+def test_a_class_that_is_renamed_while_a_terminal_grades_it_is_not_split_in_two(teacher):
+    teacher.grade(copy("Un."), name="Léo.ipynb", class_name="B")
+
+    def rename(done, total):
+        if done == total:
+            teacher.change("rename_class", name="C")
+
+    with pytest.raises(Refusal, match="pas de classe « B »"):
+        grade_class(
+            Course(teacher.course), Request(STAGE, "B", teacher.desktop / "Léo.ipynb"), progress=rename
+        )
+    assert teacher.view("start")["classes"] == ["C"]
 
 
 def test_a_class_is_renamed_deleted_and_restored_whole(teacher):

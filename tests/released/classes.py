@@ -95,7 +95,9 @@ def _comparable(state):
             flat[*place, "looks"] = len(row["look"])
             flat[*place, "penalty"] = copy["penalty"]
             flat[*place, "is_settled"] = copy["is_settled"]
-            flat[*place, "versions"] = [version["counts"] for version in copy["versions"]]
+            flat[*place, "versions"] = [
+                version["counts"] for version in copy["versions"] if version["has_files"]
+            ]
             for question, answer in copy["questions"].items():
                 flat |= {(*place, question, key): value for key, value in answer.items()}
     return flat

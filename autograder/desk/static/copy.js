@@ -25,9 +25,9 @@ function scoreLabel(cards, { penalty, maximum }) {
 }
 
 /** Record that the teacher has looked at this copy, and open the next one that needs a look. */
-async function settle(student) {
+async function settle(student, seen) {
   await allSaved();
-  await post("settle", { student, is_settled: true });
+  await post("settle", { student, is_settled: true, seen });
   const next = (await get("looks")).copies.find(({ id }) => id !== student);
   if (next) go("copy", { student: next.id });
   else go("looks");
@@ -74,7 +74,7 @@ export async function copyScreen(signal, course) {
     spacer(),
     h("a", { href: fileAddress("student", student), target: "_blank" }, say("desk.copy.page")),
     versionsMenu(copy.versions, student, course),
-    copy.needs_a_look && button(say("desk.copy.settle"), () => settle(student), { class: "main" }),
+    copy.needs_a_look && button(say("desk.copy.settle"), () => settle(student, copy.seen_concerns), { class: "main" }),
     copy.is_settled && button(say("desk.copy.unsettle"), () => unsettle(student)),
   );
   // A doubt about one question is shown beside that answer instead.

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from autograder.gradebook.migration.old_tables import OldGrade
 from autograder.gradebook.migration.people import OldAction
-from autograder.gradebook.migration.regrading import asking_for_a_new_look
 from autograder.gradebook.migration.versions import MigratedCopy
 from autograder.gradebook.stage import files_key
 from autograder.gradebook.tables import ANSWER_KEY_LENGTH, ManualMark
@@ -47,7 +46,7 @@ def _mark(copy: MigratedCopy, question: str, grade: OldGrade, comment: str, give
     before_cuts = [aside["points"] for aside in grade.asides if not aside["answer_key"]]
     if before_cuts and grade.points == grade.maximum < before_cuts[-1]:
         return replace(mark, points=before_cuts[-1], maximum=before_cuts[-1])
-    return asking_for_a_new_look(mark)
+    return replace(mark, is_to_check=True, items=None)
 
 
 def _by_question(
@@ -77,7 +76,7 @@ def _cut_marks(copy: MigratedCopy, given_at: int) -> dict[str, ManualMark]:
         # The old file names the student, and not the version. Nor has the teacher seen this mark since its
         # question came back, if it has.
         is_doubtful = old.was_exchanged or copy.was_ever_replaced or question in old.grades
-        marks[question] = asking_for_a_new_look(mark) if is_doubtful else mark
+        marks[question] = replace(mark, is_to_check=True, items=None) if is_doubtful else mark
     return marks
 
 

@@ -8,12 +8,10 @@ from autograder.course.assignment import Assignment, Role, code_lines
 from autograder.gradebook.answers import answer_of
 from autograder.gradebook.final import FinalCopy
 from autograder.gradebook.stage import StageRecord
-from autograder.gradebook.tables import ManualMark, Settlement
+from autograder.gradebook.tables import Settlement
 from autograder.messages import to_data
 
 PICTURE_LINK = re.compile(r"!\[[^\]]*\]\([^)]*\)")
-# The smallest difference between two numbers of points.
-POINTS_STEP = 0.01
 
 
 def follow_old_decisions(before: StageRecord, after: StageRecord, graded_ids: Collection[str]) -> None:
@@ -27,14 +25,6 @@ def follow_old_decisions(before: StageRecord, after: StageRecord, graded_ids: Co
         elif not earlier.digest and before.result(earlier).copy.status.gradable:
             # Only a copy of format 1, or one that nbgrader graded, was read from files that were not kept.
             _carry_marks(after, before.copy(student), after.copy(student))
-
-
-def asking_for_a_new_look(mark: ManualMark) -> ManualMark:
-    """The same mark, listed for a look until the teacher gives it again.
-
-    The record lists a typed mark that was given when its question had another maximum.
-    """
-    return replace(mark, maximum=mark.maximum + POINTS_STEP, items=None)
 
 
 def _settle_again(stage: StageRecord, earlier: FinalCopy, final: FinalCopy) -> None:
@@ -54,7 +44,7 @@ def _carry_marks(stage: StageRecord, earlier: FinalCopy, final: FinalCopy) -> No
         carried = replace(mark.manual, version_id=final.version.id, given_at=stage.record.now)
         if not earlier.copy.answers:
             # The old notebook is lost, so only the teacher can tell whether the answer is the same.
-            stage.record.put(asking_for_a_new_look(carried))
+            stage.record.put(replace(carried, is_to_check=True, items=None))
         elif _is_same_answer(earlier, final, question, stage.assignment):
             stage.record.put(carried)
 
