@@ -20,6 +20,7 @@ from tests.grading.teacher import Teacher
 NAMES = ["Ana", "Bob", "Eva"]
 ANSWERS = ["Oui.", "Non."]
 names, answers, picks = st.sampled_from(NAMES), st.sampled_from(ANSWERS), st.integers(0, 30)
+marks = st.sampled_from([3, 1, 2.5, 0, None])
 FORMGRADER = """SELECT a.student_id, g.manual_score FROM grade g JOIN base_cell c ON g.cell_id = c.id
     JOIN submitted_notebook n ON g.notebook_id = n.id JOIN submitted_assignment a ON n.assignment_id = a.id
     WHERE c.name = 'pourquoi'"""
@@ -124,17 +125,24 @@ class Term(RuleBasedStateMachine):
     def begin(self, first, second):
         self.hand_in("Ana", first)
         self.hand_in("Bob", second)
+        self.hand_in("Ana", second)
+        self.give("Ana", 2)
 
-    @rule(name=names, answer=answers)
-    def deposit(self, name, answer):
-        self.hand_in(name, answer)
-
-    @precondition(has_a_copy)
-    @rule(pick=picks, points=st.sampled_from([None, 0, 1, 2.5, 3]))
-    def mark(self, pick, points):
-        name, counting = self.pick(pick)
+    def give(self, name, points):
+        counting = self.model.counting(name)
         self.teacher.give(name, points)
         self.did(("mark", key(counting), points))
+
+    @rule(name=names, answer=answers, points=st.lists(marks, max_size=1))
+    def deposit_and_perhaps_mark(self, name, answer, points):
+        self.hand_in(name, answer)
+        for each in points:
+            self.give(self.model.head(name), each)
+
+    @precondition(has_a_copy)
+    @rule(pick=picks, points=marks)
+    def mark(self, pick, points):
+        self.give(self.pick(pick)[0], points)
 
     @precondition(has_a_copy)
     @rule(pick=picks, points=st.sampled_from([0.5, 2]))
@@ -159,8 +167,8 @@ class Term(RuleBasedStateMachine):
         self.did(("withdraw", key(counting)))
 
     @precondition(has_a_copy)
-    @rule(pick=picks, other=picks)
-    def choose(self, pick, other):
+    @rule(pick=picks, other=picks, points=st.lists(marks, max_size=1))
+    def choose_and_perhaps_mark(self, pick, other, points):
         name, _ = self.pick(pick)
         versions = [each["id"] for each in self.teacher.copy(name)["versions"]]
         copies = self.model.copies_of(name)
@@ -174,6 +182,8 @@ class Term(RuleBasedStateMachine):
             else:
                 self.teacher.regrade(version)
             self.did(("choose", key(chosen[0])))
+        for each in points:
+            self.give(name, each)
 
     @precondition(lambda self: self.has_a_copy() and len(self.model.students) > 1)
     @rule(pick=picks, other=picks)
@@ -252,4 +262,4 @@ class Term(RuleBasedStateMachine):
 
 
 TestTerm = Term.TestCase
-TestTerm.settings = settings(max_examples=20, stateful_step_count=30)
+TestTerm.settings = settings(max_examples=25, stateful_step_count=25)
