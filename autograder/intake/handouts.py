@@ -11,8 +11,8 @@ from autograder.course.assignment import Assignment, Role
 from autograder.messages import in_every_language
 from autograder.model import CannotGrade
 from autograder.notebook import Cell
+from autograder.run.comments import strings_in
 
-STRING_OR_COMMENT = re.compile(r'"""(?s:.*?)"""|#.*|(["\'])(.*?)\1')
 # A line shorter than this could be in any notebook.
 SHORTEST_LINE = 20
 # A copy must share this many clues with a handout to be taken for it.
@@ -126,7 +126,7 @@ def _clues(cells: Sequence[Cell]) -> Iterator[str]:
 
 def _quoted_words(code: str) -> set[str]:
     """The words of four letters or more inside a program's strings. Comments and docstrings do not count."""
-    strings = " ".join(text for _, text in STRING_OR_COMMENT.findall(code))
+    strings = " ".join(strings_in(code))
     without_fields = re.sub(r"\{[^{}]*\}", " ", strings)
     return set(re.findall(r"\b[^\W\d_]{4,}\b", without_fields.lower()))
 

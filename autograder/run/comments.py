@@ -28,3 +28,9 @@ def without_comments(code: str) -> str:
 def comments_in(code: str) -> list[str]:
     """The comments and the docstrings of the code, in order, each with its `#` or other delimiters."""
     return [found["comment"] for found in _COMMENT_OR_STRING.finditer(code) if found["comment"]]
+
+
+def strings_in(code: str) -> list[str]:
+    """The text between the quotes of each one-line string of the code. Comments hold no strings."""
+    strings = (found for found in _COMMENT_OR_STRING.finditer(code) if found["quote"])
+    return [code[found.end("quote") : found.end() - 1] for found in strings]
