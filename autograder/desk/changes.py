@@ -3,8 +3,10 @@
 import base64
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from textwrap import shorten
 from uuid import uuid4
 
 from autograder.course.scales import Item
@@ -26,6 +28,8 @@ from autograder.model import Refusal
 from autograder.results.pages import spaced
 
 LARGEST_MAXIMUM = 10_000
+# How much of a comment the history shows.
+LONGEST_EXCERPT = 60
 Change = Callable[[OpenCourse, Data], Data]
 CHANGES: dict[str, Change] = {}
 
@@ -74,8 +78,12 @@ def mark(desk: OpenCourse, asked: Data) -> Data:
         first = StageRecord(view.record, assignment).copy(copies[0].student)
         given = first.marks[scale.question]
         values = {"names": listed(final.name for final in copies), "question": given.question.label}
-        if given.manual_points == copies[0].marks[scale.question].manual_points:
-            told = say("history.comment", **values, stage=view.stage)
+        earlier = copies[0].marks[scale.question]
+        if given.manual_points == earlier.manual_points and given.comment != earlier.comment:
+            excerpt = shorten(given.comment, LONGEST_EXCERPT, placeholder="…")
+            told = say("history.comment", **values, stage=view.stage, text=excerpt)
+        elif given.manual_points == earlier.manual_points:
+            told = say("history.mark", **values, stage=view.stage)
         elif given.manual_points is None:
             told = say("history.mark-removed", **values, stage=view.stage)
         else:
@@ -242,14 +250,16 @@ def new_class(desk: OpenCourse, asked: Data) -> Data:
 
 @change
 def rename_class(desk: OpenCourse, asked: Data) -> Data:
-    name = classes.rename_class(_idle_gradebook(desk, asked["class"]), asked["name"]).name
+    with _folder_at_rest(desk, asked["class"]) as gradebook:
+        name = classes.rename_class(gradebook, asked["name"]).name
     desk.publish_soon(name)
     return {"name": name}
 
 
 @change
 def delete_class(desk: OpenCourse, asked: Data) -> Data:
-    return {"name": classes.delete_class(_idle_gradebook(desk, asked["class"]).classroom)}
+    with _folder_at_rest(desk, asked["class"]) as gradebook:
+        return {"name": classes.delete_class(gradebook.classroom)}
 
 
 @change
@@ -262,7 +272,10 @@ def restore_class(desk: OpenCourse, asked: Data) -> Data:
 
 @change
 def undo(desk: OpenCourse, asked: Data) -> Data:
-    """Undo the action of an `entry`; by default, the class's last."""
+    """Undo the action of an `entry`; by default, the class's last.
+
+    That must be the `expected` one, if the page names one: another tab may have done something since.
+    """
     return _set_undone(desk, asked, is_undone=True)
 
 
@@ -279,9 +292,10 @@ def _set_undone(desk: OpenCourse, asked: Data, is_undone: bool) -> Data:
         if (entry_id := asked.get("entry") or default) is None:
             raise Refusal(say("refusal.nothing-to-undo" if is_undone else "refusal.nothing-to-redo"))
         entry = journal.entry_of(record, entry_id)
-    if classes.OLD_NAME in entry.place:
-        _idle_gradebook(desk, asked["class"])
-    classroom = classes.set_undone(gradebook, entry, is_undone)
+    if is_undone and asked.get("expected") not in (None, entry.id):
+        raise Refusal(say("refusal.not-the-last", action=journal.described(entry)))
+    with _folder_at_rest(desk, asked["class"]) if classes.OLD_NAME in entry.place else nullcontext():
+        classroom = classes.set_undone(gradebook, entry, is_undone)
     place = {key: entry.place.get(key, "") for key in ("stage", "student", "question")}
     desk.publish_soon(classroom.name, "")
     for other in Classroom.all_with_unnamed(desk.root) if entry.move else ():
@@ -289,12 +303,14 @@ def _set_undone(desk: OpenCourse, asked: Data, is_undone: bool) -> Data:
     return {"entry": entry.id, "text": spaced(journal.described(entry)), "class": classroom.name, **place}
 
 
-def _idle_gradebook(desk: OpenCourse, class_name: str) -> Gradebook:
-    """The gradebook of a class whose folder may be moved, because none of its copies is being graded."""
-    gradebook = desk.gradebook(class_name)
-    if desk.grading == gradebook.classroom:
-        raise Refusal(say("refusal.busy"))
-    return gradebook
+@contextmanager
+def _folder_at_rest(desk: OpenCourse, class_name: str) -> Iterator[Gradebook]:
+    """The gradebook of a class whose folder may be renamed: no results or copies are being written in it."""
+    with desk.publishing:
+        gradebook = desk.gradebook(class_name)
+        if desk.grading == gradebook.classroom:
+            raise Refusal(say("refusal.busy"))
+        yield gradebook
 
 
 def _students(roster: Roster, student_ids: list[str]) -> list[Student]:

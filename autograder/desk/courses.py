@@ -26,6 +26,8 @@ class OpenCourse:
         self.root, self.log = root, log
         # The class whose copies are being graded, if any. Its folder must stay where it is meanwhile.
         self.grading: Classroom | None = None
+        # It is held while results are written, which would make a renamed class's old folder again.
+        self.publishing = threading.RLock()
         self._course, self._dates = Course(root), self._course_dates()
         self._gradebooks: dict[str, Gradebook] = {}
         self._timers: dict[tuple[str, str], threading.Timer] = {}
@@ -66,7 +68,8 @@ class OpenCourse:
         self.publish_soon(asked["class"], asked["stage"])
 
     def publish(self, class_name: str, stage: str) -> Results:
-        return publish(self.gradebook(class_name), stage)
+        with self.publishing:
+            return publish(self.gradebook(class_name), stage)
 
     def publish_soon(self, class_name: str, stage: str = "") -> None:
         """Write the results of a stage, or of all stages, once the teacher pauses."""
@@ -80,15 +83,17 @@ class OpenCourse:
             timer.start()
 
     def _publish_unasked(self, class_name: str, stage: str) -> None:
-        """A failure is only logged: the marks are safe, and a download draws the results again."""
+        """Write results in the background.
+
+        A failure is only logged: the marks are safe, and a download draws the results again.
+        """
         try:
-            gradebook = self.gradebook(class_name)
-            with gradebook.reading() as record:
+            with self.publishing, (gradebook := self.gradebook(class_name)).reading() as record:
                 begun = begun_stages(record)
             for name, assignment in gradebook.course.assignments.items():
                 has_results = name in begun or gradebook.classroom.results(name).exists()
                 if stage in ("", name) and has_results and not assignment.fault:
-                    for fault in publish(gradebook, name).faults:
+                    for fault in self.publish(class_name, name).faults:
                         self.log.warning(fault)
         except (CannotGrade, OSError) as error:
             self.log.warning("The results are not up to date: %s", error)

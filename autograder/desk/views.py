@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
 from autograder.desk.cards import Data, answer_card, equal_answers, question_card, seen_concerns
@@ -19,6 +20,7 @@ from autograder.gradebook.students import Roster
 from autograder.gradebook.tables import TABLES, JournalEntry, Student, Version
 from autograder.intake.handouts import Handouts
 from autograder.intake.names import words_without_number
+from autograder.intake.status import Status
 from autograder.messages import identity, listed, say
 from autograder.model import Refusal
 from autograder.results.mistakes import mistakes_of
@@ -147,6 +149,7 @@ def copy(desk: OpenCourse, query: Query) -> Data:
     with desk.reading(query) as view:
         student = student_of(view, query["student"])
         final, assignment = view.copy(student), view.assignment
+    classroom = desk.gradebook(query["class"]).classroom
     marks, concerns = list(final.marks.values()), set(map(identity, final.concerns))
     shown = [mark for mark in marks if mark.maximum or answer_of(final.copy, mark.question.id, assignment)]
     return {
@@ -171,6 +174,7 @@ def copy(desk: OpenCourse, query: Query) -> Data:
                 "is_withdrawn": version.is_withdrawn,
                 "is_graded": view.is_up_to_date(version) or not version.digest,
                 "has_files": bool(version.digest),
+                "label": _version_label(version, classroom),
             }
             for version in view.versions(student)
             if version.digest or view.is_marked_on_paper(version)
@@ -228,6 +232,17 @@ def student_of(view: StageRecord, student_id: str) -> Student:
     if student_id not in view.roster.students:
         raise Refusal(say("desk.error.no-student"))
     return view.roster.students[student_id]
+
+
+def _version_label(version: Version, classroom: Classroom) -> str:
+    """What tells a version from the student's others: the names of its files, and why it has no mark."""
+    parts = []
+    with suppress(Refusal):
+        if version.digest:
+            parts.append(listed(entry.name for entry in classroom.kept_files(version.digest).contents))
+    if version.digest and version.result_id and not Status(version.status).gradable:
+        parts.append(say(f"status.{version.status}"))
+    return " · ".join(parts)
 
 
 def _versions_added(entry: JournalEntry) -> list[str]:

@@ -46,7 +46,10 @@ def _in_a_course(options: argparse.Namespace) -> Iterator[str]:
     stage = course.assignment(Path(options.stage).name).stage
     classroom = Classroom.named(course.root, options.class_name)
     request = _request(options, classroom, stage, options.out or classroom.results(stage))
+    others, is_new = Classroom.all_in(course.root), not classroom.folder.exists()
     summary = _grade(course, request, options)
+    if is_new and others:
+        yield say("terminal.new-class", name=classroom.name, names=listed(each.name for each in others))
     desk = "python start.py --teacher" if Path("start.py").is_file() else "voisins --teacher"
     yield from _publish(course, request, summary, say("terminal.mark-at-desk", command=desk))
 

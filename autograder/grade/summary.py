@@ -92,7 +92,7 @@ def _note_version(summary: RunSummary, after: StageRecord, version: Version, sta
     name = summary.copies[student.id].name
     if status is Status.MISSING:
         return
-    if student.is_removed:
+    if student.is_removed and not student.left_with_copies:
         summary.removed_students.append(name)
     elif version.is_withdrawn:
         summary.withdrawn.append(name)

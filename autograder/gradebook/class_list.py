@@ -62,5 +62,5 @@ def set_class_list(record: Record, names: Sequence[ListedName]) -> None:
     for place, (name, known) in enumerate(zip(names, found, strict=True), 1):
         student = known or Student(roster.unused_id(f"{name.surname} {name.given_name}".strip()), "")
         student = with_name(student, name.surname, name.given_name)
-        roster.enter(replace(restored(student), place=float(place)))
+        roster.enter(replace(restored(student), place=place))
     journal.log(record, say("history.class-list", count=len(names)))

@@ -196,12 +196,18 @@ class Matcher:
 
     def _count_newcomers(self, submissions: Sequence[Submission], present: Collection[str]) -> Newcomers:
         found = [self.find(submission, "") for submission in submissions]
+        # Students who left with their copies were another class's: to drop those again is the same slip.
+        found = [
+            each if each and not self._roster.owner(each.id).left_with_copies else None for each in found
+        ]
         new = [each for each, student in zip(submissions, found, strict=True) if not student]
         recognised = {self._roster.owner(student.id).id for student in found if student} | set(present)
         # Namesakes are never matched, and yet they are no sign of another class.
         new_words = {words_without_number(bare_name(each.sender)) for each in new}
         recognised |= {
-            each.student.id for each in self._known if new_words & set(map(words_without_number, each.names))
+            each.student.id
+            for each in self._known
+            if not each.student.is_removed and new_words & set(map(words_without_number, each.names))
         }
         strangers = sum(not self.bears_a_known_name(each) for each in new)
         absent = sum(student.id not in recognised for student in self._roster.present)

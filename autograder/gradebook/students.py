@@ -81,7 +81,8 @@ class Roster:
     def add(self, surname: str, given_name: str) -> Student:
         """Add a student by hand, or restore the removed one of that name.
 
-        If there is a class list, a new student joins it at their alphabetical place.
+        If there is a class list, a new student goes at its end. A column that is pasted into the school's own
+        list then still fits all the others.
         """
         name = " ".join(f"{surname} {given_name}".split()).casefold()
         for known in self.students.values():
@@ -89,9 +90,7 @@ class Roster:
                 self.update(student := restored(known))
                 return student
         student = self._named_anew(Student("", ""), surname, given_name)
-        self.update(
-            student := replace(student, id=self.unused_id(student.name), place=self._place_for(student))
-        )
+        self.update(student := replace(student, id=self.unused_id(student.name), place=self._last_place()))
         return student
 
     def rename(self, student: Student, surname: str, given_name: str) -> Student:
@@ -115,17 +114,10 @@ class Roster:
             raise Refusal(say("refusal.student-name"))
         return student
 
-    def _place_for(self, student: Student) -> float | None:
-        """A place between two others of the list, so that no other student's row changes."""
-        places = {each.place: each.name for each in self.students.values() if each.place is not None}
-        if not places:
-            return None
-        is_sorted = list(places.values()) == sorted(places.values(), key=alphabetical)
-        later = [place for place, name in places.items() if alphabetical(name) > alphabetical(student.name)]
-        if not (is_sorted and later):
-            return max(places) + 1
-        previous = max((place for place in places if place < later[0]), default=later[0] - 1)
-        return (previous + later[0]) / 2
+    def _last_place(self) -> int | None:
+        """The place after the last of the class list, or None if there is no list."""
+        places = [each.place for each in self.students.values() if each.place is not None]
+        return max(places) + 1 if places else None
 
 
 def restored(student: Student) -> Student:

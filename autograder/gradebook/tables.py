@@ -36,7 +36,7 @@ class Student:
     surname: str
     given_name: str = ""
     former_names: list[str] = field(default_factory=list)
-    place: float | None = None
+    place: int | None = None
     merged_into: str = ""
     is_removed: bool = False
     doubted_stage: str = ""
@@ -203,6 +203,7 @@ COLUMN_TYPES: dict[object, Any] = {
     bytes: LargeBinary,
     bool: Boolean,
     int: Integer,
+    int | None: Integer,
     float: Float,
     float | None: Float,
 }

@@ -83,6 +83,22 @@ def test_control_z_undoes_one_action_and_shows_its_answer(desk, page):
     expect(page.locator("footer")).not_to_contain_text(BOB)
 
 
+def test_control_z_does_not_undo_what_another_tab_did_unseen(desk, page):
+    desk.start_class("Deux onglets", *STUDENTS)
+    desk.tab("Corriger")
+    desk.press("Alt+t")
+    expect(page.locator("#last-action")).to_contain_text(ADA)
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(other.locator("#who")).to_have_text(BOB)
+    other.locator(".item").first.click()
+    expect(other.locator("#saving")).to_have_class("saved")
+    desk.press("Control+z")
+    expect(page.locator("#alert")).to_contain_text("Rien n'a été annulé")
+    expect(page.locator("#last-action")).to_contain_text(BOB)
+    assert desk.given() == {ADA: (4, ""), BOB: (1, "")}
+
+
 def test_control_z_in_the_comment_only_undoes_typing(desk, page):
     desk.start_class("Frappe", *STUDENTS)
     desk.tab("Corriger")

@@ -74,6 +74,15 @@ def test_stray_text_can_become_the_comment(desk, page):
     assert desk.given() == {ADA: (None, "Bien vu.\nIl reste 1 point.")}
 
 
+def test_a_shortcut_does_not_drop_a_stray_sentence(desk, page):
+    page.keyboard.type("Bien vu.")
+    desk.press("Alt+t")
+    expect(page.locator("#stray")).to_contain_text("Bien vu.")
+    desk.press("Alt+c", "Escape", "Alt+t")
+    desk.saved()
+    assert desk.given() == {ADA: (4, "Bien vu.")}
+
+
 def test_a_comment_takes_several_lines(desk, page):
     lines = "Très rare.\nReprenez la partie a, et le critère 2."
     desk.press("Alt+c")

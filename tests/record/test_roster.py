@@ -48,15 +48,15 @@ def test_with_no_list_the_spreadsheet_says_how_it_is_sorted(teacher):
     assert [row[0] for row in rows] == ["Anna Zola", "Léa Martin"]
 
 
-def test_a_student_who_handed_in_on_paper_is_added_in_their_place_and_marked(teacher):
+def test_a_student_who_handed_in_on_paper_is_added_at_the_end_and_marked(teacher):
     teacher.paste_list("ABEL Zoé\nZOLA Anna")
     teacher.change("student", action="add", surname="MARTIN", given_name="Léa")
     teacher.give("MARTIN Léa", 1.5, question="test_double")
     teacher.give("MARTIN Léa", 4)
     assert [row[:3] for row in sheet(teacher)[1:]] == [
         ("ABEL", "Zoé", None),
-        ("MARTIN", "Léa", 5.5),
         ("ZOLA", "Anna", None),
+        ("MARTIN", "Léa", 5.5),
     ]
 
 
@@ -98,6 +98,15 @@ def test_a_deposit_that_would_create_many_students_asks_first(teacher):
     assert [teacher.prose(name)[0] for name in ("Ana", "Ana (2)")] == ["Ana.", "Une autre Ana."]
 
 
+def test_an_archive_that_was_moved_away_asks_again_when_it_is_dropped_again(teacher):
+    teacher.paste_list(LIST)
+    other = moodle(dict.fromkeys(["Ivo", "Léo", "Zoé"], copy("Oui.")))
+    teacher.drop("b.zip", other, is_confirmed=True)
+    to_class = teacher.change("new_class", name="B")["name"]
+    teacher.change("move", versions=teacher.history()[-1]["versions"], to_class=to_class, to_student="")
+    assert "3 élèves inconnus" in teacher.drop("b.zip", other).question
+
+
 def test_the_command_keeps_the_list_and_adds_no_crowd_unasked(teacher, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(teacher.course)
     (tmp_path / "liste.csv").write_text(LIST, "cp1252")
@@ -112,6 +121,10 @@ def test_the_command_keeps_the_list_and_adds_no_crowd_unasked(teacher, tmp_path,
         ("DE LA TOUR Éric", "missing"),
         ("MARTIN Léa", "graded"),
     ]
+
+    for name in ("1re A (NSI)", "1re A"):
+        assert main(["grade", STAGE, str(own), "--class", name]) == 0
+    assert "« 1re A » vient d'être créée. Les autres : 1re A (NSI)." in capsys.readouterr().out
 
     assert main(["grade", STAGE, str(other), "--add-students"]) == 0
     assert "Hors de la liste de la classe : Ivo, Léo, Zoé." in capsys.readouterr().out

@@ -1,5 +1,7 @@
 """Every action at the desk can be undone, and copies can be moved, withdrawn and chosen."""
 
+import threading
+
 import pytest
 
 from autograder.course import Course
@@ -7,6 +9,7 @@ from autograder.desk.changes import Stale
 from autograder.grade.grading import grade_class
 from autograder.grade.request import Request
 from autograder.model import Refusal
+from autograder.results import publish
 from tests.grading.copies import moodle
 from tests.grading.courses import (
     MASTER,
@@ -126,6 +129,30 @@ def test_the_redo_key_does_not_bring_back_what_was_undone_before_the_last_action
         teacher.change("redo")
     teacher.change("redo", entry=undone)
     assert teacher.prose("Bob") == ("B.", 1)
+
+
+def test_the_undo_key_never_undoes_another_tabs_action_unseen(teacher):
+    named = teacher.history()[-1]["id"]
+    teacher.give("Eva", 1, "Revoyez la preuve.")
+    teacher.give("Eva", 1, "Revoyez tout.")
+    with pytest.raises(Refusal, match="commentaire « Revoyez tout. » pour Eva"):
+        teacher.change("undo", expected=named)
+    assert teacher.answer("Eva")["given"]["comment"] == "Revoyez tout."
+
+
+def test_results_that_are_being_written_do_not_make_a_renamed_class_again(teacher, monkeypatch):
+    teacher.grade(copy("Un."), name="Léo.ipynb", class_name="B")
+    renaming = threading.Thread(target=teacher.change, args=["rename_class"], kwargs={"name": "C"})
+
+    def rename_then_write(*arguments, write=publish.write_results):
+        renaming.start()
+        renaming.join(0.5)
+        return write(*arguments)
+
+    monkeypatch.setattr(publish, "write_results", rename_then_write)
+    teacher.desk.publish("B", STAGE)
+    renaming.join()
+    assert teacher.view("start")["classes"] == ["C"]
 
 
 def test_undoing_a_merge_leaves_each_late_copy_with_the_student_that_it_names(teacher):

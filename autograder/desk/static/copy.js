@@ -21,7 +21,8 @@ function scoreLabel(cards, { penalty, maximum }) {
   let sum = 0;
   for (const card of cards) sum += (pointsOf(card) ?? 0) + (card.answer.given.extra_credit ?? 0);
   const score = cards.every(isWaiting) ? "…" : number(Math.max(0, sum - penalty));
-  return `${score} / ${number(maximum)}`;
+  const isProvisional = cards.some(isWaiting) && !cards.every(isWaiting);
+  return `${score} / ${number(maximum)}${isProvisional ? " *" : ""}`;
 }
 
 /** Record that the teacher has looked at this copy, and open the next one that needs a look. */

@@ -34,6 +34,8 @@ export function openForm({ title, fields, action, submit, isRisky = false }) {
     h("div", { class: "row end" }, cancel, confirm),
   );
   const dialog = h("dialog", { onclose: () => dialog.remove() }, form);
+  // With no field to fill in, the browser would put the focus on Cancel, and Enter would drop the form.
+  confirm.autofocus = !isRisky && !form.querySelector("input, select, textarea");
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

@@ -3,8 +3,9 @@
 // A card is one answer to one question: `{ scope, question, answer }`. `answer.given` is what the teacher gave.
 
 import { redraw } from "./address.js";
+import { hidesNames } from "./anonymity.js";
 import { button, h } from "./elements.js";
-import { post } from "./server.js";
+import { afterEachChange, post } from "./server.js";
 import { clearWarning, warn } from "./warnings.js";
 import { say } from "./words.js";
 
@@ -121,7 +122,6 @@ async function send({ edit, given }) {
   });
   answer.seen = saved.seen;
   edit.entry = saved.entry;
-  clearWarning("stale");
   forgetRefusedComment(commentCause(given.comment));
 }
 
@@ -146,9 +146,10 @@ function giveUp(card, error) {
   warn("stale", error.message);
   if (!isCommentNew) return;
   const cause = commentCause(comment);
+  const names = hidesNames() ? "…" : card.answer.students.map(({ name }) => name).join(", ");
   refusedComments.add(cause);
   const close = button(say("desk.close"), () => forgetRefusedComment(cause));
-  warn(cause, say("desk.unsaved-comment", { comment }), close);
+  warn(cause, say("desk.unsaved-comment", { comment, names, question: card.question.title }), close);
 }
 
 const commentCause = (comment) => `comment ${comment.trim()}`;
@@ -157,6 +158,12 @@ function forgetRefusedComment(cause) {
   refusedComments.delete(cause);
   clearWarning(cause);
 }
+
+// Once any later change has gone through, the page is up to date again.
+afterEachChange(() => {
+  clearWarning("stale");
+  if (!queue.length && !draft) showState("saved", say("desk.saved"));
+});
 
 // A tablet may close a hidden page without any other event.
 document.addEventListener("visibilitychange", endDraft);

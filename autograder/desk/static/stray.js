@@ -1,7 +1,7 @@
 // Catches text that is typed outside any text box, as by a teacher who believes that they are in the comment.
 //
 // From its first character on, such text is only collected. Its spaces press no button, its Enter goes
-// nowhere, and its letters choose nothing in a list. Escape, a click or a shortcut ends it. No timer does,
+// nowhere, and its letters choose nothing in a list. Escape or a click ends it. No timer does,
 // so slow typing is as safe as fast typing.
 
 import { button, fill, h, row } from "./elements.js";
@@ -79,8 +79,18 @@ function onKeyDown(event) {
     event.preventDefault();
     event.stopImmediatePropagation();
   } else if (shortcutOf(event) && !["Alt", "Control", "Shift"].includes(event.key)) {
-    endStrayText();
+    onShortcut(event);
   }
+}
+
+/** A shortcut drops a stray key or word. A sentence is meant as a comment, so the teacher must decide first. */
+function onShortcut(event) {
+  const isSentence = /\p{L}\s+\p{L}/u.test(strayText ?? "");
+  if (!isSentence || !commentBox?.element.isConnected) return endStrayText();
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  if (shortcutOf(event) === "c") useAsComment();
+  else notice.animate({ transform: ["scale(1)", "scale(1.05)", "scale(1)"] }, 300);
 }
 
 // These listen in the capture phase, so that they come before every other listener.

@@ -16,6 +16,8 @@ export const lastActionLine = h("span", { id: "last-action", role: "status" });
 let justUndone = null;
 // An action that no class's history holds, as `{ text, revert }`: the deletion of a class.
 let outsideAction = null;
+// The id of the entry that the bottom line names as the last action, while that line is up to date.
+let namedEntry = null;
 let refreshTimer = null;
 let refreshCount = 0;
 // Undos run one after another, so that two quick presses undo two actions.
@@ -46,12 +48,13 @@ async function step(direction, entry) {
   main.inert = true;
   try {
     await allSaved();
-    const result = await post(direction, { entry });
+    const result = await post(direction, { entry, expected: entry ? null : namedEntry });
     const className = result.class ?? place().class;
     if (direction === "undo") justUndone = { entry: result.entry, text: result.text, className };
     showConcerned(result, className);
   } catch (error) {
     main.inert = false;
+    drawLastAction();
     throw error;
   }
 }
@@ -80,6 +83,7 @@ function drawUndoable(text, action) {
 /** Draw the bottom line for the class on show. */
 export async function drawLastAction() {
   const turn = ++refreshCount;
+  namedEntry = null;
   const wasUndone = justUndone?.className === place().class;
   lastActionLine.classList.toggle("undone", wasUndone);
   if (outsideAction) return drawUndoable(outsideAction.text, undoLast);
@@ -95,12 +99,13 @@ export async function drawLastAction() {
   const { entries } = await get("history").catch(() => ({ entries: [] }));
   if (turn !== refreshCount) return;
   const last = entries.find(({ is_undone }) => !is_undone);
+  namedEntry = last?.id ?? null;
   if (last) drawUndoable(last.text, () => undo(last.id));
   else fill(lastActionLine);
 }
 
 afterEachChange(() => {
-  justUndone = outsideAction = null;
+  justUndone = outsideAction = namedEntry = null;
   // Until the line is drawn again, its button would act on an older action.
   refreshCount++;
   lastActionLine.querySelector("button")?.setAttribute("disabled", "");

@@ -27,9 +27,10 @@ async function setWithdrawn({ id }, isWithdrawn) {
 }
 
 function versionRow(version, student, course) {
-  const file = version.has_files
+  const link = version.has_files
     ? downloadLink(say("desk.copy.version", { date: date(version.date) }), ["version", version.id])
     : say("desk.copy.on-paper");
+  const file = [link, h("span", { class: "soft" }, version.label)];
   if (version.is_withdrawn) {
     const putBack = plainButton(say("desk.copy.put-back"), () => setWithdrawn(version, false));
     return row(file, h("span", { class: "tag failed" }, say("desk.copy.withdrawn")), spacer(), putBack);
