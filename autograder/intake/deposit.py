@@ -44,9 +44,6 @@ def open_class(
         except OSError as error:
             raise Refusal(why_unreadable(say("quoted", text=source), error)) from error
         origin = stem_of(source.resolve().name) if source.is_file() else source.resolve().name
-        # The site's zip of a student's work is one copy, whatever its notebooks are called.
-        if source.is_file() and any(entry.path == ("autograder-site.json",) for entry in entries):
-            entries = [file_entry(source)]
         submissions, strays = sort_by_student(entries, origin, stage, handouts)
         if not any(entry.name for submission in submissions for entry in submission.entries):
             raise Refusal(say("refusal.no-copy", file=source.name))

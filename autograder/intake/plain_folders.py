@@ -1,9 +1,12 @@
 """Tell whether a folder that no platform laid out holds one student's files or a whole class.
 
 Names decide. A student's files keep the course's names, while a class's files bear the students' names.
+A download from the course's site lists its own files, so those may have any name.
 """
 
+import json
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,6 +20,8 @@ from autograder.notebook import as_text
 from autograder.run.languages import PROGRAM_SUFFIXES
 
 CAPYTALE_REPORT = ("rapport.txt",)
+# The site puts this file in the zip of a student's work. See export/site/web/download.js.
+SITE_INDEX = ("autograder-site.json",)
 # What editors and hurried students call a file or a folder.
 GENERIC_NAME = re.compile(
     r"(untitled|notebook|main|archive|copy|homework|assignment|submission"
@@ -64,6 +69,8 @@ def unwrapped(entries: list[Entry], origin: str, handouts: Handouts) -> tuple[li
     A lone student's folder is not stepped into, so that it reads as a class of one. `origin` is the name of
     the folder or the zip that holds `entries`.
     """
+    if _is_one_download(entries):
+        return entries, True
     while top := _only_top_folder(entries):
         inside = [entry.below(1) for entry in entries if len(entry.path) > 1]
         if not any(entry.name for entry in inside):
@@ -76,6 +83,21 @@ def unwrapped(entries: list[Entry], origin: str, handouts: Handouts) -> tuple[li
     return entries, _is_one_copy(entries, origin, handouts)
 
 
+def _is_one_download(entries: Sequence[Entry]) -> bool:
+    """Whether all the work in a folder came from one zip that a student downloaded from the site.
+
+    The index alone does not prove it: a teacher may have unpacked that zip among other students' copies.
+    """
+    index = next((entry for entry in entries if entry.path == SITE_INDEX), None)
+    if index is None:
+        return False
+    try:
+        listed = {unicodedata.normalize("NFC", name) for name in json.loads(index.read())["files"]}
+    except (Ungradable, ValueError, KeyError, TypeError, RecursionError):
+        return False
+    return all("/".join(entry.path) in listed for entry in filter(is_work, entries))
+
+
 def _only_top_folder(entries: list[Entry]) -> str:
     """The first part of all the paths that matter, or "" where they differ."""
     tops = {entry.path[0] for entry in entries if len(entry.path) > 1 or is_work(entry)}
@@ -86,6 +108,8 @@ def _is_a_students_folder(entries: list[Entry], folder: str, handouts: Handouts)
     """Whether the only folder of a deposit, which holds `entries`, is a student's rather than the class's."""
     if any(entry.path == CAPYTALE_REPORT for entry in entries):
         return False
+    if _is_one_download(entries):
+        return True
     work = []
     for entry in filter(is_work, entries):
         top = entry.path[0]

@@ -177,6 +177,34 @@ def test_who_is_who(tmp_path, assignment, paths, students):
     assert {name: copy.status for name, copy in copies.items()} == dict.fromkeys(students.split(), "graded")
 
 
+def site_download(folder=""):
+    """The files of a student's zip from the site, some with names that could be other students'."""
+    files = {
+        "05_pipeline_devoir.ipynb": SOLVED,
+        "Mes essais.ipynb": bytes(Copy("03_vote")),
+        "Tri/rapide.py": "",
+        "exposé.docx": "",
+    }
+    files["autograder-site.json"] = json.dumps({"files": list(files)})
+    return {folder + name: content for name, content in files.items()}
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+@pytest.mark.parametrize(("folder", "student"), [("", "rendu"), ("Zoé/", "Zoé"), ("classe/Zoé/", "Zoé")])
+def test_a_download_from_the_site_is_one_copy(tmp_path, assignment, is_zipped, folder, student):
+    source = tmp_path / ("rendu.zip" if is_zipped else "rendu")
+    (write_zip if is_zipped else write_folder)(source, site_download(folder))
+    copies = copies_of(source, assignment)
+    assert {name: copy.status for name, copy in copies.items()} == {student: "graded"}
+
+
+@pytest.mark.parametrize("index", [site_download()["autograder-site.json"], "", "[]", '{"files": [1]}'])
+def test_a_download_unpacked_among_other_copies_hides_none_of_them(tmp_path, assignment, index):
+    others = {"Ana.ipynb": SOLVED, "Léo/x.ipynb": SOLVED, "autograder-site.json": index}
+    copies = copies_of(write_zip(tmp_path / "rendu.zip", site_download() | others), assignment)
+    assert copies["Ana"].status == copies["Léo"].status == "graded"
+
+
 def test_a_lone_file_and_an_empty_folder(tmp_path, assignment):
     write_folder(tmp_path, {"a/EP07_06.py": RIGHT})
     (tmp_path / "b").mkdir()

@@ -2,7 +2,10 @@
 import { bytesOf } from "./files.js";
 import { zip } from "./zip.js";
 
-/** A file of the zip that lists the versions set aside. The grader knows it too, as the sign of one student's folder. */
+/**
+ * The file of the zip that describes the others: their names (`files`), by which the grader knows that they are one
+ * student's, and what `record.js` remembers of them (`kept` and `byHand`).
+ */
 export const INDEX = "autograder-site.json";
 /** Added in the zip to the name of a version that was set aside or is out of date, so that the grader does not choose it. */
 export const KEPT_SUFFIX = ".bak";
@@ -11,12 +14,13 @@ export async function downloadAll({ folder, saving, work, say }) {
   const files = await saving.latestFiles();
   const paths = work.pathsIn(files);
   const members = [];
-  const index = { kept: {}, byHand: paths.filter((path) => work.isByHand(path, files.get(path))) };
+  const index = { files: [], kept: {}, byHand: paths.filter((path) => work.isByHand(path, files.get(path))) };
   for (const path of paths) {
     const model = files.get(path);
     const kept = folder.keptAs(path, model);
     if (kept) index.kept[path] = kept;
     const name = kept || work.isStaleCopy(path, files) ? path + KEPT_SUFFIX : path;
+    index.files.push(name);
     members.push({ name, bytes: bytesOf(model), date: new Date(model.last_modified ?? Date.now()) });
   }
   members.push({ name: INDEX, bytes: bytesOf({ format: "json", content: index }), date: new Date() });
