@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 
 from tests.browser.site import COMMAND, HOST, Site, classroom_chromium, export, machines, static_server
 from tests.export.small_course import ANSWER, small_course
-from tests.grading.copies import grade
+from tests.grading.copies import grade, write_folder
 
 pytestmark = pytest.mark.xdist_group("site-work")
 
@@ -197,6 +197,17 @@ def test_a_file_taken_back_in_one_tab_keeps_the_other_tabs_work(site, tmp_path):
     assert stored(site, "1_twice_assignment_newer.ipynb")["double"] == ANSWER
 
 
+def test_the_cursor_keeps_its_place_when_another_tab_edits_its_cell(site):
+    other = second_tab(site)
+    site.retype("double", "# one\n# two")
+    site.page.keyboard.press("ArrowUp")
+    expect(other.cell("double")).to_contain_text("# two")
+    other.type_in("double", " and three")
+    expect(site.page.locator(".jp-Notebook")).to_contain_text("# two and three")
+    site.page.keyboard.type(" more")
+    assert site.text("double") == "# one more\n# two and three"
+
+
 def test_a_text_file_follows_two_tabs_and_a_reload(site):
     other = second_tab(site)
     for tab in (site, other):
@@ -324,7 +335,8 @@ def test_all_the_work_moves_to_another_machine_and_is_graded(site, machine, edit
 
     (tmp_path / "class").mkdir()
     shutil.copy(everything, tmp_path / "class" / "Zoé.zip")
-    for handed_in in (tmp_path / "class", tmp_path / "class" / "Zoé.zip"):
+    write_folder(tmp_path / "Zoé", files)
+    for handed_in in (tmp_path / "class", tmp_path / "class" / "Zoé.zip", tmp_path / "Zoé"):
         course = shutil.copytree(editions / "course", tmp_path / f"course of {handed_in.name}")
         graded = grade(course, "1_twice", handed_in)
         assert graded.returncode == 0, graded.stderr

@@ -33,10 +33,26 @@ export function showCells({ cells: isNotebook, sharedModel }, cells) {
   });
 }
 
+/** Give a cell on screen another's text. Only the part that differs is replaced, so that the cursor keeps its place. */
 function showSource(shown, cell) {
   if (shown.getSource() === sourceOf(cell)) return;
   if (cell.attachments) shown.setAttachments(cell.attachments);
-  withoutUndo(shown, () => shown.setSource(sourceOf(cell)));
+  const { start, end, text } = editBetween(shown.getSource(), sourceOf(cell));
+  withoutUndo(shown, () => shown.updateSource(start, end, text));
+}
+
+/** The shortest single edit from one text to another: `text` takes the place of `before.slice(start, end)`. */
+function editBetween(before, after) {
+  // Whole characters are compared, since an edit that cut an emoji in two would damage it.
+  const [removed, added] = [[...before], [...after]];
+  let [start, end] = [0, before.length];
+  while (removed.length > 0 && removed.at(-1) === added.at(-1)) {
+    end -= removed.pop().length;
+    added.pop();
+  }
+  let same = 0;
+  while (same < removed.length && removed[same] === added[same]) start += removed[same++].length;
+  return { start, end, text: added.slice(same).join("") };
 }
 
 /** Make an edit that Ctrl+Z passes over, so that undoing a slip here never erases what was typed in another tab. */
