@@ -197,6 +197,21 @@ def test_a_file_taken_back_in_one_tab_keeps_the_other_tabs_work(site, tmp_path):
     assert stored(site, "1_twice_assignment_newer.ipynb")["double"] == ANSWER
 
 
+def test_the_warning_about_an_older_file_stands_out_until_the_newer_one_is_back(site, tmp_path):
+    site.retype("double", "# monday")
+    monday = site.download(tmp_path / "monday", "#site-hand-in")
+    site.retype("double", ANSWER)
+    tuesday = site.download(tmp_path / "tuesday", "#site-hand-in")
+    site.take_back(monday)
+    expect(site.status.locator(".site-urgent")).to_contain_text("has gone back in time")
+    site.take_back(tuesday)
+    expect(site.status).to_contain_text("is kept in 1_twice_assignment_earlier.ipynb")
+    assert "_newer" not in site.status.inner_text()
+    site.open("1_twice_assignment_newer.ipynb")
+    expect(site.status).to_contain_text("Back to")
+    assert "has gone back in time" not in site.status.inner_text()
+
+
 def test_the_cursor_keeps_its_place_when_another_tab_edits_its_cell(site):
     other = second_tab(site)
     site.retype("double", "# one\n# two")

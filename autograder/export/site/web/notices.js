@@ -57,7 +57,8 @@ function onNewlyKept(site, path, kept) {
     { id: "site-open-kept", label: say("site.open-kept"), act: open },
     { id: "site-dismiss", label: say("site.dismiss"), act: markRead },
   ];
-  return { text: describe(site, path, kept), actions };
+  // A student who overlooks this notice would hand in their older work.
+  return { text: describe(site, path, kept), actions, isUrgent: kept.reason === "newer" };
 }
 
 function onKeptVersion(site, path, kept) {

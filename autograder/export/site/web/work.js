@@ -64,6 +64,16 @@ export class Work {
     if (!present || (replacement && fingerprint(present) === fingerprint(replacement))) return;
     const isWork = this.pathsIn(new Map([[path, present]])).length > 0 && !this.isCopyOfACell(path, this.folder.known);
     if (isWork) await this.folder.setAside(path, present, reason);
+    if (replacement) this.noteReturn(path, replacement);
+  }
+
+  /** If `model` is a version of `path` that was set aside, withdraw the notice about it: it has its name again. */
+  noteReturn(path, model) {
+    this.folder.record.amend(({ kept }) => {
+      for (const version of Object.values(kept)) {
+        if (version.of === path && version.print === fingerprint(model)) Object.assign(version, { reason: "replaced", isNew: false });
+      }
+    });
   }
 
   /** Store a file that the student's code wrote. Code may replace its own output, but not what was typed or uploaded. */
