@@ -359,6 +359,16 @@ def test_all_the_work_moves_to_another_machine_and_is_graded(site, machine, edit
         assert (row["student"], row["score"], row["look"]) == ("Zoé", 2, [])
 
 
+def test_a_data_file_added_after_the_last_download_waits_for_the_next(site, tmp_path):
+    site.retype("double", ANSWER)
+    site.download(tmp_path)
+    (tmp_path / "trees.csv").write_text("oak,1")
+    site.take_back(tmp_path / "trees.csv")
+    expect(site.status).to_contain_text("Uploaded: trees.csv.")
+    assert "Not downloaded yet: trees.csv." in site.status.inner_text()
+    assert "No notebook has changed" in site.status.inner_text()
+
+
 def test_a_damaged_file_is_refused_and_changes_nothing(site, tmp_path):
     site.retype("double", "# downloaded")
     notebook, archive = (

@@ -95,6 +95,7 @@ export class Bar {
     const inFront = notebooks.includes(before) ? before : (notebooks.find((path) => this.isAssignment(path)) ?? notebooks[0] ?? before);
     if (inFront) saving.open(inFront);
     const sentences = [say("site.taken-back", { files: namesOf(paths, say) })];
+    if (notebooks.length === 0) sentences.push(say("site.no-notebook-taken"));
     // The file in front gets a notice of its own.
     const older = paths.filter((path) => path !== inFront && editions.isOlder(path));
     if (older.length > 0) sentences.push(say("site.others-older", { files: namesOf(older, say) }));

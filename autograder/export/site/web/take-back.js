@@ -34,13 +34,14 @@ export async function takeBack(site, chosen) {
   await folder.lock.hold(async () => {
     // Versions that were set aside go first, so that those which are set aside now take other names.
     for (const { path, model } of files) if (index.kept[path]) await restoreKept(folder, index.kept[path], model);
-    for (const { path, model, isChosen } of files.filter(({ path }) => !index.kept[path])) {
+    for (const { path, model, isLoneData } of files.filter(({ path }) => !index.kept[path])) {
       await work.makeRoom(path, model, work.isOutdated(model, await folder.read(path)) ? "newer" : "replaced");
       await folder.write(path, model);
-      if (index.byHand.includes(path) || (isChosen && !work.isCopyOfACell(path, folder.known))) folder.noteByHand(path);
+      if (index.byHand.includes(path) || (isLoneData && !work.isCopyOfACell(path, folder.known))) folder.noteByHand(path);
     }
   });
-  work.markDownloaded(files.map(({ model }) => model));
+  // Data that comes alone is in no zip yet, and the project is handed in as a zip.
+  work.markDownloaded(files.filter(({ isLoneData }) => !isLoneData).map(({ model }) => model));
   return files.map(({ path }) => path).filter((path) => !index.kept[path]);
 }
 
@@ -59,7 +60,7 @@ async function unpack(site, file) {
   if (isNotebook(notebook)) return [{ path: notebookPath(site, file.name, notebook), model: notebook }];
   if (/\.ipynb(\.\w+)?$/i.test(file.name)) throw new Refusal(say("site.not-a-notebook", { file: file.name }));
   const path = withoutKeptSuffix(file.name.normalize().replace(COPY_NUMBER, ""));
-  return [{ path, model: modelOf(path, bytes), isChosen: true }];
+  return [{ path, model: modelOf(path, bytes), isLoneData: true }];
 }
 
 /** A notebook of the course goes back to its place whatever it is now called, unless it is a version set aside. */
