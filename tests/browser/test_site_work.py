@@ -369,6 +369,25 @@ def test_a_data_file_added_after_the_last_download_waits_for_the_next(site, tmp_
     assert "No notebook has changed" in site.status.inner_text()
 
 
+def test_the_files_of_an_unzipped_download_keep_their_names(site, machine, tmp_path):
+    site.retype("double", "# my first go")
+    site.command("docmanager:save")
+    site.page.evaluate("(paths) => jupyterapp.serviceManager.contents.rename(...paths)", [TASK, "old.ipynb"])
+    site.reload()
+    site.open(TASK)
+    site.retype("double", ANSWER)
+    site.run("start", "open('data (1).csv', 'w').write('oak')")
+    files = unzipped(site.download(tmp_path))
+    assert set(files) == {TASK, "old.ipynb", "data (1).csv", "autograder-site.json"}
+    write_folder(tmp_path / "unzipped", files)
+    home = Site(machine(), site.link)
+    home.take_back(*sorted((tmp_path / "unzipped").iterdir()))
+    expect(home.status).to_contain_text("Uploaded:")
+    assert stored(home, TASK)["double"] == ANSWER
+    assert "All your work has been downloaded" in home.status.inner_text()
+    assert set(unzipped(home.download(tmp_path / "home"))) == set(files)
+
+
 def test_a_damaged_file_is_refused_and_changes_nothing(site, tmp_path):
     site.retype("double", "# downloaded")
     notebook, archive = (

@@ -17,7 +17,8 @@ export class Refusal extends Error {}
 export async function takeBack(site, chosen) {
   const { folder, saving, work, editions } = site;
   const incoming = [];
-  for (const file of chosen) incoming.push(...(await unpack(site, file)));
+  const isUnzipped = chosen.some(({ name }) => name === INDEX);
+  for (const file of chosen) incoming.push(...(await unpack(site, file, isUnzipped)));
   const index = indexIn(incoming);
   const files = incoming.filter(({ path }) => path !== INDEX);
   if (files.length === 0) throw new Refusal(site.say("site.no-work-in", { file: chosen[0].name }));
@@ -45,11 +46,15 @@ export async function takeBack(site, chosen) {
   return files.map(({ path }) => path).filter((path) => !index.kept[path]);
 }
 
-/** The { path, model } that a chosen file holds. Its content tells what it is, since students rename files. */
-async function unpack(site, file) {
+/**
+ * The { path, model } that a chosen file holds. Its content tells what it is, since students rename files.
+ * But if it comes with the rest of an unzipped download (`isUnzipped`), it keeps its name, as it would in the zip.
+ */
+async function unpack(site, file, isUnzipped) {
   const { say } = site;
   if (file.size > MOST_MEGABYTES * 2 ** 20) throw new Refusal(say("site.too-large", { file: file.name, megabytes: MOST_MEGABYTES }));
   const bytes = new Uint8Array(await file.arrayBuffer());
+  if (isUnzipped) return filesOfFolder([{ name: file.name, bytes }]);
   if (/\.zip$/i.test(file.name) || (startsAsZip(bytes) && !OFFICE_FILE.test(file.name))) {
     const members = await unzip(bytes, MOST_MEGABYTES * 2 ** 20).catch(() => {
       throw new Refusal(say("site.damaged-zip", { file: file.name }));
