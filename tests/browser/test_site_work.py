@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 
 from tests.browser.site import COMMAND, HOST, Site, classroom_chromium, export, machines, static_server
 from tests.export.small_course import ANSWER, small_course
-from tests.grading.copies import grade
+from tests.grading.copies import grade, write_folder
 
 pytestmark = pytest.mark.xdist_group("site-work")
 
@@ -197,6 +197,32 @@ def test_a_file_taken_back_in_one_tab_keeps_the_other_tabs_work(site, tmp_path):
     assert stored(site, "1_twice_assignment_newer.ipynb")["double"] == ANSWER
 
 
+def test_the_warning_about_an_older_file_stands_out_until_the_newer_one_is_back(site, tmp_path):
+    site.retype("double", "# monday")
+    monday = site.download(tmp_path / "monday", "#site-hand-in")
+    site.retype("double", ANSWER)
+    tuesday = site.download(tmp_path / "tuesday", "#site-hand-in")
+    site.take_back(monday)
+    expect(site.status.locator(".site-urgent")).to_contain_text("has gone back in time")
+    site.take_back(tuesday)
+    expect(site.status).to_contain_text("is kept in 1_twice_assignment_earlier.ipynb")
+    assert "_newer" not in site.status.inner_text()
+    site.open("1_twice_assignment_newer.ipynb")
+    expect(site.status).to_contain_text("Back to")
+    assert "has gone back in time" not in site.status.inner_text()
+
+
+def test_the_cursor_keeps_its_place_when_another_tab_edits_its_cell(site):
+    other = second_tab(site)
+    site.retype("double", "# one\n# two")
+    site.page.keyboard.press("ArrowUp")
+    expect(other.cell("double")).to_contain_text("# two")
+    other.type_in("double", " and three")
+    expect(site.page.locator(".jp-Notebook")).to_contain_text("# two and three")
+    site.page.keyboard.type(" more")
+    assert site.text("double") == "# one more\n# two and three"
+
+
 def test_a_text_file_follows_two_tabs_and_a_reload(site):
     other = second_tab(site)
     for tab in (site, other):
@@ -324,12 +350,42 @@ def test_all_the_work_moves_to_another_machine_and_is_graded(site, machine, edit
 
     (tmp_path / "class").mkdir()
     shutil.copy(everything, tmp_path / "class" / "Zoé.zip")
-    for handed_in in (tmp_path / "class", tmp_path / "class" / "Zoé.zip"):
+    write_folder(tmp_path / "Zoé", files)
+    for handed_in in (tmp_path / "class", tmp_path / "class" / "Zoé.zip", tmp_path / "Zoé"):
         course = shutil.copytree(editions / "course", tmp_path / f"course of {handed_in.name}")
         graded = grade(course, "1_twice", handed_in)
         assert graded.returncode == 0, graded.stderr
         [row] = json.loads((course / "results/1_twice/results.json").read_bytes())["students"]
         assert (row["student"], row["score"], row["look"]) == ("Zoé", 2, [])
+
+
+def test_a_data_file_added_after_the_last_download_waits_for_the_next(site, tmp_path):
+    site.retype("double", ANSWER)
+    site.download(tmp_path)
+    (tmp_path / "trees.csv").write_text("oak,1")
+    site.take_back(tmp_path / "trees.csv")
+    expect(site.status).to_contain_text("Uploaded: trees.csv.")
+    assert "Not downloaded yet: trees.csv." in site.status.inner_text()
+    assert "No notebook has changed" in site.status.inner_text()
+
+
+def test_the_files_of_an_unzipped_download_keep_their_names(site, machine, tmp_path):
+    site.retype("double", "# my first go")
+    site.command("docmanager:save")
+    site.page.evaluate("(paths) => jupyterapp.serviceManager.contents.rename(...paths)", [TASK, "old.ipynb"])
+    site.reload()
+    site.open(TASK)
+    site.retype("double", ANSWER)
+    site.run("start", "open('data (1).csv', 'w').write('oak')")
+    files = unzipped(site.download(tmp_path))
+    assert set(files) == {TASK, "old.ipynb", "data (1).csv", "autograder-site.json"}
+    write_folder(tmp_path / "unzipped", files)
+    home = Site(machine(), site.link)
+    home.take_back(*sorted((tmp_path / "unzipped").iterdir()))
+    expect(home.status).to_contain_text("Uploaded:")
+    assert stored(home, TASK)["double"] == ANSWER
+    assert "All your work has been downloaded" in home.status.inner_text()
+    assert set(unzipped(home.download(tmp_path / "home"))) == set(files)
 
 
 def test_a_damaged_file_is_refused_and_changes_nothing(site, tmp_path):

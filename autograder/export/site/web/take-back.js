@@ -17,7 +17,8 @@ export class Refusal extends Error {}
 export async function takeBack(site, chosen) {
   const { folder, saving, work, editions } = site;
   const incoming = [];
-  for (const file of chosen) incoming.push(...(await unpack(site, file)));
+  const isUnzipped = chosen.some(({ name }) => name === INDEX);
+  for (const file of chosen) incoming.push(...(await unpack(site, file, isUnzipped)));
   const index = indexIn(incoming);
   const files = incoming.filter(({ path }) => path !== INDEX);
   if (files.length === 0) throw new Refusal(site.say("site.no-work-in", { file: chosen[0].name }));
@@ -34,21 +35,26 @@ export async function takeBack(site, chosen) {
   await folder.lock.hold(async () => {
     // Versions that were set aside go first, so that those which are set aside now take other names.
     for (const { path, model } of files) if (index.kept[path]) await restoreKept(folder, index.kept[path], model);
-    for (const { path, model, isChosen } of files.filter(({ path }) => !index.kept[path])) {
+    for (const { path, model, isLoneData } of files.filter(({ path }) => !index.kept[path])) {
       await work.makeRoom(path, model, work.isOutdated(model, await folder.read(path)) ? "newer" : "replaced");
       await folder.write(path, model);
-      if (index.byHand.includes(path) || (isChosen && !work.isCopyOfACell(path, folder.known))) folder.noteByHand(path);
+      if (index.byHand.includes(path) || (isLoneData && !work.isCopyOfACell(path, folder.known))) folder.noteByHand(path);
     }
   });
-  work.markDownloaded(files.map(({ model }) => model));
+  // Data that comes alone is in no zip yet, and the project is handed in as a zip.
+  work.markDownloaded(files.filter(({ isLoneData }) => !isLoneData).map(({ model }) => model));
   return files.map(({ path }) => path).filter((path) => !index.kept[path]);
 }
 
-/** The { path, model } that a chosen file holds. Its content tells what it is, since students rename files. */
-async function unpack(site, file) {
+/**
+ * The { path, model } that a chosen file holds. Its content tells what it is, since students rename files.
+ * But if it comes with the rest of an unzipped download (`isUnzipped`), it keeps its name, as it would in the zip.
+ */
+async function unpack(site, file, isUnzipped) {
   const { say } = site;
   if (file.size > MOST_MEGABYTES * 2 ** 20) throw new Refusal(say("site.too-large", { file: file.name, megabytes: MOST_MEGABYTES }));
   const bytes = new Uint8Array(await file.arrayBuffer());
+  if (isUnzipped) return filesOfFolder([{ name: file.name, bytes }]);
   if (/\.zip$/i.test(file.name) || (startsAsZip(bytes) && !OFFICE_FILE.test(file.name))) {
     const members = await unzip(bytes, MOST_MEGABYTES * 2 ** 20).catch(() => {
       throw new Refusal(say("site.damaged-zip", { file: file.name }));
@@ -59,7 +65,7 @@ async function unpack(site, file) {
   if (isNotebook(notebook)) return [{ path: notebookPath(site, file.name, notebook), model: notebook }];
   if (/\.ipynb(\.\w+)?$/i.test(file.name)) throw new Refusal(say("site.not-a-notebook", { file: file.name }));
   const path = withoutKeptSuffix(file.name.normalize().replace(COPY_NUMBER, ""));
-  return [{ path, model: modelOf(path, bytes), isChosen: true }];
+  return [{ path, model: modelOf(path, bytes), isLoneData: true }];
 }
 
 /** A notebook of the course goes back to its place whatever it is now called, unless it is a version set aside. */
