@@ -95,8 +95,9 @@ def _comparable(state):
             flat[*place, "looks"] = len(row["look"])
             flat[*place, "penalty"] = copy["penalty"]
             flat[*place, "is_settled"] = copy["is_settled"]
+            # Release cd95c32 listed only the versions that have files.
             flat[*place, "versions"] = [
-                version["counts"] for version in copy["versions"] if version["has_files"]
+                version["counts"] for version in copy["versions"] if version.get("has_files", True)
             ]
             for question, answer in copy["questions"].items():
                 flat |= {(*place, question, key): value for key, value in answer.items()}
