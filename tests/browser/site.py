@@ -90,6 +90,16 @@ class Site(Lab):
         self.page.reload()
         self._wait_for_notebook()
 
+    def reload_and_return(self) -> None:
+        """Reload, then go back to the notebook that was in front, once it has loaded.
+
+        JupyterLab stores its open tabs with a delay, so after a quick reload another may be in front.
+        """
+        name = self.page.evaluate("jupyterapp.shell.currentWidget.context.path")
+        self.reload()
+        self.command("docmanager:open", path=name)
+        self.wait_for(name)
+
     def close(self) -> None:
         """Wait until the page has saved by itself, then close every notebook."""
         widgets = "[...jupyterapp.shell.widgets('main')]"

@@ -231,7 +231,7 @@ def test_endless_loops_are_stopped_and_errors_explained(voisins, machine):
     site.stop()
     expect(site.page.get_by_text("Python a redémarré")).to_be_visible()
     expect(site.start(answer, f"{stubborn} + 1")).to_contain_text("parti")
-    site.reload()
+    site.reload_and_return()
     assert site.text(answer) == f"{stubborn} + 1"
 
 

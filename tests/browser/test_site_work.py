@@ -125,7 +125,7 @@ def test_typing_in_an_older_tab_keeps_the_other_tabs_work(site):
         expect(tab.page.locator(".jp-Dialog, #site-notices .site-row")).to_have_count(0)
     older.cell("double").locator(".cm-content").click()
     older.page.keyboard.press("Control+Z")
-    older.reload()
+    older.reload_and_return()
     assert older.text("double") == ANSWER and older.text("start").endswith("spaces in it")
 
 
@@ -266,7 +266,7 @@ def test_a_text_from_excel_keeps_its_accents_when_it_is_edited(site, tmp_path):
 def test_a_line_typed_just_before_a_reload_or_a_closed_tab_is_kept(site):
     site.page.evaluate(BREAK_STORAGE, "slow")
     site.type_in("double", " # before the reload")
-    site.reload()
+    site.reload_and_return()
     assert site.text("double").endswith(" # before the reload")
     site.page.evaluate(BREAK_STORAGE, "slow")
     site.type_in("double", " # before closing")
