@@ -99,8 +99,7 @@ class Deposits:
 
         def confirm(newcomers: Newcomers) -> None:
             if not deposit.is_confirmed:
-                names = listed(newcomers.names)
-                raise NeedsConfirmation(say("desk.told.many-new", count=len(newcomers.names), names=names))
+                raise NeedsConfirmation(newcomers.question)
 
         gradebook = self._desk.gradebook(deposit.class_name)
         self._desk.grading = gradebook.classroom

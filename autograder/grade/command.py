@@ -81,7 +81,7 @@ def _request(options: argparse.Namespace, classroom: Classroom, stage: str, out:
         )
     if copies and not options.student and copies.resolve() == submitted.resolve():
         copies = None
-    has_copies = copies or submitted.exists() or (classroom.folder / "gradebook.db").exists()
+    has_copies = copies or submitted.exists() or classroom.gradebook_file.exists()
     if not (has_copies or options.roster):
         raise CannotGrade(f"This class has no copy yet. Name them: {_usage(options)} copies.zip")
     scaling: dict[str, Any] = {"out_of": options.out_of} if options.out_of else {}
@@ -129,10 +129,9 @@ def _confirm(newcomers: "Newcomers", is_confirmed: bool) -> None:
     can_ask = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     if is_confirmed or not (can_ask or newcomers.has_list):
         return
-    question = say("desk.told.many-new", count=len(newcomers.names), names=listed(newcomers.names))
     if not can_ask:
-        raise CannotGrade(f"{question} {say('terminal.not-added')}")
-    print(question, say("terminal.yes-or-no"), end=" ", file=sys.stderr, flush=True)
+        raise CannotGrade(f"{newcomers.question} {say('terminal.not-added')}")
+    print(newcomers.question, say("terminal.yes-or-no"), end=" ", file=sys.stderr, flush=True)
     # "oui", "yes" and "sim".
     if not sys.stdin.readline().strip().lower().startswith(("o", "y", "s")):
         raise CannotGrade(say("terminal.not-added"))

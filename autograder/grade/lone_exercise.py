@@ -103,7 +103,7 @@ class LoneExercise:
 
     def _last_run(self, options: argparse.Namespace) -> dict[str, Any]:
         """What the last run remembered, if there was one."""
-        if not (self.classroom.folder / "gradebook.db").exists():
+        if not self.classroom.gradebook_file.exists():
             return {}
         with Gradebook(self._course(options), self.classroom).reading() as record:
             return dict(record.setting(EXERCISE_SETTING, self.name) or {})

@@ -40,11 +40,15 @@ class Classroom:
     @classmethod
     def all_with_unnamed(cls, root: Path) -> list["Classroom"]:
         """The course's classes, with the one that has no name if it has a gradebook."""
-        return cls.all_in(root) + ([cls(root)] if (root / "gradebook.db").exists() else [])
+        return cls.all_in(root) + ([cls(root)] if cls(root).gradebook_file.exists() else [])
 
     @property
     def folder(self) -> Path:
         return self.root / CLASSES / self.name if self.name else self.root
+
+    @property
+    def gradebook_file(self) -> Path:
+        return self.folder / "gradebook.db"
 
     def results(self, stage: str) -> Path:
         return self.folder / "results" / stage

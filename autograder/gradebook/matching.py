@@ -10,7 +10,7 @@ from autograder.gradebook.students import Roster, restored, unused, with_name
 from autograder.gradebook.tables import Student, Version
 from autograder.intake.names import name_words, words_without_number
 from autograder.intake.submission import Sender, Submission
-from autograder.messages import say
+from autograder.messages import Message, listed, say
 from autograder.model import Refusal
 
 PLATFORM_ID = re.compile(r"(moodle|vpl)-(\d+)")
@@ -59,6 +59,11 @@ class Newcomers:
         return is_known_class and (
             len(self.names) >= MANY_NEWCOMERS or self._exceeds_recognised(len(self.names))
         )
+
+    @property
+    def question(self) -> Message:
+        """What the teacher is asked before these students are added."""
+        return say("desk.told.many-new", count=len(self.names), names=listed(self.names))
 
     @property
     def suggest_another_class(self) -> bool:

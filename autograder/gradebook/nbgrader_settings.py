@@ -20,7 +20,7 @@ def configure_class(c: Config, classroom: Classroom) -> None:
     """Point nbgrader at a class. The masters and the release stay the course's."""
     if classroom.name or "db_url" not in c.CourseDirectory:
         # nbgrader would put the path in the address as it is, where `%20` stands for a space.
-        path = (classroom.folder / "gradebook.db").absolute()
+        path = classroom.gradebook_file.absolute()
         c.CourseDirectory.db_url = URL.create("sqlite", database=str(path)).render_as_string()
     if classroom.name:
         for step in STEPS:
