@@ -72,7 +72,10 @@ class AnswerKind(Enum):
 
 @dataclass(frozen=True)
 class Loss:
-    """A `cost` that is taken from these steps together, or from the total if there are no steps."""
+    """Points that an answer loses, and `why`.
+
+    The `cost` is taken from these `steps` of the checklist together, or from the total if none is named.
+    """
 
     steps: tuple[str, ...]
     cost: float

@@ -155,7 +155,7 @@ class FinalMark:
         if self.maximum:
             share = self.points / self.maximum
         else:
-            # A question with no points is judged by its cases.
+            # An optional question has no points to compare, so the share that its tests earn is used.
             share = self.report.score.share if self.report is not None else 0
         if share > 0:
             return "full" if share >= 1 - 1e-9 else "partial"

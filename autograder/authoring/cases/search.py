@@ -128,7 +128,7 @@ class CaseSearch:
 
     @cached_property
     def pool(self) -> list[DrawnCase]:
-        """Several hundred fair inputs, of every size and from every draw, the small ones first."""
+        """The candidates for cases: several hundred random inputs of every size, small ones first."""
         sources = [rule.id for rule in self.exercise.rules if rule.draw]
         pool: list[DrawnCase] = []
         for size, share in POOL_SHARE_BY_SIZE.items():

@@ -227,7 +227,7 @@ def _kinds_of_order(items: list[Any]) -> Iterator[str]:
 
 
 def _kinds_of_position(value: Any, items: Any) -> Iterator[str]:
-    """Where a value lies in a list or a text, or among the multiples of a number."""
+    """Name how one argument relates to another: it is its multiple, its length, or one of its items."""
     if _is_number(value) and _is_number(items) and 1 < items < value and value % items == 0:
         yield "multiple"
     if not (isinstance(items, list | str) and items):

@@ -258,7 +258,7 @@ class Variations:
         return low, high
 
     def _relations(self) -> Iterator[Relation]:
-        """The relations that hold in every case, such as an index below a size or a step that divides one."""
+        """Find the rules between two input numbers that all the cases obey, such as index < size."""
         limits = [field for field in self.scalars if field in self.ranges]
         for field, limit in itertools.product(self.ranges, limits):
             are_sides = any({field, limit} <= {*group.sizes} for group in self.shape)
