@@ -5,6 +5,7 @@ All of them are frozen. Their sentences are `Message`s, or text that a teacher w
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from enum import StrEnum
 from typing import Any, Literal, get_args
 
 from autograder.values import is_encoded
@@ -314,6 +315,46 @@ class Finding:
     hint: str
 
 
+class FaultKind(StrEnum):
+    """The kinds of slip that mending can find. A student is told the kind, and never the edit."""
+
+    SYNTAX = "syntax"
+    INDENTATION = "indentation"
+    # A name that is misspelt, or not imported.
+    SPELLING = "spelling"
+    # A variable, a function or a method that exists, in place of another.
+    NAME = "name"
+    CONDITION = "condition"
+    CALCULATION = "calculation"
+    # A position in a list, or a bound of a slice or of a range.
+    POSITION = "position"
+    # A constant, or the first value of a variable.
+    VALUE = "value"
+    CALL = "call"
+    # A value of the wrong type: text for a number, a tuple for a list.
+    TYPE = "type"
+    RETURN = "return"
+    # A statement in the wrong block, or in the wrong order.
+    PLACE = "place"
+    EXTRA_STATEMENT = "extra-statement"
+    MISSING_CASE = "missing-case"
+    CHANGED_ARGUMENT = "changed-argument"
+    OUTPUT = "output"
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One mistake in a student's code, which mending found. The same slip on several lines is one fault.
+
+    `lines` are numbered in the answer's cell as JupyterLab shows it, or in the file if there is no cell.
+    `kind` is a FaultKind. If this fault alone behaves as a listed mistake, `mistake` is that mistake's id.
+    """
+
+    lines: Sequence[int]
+    kind: str
+    mistake: str = ""
+
+
 @dataclass(frozen=True)
 class Line:
     """A line of the checklist. `worth` and `lost` are shares of the question's points."""
@@ -375,7 +416,7 @@ class Report:
 
     A report is true only if it has cases and all pass, so that `assert TestSuite(...).run()` is a real test.
     `header` says what was loaded and tested, and `error` says why nothing could be tested.
-    `points` are those of the master's test cell.
+    `points` are those of the master's test cell. `faults` is empty unless the answer was mended.
     """
 
     name: str
@@ -386,6 +427,7 @@ class Report:
     error: str = ""
     step_titles: Mapping[str, str] = field(default_factory=dict)
     points: float | None = None
+    faults: Sequence[Fault] = ()
 
     @property
     def share(self) -> float | None:
@@ -439,6 +481,7 @@ class Report:
             "error": self.error,
             "step_titles": dict(self.step_titles),
             "points": self.points,
+            "faults": [asdict(fault) for fault in self.faults],
         }
 
     @classmethod
@@ -447,6 +490,7 @@ class Report:
         fields = dict(data)
         fields["cases"] = [CaseResult.from_json(case) for case in data["cases"]]
         fields["diagnosis"] = [Finding(**each) for each in data["diagnosis"]]
+        fields["faults"] = [Fault(**each) for each in data.get("faults", [])]
         # A report stored before there were scales has a share alone.
         score = data.get("score") or {"share": fields.pop("share", 0.0), "lines": []}
         fields["score"] = Score(**{**score, "lines": [Line(**line) for line in score["lines"]]})

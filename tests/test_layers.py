@@ -30,6 +30,7 @@ STUDENT_SIDE = [
     "notebook",
     "judge",
     "evidence",
+    "mending",
     "diagnosis",
     "score",
     "show",

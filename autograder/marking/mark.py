@@ -16,6 +16,8 @@ class Mark:
     `report` and `notes` are for the student. The report covers the visible cases, and the notes explain any
     other lost point without showing a hidden case. `concerns` say why the teacher should look at the answer.
     `ticked` says whether each closed item of a written question is right, and leaves out the unjudged ones.
+    `mended` is the answer's text with the edits that make it pass, if any were found. It is for the teacher
+    alone: the student gets the report's `faults`.
     """
 
     question: str
@@ -26,6 +28,7 @@ class Mark:
     concerns: tuple[str, ...] = ()
     ticked: Mapping[str, bool] = field(default_factory=dict)
     proposed: float | None = None
+    mended: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Find the few small edits after which a failing Python answer passes its cases."""

@@ -1,0 +1,33 @@
+"""An edit of a student's code. Edits change the text, so that the mended code keeps the student's layout."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from autograder.model import FaultKind
+
+
+class Splice(NamedTuple):
+    """Put `text` in place of the characters from `start` up to `end`. The two are equal for an insertion."""
+
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One small change to some code, such as another operator, or a block indented once more.
+
+    `splices` are in the order of the text, and do not overlap. `at` is the position of a character on the
+    faulty line. Both refer to the code just before this edit, whose lines end with a bare line feed.
+    """
+
+    kind: FaultKind
+    at: int
+    splices: tuple[Splice, ...]
+
+    def apply(self, code: str) -> str:
+        """The code after this edit."""
+        for start, end, text in reversed(self.splices):
+            code = code[:start] + text + code[end:]
+        return code
