@@ -19,12 +19,14 @@ class Edit:
     """One small change to some code, such as another operator, or a block indented once more.
 
     `splices` are in the order of the text, and do not overlap. `at` is the position of a character on the
-    faulty line. Both refer to the code just before this edit, whose lines end with a bare line feed.
+    faulty line, and `also_at` gives the other places of a slip that is made several times. All refer to the
+    code just before this edit, whose lines end with a bare line feed.
     """
 
     kind: FaultKind
     at: int
     splices: tuple[Splice, ...]
+    also_at: tuple[int, ...] = ()
 
     def apply(self, code: str) -> str:
         """The code after this edit."""

@@ -1,0 +1,181 @@
+"""Candidate edits of calls: another function, other arguments, a call too many or a conversion missing."""
+
+import ast
+
+from autograder.mending.candidates.editor import Editor, Rarity
+from autograder.mending.edit import Splice
+from autograder.model import FaultKind
+
+CALL, TYPE = FaultKind.CALL, FaultKind.TYPE
+
+# Functions and methods that beginners take for one another.
+CONFUSED = [
+    ("min", "max"),
+    ("int", "float"),
+    ("sum", "len"),
+    ("sum", "mean", "max"),
+    ("set", "list", "tuple"),
+    ("append", "extend"),
+    ("pop", "remove"),
+    ("index", "count"),
+    ("keys", "values", "items"),
+    ("argmin", "argmax"),
+    ("sort", "argsort"),
+    ("std", "var"),
+    ("any", "all"),
+]
+# The methods that change their list and return None.
+RETURN_NOTHING = ("append", "extend", "insert", "remove", "reverse", "sort")
+SORT_KEYS = ("key=lambda item: item[0]", "key=lambda item: item[1]")
+# The keyword arguments that a function is often left without.
+FORGOTTEN = {
+    **dict.fromkeys(("sort", "sorted"), ("reverse=True", *SORT_KEYS)),
+    **dict.fromkeys(("min", "max"), (*SORT_KEYS, "axis=0")),
+    **dict.fromkeys(("sum", "mean", "std"), ("axis=0", "axis=1", "axis=-1")),
+    "argsort": ('kind="stable"',),
+}
+
+
+def offer_call_edits(editor: Editor, node: ast.AST) -> None:
+    """Offer the edits of one call, and those that add a call around an expression."""
+    code = editor.code
+    match node:
+        case ast.Call():
+            _edit_function(editor, node)
+            _edit_arguments(editor, node)
+            _edit_lost_result(editor, node)
+        case ast.Attribute(ctx=ast.Load()) | ast.Name("input") if not _is_called(editor, node):
+            editor.wrap(Rarity.USUAL, CALL, node, "", "()")
+        case ast.Subscript(ast.Name() | ast.Attribute() as function, argument, ast.Load()):
+            if isinstance(function, ast.Attribute) or function.id not in editor.variables(node):
+                call = f"{code.source(function)}({code.source(argument)})"
+                editor.replace(Rarity.USUAL, FaultKind.SYNTAX, node, call)
+        case ast.For(iter=items) | ast.comprehension(iter=items) if not code.source(items).startswith("range"):
+            editor.wrap(Rarity.USUAL, FaultKind.POSITION, items, "range(", ")")
+            editor.wrap(Rarity.USUAL, FaultKind.POSITION, items, "range(len(", "))")
+            for function in ("enumerate", "list", "reversed"):
+                editor.wrap(Rarity.COMMON, CALL, items, f"{function}(", ")")
+            editor.wrap(Rarity.COMMON, CALL, items, "", ".items()")
+            if isinstance(items, ast.Tuple):
+                editor.wrap(Rarity.USUAL, CALL, items, "zip(", ")")
+    if isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp) and not _is_called(editor, node):
+        if not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            _convert(editor, node)
+
+
+def _is_called(editor: Editor, node: ast.expr) -> bool:
+    parent = editor.code.parents[node]
+    return isinstance(parent, ast.Call) and parent.func is node
+
+
+def _name_of(call: ast.Call) -> str:
+    """The name of the function or of the method that is called, or ""."""
+    match call.func:
+        case ast.Name(name) | ast.Attribute(_, name):
+            return name
+    return ""
+
+
+def _edit_function(editor: Editor, node: ast.Call) -> None:
+    code, name, end = editor.code, _name_of(node), editor.code.end(node.func)
+    for family in CONFUSED:
+        if name in family:
+            for other in family:
+                editor.offer(Rarity.USUAL, FaultKind.NAME, node, Splice(end - len(name), end, other))
+    if node.args and name not in ("print", "input"):
+        editor.keep_only(Rarity.COMMON, CALL, node, node.args[0])
+    match node:
+        case ast.Call(ast.Attribute(holder), arguments):
+            editor.keep_only(Rarity.RARE, CALL, node, holder)
+            if name in ("len", "length", "size", "sum", "max", "min", "sorted") and not arguments:
+                function = "len" if name in ("length", "size") else name
+                editor.replace(Rarity.USUAL, CALL, node, f"{function}({code.source(holder)})")
+        case ast.Call(ast.Name() | ast.Subscript() as items, [index]):
+            if isinstance(items, ast.Subscript) or name in editor.variables(node):
+                subscript = f"{code.source(items)}[{code.source(index)}]"
+                editor.replace(Rarity.OBVIOUS, FaultKind.SYNTAX, node, subscript)
+
+
+def _edit_arguments(editor: Editor, node: ast.Call) -> None:
+    code, name = editor.code, _name_of(node)
+    arguments: list[ast.expr | ast.keyword] = [*node.args, *node.keywords]
+    closing = code.end(node) - 1
+
+    def add(rarity: int, argument: str) -> None:
+        editor.offer(rarity, CALL, node, Splice(closing, closing, f", {argument}" if arguments else argument))
+
+    for index, first in enumerate(node.args):
+        for second in node.args[index + 1 :]:
+            editor.swap(Rarity.COMMON, CALL, first, second)
+    for before, argument in zip(arguments, arguments[1:], strict=False):
+        editor.offer(Rarity.COMMON, CALL, node, Splice(code.end(before), code.end(argument), ""))
+    if len(arguments) == 1:
+        editor.replace(Rarity.RARE, CALL, arguments[0], "")
+    for keyword in FORGOTTEN.get(name, ()):
+        add(Rarity.USUAL, keyword)
+    if name == "pop" and not arguments:
+        add(Rarity.COMMON, "0")
+    if name == "max" and len(arguments) == 1:
+        for container in editor.variables(node):
+            add(Rarity.RARE, f"key={container}.get")
+    if name == "append" and len(node.args) > 1:
+        start, end = code.start(node.args[0]), code.end(node.args[-1])
+        editor.offer(Rarity.OBVIOUS, CALL, node, Splice(start, start, "("), Splice(end, end, ")"))
+    # A function of the notebook may be called with an argument missing.
+    definition = editor.functions.get(name)
+    if len(arguments) < len(definition.args.args) if definition else name in editor.vocabulary.task.known_names:
+        for variable in editor.variables(node):
+            add(Rarity.USUAL if definition else Rarity.RARE, variable)
+
+
+def _edit_lost_result(editor: Editor, node: ast.Call) -> None:
+    """Mend `items = items.sort()`, which keeps None, and `sorted(items)` alone, which keeps nothing."""
+    code, name, parent = editor.code, _name_of(node), editor.code.parents[node]
+    if isinstance(parent, ast.Expr):
+        subject = node.args[0] if isinstance(node.func, ast.Name) and node.args else None
+        if isinstance(subject, ast.Name) and name != "print":
+            editor.wrap(Rarity.USUAL, CALL, node, f"{subject.id} = ", "")
+        # A method that is named and never called is found among the attributes.
+        return
+    if not (isinstance(node.func, ast.Attribute) and name in RETURN_NOTHING):
+        return
+    items = code.source(node.func.value)
+    arguments = [code.source(argument) for argument in (*node.args, *node.keywords)]
+    if isinstance(parent, ast.Assign | ast.AugAssign):
+        editor.offer(Rarity.OBVIOUS, CALL, node, Splice(code.start(parent), code.start(node), ""))
+    if name == "sort":
+        editor.replace(Rarity.OBVIOUS, CALL, node, f"sorted({', '.join([items, *arguments])})")
+    elif name == "reverse":
+        editor.replace(Rarity.OBVIOUS, CALL, node, f"{items}[::-1]")
+    elif name == "append" and arguments:
+        editor.replace_loosely(Rarity.USUAL, CALL, node, f"{items} + [{arguments[0]}]")
+
+
+def _convert(editor: Editor, node: ast.expr) -> None:
+    """Offer the calls that are often missing around a value, given where it stands."""
+    code, parent = editor.code, editor.code.parents[node]
+    text = code.source(node)
+    if isinstance(parent, ast.Expr | ast.Attribute | ast.For | ast.comprehension):
+        return
+    if not editor.vocabulary.task.function and not isinstance(node, ast.BinOp):
+        # What a program reads is text.
+        is_read = "input" in text or isinstance(node, ast.Subscript)
+        rarity = Rarity.COMMON if is_read else Rarity.RARE
+        for function in ("int", "float"):
+            editor.wrap(rarity, TYPE, node, f"{function}(", ")")
+        if text.endswith((":]", "split()")) or text in editor.containers:
+            for function in ("int", "float"):
+                editor.wrap(rarity, TYPE, node, f"list(map({function}, ", "))")
+        if text == "input()":
+            editor.wrap(Rarity.COMMON, CALL, node, "", ".split()")
+    if editor.holds_items(node) or text in editor.containers or isinstance(parent, ast.Return):
+        # A copy, where two names would share one list.
+        editor.wrap(Rarity.COMMON, TYPE, node, "list(", ")")
+    if isinstance(parent, ast.BinOp | ast.AugAssign | ast.Compare):
+        for opening, closing in (("[", "]"), ("(", ",)"), ("len(", ")"), ("sum(", ")"), ("str(", ")")):
+            editor.wrap(Rarity.RARE, TYPE, node, opening, closing)
+    if isinstance(parent, ast.Return | ast.Assign | ast.AugAssign):
+        rarity = Rarity.COMMON if isinstance(parent, ast.Return) else Rarity.FAR_FETCHED
+        editor.replace(rarity, FaultKind.CALCULATION, node, f"{code.operand(node)} ** 0.5")
+        editor.replace(rarity + 1, FaultKind.CALCULATION, node, f"{code.operand(node)} ** 2")
+        editor.wrap(rarity + 1, FaultKind.CALCULATION, node, "abs(", ")")

@@ -1,0 +1,135 @@
+"""The tools with which each family of candidate edits is written."""
+
+import ast
+import re
+from collections import defaultdict
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from autograder.mending.candidates.vocabulary import Vocabulary
+from autograder.mending.edit import Edit, Splice
+from autograder.mending.parsed import Node, ParsedCode, Scope
+from autograder.model import FaultKind
+
+
+class Rarity(IntEnum):
+    """How seldom an edit is the right one. The search tries the likelier ones first."""
+
+    OBVIOUS = 0
+    USUAL = 1
+    COMMON = 2
+    RARE = 3
+    FAR_FETCHED = 4
+
+
+class Candidate(NamedTuple):
+    """An edit that is worth a try."""
+
+    rarity: int
+    edit: Edit
+
+
+class Editor:
+    """Gathers the `candidates` that the families of edits offer for one version of the code."""
+
+    def __init__(self, code: ParsedCode, vocabulary: Vocabulary) -> None:
+        self.code, self.vocabulary = code, vocabulary
+        self.candidates: list[Candidate] = []
+
+    def offer(self, rarity: int, kind: FaultKind, at: Node, *splices: Splice) -> None:
+        """Offer an edit whose faulty line is the first line of `at`."""
+        self.candidates.append(Candidate(rarity, Edit(kind, self.code.start(at), tuple(sorted(splices)))))
+
+    def replace(self, rarity: int, kind: FaultKind, node: Node, text: str) -> None:
+        """Offer to write `text` in place of a node."""
+        self.offer(rarity, kind, node, Splice(self.code.start(node), self.code.end(node), text))
+
+    def replace_loosely(self, rarity: int, kind: FaultKind, node: ast.expr, text: str) -> None:
+        """Offer to write an operation, such as `n + 1`, in place of an expression. Add brackets if needed."""
+        parent = self.code.parents[node]
+        is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Starred)
+        is_indexed = isinstance(parent, ast.Subscript) and parent.value is node
+        self.replace(rarity, kind, node, f"({text})" if is_operand or is_indexed else text)
+
+    def wrap(self, rarity: int, kind: FaultKind, node: ast.expr, opening: str, closing: str) -> None:
+        """Offer to write some text on both sides of an expression, which itself stays open to other edits."""
+        start, end = self.code.start(node), self.code.end(node)
+        self.offer(rarity, kind, node, Splice(start, start, opening), Splice(end, end, closing))
+
+    def keep_only(self, rarity: int, kind: FaultKind, node: ast.expr, part: ast.expr) -> None:
+        """Offer to keep one part of an expression, and to drop the rest."""
+        self.replace(rarity, kind, node, self.code.operand(part))
+
+    def swap(self, rarity: int, kind: FaultKind, first: ast.expr, second: ast.expr) -> None:
+        """Offer to exchange two expressions."""
+        code = self.code
+        one = Splice(code.start(first), code.end(first), code.operand(second))
+        other = Splice(code.start(second), code.end(second), code.operand(first))
+        self.offer(rarity, kind, first, one, other)
+
+    def replace_between(self, rarity: int, kind: FaultKind, left: Node, right: Node, operator: str) -> None:
+        """Offer another operator between two operands."""
+        gap = _OPERATOR.search(self.code.text, self.code.end(left), self.code.start(right))
+        if gap:
+            self.offer(rarity, kind, left, Splice(gap.start(), gap.end(), operator))
+
+    def insert_line(self, rarity: int, kind: FaultKind, at: Node, position: int, line: str) -> None:
+        """Offer to insert an indented line at `position`, which is the start of a line."""
+        self.offer(rarity, kind, at, Splice(position, position, line + "\n"))
+
+    # The student's variables
+
+    def variables(self, node: ast.AST) -> list[str]:
+        """The parameters and variables of the function, or of the module, in which a node stands."""
+        return list(self._variables[self.code.scope(node)])
+
+    def loop_variables(self, node: ast.AST) -> list[str]:
+        """The variables of the loops and comprehensions around a node, the innermost first."""
+        targets = []
+        for ancestor in self.code.ancestors(node):
+            if isinstance(ancestor, ast.For):
+                targets.append(ancestor.target)
+            targets += [generator.target for generator in getattr(ancestor, "generators", ())]
+        return [name.id for target in targets for name in ast.walk(target) if isinstance(name, ast.Name)]
+
+    @cached_property
+    def _variables(self) -> dict[Scope, dict[str, None]]:
+        variables: dict[Scope, dict[str, None]] = defaultdict(dict)
+        for node in self.code.parents:
+            match node:
+                case ast.Name(name, ast.Store()) | ast.arg(name):
+                    variables[self.code.scope(node)][name] = None
+        return variables
+
+    @cached_property
+    def functions(self) -> dict[str, ast.FunctionDef]:
+        """The functions that the code defines, by name."""
+        return {node.name: node for node in self.code.parents if isinstance(node, ast.FunctionDef)}
+
+    @cached_property
+    def read_names(self) -> set[str]:
+        """The names that the code reads somewhere."""
+        names = (node for node in self.code.parents if isinstance(node, ast.Name))
+        return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+
+    @cached_property
+    def containers(self) -> set[str]:
+        """The variables that the code uses somewhere as a list, a text or a dictionary."""
+        return {node.id for node in self.code.parents if isinstance(node, ast.Name) and self.holds_items(node)}
+
+    def holds_items(self, node: ast.expr) -> bool:
+        """Whether the place of an expression shows that it is a list, a text or a dictionary."""
+        match self.code.parents[node]:
+            case ast.Subscript(holder) | ast.Attribute(holder) | ast.For(iter=holder):
+                return holder is node
+            case ast.comprehension(iter=holder) | ast.Compare(_, [ast.In() | ast.NotIn()], [holder]):
+                return holder is node
+            case ast.Call(ast.Name("len" | "sum" | "sorted" | "zip" | "enumerate" | "set"), arguments):
+                return node in arguments
+            case ast.Assign(_, ast.List() | ast.ListComp() | ast.Dict() | ast.DictComp() as value):
+                return value is not node
+        return False
+
+
+_OPERATOR = re.compile(r"[-+*/%^&|<>=!]+|\b(?:not\s+in|is\s+not|in|is|and|or)\b")

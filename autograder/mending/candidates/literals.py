@@ -1,0 +1,90 @@
+"""Candidate edits of the values that are written out: numbers, texts, empty lists and tuples."""
+
+import ast
+import re
+from difflib import get_close_matches
+
+from autograder.mending.candidates.editor import Editor, Rarity
+from autograder.mending.candidates.vocabulary import WORD
+from autograder.mending.edit import Splice
+from autograder.model import FaultKind
+
+VALUE = FaultKind.VALUE
+# How alike a text must be to a word of the cases, from 0 to 1, to be taken for a misspelling of it.
+ALIKE_WORDS = 0.6
+
+
+def offer_literal_edits(editor: Editor, node: ast.AST) -> None:
+    """Offer the edits of one literal value."""
+    match node:
+        case ast.Constant(bool(truth)):
+            editor.replace(Rarity.USUAL, VALUE, node, str(not truth))
+        case ast.Constant(None):
+            for other in ("0", "[]", "False"):
+                editor.replace(Rarity.COMMON, VALUE, node, other)
+        case ast.Constant(int(number) | float(number)):
+            _edit_number(editor, node, number)
+        case ast.Constant(str(text)) if not isinstance(editor.code.parents[node], ast.Expr):
+            _edit_text(editor, node, text)
+        case ast.List([]) | ast.Tuple([]) | ast.Dict([]):
+            for other in ("[]", "()", "{}", "0"):
+                editor.replace(Rarity.COMMON, FaultKind.TYPE, node, other)
+        case ast.List(items) | ast.Tuple(items):
+            _edit_sequence(editor, node, items)
+    match node:
+        # All the rows of `[row] * n` are one list.
+        case ast.BinOp(ast.List([row]), ast.Mult(), count) if not isinstance(row, ast.Constant):
+            code = editor.code
+            copy = f"list({code.source(row)})" if isinstance(row, ast.Name) else code.source(row)
+            editor.replace(Rarity.USUAL, VALUE, node, f"[{copy} for _ in range({code.source(count)})]")
+
+
+def _edit_number(editor: Editor, node: ast.Constant, number: float) -> None:
+    parent = editor.code.parents[node]
+    is_position = isinstance(parent, ast.Subscript | ast.Slice)
+    kind = FaultKind.POSITION if is_position else VALUE
+    for other in (number + 1, number - 1):
+        editor.replace_loosely(Rarity.USUAL if other >= 0 else Rarity.COMMON, kind, node, str(other))
+    for other in (0, 1, 2):
+        if abs(other - number) > 1:
+            editor.replace(Rarity.COMMON, kind, node, str(other))
+    match parent:
+        case ast.Assign():
+            # The first value of a minimum or of a maximum, and of what should have been a list.
+            for text in ('float("inf")', '-float("inf")', "[]"):
+                editor.replace(Rarity.RARE, VALUE, node, text)
+        case ast.Return() | ast.Call():
+            editor.replace(Rarity.COMMON, VALUE, node, "None")
+    if number > 1 or isinstance(parent, ast.Return | ast.Assign):
+        # A value that suits the statement's example alone.
+        for variable in editor.variables(node):
+            text = f"len({variable})" if variable in editor.containers else variable
+            editor.replace(Rarity.RARE if number > 1 else Rarity.FAR_FETCHED, VALUE, node, text)
+
+
+def _edit_text(editor: Editor, node: ast.Constant, text: str) -> None:
+    words = editor.vocabulary.words
+    if text in ("True", "False", "None") or text in editor.variables(node) or re.fullmatch(r"-?\d+", text):
+        editor.replace(Rarity.USUAL, FaultKind.TYPE, node, text)
+    if text in words:
+        for word in words[:8]:
+            editor.replace(Rarity.RARE, VALUE, node, repr(word))
+        return
+    by_spelling = {word.lower(): word for word in words}
+    for word in WORD.finditer(editor.code.source(node)):
+        start = editor.code.start(node)
+        for close in get_close_matches(word[0].lower(), by_spelling, 2, ALIKE_WORDS):
+            splice = Splice(start + word.start(), start + word.end(), by_spelling[close])
+            editor.offer(Rarity.OBVIOUS, FaultKind.SPELLING, node, splice)
+
+
+def _edit_sequence(editor: Editor, node: ast.List | ast.Tuple, items: list[ast.expr]) -> None:
+    for first, second in zip(items, items[1:], strict=False):
+        editor.swap(Rarity.COMMON, FaultKind.POSITION, first, second)
+    if not isinstance(node.ctx, ast.Load):
+        return
+    if len(items) == 1:
+        editor.keep_only(Rarity.COMMON, FaultKind.TYPE, node, items[0])
+    if isinstance(node, ast.Tuple):
+        listed = ", ".join(map(editor.code.source, items))
+        editor.replace(Rarity.RARE, FaultKind.TYPE, node, f"[{listed}]")

@@ -1,0 +1,151 @@
+"""Candidate edits of names: one that is misspelt, not imported or not yet set, or one in place of another."""
+
+import ast
+import builtins
+import math
+from difflib import SequenceMatcher, get_close_matches
+
+from autograder.mending.candidates.editor import Editor, Rarity
+from autograder.mending.edit import Splice
+from autograder.model import FaultKind
+from autograder.run.inspection import names_bound
+
+SPELLING, NAME = FaultKind.SPELLING, FaultKind.NAME
+# How alike two names must be, from 0 to 1, for one to be taken for a misspelling of the other.
+ALIKE_NAMES = 0.6
+# A variable is a likelier stand-in for another if the code uses it within this many lines.
+NEAR_LINES = 4
+
+# These are listed, and not read from Python, so that every version of Python gives the same edits.
+BUILT_INS = [
+    *("True", "False", "None", "abs", "enumerate", "float", "input", "int", "len", "list", "map", "max"),
+    *("min", "print", "range", "round", "sorted", "str", "sum", "tuple", "zip"),
+]
+METHODS = [
+    *("append", "extend", "insert", "remove", "pop", "index", "count", "sort", "reverse", "copy", "split"),
+    *("strip", "join", "format", "keys", "values", "items", "get", "sqrt", "mean", "std", "sum", "shape"),
+]
+IMPORTS = {
+    "np": "import numpy as np",
+    **{module: f"import {module}" for module in ("math", "sys", "numpy", "collections", "heapq", "copy")},
+    **{name: f"from math import {name}" for name in ("sqrt", "floor", "ceil", "inf", "pi", "dist", "hypot")},
+    **{name: f"from collections import {name}" for name in ("Counter", "defaultdict", "OrderedDict")},
+}
+
+
+class NameEdits:
+    """Offers the edits of the names in one version of the code."""
+
+    def __init__(self, editor: Editor) -> None:
+        self._editor, self._code = editor, editor.code
+        task = editor.vocabulary.task
+        self._outer_names = {*task.known_names, *task.given, *editor.functions}
+        for statement in self._code.statements:
+            if not isinstance(statement, ast.FunctionDef):
+                self._outer_names |= names_bound(ast.unparse(statement))
+        self._lines: dict[str, set[int]] = {}
+        for node in self._code.parents:
+            if isinstance(node, ast.Name):
+                self._lines.setdefault(node.id, set()).add(node.lineno)
+
+    def offer(self, node: ast.AST) -> None:
+        """Offer the edits of one name or attribute."""
+        match node:
+            case ast.Name(name, ast.Load()) if not self._is_defined(node, name):
+                self._define(node)
+            case ast.Name():
+                self._substitute(node)
+            case ast.Attribute(holder, name) if name not in METHODS:
+                end = self._code.end(node)
+                meant = ["append"] if name in ("add", "push") else get_close_matches(name.lower(), METHODS, 2)
+                for method in meant:
+                    self._editor.offer(Rarity.USUAL, SPELLING, node, Splice(end - len(name), end, method))
+                if hasattr(math, name) and isinstance(holder, ast.Name) and holder.id == "math":
+                    self._editor.replace(Rarity.COMMON, SPELLING, node, name)
+            case ast.AugAssign(ast.Name(name) as target) | ast.Assign([ast.Name(name) as target]):
+                self._start_if_unset(node, target)
+
+    def _is_defined(self, node: ast.Name, name: str) -> bool:
+        scopes = [node, *(each for each in self._code.ancestors(node) if isinstance(each, ast.FunctionDef))]
+        is_variable = any(name in self._editor.variables(scope) for scope in scopes)
+        return is_variable or name in self._outer_names or hasattr(builtins, name)
+
+    def _define(self, node: ast.Name) -> None:
+        """Offer what an undefined name may stand for."""
+        editor, name = self._editor, node.id
+        variables = editor.variables(node)
+        by_spelling = {each.lower(): each for each in sorted({*BUILT_INS, *self._outer_names, *variables})}
+        for close in get_close_matches(name.lower(), by_spelling, 3, ALIKE_NAMES):
+            editor.replace(Rarity.OBVIOUS, SPELLING, node, by_spelling[close])
+        for variable in variables:
+            editor.replace(Rarity.USUAL, SPELLING, node, variable)
+        if name in IMPORTS:
+            editor.insert_line(Rarity.OBVIOUS, SPELLING, node, 0, IMPORTS[name])
+        if name in editor.vocabulary.words:
+            editor.replace(Rarity.OBVIOUS, FaultKind.SYNTAX, node, repr(name))
+        self._start(node)
+
+    def _start_if_unset(self, statement: ast.AugAssign | ast.Assign, target: ast.Name) -> None:
+        """Offer a first value for a variable that is updated on the first line that names it."""
+        scope = self._code.scope(target)
+        uses = [each for each in ast.walk(scope) if isinstance(each, ast.Name) and each.id == target.id]
+        is_updated = isinstance(statement, ast.AugAssign) or any(
+            use is not target and use.lineno == target.lineno for use in uses
+        )
+        is_parameter = isinstance(scope, ast.FunctionDef) and target.id in _parameters(scope)
+        if is_updated and not is_parameter and min(use.lineno for use in uses) == target.lineno:
+            self._start(target)
+
+    def _start(self, node: ast.Name) -> None:
+        """Offer to give a variable its first value, above each of the loops around its use."""
+        code = self._code
+        statements = [each for each in code.ancestors(node) if isinstance(each, ast.stmt)]
+        for statement in statements:
+            if isinstance(statement, ast.FunctionDef):
+                break
+            if isinstance(statement, ast.For | ast.While) and code.has_own_lines(statement):
+                for value in ("0", "[]", "{}"):
+                    line = f"{code.indentation(statement)}{node.id} = {value}"
+                    self._editor.insert_line(Rarity.USUAL, FaultKind.VALUE, node, code.before(statement), line)
+
+    def _substitute(self, node: ast.Name) -> None:
+        """Offer the other variables, or the other functions, in place of one that exists."""
+        editor, name = self._editor, node.id
+        variables = editor.variables(node)
+        if name not in variables:
+            if name in self._outer_names:
+                for other in get_close_matches(name, sorted(self._outer_names), 4, ALIKE_NAMES):
+                    editor.replace(Rarity.COMMON, NAME, node, other)
+            parent = self._code.parents[node]
+            is_used_as_function = isinstance(parent, ast.Attribute) or getattr(parent, "func", None) is node
+            if is_used_as_function and name not in ("list", "tuple"):
+                return
+        for other in variables:
+            if other != name:
+                editor.replace(self._rarity(node, other), NAME, node, other)
+
+    def _rarity(self, node: ast.Name, other: str) -> int:
+        """How seldom a student writes this name for the `other` variable."""
+        editor = self._editor
+        if isinstance(node.ctx, ast.Load) and other not in editor.read_names:
+            # A variable that is never read was surely meant to be.
+            return Rarity.USUAL
+        if node.id not in editor.read_names and _are_alike(node.id, other):
+            return Rarity.USUAL
+        loop_variables = editor.loop_variables(node)
+        is_near = any(abs(line - node.lineno) <= NEAR_LINES for line in self._lines.get(other, ()))
+        signs = [
+            is_near or _are_alike(node.id, other),
+            (node.id in editor.containers) == (other in editor.containers),
+            (node.id in loop_variables) == (other in loop_variables),
+            isinstance(node.ctx, ast.Load),
+        ]
+        return Rarity.COMMON + signs.count(False)
+
+
+def _are_alike(name: str, other: str) -> bool:
+    return SequenceMatcher(None, name, other).quick_ratio() >= ALIKE_NAMES
+
+
+def _parameters(function: ast.FunctionDef) -> list[str]:
+    return [parameter.arg for parameter in function.args.args]

@@ -1,0 +1,236 @@
+"""Candidate edits of whole statements: one that is misplaced, too many, or missing."""
+
+import ast
+
+from autograder.mending.candidates.editor import Editor, Rarity
+from autograder.mending.edit import Splice
+from autograder.mending.parsed import names_in
+from autograder.model import FaultKind
+
+PLACE, RETURN, MISSING_CASE = FaultKind.PLACE, FaultKind.RETURN, FaultKind.MISSING_CASE
+Loop = ast.For | ast.While
+Compound = ast.For | ast.While | ast.If
+# The methods that change the list on which they are called.
+CHANGING_METHODS = ("append", "extend", "insert", "pop", "remove", "reverse", "sort", "clear")
+
+
+def offer_statement_edits(editor: Editor, node: ast.AST) -> None:
+    """Offer the edits of one statement."""
+    if not (isinstance(node, ast.stmt) and editor.code.has_own_lines(node)):
+        return
+    if isinstance(node, ast.FunctionDef):
+        if editor.code.has_own_lines(node.body[-1]):
+            _add_return(editor, node)
+            _guard_arguments(editor, node)
+        return
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return
+    _edit_keyword(editor, node)
+    if not editor.code.source(node).startswith("elif"):
+        _delete(editor, node)
+        _move_out(editor, node)
+        _move_in(editor, node)
+        _exchange(editor, node)
+
+
+# A statement too many, or in the wrong place
+
+
+def _delete(editor: Editor, statement: ast.stmt) -> None:
+    code = editor.code
+    is_alone = len(code.block(statement)) == 1
+    left = f"{code.indentation(statement)}pass\n" if is_alone else ""
+    rarity = Rarity.RARE if isinstance(statement, Compound) else Rarity.COMMON
+    splice = Splice(code.before(statement), code.after(statement), left)
+    editor.offer(rarity, FaultKind.EXTRA_STATEMENT, statement, splice)
+
+
+def _move_out(editor: Editor, statement: ast.stmt) -> None:
+    """Offer to take a statement out of the loops and conditions around it."""
+    code = editor.code
+    block = code.block(statement)
+    rest = block[block.index(statement) :]
+    removal = Splice(code.before(statement), code.after(statement), "")
+    for depth, holder in enumerate(code.ancestors(statement)):
+        if not isinstance(holder, Compound) or depth > 2:
+            return
+        indentation = code.indentation(holder)
+        if len(block) > 1:
+            # A first value that is set again at each turn, and a last step that is taken at each turn.
+            line = code.copied(statement, indentation)
+            if isinstance(holder, Loop) and isinstance(statement, ast.Assign):
+                editor.offer(Rarity.USUAL + depth, PLACE, statement, removal, _before(editor, holder, line))
+            if len(rest) > 1:
+                below = Splice(code.after(holder), code.after(holder), line)
+                editor.offer(Rarity.COMMON + depth, PLACE, statement, removal, below)
+        if code.after(holder) != code.after(rest[-1]):
+            continue
+        if len(rest) < len(block):
+            editor.offer(Rarity.USUAL, PLACE, statement, *code.reindented(rest, indentation))
+        elif isinstance(owner := code.parents[statement], ast.If) and block is owner.orelse and depth:
+            # `else: return False` within a loop: the answer is known only once the loop has ended.
+            else_line = code.text.rindex("else", code.end(owner.body[-1]), code.start(statement))
+            header = Splice(code.line_start(code.line_at(else_line)), code.before(statement), "")
+            editor.offer(Rarity.USUAL, PLACE, statement, header, *code.reindented(rest, indentation))
+
+
+def _move_in(editor: Editor, statement: ast.stmt) -> None:
+    """Offer to put a statement into the block just above it, or at the start of a loop below it."""
+    code = editor.code
+    block = code.block(statement)
+    index = block.index(statement)
+    above = block[index - 1] if index else None
+    while isinstance(above, Compound):
+        above = (above.orelse or above.body)[-1]
+        if code.has_own_lines(above) and not code.source(above).startswith("elif"):
+            for count, rarity in ((1, Rarity.USUAL), (2, Rarity.COMMON), (3, Rarity.RARE)):
+                if index + count <= len(block):
+                    moved = code.reindented(block[index : index + count], code.indentation(above))
+                    editor.offer(rarity, PLACE, statement, *moved)
+    if not isinstance(statement, ast.Assign):
+        return
+    # A counter that must start again at each turn.
+    assigned = names_in(statement.targets[0])
+    removal = Splice(code.before(statement), code.after(statement), "")
+    for loop in block[index + 1 :]:
+        if isinstance(loop, Loop) and assigned & names_in(loop) and code.has_own_lines(loop.body[0]):
+            line = code.copied(statement, code.indentation(loop.body[0]))
+            editor.offer(Rarity.USUAL, PLACE, statement, removal, _before(editor, loop.body[0], line))
+        elif isinstance(loop, ast.FunctionDef) and assigned & names_in(loop):
+            line = code.copied(statement, code.indentation(loop.body[-1]))
+            editor.offer(Rarity.USUAL, PLACE, statement, removal, _before(editor, _first_step(loop), line))
+
+
+def _exchange(editor: Editor, statement: ast.stmt) -> None:
+    """Offer to exchange a statement with the next one."""
+    code = editor.code
+    block = code.block(statement)
+    for following in block[block.index(statement) + 1 :][:1]:
+        if code.has_own_lines(following):
+            text = code.text[code.before(statement) : code.after(statement)]
+            removal = Splice(code.before(statement), code.after(statement), "")
+            below = Splice(code.after(following), code.after(following), text)
+            editor.offer(Rarity.RARE, PLACE, statement, removal, below)
+
+
+def _before(editor: Editor, statement: ast.stmt, lines: str) -> Splice:
+    position = editor.code.before(statement)
+    return Splice(position, position, lines)
+
+
+# Another keyword
+
+
+def _edit_keyword(editor: Editor, statement: ast.stmt) -> None:
+    code, start = editor.code, editor.code.start(statement)
+    is_in_function = isinstance(code.scope(statement), ast.FunctionDef)
+
+    def retype(rarity: int, kind: FaultKind, old: str, new: str) -> None:
+        editor.offer(rarity, kind, statement, Splice(start, start + len(old), new))
+
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("print"), [value])) if is_in_function:
+            editor.replace(Rarity.OBVIOUS, RETURN, statement, f"return {code.source(value)}")
+        case ast.Expr(ast.Call(ast.Name("print"), [_, _, *_])) if is_in_function:
+            retype(Rarity.USUAL, RETURN, "print", "return ")
+        case ast.Expr() if is_in_function and statement is code.block(statement)[-1]:
+            retype(Rarity.USUAL, RETURN, "", "return ")
+        case ast.Return(ast.Call(ast.Name("print"), [value]) as call):
+            editor.keep_only(Rarity.OBVIOUS, RETURN, call, value)
+        case ast.Return(None):
+            for result in _results(editor, statement):
+                editor.replace(Rarity.USUAL, RETURN, statement, f"return {result}")
+        case ast.Return(value) if value and not isinstance(value, ast.Constant):
+            for result in editor.vocabulary.plain_results:
+                editor.replace(Rarity.RARE, RETURN, value, result)
+        case ast.Break():
+            retype(Rarity.COMMON, PLACE, "break", "continue")
+        case ast.Continue():
+            retype(Rarity.COMMON, PLACE, "continue", "break")
+        case ast.If() if code.text.startswith("elif", start):
+            retype(Rarity.COMMON, FaultKind.CONDITION, "elif", "if")
+            editor.offer(Rarity.COMMON, FaultKind.CONDITION, statement, Splice(start, code.end(statement.test), "else"))
+        case ast.If():
+            retype(Rarity.COMMON, FaultKind.CONDITION, "if", "elif")
+            retype(Rarity.RARE, FaultKind.CONDITION, "if", "while")
+        case ast.While():
+            retype(Rarity.RARE, FaultKind.CONDITION, "while", "if")
+    if isinstance(statement, ast.If | ast.While) and code.has_own_lines(statement.body[-1]):
+        _end_block(editor, statement)
+
+
+def _end_block(editor: Editor, statement: ast.If | ast.While) -> None:
+    """Offer the last line that a block may lack: the `break` of a search, or the step of a counter."""
+    code, last = editor.code, statement.body[-1]
+    indentation = code.indentation(last)
+    if isinstance(statement, ast.While):
+        for name in sorted(names_in(statement.test) & set(editor.variables(statement))):
+            editor.insert_line(Rarity.USUAL, MISSING_CASE, statement, code.after(last), f"{indentation}{name} += 1")
+    elif any(isinstance(each, Loop) for each in code.ancestors(statement)):
+        editor.insert_line(Rarity.COMMON, MISSING_CASE, last, code.after(last), f"{indentation}break")
+        # A search for the best item keeps the item, and forgets to keep its score.
+        match statement.test:
+            case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
+                for best, score in ((right, left), (left, right)):
+                    if isinstance(best, ast.Name):
+                        line = f"{indentation}{best.id} = {code.source(score)}"
+                        editor.insert_line(Rarity.COMMON, MISSING_CASE, statement, code.after(last), line)
+
+
+# What a function lacks at its start or at its end
+
+
+def _add_return(editor: Editor, function: ast.FunctionDef) -> None:
+    code, last = editor.code, function.body[-1]
+    if isinstance(last, ast.Return):
+        return
+    # The faulty place is the function's very last statement, however deep.
+    statements = (each for each in ast.walk(last) if isinstance(each, ast.stmt))
+    at = max(statements, key=lambda statement: statement.lineno)
+    for result in _results(editor, last):
+        editor.insert_line(Rarity.USUAL, RETURN, at, code.after(last), f"{code.indentation(last)}return {result}")
+
+
+def _results(editor: Editor, statement: ast.stmt) -> list[str]:
+    """What the function around a statement may have meant to return."""
+    variables = editor.variables(statement)
+    sizes = [f"len({variable})" for variable in variables if variable in editor.containers]
+    return [*variables, *sizes, *editor.vocabulary.plain_results]
+
+
+def _guard_arguments(editor: Editor, function: ast.FunctionDef) -> None:
+    """Offer to handle an empty argument apart, and to work on a copy of an argument that gets changed."""
+    code, first = editor.code, _first_step(function)
+    indentation = code.indentation(function.body[-1])
+    for parameter in function.args.args:
+        name = parameter.arg
+        uses = [each for each in ast.walk(function) if isinstance(each, ast.Name) and each.id == name]
+        uses = sorted((use for use in uses if use in code.parents), key=code.start)
+        if not uses:
+            continue
+        # An empty list most often fails where one of its items is read.
+        indexed = [use for use in uses if isinstance(code.parents[use], ast.Subscript)]
+        fixed = [use for use in indexed if not editor.loop_variables(use)]
+        at = (fixed or [use for use in uses if editor.holds_items(use)] or uses)[0]
+        for result in editor.vocabulary.plain_results:
+            guard = f"{indentation}if not {name}:\n{indentation}    return {result}"
+            editor.insert_line(Rarity.COMMON, MISSING_CASE, at, code.before(first), guard)
+        changes = [use for use in uses if _is_changed(editor, use)]
+        if changes and not editor.vocabulary.task.may_change:
+            copy = f"{indentation}{name} = {name}.copy()"
+            editor.insert_line(Rarity.USUAL, FaultKind.CHANGED_ARGUMENT, changes[0], code.before(first), copy)
+
+
+def _is_changed(editor: Editor, use: ast.Name) -> bool:
+    match editor.code.parents[use]:
+        case ast.Attribute(_, method):
+            return method in CHANGING_METHODS
+        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.AugAssign():
+            return True
+    return False
+
+
+def _first_step(function: ast.FunctionDef) -> ast.stmt:
+    """A function's first statement after its docstring."""
+    has_docstring = ast.get_docstring(function) is not None and len(function.body) > 1
+    return function.body[1 if has_docstring else 0]

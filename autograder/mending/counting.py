@@ -1,0 +1,108 @@
+"""Compile candidate code so that a count stops its endless loops, and not a clock.
+
+A count gives the same result on every machine. It cannot stop one long operation, so the code is also kept
+from building huge numbers and lists.
+"""
+
+import ast
+import re
+from collections.abc import Sequence
+from types import CodeType
+from typing import Any
+
+# The file name that tracebacks give to candidate code.
+FILE = "<candidate>"
+MOST_BITS, MOST_ITEMS = 4096, 100_000
+# A power whose exponent is not a small number that is written out.
+OPEN_POWER = re.compile(r"\*\*(?!\s*\d(?:\.\d+)?\s*(?![\d\s*]))")
+
+
+class Runaway(BaseException):
+    """Raised inside code that has used up its turns, or that builds a huge value."""
+
+
+class Turns:
+    """Counts the turns of loops and the calls of functions. Each run starts by setting `left`."""
+
+    def __init__(self) -> None:
+        self.left = 0
+
+    def take(self) -> None:
+        self.left -= 1
+        if self.left < 0:
+            raise Runaway
+
+    @property
+    def helpers(self) -> dict[str, Any]:
+        """The global variables that the code of `compile_counted` needs."""
+        return {"__turn__": self.take, "__check_size__": _check_size, "__power__": _power}
+
+
+def compile_counted(statements: list[ast.stmt], text: str) -> CodeType:
+    """Compile statements, with a count in each loop and function. `text` is their source. Changes the tree."""
+    _add_counts(statements, is_in_loop=False)
+    module = ast.Module(statements, [])
+    if OPEN_POWER.search(text):
+        module = _CheckedPowers().visit(module)
+    return compile(module, FILE, "exec", dont_inherit=True)
+
+
+def _add_counts(block: list[ast.stmt], is_in_loop: bool) -> None:
+    for index in reversed(range(len(block))):
+        statement = block[index]
+        if hasattr(statement, "body"):
+            is_counted = isinstance(statement, ast.For | ast.While | ast.FunctionDef)
+            for inner in _blocks(statement):
+                _add_counts(inner, is_in_loop or isinstance(statement, ast.For | ast.While))
+            if is_counted:
+                statement.body.insert(0, ast.Expr(_call("__turn__", [], statement), **_place(statement)))
+        elif is_in_loop and (name := _growing_name(statement)):
+            value = ast.Name(name, ast.Load(), **_place(statement))
+            block.insert(index + 1, ast.Expr(_call("__check_size__", [value], statement), **_place(statement)))
+
+
+def _blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
+    blocks = [getattr(statement, field, []) for field in ("body", "orelse", "finalbody")]
+    return blocks + [handler.body for handler in getattr(statement, "handlers", ())]
+
+
+def _growing_name(statement: ast.stmt) -> str:
+    """The variable that a statement may double at each turn of its loop, or ""."""
+    match statement:
+        case ast.AugAssign(ast.Name(name), _, value) if not isinstance(value, ast.Constant):
+            return name
+        case ast.Assign([ast.Name(name)], ast.BinOp(_, _, right)) if not isinstance(right, ast.Constant):
+            return name
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "extend"))):
+            return name
+    return ""
+
+
+class _CheckedPowers(ast.NodeTransformer):
+    """Turns each `a ** b` into a call that refuses a huge result."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        return _call("__power__", [node.left, node.right], node) if isinstance(node.op, ast.Pow) else node
+
+
+def _call(function: str, arguments: Sequence[ast.expr], at: ast.stmt | ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(function, ast.Load(), **_place(at)), list(arguments), [], **_place(at))
+
+
+def _place(node: ast.stmt | ast.expr) -> dict[str, Any]:
+    return {"lineno": node.lineno, "col_offset": 0}
+
+
+def _check_size(value: object) -> None:
+    if type(value) is int:
+        if value.bit_length() > MOST_BITS:
+            raise Runaway
+    elif isinstance(value, list | tuple | str) and len(value) > MOST_ITEMS:
+        raise Runaway
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if type(base) is type(exponent) is int and (base.bit_length() - 1) * exponent > MOST_BITS:
+        raise Runaway
+    return base**exponent

@@ -1,0 +1,156 @@
+"""Python code with its syntax tree, and the place of each node in the text."""
+
+import ast
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+
+from autograder.mending.edit import Splice
+
+# A node that has a place in the text.
+Node = ast.expr | ast.stmt | ast.keyword
+Scope = ast.FunctionDef | ast.Module
+# Expressions that need no brackets around them, wherever they are put.
+ATOMS = (
+    *(ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.JoinedStr),
+    *(ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp),
+)
+
+
+class ParsedCode:
+    """Code that compiles. Positions count the characters of `text` from 0, and lines count from 1.
+
+    If the code must define a `function`, its `statements` are only those that this function needs: the
+    student's own trials, below it in the cell, are neither run nor edited.
+    """
+
+    def __init__(self, text: str, function: str = "") -> None:
+        self.text = text
+        self.tree = ast.parse(text)
+        self.lines = text.split("\n")
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
+        self.statements = _needed_by(function, self.tree.body) if function else self.tree.body
+
+    # Places in the text
+
+    def start(self, node: Node) -> int:
+        return self._position(node.lineno, node.col_offset)
+
+    def end(self, node: Node) -> int:
+        return self._position(node.end_lineno or node.lineno, node.end_col_offset or 0)
+
+    def source(self, node: Node) -> str:
+        """The text of a node, without any brackets that the student put around it."""
+        return self.text[self.start(node) : self.end(node)]
+
+    def operand(self, node: ast.expr) -> str:
+        """The text of an expression, in brackets if an operator beside it could split it."""
+        return self.source(node) if isinstance(node, ATOMS) else f"({self.source(node)})"
+
+    def line_at(self, position: int) -> int:
+        return bisect_right(self._line_starts, position)
+
+    def line_start(self, line: int) -> int:
+        return min(self._line_starts[line - 1], len(self.text))
+
+    def _position(self, line: int, column: int) -> int:
+        # Python counts columns in bytes of UTF-8.
+        text = self.lines[line - 1]
+        characters = column if text.isascii() else len(text.encode()[:column].decode(errors="ignore"))
+        return self._line_starts[line - 1] + characters
+
+    # Statements as whole lines
+
+    def indentation(self, statement: ast.stmt) -> str:
+        line = self.lines[statement.lineno - 1]
+        return line[: len(line) - len(line.lstrip())]
+
+    def has_own_lines(self, statement: ast.stmt) -> bool:
+        """Whether a statement shares its lines with no other, as it does in `if x: y` or in `x; y`."""
+        rest = self.text[self.end(statement) : self.after(statement)].strip()
+        return statement.col_offset == len(self.indentation(statement)) and rest[:1] in ("", "#")
+
+    def before(self, statement: ast.stmt) -> int:
+        """The position at which a statement's first line starts."""
+        return self.line_start(statement.lineno)
+
+    def after(self, statement: ast.stmt) -> int:
+        """The position at which the line below a statement starts."""
+        return self.line_start((statement.end_lineno or statement.lineno) + 1)
+
+    def reindented(self, statements: Sequence[ast.stmt], indentation: str) -> list[Splice]:
+        """The splices that give neighbouring statements another indentation."""
+        old = self.indentation(statements[0])
+        splices = []
+        for line in range(statements[0].lineno, self.line_at(self.after(statements[-1]))):
+            text, start = self.lines[line - 1], self.line_start(line)
+            if text.strip() and text.startswith(old):
+                splices.append(Splice(start, start + len(old), indentation))
+        return splices
+
+    def copied(self, statement: ast.stmt, indentation: str) -> str:
+        """The lines of a statement, with another indentation."""
+        old = self.indentation(statement)
+        lines = self.text[self.before(statement) : self.after(statement)].splitlines(keepends=True)
+        return "".join(indentation + line.removeprefix(old) for line in lines)
+
+    # The tree
+
+    @cached_property
+    def parents(self) -> dict[ast.AST, ast.AST]:
+        """The parent of each node of `statements`. Parents come before their children."""
+        parents: dict[ast.AST, ast.AST] = dict.fromkeys(self.statements, self.tree)
+        pending: list[ast.AST] = list(self.statements)
+        for node in pending:
+            for child in self._children(node):
+                parents[child] = node
+                pending.append(child)
+        return parents
+
+    def _children(self, node: ast.AST) -> Iterator[ast.AST]:
+        if not isinstance(node, ast.JoinedStr):
+            yield from ast.iter_child_nodes(node)
+        elif node.lineno == node.end_lineno:
+            # Within an f-string, Python 3.11 gives a true place only to expressions, and only on one line.
+            for piece in node.values:
+                if isinstance(piece, ast.FormattedValue) and not isinstance(piece.value, ast.Tuple):
+                    yield piece.value
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The nodes that hold this one, from its parent up to the module."""
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def scope(self, node: ast.AST) -> Scope:
+        """The function in which a node stands, or else the module."""
+        return next(each for each in self.ancestors(node) if isinstance(each, Scope))
+
+    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+        """The list of statements that this one belongs to."""
+        parent = self.parents[statement]
+        blocks = (getattr(parent, field, []) for field in ("body", "orelse", "finalbody"))
+        return next(block for block in blocks if statement in block)
+
+
+def names_in(node: ast.AST) -> set[str]:
+    """The names that are read or assigned anywhere in a node."""
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def _needed_by(function: str, statements: Sequence[ast.stmt]) -> list[ast.stmt]:
+    """The imports and the functions among these statements, and the variables that those functions read."""
+    definitions = [each for each in statements if isinstance(each, ast.FunctionDef | ast.ClassDef)]
+    read = {function}.union(*map(names_in, definitions))
+    needed: list[ast.stmt] = []
+    for statement in reversed(statements):
+        if isinstance(statement, ast.Assign):
+            assigned = set().union(*map(names_in, statement.targets))
+            # `result = function(...)` is a trial, even if the function has a variable of that name.
+            if assigned & read and function not in names_in(statement.value):
+                read |= names_in(statement.value)
+                needed.append(statement)
+        elif isinstance(statement, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom):
+            needed.append(statement)
+    return needed[::-1]

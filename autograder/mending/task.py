@@ -1,0 +1,52 @@
+"""What a search is given: a failing answer and the visible cases. It is plain data, for a sandbox to read."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from autograder.model import Case, Casebook, FunctionCase, ProgramCase
+
+
+@dataclass(frozen=True)
+class Task:
+    """The `code` to mend, which is a program unless `function` names the function that it must define.
+
+    `known_names` are the notebook's other variables and functions, which the student may have misspelt.
+    `stub` is the code that the student was given. The other fields are those of the `Casebook`.
+    """
+
+    code: str
+    function: str
+    cases: Sequence[Case]
+    compare: str = "strict"
+    given: Mapping[str, Any] = field(default_factory=dict)
+    forbidden: Mapping[str, str] = field(default_factory=dict)
+    may_change: bool = False
+    stub: str = ""
+    known_names: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, code: str, casebook: Casebook, known_names: Sequence[str] = ()) -> Self:
+        """The task of mending `code` until it passes these cases."""
+        return cls(
+            code=code.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n") + "\n",
+            function="" if casebook.is_program else casebook.name,
+            cases=casebook.cases,
+            compare=casebook.compare,
+            given=casebook.given,
+            forbidden=casebook.forbidden,
+            may_change=getattr(casebook, "may_change", False),
+            stub=getattr(casebook.guide, "stub", ""),
+            known_names=sorted(name for name in known_names if not name.startswith("_")),
+        )
+
+    def to_json(self) -> str:
+        cases = [{key: value for key, value in vars(case).items() if key != "reduction"} for case in self.cases]
+        return json.dumps({**vars(self), "cases": cases})
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        data = json.loads(text)
+        kind = FunctionCase if data["function"] else ProgramCase
+        return cls(**{**data, "cases": [kind(**case) for case in data["cases"]]})

@@ -1,0 +1,229 @@
+"""Run candidate code on the visible cases, thousands of times, inside this process.
+
+These runs only guide the search, so they skip much of what `run/` does to be exact. No mark rests on them.
+"""
+
+import ast
+import io
+import pickle
+import sys
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from types import CodeType, FrameType
+from typing import Any, NamedTuple
+
+from autograder import values
+from autograder.evidence.outputs import expected_of
+from autograder.judge import passes
+from autograder.mending.closeness import output_closeness, value_closeness
+from autograder.mending.counting import FILE, Runaway, Turns, compile_counted
+from autograder.mending.edit import Edit
+from autograder.mending.parsed import ParsedCode
+from autograder.mending.task import Task
+from autograder.model import FunctionCase, Outcome, ProgramCase
+from autograder.run.inspection import NOT_PYTHON
+
+# What each piece of work adds to `Trials.effort`. One unit is about a microsecond on a recent computer.
+EFFORT_PER_CHARACTER, EFFORT_PER_TURN, EFFORT_PER_RUN, EFFORT_PER_COMPARISON = 1.0, 0.5, 25, 150
+# The turns that the student's own code may take on a case, and the most that a candidate ever may.
+FIRST_TURNS, MOST_TURNS = 30_000, 1_000_000
+
+# The scale of progress on one case. A run that stops scores less than STOPS, by how far it gets.
+# A run that finishes scores between FINISHES and NEARLY, by how close its result is. A pass scores 1.
+STOPS, FINISHES, NEARLY = 0.25, 0.3, 0.9
+
+
+class Trial(NamedTuple):
+    """What a candidate did on one case. If it stopped, `stop` is the kind of error and `line` its place."""
+
+    progress: float
+    stop: str = ""
+    line: int = 0
+
+    @property
+    def passes(self) -> bool:
+        return self.progress == 1
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """Some code, compiled one top-level statement at a time, so that an edit needs few to be compiled again.
+
+    `starts` holds the position in `text` of each statement. `pieces` has None for one that is not to run.
+    """
+
+    text: str
+    starts: Sequence[int]
+    pieces: Sequence[CodeType | None]
+
+
+class Trials:
+    """Compiles and runs the candidates of one task, and counts the `effort` that this takes.
+
+    Cases are named by their position in the task. `namespace` holds the globals that a function finds.
+    """
+
+    def __init__(self, task: Task, namespace: dict[str, Any]) -> None:
+        self.effort = 0.0
+        self._task, self._namespace, self._turns = task, namespace, Turns()
+        self._first_globals = {**namespace, **self._turns.helpers}
+        self._defined: Compiled | None = None
+        self._given = {name: values.decode(data) for name, data in task.given.items()}
+        # Each call gets its own copy of its data, and to unpickle it is the quickest way to make one.
+        self._pickles: dict[int, bytes] = {}
+        self._progress: dict[tuple[int, str], float] = {}
+        given_size = len(repr(task.given)) if task.given else 0
+        self.sizes = [given_size + len(repr(_input_of(case))) for case in task.cases]
+        self._most_turns = [min(MOST_TURNS, 300 + size**2 // 8) for size in self.sizes]
+
+    # Compiling
+
+    def compile(self, code: ParsedCode) -> Compiled:
+        """Compile code that is known to be valid."""
+        self.effort += 2 * EFFORT_PER_CHARACTER * len(code.text)
+        starts, pieces = [], []
+        # The tree is parsed again, because counts are added to it.
+        for statement, own in zip(code.tree.body, ast.parse(code.text).body, strict=True):
+            first = min([statement, *getattr(statement, "decorator_list", ())], key=code.start)
+            starts.append(code.line_start(first.lineno) if code.has_own_lines(statement) else code.start(first))
+            is_needed = statement in code.statements
+            pieces.append(compile_counted([own], code.source(statement)) if is_needed else None)
+        return Compiled(code.text, [0, *starts[1:]], pieces)
+
+    def compile_edited(self, compiled: Compiled, edit: Edit) -> Compiled | None:
+        """Compile the code after an edit, only to be run. Return None if it is not valid Python."""
+        text, starts = edit.apply(compiled.text), compiled.starts
+        # A line that gets indented joins the statement above it, which must then be compiled too.
+        first = max(0, bisect_right(starts, edit.splices[0].start - 1) - 1)
+        last = bisect_right(starts, edit.splices[-1].end)
+        end = starts[last] + len(text) - len(compiled.text) if last < len(starts) else len(text)
+        changed = text[starts[first] : end]
+        self.effort += EFFORT_PER_RUN + EFFORT_PER_CHARACTER * len(changed)
+        try:
+            statements = ast.parse("\n" * text.count("\n", 0, starts[first]) + changed).body
+            if self._task.function:
+                statements = [each for each in statements if not isinstance(each, ast.Expr | ast.Assert)]
+            piece = compile_counted(statements, changed)
+        except NOT_PYTHON:
+            return None
+        return Compiled(text, (), [*compiled.pieces[:first], piece, *compiled.pieces[last:]])
+
+    # Running
+
+    def allow_turns_of(self, compiled: Compiled, case: int) -> None:
+        """Let candidates take a few times as many turns on a case as this code does, if it ends at all."""
+        usual = self._most_turns[case]
+        self._most_turns[case] = allowed = max(usual, FIRST_TURNS)
+        has_ended = self.run(compiled, case).stop != Runaway.__name__
+        self._most_turns[case] = max(usual, 4 * (allowed - self._turns.left)) if has_ended else usual
+
+    def run(self, compiled: Compiled, case: int) -> Trial:
+        """Run some code on one case. If it stops, its progress is 0: `reach` tells how far it gets."""
+        self._turns.left = self._most_turns[case]
+        asked = self._task.cases[case]
+        sys.stdout = sys.stderr = output = io.StringIO()
+        try:
+            if isinstance(asked, FunctionCase):
+                return Trial(self._call(compiled, case, asked))
+            return Trial(self._run_program(compiled, case, asked, output))
+        except (Exception, Runaway, SystemExit) as error:
+            return Trial(0.0, type(error).__name__, _line_of(error))
+        finally:
+            turns = self._most_turns[case] - self._turns.left
+            self.effort += EFFORT_PER_RUN + EFFORT_PER_TURN * (turns + self.sizes[case])
+
+    def lines_run(self, compiled: Compiled, case: int) -> set[int]:
+        """The lines that some code runs on one case."""
+        lines: set[int] = set()
+
+        def note_line(frame: FrameType, event: str, _: object) -> Any:
+            if frame.f_code.co_filename != FILE:
+                return None
+            lines.add(frame.f_lineno)
+            return note_line
+
+        before = self.effort
+        sys.settrace(note_line)
+        try:
+            self.run(compiled, case)
+        finally:
+            sys.settrace(None)
+        self.effort += 3 * (self.effort - before)
+        return lines
+
+    def reach(self, compiled: Compiled, case: int) -> float:
+        """The progress of code that stops on a case: the more lines it runs first, the higher."""
+        lines = len(self.lines_run(compiled, case))
+        return STOPS * min(1, lines / self._task.code.count("\n"))
+
+    def _run_program(self, compiled: Compiled, case: int, asked: ProgramCase, output: io.StringIO) -> float:
+        sys.stdin = io.TextIOWrapper(io.BytesIO(asked.input.encode("utf-8", "surrogateescape")), "utf-8")
+        variables = {"__name__": "__main__", **self._first_globals}
+        try:
+            for piece in filter(None, compiled.pieces):
+                exec(piece, variables)
+        except SystemExit as request:
+            if request.code:
+                raise
+        printed = output.getvalue()
+        if (case, printed) not in self._progress:
+            self.effort += EFFORT_PER_COMPARISON + len(printed)
+            is_right = passes(asked, Outcome(stdout=printed), self._task.compare)
+            self._progress[case, printed] = 1 if is_right else _finished(output_closeness(expected_of(asked), printed))
+        return self._progress[case, printed]
+
+    def _call(self, compiled: Compiled, case: int, asked: FunctionCase) -> float:
+        namespace = self._namespace
+        if self._defined is not compiled:
+            # The function is defined once for all its cases, so that any state that it keeps shows.
+            self._defined = None
+            namespace.clear()
+            namespace.update(self._first_globals, **pickle.loads(pickle.dumps(self._given)))
+            for piece in filter(None, compiled.pieces):
+                exec(piece, namespace)
+            self._defined = compiled
+        if case not in self._pickles:
+            self._pickles[case] = pickle.dumps((values.decode(list(asked.arguments)), self._given))
+        arguments, given = pickle.loads(self._pickles[case])
+        namespace.update(given)
+        result = namespace[self._task.function](*arguments)
+        if asked.in_place:
+            left = [result if position < 0 else arguments[position] for position in asked.in_place.values()]
+            result = tuple(left) if len(left) > 1 else left[0]
+        encoded = values.encode(result)
+        key = (case, repr(encoded))
+        self.effort += len(key[1]) / 2
+        if key not in self._progress:
+            self.effort += len(key[1])
+            closeness = value_closeness(values.canonical(asked.answers[0]), values.canonical(encoded))
+            self._progress[key] = 1 if passes(asked, Outcome(value=encoded)) else _finished(closeness)
+        if self._progress[key] == 1 and self._changes_data(asked, arguments, given):
+            return NEARLY
+        return self._progress[key]
+
+    def _changes_data(self, asked: FunctionCase, arguments: Sequence[object], given: dict[str, Any]) -> bool:
+        pairs = [(self._task.given[name], value) for name, value in given.items()]
+        if not self._task.may_change:
+            for position, pair in enumerate(zip(asked.arguments, arguments, strict=True)):
+                if position not in asked.in_place.values():
+                    pairs.append(pair)
+        return not all(values.same(before, values.encode(value)) for before, value in pairs)
+
+
+def _input_of(case: FunctionCase | ProgramCase) -> object:
+    return case.arguments if isinstance(case, FunctionCase) else case.input
+
+
+def _finished(closeness: float) -> float:
+    return FINISHES + (NEARLY - FINISHES) * closeness
+
+
+def _line_of(error: BaseException) -> int:
+    """The last line of the candidate in an error's traceback."""
+    line, trace = 0, error.__traceback__
+    while trace:
+        if trace.tb_frame.f_code.co_filename == FILE:
+            line = trace.tb_lineno or 0
+        trace = trace.tb_next
+    return line
