@@ -35,7 +35,7 @@ class Turns:
     @property
     def helpers(self) -> dict[str, Any]:
         """The global variables that the code of `compile_counted` needs."""
-        return {"__turn__": self.take, "__check_size__": _check_size, "__power__": _power}
+        return {"__turn__": self.take, "__check_size__": _check_size, "pow": _power, "__power__": _power}
 
 
 def compile_counted(statements: list[ast.stmt], text: str) -> CodeType:
@@ -51,10 +51,10 @@ def _add_counts(block: list[ast.stmt], is_in_loop: bool) -> None:
     for index in reversed(range(len(block))):
         statement = block[index]
         if hasattr(statement, "body"):
-            is_counted = isinstance(statement, ast.For | ast.While | ast.FunctionDef)
-            for inner in _blocks(statement):
-                _add_counts(inner, is_in_loop or isinstance(statement, ast.For | ast.While))
-            if is_counted:
+            is_loop = isinstance(statement, (ast.For, ast.While))
+            for inner in filter(None, _blocks(statement)):
+                _add_counts(inner, is_in_loop or is_loop)
+            if is_loop or isinstance(statement, ast.FunctionDef):
                 statement.body.insert(0, ast.Expr(_call("__turn__", [], statement), **_place(statement)))
         elif is_in_loop and (name := _growing_name(statement)):
             value = ast.Name(name, ast.Load(), **_place(statement))
@@ -102,7 +102,7 @@ def _check_size(value: object) -> None:
         raise Runaway
 
 
-def _power(base: Any, exponent: Any) -> Any:
-    if type(base) is type(exponent) is int and (base.bit_length() - 1) * exponent > MOST_BITS:
+def _power(base: Any, exponent: Any, modulus: Any = None) -> Any:
+    if modulus is None and type(base) is type(exponent) is int and (base.bit_length() - 1) * exponent > MOST_BITS:
         raise Runaway
-    return base**exponent
+    return pow(base, exponent, modulus)

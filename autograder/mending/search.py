@@ -1,61 +1,65 @@
 """Search for the few edits after which an answer passes its visible cases. This runs the student's code.
 
-The search is best first. It tries the likeliest edits of a version on a few failing cases. An edit that
-makes progress gives a new version, whose own edits are tried in turn. Its budget is a count of the work
-done, never a time, so it finds the same edits on every machine.
+The search tries the likeliest edits on a few failing cases. An edit that makes progress gives a new version
+of the code, whose own edits are tried in turn: the versions form a tree. The budget is a count of the work
+done, never a time, so the search finds the same edits on every machine.
 """
 
-import heapq
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count, islice, zip_longest
+from itertools import islice, zip_longest
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.mending.candidates import candidate_edits
 from autograder.mending.candidates.editor import Candidate
 from autograder.mending.candidates.vocabulary import Vocabulary
 from autograder.mending.edit import Edit
-from autograder.mending.parsed import ParsedCode, names_in
+from autograder.mending.parsed import ParsedCode
+from autograder.mending.suspects import distances_to
 from autograder.mending.syntax import syntax_repairs
 from autograder.mending.task import Task
 from autograder.mending.trials import Compiled, Trial, Trials
 from autograder.run.inspection import compiles
 
-# The effort, as `Trials` counts it, after which the search gives up.
-BUDGET = {"function": 1_500_000, "program": 3_500_000}
-# The most edits that are made once the code compiles.
-MOST_EDITS = 5
-# How many of a version's edits are tried before the search looks again for the best version.
-BATCH = 25
-# On how many failing cases an edit gets a chance to show progress.
+FUNCTION_BUDGET, PROGRAM_BUDGET = 2_500_000, 4_000_000
+MOST_EDITS = 6
+BATCH = 15
 PROBES = 3
-# The search uses this many of the smallest cases. The others only confirm what passes those.
 SMALL_CASES = 28
-# A version's turn comes sooner by this much if it has closed the whole gap to a right answer.
-PROGRESS_WEIGHT = 12
-EDIT_WEIGHT = 1.0
-TRIED_WEIGHT = 1.0
-RARITY_WEIGHT = 0.5
+GAIN = 6
+ODDS = 0.8
+SELF = 1.5
+SIDE = -2
+RANKP = 1.0
+DIST = [-1.5, -0.5, 0, 0.3, 0.6]
+FAR = 2
+CLEAN = 1.0
+UNIT = 20000
+DEAD = 6
+
+
+class Attempt(NamedTuple):
+    unlikeliness: float
+    edit: Edit
 
 
 @dataclass
 class Version:
-    """The student's code after some `edits`, with its `trials` by case.
-
-    `rarity` adds up those of its edits, and `depth` counts those made since the code first compiled.
-    """
-
-    text: str
-    edits: tuple[Edit, ...]
-    trials: dict[int, Trial]
-    rarity: float = 0
+    compiled: Compiled
+    edits: tuple[Edit, ...] = ()
+    trials: dict[int, Trial] = field(default_factory=dict)
+    promise: float = 0
     depth: int = 0
-    tried: int = 0
-    untried: Iterator[Candidate] | None = None
-    compiled: Compiled | None = None
+    floor: float = 0
+    children: list["Version"] = field(default_factory=list)
+    untried: Iterator[Attempt] | None = None
     probes: list[int] = field(default_factory=list)
+    next_unlikeliness: float = 0
+    is_exhausted: bool = False
+    own_effort: float = 0
+    effort: float = 0
+    is_sideways: bool = False
 
     @property
     def progress(self) -> float:
@@ -67,178 +71,190 @@ class Version:
 
 
 class Search:
-    """The search for the edits of one task. `namespace` holds the globals that a function finds."""
-
     def __init__(self, task: Task, namespace: dict[str, Any]) -> None:
         self._task, self._trials, self._vocabulary = task, Trials(task, namespace), Vocabulary(task)
-        self._budget = BUDGET["function" if task.function else "program"]
+        self._budget = FUNCTION_BUDGET if task.function else PROGRAM_BUDGET
         by_size = sorted(range(len(task.cases)), key=self._trials.sizes.__getitem__)
         self._small, self._large = by_size[:SMALL_CASES], by_size[SMALL_CASES:]
-        self._queue: list[tuple[float, int, Version]] = []
-        self._arrivals = count()
         self._seen: set[object] = set()
-        self._least_progress = 0.0
 
     def edits(self) -> tuple[Edit, ...]:
-        """The edits that make the answer pass, in the order in which to apply them, or () if none is found."""
-        roots = self._roots()
-        for root in roots:
+        self.top = top = Version(Compiled("", (), ()), is_exhausted=True, children=self._roots())
+        for root in top.children:
             if self._passes_all(root):
                 return root.edits
-        self._least_progress = max((root.progress for root in roots), default=0.0)
-        for root in roots:
-            self._enqueue(root)
-        while self._queue and self._trials.effort < self._budget:
-            version = heapq.heappop(self._queue)[2]
-            if mended := self._try_batch(version):
-                return self._shortest(mended, roots).edits
+        while top.children and self._trials.effort < self._budget:
+            if mended := self._advance(top):
+                return self._shortest(mended, top.children).edits
         return ()
 
     def _roots(self) -> list[Version]:
-        """The student's code or, if it does not compile, the ways to make it compile."""
         code, roots = self._task.code, []
-        for rank, edits in enumerate([()] if compiles(code) else syntax_repairs(code)):
+        for edits in [()] if compiles(code) else syntax_repairs(code):
             text = code
             for edit in edits:
                 text = edit.apply(text)
-            compiled = self._trials.compile(ParsedCode(text, self._task.function))
-            if not roots:
-                for case in self._small:
-                    self._trials.allow_turns_of(compiled, case)
-            root = Version(text, edits, {case: self._trial(compiled, case) for case in self._small})
-            root.rarity, root.compiled = math.log2(1 + rank) * 2, compiled
+            root = Version(self._trials.compile(ParsedCode(text, self._task.function)), edits)
+            for case in self._small:
+                if not roots:
+                    self._trials.allow_turns_of(root.compiled, case)
+                root.trials[case] = self._trial(root.compiled, case)
+            root.floor = root.progress
+            root.promise = GAIN * root.progress - len(edits)
             if self._is_new(root):
                 roots.append(root)
             if not root.failing or self._trials.effort > self._budget / 3:
                 break
-        return roots
+        return sorted(roots, key=lambda root: -root.promise)
 
-    def _shortest(self, mended: Version, roots: Sequence[Version]) -> Version:
-        """A version that needs one edit, if one is left to be found. Several edits may only work round it."""
+    def _shortest(self, mended: Version, roots: list[Version]) -> Version:
         root = next(root for root in roots if mended.edits[: len(root.edits)] == root.edits)
         budget = min(self._budget, self._trials.effort + self._budget / 10)
-        while mended.depth > 1 and root.untried and self._trials.effort < budget:
+        while mended.depth > 1 and not root.is_exhausted and self._trials.effort < budget:
             if single := self._try_batch(root):
                 return single
         return mended
 
-    # The queue
-
-    def _enqueue(self, version: Version) -> None:
-        gained = (version.progress - self._least_progress) / (1 - self._least_progress or 1)
-        cost = EDIT_WEIGHT * version.depth + RARITY_WEIGHT * version.rarity
-        cost += TRIED_WEIGHT * math.log2(1 + version.tried / BATCH)
-        heapq.heappush(self._queue, (cost - PROGRESS_WEIGHT * gained, next(self._arrivals), version))
+    def _advance(self, version: Version) -> Version | None:
+        before = self._trials.effort
+        best, best_claim = None, 0.0
+        if not version.is_exhausted:
+            best_claim = 2 ** (SELF - ODDS * version.next_unlikeliness) / (UNIT + version.own_effort)
+        for rank, child in enumerate(version.children, 1):
+            claim = 2**child.promise / rank**RANKP / (UNIT + child.effort)
+            if claim > best_claim:
+                best, best_claim = child, claim
+        if best is None:
+            mended = self._try_batch(version)
+            version.own_effort += self._trials.effort - before
+        else:
+            mended = self._advance(best)
+            if best.is_exhausted and not best.children:
+                version.children.remove(best)
+        version.effort += self._trials.effort - before
+        return mended
 
     def _is_new(self, version: Version) -> bool:
-        """Whether no version so far behaves as this one does, after an edit of the same line."""
         last = version.edits[-1].at if version.edits else 0
-        behaviour = (version.text.count("\n", 0, last), *version.trials.values())
+        behaviour = (version.compiled.text.count("\n", 0, last), *sorted(version.trials.items()))
         is_new = behaviour not in self._seen
         self._seen.add(behaviour)
         return is_new
 
-    # Trying the edits of one version
-
     def _try_batch(self, version: Version) -> Version | None:
-        """Try a version's next edits. Queue those that make progress, and return one that passes, if any."""
         if version.untried is None:
-            version.untried = self._prepare(version)
+            version.untried = self._attempts(version)
         batch = list(islice(version.untried, BATCH))
-        for candidate in batch:
+        version.is_exhausted = len(batch) < BATCH
+        for attempt in batch:
+            version.next_unlikeliness = attempt.unlikeliness
             if self._trials.effort > self._budget:
-                return None
-            if child := self._improved(version, candidate):
-                if self._passes_all(child):
+                break
+            if child := self._child(version, attempt):
+                if not child.is_sideways and self._passes_all(child):
                     return child
                 if child.depth < MOST_EDITS and self._is_new(child):
-                    self._enqueue(child)
-        version.tried += len(batch)
-        if len(batch) == BATCH:
-            self._enqueue(version)
-        else:
-            version.untried = None
+                    version.children.append(child)
+        version.children.sort(key=lambda child: -child.promise)
         return None
 
-    def _prepare(self, version: Version) -> Iterator[Candidate]:
-        """Choose a version's probes, and order its edits by their rarity and by how suspect their line is."""
-        code = ParsedCode(version.text, self._task.function)
+    def _attempts(self, version: Version) -> Iterator[Attempt]:
+        code = ParsedCode(version.compiled.text, self._task.function)
         version.compiled = compiled = self._trials.compile(code)
         for case in self._small:
             if case not in version.trials:
                 version.trials[case] = self._trial(compiled, case)
         version.probes = _varied(version)[:PROBES]
-        candidates = candidate_edits(code, self._vocabulary)
-        self._trials.effort += 20 * len(candidates)
-        lines_run = set().union(*(self._trials.lines_run(compiled, case) for case in version.probes))
-        crash = self._trials.run(compiled, version.probes[0])
-        suspects = _lines_feeding(code, crash.line)
+        if not version.probes:
+            return
+        traces = [self._trials.trace(compiled, case) for case in version.probes]
+        lines_run = set().union(*(trace.lines for trace in traces))
+        distances = distances_to(traces[0].symptom, code)
+        has_crashed = bool(version.trials[version.probes[0]].stop)
+        if not has_crashed and version.depth:
+            lines = {node.lineno for node in code.parents if isinstance(node, __import__("ast").stmt)}
+            version.promise -= DEAD * len(lines - lines_run) / len(lines)
 
-        def order(candidate: Candidate) -> float:
+        def attempt(candidate: Candidate) -> Attempt:
             line = code.line_at(candidate.edit.at)
-            if line == crash.line:
-                return candidate.rarity - 2
-            if line in suspects:
-                return candidate.rarity - 1
-            return candidate.rarity + (0 if line in lines_run else 2)
+            distance = distances.get(line)
+            weight = FAR if distance is None else DIST[min(distance, len(DIST) - 1)]
+            if not has_crashed:
+                weight /= 2
+            return Attempt(candidate.rarity + weight + (line not in lines_run), candidate.edit)
 
-        return iter(sorted(candidates, key=order))
+        tried = set()
+        near = {line for line, distance in distances.items() if distance <= 1}
+        for lines, most in ((near, 1.5), (None, 99)) if has_crashed else ((None, 99),):
+            candidates = candidate_edits(code, self._vocabulary, lines)
+            self._trials.effort += 12 * len(candidates) + 4 * len(code.text)
+            for each in sorted(map(attempt, candidates), key=lambda each: each.unlikeliness):
+                if each.unlikeliness <= most and each.edit not in tried:
+                    tried.add(each.edit)
+                    yield each
 
-    def _improved(self, version: Version, candidate: Candidate) -> Version | None:
-        """The version that an edit gives, or None unless it does better on the small cases."""
-        assert version.compiled
-        compiled = self._trials.compile_edited(version.compiled, candidate.edit)
+    def _child(self, version: Version, attempt: Attempt) -> Version | None:
+        compiled = self._trials.compile_edited(version.compiled, attempt.edit)
         if compiled is None:
             return None
-        trials: dict[int, Trial] = {}
-        gain = 0.0
+        child = Version(compiled, (*version.edits, attempt.edit), depth=version.depth + 1)
+        child.promise = -ODDS * attempt.unlikeliness
+        changes = []
+        for case in self._cases_to_try(version, changes):
+            child.trials[case] = self._trial(compiled, case, version.trials[case])
+            changes.append(child.trials[case].progress - version.trials[case].progress)
+        if len(child.trials) == len(version.trials) and child.progress > version.floor + 1e-9:
+            child.trials = {case: child.trials[case] for case in version.trials}
+            child.floor = child.progress
+            gain = (child.progress - version.floor) / (1 - version.floor)
+            child.promise += GAIN * gain**0.5 + (CLEAN if min(changes) >= 0 else 0) - 2
+            return child
+        is_changed = any(trial != version.trials[case] for case, trial in child.trials.items())
+        if is_changed and not version.is_sideways and (attempt.unlikeliness <= 1.5 or max(changes) > 0):
+            if min(changes) > -0.25 or max(changes) > 0:
+                child.is_sideways, child.floor = True, version.floor
+                child.promise += SIDE + 2 * fmean(changes) - 2
+                return child
+        return None
+
+    def _cases_to_try(self, version: Version, changes: list[float]) -> Iterator[int]:
+        tried = []
         for case in version.probes:
-            trials[case] = self._trial(compiled, case, version.trials[case])
-            change = trials[case].progress - version.trials[case].progress
-            gain += change
-            if change > 0:
+            tried.append(case)
+            yield case
+            if changes[-1] > 0:
                 break
-            if trials[case].stop and change < 0:
-                return None
+            if changes[-1] < -0.25 or (changes[-1] <= 0 and len({t[1:3] for t in version.trials.values()}) == 1 and version.trials[case].stop):
+                return
         else:
-            return None
-        # Failing and passing cases come by turns, so that an edit that breaks what worked is soon dropped.
+            return
         failing = version.failing
         passing = [case for case in version.trials if case not in failing]
         for pair in zip_longest(passing, failing):
-            for case in pair:
-                if case is not None and case not in trials:
-                    trials[case] = self._trial(compiled, case, version.trials[case])
-                    gain += trials[case].progress - version.trials[case].progress
-            if gain < -0.3:
-                return None
-        if gain <= 1e-9:
-            return None
-        trials = {case: trials[case] for case in version.trials}
-        edits, rarity = (*version.edits, candidate.edit), version.rarity + candidate.rarity
-        return Version(compiled.text, edits, trials, rarity, version.depth + 1, compiled=compiled)
+            yield from (case for case in pair if case is not None and case not in tried)
+            if sum(changes) < -0.3:
+                return
 
     def _trial(self, compiled: Compiled, case: int, before: Trial | None = None) -> Trial:
-        """Run some code on a case. If it stops, find out how far it gets, unless `before` tells already."""
         trial = self._trials.run(compiled, case)
         if not trial.stop or (before and not before.stop):
             return trial
         if before and (before.stop, before.line) == (trial.stop, trial.line):
-            return before
-        progress = self._trials.reach(compiled, case)
-        # A line may hold two errors. A name that does not exist is the first to be raised.
-        return trial._replace(progress=progress - (0.001 if trial.stop == "NameError" else 0))
+            return trial._replace(progress=before.progress)
+        known = compiled.reached
+        if (trial.stop, trial.line) not in known:
+            known[trial.stop, trial.line] = self._trials.reach(compiled, case) - (0.001 if trial.stop == "NameError" else 0)
+        return trial._replace(progress=known[trial.stop, trial.line])
 
     def _passes_all(self, version: Version) -> bool:
-        """Whether a version passes the large cases too. The first that it fails joins the small ones."""
         if version.failing:
             return False
-        assert version.compiled
         for case in [*self._small, *self._large]:
             if case not in version.trials:
                 trial = self._trial(version.compiled, case)
                 if not trial.passes:
                     version.trials[case] = trial
+                    version.floor = version.progress
                     if case in self._large:
                         self._large.remove(case)
                         self._small.append(case)
@@ -247,24 +263,9 @@ class Search:
 
 
 def _varied(version: Version) -> list[int]:
-    """A version's failing cases: first the smallest that fails in each way, then others of every size."""
     failing = version.failing
     by_way = {}
     for case in failing:
-        by_way.setdefault(version.trials[case][1:], case)
+        by_way.setdefault(version.trials[case][1:3], case)
     spread = failing[len(failing) // 2 :][:1] + failing[len(failing) // 4 :]
     return list(dict.fromkeys([*by_way.values(), *spread]))
-
-
-def _lines_feeding(code: ParsedCode, line: int) -> set[int]:
-    """The lines that set or change a variable which this line reads."""
-    import ast
-
-    names = [node for node in code.parents if isinstance(node, ast.Name)]
-    read = {name.id for name in names if name.lineno == line}
-    feeding = set()
-    for name in names:
-        is_set = isinstance(name.ctx, ast.Store) or isinstance(code.parents[name], ast.Attribute)
-        if name.id in read and is_set:
-            feeding.add(name.lineno)
-    return feeding

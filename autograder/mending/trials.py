@@ -9,7 +9,8 @@ import pickle
 import sys
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from os.path import commonprefix
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from autograder.mending.edit import Edit
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.task import Task
 from autograder.model import FunctionCase, Outcome, ProgramCase
+from autograder.run.comments import without_comments
 from autograder.run.inspection import NOT_PYTHON
 
 # What each piece of work adds to `Trials.effort`. One unit is about a microsecond on a recent computer.
@@ -31,7 +33,7 @@ FIRST_TURNS, MOST_TURNS = 30_000, 1_000_000
 
 # The scale of progress on one case. A run that stops scores less than STOPS, by how far it gets.
 # A run that finishes scores between FINISHES and NEARLY, by how close its result is. A pass scores 1.
-STOPS, FINISHES, NEARLY = 0.25, 0.3, 0.9
+STOPS, FINISHES, NEARLY = 0.4, 0.3, 0.9
 
 
 class Trial(NamedTuple):
@@ -40,6 +42,7 @@ class Trial(NamedTuple):
     progress: float
     stop: str = ""
     line: int = 0
+    result: str = ""
 
     @property
     def passes(self) -> bool:
@@ -56,6 +59,14 @@ class Compiled:
     text: str
     starts: Sequence[int]
     pieces: Sequence[CodeType | None]
+    reached: dict[tuple[str, int], float] = field(default_factory=dict)
+
+
+class Trace(NamedTuple):
+    """The `lines` that a run went through, and the `symptom`: the line where its failure first shows."""
+
+    lines: set[int]
+    symptom: int
 
 
 class Trials:
@@ -68,6 +79,7 @@ class Trials:
         self.effort = 0.0
         self._task, self._namespace, self._turns = task, namespace, Turns()
         self._first_globals = {**namespace, **self._turns.helpers}
+        self._line_count = max(1, sum(bool(line.strip()) for line in without_comments(task.code).split("\n")))
         self._defined: Compiled | None = None
         self._given = {name: values.decode(data) for name, data in task.given.items()}
         # Each call gets its own copy of its data, and to unpickle it is the quickest way to make one.
@@ -125,39 +137,45 @@ class Trials:
         sys.stdout = sys.stderr = output = io.StringIO()
         try:
             if isinstance(asked, FunctionCase):
-                return Trial(self._call(compiled, case, asked))
-            return Trial(self._run_program(compiled, case, asked, output))
+                return self._call(compiled, case, asked)
+            return self._run_program(compiled, case, asked, output)
         except (Exception, Runaway, SystemExit) as error:
-            return Trial(0.0, type(error).__name__, _line_of(error))
+            return Trial(0.0, type(error).__name__, _line_of(error), str(error)[:40])
         finally:
             turns = self._most_turns[case] - self._turns.left
             self.effort += EFFORT_PER_RUN + EFFORT_PER_TURN * (turns + self.sizes[case])
 
-    def lines_run(self, compiled: Compiled, case: int) -> set[int]:
-        """The lines that some code runs on one case."""
+    def trace(self, compiled: Compiled, case: int) -> Trace:
+        """Follow some code, line by line, on a case that it fails."""
         lines: set[int] = set()
+        # The last line that ran while the output had each of its lengths, and so wrote what follows.
+        writers: dict[int, int] = {}
 
         def note_line(frame: FrameType, event: str, _: object) -> Any:
             if frame.f_code.co_filename != FILE:
                 return None
             lines.add(frame.f_lineno)
+            writers[sys.stdout.tell()] = frame.f_lineno
             return note_line
 
         before = self.effort
         sys.settrace(note_line)
         try:
-            self.run(compiled, case)
+            trial = self.run(compiled, case)
         finally:
             sys.settrace(None)
         self.effort += 3 * (self.effort - before)
-        return lines
+        asked = self._task.cases[case]
+        right_length = len(commonprefix([expected_of(asked), trial.result])) if isinstance(asked, ProgramCase) else sys.maxsize
+        writer = max((length for length in writers if length <= right_length), default=0)
+        return Trace(lines, trial.line or writers.get(writer, 0))
 
     def reach(self, compiled: Compiled, case: int) -> float:
         """The progress of code that stops on a case: the more lines it runs first, the higher."""
-        lines = len(self.lines_run(compiled, case))
-        return STOPS * min(1, lines / self._task.code.count("\n"))
+        lines = len(self.trace(compiled, case).lines)
+        return STOPS * min(1, lines / self._line_count)
 
-    def _run_program(self, compiled: Compiled, case: int, asked: ProgramCase, output: io.StringIO) -> float:
+    def _run_program(self, compiled: Compiled, case: int, asked: ProgramCase, output: io.StringIO) -> Trial:
         sys.stdin = io.TextIOWrapper(io.BytesIO(asked.input.encode("utf-8", "surrogateescape")), "utf-8")
         variables = {"__name__": "__main__", **self._first_globals}
         try:
@@ -171,9 +189,9 @@ class Trials:
             self.effort += EFFORT_PER_COMPARISON + len(printed)
             is_right = passes(asked, Outcome(stdout=printed), self._task.compare)
             self._progress[case, printed] = 1 if is_right else _finished(output_closeness(expected_of(asked), printed))
-        return self._progress[case, printed]
+        return Trial(self._progress[case, printed], result=printed)
 
-    def _call(self, compiled: Compiled, case: int, asked: FunctionCase) -> float:
+    def _call(self, compiled: Compiled, case: int, asked: FunctionCase) -> Trial:
         namespace = self._namespace
         if self._defined is not compiled:
             # The function is defined once for all its cases, so that any state that it keeps shows.
@@ -199,8 +217,8 @@ class Trials:
             closeness = value_closeness(values.canonical(asked.answers[0]), values.canonical(encoded))
             self._progress[key] = 1 if passes(asked, Outcome(value=encoded)) else _finished(closeness)
         if self._progress[key] == 1 and self._changes_data(asked, arguments, given):
-            return NEARLY
-        return self._progress[key]
+            return Trial(NEARLY)
+        return Trial(self._progress[key], result=key[1])
 
     def _changes_data(self, asked: FunctionCase, arguments: Sequence[object], given: dict[str, Any]) -> bool:
         pairs = [(self._task.given[name], value) for name, value in given.items()]

@@ -3,9 +3,9 @@
 Each module offers one family of edits. The grader lists them again to check what a search claims.
 """
 
-import re
+import ast
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from autograder.mending.candidates.calls import offer_call_edits
 from autograder.mending.candidates.editor import Candidate, Editor
@@ -24,8 +24,8 @@ from autograder.model import FaultKind
 MOST_REPEATS = 4
 
 
-def candidate_edits(code: ParsedCode, vocabulary: Vocabulary) -> list[Candidate]:
-    """The candidate edits of some code, the likeliest first. None touches a line that the stub gave."""
+def candidate_edits(code: ParsedCode, vocabulary: Vocabulary, lines: Collection[int] | None = None) -> list[Candidate]:
+    """The candidate edits of some code, or of some of its `lines`. None rewrites a line that the stub gave."""
     editor, task = Editor(code, vocabulary), vocabulary.task
     families = [
         NameEdits(editor).offer,
@@ -38,6 +38,11 @@ def candidate_edits(code: ParsedCode, vocabulary: Vocabulary) -> list[Candidate]
     if not task.function:
         families.append(lambda node: offer_output_edits(editor, node))
     for node in code.parents:
+        if isinstance(node, ast.expr_context | ast.operator | ast.cmpop):
+            continue
+        if lines is not None and isinstance(node, ast.expr):
+            if not any(line in lines for line in range(node.lineno, (node.end_lineno or 0) + 1)):
+                continue
         for offer in families:
             offer(node)
 
@@ -46,7 +51,10 @@ def candidate_edits(code: ParsedCode, vocabulary: Vocabulary) -> list[Candidate]
     distinct: dict[object, Candidate] = {}
     for candidate in sorted(editor.candidates, key=_order):
         edit = candidate.edit
-        is_given = code.lines[code.line_at(edit.at) - 1].rstrip() in given_lines
+        line = code.line_at(edit.at)
+        if lines is not None and line not in lines:
+            continue
+        is_given = code.lines[line - 1].rstrip() in given_lines
         if is_given and edit.kind not in (FaultKind.PLACE, FaultKind.MISSING_CASE, FaultKind.RETURN):
             continue
         if all(code.text[start:end] == text for start, end, text in edit.splices):
@@ -97,5 +105,5 @@ def slip_of(edit: Edit, text: str) -> tuple[object, ...]:
     if edit.kind is FaultKind.OUTPUT and not any(splice.text for splice in edit.splices):
         # Prompts differ from one another, and are all the same slip.
         return (edit.kind,)
-    changes = [(re.sub(r"\s+", "", text[start:end]), new) for start, end, new in edit.splices]
+    changes = [(text[start:end].replace(" ", ""), new) for start, end, new in edit.splices]
     return edit.kind, *dict.fromkeys(changes)

@@ -44,6 +44,9 @@ def offer_call_edits(editor: Editor, node: ast.AST) -> None:
             _edit_function(editor, node)
             _edit_arguments(editor, node)
             _edit_lost_result(editor, node)
+        case ast.Attribute(counts, "get") if isinstance(code.parents[node], ast.keyword):
+            lookup = f"lambda item: {code.source(counts)}.get(item, 0)"
+            editor.replace(Rarity.COMMON, FaultKind.MISSING_CASE, node, lookup)
         case ast.Attribute(ctx=ast.Load()) | ast.Name("input") if not _is_called(editor, node):
             editor.wrap(Rarity.USUAL, CALL, node, "", "()")
         case ast.Subscript(ast.Name() | ast.Attribute() as function, argument, ast.Load()):
@@ -56,6 +59,7 @@ def offer_call_edits(editor: Editor, node: ast.AST) -> None:
             for function in ("enumerate", "list", "reversed"):
                 editor.wrap(Rarity.COMMON, CALL, items, f"{function}(", ")")
             editor.wrap(Rarity.COMMON, CALL, items, "", ".items()")
+            _go_through_other_items(editor, items)
             if isinstance(items, ast.Tuple):
                 editor.wrap(Rarity.USUAL, CALL, items, "zip(", ")")
     if isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp) and not _is_called(editor, node):
@@ -85,6 +89,14 @@ def _edit_function(editor: Editor, node: ast.Call) -> None:
     if node.args and name not in ("print", "input"):
         editor.keep_only(Rarity.COMMON, CALL, node, node.args[0])
     match node:
+        case ast.Call(ast.Name(), [ast.Call(ast.Name() as inner)]):
+            editor.swap(Rarity.COMMON, CALL, node.func, inner)
+    match node:
+        case ast.Call(ast.Name("set"), [items]):
+            # A set forgets the order of its items.
+            editor.replace(Rarity.COMMON, CALL, node.func, "dict.fromkeys")
+        case ast.Call(ast.Name("sum"), [ast.Name() as rows]):
+            editor.wrap(Rarity.COMMON, CALL, rows, "map(sum, ", ")")
         case ast.Call(ast.Attribute(holder), arguments):
             editor.keep_only(Rarity.RARE, CALL, node, holder)
             if name in ("len", "length", "size", "sum", "max", "min", "sorted") and not arguments:
@@ -117,7 +129,10 @@ def _edit_arguments(editor: Editor, node: ast.Call) -> None:
         add(Rarity.COMMON, "0")
     if name == "max" and len(arguments) == 1:
         for container in editor.variables(node):
-            add(Rarity.RARE, f"key={container}.get")
+            if container in editor.containers:
+                add(Rarity.COMMON, f"key=lambda item: {container}.get(item, 0)")
+    if name in ("max", "min") and node.args:
+        _go_through_other_items(editor, node.args[0])
     if name == "append" and len(node.args) > 1:
         start, end = code.start(node.args[0]), code.end(node.args[-1])
         editor.offer(Rarity.OBVIOUS, CALL, node, Splice(start, start, "("), Splice(end, end, ")"))
@@ -128,6 +143,13 @@ def _edit_arguments(editor: Editor, node: ast.Call) -> None:
             add(Rarity.USUAL if definition else Rarity.RARE, variable)
 
 
+def _go_through_other_items(editor: Editor, items: ast.expr) -> None:
+    """Offer another list for a loop or a `max` to go through: its order decides the ties."""
+    for variable in dict.fromkeys([*editor.variables(items), *editor.global_variables]):
+        if variable in editor.containers or variable not in editor.read_names:
+            editor.replace(Rarity.RARE, FaultKind.NAME, items, variable)
+
+
 def _edit_lost_result(editor: Editor, node: ast.Call) -> None:
     """Mend `items = items.sort()`, which keeps None, and `sorted(items)` alone, which keeps nothing."""
     code, name, parent = editor.code, _name_of(node), editor.code.parents[node]
@@ -135,7 +157,6 @@ def _edit_lost_result(editor: Editor, node: ast.Call) -> None:
         subject = node.args[0] if isinstance(node.func, ast.Name) and node.args else None
         if isinstance(subject, ast.Name) and name != "print":
             editor.wrap(Rarity.USUAL, CALL, node, f"{subject.id} = ", "")
-        # A method that is named and never called is found among the attributes.
         return
     if not (isinstance(node.func, ast.Attribute) and name in RETURN_NOTHING):
         return
@@ -171,6 +192,10 @@ def _convert(editor: Editor, node: ast.expr) -> None:
     if editor.holds_items(node) or text in editor.containers or isinstance(parent, ast.Return):
         # A copy, where two names would share one list.
         editor.wrap(Rarity.COMMON, TYPE, node, "list(", ")")
+    if isinstance(parent, ast.Call) and isinstance(node, ast.Name):
+        # A function that the student applies to one value, and forgets to apply to its fellow.
+        for function in editor.functions_of_one_value:
+            editor.wrap(Rarity.RARE, CALL, node, f"{function}(", ")")
     if isinstance(parent, ast.BinOp | ast.AugAssign | ast.Compare):
         for opening, closing in (("[", "]"), ("(", ",)"), ("len(", ")"), ("sum(", ")"), ("str(", ")")):
             editor.wrap(Rarity.RARE, TYPE, node, opening, closing)

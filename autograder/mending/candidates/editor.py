@@ -84,6 +84,10 @@ class Editor:
         """The parameters and variables of the function, or of the module, in which a node stands."""
         return list(self._variables[self.code.scope(node)])
 
+    @property
+    def global_variables(self) -> list[str]:
+        return list(self._variables[self.code.tree])
+
     def loop_variables(self, node: ast.AST) -> list[str]:
         """The variables of the loops and comprehensions around a node, the innermost first."""
         targets = []
@@ -106,6 +110,13 @@ class Editor:
     def functions(self) -> dict[str, ast.FunctionDef]:
         """The functions that the code defines, by name."""
         return {node.name: node for node in self.code.parents if isinstance(node, ast.FunctionDef)}
+
+    @cached_property
+    def functions_of_one_value(self) -> list[str]:
+        """The notebook's and the student's functions that the code calls with one argument."""
+        known = {*self.functions, *self.vocabulary.task.known_names} - {self.vocabulary.task.function}
+        calls = (node for node in self.code.parents if isinstance(node, ast.Call) and len(node.args) == 1)
+        return sorted({call.func.id for call in calls if isinstance(call.func, ast.Name)} & known)
 
     @cached_property
     def read_names(self) -> set[str]:

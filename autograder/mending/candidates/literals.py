@@ -19,6 +19,8 @@ def offer_literal_edits(editor: Editor, node: ast.AST) -> None:
     match node:
         case ast.Constant(bool(truth)):
             editor.replace(Rarity.USUAL, VALUE, node, str(not truth))
+            for variable in editor.variables(node):
+                editor.replace(Rarity.RARE, VALUE, node, variable)
         case ast.Constant(None):
             for other in ("0", "[]", "False"):
                 editor.replace(Rarity.COMMON, VALUE, node, other)

@@ -4,11 +4,11 @@ import ast
 import builtins
 import math
 from difflib import SequenceMatcher, get_close_matches
+from functools import lru_cache
 
-from autograder.mending.candidates.editor import Editor, Rarity
-from autograder.mending.edit import Splice
+from autograder.mending.candidates.editor import Candidate, Editor, Rarity
+from autograder.mending.edit import Edit, Splice
 from autograder.model import FaultKind
-from autograder.run.inspection import names_bound
 
 SPELLING, NAME = FaultKind.SPELLING, FaultKind.NAME
 # How alike two names must be, from 0 to 1, for one to be taken for a misspelling of the other.
@@ -40,13 +40,18 @@ class NameEdits:
         self._editor, self._code = editor, editor.code
         task = editor.vocabulary.task
         self._outer_names = {*task.known_names, *task.given, *editor.functions}
-        for statement in self._code.statements:
-            if not isinstance(statement, ast.FunctionDef):
-                self._outer_names |= names_bound(ast.unparse(statement))
+        for node in self._code.parents:
+            match node:
+                case ast.alias(name, alias):
+                    self._outer_names.add(alias or name.partition(".")[0])
+                case ast.ClassDef(name) | ast.ExceptHandler(_, str(name)):
+                    self._outer_names.add(name)
         self._lines: dict[str, set[int]] = {}
+        self._uses: dict[str, list[ast.Name]] = {}
         for node in self._code.parents:
             if isinstance(node, ast.Name):
-                self._lines.setdefault(node.id, set()).add(node.lineno)
+                self._uses.setdefault(node.id, []).append(node)
+                self._lines.setdefault(node.id, set()).update(range(node.lineno - NEAR_LINES, node.lineno + NEAR_LINES + 1))
 
     def offer(self, node: ast.AST) -> None:
         """Offer the edits of one name or attribute."""
@@ -74,7 +79,8 @@ class NameEdits:
         """Offer what an undefined name may stand for."""
         editor, name = self._editor, node.id
         variables = editor.variables(node)
-        by_spelling = {each.lower(): each for each in sorted({*BUILT_INS, *self._outer_names, *variables})}
+        known = {*BUILT_INS, *self._outer_names, *variables, *editor.global_variables}
+        by_spelling = {each.lower(): each for each in sorted(known)}
         for close in get_close_matches(name.lower(), by_spelling, 3, ALIKE_NAMES):
             editor.replace(Rarity.OBVIOUS, SPELLING, node, by_spelling[close])
         for variable in variables:
@@ -84,11 +90,17 @@ class NameEdits:
         if name in editor.vocabulary.words:
             editor.replace(Rarity.OBVIOUS, FaultKind.SYNTAX, node, repr(name))
         self._start(node)
+        # The result of a call above was never stored.
+        for statement in self._code.parents:
+            match statement:
+                case ast.Expr(ast.Call(ast.Name(called)) as call) if called != "print":
+                    if 0 < node.lineno - call.lineno <= NEAR_LINES:
+                        editor.wrap(Rarity.USUAL, FaultKind.CALL, call, f"{name} = ", "")
 
     def _start_if_unset(self, statement: ast.AugAssign | ast.Assign, target: ast.Name) -> None:
         """Offer a first value for a variable that is updated on the first line that names it."""
         scope = self._code.scope(target)
-        uses = [each for each in ast.walk(scope) if isinstance(each, ast.Name) and each.id == target.id]
+        uses = [use for use in self._uses[target.id] if self._code.scope(use) is scope]
         is_updated = isinstance(statement, ast.AugAssign) or any(
             use is not target and use.lineno == target.lineno for use in uses
         )
@@ -120,11 +132,14 @@ class NameEdits:
             is_used_as_function = isinstance(parent, ast.Attribute) or getattr(parent, "func", None) is node
             if is_used_as_function and name not in ("list", "tuple"):
                 return
+            if name in editor.global_variables:
+                variables += editor.global_variables
+        start, end, loop_variables = self._code.start(node), self._code.end(node), editor.loop_variables(node)
         for other in variables:
-            if other != name:
-                editor.replace(self._rarity(node, other), NAME, node, other)
+            if other != name and (rarity := self._rarity(node, other, loop_variables)) <= Rarity.FAR_FETCHED:
+                editor.candidates.append(Candidate(rarity, Edit(NAME, start, (Splice(start, end, other),))))
 
-    def _rarity(self, node: ast.Name, other: str) -> int:
+    def _rarity(self, node: ast.Name, other: str, loop_variables: list[str]) -> int:
         """How seldom a student writes this name for the `other` variable."""
         editor = self._editor
         if isinstance(node.ctx, ast.Load) and other not in editor.read_names:
@@ -132,8 +147,7 @@ class NameEdits:
             return Rarity.USUAL
         if node.id not in editor.read_names and _are_alike(node.id, other):
             return Rarity.USUAL
-        loop_variables = editor.loop_variables(node)
-        is_near = any(abs(line - node.lineno) <= NEAR_LINES for line in self._lines.get(other, ()))
+        is_near = node.lineno in self._lines.get(other, ())
         signs = [
             is_near or _are_alike(node.id, other),
             (node.id in editor.containers) == (other in editor.containers),
@@ -143,6 +157,7 @@ class NameEdits:
         return Rarity.COMMON + signs.count(False)
 
 
+@lru_cache(maxsize=4096)
 def _are_alike(name: str, other: str) -> bool:
     return SequenceMatcher(None, name, other).quick_ratio() >= ALIKE_NAMES
 

@@ -50,11 +50,18 @@ def offer_operator_edits(editor: Editor, node: ast.AST) -> None:
         case ast.UnaryOp(operator, operand):
             kind = CONDITION if isinstance(operator, ast.Not) else CALCULATION
             editor.keep_only(Rarity.COMMON, kind, node, operand)
+            if isinstance(editor.code.parents[node], ast.Subscript):
+                editor.replace(Rarity.USUAL, kind, node, f"~{editor.code.operand(operand)}")
         case ast.If(test) | ast.While(test) | ast.IfExp(test) if not isinstance(test, ast.Compare):
             editor.replace(Rarity.COMMON, CONDITION, test, f"not {editor.code.operand(test)}")
         case ast.AugAssign(target, operator, value):
             editor.replace_between(Rarity.COMMON, CALCULATION, target, value, "=")
             _other_operators(editor, CALCULATION, target, operator, value, suffix="=")
+            editor.replace(Rarity.RARE, FaultKind.VALUE, value, "1")
+            if isinstance(target, ast.Subscript) and isinstance(operator, ast.Add):
+                # A count in a dictionary that lacks the key the first time.
+                start = f"= {editor.code.source(target.value)}.get({editor.code.source(target.slice)}, 0) +"
+                editor.replace_between(Rarity.COMMON, FaultKind.MISSING_CASE, target, value, start)
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
             if any(isinstance(each, ast.For | ast.While) for each in editor.code.ancestors(node)):
                 editor.replace_between(Rarity.USUAL, CALCULATION, target, value, "+=")
@@ -76,6 +83,10 @@ def _edit_comparison(editor: Editor, node: ast.Compare) -> None:
         case ast.Compare(left, [ast.Eq() | ast.Is() | ast.NotEq() as operator], [right]) if _is_nothing(right):
             test = "!=" if isinstance(operator, ast.NotEq) else "=="
             editor.replace(Rarity.USUAL, CONDITION, node, f"len({code.source(left)}) {test} 0")
+        # `count >= 2` for `count != 1`.
+        case ast.Compare(left, [_], [ast.Constant(int(number))]):
+            for test in (f"{sign} {other}" for sign in ("==", "!=") for other in (number - 1, number + 1)):
+                editor.replace(Rarity.COMMON, CONDITION, node, f"{code.source(left)} {test}")
         case ast.Compare(left, [ast.In() | ast.NotIn()], [right]):
             editor.swap(Rarity.RARE, CONDITION, left, right)
     # `seq == [] or ()` does not compare `seq` with `()`.
@@ -105,6 +116,15 @@ def _edit_calculation(editor: Editor, node: ast.BinOp) -> None:
         _bracket(editor, code.start(node), code.end(right.left), node)
     if isinstance(left, ast.BinOp):
         _bracket(editor, code.start(left.right), code.end(node), node)
+    if isinstance(node.op, ast.Div):
+        for result in ("None", "0"):
+            guard = f" if {code.source(right)} else {result})"
+            editor.wrap(Rarity.RARE, FaultKind.MISSING_CASE, node, "(", guard)
+    match node:
+        # `a ** 2 - b ** 2` for `(a - b) ** 2`.
+        case ast.BinOp(ast.BinOp(first, ast.Pow()), ast.Sub(), ast.BinOp(second, ast.Pow(), power)):
+            square = f"({code.source(first)} - {code.operand(second)}) ** {code.operand(power)}"
+            editor.replace(Rarity.USUAL, CALCULATION, node, square)
     if isinstance(node.op, ast.Sub):
         editor.wrap(Rarity.COMMON, CALCULATION, node, "abs(", ")")
         editor.replace_loosely(Rarity.COMMON, CALCULATION, node, f"({code.source(node)}) ** 2")

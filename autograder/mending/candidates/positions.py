@@ -52,7 +52,7 @@ def _take_items(editor: Editor, node: ast.expr, text: str) -> None:
     for index in ("0", "1"):
         add(Rarity.RARE, index)
     loop_variables = editor.loop_variables(node)
-    if text in loop_variables:
+    if text in loop_variables or isinstance(editor.code.parents[node], ast.Compare | ast.Return):
         # The student took a position for the item at that position.
         for container in editor.variables(node):
             if container in editor.containers and container not in loop_variables:
@@ -76,7 +76,12 @@ def _edit_index(editor: Editor, node: ast.Subscript) -> None:
     if isinstance(node.value, ast.Subscript):
         editor.swap(Rarity.USUAL, POSITION, node.value.slice, index)
     if isinstance(index, ast.Tuple):
+        # Only NumPy reads `rows[i, j]`.
+        editor.replace(Rarity.USUAL, FaultKind.SYNTAX, index, "][".join(map(code.source, index.elts)))
         return
+    if isinstance(node.ctx, ast.Load) and not isinstance(index, ast.Constant):
+        lookup = f"{code.source(node.value)}.get({code.source(index)}, 0)"
+        editor.replace(Rarity.RARE, FaultKind.MISSING_CASE, node, lookup)
     editor.replace(Rarity.RARE, POSITION, index, f"{code.source(index)}:")
     editor.replace(Rarity.RARE, POSITION, index, f":{code.source(index)}")
     if isinstance(index, ast.Constant):
@@ -87,7 +92,7 @@ def _edit_index(editor: Editor, node: ast.Subscript) -> None:
     editor.keep_only(Rarity.COMMON, POSITION, node, index)
     for container in editor.variables(node):
         if container in editor.containers:
-            editor.wrap(Rarity.FAR_FETCHED, POSITION, index, f"{container}.index(", ")")
+            editor.wrap(Rarity.RARE, POSITION, index, f"{container}.index(", ")")
     for number in ("0", "1", "-1"):
         editor.replace(Rarity.RARE, POSITION, index, number)
 

@@ -43,6 +43,13 @@ def _delete(editor: Editor, statement: ast.stmt) -> None:
     rarity = Rarity.RARE if isinstance(statement, Compound) else Rarity.COMMON
     splice = Splice(code.before(statement), code.after(statement), left)
     editor.offer(rarity, FaultKind.EXTRA_STATEMENT, statement, splice)
+    # Lines left from another program, which read an input that this one does not get.
+    block = code.block(statement)
+    for last in block[block.index(statement) :][1:-1]:
+        if not all("input(" in code.source(each) for each in (statement, last)) or isinstance(last, Compound):
+            break
+        splice = Splice(code.before(statement), code.after(last), "")
+        editor.offer(Rarity.COMMON, FaultKind.EXTRA_STATEMENT, statement, splice)
 
 
 def _move_out(editor: Editor, statement: ast.stmt) -> None:
@@ -143,6 +150,8 @@ def _edit_keyword(editor: Editor, statement: ast.stmt) -> None:
         case ast.Return(value) if value and not isinstance(value, ast.Constant):
             for result in editor.vocabulary.plain_results:
                 editor.replace(Rarity.RARE, RETURN, value, result)
+            for variable in editor.variables(statement):
+                editor.replace(Rarity.FAR_FETCHED, RETURN, value, f"len({variable})")
         case ast.Break():
             retype(Rarity.COMMON, PLACE, "break", "continue")
         case ast.Continue():
