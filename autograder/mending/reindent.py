@@ -10,6 +10,8 @@ from typing import NamedTuple
 MOST_SHIFTS = 6
 # How many unfinished searches go on after each shift.
 BEAM_WIDTH = 6
+# The budget: how many lines may be read, in all the outlines that are tried.
+MOST_LINES_READ = 120_000
 # The headers that each keyword may follow, at its own level.
 _FOLLOWS = {
     "elif": ("if", "elif"),
@@ -60,10 +62,14 @@ def layouts(outline: Outline) -> list[Layout]:
         return [Layout(0, ())]
     best: dict[tuple[object, ...], Layout] = {}
     beam = [(Layout(0, ()), outline, start)]
+    lines_read = 0
     for _ in range(MOST_SHIFTS):
         unfinished = []
         for layout, current, reading in beam:
+            if lines_read > MOST_LINES_READ:
+                break
             for shifted, cost in _shifts(current, reading, unit).items():
+                lines_read += len(shifted)
                 after = _read(shifted, unit)
                 longer = Layout(layout.cost + cost, (*layout.steps, shifted))
                 if after.is_valid:

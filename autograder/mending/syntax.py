@@ -16,11 +16,10 @@ from typing import NamedTuple
 from autograder.mending.edit import Edit, Splice
 from autograder.mending.reindent import Layout, Line, Outline, layouts
 from autograder.mending.tokens import (
-    CLOSER_OF,
-    OPENER_OF,
     Kind,
     Statement,
     Token,
+    depth_change,
     parsed,
     scan,
     statements_of,
@@ -40,10 +39,12 @@ MOST_CHARACTERS = 30_000
 MOST_LINES = 600
 MOST_NESTED_BRACKETS = 30
 MOST_STATEMENT_CHARACTERS = 2_000
+MOST_SUSPECT_PLACES = 50
 
 # The budget. A guess at a long statement counts as one trial for each 80 characters.
 MOST_TRIALS = 5_000
 MOST_TRIALS_PER_STEP = 500
+LEAST_TRIALS_PER_STATEMENT = 5
 MOST_OUTLINES = 4
 # How many guesses that mend only part of a statement are taken further.
 BEAM_WIDTH = 4
@@ -52,6 +53,8 @@ BEAM_WIDTH = 4
 _BUILT_IN_NAMES = frozenset(name for name in vars(builtins) if name.islower() and name[0] != "_") - {
     "copyright", "credits", "display", "execfile", "exit", "get_ipython", "help", "license", "quit", "runfile",
 }  # fmt: skip
+# The target of an assignment or of a loop, or a function with its parameters.
+_DEFINED_NAMES = re.compile(r"^\w+(?= *=)|^for [\w, ]+ in\b|^def \w+ *\(.*")
 _ODD_SPACES = "\xa0\u2002\u2003\u2009\u202f\u3000"
 _INVISIBLE_CHARACTERS = "\u200b\ufeff"
 
@@ -76,14 +79,22 @@ def syntax_repairs(code: str) -> list[tuple[Edit, ...]]:
         return []
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return [] if _compiles(code) else _repairs(code)
+        try:
+            return [] if _compiles(code) else _repairs(code)
+        except RecursionError:
+            # A chain of hundreds of operators gives a tree that is too deep to compare.
+            return []
 
 
 def _is_too_large(code: str) -> bool:
     if len(code) > MOST_CHARACTERS or code.count("\n") > MOST_LINES:
         return True
-    steps = ((token.text in CLOSER_OF) - (token.text in OPENER_OF) for token in scan(code))
-    return max(itertools.accumulate(steps), default=0) > MOST_NESTED_BRACKETS
+    depth = 0
+    for token in scan(code):
+        depth = max(0, depth + depth_change([token]))
+        if depth > MOST_NESTED_BRACKETS:
+            return True
+    return False
 
 
 def _compiles(code: str) -> bool:
@@ -163,10 +174,10 @@ def _known_names(statements: list[Statement], is_valid: list[bool]) -> frozenset
     """The built-in names, those of the valid statements, and those that broken ones seem to define."""
     names = set(_BUILT_IN_NAMES)
     for statement, valid in zip(statements, is_valid, strict=True):
-        if valid or statement.text.startswith(("def ", "for ")):
+        if valid:
             names.update(token.text for token in tokens_of(statement.text) if token.kind is Kind.NAME)
         else:
-            names.update(re.findall(r"^\w+(?= *=)", statement.text))
+            names.update(re.findall(r"\w+", " ".join(_DEFINED_NAMES.findall(statement.text))))
     return frozenset(names)
 
 
@@ -179,7 +190,7 @@ class _StatementSearch:
 
     def versions(self, text: str, has_block: bool) -> list[_Version]:
         """The valid versions of a statement, cheapest first. `has_block` tells if deeper lines follow it."""
-        if len(text) > MOST_STATEMENT_CHARACTERS:
+        if len(text) > MOST_STATEMENT_CHARACTERS or len(suspect_places(tokens_of(text))) > MOST_SUSPECT_PLACES:
             return []
         best: dict[str, _Version] = {}
         seen = {text}
@@ -193,8 +204,8 @@ class _StatementSearch:
                     places_left = len(suspect_places(tokens))
                     tree = parsed(changed.text, tokens) if places_left <= places else None
                     if tree is not None:
-                        oddness = _oddness(tree, tokens, has_block, self.names)
-                        if oddness is not None:
+                        if not _loses_work(changed, tree, has_block):
+                            oddness = _oddness(tree, tokens, has_block, self.names)
                             best.setdefault(ast.dump(tree), changed._replace(cost=changed.cost + oddness))
                     elif places_left < places or (places_left == places and changed.guesses[-1].cost <= 1):
                         unfinished.append((changed.cost + 1.5 * max(places_left, 1), changed))
@@ -208,7 +219,9 @@ class _StatementSearch:
         """The new texts that one more guess gives, as far as the budget allows."""
         weight = 1 + len(version.text) // 80
         count = min(MOST_TRIALS_PER_STEP, self.trials_left) // weight
-        if count <= 0:
+        # Once the budget is spent, a slip that is repeated on every line still gets its likeliest guesses.
+        count = max(count, 0 if version.guesses else LEAST_TRIALS_PER_STATEMENT)
+        if count == 0:
             return []
         found = []
         for guess in guesses(version.text, self.names)[:count]:
@@ -220,8 +233,29 @@ class _StatementSearch:
         return found
 
 
-def _oddness(tree: ast.Module, tokens: list[Token], has_block: bool, names: frozenset[str]) -> float | None:
-    """How unlikely a mended statement is, though valid. None means that it has lost its purpose."""
+def _has_no_effect(node: ast.AST) -> bool:
+    """Whether a node is a statement that only names or computes a value. A docstring does not count."""
+    match node:
+        case ast.Expr(value=ast.Call() | ast.Yield() | ast.Await() | ast.Constant(value=str())):
+            return False
+        case ast.Expr() | ast.AnnAssign(value=None):
+            return True
+    return False
+
+
+def _loses_work(version: _Version, tree: ast.Module, has_block: bool) -> bool:
+    """Whether a version parses only because it no longer does anything, as `total =` turned into `total`."""
+    if not tree.body:
+        is_header = has_block and version.text.rstrip().endswith(":")
+        return is_header and version.text.startswith("# ")
+    # A cell may end on a value to show, and that value may lack a bracket.
+    if all(guess.slip.startswith(("bracket", "quote", "habit")) for guess in version.guesses):
+        return False
+    return any(_has_no_effect(node) for node in ast.walk(tree))
+
+
+def _oddness(tree: ast.Module, tokens: list[Token], has_block: bool, names: frozenset[str]) -> float:
+    """How unlikely a mended statement is, though valid."""
     if not tokens:
         return 0
     oddness = 2.0 * ((tokens[-1].text == ":") != has_block)
@@ -234,11 +268,8 @@ def _oddness(tree: ast.Module, tokens: list[Token], has_block: bool, names: froz
         # The trees of f-strings vary with Python's version.
         if not isinstance(node, ast.JoinedStr):
             nodes.extend(ast.iter_child_nodes(node))
+        oddness += 2 * _has_no_effect(node)
         match node:
-            case ast.Expr(value=ast.Call() | ast.Yield() | ast.Await() | ast.Constant(value=str())):
-                pass
-            case ast.Expr() | ast.AnnAssign(value=None):
-                return None
             case ast.Call(func=called) if isinstance(called, literals):
                 oddness += 3
             case ast.AnnAssign() | ast.Subscript(value=ast.Constant()) | ast.Subscript(slice=ast.Compare()):

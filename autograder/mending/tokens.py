@@ -224,14 +224,14 @@ def statements_of(code: str) -> list[Statement]:
     while first < len(lines):
         start = lines[first][0].start
         last = first
-        while last + 1 < len(lines) and sum(changes[first : last + 1]) > 0:
+        depth = changes[first]
+        while last + 1 < len(lines) and depth > 0:
             last += 1
-        is_closed = sum(changes[first : last + 1]) == 0
-        is_one_plain_line = last == first and is_closed and lines[first][-1].text == ":"
-        if not is_one_plain_line:
-            is_valid = is_closed and parsed(code[start : lines[last][-1].end]) is not None
-            if not is_valid or lines[last][-1].text == ",":
-                last = first + _continuation_count(lines[first:], indents[first:], changes[first:], is_valid)
+            depth += changes[last]
+        is_valid = depth == 0 and parsed(code[start : lines[last][-1].end]) is not None
+        # `x = 1,` is valid, but may be the first line of a list that lacks its opening bracket.
+        if not is_valid or (last == first and lines[last][-1].text == ","):
+            last = first + _continuation_count(lines[first:], indents[first:], changes[first:])
         # The rest of the last line is kept, since what looks like a comment may lie in a broken string.
         end = code.find("\n", lines[last][-1].end)
         statements.append(Statement(start, indents[first], code[start:end] if end >= 0 else code[start:]))
@@ -239,9 +239,7 @@ def statements_of(code: str) -> list[Statement]:
     return statements
 
 
-def _continuation_count(
-    lines: list[list[Token]], indents: list[str], changes: list[int], is_valid: bool
-) -> int:
+def _continuation_count(lines: list[list[Token]], indents: list[str], changes: list[int]) -> int:
     """How many of the next lines seem to belong to the statement that starts on the first line."""
     is_header = lines[0][0].text in HEADER_KEYWORDS
     depth = changes[0]
@@ -253,8 +251,10 @@ def _continuation_count(
             line[0].text in HEADER_KEYWORDS and line[-1].text == ":" and changes[index] >= 0
         )
         awaits_more = last_token.kind is Kind.OPERATOR or last_token.text in ("and", "or", *CLOSER_OF)
-        if is_valid and depth > 0:
-            belongs = True
+        if depth <= 0 and is_header and last_token.text in (",", "."):
+            awaits_more = False
+        if last_token.text == ";" and depth <= 0:
+            belongs = False
         elif starts_statement or (last_token.text in (":", "{") and (is_header or depth <= 0)):
             belongs = False
         elif line[0].text in OPENER_OF:
@@ -264,7 +264,7 @@ def _continuation_count(
         elif depth > 0:
             belongs = is_deeper or last_token.text == "," or changes[index] < 0
         else:
-            belongs = is_deeper and (awaits_more or line[-1].text == "," or changes[index] < 0)
+            belongs = is_deeper and (awaits_more or count > 0 or line[-1].text == "," or changes[index] < 0)
         if not belongs:
             break
         depth += changes[index]

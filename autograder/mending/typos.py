@@ -134,12 +134,14 @@ def _is_prose(text: str, names: frozenset[str]) -> bool:
     """Whether a text is a sentence: mostly unknown words, with no assignment, call or index."""
     words = _WORD.findall(text)
     unknown = [word for word in words if word not in names and word not in KEYWORDS]
-    if len(unknown) < 2 or 2 * len(unknown) <= len(words) or re.search(r'[=<>+*\n]|\w[(\["]', text):
+    if len(unknown) < 2 or 2 * len(unknown) <= len(words) or re.search(r'[=<>+*\n]|\w[(\["]|\w[._]\w', text):
         return False
     first = words[0].lower()
-    return first not in ("print", "return", "def", "import", "from") and not (
-        len(words) < 4 and _keywords_like(first)
-    )
+    if first in ("print", "return", "def", "import", "from"):
+        return False
+    # `retrun total` and `form math import sqrt` are code with a misspelt keyword.
+    may_be_code = len(words) < 4 or not KEYWORDS.isdisjoint(words[1:])
+    return not (may_be_code and _keywords_like(first))
 
 
 def _comments(text: str, tokens: list[Token], names: frozenset[str]) -> Iterator[Guess]:
@@ -223,7 +225,7 @@ def _f_string_braces(tokens: list[Token]) -> Iterator[Guess]:
                 continue
             for bracket in "})]" if before.isalnum() or before in ")]}" else "":
                 yield _insert(2.5 if after in ":.([_" else 2, "brace", position, bracket)
-            if after.isalpha():
+            if after.isalpha() and before != "{":
                 yield _insert(2, "brace", position, "{")
             if after in "()[]{}":
                 yield Guess(3, "brace", (Splice(position, position + 1, ""),))
@@ -243,7 +245,12 @@ def _brackets(text: str, tokens: list[Token], names: frozenset[str]) -> Iterator
         for opener, closer in CLOSER_OF.items():
             if surplus[opener] > 0:
                 if token.ends_value or token.text in (opener, ":", ","):
-                    is_usual = following in ("", ":", *OPENER_OF) or text[token.end] == "\n"
+                    line_so_far = text[text.rfind("\n", 0, token.start) + 1 : token.end]
+                    ends_line = text[token.end :].startswith(("\n", ",\n"))
+                    opens_on_line = line_so_far.count(opener) > line_so_far.count(closer)
+                    is_usual = not following or (
+                        opens_on_line and (ends_line or following in (":", *OPENER_OF))
+                    )
                     cost = 1.5 if is_usual else 3 if following in ("(", "[", ".") else 2
                     yield _insert(cost + (not token.ends_value), "bracket", token.end, closer)
                 if token.text == opener:
@@ -260,7 +267,7 @@ def _brackets(text: str, tokens: list[Token], names: frozenset[str]) -> Iterator
                 # Without its bracket, `len(x)` reads as the one name `lenx`.
                 if token.kind is Kind.NAME and token.text not in names:
                     for length in range(1, len(token.text)):
-                        if token.text[:length] in names or texts[0] == "def":
+                        if token.text[:length] in names or token.text[length:] in names:
                             yield _insert(1.6, "bracket", token.start + length, opener)
         if token.text in OPENER_OF and following in OPENER_OF and following != token.text:
             swapped = Splice(token.start, tokens[index + 1].end, following + token.text)
@@ -300,6 +307,10 @@ def _keywords(tokens: list[Token], names: frozenset[str]) -> Iterator[Guess]:
             yield _replace(3, "keyword while", first, "while")
         if first.text == "elif" and len(tokens) == 2:
             yield _replace(2, "keyword else", first, "else")
+    elif first.text == ":":
+        yield _insert(2, "keyword else", first.start, "else")
+    elif any(token.text == "import" for token in tokens[1:]):
+        yield _insert(2, "keyword from", first.start, "from ")
     elif last.text == ":":
         for keyword, cost in (("def", 2), ("for", 2), ("if", 2.2), ("elif", 2.6), ("while", 2.6)):
             yield _insert(cost, f"keyword {keyword}", first.start, keyword + " ")
@@ -314,17 +325,21 @@ def _missing_signs(text: str, tokens: list[Token], names: frozenset[str]) -> Ite
             yield _insert(2, "line break", before.end, " \\")
         if token.text in STATEMENT_KEYWORDS or before.text == "else":
             yield _insert(1.5, "colon", before.end, ":")
-        if not before.ends_value or not (token.is_value or token.text in ("{", "not", "lambda")):
+        if before.text == "not" and index > 0 and tokens[index - 1].ends_value:
+            yield _insert(1.5, "missing in", before.end, " in")
+        is_empty_list = token.text == "[" and text.startswith("]", token.end)
+        starts_value = token.is_value or token.text in ("{", "not", "lambda") or is_empty_list
+        if not before.ends_value or not (starts_value or (gap and token.text in CLOSER_OF)):
             continue
         commas.append(Splice(before.end, before.end, ","))
         for sign, cost in _MISSING_SIGNS.items():
-            is_product = sign == "*" and not gap
+            is_product = sign == "*" and not gap and token.is_value
             spaced = sign if sign in ",.:;" else f" {sign} "
             splice = Splice(before.end, before.end if "\n" in gap else token.start, spaced)
             yield Guess(1.5 if is_product else cost, f"missing {sign}", (splice,))
         if before.kind is not Kind.NAME:
             continue
-        for joint in ("_", "") if token.kind is not Kind.STRING else ():
+        for joint in ("_", "") if token.kind in (Kind.NAME, Kind.NUMBER) else ():
             cost = 1 if before.text + joint + token.text in names else 2.5
             yield Guess(cost, "space in a name", (Splice(before.end, token.start, joint),))
         # A call without its brackets, such as `print "x"` or `range n`.

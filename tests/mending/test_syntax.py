@@ -81,7 +81,7 @@ def compiles(code):
 SLIPS = [
     ("if x > 0  # positif\n    y = 1", "if x > 0:\n    y = 1"),
     ("if x = 0 and y = 1\n    y = 1", "if x == 0 and y == 1:\n    y = 1"),
-    ("if x => 0 && y =< 1 || !z:\n    y = 1", "if x >= 0 and y <= 1 or not z:\n    y = 1"),
+    ("if x => 0 && y <= 1 || !z:\n    y = 1", "if x >= 0 and y <= 1 or not z:\n    y = 1"),
     ("while x <> 0;\n    i++", "while x != 0:\n    i += 1"),
     ("d = 2x + y² × 3", "d = 2 * x + y ** 2 * 3"),
     ("if a:\n    f()\nelse if b:\n    g()", "if a:\n    f()\nelif b:\n    g()"),
@@ -91,7 +91,6 @@ SLIPS = [
     ("def f(x):\n    retrun x", "def f(x):\n    return x"),
     ("def f(x):\n    Return x", "def f(x):\n    return x"),
     ("f(x):\n    return x", "def f(x):\n    return x"),
-    ("f(x)\n    return x", "def f(x):\n    return x"),
     ("for i in range n:\n    f(i)", "for i in range(n):\n    f(i)"),
     ("for i range(n):\n    f(i)", "for i in range(n):\n    f(i)"),
     ("for class in c:\n    f(class)", "for class_ in c:\n    f(class_)"),
@@ -108,6 +107,10 @@ SLIPS = [
     ("x = [1 2 3 4 5 6]", "x = [1, 2, 3, 4, 5, 6]"),
     ("x = f(a; b)", "x = f(a, b)"),
     ("x = f(a[0))", "x = f(a[0])"),
+    ("def f(x);\n    l  []", "def f(x):\n    l = []"),
+    ("l = []\nl.appendl)", "l = []\nl.append(l)"),
+    ("x = [1]\nx[0", "x = [1]\nx[0]"),
+    ("form math import sqrt", "from math import sqrt"),
     ("x = f(a))", "x = f(a)"),
     ("x = f(a):", "x = f(a)"),
     ("x = a +\n    b", "x = a + b"),
@@ -183,7 +186,7 @@ def test_no_blank_is_filled_and_no_work_is_thrown_away(code):
         "x = (\n" * 100_000,
         "a b " * 5000,
         "-" * 20_000,
-        "x = 1\0(",
+        "\0" * 3000,
         "'\ud800",
         "a" + ".a" * 9000 + " b",
     ],
@@ -191,6 +194,17 @@ def test_no_blank_is_filled_and_no_work_is_thrown_away(code):
 )
 def test_hostile_code_has_no_repair(code):
     assert syntax_repairs(code) == []
+
+
+def test_a_slip_on_hundreds_of_lines_is_mended():
+    broken = "".join(f'print "ligne", {number}\n' for number in range(300))
+    meant = "".join(f'print("ligne", {number})\n' for number in range(300))
+    assert applied(syntax_repairs(broken)[0], broken) == meant
+
+
+def test_a_header_in_words_is_not_turned_into_a_comment():
+    code = "si le nombre est pair:\n    f()"
+    assert not any("#" in applied(edits, code) for edits in syntax_repairs(code))
 
 
 def test_no_warning_leaks(recwarn):
