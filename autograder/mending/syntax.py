@@ -49,10 +49,13 @@ MOST_OUTLINES = 4
 # How many guesses that mend only part of a statement are taken further.
 BEAM_WIDTH = 4
 
-# Python's functions. Those that depend on its version, or on how it was started, are left out.
-_BUILT_IN_NAMES = frozenset(name for name in vars(builtins) if name.islower() and name[0] != "_") - {
-    "copyright", "credits", "display", "execfile", "exit", "get_ipython", "help", "license", "quit", "runfile",
-}  # fmt: skip
+# Python's own functions, without those that IPython or Pyodide add.
+# `input`, `open` and `print` are named, since a notebook may have put its own in their place.
+_BUILT_IN_NAMES = frozenset(
+    name
+    for name, value in vars(builtins).items()
+    if name.islower() and name[0] != "_" and getattr(value, "__module__", "") == "builtins"
+) | {"input", "open", "print"}
 # The target of an assignment or of a loop, or a function with its parameters.
 _DEFINED_NAMES = re.compile(r"^\w+(?= *=)|^for [\w, ]+ in\b|^def \w+ *\(.*")
 _ODD_SPACES = "\xa0\u2002\u2003\u2009\u202f\u3000"
@@ -190,7 +193,10 @@ class _StatementSearch:
 
     def versions(self, text: str, has_block: bool) -> list[_Version]:
         """The valid versions of a statement, cheapest first. `has_block` tells if deeper lines follow it."""
-        if len(text) > MOST_STATEMENT_CHARACTERS or len(suspect_places(tokens_of(text))) > MOST_SUSPECT_PLACES:
+        if (
+            len(text) > MOST_STATEMENT_CHARACTERS
+            or len(suspect_places(tokens_of(text))) > MOST_SUSPECT_PLACES
+        ):
             return []
         best: dict[str, _Version] = {}
         seen = {text}

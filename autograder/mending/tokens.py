@@ -129,9 +129,18 @@ def has_broken_braces(token: Token) -> bool:
     """Whether the token is an f-string whose braces Python 3.11 refuses, though 3.12 may accept them."""
     if not token.is_f_string:
         return False
-    if re.search(r"(?<!\{)\{(?!\{)[^{}]*\\", token.text):
-        return True
-    return token.text.count("{") % 2 != token.text.count("}") % 2
+    depth = 0
+    for run in re.findall(r"\{+|\}+|\\", token.text):
+        if run[0] == "{":
+            # Outside a field, a doubled brace stands for itself.
+            depth += len(run) if depth else len(run) % 2
+        elif run[0] == "}":
+            if len(run) > depth and (len(run) - depth) % 2:
+                return True
+            depth = max(0, depth - len(run))
+        elif depth:
+            return True
+    return depth > 0
 
 
 def suspect_places(tokens: list[Token]) -> list[int]:
@@ -253,9 +262,8 @@ def _continuation_count(lines: list[list[Token]], indents: list[str], changes: l
         awaits_more = last_token.kind is Kind.OPERATOR or last_token.text in ("and", "or", *CLOSER_OF)
         if depth <= 0 and is_header and last_token.text in (",", "."):
             awaits_more = False
-        if last_token.text == ";" and depth <= 0:
-            belongs = False
-        elif starts_statement or (last_token.text in (":", "{") and (is_header or depth <= 0)):
+        has_ended = last_token.text in (":", "{", ";") and (is_header or depth <= 0)
+        if starts_statement or has_ended:
             belongs = False
         elif line[0].text in OPENER_OF:
             belongs = depth > 0 or count > 0

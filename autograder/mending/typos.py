@@ -53,6 +53,7 @@ _HABITS = [
         (r"³", "**3"),
         (r"[×·]|(?<=[\w)] )x(?= [\w(])", "*"),
         (r"÷", "/"),
+        (r"(?<!\|)\|([^|\n]+)\|(?!\|)", r"abs(\1)"),
         (r"[−–—]", "-"),
         (r" +mod +", " % "),
         (r"(?<![\w.])0+(?=[1-9])", ""),
@@ -125,16 +126,24 @@ def _habits(text: str) -> Iterator[Guess]:
             filler = "_" if token.kind is Kind.STRING else " "
             masked = masked[: token.start] + filler * len(token.text) + masked[token.end :]
     for pattern, meant in _HABITS:
-        splices = tuple(Splice(*match.span(), match.expand(meant)) for match in pattern.finditer(masked))
+        splices = []
+        for match in pattern.finditer(masked):
+            # The part that a pattern keeps is copied from the text, where its strings are whole.
+            kept = text[match.start(1) : match.end(1)] if pattern.groups else ""
+            splices.append(Splice(match.start(), match.end(), meant.replace(r"\1", kept)))
         if splices:
-            yield Guess(1, f"habit {meant}", splices)
+            yield Guess(1, f"habit {meant}", tuple(splices))
 
 
 def _is_prose(text: str, names: frozenset[str]) -> bool:
     """Whether a text is a sentence: mostly unknown words, with no assignment, call or index."""
     words = _WORD.findall(text)
     unknown = [word for word in words if word not in names and word not in KEYWORDS]
-    if len(unknown) < 2 or 2 * len(unknown) <= len(words) or re.search(r'[=<>+*\n]|\w[(\["]|\w[._]\w', text):
+    if (
+        len(unknown) < 2
+        or 2 * len(unknown) <= len(words)
+        or re.search(r'[=<>+*\n]| / |\w[(\["]|\w[._]\w', text)
+    ):
         return False
     first = words[0].lower()
     if first in ("print", "return", "def", "import", "from"):
@@ -156,7 +165,7 @@ def _comments(text: str, tokens: list[Token], names: frozenset[str]) -> Iterator
             yield _replace(1, "comment", token, "#")
         elif (before.ends_value or before.text == ":") and token.kind is Kind.NAME:
             is_apart = before.end < token.start and token.text not in names | KEYWORDS
-            if is_apart and _is_prose(text[token.start :], names):
+            if is_apart and tokens[-1].text != ":" and _is_prose(text[token.start :], names):
                 yield _insert(2, "comment", token.start, "# ")
 
 
@@ -359,7 +368,10 @@ def _wrong_signs(tokens: list[Token]) -> Iterator[Guess]:
             yield Guess(1.5, "doubled", (Splice(tokens[index - 1].end, token.end, ""),))
         elif token.kind is Kind.FOREIGN or token.text in (":", ",", ";", "."):
             yield _replace(2, f"extra {token.text}", token, "")
-        elif token.kind is Kind.OPERATOR:
+        elif token.kind is Kind.OPERATOR and any(
+            later.text != ":" for later in tokens[index + 1 : index + 3]
+        ):
+            # An operator that ends a statement is not stray: the student has not finished the line.
             yield _replace(3, "extra operator", token, "")
         for rank, meant in enumerate(_MEANT_SIGNS.get(token.text, ())):
             is_usual = rank == 0 and token.text in ("=", ";")

@@ -111,6 +111,7 @@ SLIPS = [
     ("l = []\nl.appendl)", "l = []\nl.append(l)"),
     ("x = [1]\nx[0", "x = [1]\nx[0]"),
     ("form math import sqrt", "from math import sqrt"),
+    ("d = |a['x'] - b| + |c|", "d = abs(a['x'] - b) + abs(c)"),
     ("x = f(a))", "x = f(a)"),
     ("x = f(a):", "x = f(a)"),
     ("x = a +\n    b", "x = a + b"),
@@ -170,6 +171,8 @@ def test_a_repeated_slip_takes_one_edit_for_each_line():
         "total = # à compléter",
         "for in :\n    f()",
         "return 1",
+        "if x >",
+        "total = total +",
         "x = ???",
         "x = 1",
         "",
@@ -202,8 +205,10 @@ def test_a_slip_on_hundreds_of_lines_is_mended():
     assert applied(syntax_repairs(broken)[0], broken) == meant
 
 
-def test_a_header_in_words_is_not_turned_into_a_comment():
-    code = "si le nombre est pair:\n    f()"
+@pytest.mark.parametrize(
+    "code", ["si le nombre est pair:\n    f()", "taux = bonnes réponses / nombre d'essais"]
+)
+def test_code_in_words_is_not_turned_into_a_comment(code):
     assert not any("#" in applied(edits, code) for edits in syntax_repairs(code))
 
 
@@ -213,7 +218,7 @@ def test_no_warning_leaks(recwarn):
 
 
 def with_slip(code, original_tokens, rng):
-    """Some code after one random slip: a sign or a keyword dropped, doubled or mistyped, or a line shifted."""
+    """Some code after one slip: a sign or a keyword dropped, doubled or mistyped, or a line shifted."""
     lines = code.split("\n")
     token = rng.choice(original_tokens)
     (row, start), (_, end) = token.start, token.end
