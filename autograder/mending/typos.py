@@ -165,7 +165,9 @@ def _comments(text: str, tokens: list[Token], names: frozenset[str]) -> Iterator
             yield _replace(1, "comment", token, "#")
         elif (before.ends_value or before.text == ":") and token.kind is Kind.NAME:
             is_apart = before.end < token.start and token.text not in names | KEYWORDS
-            if is_apart and tokens[-1].text != ":" and _is_prose(text[token.start :], names):
+            # After an unknown word, the sentence has already begun, and it stands for code.
+            follows_code = before.kind is not Kind.NAME or before.text in names
+            if is_apart and follows_code and tokens[-1].text != ":" and _is_prose(text[token.start :], names):
                 yield _insert(2, "comment", token.start, "# ")
 
 
