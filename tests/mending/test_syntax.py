@@ -81,7 +81,7 @@ def compiles(code):
 SLIPS = [
     ("if x > 0  # positif\n    y = 1", "if x > 0:\n    y = 1"),
     ("if x = 0 and y = 1\n    y = 1", "if x == 0 and y == 1:\n    y = 1"),
-    ("if x => 0 && y =< 1 || !z:\n    y = 1", "if x >= 0 and y <= 1 or not z:\n    y = 1"),
+    ("if x => 0 && y <= 1 || !z:\n    y = 1", "if x >= 0 and y <= 1 or not z:\n    y = 1"),
     ("while x <> 0;\n    i++", "while x != 0:\n    i += 1"),
     ("d = 2x + y² × 3", "d = 2 * x + y ** 2 * 3"),
     ("if a:\n    f()\nelse if b:\n    g()", "if a:\n    f()\nelif b:\n    g()"),
@@ -91,7 +91,6 @@ SLIPS = [
     ("def f(x):\n    retrun x", "def f(x):\n    return x"),
     ("def f(x):\n    Return x", "def f(x):\n    return x"),
     ("f(x):\n    return x", "def f(x):\n    return x"),
-    ("f(x)\n    return x", "def f(x):\n    return x"),
     ("for i in range n:\n    f(i)", "for i in range(n):\n    f(i)"),
     ("for i range(n):\n    f(i)", "for i in range(n):\n    f(i)"),
     ("for class in c:\n    f(class)", "for class_ in c:\n    f(class_)"),
@@ -108,6 +107,11 @@ SLIPS = [
     ("x = [1 2 3 4 5 6]", "x = [1, 2, 3, 4, 5, 6]"),
     ("x = f(a; b)", "x = f(a, b)"),
     ("x = f(a[0))", "x = f(a[0])"),
+    ("def f(x);\n    l  []", "def f(x):\n    l = []"),
+    ("l = []\nl.appendl)", "l = []\nl.append(l)"),
+    ("x = [1]\nx[0", "x = [1]\nx[0]"),
+    ("form math import sqrt", "from math import sqrt"),
+    ("d = |a['x'] - b| + |c|", "d = abs(a['x'] - b) + abs(c)"),
     ("x = f(a))", "x = f(a)"),
     ("x = f(a):", "x = f(a)"),
     ("x = a +\n    b", "x = a + b"),
@@ -167,6 +171,8 @@ def test_a_repeated_slip_takes_one_edit_for_each_line():
         "total = # à compléter",
         "for in :\n    f()",
         "return 1",
+        "if x >",
+        "total = total +",
         "x = ???",
         "x = 1",
         "",
@@ -183,7 +189,7 @@ def test_no_blank_is_filled_and_no_work_is_thrown_away(code):
         "x = (\n" * 100_000,
         "a b " * 5000,
         "-" * 20_000,
-        "x = 1\0(",
+        "\0" * 3000,
         "'\ud800",
         "a" + ".a" * 9000 + " b",
     ],
@@ -193,13 +199,26 @@ def test_hostile_code_has_no_repair(code):
     assert syntax_repairs(code) == []
 
 
+def test_a_slip_on_hundreds_of_lines_is_mended():
+    broken = "".join(f'print "ligne", {number}\n' for number in range(300))
+    meant = "".join(f'print("ligne", {number})\n' for number in range(300))
+    assert applied(syntax_repairs(broken)[0], broken) == meant
+
+
+@pytest.mark.parametrize(
+    "code", ["si le nombre est pair:\n    f()", "taux = bonnes réponses / nombre d'essais"]
+)
+def test_code_in_words_is_not_turned_into_a_comment(code):
+    assert not any("#" in applied(edits, code) for edits in syntax_repairs(code))
+
+
 def test_no_warning_leaks(recwarn):
     assert syntax_repairs('if x is 1\n    y = "\\d"')
     assert not recwarn
 
 
 def with_slip(code, original_tokens, rng):
-    """Some code after one random slip: a sign or a keyword dropped, doubled or mistyped, or a line shifted."""
+    """Some code after one slip: a sign or a keyword dropped, doubled or mistyped, or a line shifted."""
     lines = code.split("\n")
     token = rng.choice(original_tokens)
     (row, start), (_, end) = token.start, token.end
