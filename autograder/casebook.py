@@ -132,10 +132,14 @@ def _with_json(casebook: Casebook, path: Path) -> Casebook:
         if not cases:
             cause = say("cases.at-line", line=1, cause=say("cases.none"))
             raise CannotGrade(concatenated([f"{path}, ", cause, "."], ""))
-        given, forbidden = dict(data["given"]), dict(data["forbidden"])
-        guide = _guide(data, cases)
         return replace(
-            casebook, cases=cases, guide=guide, given=given, forbidden=forbidden, points=data["points"]
+            casebook,
+            cases=cases,
+            guide=_guide(data, cases),
+            given=dict(data["given"]),
+            forbidden=dict(data["forbidden"]),
+            points=data["points"],
+            may_change=data.get("may_change") is True,
         )
     except OSError as error:
         raise CannotGrade(say("cases.unreadable", path=path, cause=error.strerror)) from None
@@ -180,7 +184,8 @@ def _guide(data: Mapping[str, Any], cases: Sequence[Case]) -> Guide:
         aligned = [None if place is None else prints[place] for place in places]
         mistakes.append(ListedMistake(**{**mistake, "prints": aligned}))
     steps, parts = [Step(**step) for step in data["steps"]], [Part(**part) for part in data["parts"]]
-    return Guide(steps, parts, mistakes, notes, dict(data["rules"]), dict(data.get("scale", {})))
+    rules, scale, stub = dict(data["rules"]), dict(data.get("scale", {})), str(data.get("stub", ""))
+    return Guide(steps, parts, mistakes, notes, rules, scale, stub)
 
 
 def _function_case(data: Mapping[str, Any], in_place: Mapping[str, int]) -> FunctionCase:

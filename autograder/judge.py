@@ -68,7 +68,7 @@ def judge(casebook: Casebook, outcomes: Iterable[Outcome]) -> Judged:
     An answer that is refused, or that fails with a `...` left in it, fails every case: it may only have
     passed the others by luck.
     """
-    runs = list(outcomes)
+    runs = [without_allowed_changes(outcome, casebook) for outcome in outcomes]
     passed = [passes(case, run, casebook.compare) for case, run in zip(casebook.cases, runs, strict=True)]
     if refused := next((run for run in runs if run.status == "refused"), None):
         for_all = with_refusal_explained(refused, casebook)
@@ -77,6 +77,13 @@ def judge(casebook: Casebook, outcomes: Iterable[Outcome]) -> Judged:
     else:
         return Judged(casebook, runs, passed)
     return Judged(casebook, [for_all] * len(runs), [False] * len(runs))
+
+
+def without_allowed_changes(outcome: Outcome, casebook: Casebook) -> Outcome:
+    """Forget that a function changed its arguments, if the exercise allows that. Given data still counts."""
+    if not (casebook.may_change and outcome.changed):
+        return outcome
+    return replace(outcome, changed=tuple(name for name in outcome.changed if name in casebook.given))
 
 
 def with_refusal_explained(outcome: Outcome, casebook: Casebook) -> Outcome:

@@ -166,6 +166,8 @@ class Guide:
 
     `rules` maps the id of each rule to its title, and `scale` the id of each step to its weight.
     `notes` has one note for each case, or is empty.
+    `stub` is the text of the answer's cell as students receive it, `%%writefile` line included. It is empty
+    if the cases were written by hand, or built by an earlier release.
     """
 
     steps: Sequence[Step] = ()
@@ -174,6 +176,8 @@ class Guide:
     notes: Sequence[CaseNote] = ()
     rules: Mapping[str, str] = field(default_factory=dict)
     scale: Mapping[str, float] = field(default_factory=dict)
+    # The stub is left out of the repr, from which digests are made: rewording it changes no rule.
+    stub: str = field(default="", repr=False)
 
     def note(self, index: int) -> CaseNote:
         return self.notes[index] if self.notes else CaseNote()
@@ -186,6 +190,7 @@ class Casebook:
     `compare` is "strict" or "vpl". `forbidden` maps each banned name, or LOOPS, to the reason for the ban.
     `given` is the encoded data that a function reads. `points` are those of the master's test cell.
     `helpers` are the teacher's modules, by file name, that a program finds beside it.
+    `may_change` is true if a function may do what it likes to its arguments. `given` must stay intact.
     """
 
     name: str
@@ -197,6 +202,7 @@ class Casebook:
     forbidden: Mapping[str, str] = field(default_factory=dict)
     points: float | None = None
     helpers: Mapping[str, bytes] = field(default_factory=dict)
+    may_change: bool = False
 
     @property
     def program_cases(self) -> list[ProgramCase]:

@@ -13,7 +13,7 @@ from typing import Any
 from autograder import values
 from autograder.casebook import canonical_name, find_casebook, find_cases, read_casebook, read_helpers
 from autograder.diagnosis import diagnose
-from autograder.judge import Judged, case_results, judge, with_refusal_explained
+from autograder.judge import Judged, case_results, judge, with_refusal_explained, without_allowed_changes
 from autograder.messages import language_code, say, speaking
 from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report, Score
 from autograder.run.functions import call_function, functions_used
@@ -244,7 +244,7 @@ def try_function(
     [outcome] = call_function(
         function, calls, encoded, casebook.forbidden, Limits(timeout), in_place=casebook.in_place
     )
-    return with_refusal_explained(outcome, casebook)
+    return with_refusal_explained(without_allowed_changes(outcome, casebook), casebook)
 
 
 def try_program(path: str | os.PathLike[str], stdin: str, *, timeout: float = Limits.seconds) -> Outcome:

@@ -76,6 +76,8 @@ class Exercise:
     `scale` gives each step's points. `skips` gives, by a mistake's id, the steps that it does without, and
     `no_attempt` lists the mistakes that one can make by doing none of the work.
     `in_place` names the parameter, or the parameters, that the function must change.
+    With `may_change`, the function may do what it likes to its other arguments. By default it may if the
+    solution changes one of them.
     `forbidden` gives the reason for each banned name. True stands for "Write it yourself", in any language.
     Without `default_cases`, the build adds a case only where a mutant or a non-answer would pass.
     """
@@ -83,6 +85,7 @@ class Exercise:
     name: str
     draw: Draw
     in_place: str | Sequence[str] = ()
+    may_change: bool | None = None
     steps: Sequence[Step] = ()
     rules: Sequence[Rule] = ()
     right: Mapping[str, Variant] = field(default_factory=dict)

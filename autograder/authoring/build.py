@@ -13,6 +13,7 @@ from autograder.authoring.cases.harness import Harness
 from autograder.authoring.cases.search import HAND_SIZE, CaseSearch, DrawnCase
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.generated import generated_files, is_hand_written, obsolete_files
+from autograder.authoring.release import release_files, released_cells
 from autograder.authoring.solutions import check_solutions
 from autograder.casebook import FOLDER, JSON_FORMAT, case_files, case_key, digest, read_casebook
 from autograder.course import Course
@@ -91,9 +92,6 @@ def _update(root: Path, contents: Contents, only_check: bool) -> bool:
 
 def _update_release(root: Path, stage: str, only_check: bool) -> bool:
     """Release a stage, and remove the generated files that it no longer has. Return whether any was stale."""
-    # nbgrader is slow to import, and the processes that search for cases import this module too.
-    from autograder.authoring.release import release_files
-
     released = release_files(root, stage)
     generated, teachers = manifest.files_by_author(root, stage)
     for path in teachers:
@@ -180,6 +178,8 @@ def _exercise_data(
         "exercise": exercise.name,
         "points": harness.master.points(exercise.name),
         **({"in_place": harness.in_place} if harness.in_place else {}),
+        **({"may_change": True} if harness.may_change else {}),
+        "stub": _stub(harness),
         "forbidden": exercise.ban_reasons(),
         "given": harness.given,
         "steps": [asdict(step) for step in exercise.steps],
@@ -190,6 +190,12 @@ def _exercise_data(
         "mistakes": [_mistake_data(search, mistake_id, cases) for mistake_id in exercise.mistakes],
     }
     return {field: to_data(value) for field, value in data.items()}
+
+
+def _stub(harness: Harness) -> str:
+    """The text of an exercise's answer cell as students receive it, with no solution."""
+    cells = released_cells(harness.master.root, harness.master.stage)
+    return next((cell.source for cell in cells if cell.grade_id == harness.name), "")
 
 
 def _case_data(case: Case, note: CaseNote, written_title: str) -> dict[str, Any]:

@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterator, Mapping
 from itertools import permutations
 
-from autograder.authoring.cases.harness import LIMITS, Harness
+from autograder.authoring.cases.harness import Harness
 from autograder.judge import passes
 from autograder.model import Casebook, FunctionCase
-from autograder.run.functions import call_once
 
 # Each is the name to ban, and an expression that uses it on one or two of the function's parameters.
 ONE_LINERS = [
@@ -42,12 +41,9 @@ def advice(harness: Harness, casebook: Casebook) -> list[str]:
     current_bans = harness.exercise.ban_reasons()
 
     def passes_under(code: str, bans: Mapping[str, str]) -> bool:
-        function, in_place = harness.function(code, "one-liner"), list(harness.in_place.values())
+        function = harness.function(code, "one-liner")
         # Nearly all one-liners stop at the first case, the smallest: factorial() never meets a huge number.
-        return all(
-            passes(case, call_once(function, case.arguments, harness.given, bans, LIMITS, in_place))
-            for case in cases
-        )
+        return all(passes(case, harness.call(function, case, bans=bans)) for case in cases)
 
     def can_ban(name: str) -> bool:
         right = (harness.solution, *harness.right.values())

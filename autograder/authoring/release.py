@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import tempfile
+from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,10 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
 from traitlets.config.loader import Config, PyFileConfigLoader
 
+from autograder import values
 from autograder.authoring import Exercise
 from autograder.authoring.exercises import Exercises
-from autograder.casebook import canonical_name, case_files
+from autograder.casebook import canonical_name, case_files, find_cases, read_casebook
 from autograder.course import Course
 from autograder.course.assignment import BLANK_LINE, Assignment, Role
 from autograder.messages import LANGUAGES, language, number, say
@@ -76,7 +78,10 @@ class StatePoints(NbGraderPreprocessor):  # type: ignore[misc]
 
 
 class PrintScales(NbGraderPreprocessor):  # type: ignore[misc]
-    """End the text above each answer with its exercise's scale, so that the two can never differ."""
+    """End the text above each answer with its exercise's scale and its rule on changing arguments.
+
+    They come from the exercise itself, so that the statement and the marks can never differ.
+    """
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         course = Course(Path(self.config.CourseDirectory.root))
@@ -88,8 +93,10 @@ class PrintScales(NbGraderPreprocessor):  # type: ignore[misc]
             if cell.cell_type == "markdown" and not marks.get("solution"):
                 statement = cell
             exercise = exercises.get(marks.get("grade_id"))
-            if assignment and statement and exercise and (scale := _scale_text(exercise, assignment)):
-                statement.source = f"{statement.source.rstrip()}\n\n{scale}"
+            if assignment and statement and exercise:
+                sentences = [_scale_text(exercise, assignment), _arguments_rule(exercise, assignment)]
+                if text := " ".join(filter(None, sentences)):
+                    statement.source = f"{statement.source.rstrip()}\n\n{text}"
         return nb, resources
 
 
@@ -119,6 +126,32 @@ def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
     if slot.role is Role.CODE and any(called.intersection(each.functions) for each in earlier):
         text += f" {say('scale.earlier')}"
     return text
+
+
+def _arguments_rule(exercise: Exercise, assignment: Assignment) -> str:
+    """The sentence that forbids a function to change its arguments. Empty if no case could fail for that."""
+    slot = assignment.answers.get(exercise.name)
+    path = find_cases(exercise.name, assignment.root, suffixes=[".json"])
+    if not (slot and slot.role is Role.CODE and path):
+        return ""
+    try:
+        casebook = read_casebook(path)
+    except CannotGrade:
+        # The build is about to write this file again, or to report it.
+        return ""
+    protected = []
+    for arguments in casebook.calls:
+        protected += [each for at, each in enumerate(arguments) if at not in casebook.in_place]
+    if casebook.may_change or not any(map(_is_mutable, values.decode(protected))):
+        return ""
+    return say("scale.keep-other-arguments" if casebook.in_place else "scale.keep-arguments")
+
+
+def _is_mutable(value: object) -> bool:
+    """Whether a function could change this argument, or something inside it."""
+    if isinstance(value, tuple):
+        return any(map(_is_mutable, value))
+    return not isinstance(value, Hashable)
 
 
 class AttachCases(NbGraderPreprocessor):  # type: ignore[misc]

@@ -7,6 +7,7 @@ the hidden cases that this release drew from the seed "seed". Never make it agai
 import json
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -60,7 +61,8 @@ def test_a_rebuild_changes_no_case_and_no_title(format_2, rebuilt, name):
     use_language("en")
     before, after = (read_casebook(folder / "casos" / name) for folder in (format_2, rebuilt))
     assert json.loads((rebuilt / "casos" / name).with_suffix(".json").read_bytes())["format"] == 3
-    assert (before.cases, before.guide) == (after.cases, after.guide)
+    assert (before.cases, before.guide) == (after.cases, replace(after.guide, stub=""))
+    assert "raise NotImplementedError" in after.guide.stub or "..." in after.guide.stub
 
 
 @pytest.mark.parametrize("name", FILES)

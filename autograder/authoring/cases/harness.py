@@ -29,8 +29,8 @@ from autograder.authoring.cases.traits import (
     traits_of,
 )
 from autograder.authoring.exercises import Exercises
-from autograder.judge import passes
-from autograder.model import RETURNED, CannotGrade, Case, FunctionCase, Limits, Outcome, ProgramCase
+from autograder.judge import passes, without_allowed_changes
+from autograder.model import RETURNED, CannotGrade, Case, Casebook, FunctionCase, Limits, Outcome, ProgramCase
 from autograder.notebook import as_python
 from autograder.run.execute import Streams, run_trusted
 from autograder.run.functions import call_once
@@ -81,6 +81,7 @@ class Harness:
         self.given = {data: values.encode(self._namespace[data]) for data in self.exercise.given}
         self.parameters = [] if self.is_program else self._parameters()
         self.in_place: dict[str, int] = {}
+        self.may_change = bool(self.exercise.may_change)
         self.solution = self.load({}, "the solution")
         self._find_in_place()
 
@@ -92,7 +93,7 @@ class Harness:
         return list(inspect.signature(function).parameters)
 
     def _find_in_place(self) -> None:
-        """Note which arguments the function must change, and whether its result counts as well."""
+        """Note which arguments the function must change, which it may, and whether its result counts."""
         declared = self.exercise.in_place
         names = [declared] if isinstance(declared, str) else declared
         if not isinstance(names, list | tuple) or not set(names) <= set(self.parameters):
@@ -100,10 +101,30 @@ class Harness:
                 f"in_place takes the name of a function's parameter: {', '.join(self.parameters)}"
             )
         self.in_place |= {name: self.parameters.index(name) for name in names}
+        if self.exercise.may_change is None and (changed := self._argument_changed_by_solution()):
+            self.may_change = True
+            if not names and all(outcome.value is None for _, outcome in self._sample_runs):
+                raise self.fault(
+                    f'the solution changes {changed} and returns nothing to judge: add in_place="{changed}"'
+                )
         if names and any(outcome.returned is not None for _, outcome in self._sample_runs):
             self.in_place |= RETURNED
         # The cached runs were made before `in_place` was complete.
         vars(self).pop("_sample_runs", None)
+
+    def _argument_changed_by_solution(self) -> str:
+        """A parameter outside `in_place` whose value the solution changes on some sample input, or ""."""
+        if self.is_program:
+            return ""
+        for drawn in self._sample_inputs:
+            outcome = self.solution.run(FunctionCase("", tuple(values.encode(list(drawn))), ()))
+            for name in outcome.changed:
+                if name in self.parameters:
+                    return name
+            if outcome.status != "finished":
+                # The build will report this input. Trying the others could take as many time-outs.
+                break
+        return ""
 
     def _check_definition(self) -> None:
         """Refuse an exercise that names an unknown step, mistake or variable, or that repeats an id."""
@@ -194,8 +215,22 @@ class Harness:
         function = self.function(code, label)
         if function is self._namespace.get(self.name):
             raise self.fault(f"{label} does not define {self.name}")
-        positions = self.in_place.values()
-        return lambda case, limits: call_once(function, case.arguments, self.given, {}, limits, [*positions])
+        return lambda case, limits: self.call(function, case, limits)
+
+    def call(
+        self,
+        function: Callable[..., Any],
+        case: FunctionCase,
+        limits: Limits = LIMITS,
+        bans: Mapping[str, str] | None = None,
+    ) -> Outcome:
+        """Call a function on a case, under the exercise's rules on changing arguments."""
+        in_place = list(self.in_place.values())
+        outcome = call_once(function, case.arguments, self.given, bans or {}, limits, in_place)
+        if not outcome.changed:
+            return outcome
+        rules = Casebook(self.name, (), given=self.given, may_change=self.may_change)
+        return without_allowed_changes(outcome, rules)
 
     @cached_property
     def loop_limit(self) -> int:
@@ -229,7 +264,12 @@ class Harness:
 
     @cached_property
     def _sample_runs(self) -> list[tuple[Case, Outcome]]:
-        """The solution's outcomes on some inputs. They use no seed, and so serve hidden cases too."""
+        """The solution's outcomes on the sample inputs."""
+        return [self._solved(drawn) for drawn in self._sample_inputs]
+
+    @cached_property
+    def _sample_inputs(self) -> list[Any]:
+        """Some inputs of every size. They use no seed, and so serve hidden cases too."""
         chance = Random(f"{self.name}/probes")
         generators = [
             BiasedChoices(chance, [0]) if self.exercise.default_cases else Choices(chance) for _ in range(200)
@@ -237,7 +277,7 @@ class Harness:
         inputs = []
         for rank, choices in enumerate(generators):
             inputs.append(self.fair_input(self.exercise.draw, choices, size=1 + rank % 10))
-        return [self._solved(drawn) for drawn in inputs if drawn is not None]
+        return [drawn for drawn in inputs if drawn is not None]
 
     def fair_input(self, draw: Draw, choices: Choices, size: int) -> Any:
         """Call a draw once. None if `fair` refuses the input, or if the draw overruns its replay."""
@@ -294,8 +334,10 @@ class Harness:
         outcome = self.solution.run(case)
         if outcome.changed:
             name = outcome.changed[0]
-            advice = f'. If it is meant to, add in_place="{name}"' if name in self.parameters else ""
-            raise self.fault(f"the solution changes {name}, on {drawn!r:.200}{advice}")
+            fault = f"the solution changes {name}, on {drawn!r:.200}"
+            if name in self.parameters:
+                fault += f'. If it is meant to, add in_place="{name}". To allow it, set may_change=True'
+            raise self.fault(fault)
         if outcome.status != "finished" or outcome.exit_code:
             cause = f"{outcome.crash.kind}: {outcome.crash.message}" if outcome.crash else outcome.status
             raise self.fault(
