@@ -326,7 +326,7 @@ class FaultKind(StrEnum):
 
     SYNTAX = "syntax"
     INDENTATION = "indentation"
-    # A name that is misspelt, or not imported.
+    # A name that is misspelt, not imported or never defined.
     SPELLING = "spelling"
     # A variable, a function or a method that exists, in place of another.
     NAME = "name"
@@ -346,6 +346,8 @@ class FaultKind(StrEnum):
     MISSING_CASE = "missing-case"
     CHANGED_ARGUMENT = "changed-argument"
     OUTPUT = "output"
+    # A `...` is left to fill in. No edit mends this.
+    UNFINISHED = "unfinished"
 
 
 @dataclass(frozen=True)
@@ -363,24 +365,29 @@ class Fault:
 
 @dataclass(frozen=True)
 class Line:
-    """A line of the checklist. `worth` and `lost` are shares of the question's points."""
+    """A line of the checklist. `worth` and `lost` are shares of the question's points.
+
+    `steps` are the ids of the steps that the line vouches for, or blames.
+    """
 
     title: str
     worth: float
     lost: float = 0.0
     why: str = ""
+    steps: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Score:
-    """The `share` of the points, from 0 to 1, that the outcomes prove, and the `lines` of its checklist.
+    """The `share` of the points, from 0 to 1, that is proven, and the `lines` of its checklist.
 
-    If the answer waits for the teacher, `doubt` tells the student why, and the share is only a proposal.
+    If the answer waits for the teacher, `doubt` tells the student why, and `guess` is the share to propose.
     """
 
     share: float = 0.0
     lines: Sequence[Line] = ()
     doubt: str = ""
+    guess: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -422,7 +429,8 @@ class Report:
 
     A report is true only if it has cases and all pass, so that `assert TestSuite(...).run()` is a real test.
     `header` says what was loaded and tested, and `error` says why nothing could be tested.
-    `points` are those of the master's test cell. `faults` is empty unless the answer was mended.
+    `points` are those of the master's test cell. `faults` are those that were found in `code`, the text of
+    the answer's cell. `may_find_faults` is true if they were not looked for, and can be on request.
     """
 
     name: str
@@ -434,6 +442,8 @@ class Report:
     step_titles: Mapping[str, str] = field(default_factory=dict)
     points: float | None = None
     faults: Sequence[Fault] = ()
+    code: str = ""
+    may_find_faults: bool = False
 
     @property
     def share(self) -> float | None:
@@ -488,6 +498,8 @@ class Report:
             "step_titles": dict(self.step_titles),
             "points": self.points,
             "faults": [asdict(fault) for fault in self.faults],
+            "code": self.code,
+            "may_find_faults": self.may_find_faults,
         }
 
     @classmethod

@@ -2,11 +2,14 @@
 
 import atexit
 import functools
+import inspect
+import linecache
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +17,19 @@ from autograder import values
 from autograder.casebook import canonical_name, find_casebook, find_cases, read_casebook, read_helpers
 from autograder.diagnosis import diagnose
 from autograder.judge import Judged, case_results, judge, with_refusal_explained, without_allowed_changes
+from autograder.mending.answer import Answer
+from autograder.mending.mend import mend
+from autograder.mending.workbenches import NotebookWorkbench, ProgramWorkbench, Workbench
 from autograder.messages import language_code, say, speaking
-from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report, Score
+from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report
+from autograder.notebook import as_text
+from autograder.report import report_of
 from autograder.run.functions import call_function, functions_used
-from autograder.run.languages import PROGRAM_SUFFIXES, language_of
+from autograder.run.languages import PROGRAM_SUFFIXES, PYTHON, language_of
 from autograder.run.plan import Folder, Runner
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
-from autograder.score import mean_score, proven_score, score
+from autograder.score import mean_score, needs_mending, score
 from autograder.show import history, jupyter
 from autograder.show.sources import Source, function_sources, program_sources
 from autograder.show.text import print_report
@@ -30,34 +38,35 @@ from autograder.vpl.matching import COMPARISONS
 jupyter.follow_kernel()
 
 
-def report_of(
-    judged: Judged,
-    name: str = "",
-    header: Sequence[str] = (),
-    wrong_callee: str = "",
-    earned: Score | None = None,
-    points: float | None = None,
-    with_hints: bool = True,
-) -> Report:
-    """Make the report on an answer. A notebook, an export and the grading of a class all use this function.
+@dataclass(frozen=True)
+class _Tested:
+    """An answer that has been run on its cases, and all that its report needs.
 
-    `wrong_callee` names a function that the answer calls, and that fails its own test.
-    A caller who knows more than these cases tell gives the score as `earned`, and the question's `points`.
+    `open_workbench` is None if the answer cannot be mended: its text is unknown, or is not Python.
     """
-    if earned is None and wrong_callee:
-        # The answer will be marked with a right callee. A checklist would blame it for the callee's mistake.
-        earned = Score(proven_score(judged).share)
-    elif earned is None:
-        earned = score(judged)
-    return Report(
-        name=name or judged.casebook.name,
-        cases=case_results(judged),
-        diagnosis=diagnose(judged, wrong_callee) if with_hints else (),
-        score=earned,
-        header=header,
-        step_titles={step.id: step.title for step in judged.guide.steps},
-        points=judged.casebook.points if points is None else points,
-    )
+
+    judged: Judged
+    name: str
+    header: Sequence[str]
+    answer: Answer | None = None
+    open_workbench: Callable[[], AbstractContextManager[Workbench]] | None = None
+    wrong_callee: str = ""
+
+    def report(self, finds_faults: bool = False) -> Report:
+        """The report. The answer is mended if its mark depends on that, or if asked with `finds_faults`."""
+        mending = None
+        if self.answer and self.open_workbench and not all(self.judged.passed):
+            if finds_faults or needs_mending(self.judged):
+                with self.open_workbench() as workbench:
+                    mending = mend(self.answer, self.judged, workbench)
+        return report_of(
+            self.judged,
+            self.name,
+            self.header,
+            answer=self.answer,
+            mending=mending,
+            wrong_callee=self.wrong_callee,
+        )
 
 
 class TestSuite:
@@ -123,7 +132,7 @@ class TestSuite:
         try:
             self._check_options()
             if callable(self.target):
-                report = self._test_function(self.target)
+                report = self._test_function(self.target).report()
             else:
                 report = self._test_programs(_programs(Path(self.target)))
         except CannotGrade as error:
@@ -183,8 +192,19 @@ class TestSuite:
         first = by_file[paths[0].name]
         header = [_loaded(first.casebook), *testing]
         if len(paths) == 1:
-            return report_of(first, paths[0].name, header)
+            return self._tested_program(paths[0], first, header).report()
         return _report_of_several(by_file, paths[0].stem, header)
+
+    def _tested_program(self, path: Path, judged: Judged, header: Sequence[str]) -> _Tested:
+        is_python = language_of(path.name) is PYTHON
+        answer = Answer.among(as_text(path.read_bytes()), _typed_cells(), is_python)
+
+        @contextmanager
+        def open_workbench() -> Iterator[Workbench]:
+            with local_runner() as runner:
+                yield ProgramWorkbench(runner, Folder(path.parent), path.name, judged.casebook, self.limits)
+
+        return _Tested(judged, path.name, header, answer, open_workbench if is_python else None)
 
     def _judge_program(self, path: Path) -> Judged:
         casebook = self._casebook(path.stem, ".cases", path.parent, Path())
@@ -194,7 +214,7 @@ class TestSuite:
             outcomes = program.run_each(casebook.program_cases, self.limits)
         return judge(casebook, outcomes)
 
-    def _test_function(self, function: Callable[..., Any]) -> Report:
+    def _test_function(self, function: Callable[..., Any]) -> _Tested:
         name = getattr(function, "__name__", type(function).__name__)
         if name not in self._names:
             name = next((each for each in self._names if _function_cases(each)), name)
@@ -202,7 +222,11 @@ class TestSuite:
         judged = self._judge_function(function, casebook)
         wrong_callee = "" if all(judged.passed) else self._wrong_callee(function)
         header = [_loaded(casebook), say("report.testing-function", name=name)]
-        return report_of(judged, header=header, wrong_callee=wrong_callee)
+        answer = _answer_defining(function, casebook.name)
+        if wrong_callee or answer is None:
+            return _Tested(judged, "", header, answer, wrong_callee=wrong_callee)
+        workbench = NotebookWorkbench(function, casebook, self.limits)
+        return _Tested(judged, "", header, answer, lambda: nullcontext(workbench))
 
     def _wrong_callee(self, function: Callable[..., Any]) -> str:
         """The name of a function that this one calls and that fails its own cases, or ""."""
@@ -269,6 +293,20 @@ def _lasting_runner() -> Runner:
     runner = local_runner()
     atexit.register(runner.close)
     return runner
+
+
+def _answer_defining(function: Callable[..., Any], name: str) -> Answer | None:
+    """The cell or the file in which the student wrote `def name`, or None if it cannot be read."""
+    function = inspect.unwrap(function)
+    if getattr(function, "__qualname__", "") != name or not hasattr(function, "__code__"):
+        return None
+    linecache.checkcache(function.__code__.co_filename)
+    code = "".join(linecache.getlines(function.__code__.co_filename))
+    return Answer.among(code, _typed_cells()) if code else None
+
+
+def _typed_cells() -> list[str]:
+    return [typed for typed, _ in history.executed_cells()]
 
 
 def _function_cases(name: str) -> Path | None:

@@ -29,7 +29,9 @@ DRAWS = {
         "unique_month": f"{BIRTHDAYS}    return rng.choice(months), birthdays\n",
         "contains_unique_day": f"{BIRTHDAYS}    return rng.choice(months), birthdays\n",
     },
-    3: {"remove_extras": "\n    return ([rng.randint(0, 2 * size) for _ in range(rng.randint(0, 3 * size))],)\n"},
+    3: {
+        "remove_extras": "\n    return ([rng.randint(0, 2 * size) for _ in range(rng.randint(0, 3 * size))],)\n"
+    },
     4: {
         "sort_age": """
     ages = rng.sample(range(1, 90), rng.randint(0, 2 * size))
@@ -65,7 +67,9 @@ def write_course(data: Path, course: Path, questions: Sequence[int]) -> None:
             test = f"from autograder import TestSuite\nTestSuite({name}).run()"
             cells.append(_cell(f"test_{name}", test, grade=True, locked=True, points=POINTS))
             module = f"from autograder.authoring import Exercise\n\ndef draw(rng, size):{draw}\n"
-            (course / "exercises" / f"{name}.py").write_text(f"{module}EXERCISE = Exercise(name={name!r}, draw=draw)\n")
+            (course / "exercises" / f"{name}.py").write_text(
+                f"{module}EXERCISE = Exercise(name={name!r}, draw=draw)\n"
+            )
         master = course / "source" / stage_of(question) / f"{stage_of(question)}.ipynb"
         master.parent.mkdir(parents=True)
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

@@ -33,6 +33,7 @@ STUDENT_SIDE = [
     "mending",
     "diagnosis",
     "score",
+    "report",
     "show",
     "suite",
 ]

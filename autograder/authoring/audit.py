@@ -21,8 +21,9 @@ from autograder.evidence.results import NonAnswer
 from autograder.judge import judge
 from autograder.messages import identity, speaking
 from autograder.model import CannotGrade, Casebook, Report, Score
-from autograder.score import points
-from autograder.suite import TestSuite, report_of
+from autograder.report import report_of
+from autograder.score.points import points
+from autograder.suite import TestSuite
 
 COLUMNS = (
     "exercise",

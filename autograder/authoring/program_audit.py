@@ -17,13 +17,13 @@ from autograder.judge import judge
 from autograder.messages import course_language, language, say
 from autograder.model import CannotGrade, Casebook, Guide, Limits, ProgramCase
 from autograder.options import add_judging, casebook_from, limits_from
+from autograder.report import report_of
 from autograder.run.inspection import imports_of, parse
 from autograder.run.languages import PYTHON, language_of
 from autograder.run.plan import Folder
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
 from autograder.show.text import print_report
-from autograder.suite import report_of
 
 # Without --all, at most this many mutants are shown for each line of the solution.
 SHOWN_PER_LINE = 2

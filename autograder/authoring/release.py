@@ -25,7 +25,7 @@ from autograder.messages import LANGUAGES, language, number, say
 from autograder.model import CannotGrade, Guide
 from autograder.notebook import Cell, as_python, read_notebook
 from autograder.run.inspection import names_read
-from autograder.score import checklist
+from autograder.score.checklist import checklist
 from autograder.show.kernels import prepare_kernels
 
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)

@@ -5,7 +5,15 @@ An answer matches a mistake by what it does, never by its text: their fingerprin
 
 from collections.abc import Iterable, Sequence
 
-from autograder.evidence.fingerprints import PASSED, STOPPED, Behaviour, Fingerprint, stored_part_digest
+from autograder.evidence.fingerprints import (
+    PASSED,
+    STOPPED,
+    Behaviour,
+    Fingerprint,
+    behaviour_of,
+    stored_part_digest,
+)
+from autograder.judge import Judged
 from autograder.model import ListedMistake
 
 
@@ -31,6 +39,12 @@ def matching_mistakes(
         if is_exposed and behaves_like(mistake, behaviour, up_to_part, cases):
             matching.append(mistake)
     return matching
+
+
+def exact_mistakes(judged: Judged) -> list[ListedMistake]:
+    """The listed mistakes that give all of an answer's results, and its errors word for word."""
+    # A hint can be offered on errors of the same kind, but a price needs the very same errors.
+    return matching_mistakes(judged.guide.mistakes, behaviour_of(judged), same_errors=True)
 
 
 def behaves_like(

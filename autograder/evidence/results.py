@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from autograder import values
 from autograder.evidence.fingerprints import Behaviour, behaviour_of, part_digest
-from autograder.evidence.mistakes import exposing_cases, matching_mistakes
+from autograder.evidence.mistakes import exact_mistakes, exposing_cases, matching_mistakes
 from autograder.evidence.outputs import Values, expected_of
 from autograder.evidence.parts import OutputParts
 from autograder.evidence.presentation import has_right_content
@@ -107,8 +107,7 @@ class MainResults:
     @cached_property
     def mistakes(self) -> list[ListedMistake]:
         """The listed mistakes that give exactly these results."""
-        # A hint can be offered on errors of the same kind, but a price needs the very same errors.
-        return matching_mistakes(self.judged.guide.mistakes, behaviour_of(self.judged), same_errors=True)
+        return exact_mistakes(self.judged)
 
     def cases_exposing(self, mistake: ListedMistake) -> list[int]:
         """The positions of the cases on which a listed mistake gets the main result wrong."""

@@ -18,16 +18,23 @@ from autograder.casebook import FOLDER, HELPERS, canonical_name, read_casebook, 
 from autograder.export import vpl_sandbox
 from autograder.export.vpl_monitor import ProcessTree, polling
 from autograder.judge import Judged, judge
+from autograder.mending import entry
+from autograder.mending.answer import Answer
+from autograder.mending.mend import Mending, mend
+from autograder.mending.workbenches import ProgramWorkbench
 from autograder.messages import say
 from autograder.model import MEMORY, CannotGrade, Casebook, Limits, Outcome, Report
-from autograder.run.languages import PROGRAM_SUFFIXES, Language
+from autograder.notebook import as_text
+from autograder.report import report_of
+from autograder.run.languages import PROGRAM_SUFFIXES, PYTHON, Language, language_of
 from autograder.run.plan import Event, Files, Folder, Plan, RunCommand
 from autograder.run.programs import HEAVY_LIBRARIES, Program
 from autograder.run.readable import readable_paths
 from autograder.run.runners import Confine, ProcessRunner
-from autograder.score import grade_between, proven_score
+from autograder.score import needs_mending, score
+from autograder.score.outputs import keeps_vpl_grade
+from autograder.score.points import points, vpl_grade
 from autograder.show.text import render_text
-from autograder.suite import report_of
 
 DEFAULT_SECONDS = 20
 # The share of the activity's time limit that the program's runs may use. The rest is kept for judging, since
@@ -57,19 +64,25 @@ def evaluate(folder: str, name: str, compare: str) -> str:
         shutil.rmtree(home / FOLDER)
         _import_everything(home)
         program = _submitted(name, casebook.helpers)
-        judged = _test(casebook, program)
+        answer = Answer.among(as_text(program.read_bytes()), is_python=language_of(program.name) is PYTHON)
+        judged, mending = _test(casebook, program, answer)
     except CannotGrade as error:
         return _feedback(Report(name, error=str(error).replace(f"{home / FOLDER / name}.", "vpl_evaluate.")))
     minimum, maximum = _setting("VPL_GRADEMIN", 0), _setting("VPL_GRADEMAX", 10)
-    # No teacher can be asked here, so a proposed mark stands.
-    points = casebook.points or max(0, maximum - minimum)
-    report = report_of(judged, program.name, earned=proven_score(judged), points=points)
+    # No teacher can be asked here, so only what is proven stands.
+    proven = replace(score(judged, answer.code, mending), doubt="")
+    worth = casebook.points or max(0, maximum - minimum)
+    report = report_of(judged, program.name, answer=answer, mending=mending, earned=proven, points=worth)
     feedback = _feedback(report)
     if any(case.outcome.detail == MEMORY for case in report.cases) and _most_bytes() < math.inf:
         feedback += "\n" + _memory_comment("vpl.memory-limit")
     if minimum >= maximum:
         return feedback
-    mark = f"{grade_between(judged, minimum, maximum):.2f}".removesuffix(".00")
+    if keeps_vpl_grade(casebook):
+        grade = vpl_grade(casebook.program_cases, judged.passed, minimum, maximum)
+    else:
+        grade = minimum + points(maximum - minimum, proven.share)
+    mark = f"{grade:.2f}".removesuffix(".00")
     return f"{feedback}\nGrade :=>> {mark}"
 
 
@@ -110,10 +123,15 @@ def _submitted(name: str, helpers: Files) -> Path:
     return next((file for file in programs if file in named), programs[0]).absolute()
 
 
-def _test(casebook: Casebook, file: Path) -> Judged:
+def _test(casebook: Casebook, file: Path, answer: Answer) -> tuple[Judged, Mending | None]:
+    """Run the program on its cases, and mend it if its mark depends on that."""
     with _JailRunner(file.parent) as runner:
         program = Program.under(casebook, runner, Folder(file.parent), file.name)
-        return judge(casebook, program.run_each(casebook.program_cases, Limits()))
+        judged = judge(casebook, program.run_each(casebook.program_cases, Limits()))
+        if not (answer.is_python and needs_mending(judged)):
+            return judged, None
+        workbench = ProgramWorkbench(runner, Folder(file.parent), file.name, casebook, Limits())
+        return judged, mend(answer, judged, workbench)
 
 
 class _JailRunner(ProcessRunner):
@@ -139,7 +157,8 @@ class _JailRunner(ProcessRunner):
         # Preload only if memory is ample: the jail counts a library in the warm interpreter and again in its
         # fork.
         has_room = _most_bytes() >= Limits.memory_mb * 2**20
-        return [vpl_sandbox.__name__, *(plan.preload if has_room else ())]
+        # The search is always preloaded, because a confined process cannot read the judge's files.
+        return [vpl_sandbox.__name__, *(name for name in plan.preload if has_room or name == entry.__name__)]
 
     def confinement(self, language: Language) -> Confine:
         self._readable = self._readable or [*readable_paths([], language.tools, []), str(self._submission)]

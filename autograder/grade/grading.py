@@ -79,7 +79,9 @@ def grade_class(
             private = [*course.private, *request.private]
             policy = confining(_packages(assignment), *private, kind=sandbox)
             course.root.mkdir(parents=True, exist_ok=True)
-            marker = Marker(course, assignment, handouts, policy, read_seed(course.root))
+            marker = Marker(
+                course, assignment, handouts, policy, read_seed(course.root), request.finds_faults
+            )
             results = _mark_all(marker, sources, classroom, jobs, ask_about_newcomers, progress)
             sandbox_fault = policy.fault
         else:

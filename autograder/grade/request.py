@@ -44,6 +44,8 @@ class Request:
     out: Path | None = None
     # Whether to record a run in which no copy can be read. By default it is taken for a slip, and refused.
     accepts_no_gradable_copy: bool = False
+    # Whether to look for the faulty lines of listed mistakes too. That takes time, and changes no mark.
+    finds_faults: bool = False
 
     @property
     def private(self) -> list[Path]:

@@ -14,7 +14,7 @@ from autograder.marking.mark import Mark
 from autograder.messages import number, say, to_data
 from autograder.model import Report, Score
 from autograder.recovery.copy import Copy
-from autograder.score import points
+from autograder.score.points import points
 from autograder.show.html import render_html
 
 REPORTS_IN_MEMORY = 5000

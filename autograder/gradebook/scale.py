@@ -9,7 +9,7 @@ from autograder.gradebook.record import Record
 from autograder.gradebook.tables import Setting
 from autograder.messages import number, say
 from autograder.model import Refusal
-from autograder.score import scale_points
+from autograder.score.points import scale_points
 
 # The name of a stage's setting {"maximum", "points": by item id, "added": items, "deleted": their ids}.
 SCALE_SETTING = "scale/{question}"

@@ -11,7 +11,8 @@ from autograder.marking.scenarios import Scenario
 from autograder.model import Outcome
 from autograder.notebook import as_text
 from autograder.recovery.answers import Answers
-from autograder.score import check_points, proven_score
+from autograder.score.outputs import proven_score
+from autograder.score.points import check_points
 
 
 def best_runs(answers: Answers, scenario: Scenario, runner: CopyRunner) -> dict[Test, AnswerRun]:

@@ -19,7 +19,8 @@ from autograder.marking.runs import AnswerRun
 from autograder.messages import Message, listed, number, say
 from autograder.model import SYNTAX_ERRORS, Report
 from autograder.recovery.answers import Answers
-from autograder.score import points, proven_score
+from autograder.score import score
+from autograder.score.points import points
 from autograder.show.wording import error_text
 
 # The teacher is told when the hidden cases lower a mark by at least this share of the question.
@@ -69,7 +70,8 @@ def question_concerns(
     awarded = None if referral else earned.points
     if (awarded or 0) < evidence.question.maximum:
         concerns.append(_saved_output_concern(evidence, report, awarded or 0))
-        if not referral:
+        # A mended answer failed for the faults that were found, and not for anything that its copy has lost.
+        if not (referral or (suite and suite.mending and suite.mending.faults)):
             concerns.append(_not_working_concern(evidence))
         if evidence.may_be_in_pieces and awarded == 0 and not (suite and suite.own.is_blank):
             concerns.append(say("concern.pieces-fail", name=evidence.label))
@@ -83,21 +85,20 @@ def _referral_concern(evidence: QuestionEvidence, earned: Earned, referral: Refe
     suite = evidence.suite
     if suite and referral.ground is Ground.HARD_CODED:
         return say("concern.hard-coded", passed=sum(suite.own.passed), total=len(suite.own.passed))
-    doubt, supported = referral.doubt, referral.proposed or 0
+    doubt = referral.doubt
     if suite and referral.ground is Ground.DOUBT:
-        supported = earned.by_suite
         crash = next((outcome.crash for outcome in suite.own.outcomes if outcome.crash), None)
         # If functions were replaced, the student's own run may have crashed in one of those.
         if crash and not suite.replaced_functions:
             doubt = say("concern.with-cause", doubt=doubt, cause=error_text(crash))
-    maximum = number(evidence.question.maximum)
-    return say("concern.waits", name=evidence.label, doubt=doubt, proposed=number(supported), maximum=maximum)
+    maximum, proven = number(evidence.question.maximum), number(earned.before_hidden_check)
+    return say("concern.waits", name=evidence.label, doubt=doubt, proposed=proven, maximum=maximum)
 
 
 def _hidden_cases_concern(evidence: QuestionEvidence, earned: Earned, scores: SuiteScores) -> str:
     """Report an answer that the hidden cases lower by much, or that the student saw pass. Else return ""."""
     visible = scores.visible.share
-    if scores.is_lowered_by_hidden_cases and (visible == 1 or visible - scores.lower.share >= ODD_GAP):
+    if scores.is_lowered_by_hidden_cases and (visible == 1 or visible - scores.counts.share >= ODD_GAP):
         seen = number(points(evidence.question.maximum, visible))
         return say("concern.hidden-lower", name=evidence.label, visible=seen, hidden=number(earned.by_suite))
     return ""
@@ -128,7 +129,8 @@ def _saved_output_concern(evidence: QuestionEvidence, report: Report | None, awa
     if not (evidence.suite and evidence.saved_outputs) or report is None or not report.cases:
         return ""
     # The student saw their own code on the visible cases, so that is the run to compare with.
-    own_points = points(evidence.question.maximum, proven_score(evidence.suite.own).share)
+    suite = evidence.suite
+    own_points = points(evidence.question.maximum, score(suite.own, mending=suite.mending).share)
     for text in evidence.saved_outputs:
         if SAVED_POINTS.fullmatch(text) and float(text) > own_points + 0.005:
             saved = number(float(text))
@@ -175,13 +177,17 @@ def copy_concerns(answers: Answers, runs: Mapping[Test, AnswerRun], marks: Seque
 
 def _skipped_code_concerns(answers: Answers, losing: Mapping[Test, Mark]) -> list[str]:
     """Report the cells that do not compile, and the shell lines that may have changed the code."""
-    # An answer that waits for the teacher has a concern of its own, which names its syntax error.
-    waiting = [test.answer for test, mark in losing.items() if test.answer and mark.points is None]
+    # An answer that waits has a concern of its own, which names its syntax error. A mended one has its mark.
+    waiting = [test.answer for test, mark in losing.items() if mark.points is None or mark.mended]
     concerns: list[str] = []
     for block in answers.kernel_blocks:
         is_broken = block.is_in_code_cell and not all(statement.node for statement in block.statements)
         is_read_as_text = block.slot is not None and block.slot.role in (Role.WRITTEN, Role.CLOSED)
-        if is_broken and (losing or block.slot) and not (is_read_as_text or block.slot in waiting):
+        if (
+            is_broken
+            and (losing or block.slot)
+            and not (is_read_as_text or (block.slot and block.slot in waiting))
+        ):
             concerns.append(say("concern.does-not-compile", where=block.where))
         if losing and (command := SHELL_ON_CODE.search(block.source)):
             concerns.append(say("concern.shell-skipped", command=command[0].strip()[:80]))

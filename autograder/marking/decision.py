@@ -1,15 +1,17 @@
 """Make the mark of a question from its evidence. No student code runs here, and the mark is final."""
 
+from dataclasses import replace
+
 from autograder.marking.closed_items import ClosedItems
 from autograder.marking.concerns import question_concerns
 from autograder.marking.earned import Earned, earned_by
 from autograder.marking.mark import Mark
-from autograder.marking.records import QuestionEvidence
-from autograder.marking.referral import Ground, Referral, has_unproven_zero, refer_to_teacher
+from autograder.marking.records import QuestionEvidence, SuiteEvidence
+from autograder.marking.referral import Ground, Referral, refer_to_teacher
 from autograder.messages import concatenated, joined, say
 from autograder.model import Outcome, Report, Score
+from autograder.report import report_of
 from autograder.show.wording import crash_line, error_text, what_stopped
-from autograder.suite import report_of
 
 
 def make_mark(evidence: QuestionEvidence) -> Mark:
@@ -26,6 +28,7 @@ def make_mark(evidence: QuestionEvidence) -> Mark:
         notes=tuple(_notes(evidence, earned, referral)),
         concerns=tuple(question_concerns(evidence, earned, referral, report)),
         ticked=evidence.closed_items.ticked if evidence.closed_items else {},
+        mended=_mended_cell(evidence.suite),
     )
 
 
@@ -42,19 +45,31 @@ def _report(evidence: QuestionEvidence, earned: Earned, referral: Referral | Non
     if suite is None:
         return None
     wrong_callee = suite.replaced_functions[0] if suite.replaced_functions else ""
-    return report_of(suite.own, wrong_callee=wrong_callee, earned=score, points=question.maximum)
+    return report_of(
+        suite.own,
+        answer=suite.answer,
+        mending=suite.mending,
+        wrong_callee=wrong_callee,
+        earned=score,
+        points=question.maximum,
+    )
+
+
+def _mended_cell(suite: SuiteEvidence | None) -> str:
+    """The text of the answer's cell with the edits that mend it, or "" if there are none."""
+    if not (suite and suite.answer and suite.mending and suite.mending.faults):
+        return ""
+    return suite.answer.cell.replace(suite.answer.code.rstrip(), suite.mending.code.rstrip(), 1)
 
 
 def _score(evidence: QuestionEvidence, earned: Earned, referral: Referral | None) -> Score:
-    """The score that the report shows. It has a checklist only if the outcomes explain its share."""
+    """The score that the report shows."""
     if referral and referral.ground in (Ground.HARD_CODED, Ground.MISSING_FEATURE):
         share = referral.proposed / evidence.question.maximum if referral.proposed else 0.0
         return Score(share, doubt=referral.doubt)
     if not (evidence.suite and earned.scores):
         return Score()
-    counted = earned.scores.lower
-    lines = () if has_unproven_zero(evidence.suite, earned.scores) else counted.lines
-    return Score(counted.share, lines, referral.doubt if referral else "")
+    return replace(earned.scores.counts, doubt=referral.doubt if referral else "")
 
 
 # The notes, which tell the student about the points that the report does not explain
@@ -82,7 +97,7 @@ def _suite_notes(evidence: QuestionEvidence, earned: Earned) -> list[str]:
     if suite.replaced_functions and evidence.question.maximum:
         names = suite.replaced_functions
         notes.append(say("note.retried", names=joined(names), count=len(names)))
-    if suite.all_or_nothing and 0 < scores.lower.share < 1:
+    if suite.all_or_nothing and 0 < scores.counts.share < 1:
         notes.append(say("note.all-or-nothing"))
     if scores.is_lowered_by_hidden_cases:
         notes.append(say("note.hidden-lower"))

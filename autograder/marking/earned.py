@@ -1,30 +1,26 @@
-"""Compute the points that the evidence on a question proves, with the rules of `score.py`."""
+"""Compute the points that the evidence on a question proves, with the rules of `score/`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.marking.closed_items import ClosedItems
-from autograder.marking.records import QuestionEvidence
+from autograder.marking.records import QuestionEvidence, SuiteEvidence
+from autograder.messages import say
 from autograder.model import Score
-from autograder.score import check_points, points, proven_score, scale_points
+from autograder.score import is_paid_for, score
+from autograder.score.outputs import doubt_about_results, proven_score
+from autograder.score.points import check_points, points, scale_points
 
 
 @dataclass(frozen=True)
 class SuiteScores:
-    """The scores of an answer on the visible cases and, if they were run, on the hidden ones."""
+    """The score of an answer on the `visible` cases, and the one that `counts` once the hidden ones have run."""
 
     visible: Score
-    hidden: Score | None
-
-    @property
-    def lower(self) -> Score:
-        """The score that counts."""
-        if self.hidden is not None and self.hidden.share < self.visible.share:
-            return self.hidden
-        return self.visible
+    counts: Score
 
     @property
     def is_lowered_by_hidden_cases(self) -> bool:
-        return self.lower.share < self.visible.share
+        return self.counts.share < self.visible.share
 
 
 @dataclass(frozen=True)
@@ -55,13 +51,27 @@ def earned_by(evidence: QuestionEvidence) -> Earned:
     maximum = evidence.question.maximum
     by_suite, scores = maximum, None
     if suite := evidence.suite:
-        scores = SuiteScores(
-            proven_score(suite.visible), proven_score(suite.hidden) if suite.hidden else None
-        )
-        by_suite = points(maximum, scores.lower.share, all_or_nothing=suite.all_or_nothing)
+        visible = score(suite.visible, suite.answer.code if suite.answer else None, suite.mending)
+        scores = SuiteScores(visible, _after_hidden_cases(visible, suite))
+        by_suite = points(maximum, scores.counts.share, all_or_nothing=suite.all_or_nothing)
     by_check = check_points(maximum, evidence.check) if evidence.check else maximum
     by_hidden_check = check_points(maximum, evidence.hidden_check) if evidence.hidden_check else maximum
     return Earned(min(by_suite, by_check, by_hidden_check), by_suite, by_check, by_hidden_check, scores)
+
+
+def _after_hidden_cases(visible: Score, suite: SuiteEvidence) -> Score:
+    """The score that counts: the visible one, unless the hidden cases prove less."""
+    if suite.hidden is None:
+        return visible
+    hidden = proven_score(suite.hidden, is_coarse=True)
+    if is_paid_for(suite.mending, suite.visible):
+        # It is the mended code that ran on the hidden cases, so its faults are still to be paid for.
+        mended_share = proven_score(suite.mending.judged).share
+        hidden = Score(hidden.share * visible.share / mended_share if mended_share else 0.0)
+    if hidden.share >= visible.share:
+        return visible
+    doubt = doubt_about_results(suite.hidden)
+    return replace(hidden, doubt=doubt and say("doubt.on-hidden", doubt=doubt), guess=hidden.share)
 
 
 def _closed_item_points(closed: ClosedItems) -> float | None:

@@ -1,24 +1,26 @@
-"""The runs that follow an answer's best run: on the hidden cases, and with the master's earlier functions."""
+"""The runs that follow an answer's best run: with the master's earlier functions, mended, on hidden cases."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from autograder.course.assignment import Role, Slot, Test, code_lines
+from autograder.course.assignment import Role, Slot, Test
+from autograder.evidence.results import results_of
 from autograder.judge import Judged
 from autograder.marking.hard_coding import HardCoding, look_for_hard_coding
 from autograder.marking.hidden_cases import HiddenCases
+from autograder.marking.mending import FileWorkbench, FunctionWorkbench, answer_of
 from autograder.marking.records import SuiteEvidence
 from autograder.marking.runs import AnswerRun, CopyRunner, RunRequest
 from autograder.marking.scenarios import Scenario, with_solutions
+from autograder.mending.answer import Answer, recites_cases
+from autograder.mending.mend import Mending, mend, runnable
 from autograder.model import Outcome
 from autograder.notebook import as_python
 from autograder.recovery.answers import Answers
-from autograder.run.inspection import names_read
-from autograder.score import proven_score
-
-DOCSTRING = re.compile(r'(?s)""".*?"""')
+from autograder.run.inspection import names_bound, names_read
+from autograder.score import is_paid_for, needs_mending
+from autograder.score.outputs import MOST_RIGHT, proven_score, skill_of
 
 
 def run_hidden(
@@ -32,7 +34,7 @@ def run_hidden(
     has_hidden_checks = any(test.full_check != test.check for test in runs)
     for test, run in runs.items():
         cases = None
-        if test.id in hidden_cases and _has_points_to_confirm(run):
+        if test.id in hidden_cases and _has_points_to_confirm(run.judged):
             cases = hidden_cases[test.id].casebook
         if cases and run.files:
             # A program runs from the files that the cells left, so the cells need not run again.
@@ -59,43 +61,99 @@ class SuiteGatherer:
     master's version of that earlier answer. One mistake then costs points only once.
     """
 
-    def __init__(self, answers: Answers, hidden_cases: Mapping[str, HiddenCases], runner: CopyRunner) -> None:
+    def __init__(
+        self,
+        answers: Answers,
+        hidden_cases: Mapping[str, HiddenCases],
+        runner: CopyRunner,
+        finds_faults: bool,
+    ) -> None:
         self._answers, self._hidden_cases, self._runner = answers, hidden_cases, runner
+        self._finds_faults = finds_faults
         self.suites: dict[Test, SuiteEvidence] = {}
 
     def add(self, test: Test, run: AnswerRun, hidden_run: AnswerRun | None, answer_text: str) -> None:
         """Record how an answer did on its cases. A test cell with no suite has nothing to record."""
         if not (test.suite and run.judged):
             return
-        code = answer_text if test.answer and self._answers.is_attempted(test.answer) else ""
-        visible, hidden = run.judged, self._hidden_results(test, run.judged, hidden_run)
-        callees = [] if _passes_all(visible, hidden) else self._wrong_callees(run, code)
+        answer = answer_of(test, run, self._answers)
+        counting, hidden = run, hidden_run.judged if hidden_run else None
+        has_failed = not _passes_all(run.judged, hidden)
+        callees = self._wrong_callees(run, answer_text) if answer and has_failed else []
         if callees:
-            visible, hidden = self._run_with_solutions(test, run, callees)
-        added_lines = None
-        if test.answer and code:
-            # Docstrings are left out, because the copy may have the stub's docstring of an earlier release.
-            added_lines = code_lines(DOCSTRING.sub("", code)) - code_lines(test.answer.released)
+            # Student code can read the master's functions during these runs, so feedback must never quote them.
+            scenario = with_solutions(run.scenario, test, callees)
+            counting = self._runner.run(scenario, {test: RunRequest(test.suite.casebook)})[test]
+            hidden = (
+                self._on_hidden_cases(test, scenario) if _has_points_to_confirm(counting.judged) else None
+            )
+        assert counting.judged
+        visible = confirmed = counting.judged
+        replaced = [name for slot in callees for name in slot.functions]
+        mending = None
+        if answer and self._is_to_mend(answer, visible, replaced):
+            mending, scenario = self._mend(test, counting, answer)
+            if is_paid_for(mending, visible):
+                confirmed = mending.judged
+                hidden = self._on_hidden_cases(test, scenario) if _has_points_to_confirm(confirmed) else None
         self.suites[test] = SuiteEvidence(
             own=run.judged,
             visible=visible,
-            hidden=hidden,
-            replaced_functions=[name for slot in callees for name in slot.functions],
+            answer=answer,
+            mending=mending,
+            hidden=self._telling(test, hidden, confirmed, answer),
+            replaced_functions=replaced,
             all_or_nothing=test.suite.all_or_nothing,
-            added_lines=added_lines,
             cell_failure=_unreported_cell_failure(run),
             hard_coding=self._hard_coding(test, run),
         )
 
-    def _hidden_results(self, test: Test, visible: Judged, hidden_run: AnswerRun | None) -> Judged | None:
-        """The answer's results on the hidden cases, ready to be scored, or None if there are none."""
-        if hidden_run is None or hidden_run.judged is None:
+    def _is_to_mend(self, answer: Answer, visible: Judged, replaced: Sequence[str]) -> bool:
+        # A cell that also defines a replaced function would put the wrong one back, and pay for it again.
+        if not answer.is_python or all(visible.passed) or not names_bound(answer.code).isdisjoint(replaced):
+            return False
+        return self._finds_faults or needs_mending(visible)
+
+    def _mend(self, test: Test, run: AnswerRun, answer: Answer) -> tuple[Mending, Scenario]:
+        """Mend an answer. The scenario runs the mended code, or the student's if no edit was found."""
+        assert run.judged
+        workbench = (
+            FileWorkbench(test, run, self._runner)
+            if run.file
+            else FunctionWorkbench(test, run.scenario, self._runner)
+        )
+        mending = mend(answer, run.judged, workbench)
+        if not mending.faults:
+            return mending, run.scenario
+        return mending, workbench.scenario_with(runnable(mending.code, run.judged))
+
+    def _on_hidden_cases(self, test: Test, scenario: Scenario) -> Judged | None:
+        if test.id not in self._hidden_cases:
             return None
-        return self._hidden_cases[test.id].with_mistakes(hidden_run.judged, visible)
+        return self._runner.run(scenario, {test: RunRequest(self._hidden_cases[test.id].casebook)})[
+            test
+        ].judged
+
+    def _telling(
+        self, test: Test, hidden: Judged | None, visible: Judged, answer: Answer | None
+    ) -> Judged | None:
+        """The hidden run, ready to be scored, if it tells something that the visible one does not.
+
+        Code that is wrong on the visible cases gets more or fewer hidden ones right, as their seed falls, and
+        that must not move its mark. So they count only against code that passes the visible cases, that writes
+        their values out, or that does far worse than any seed explains.
+        """
+        if hidden is None or all(hidden.passed):
+            return None
+        is_right = all(results_of(visible).right)
+        does_far_worse = skill_of(results_of(hidden)) < skill_of(results_of(visible)) - MOST_RIGHT
+        if is_right or does_far_worse or (answer and recites_cases(answer.code, visible.casebook)):
+            return self._hidden_cases[test.id].with_mistakes(hidden, visible)
+        return None
 
     def _wrong_callees(self, run: AnswerRun, code: str) -> list[Slot]:
         """The earlier answers that this function calls, and that are wrong in themselves."""
-        if not code or run.uses is None:
+        if run.uses is None:
             return []
         # `uses` lists only functions that exist. One whose cell failed is found by its name in the code.
         called = {*run.uses, *names_read(as_python(code))}
@@ -107,24 +165,6 @@ class SuiteGatherer:
                 callees.append(test.answer)
         return callees
 
-    def _run_with_solutions(
-        self, test: Test, run: AnswerRun, callees: Sequence[Slot]
-    ) -> tuple[Judged, Judged | None]:
-        """Run an answer on the visible and the hidden cases, with the master's version of these callees.
-
-        Student code can read the master's functions during these runs, so feedback must never quote them.
-        """
-        assert test.suite
-        scenario = with_solutions(run.scenario, test, callees)
-        visible = self._runner.run(scenario, {test: RunRequest(test.suite.casebook)})[test]
-        hidden_run = None
-        if test.id in self._hidden_cases and _has_points_to_confirm(visible):
-            hidden_run = self._runner.run(scenario, {test: RunRequest(self._hidden_cases[test.id].casebook)})[
-                test
-            ]
-        assert visible.judged
-        return visible.judged, self._hidden_results(test, visible.judged, hidden_run)
-
     def _hard_coding(self, test: Test, run: AnswerRun) -> HardCoding | None:
         """In a lone exercise, which has no hidden cases, look for expected outputs in the program."""
         code = run.program_code
@@ -133,9 +173,8 @@ class SuiteGatherer:
         return look_for_hard_coding(run.judged, code, lambda inputs: self._runner.outcomes(run, test, inputs))
 
 
-def _has_points_to_confirm(run: AnswerRun) -> bool:
+def _has_points_to_confirm(judged: Judged | None) -> bool:
     """Whether a run is worth repeating on the hidden cases. Code that loops goes to the teacher anyway."""
-    judged = run.judged
     return judged is not None and not judged.has("timeout") and proven_score(judged).share > 0
 
 

@@ -2,7 +2,7 @@
 
 The copy first runs as its student ran it. An answer that fails there is tried in repaired scenarios, and its
 best run is kept. That run is repeated on the hidden cases. Last, a failing answer that calls an earlier wrong
-one runs again with the master's version of it.
+one runs again with the master's version of it, and one that still fails is mended.
 """
 
 from collections.abc import Mapping, Sequence
@@ -34,7 +34,7 @@ class CopyEvidence:
 
 
 def gather_evidence(
-    answers: Answers, hidden_cases: Mapping[str, HiddenCases], sandbox: Runner
+    answers: Answers, hidden_cases: Mapping[str, HiddenCases], sandbox: Runner, finds_faults: bool
 ) -> CopyEvidence:
     """Run a copy in every way that its marks need, and record what each question showed."""
     assignment = answers.assignment
@@ -46,7 +46,7 @@ def gather_evidence(
     hidden_runs = run_hidden(runs, hidden_cases, runner)
     texts = {slot.name: _answer_text(slot, answers, runs) for slot in assignment.answers.values()}
     code = {test: texts[test.answer.name] if test.answer else "" for test in runs}
-    gatherer = SuiteGatherer(answers, hidden_cases, runner)
+    gatherer = SuiteGatherer(answers, hidden_cases, runner, finds_faults)
     for test, run in runs.items():
         gatherer.add(test, run, hidden_runs.get(test), code[test])
 

@@ -11,8 +11,8 @@ from autograder.recovery.copy import Copy
 class Mark:
     """What one graded cell of the master earned. `question` is its `grade_id`.
 
-    `points` is None while the answer waits for the teacher. If that answer is code, `proposed` holds the
-    points that its tests prove.
+    `points` is None while the answer waits for the teacher. If that answer is code, `proposed` holds a
+    fair guess at its points.
     `report` and `notes` are for the student. The report covers the visible cases, and the notes explain any
     other lost point without showing a hidden case. `concerns` say why the teacher should look at the answer.
     `ticked` says whether each closed item of a written question is right, and leaves out the unjudged ones.

@@ -16,10 +16,17 @@ from autograder.run.plan import Runner
 
 
 def mark_copy(
-    copy: Copy, answers: Answers, hidden_cases: Mapping[str, HiddenCases], runner: Runner
+    copy: Copy,
+    answers: Answers,
+    hidden_cases: Mapping[str, HiddenCases],
+    runner: Runner,
+    finds_faults: bool = False,
 ) -> MarkedCopy:
-    """Run a copy and mark each of its questions. `hidden_cases` maps a test's id to its hidden cases."""
-    evidence = gather_evidence(answers, hidden_cases, runner)
+    """Run a copy and mark each of its questions. `hidden_cases` maps a test's id to its hidden cases.
+
+    With `finds_faults`, the faulty lines are also looked for in answers whose mark needs no search.
+    """
+    evidence = gather_evidence(answers, hidden_cases, runner, finds_faults)
     marks = tuple(make_mark(question) for question in evidence.questions)
 
     remarks = Remarks()

@@ -4,13 +4,15 @@ These records hold facts, and no points. A new source of evidence becomes one mo
 fills it in, and `earned.py`, `referral.py` or `concerns.py` reads it.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autograder.course.assignment import Question
 from autograder.judge import Judged
 from autograder.marking.closed_items import ClosedItems
 from autograder.marking.hard_coding import HardCoding
+from autograder.mending.answer import Answer
+from autograder.mending.mend import Mending
 from autograder.model import Outcome
 
 
@@ -20,16 +22,17 @@ class SuiteEvidence:
 
     # The student's own code on the visible cases. This is the only run that feedback may quote.
     own: Judged
-    # The runs that make the mark. `visible` is `own`, unless some functions were replaced.
-    # `hidden` is None if no hidden cases were run, or if they tell nothing new.
+    # The run that makes the mark. It is `own`, unless some functions were replaced.
     visible: Judged
+    # The student's text, or None if they wrote none, and what came of mending it, if that was tried.
+    answer: Answer | None
+    mending: Mending | None
+    # The run of the answer, as mended, on the hidden cases. It is None unless it may lower the mark.
     hidden: Judged | None
     # The earlier functions that the answer calls, that are wrong, and that the master's versions replaced.
     replaced_functions: Sequence[str]
     # Whether the test cell gives points only if every case passes.
     all_or_nothing: bool
-    # The lines of code that the student added to the stub, or None if the student wrote no answer cell.
-    added_lines: Collection[str] | None
     # How the cell of a function stopped before its end, if the outcomes do not show that already.
     cell_failure: Outcome | None
     # Whether a program holds the expected outputs. It is checked only in a lone exercise, with no course.

@@ -9,7 +9,7 @@ from autograder.course.assignment import Assignment, Role, Slot, Suite, Test
 from autograder.judge import Judged, judge
 from autograder.marking.scenarios import CodeCell, Scenario
 from autograder.messages import say
-from autograder.model import EMPTY, Casebook, Outcome, ProgramCase
+from autograder.model import EMPTY, Casebook, Limits, Outcome, ProgramCase
 from autograder.notebook import as_python, as_text
 from autograder.run.inspection import imported_modules
 from autograder.run.kernel import ActionResult, Kernel, calls_of
@@ -60,7 +60,7 @@ class CopyRunner:
     """
 
     def __init__(self, runner: Runner, assignment: Assignment, files: Files, first: Scenario) -> None:
-        self._runner, self._assignment = runner, assignment
+        self.sandbox, self._assignment = runner, assignment
         self._kernel = Kernel(runner, files, _to_preload(first))
 
     def run(self, scenario: Scenario, requests: RunRequests) -> dict[Test, AnswerRun]:
@@ -84,16 +84,24 @@ class CopyRunner:
 
     def variables(self, cells: Sequence[CodeCell], names: Sequence[str]) -> dict[str, Any]:
         """Run these cells, and return the encoded value of each of these variables that they define."""
-        actions = [RunCell(cell.python, cell.keeps_going) for cell in cells]
-        reader = RunCell("def _variable(name): return globals()[name]")
-        call = CallFunction("_variable", [[name] for name in names], {}, {})
-        outcomes = zip(names, self._kernel.run([*actions, reader, call])[-1].outcomes, strict=True)
+        reader = CodeCell("def _variable(name): return globals()[name]")
+        outcomes = zip(
+            names, self.call([*cells, reader], "_variable", [[name] for name in names]), strict=True
+        )
         return {name: outcome.value for name, outcome in outcomes if outcome.status == "finished"}
+
+    def call(
+        self, cells: Sequence[CodeCell], name: str, calls: Sequence[Sequence[Any]], limits: Limits = Limits()
+    ) -> list[Outcome]:
+        """Run these cells, then call a function of ours that the last one defines, on each list of arguments."""
+        actions = [RunCell(cell.python, cell.keeps_going) for cell in cells]
+        call = CallFunction(name, calls, {}, {}, may_be_hurried=False, limits=limits)
+        return self._kernel.run([*actions, call])[-1].outcomes
 
     def outcomes(self, run: AnswerRun, test: Test, inputs: Sequence[ProgramCase]) -> list[Outcome]:
         """Run the program of `run` on other inputs."""
         assert test.suite and run.files
-        program = Program.under(test.suite.casebook, self._runner, run.files, run.file)
+        program = Program.under(test.suite.casebook, self.sandbox, run.files, run.file)
         limits = test.suite.limits
         return program.run_together(inputs, limits) or program.run_each(inputs, limits, hurried=True)
 
@@ -117,7 +125,7 @@ class CopyRunner:
         if not (run.file and run.files):
             blank = Outcome("not-attempted", detail=EMPTY)
             return replace(run, judged=judge(cases, [blank] * len(cases.cases)))
-        program = Program.under(cases, self._runner, run.files, run.file)
+        program = Program.under(cases, self.sandbox, run.files, run.file)
         judged = run_quickly(program, test.suite, cases)
         if judged is None:
             outcomes = program.run_each(cases.program_cases, test.suite.limits, self._kernel.has_looped)

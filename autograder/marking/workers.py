@@ -48,6 +48,7 @@ class Marker:
     handouts: Handouts
     policy: Policy
     seed: str
+    finds_faults: bool = False
 
     @cached_property
     def sandbox(self) -> Runner:
@@ -86,7 +87,8 @@ class Marker:
         try:
             if self._given_cells_fault:
                 raise CannotGrade(self._given_cells_fault)
-            return mark_copy(copy, Answers(work, self.assignment, self.handouts), hidden_cases, self.sandbox)
+            answers = Answers(work, self.assignment, self.handouts)
+            return mark_copy(copy, answers, hidden_cases, self.sandbox, self.finds_faults)
         except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
             cause = error if isinstance(error, CannotGrade) else repr(error)
             remarks = (*copy.remarks, *work.remarks.lines, say("copy.not-run", cause=cause))

@@ -58,7 +58,9 @@ def _add_counts(block: list[ast.stmt], is_in_loop: bool) -> None:
                 statement.body.insert(0, ast.Expr(_call("__turn__", [], statement), **_place(statement)))
         elif is_in_loop and (name := _growing_name(statement)):
             value = ast.Name(name, ast.Load(), **_place(statement))
-            block.insert(index + 1, ast.Expr(_call("__check_size__", [value], statement), **_place(statement)))
+            block.insert(
+                index + 1, ast.Expr(_call("__check_size__", [value], statement), **_place(statement))
+            )
 
 
 def _blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
@@ -103,6 +105,10 @@ def _check_size(value: object) -> None:
 
 
 def _power(base: Any, exponent: Any, modulus: Any = None) -> Any:
-    if modulus is None and type(base) is type(exponent) is int and (base.bit_length() - 1) * exponent > MOST_BITS:
+    if (
+        modulus is None
+        and type(base) is type(exponent) is int
+        and (base.bit_length() - 1) * exponent > MOST_BITS
+    ):
         raise Runaway
     return pow(base, exponent, modulus)

@@ -32,6 +32,16 @@ class ParsedCode:
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         self.statements = _needed_by(function, self.tree.body) if function else self.tree.body
 
+    @property
+    def needed_text(self) -> str:
+        """The code with blank lines in place of all but its `statements`."""
+        lines = list(self.lines)
+        for statement in self.tree.body:
+            if statement not in self.statements and self.has_own_lines(statement):
+                for line in range(statement.lineno, self.line_at(self.after(statement))):
+                    lines[line - 1] = ""
+        return "\n".join(lines)
+
     # Places in the text
 
     def start(self, node: Node) -> int:

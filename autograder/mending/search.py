@@ -5,6 +5,8 @@ of the code, whose own edits are tried in turn: the versions form a tree. The bu
 done, never a time, so the search finds the same edits on every machine.
 """
 
+import keyword
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -13,7 +15,7 @@ from typing import Any, NamedTuple
 
 from autograder.mending.candidates import candidate_edits
 from autograder.mending.candidates.editor import Candidate
-from autograder.mending.candidates.vocabulary import Vocabulary
+from autograder.mending.candidates.vocabulary import WORD, Vocabulary
 from autograder.mending.edit import Edit
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.suspects import distances_to
@@ -29,7 +31,7 @@ PROBES = 3
 SMALL_CASES = 28
 GAIN = 6
 ODDS = 0.8
-SELF = 1.5
+SELF = 2.5
 SIDE = -2
 RANKP = 1.0
 DIST = [-1.5, -0.5, 0, 0.3, 0.6]
@@ -37,6 +39,8 @@ FAR = 2
 CLEAN = 1.0
 UNIT = 20000
 DEAD = 6
+ORPHAN = 2
+STRICT = 1
 
 
 class Attempt(NamedTuple):
@@ -60,6 +64,7 @@ class Version:
     own_effort: float = 0
     effort: float = 0
     is_sideways: bool = False
+    lines_run: dict[int, set[int]] = field(default_factory=dict)
 
     @property
     def progress(self) -> float:
@@ -168,6 +173,7 @@ class Search:
         if not version.probes:
             return
         traces = [self._trials.trace(compiled, case) for case in version.probes]
+        version.lines_run = {case: trace.lines for case, trace in zip(version.probes, traces)}
         lines_run = set().union(*(trace.lines for trace in traces))
         distances = distances_to(traces[0].symptom, code)
         has_crashed = bool(version.trials[version.probes[0]].stop)
@@ -202,8 +208,21 @@ class Search:
         changes = []
         for case in self._cases_to_try(version, changes):
             child.trials[case] = self._trial(compiled, case, version.trials[case])
+            if (
+                version.trials[case].stop
+                and version.trials[case][1:]
+                == version.trials[version.probes[0]][1:]
+                == child.trials[case][1:]
+                and attempt.edit.kind != "missing-case"
+                and (STRICT or len(version.failing) == len(version.trials))
+            ):
+                return None
             changes.append(child.trials[case].progress - version.trials[case].progress)
+        if _orphans(attempt.edit, version.compiled.text, compiled.text):
+            child.promise -= ORPHAN
         if len(child.trials) == len(version.trials) and child.progress > version.floor + 1e-9:
+            if child.failing and self._evades(version, child):
+                return None
             child.trials = {case: child.trials[case] for case in version.trials}
             child.floor = child.progress
             gain = (child.progress - version.floor) / (1 - version.floor)
@@ -217,6 +236,17 @@ class Search:
                 return child
         return None
 
+    def _evades(self, version: Version, child: Version) -> bool:
+        for case, lines in version.lines_run.items():
+            if not child.trials[case].passes and child.trials[case].progress > version.trials[case].progress:
+                own = self._trials.trace(child.compiled, case).lines
+                added = child.compiled.text.count("\n") - version.compiled.text.count("\n")
+                if version.trials[case].stop and (
+                    len(own) - added < len(lines) or (not added and lines - own)
+                ):
+                    return True
+        return False
+
     def _cases_to_try(self, version: Version, changes: list[float]) -> Iterator[int]:
         tried = []
         for case in version.probes:
@@ -224,7 +254,11 @@ class Search:
             yield case
             if changes[-1] > 0:
                 break
-            if changes[-1] < -0.25 or (changes[-1] <= 0 and len({t[1:3] for t in version.trials.values()}) == 1 and version.trials[case].stop):
+            if changes[-1] < -0.25 or (
+                changes[-1] <= 0
+                and len({t[1:3] for t in version.trials.values()}) == 1
+                and version.trials[case].stop
+            ):
                 return
         else:
             return
@@ -243,7 +277,9 @@ class Search:
             return trial._replace(progress=before.progress)
         known = compiled.reached
         if (trial.stop, trial.line) not in known:
-            known[trial.stop, trial.line] = self._trials.reach(compiled, case) - (0.001 if trial.stop == "NameError" else 0)
+            known[trial.stop, trial.line] = self._trials.reach(compiled, case) - (
+                0.001 if trial.stop == "NameError" else 0
+            )
         return trial._replace(progress=known[trial.stop, trial.line])
 
     def _passes_all(self, version: Version) -> bool:
@@ -260,6 +296,17 @@ class Search:
                         self._small.append(case)
                     return False
         return True
+
+
+def _orphans(edit: Edit, before: str, after: str) -> bool:
+    removed = {word for start, end, _ in edit.splices for word in WORD.findall(before, start, end)}
+    words = WORD.findall(after) if removed else []
+    return edit.kind not in ("spelling", "output", "return") and any(
+        words.count(word) == 1
+        and re.search(rf"(?<![.\w]){word}\b(?!\()|def {word}", after)
+        and not keyword.iskeyword(word)
+        for word in removed
+    )
 
 
 def _varied(version: Version) -> list[int]:

@@ -40,7 +40,9 @@ def _sources(code: ParsedCode) -> dict[int, set[int]]:
             if isinstance(node, ast.Break | ast.Continue):
                 sources[parent.lineno].add(node.lineno)
             scope = code.scope(node)
-            if isinstance(scope, ast.FunctionDef) and (isinstance(node, ast.Return) or node is code.block(node)[-1]):
+            if isinstance(scope, ast.FunctionDef) and (
+                isinstance(node, ast.Return) or node is code.block(node)[-1]
+            ):
                 setters[scope.name].add(node.lineno)
     for function in code.parents:
         if isinstance(function, ast.FunctionDef):

@@ -1,7 +1,7 @@
 """What a search is given: a failing answer and the visible cases. It is plain data, for a sandbox to read."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -27,22 +27,24 @@ class Task:
     known_names: Sequence[str] = ()
 
     @classmethod
-    def of(cls, code: str, casebook: Casebook, known_names: Sequence[str] = ()) -> Self:
+    def of(cls, code: str, casebook: Casebook, known_names: Iterable[str] = ()) -> Self:
         """The task of mending `code` until it passes these cases."""
         return cls(
-            code=code.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n") + "\n",
+            code=code,
             function="" if casebook.is_program else casebook.name,
             cases=casebook.cases,
             compare=casebook.compare,
             given=casebook.given,
             forbidden=casebook.forbidden,
-            may_change=getattr(casebook, "may_change", False),
-            stub=getattr(casebook.guide, "stub", ""),
+            may_change=casebook.may_change,
+            stub=casebook.guide.stub,
             known_names=sorted(name for name in known_names if not name.startswith("_")),
         )
 
     def to_json(self) -> str:
-        cases = [{key: value for key, value in vars(case).items() if key != "reduction"} for case in self.cases]
+        cases = [
+            {key: value for key, value in vars(case).items() if key != "reduction"} for case in self.cases
+        ]
         return json.dumps({**vars(self), "cases": cases})
 
     @classmethod

@@ -79,7 +79,7 @@ class Trials:
         self.effort = 0.0
         self._task, self._namespace, self._turns = task, namespace, Turns()
         self._first_globals = {**namespace, **self._turns.helpers}
-        self._line_count = max(1, sum(bool(line.strip()) for line in without_comments(task.code).split("\n")))
+        self._line_count = 3 + sum(bool(line.strip()) for line in without_comments(task.code).split("\n"))
         self._defined: Compiled | None = None
         self._given = {name: values.decode(data) for name, data in task.given.items()}
         # Each call gets its own copy of its data, and to unpickle it is the quickest way to make one.
@@ -98,7 +98,9 @@ class Trials:
         # The tree is parsed again, because counts are added to it.
         for statement, own in zip(code.tree.body, ast.parse(code.text).body, strict=True):
             first = min([statement, *getattr(statement, "decorator_list", ())], key=code.start)
-            starts.append(code.line_start(first.lineno) if code.has_own_lines(statement) else code.start(first))
+            starts.append(
+                code.line_start(first.lineno) if code.has_own_lines(statement) else code.start(first)
+            )
             is_needed = statement in code.statements
             pieces.append(compile_counted([own], code.source(statement)) if is_needed else None)
         return Compiled(code.text, [0, *starts[1:]], pieces)
@@ -166,7 +168,11 @@ class Trials:
             sys.settrace(None)
         self.effort += 3 * (self.effort - before)
         asked = self._task.cases[case]
-        right_length = len(commonprefix([expected_of(asked), trial.result])) if isinstance(asked, ProgramCase) else sys.maxsize
+        right_length = (
+            len(commonprefix([expected_of(asked), trial.result]))
+            if isinstance(asked, ProgramCase)
+            else sys.maxsize
+        )
         writer = max((length for length in writers if length <= right_length), default=0)
         return Trace(lines, trial.line or writers.get(writer, 0))
 
@@ -188,7 +194,9 @@ class Trials:
         if (case, printed) not in self._progress:
             self.effort += EFFORT_PER_COMPARISON + len(printed)
             is_right = passes(asked, Outcome(stdout=printed), self._task.compare)
-            self._progress[case, printed] = 1 if is_right else _finished(output_closeness(expected_of(asked), printed))
+            self._progress[case, printed] = (
+                1 if is_right else _finished(output_closeness(expected_of(asked), printed))
+            )
         return Trial(self._progress[case, printed], result=printed)
 
     def _call(self, compiled: Compiled, case: int, asked: FunctionCase) -> Trial:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from types import CodeType
+from typing import TypeGuard
 
 from autograder.run.plan import Files
 
@@ -28,17 +29,22 @@ def is_blank(body: list[ast.stmt]) -> bool:
 
 
 def has_gaps(tree: ast.AST) -> bool:
-    """Whether the code still has a `...` for the student to fill in. NumPy's `a[..., 0]` does not count."""
+    """Whether the code still has a `...` for the student to fill in."""
+    return bool(gap_lines(tree))
+
+
+def gap_lines(tree: ast.AST) -> list[int]:
+    """The lines that still have a `...` to fill in. NumPy's `a[..., 0]` does not count."""
     in_index: set[int] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Tuple):
             indices = node.slice.elts
             if not all(map(_is_gap, indices)):
                 in_index.update(map(id, indices))
-    return any(_is_gap(node) and id(node) not in in_index for node in ast.walk(tree))
+    return sorted({node.lineno for node in ast.walk(tree) if _is_gap(node) and id(node) not in in_index})
 
 
-def _is_gap(node: ast.AST) -> bool:
+def _is_gap(node: ast.AST) -> TypeGuard[ast.Constant]:
     return isinstance(node, ast.Constant) and node.value is Ellipsis
 
 

@@ -108,7 +108,11 @@ class Kernel:
         if isinstance(action, CallFunction | CollectFiles) and not _missing(action, result):
             return None
         if isinstance(action, CallFunction):
-            return replace(action, calls=action.calls[len(result.outcomes) :], hurried=self.has_looped)
+            return replace(
+                action,
+                calls=action.calls[len(result.outcomes) :],
+                hurried=self.has_looped and action.may_be_hurried,
+            )
         return action
 
     def _record(self, event: Event, action: Action, result: ActionResult) -> bool:

@@ -54,7 +54,8 @@ class RunCheck(Action):
 class CallFunction(Action):
     """Call the notebook's function `name` on each list of encoded arguments in `calls`.
 
-    Each call gives one outcome. `functions.call_function` describes the other fields.
+    Each call gives one outcome. `functions.call_function` describes the other fields. The
+    grader's own functions keep their whole time limit after a student's endless loop: `may_be_hurried` is false.
     """
 
     name: str
@@ -63,6 +64,7 @@ class CallFunction(Action):
     forbidden: Mapping[str, str]
     hurried: bool = False
     in_place: Sequence[int] = ()
+    may_be_hurried: bool = True
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from typing import Any
 
 from autograder.messages import say, speaking
 from autograder.model import Report
-from autograder.score import points
+from autograder.score.points import points
 from autograder.show import history
 from autograder.show.difference import visible
 from autograder.show.explain import explanation

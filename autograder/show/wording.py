@@ -20,7 +20,7 @@ from autograder.model import (
     ProgramCase,
     Report,
 )
-from autograder.score import points
+from autograder.score.points import points
 from autograder.show.difference import Span, first_difference, values_difference, visible
 from autograder.show.explain import advice
 from autograder.vpl.matching import expected_text

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from autograder.judge import judge
 from autograder.model import Casebook, Crash, Outcome, ProgramCase
+from autograder.report import report_of as judged_report
 from autograder.show.html import render_html
 from autograder.show.text import render_text
-from autograder.suite import report_of as judged_report
 
 OUR_TAGS = {"div", "strong", "details", "summary", "pre", "span", "em", "br"}
 hostile = st.lists(

@@ -11,7 +11,7 @@ from autograder.marking.runs import run_quickly
 from autograder.model import Casebook, Limits, ProgramCase
 from autograder.run.programs import Program
 from autograder.run.sandbox import Sandbox, confining
-from autograder.score import points
+from autograder.score.points import points
 from tests.grading.copies import ROOT, grade, new_course, program, read_results, write_folder
 
 STAGE, NAME = "05_pipeline", "EP07_06"

@@ -14,9 +14,9 @@ from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.marking.runs import CopyRunner, RunRequest
 from autograder.marking.scenarios import as_masters_variant
+from autograder.report import report_of
 from autograder.run import downloads
 from autograder.run.sandbox import SANDBOXES, confining
-from autograder.suite import report_of
 from tests.grading.copies import ROOT, Copy, code, grade, new_course, program, read_results, write_folder
 
 COURSE = Course(ROOT)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.model import ProgramCase, Reduction
-from autograder.score import vpl_grade as grade
+from autograder.score.points import vpl_grade as grade
 from autograder.vpl.matching import case_passes, expected_text, output_matches
 
 

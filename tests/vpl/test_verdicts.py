@@ -12,7 +12,7 @@ from autograder.model import CannotGrade, Limits
 from autograder.run.plan import Folder
 from autograder.run.programs import Program
 from autograder.run.runners import InProcessRunner
-from autograder.score import vpl_grade as grade
+from autograder.score.points import vpl_grade as grade
 
 VERDICTS = json.loads(Path(__file__).with_name("verdicts.json").read_bytes())
 

@@ -23,7 +23,7 @@ from autograder.intake.status import Status
 from autograder.marking.mark import Mark, MarkedCopy
 from autograder.messages import say
 from autograder.recovery.copy import Copy
-from autograder.score import points
+from autograder.score.points import points
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ Each module offers one family of edits. The grader lists them again to check wha
 import ast
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import combinations
 
+from autograder.mending.answer import WORD
 from autograder.mending.candidates.calls import offer_call_edits
 from autograder.mending.candidates.editor import Candidate, Editor
 from autograder.mending.candidates.literals import offer_literal_edits
@@ -15,7 +17,7 @@ from autograder.mending.candidates.operators import offer_operator_edits
 from autograder.mending.candidates.output import offer_output_edits
 from autograder.mending.candidates.positions import offer_position_edits
 from autograder.mending.candidates.statements import offer_statement_edits
-from autograder.mending.candidates.vocabulary import WORD, Vocabulary
+from autograder.mending.candidates.vocabulary import Vocabulary
 from autograder.mending.edit import Edit
 from autograder.mending.parsed import ParsedCode
 from autograder.model import FaultKind
@@ -24,7 +26,9 @@ from autograder.model import FaultKind
 MOST_REPEATS = 4
 
 
-def candidate_edits(code: ParsedCode, vocabulary: Vocabulary, lines: Collection[int] | None = None) -> list[Candidate]:
+def candidate_edits(
+    code: ParsedCode, vocabulary: Vocabulary, lines: Collection[int] | None = None
+) -> list[Candidate]:
     """The candidate edits of some code, or of some of its `lines`. None rewrites a line that the stub gave."""
     editor, task = Editor(code, vocabulary), vocabulary.task
     families = [
@@ -81,19 +85,25 @@ def _repeated(candidates: Sequence[Candidate], code: ParsedCode) -> list[Candida
     Mending one place of such a slip often shows no progress, as with `a[0] < b[0]` for `a[1] < b[1]`.
     """
     alike: dict[object, list[Candidate]] = defaultdict(list)
+    on_one_line: dict[object, list[Candidate]] = defaultdict(list)
     for candidate in candidates:
         edit = candidate.edit
         if edit.kind in (FaultKind.PLACE, FaultKind.EXTRA_STATEMENT, FaultKind.MISSING_CASE):
             continue
         change = slip_of(edit, code.text)
         alike[change].append(candidate)
-        alike[change, code.line_at(edit.at)].append(candidate)
+        on_one_line[change, code.line_at(edit.at)].append(candidate)
     joined = {}
-    for group in alike.values():
+    groups = list(alike.values())
+    for group in on_one_line.values():
+        groups += [group, *map(list, combinations(group, 2))] if len(group) <= MOST_REPEATS else [group]
+    for group in groups:
+        if len(group) < 2:
+            continue
         is_obvious = group[0].rarity == 0
         splices = tuple(sorted(splice for candidate in group for splice in candidate.edit.splices))
         overlap = any(first.end > second.start for first, second in zip(splices, splices[1:], strict=False))
-        if len(group) > 1 and (is_obvious or len(group) <= MOST_REPEATS) and not overlap:
+        if (is_obvious or len(group) <= MOST_REPEATS) and not overlap:
             first, *others = sorted(candidate.edit.at for candidate in group)
             rarity = max(candidate.rarity for candidate in group) + (0 if is_obvious else 1)
             joined[splices] = Candidate(rarity, Edit(group[0].edit.kind, first, splices, tuple(others)))

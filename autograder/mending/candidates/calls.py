@@ -53,7 +53,9 @@ def offer_call_edits(editor: Editor, node: ast.AST) -> None:
             if isinstance(function, ast.Attribute) or function.id not in editor.variables(node):
                 call = f"{code.source(function)}({code.source(argument)})"
                 editor.replace(Rarity.USUAL, FaultKind.SYNTAX, node, call)
-        case ast.For(iter=items) | ast.comprehension(iter=items) if not code.source(items).startswith("range"):
+        case ast.For(iter=items) | ast.comprehension(iter=items) if not code.source(items).startswith(
+            "range"
+        ):
             editor.wrap(Rarity.USUAL, FaultKind.POSITION, items, "range(", ")")
             editor.wrap(Rarity.USUAL, FaultKind.POSITION, items, "range(len(", "))")
             for function in ("enumerate", "list", "reversed"):
@@ -138,7 +140,11 @@ def _edit_arguments(editor: Editor, node: ast.Call) -> None:
         editor.offer(Rarity.OBVIOUS, CALL, node, Splice(start, start, "("), Splice(end, end, ")"))
     # A function of the notebook may be called with an argument missing.
     definition = editor.functions.get(name)
-    if len(arguments) < len(definition.args.args) if definition else name in editor.vocabulary.task.known_names:
+    if (
+        len(arguments) < len(definition.args.args)
+        if definition
+        else name in editor.vocabulary.task.known_names
+    ):
         for variable in editor.variables(node):
             add(Rarity.USUAL if definition else Rarity.RARE, variable)
 

@@ -127,7 +127,9 @@ class Editor:
     @cached_property
     def containers(self) -> set[str]:
         """The variables that the code uses somewhere as a list, a text or a dictionary."""
-        return {node.id for node in self.code.parents if isinstance(node, ast.Name) and self.holds_items(node)}
+        return {
+            node.id for node in self.code.parents if isinstance(node, ast.Name) and self.holds_items(node)
+        }
 
     def holds_items(self, node: ast.expr) -> bool:
         """Whether the place of an expression shows that it is a list, a text or a dictionary."""

@@ -4,8 +4,8 @@ import ast
 import re
 from difflib import get_close_matches
 
+from autograder.mending.answer import WORD
 from autograder.mending.candidates.editor import Editor, Rarity
-from autograder.mending.candidates.vocabulary import WORD
 from autograder.mending.edit import Splice
 from autograder.model import FaultKind
 

@@ -51,7 +51,9 @@ class NameEdits:
         for node in self._code.parents:
             if isinstance(node, ast.Name):
                 self._uses.setdefault(node.id, []).append(node)
-                self._lines.setdefault(node.id, set()).update(range(node.lineno - NEAR_LINES, node.lineno + NEAR_LINES + 1))
+                self._lines.setdefault(node.id, set()).update(
+                    range(node.lineno - NEAR_LINES, node.lineno + NEAR_LINES + 1)
+                )
 
     def offer(self, node: ast.AST) -> None:
         """Offer the edits of one name or attribute."""
@@ -118,7 +120,9 @@ class NameEdits:
             if isinstance(statement, ast.For | ast.While) and code.has_own_lines(statement):
                 for value in ("0", "[]", "{}"):
                     line = f"{code.indentation(statement)}{node.id} = {value}"
-                    self._editor.insert_line(Rarity.USUAL, FaultKind.VALUE, node, code.before(statement), line)
+                    self._editor.insert_line(
+                        Rarity.USUAL, FaultKind.VALUE, node, code.before(statement), line
+                    )
 
     def _substitute(self, node: ast.Name) -> None:
         """Offer the other variables, or the other functions, in place of one that exists."""

@@ -67,7 +67,9 @@ def offer_operator_edits(editor: Editor, node: ast.AST) -> None:
                 editor.replace_between(Rarity.USUAL, CALCULATION, target, value, "+=")
         case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
             editor.replace_between(Rarity.OBVIOUS, FaultKind.SYNTAX, left, right, "=")
-        case ast.Expr(ast.BinOp(ast.Name() | ast.Subscript() as left, ast.Add() | ast.Sub() as operator, right)):
+        case ast.Expr(
+            ast.BinOp(ast.Name() | ast.Subscript() as left, ast.Add() | ast.Sub() as operator, right)
+        ):
             assignment = "+=" if isinstance(operator, ast.Add) else "-="
             editor.replace_between(Rarity.OBVIOUS, CALCULATION, left, right, assignment)
 
@@ -80,7 +82,9 @@ def _edit_comparison(editor: Editor, node: ast.Compare) -> None:
             _drop_either(editor, CONDITION, node, left, right)
     match node:
         # `seq == []` is false for an empty tuple, and `seq == None` for anything empty.
-        case ast.Compare(left, [ast.Eq() | ast.Is() | ast.NotEq() as operator], [right]) if _is_nothing(right):
+        case ast.Compare(left, [ast.Eq() | ast.Is() | ast.NotEq() as operator], [right]) if _is_nothing(
+            right
+        ):
             test = "!=" if isinstance(operator, ast.NotEq) else "=="
             editor.replace(Rarity.USUAL, CONDITION, node, f"len({code.source(left)}) {test} 0")
         # `count >= 2` for `count != 1`.
@@ -94,7 +98,9 @@ def _edit_comparison(editor: Editor, node: ast.Compare) -> None:
     if isinstance(parent, ast.BoolOp) and isinstance(node.ops[0], ast.Eq):
         for other in parent.values:
             if isinstance(other, ast.Constant | ast.Name | ast.List | ast.Tuple):
-                editor.replace(Rarity.USUAL, CONDITION, other, f"{code.operand(node.left)} == {code.source(other)}")
+                editor.replace(
+                    Rarity.USUAL, CONDITION, other, f"{code.operand(node.left)} == {code.source(other)}"
+                )
 
 
 def _is_nothing(node: ast.expr) -> bool:
@@ -108,7 +114,9 @@ def _edit_calculation(editor: Editor, node: ast.BinOp) -> None:
     code, left, right = editor.code, node.left, node.right
     _other_operators(editor, CALCULATION, left, node.op, right)
     for kept, dropped in ((left, right), (right, left)):
-        editor.keep_only(Rarity.USUAL if isinstance(dropped, ast.Constant) else Rarity.RARE, CALCULATION, node, kept)
+        editor.keep_only(
+            Rarity.USUAL if isinstance(dropped, ast.Constant) else Rarity.RARE, CALCULATION, node, kept
+        )
     if not isinstance(node.op, ast.Mult):
         editor.swap(Rarity.RARE if isinstance(node.op, ast.Add) else Rarity.COMMON, CALCULATION, left, right)
     # Brackets that are missing: `a - b ** 2`, `x ** 1 / 2`, `i + 1 % step`.

@@ -62,7 +62,9 @@ def _edit_printed_text(editor: Editor, node: ast.expr) -> None:
     text, start = code.source(node), code.start(node)
 
     def retype(found: re.Match[str], group: int | str, new: str) -> None:
-        editor.offer(Rarity.USUAL, OUTPUT, node, Splice(start + found.start(group), start + found.end(group), new))
+        editor.offer(
+            Rarity.USUAL, OUTPUT, node, Splice(start + found.start(group), start + found.end(group), new)
+        )
 
     if vocabulary.decimals:
         for digits in DECIMALS.finditer(text):

@@ -158,7 +158,9 @@ def _edit_keyword(editor: Editor, statement: ast.stmt) -> None:
             retype(Rarity.COMMON, PLACE, "continue", "break")
         case ast.If() if code.text.startswith("elif", start):
             retype(Rarity.COMMON, FaultKind.CONDITION, "elif", "if")
-            editor.offer(Rarity.COMMON, FaultKind.CONDITION, statement, Splice(start, code.end(statement.test), "else"))
+            editor.offer(
+                Rarity.COMMON, FaultKind.CONDITION, statement, Splice(start, code.end(statement.test), "else")
+            )
         case ast.If():
             retype(Rarity.COMMON, FaultKind.CONDITION, "if", "elif")
             retype(Rarity.RARE, FaultKind.CONDITION, "if", "while")
@@ -174,7 +176,9 @@ def _end_block(editor: Editor, statement: ast.If | ast.While) -> None:
     indentation = code.indentation(last)
     if isinstance(statement, ast.While):
         for name in sorted(names_in(statement.test) & set(editor.variables(statement))):
-            editor.insert_line(Rarity.USUAL, MISSING_CASE, statement, code.after(last), f"{indentation}{name} += 1")
+            editor.insert_line(
+                Rarity.USUAL, MISSING_CASE, statement, code.after(last), f"{indentation}{name} += 1"
+            )
     elif any(isinstance(each, Loop) for each in code.ancestors(statement)):
         editor.insert_line(Rarity.COMMON, MISSING_CASE, last, code.after(last), f"{indentation}break")
         # A search for the best item keeps the item, and forgets to keep its score.
@@ -197,7 +201,9 @@ def _add_return(editor: Editor, function: ast.FunctionDef) -> None:
     statements = (each for each in ast.walk(last) if isinstance(each, ast.stmt))
     at = max(statements, key=lambda statement: statement.lineno)
     for result in _results(editor, last):
-        editor.insert_line(Rarity.USUAL, RETURN, at, code.after(last), f"{code.indentation(last)}return {result}")
+        editor.insert_line(
+            Rarity.USUAL, RETURN, at, code.after(last), f"{code.indentation(last)}return {result}"
+        )
 
 
 def _results(editor: Editor, statement: ast.stmt) -> list[str]:

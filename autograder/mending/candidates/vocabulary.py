@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from autograder.evidence.outputs import expected_of
+from autograder.mending.answer import WORD
 from autograder.mending.task import Task
 from autograder.model import FunctionCase, ProgramCase
 
 # How many of the commonest words and labels are kept.
 MOST_WORDS, MOST_LABELS = 40, 6
-WORD = re.compile(r"[^\W\d]\w*")
 # What stands before a number on a line of output, such as "Total: " or " FP=".
 LABEL = re.compile(r"(?<![^\s\d])[^\W\d][^\d\n]*[:=] ?(?=-?\d)")
 
@@ -45,7 +45,9 @@ class Vocabulary:
     @cached_property
     def decimals(self) -> int | None:
         """How many decimals the expected outputs most often give to a number, if any number has some."""
-        counts = Counter(len(digits) for output in self._outputs for digits in re.findall(r"\d\.(\d+)", output))
+        counts = Counter(
+            len(digits) for output in self._outputs for digits in re.findall(r"\d\.(\d+)", output)
+        )
         return counts.most_common(1)[0][0] if counts else None
 
     @cached_property

@@ -1,0 +1,61 @@
+"""The text of an answer: where it lies in its cell, and how much of it is the student's own work."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from autograder.model import Casebook
+from autograder.run.comments import strings_in, without_comments
+
+WORD = re.compile(r"[^\W\d]\w*")
+NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+# Code that writes out this many words and numbers of the cases may be reciting them. Honest answers need a
+# few keywords and labels.
+RECITED_VALUES = 12
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The `code` that was tested, and the `cell` that shows it, in which `lines_above` come before it."""
+
+    code: str
+    cell: str
+    lines_above: int = 0
+    is_python: bool = True
+
+    @classmethod
+    def among(cls, code: str, cells: Iterable[str] = (), is_python: bool = True) -> Self:
+        """The answer with this code, in the first of these cells that holds it. Else it stands for its cell."""
+        whole = _with_line_feeds(code)
+        # Jupyter drops the blank lines around a cell's code, so they must count for nothing anywhere.
+        code = re.sub(r"\A(?:[ \t]*\n)+", "", whole).rstrip()
+        cell = next((cell for cell in map(_with_line_feeds, cells) if code in cell), whole)
+        return cls(code + "\n", cell, cell.count("\n", 0, cell.find(code)), is_python)
+
+
+def own_words(code: str, stub: str) -> int:
+    """How many names and keywords the student wrote. Given lines, comments and texts do not count."""
+    given = {line.strip() for line in without_comments(stub).split("\n")}
+    count = 0
+    for line in map(str.strip, without_comments(code).split("\n")):
+        if line not in given and not line.startswith(("def ", "import ", "from ", "raise NotImplemented")):
+            count += len(WORD.findall(line)) - sum(len(WORD.findall(text)) for text in strings_in(line))
+    return count
+
+
+def recites_cases(code: str, casebook: Casebook) -> bool:
+    """Whether some code writes out many values of the visible cases, as a table of pasted outputs does."""
+    cases = repr([list(vars(case).values())[1:3] for case in casebook.cases]).replace("\\n", " ")
+    in_cases = {*WORD.findall(cases), *NUMBER.findall(cases)}
+    given = set(casebook.guide.stub.split("\n"))
+    own = "\n".join(line for line in without_comments(code).split("\n") if line not in given)
+    # Any program has small numbers, and may name one label or key several times.
+    numbers = [number for number in NUMBER.findall(own.replace("\\n", " ")) if number not in ("0", "1", "2")]
+    texts = {text.replace("\\n", " ") for text in strings_in(own)}
+    words = [word for text in texts for word in WORD.findall(text)]
+    return sum(value in in_cases for value in (*numbers, *words)) >= RECITED_VALUES
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

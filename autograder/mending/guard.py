@@ -1,0 +1,86 @@
+"""Keep candidate code from changing the student's files and variables, where no sandbox confines it.
+
+An edit can turn harmless code into code that empties a list or overwrites a file. This guards against such
+accidents, and not against hostile code: when a class is graded, the sandbox does that.
+"""
+
+import contextlib
+import copy
+import os
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from functools import cache
+from types import FunctionType, ModuleType
+from typing import Any
+
+from autograder.run.execute import replaced
+from autograder.run.inspection import nested_code
+
+# Python's audit events that change something outside this process.
+CHANGES = {
+    *("os.chdir", "os.chmod", "os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.symlink"),
+    *("os.truncate", "os.utime", "os.exec", "os.fork", "os.kill", "os.posix_spawn", "os.spawn", "os.system"),
+    *("os.startfile", "socket.connect", "sqlite3.connect", "subprocess.Popen", "webbrowser.open"),
+}
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
+
+# The threads that are running candidates now. A notebook's other threads must go on saving its history.
+_guarded_threads: set[int] = set()
+
+
+@contextlib.contextmanager
+def changing_nothing() -> Iterator[None]:
+    """Within this block, code can neither write a file nor start a program, and it does not sleep."""
+    _install_hook()
+    _guarded_threads.add(threading.get_ident())
+    recursion_limit = sys.getrecursionlimit()
+    try:
+        with warnings.catch_warnings(action="ignore"), replaced(vars(time), sleep=lambda seconds: None):
+            yield
+    finally:
+        _guarded_threads.discard(threading.get_ident())
+        sys.setrecursionlimit(recursion_limit)
+
+
+@cache
+def _install_hook() -> None:
+    """Add our audit hook, once: Python offers no way to remove it."""
+    sys.addaudithook(_refuse_changes)
+
+
+def _refuse_changes(event: str, arguments: tuple[Any, ...]) -> None:
+    is_a_change = event in CHANGES or (event == "open" and arguments[2] & WRITING)
+    if is_a_change and threading.get_ident() in _guarded_threads:
+        raise PermissionError(event)
+
+
+def copy_of(namespace: dict[str, Any], words: Iterable[str]) -> dict[str, Any]:
+    """A copy of what code with these `words` may reach in a notebook, even once its spelling is mended.
+
+    Variables are copied in depth, and the notebook's functions are made to read the copies.
+    """
+    # IPython keeps every input and output under names such as `In` and `_3`.
+    names = sorted(name for name in namespace if not name.startswith("_") and name not in ("In", "Out"))
+    pending = [close for word in sorted(set(words)) for close in get_close_matches(word, names)]
+    copied: dict[str, Any] = {"__name__": "__main__", "display": lambda *_, **__: None}
+    copies: dict[int, Any] = {}
+    for name in pending:
+        if name in copied or name not in namespace:
+            continue
+        value = namespace[name]
+        # What cannot be copied, such as an open file, is left out. Code that needs it then stays unmended.
+        with contextlib.suppress(Exception):
+            if isinstance(value, FunctionType) and value.__globals__ is namespace:
+                defaults = copy.deepcopy(value.__defaults__, copies)
+                copied[name] = FunctionType(value.__code__, copied, name, defaults, value.__closure__)
+                copied[name].__kwdefaults__ = value.__kwdefaults__
+                pending += [read for code in nested_code(value.__code__) for read in code.co_names]
+            elif isinstance(value, ModuleType) or callable(value):
+                copied[name] = value
+            else:
+                copied[name] = copy.deepcopy(value, copies)
+    return copied

@@ -1,0 +1,192 @@
+"""Mend a failing answer, and sort the edits into faults. Nothing that the search claims is taken on trust."""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autograder.judge import Judged
+from autograder.mending.answer import Answer, own_words, recites_cases
+from autograder.mending.candidates import slip_of
+from autograder.mending.claims import checked_edits
+from autograder.mending.edit import Edit
+from autograder.mending.parsed import ParsedCode
+from autograder.mending.revisions import Revisions
+from autograder.mending.task import Task
+from autograder.mending.workbenches import Workbench
+from autograder.model import SYNTAX_ERRORS, Crash, FaultKind
+from autograder.run.comments import without_comments
+from autograder.run.inspection import compiles, gap_lines, parse
+
+# Longer code is not searched: no beginner's answer comes near, and the budget would be gone at once.
+MOST_CHARACTERS = 20_000
+# Each edit of logic must rest on this many words of the student's own, or the search did the work.
+WORDS_PER_EDIT = 4
+MOST_EDITS_OF_LOGIC = 4
+# With fewer cases, edits of logic can fit them by chance.
+LEAST_CASES = 10
+# Candidates of code that draws would open thousands of figures.
+DRAWS = re.compile(r"\b(?:plt|matplotlib|turtle|tkinter|pygame)\b")
+# The faults that stop Python itself. Their edits add nothing to what the student meant.
+SLIPS = (FaultKind.SYNTAX, FaultKind.INDENTATION, FaultKind.SPELLING)
+
+
+@dataclass(frozen=True)
+class FoundFault:
+    """A fault at these `lines` of the answer's cell.
+
+    `alone` is how the answer does once all its other faults are mended, or None if that is not known.
+    """
+
+    lines: Sequence[int]
+    kind: FaultKind
+    alone: Judged | None = None
+
+
+@dataclass(frozen=True)
+class Mending:
+    """What came of mending an answer: the `code` without its `faults`, and how it is `judged`.
+
+    If that code still fails, the faults are only slips, and `unmended` holds the sure faults that are left.
+    """
+
+    code: str
+    judged: Judged
+    faults: Sequence[FoundFault] = ()
+    unmended: Sequence[FoundFault] = ()
+
+
+def mend(answer: Answer, own: Judged, workbench: Workbench) -> Mending:
+    """Look for the faults of a Python answer, which did as `own` says on the visible cases."""
+    task = Task.of(answer.code, own.casebook, workbench.known_names)
+    if _is_worth_a_search(answer, own):
+        edits = checked_edits(workbench.search(task), task)
+        # If the edits of logic do not hold, the slips before them may still be sure.
+        slips = next((edits[:count] for count, edit in enumerate(edits) if edit.kind not in SLIPS), None)
+        for attempt in filter(None, (edits, slips)):
+            if mending := _Mender(answer, own, workbench, attempt).mending():
+                return mending
+    unmended = [
+        FoundFault([line + answer.lines_above], kind) for line, kind in _sure_faults(answer.code, own)
+    ]
+    return Mending(answer.code, own, unmended=unmended)
+
+
+def runnable(code: str, own: Judged) -> str:
+    """The part of an answer to run. For a function, that leaves out the student's own trials."""
+    return code if own.casebook.is_program else ParsedCode(code, own.casebook.name).needed_text
+
+
+def _is_worth_a_search(answer: Answer, own: Judged) -> bool:
+    code, tree = answer.code, parse(answer.code)
+    if len(code) > MOST_CHARACTERS or own.has("refused") or DRAWS.search(without_comments(code)):
+        return False
+    if tree and _gaps(tree, own):
+        return False
+    return own_words(code, own.guide.stub) >= WORDS_PER_EDIT and not recites_cases(code, own.casebook)
+
+
+def _gaps(tree: ast.Module, own: Judged) -> list[int]:
+    """The lines with a `...` left. In a function's cell, those of other answers do not count."""
+    if own.casebook.is_program:
+        return gap_lines(tree)
+    definitions = (each for each in tree.body if getattr(each, "name", "") == own.casebook.name)
+    return [line for definition in definitions for line in gap_lines(definition)]
+
+
+def _sure_faults(code: str, judged: Judged) -> list[tuple[int, FaultKind]]:
+    """The lines that are faulty whatever the student meant: a blank left, or one that Python cannot read."""
+    if (tree := parse(code)) and (gaps := _gaps(tree, judged)):
+        return [(line, FaultKind.UNFINISHED) for line in gaps]
+    for outcome in judged.outcomes:
+        crash = outcome.crash
+        if crash and crash.kind in ("NameError", *SYNTAX_ERRORS) and (line := _line_of(crash, code)):
+            return [(line, FaultKind.SPELLING if crash.kind == "NameError" else FaultKind.SYNTAX)]
+    return []
+
+
+def _line_of(crash: Crash, code: str) -> int:
+    """The line of this code on which a crash happened, or 0 if it happened in another cell or file."""
+    lines = enumerate(code.split("\n"), 1)
+    alike = [number for number, line in lines if crash.source and line.strip()[:200] == crash.source]
+    return min(alike, key=lambda number: abs(number - crash.line), default=0)
+
+
+class _Mender:
+    """Tests an answer with some checked edits, then with each fault left in by turns."""
+
+    def __init__(self, answer: Answer, own: Judged, workbench: Workbench, edits: Sequence[Edit]) -> None:
+        self._answer, self._own, self._workbench = answer, own, workbench
+        self._tested = {answer.code: own}
+        self._revisions = Revisions(answer.code)
+        self._slips = []
+        for edit in edits:
+            self._slips.append(slip_of(edit, self._revisions.text()))
+            self._revisions.add(edit)
+
+    def mending(self) -> Mending | None:
+        """The mended answer, or None if these edits are no fair mending of it."""
+        judged = self._test(without=set())
+        if judged is None or judged.has("refused"):
+            return None
+        groups, dropped = self._groups(), set[int]()
+        if all(judged.passed):
+            # The search may have taken a step that a later edit made needless.
+            for group in list(groups):
+                trial = self._test(without=dropped | group)
+                if len(groups) > 1 and trial and all(trial.passed):
+                    judged, dropped = trial, dropped | group
+                    groups.remove(group)
+        of_logic = {edit for edit in set().union(*groups) if self._revisions.edits[edit].kind not in SLIPS}
+        if of_logic and not (all(judged.passed) and self._is_own_work(of_logic)):
+            return None
+        faults = [self._fault(group, dropped) for group in groups]
+        code = self._revisions.text(without=dropped)
+        unmended = []
+        for line, kind in _sure_faults(code, judged):
+            in_cell = self._revisions.first_line(line, dropped) + self._answer.lines_above
+            if not any(in_cell in fault.lines for fault in faults):
+                unmended.append(FoundFault([in_cell], kind))
+        return Mending(code, judged, sorted(faults, key=lambda fault: fault.lines), unmended)
+
+    def _is_own_work(self, of_logic: set[int]) -> bool:
+        """Whether the student did the work, and these edits of logic only correct it."""
+        if (tree := parse(self._revisions.text(without=of_logic))) and _gaps(tree, self._own):
+            return False
+        words = own_words(self._answer.code, self._own.guide.stub)
+        most = min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
+        return len(of_logic) <= most and len(self._own.cases) >= LEAST_CASES
+
+    def _test(self, without: set[int]) -> Judged | None:
+        """Judge the code without these edits. Return None if it does not compile."""
+        code = self._revisions.text(without)
+        if code not in self._tested:
+            if not compiles(code):
+                return None
+            self._tested[code] = self._workbench.test(runnable(code, self._own), is_hurried=bool(without))
+        return self._tested[code]
+
+    def _groups(self) -> list[set[int]]:
+        """The edits of each fault. Edits are one fault if they share a line, or mend the same slip."""
+        lines, groups = self._revisions.lines, list[set[int]]()
+        for edit, slip in enumerate(self._slips):
+            joined = {edit}
+            for group in list(groups):
+                if any(lines[other] & lines[edit] or self._slips[other] == slip for other in group):
+                    joined |= group
+                    groups.remove(group)
+            groups.append(joined)
+        return groups
+
+    def _fault(self, group: set[int], dropped: set[int]) -> FoundFault:
+        revisions, without = self._revisions, group | dropped
+        kinds = [revisions.edits[edit].kind for edit in sorted(group)]
+        kind = next((kind for kind in kinds if kind not in SLIPS), kinds[0])
+        lines = set().union(*(revisions.lines[edit] for edit in group))
+        alone = self._test(without)
+        if alone and kinds == [FaultKind.MISSING_CASE]:
+            # A missing line has no place of its own. If the code crashes for lack of it, that is where to look.
+            crash = next((outcome.crash for outcome in alone.outcomes if outcome.crash), None)
+            if crash and (line := _line_of(crash, revisions.text(without))):
+                lines = {revisions.first_line(line, without)}
+        return FoundFault([line + self._answer.lines_above for line in sorted(lines)], kind, alone)

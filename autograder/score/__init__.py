@@ -1,0 +1,93 @@
+"""Score an answer by three rules, in order. docs/marking.md explains them, with examples.
+
+1. An answer that behaves as a listed mistake pays its price (`outputs.py`).
+2. One that can be mended pays for each fault, once (`faults.py`).
+3. Any other keeps what its outputs prove (`outputs.py`), or waits for the teacher with a guess.
+
+Worths, costs and losses are shares of the question, from 0 to 1.
+"""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import TypeGuard
+
+from autograder.evidence.mistakes import exact_mistakes
+from autograder.judge import Judged
+from autograder.mending.answer import own_words
+from autograder.mending.mend import WORDS_PER_EDIT, Mending
+from autograder.messages import say
+from autograder.model import UNFINISHED, Score
+from autograder.score.faults import mended_score
+from autograder.score.outputs import (
+    STEPLESS_BEST,
+    AnswerKind,
+    doubt_about_results,
+    is_stepless,
+    keeps_vpl_grade,
+    kind_of,
+    proven_score,
+)
+
+# With this many names and keywords of its own, an answer is more than a guess, however little it earns.
+REAL_WORK_WORDS = 7
+# What teachers give on average to real work that neither its outputs nor mending can mark.
+GUESS = 0.4
+
+
+def needs_mending(judged: Judged) -> bool:
+    """Whether the mark of an answer depends on a search for its faults."""
+    kind = kind_of(judged)
+    if kind in (AnswerKind.PASSES, AnswerKind.GRADED_AS_IN_VPL) or judged.has("refused"):
+        return False
+    has_a_price = kind in (AnswerKind.LISTED_MISTAKE, AnswerKind.RIGHT_MAIN_RESULTS)
+    # What a program prints before it crashes says too little of the rest of it.
+    has_stopped = judged.has("timeout") or (judged.casebook.is_program and judged.has("crashed"))
+    return has_stopped or not (has_a_price and exact_mistakes(judged))
+
+
+def is_paid_for(mending: Mending | None, own: Judged) -> TypeGuard[Mending]:
+    """Whether the faults that were found make the mark. Those of a listed mistake only show its line."""
+    return mending is not None and bool(mending.faults) and needs_mending(own)
+
+
+def score(own: Judged, code: str | None = None, mending: Mending | None = None) -> Score:
+    """The score of an answer on the visible cases. `code` is its text, where that is known."""
+    if is_paid_for(mending, own):
+        judged, proven = mending.judged, mended_score(mending)
+    else:
+        judged, proven = own, proven_score(own)
+    if code is None:
+        return Score(proven.share, proven.lines, doubt_about_results(judged), proven.share)
+    words = own_words(code, own.guide.stub)
+    doubt = _doubt(judged, words, proven.share)
+    guess = max(proven.share, GUESS * min(1, words / (2 * REAL_WORK_WORDS))) if doubt else 0.0
+    return Score(proven.share, proven.lines, doubt, guess)
+
+
+def mean_score(scores: Sequence[Score]) -> Score:
+    """The score of a program that is written in several languages: the mean of its versions' shares."""
+    doubt = next((each.doubt for each in scores if each.doubt), "")
+    return Score(fmean(each.share for each in scores), doubt=doubt)
+
+
+def _doubt(judged: Judged, words: int, share: float) -> str:
+    """Say why the teacher must mark an answer with so many `words` of its own, or return "".
+
+    A zero goes to the teacher when the code may hold real work. Points go to the teacher when the code is so
+    short that it may be a guess, and nothing else can tell.
+    """
+    if all(judged.passed) or judged.has("refused") or keeps_vpl_grade(judged.casebook):
+        return ""
+    # Either a `...` is left in the code, or the code reaches the stub's `raise NotImplementedError`.
+    is_unfinished = any(outcome.detail == UNFINISHED or outcome.crash for outcome in judged.outcomes)
+    if not share and is_unfinished and judged.has("not-attempted"):
+        return say("doubt.unfinished") if words else ""
+    if not share and words < WORDS_PER_EDIT:
+        return ""
+    if doubt := doubt_about_results(judged):
+        return doubt
+    if not share:
+        return say("doubt.no-work") if words >= REAL_WORK_WORDS and judged.has("finished") else ""
+    # As a test for primes, `n % 2 == 1` is often right. With no listed mistakes, nothing recognises it.
+    may_be_a_guess = words < REAL_WORK_WORDS and is_stepless(judged.guide) and share < STEPLESS_BEST
+    return say("doubt.short") if may_be_a_guess else ""

@@ -1,0 +1,79 @@
+"""Price the faults of a mended answer. Each is priced as if it were the only one, and is paid once."""
+
+from collections.abc import Sequence
+
+from autograder.evidence.mistakes import exact_mistakes
+from autograder.evidence.results import results_of
+from autograder.mending.mend import SLIPS, FoundFault, Mending
+from autograder.messages import say
+from autograder.model import FORMAT, FaultKind, Guide, Line, ListedMistake, Score
+from autograder.score.checklist import Loss, score_after, step_worths, total_cost
+from autograder.score.outputs import AnswerKind, kind_of, losses_of
+
+# What a fault of logic costs, unless the exercise's steps are on average worth less. A slip costs half.
+FAULT_COST = 0.3
+# A fault that spoils at most this share of the cases concerns a rare input, and costs as a slip does.
+RARE_INPUT = 0.2
+
+
+def mended_score(mending: Mending) -> Score:
+    """The score of a mended answer: that of the mended code, less the price of each fault."""
+    guide, losses = mending.judged.guide, losses_of(mending.judged)
+    if losses is None:
+        return Score()
+    stepless = []
+    for fault in mending.faults:
+        if of_steps := _losses_of_known_steps(fault):
+            losses += of_steps
+        else:
+            stepless.append(fault)
+    score = score_after(guide, losses)
+    if not stepless:
+        return score
+    # Any step may hold a fault whose step is not known. So no step is ticked by itself.
+    lines = [line for line in score.lines if line.lost]
+    if rest := sum(line.worth for line in score.lines if not line.lost):
+        lines.insert(0, Line(say("scale.rest"), rest, why=say("why.rest", count=len(mending.faults))))
+    share = score.share
+    for fault in stepless:
+        # Each takes its share of what is left, because a plain sum is harsher than teachers are.
+        lost = share * _cost(fault, guide)
+        lines.append(Line(say("scale.slip" if fault.kind in SLIPS else "scale.fault"), 0.0, lost))
+        share -= lost
+    return Score(round(share, 12), lines)
+
+
+def listed_mistakes(fault: FoundFault) -> Sequence[ListedMistake]:
+    """The listed mistakes that a fault behaves as, when it is the only one."""
+    if fault.alone is None:
+        return []
+    # A crash on every case is too common to tell which mistake it comes from.
+    return [each for each in exact_mistakes(fault.alone) if not (each.errors or each.is_no_attempt)]
+
+
+def _losses_of_known_steps(fault: FoundFault) -> list[Loss]:
+    """What a fault loses on the steps of the scale, or nothing if no evidence shows its step."""
+    alone = fault.alone
+    if alone is None or fault.kind is FaultKind.SYNTAX:
+        return []
+    worths = step_worths(alone.guide)
+    if fault.kind is FaultKind.OUTPUT and FORMAT in worths:
+        return [Loss((FORMAT,), worths[FORMAT], say("why.format"))]
+    losses = losses_of(alone) or []
+    always_finishes = all(outcome.status == "finished" for outcome in alone.outcomes)
+    if listed_mistakes(fault) and (always_finishes or kind_of(alone) is AnswerKind.LISTED_MISTAKE):
+        return losses
+    # The main results are right, so the outputs show which later part, or which form, is wrong.
+    is_shown = always_finishes and kind_of(alone) is AnswerKind.RIGHT_MAIN_RESULTS
+    return losses if is_shown and total_cost(losses) <= _logic_cost(alone.guide) + 1e-9 else []
+
+
+def _cost(fault: FoundFault, guide: Guide) -> float:
+    """The share that a fault of no known step takes."""
+    right = results_of(fault.alone).right if fault.alone else [False]
+    is_rare = 0 < right.count(False) <= RARE_INPUT * len(right)
+    return _logic_cost(guide) / (2 if fault.kind in SLIPS or is_rare else 1)
+
+
+def _logic_cost(guide: Guide) -> float:
+    return min(FAULT_COST, 1 / len(step_worths(guide)))

@@ -1,0 +1,54 @@
+"""Turn shares and verdicts into points: ours, nbgrader's and VPL's."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from autograder.model import Outcome, ProgramCase
+
+
+def points(maximum: float, share: float, *, all_or_nothing: bool = False) -> float:
+    """Turn a share into points, rounded down to the hundredth so that only a full share gives them all."""
+    if share >= 1:
+        return maximum
+    return 0.0 if all_or_nothing else math.floor(round(maximum * share * 100, 6)) / 100
+
+
+def check_points(maximum: float, outcome: Outcome) -> float:
+    """The points that a teacher's own test code gives.
+
+    By nbgrader's rule, code that runs to its end gives them all, unless its last line gives a number.
+    """
+    if outcome.status != "finished":
+        return 0.0
+    if type(outcome.value) not in (int, float):
+        return maximum
+    return min(float(outcome.value), maximum) if outcome.value > 0 else 0.0
+
+
+def scale_points(worth: Mapping[str, float], ticked: Mapping[str, bool]) -> float | None:
+    """The points of a written question: the worth of its right items. None until every item is judged."""
+    if any(item not in ticked for item in worth):
+        return None
+    return round(math.fsum(points for item, points in worth.items() if ticked[item]), 6)
+
+
+def vpl_grade(
+    cases: Sequence[ProgramCase], passed: Sequence[bool], minimum: float = 0.0, maximum: float = 10.0
+) -> float:
+    """The grade that VPL gives: the maximum, less each failed case's reduction, which may be negative."""
+    if not cases:
+        return minimum
+    span = maximum - minimum
+    mark = maximum
+    for case, right in zip(cases, passed, strict=True):
+        if right:
+            continue
+        if case.reduction is None:
+            penalty = span / len(cases)
+        elif case.reduction.percent:
+            penalty = span * case.reduction.amount / 100
+        else:
+            penalty = case.reduction.amount
+        mark = max(minimum, mark - penalty)
+    # Without rounding, taking off three thirds would leave a tiny amount above the minimum.
+    return round(mark, 9)
