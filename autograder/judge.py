@@ -8,6 +8,7 @@ from autograder.messages import concatenated, say
 from autograder.model import (
     LOOPS,
     UNFINISHED,
+    Arbitrary,
     Case,
     Casebook,
     CaseResult,
@@ -44,6 +45,11 @@ class Judged:
         return all(outcome.status == "not-attempted" for outcome in self.outcomes)
 
     @property
+    def depends_on(self) -> Arbitrary | None:
+        """What made the result vary on the first failed case where it did, or None if it varied on none."""
+        return next((outcome.depends_on for _, outcome in self.failures if outcome.depends_on), None)
+
+    @property
     def failures(self) -> list[tuple[Case, Outcome]]:
         """The cases that fail, each with its outcome."""
         runs = zip(self.cases, self.outcomes, self.passed, strict=True)
@@ -51,7 +57,9 @@ class Judged:
 
 
 def passes(case: Case, outcome: Outcome, compare: str = "strict") -> bool:
-    """Whether an outcome is what a case expects."""
+    """Whether an outcome is what a case expects. If the result varies, its alternatives must be too."""
+    if not all(passes(case, alternative, compare) for alternative in outcome.alternatives):
+        return False
     if isinstance(case, ProgramCase):
         # VPL looks at what a program printed even if it then raised an error.
         has_ended = outcome.status == "finished" or (outcome.status == "crashed" and compare == "vpl")
@@ -68,7 +76,9 @@ def judge(casebook: Casebook, outcomes: Iterable[Outcome]) -> Judged:
     An answer that is refused, or that fails with a `...` left in it, fails every case: it may only have
     passed the others by luck.
     """
-    runs = list(outcomes)
+    runs = []
+    for case, outcome in zip(casebook.cases, outcomes, strict=True):
+        runs.append(worst_outcome(case, outcome, casebook.compare))
     passed = [passes(case, run, casebook.compare) for case, run in zip(casebook.cases, runs, strict=True)]
     if refused := next((run for run in runs if run.status == "refused"), None):
         for_all = with_refusal_explained(refused, casebook)
@@ -77,6 +87,15 @@ def judge(casebook: Casebook, outcomes: Iterable[Outcome]) -> Judged:
     else:
         return Judged(casebook, runs, passed)
     return Judged(casebook, [for_all] * len(runs), [False] * len(runs))
+
+
+def worst_outcome(case: Case, outcome: Outcome, compare: str = "strict") -> Outcome:
+    """Among an outcome and its alternatives, the one that counts: the first that fails, if any does."""
+    if not outcome.alternatives:
+        return outcome
+    candidates = [replace(outcome, alternatives=()), *outcome.alternatives]
+    worst = next((each for each in candidates if not passes(case, each, compare)), candidates[0])
+    return replace(worst, depends_on=outcome.depends_on)
 
 
 def with_refusal_explained(outcome: Outcome, casebook: Casebook) -> Outcome:

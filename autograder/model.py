@@ -120,7 +120,7 @@ class ListedMistake:
     `prints` holds its fingerprint on each case, or None for a case added since the build. `errors` is a
     digest of its error messages, if it crashes on every case. `rule` is the id of the rule that it breaks.
     Its price is its `step`, or half of it if it `is_slip`, or all the steps that it `skips`, or the whole
-    question if it `is_no_attempt`.
+    question if it `is_no_attempt`. `depends_on` is set if its results vary, as in `Outcome`.
     """
 
     id: str
@@ -132,6 +132,7 @@ class ListedMistake:
     is_slip: bool = False
     skips: Sequence[str] = ()
     is_no_attempt: bool = False
+    depends_on: str = ""
 
     @property
     def skips_work(self) -> bool:
@@ -221,6 +222,9 @@ class Casebook:
 # What running gives
 
 Status = Literal["finished", "crashed", "timeout", "limit", "not-attempted", "refused"]
+# What can make a result vary though code and input stay the same: a random draw, the order that an unstable
+# sort gives to equal values, and the order of a set.
+Arbitrary = Literal["chance", "sort", "set"]
 
 # Values of `Outcome.detail`: the file holds no code; a `...` is left in the function; the limit that was hit.
 EMPTY, UNFINISHED, MEMORY, OUTPUT = "empty", "unfinished", "memory", "output"
@@ -258,6 +262,8 @@ class Outcome:
     the answer broke, which the judge replaces with a sentence for the student.
     `value` is a function's encoded result, and `changed` names the data that the function altered.
     If the function must work in place, `value` is what it left in its arguments, and `returned` its result.
+    If the same case ended otherwise when it was run again, `depends_on` says what made it vary, and
+    `alternatives` are those other outcomes. `run/repeatable/` finds them.
     """
 
     status: Status = "finished"
@@ -271,10 +277,13 @@ class Outcome:
     detail: str = ""
     seconds: float = 0.0
     returned: Any = None
+    depends_on: Arbitrary | None = None
+    alternatives: tuple["Outcome", ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         """The outcome as JSON data. `value` is shared, not copied: it is plain data, and may be large."""
-        return {**vars(self), "crash": self.crash and dict(vars(self.crash))}
+        alternatives = [each.to_json() for each in self.alternatives]
+        return {**vars(self), "crash": self.crash and dict(vars(self.crash)), "alternatives": alternatives}
 
     @classmethod
     def from_json(cls, data: Any) -> "Outcome":
@@ -282,7 +291,8 @@ class Outcome:
         try:
             crash = Crash(**data["crash"]) if data["crash"] else None
             lists = {name: tuple(data[name]) for name in ("prompts", "changed")}
-            outcome = cls(**{**data, **lists, "crash": crash})
+            alternatives = tuple(map(cls.from_json, data.get("alternatives", ())))
+            outcome = cls(**{**data, **lists, "crash": crash, "alternatives": alternatives})
         except (KeyError, TypeError) as error:
             raise ValueError("not an outcome") from error
         texts = [outcome.stdout, outcome.stderr, outcome.detail, *outcome.prompts, *outcome.changed]
@@ -290,6 +300,7 @@ class Outcome:
             texts += [crash.kind, crash.message, crash.file, crash.source]
         if not (
             outcome.status in get_args(Status)
+            and outcome.depends_on in (None, *get_args(Arbitrary))
             and all(isinstance(text, str) for text in texts)
             and isinstance(outcome.exit_code, int)
             and isinstance(outcome.seconds, int | float)

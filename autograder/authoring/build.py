@@ -213,6 +213,7 @@ def _mistake_data(search: CaseSearch, mistake_id: str, cases: Sequence[Case]) ->
         "is_slip": rule.slip,
         "skips": list(exercise.skips.get(mistake_id, ())),
         "is_no_attempt": mistake_id in exercise.no_attempt,
+        "depends_on": behaviour.depends_on,
     }
     return {
         "id": mistake_id,

@@ -4,6 +4,7 @@ When nothing fits the evidence, no hint is given.
 """
 
 from autograder.diagnosis import common_slips, patterns
+from autograder.diagnosis.arbitrary import with_arbitrary_causes
 from autograder.diagnosis.tracing import mistake_finding, trace
 from autograder.evidence.fingerprints import behaviour_of
 from autograder.evidence.mistakes import matching_mistakes
@@ -28,6 +29,11 @@ def diagnose(judged: Judged, wrong_callee: str = "") -> list[Finding]:
         return [Finding(EARLIER + wrong_callee, "", say("hint.earlier", name=wrong_callee))]
     if stub := common_slips.stub_finding(judged):
         return [stub]
+    return with_arbitrary_causes(judged, _own_mistakes(judged))
+
+
+def _own_mistakes(judged: Judged) -> list[Finding]:
+    """The likely mistakes of an answer that is neither right, refused nor a stub."""
     if prompt := common_slips.prompt_finding(judged):
         # A prompt that changes at each call cannot be removed, so any other fault of format may be its doing.
         others = _explain(_without_prompts(judged))

@@ -46,10 +46,12 @@ class Behaviour:
     """The fingerprints of an answer, one for each case.
 
     If the answer crashes on every case, `errors` is a digest of its exact error messages. Otherwise it is "".
+    `depends_on` is set if its results vary, as in `Outcome`.
     """
 
     fingerprints: Sequence[Fingerprint]
     errors: str
+    depends_on: str | None = None
 
     @property
     def prints(self) -> list[str]:
@@ -73,7 +75,7 @@ def behaviour_of(judged: Judged) -> Behaviour:
             text += _message_digest(outcome)
         digests = [stored_part_digest(text, index) for index in range(len(parts))]
         fingerprints.append(Fingerprint(text, digests, _stop_digest(outcome)))
-    return Behaviour(fingerprints, _errors_digest(judged.outcomes))
+    return Behaviour(fingerprints, _errors_digest(judged.outcomes), judged.depends_on)
 
 
 def part_digest(part: Part, wanted: Values, obtained: Values) -> str:

@@ -66,6 +66,8 @@ def question_concerns(
     elif earned.scores:
         concerns.append(_hidden_cases_concern(evidence, earned, earned.scores))
 
+    concerns.append(_varying_result_concern(evidence))
+
     awarded = None if referral else earned.points
     if (awarded or 0) < evidence.question.maximum:
         concerns.append(_saved_output_concern(evidence, report, awarded or 0))
@@ -100,6 +102,18 @@ def _hidden_cases_concern(evidence: QuestionEvidence, earned: Earned, scores: Su
     if scores.is_lowered_by_hidden_cases and (visible == 1 or visible - scores.lower.share >= ODD_GAP):
         seen = number(points(evidence.question.maximum, visible))
         return say("concern.hidden-lower", name=evidence.label, visible=seen, hidden=number(earned.by_suite))
+    return ""
+
+
+def _varying_result_concern(evidence: QuestionEvidence) -> str:
+    """Report an answer that fails cases on which its result varies from run to run. Else return "".
+
+    Its student may have seen the right result, and may ask why it does not count.
+    """
+    suite = evidence.suite
+    for judged in (suite.visible, suite.hidden) if suite else ():
+        if judged and judged.depends_on:
+            return say("concern.depends-on." + judged.depends_on, name=evidence.label)
     return ""
 
 

@@ -2,15 +2,12 @@
 
 import re
 
+from autograder.evidence.overflow import may_have_overflowed
 from autograder.judge import Judged
 from autograder.messages import say
-from autograder.model import Case, ProgramCase
 from autograder.run.plan import Event, Files, Plan, Runner
 
 NUMPY = re.compile(r"\b(?:np|numpy)\b")
-WHOLE_NUMBER = re.compile(r"(?<![\w.])\d+(?![\w.])")
-# The largest number whose square fits in a signed integer of 32 bits.
-LARGEST_SAFE_NUMBER = 46_340
 
 
 class MissingFeatureRecorder(Runner):
@@ -34,20 +31,11 @@ class MissingFeatureRecorder(Runner):
         overflowed.
         """
         missing = list(self._missing)
-        if self._sandbox.has_narrow_integers and judged and _may_have_overflowed(judged, code):
+        if (
+            self._sandbox.has_narrow_integers
+            and NUMPY.search(code)
+            and judged
+            and may_have_overflowed(judged)
+        ):
             missing.append(say("lack.integers"))
         return list(dict.fromkeys(missing))
-
-
-def _may_have_overflowed(judged: Judged, code: str) -> bool:
-    """Whether an answer uses NumPy and fails only on large numbers. An overflow raises no error there."""
-    failed = [case for case, _ in judged.failures]
-    return bool(failed) and all(map(_has_large_number, failed)) and NUMPY.search(code) is not None
-
-
-def _has_large_number(case: Case) -> bool:
-    if isinstance(case, ProgramCase):
-        text = " ".join([case.input, *case.arguments, *case.outputs])
-    else:
-        text = repr((case.arguments, case.answers)).replace("\\n", " ")
-    return any(float(number) > LARGEST_SAFE_NUMBER for number in WHOLE_NUMBER.findall(text))

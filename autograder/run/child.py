@@ -158,8 +158,6 @@ def serve(requests: int, replies: int, modules: list[str]) -> NoReturn:
             os.close(replies)
             os.setsid()
             prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
-            if "numpy.random" in sys.modules:
-                sys.modules["numpy.random"].seed()
             run_job(request[0])
         watchdog, ended = Watchdog(partial(Stopwatch, pid), *request), os.pidfd_open(pid)
         with contextlib.suppress(FileNotFoundError):

@@ -15,9 +15,11 @@ from typing import Any
 
 from autograder import values
 from autograder.model import LOOPS, UNFINISHED, Limits, Outcome
-from autograder.run import inspection
+from autograder.run import inspection, repeatable
 from autograder.run.execute import OwnCode, execute, replaced
 from autograder.run.limits import paced
+from autograder.run.repeatable.reruns import run_in_trials
+from autograder.run.repeatable.sets import ordering_sets_of
 
 # Where an exercise bans loops, these functions count as loops: they call Python code on each item.
 LOOPING_FUNCTIONS = ("map", "starmap", "vectorize", "frompyfunc", "apply_along_axis")
@@ -39,7 +41,7 @@ def call_function(
     given        the global variables that the function reads, encoded; each call gets a fresh copy
     forbidden    the banned library names, or LOOPS; code that uses one is "refused"
     hurried      other code of this student has already looped, so cases get less time (`limits.paced`)
-    before_each  called with the limits of each case, just before it runs
+    before_each  called with the limits of each call, just before it is made
     in_place     the positions of the arguments that it must change, then -1 if its result counts too
 
     If a `...` is left in the function, each outcome's `detail` is UNFINISHED.
@@ -54,8 +56,7 @@ def call_function(
     is_unfinished = tree is not None and inspection.has_gaps(tree)
 
     def run(arguments: Sequence[Any], limits: Limits) -> Outcome:
-        before_each(limits)
-        outcome = call_once(function, arguments, given, forbidden, limits, in_place)
+        outcome = call_once(function, arguments, given, forbidden, limits, in_place, before_each)
         return replace(outcome, detail=UNFINISHED) if is_unfinished and not outcome.detail else outcome
 
     yield from paced(calls, limits, run, hurried=hurried)
@@ -128,11 +129,31 @@ def call_once(
     forbidden: Mapping[str, str],
     limits: Limits,
     in_place: Sequence[int] = (),
+    before_each: Callable[[Limits], object] = lambda limits: None,
 ) -> Outcome:
-    """Call the function on one list of encoded arguments. See `call_function` for the other parameters.
+    """Get the function's outcome on one list of encoded arguments. See `call_function` for the parameters.
 
+    The function is called again if its result may depend on something arbitrary: see `run_in_trials`.
     The outcome's `changed` names the arguments and given variables that the call altered and should not have.
     """
+
+    def run() -> Outcome:
+        before_each(limits)
+        return _call(function, encoded, given, forbidden, limits, in_place)
+
+    with ordering_sets_of([function, *functions_used(function)]):
+        return run_in_trials(run, _namespace(function))
+
+
+def _call(
+    function: Callable[..., Any],
+    encoded: Sequence[Any],
+    given: Mapping[str, Any],
+    forbidden: Mapping[str, str],
+    limits: Limits,
+    in_place: Sequence[int],
+) -> Outcome:
+    """Make a single call, on fresh copies of the arguments and of the given variables."""
     own = _own_code(function)
     namespace = own.namespace
     arguments = values.decode(list(encoded))
@@ -224,7 +245,12 @@ class _LibraryCalls:
             if self._own.has(frame):
                 self._seen.add((callee.__module__, callee.__qualname__))
         elif event == "call" and frame.f_back and self._own.has(frame.f_back):
-            self._seen.add((frame.f_globals.get("__name__", ""), frame.f_code.co_qualname))
+            module = frame.f_globals.get("__name__", "")
+            if not module.startswith(repeatable.__name__):
+                self._seen.add((module, frame.f_code.co_qualname))
+            elif original := frame.f_locals.get("original"):
+                # The student called a built-in method, for which the grader has put a stand-in.
+                self._seen.add(("builtins", original.__qualname__))
 
     @property
     def names(self) -> set[str]:

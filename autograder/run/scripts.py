@@ -1,5 +1,6 @@
 """Run a Python program inside this process as `python SCRIPT` would, then undo its effects on Python."""
 
+import ast
 import atexit
 import builtins
 import contextlib
@@ -17,6 +18,8 @@ from typing import Any
 
 from autograder.model import Limits, Outcome
 from autograder.run.execute import OwnCode, Streams, execute, replaced
+from autograder.run.repeatable.reruns import RERUN_SECONDS, run_in_trials
+from autograder.run.repeatable.sets import builds_sets, with_ordered_sets
 
 DEVICES = ("/dev/stdin", "/dev/stdout", "/dev/stderr")
 
@@ -35,7 +38,11 @@ class PythonScript:
     @functools.cached_property
     def _code(self) -> CodeType:
         with warnings.catch_warnings(action="ignore"):
-            return compile(self._source, self._path, "exec", dont_inherit=True)
+            code = compile(self._source, self._path, "exec", dont_inherit=True)
+            if builds_sets(code):
+                tree = with_ordered_sets(ast.parse(self._source))
+                code = compile(tree, self._path, "exec", dont_inherit=True)
+        return code
 
     def run(
         self,
@@ -44,8 +51,24 @@ class PythonScript:
         limits: Limits,
         streams: Streams,
         merge_stderr: bool = False,
+        before_each: Callable[[], object] = lambda: None,
+        rerun_seconds: float = RERUN_SECONDS,
     ) -> Outcome:
-        """Run the program once as `__main__`, with this standard input and these command-line arguments."""
+        """Run the program as `__main__`, with this standard input and these command-line arguments.
+
+        The program is run again if its result may depend on something arbitrary, for `rerun_seconds` at
+        most: see `run_in_trials`. `before_each` is called just before each run.
+        """
+
+        def run() -> Outcome:
+            before_each()
+            return self._run_once(stdin, arguments, limits, streams, merge_stderr)
+
+        return run_in_trials(run, seconds=rerun_seconds)
+
+    def _run_once(
+        self, stdin: str, arguments: Sequence[str], limits: Limits, streams: Streams, merge_stderr: bool
+    ) -> Outcome:
         main = ModuleType("__main__")
         vars(main).update(__file__=self._path, __cached__=None, __builtins__=builtins)
         settings = {"argv": [self._path, *arguments], "path": [self._folder, *sys.path]}

@@ -12,7 +12,6 @@ import contextlib
 import importlib
 import math
 import os
-import random
 import shlex
 import signal
 import sys
@@ -39,6 +38,8 @@ from autograder.run.plan import (
     RunCheck,
     RunScript,
 )
+from autograder.run.repeatable import repeatable
+from autograder.run.repeatable.reruns import RERUN_SECONDS
 from autograder.run.scripts import PythonScript
 
 MAX_COLLECTED_BYTES = 2**20 + 1
@@ -63,8 +64,12 @@ class Session:
 
     def perform(self, plan: Plan) -> None:
         """Run the plan's actions in order. Stop early after code that leaves this process unfit for more."""
+        self._is_single_run = plan.is_single_run
         self._is_watched = self._is_child and plan.is_single_run
-        with contextlib.suppress(_NeedsNewProcess):
+        # Cells and checks share one trial, since a cell may seed a generator for the next. Each case of a
+        # program or of a function has trials of its own.
+        has_cells = not isinstance(plan.actions[0], RunScript)
+        with contextlib.suppress(_NeedsNewProcess), repeatable() if has_cells else contextlib.nullcontext():
             for self._index, action in enumerate(plan.actions):
                 self._begin(action.limits)
                 match action:
@@ -85,8 +90,15 @@ class Session:
         modules = [name.removesuffix(".py") for name in beside if _is_module(folder, name)]
         script = PythonScript((folder / action.file).read_bytes(), str(folder / action.file), modules)
         limits = replace(action.limits, seconds=math.inf) if self._is_watched else action.limits
+        # The process of a single run is killed at the limit of one case, so its reruns must fit in that too.
+        rerun_seconds = (
+            min(RERUN_SECONDS, action.limits.seconds / 4) if self._is_single_run else RERUN_SECONDS
+        )
+        restart_timer = partial(self._die_if_stuck, action.limits)
         for stdin, arguments in action.inputs:
-            outcome = script.run(stdin, arguments, limits, self._streams, action.merge_stderr)
+            outcome = script.run(
+                stdin, arguments, limits, self._streams, action.merge_stderr, restart_timer, rerun_seconds
+            )
             # The sandbox lets a job start only a few processes, so the next input needs a new job.
             if len(action.inputs) > 1 and _has_started_a_process():
                 raise _NeedsNewProcess
@@ -174,9 +186,6 @@ class Session:
         sys.path.insert(0, "")
         sys.dont_write_bytecode = True
         warnings.simplefilter("ignore")
-        random.seed(0)
-        if "numpy.random" in sys.modules:
-            sys.modules["numpy.random"].seed(0)
         shell = Shell(vars(main))
         vars(builtins).update(display=lambda *_, **__: None, get_ipython=lambda: shell)
         vars(autograder).update(TestSuite=_SkippedSuite, check_form=lambda *_, **__: None)

@@ -119,12 +119,6 @@ def test_a_program_cannot_tell_how_it_was_started(check, process_runner, code):
     assert (outcome.stdout, outcome.exit_code) == (real.stdout, real.returncode)
 
 
-def test_forks_do_not_share_their_random_numbers(check):
-    report = check("import random, numpy.random\nprint(random.random(), numpy.random.rand())")
-    first, second = (case.outcome.stdout.split() for case in report.cases)
-    assert len({*first, *second}) == 4
-
-
 def test_a_file_beside_the_program_takes_the_place_of_a_library(check, tmp_path):
     (tmp_path / "statistics.py").write_text("FACTOR = 2")
     assert check("import statistics\nprint(statistics.FACTOR * int(input()))")

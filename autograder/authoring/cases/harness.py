@@ -53,6 +53,12 @@ if {turns} > {most}:
     raise __import__("importlib").import_module("autograder.run.limits").TimeUp
 """
 
+ARBITRARY: dict[str | None, str] = {
+    "chance": "a random draw",
+    "sort": "the order in which an unstable sort leaves ties",
+    "set": "the order of a set",
+}
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -306,14 +312,24 @@ class Harness:
     def case(self, drawn: Any, title: str = "") -> Case:
         """The case for an input, with the solution's answer."""
         case, outcome = self._solved(drawn)
+        case = self._with_answers(case, drawn, outcome)
+        if outcome.alternatives and not passes(case, outcome):
+            raise self.fault(
+                f"the solution's result on {drawn!r:.200} depends on {ARBITRARY[outcome.depends_on]}. "
+                "Make it follow a rule, list every right result in `answers`, or refuse that input in `fair`."
+            )
+        return replace(case, name=title)
+
+    def _with_answers(self, case: Case, drawn: Any, outcome: Outcome) -> Case:
+        """Give a case its accepted results: the exercise's `answers`, or else the solution's outcome."""
         accepted = self.exercise.answers(*self.arguments(drawn)) if self.exercise.answers else None
         if isinstance(case, ProgramCase):
             outputs = [output.removesuffix("\n") for output in accepted or [outcome.stdout]]
-            return replace(case, name=title, outputs=tuple(map(as_expected, outputs)))
+            return replace(case, outputs=tuple(map(as_expected, outputs)))
         if accepted is None and not self.in_place:
             accepted = self._equally_good_places(case, outcome.value)
         answers = [outcome.value] if accepted is None else values.encode(list(accepted))
-        return replace(case, name=title, answers=tuple(values.rounded(answers, STORED_DIGITS)))
+        return replace(case, answers=tuple(values.rounded(answers, STORED_DIGITS)))
 
     def _equally_good_places(self, case: FunctionCase, place: Any) -> list[int] | None:
         """All the places of a repeated target, if the solution is a binary search. Otherwise None.
@@ -377,7 +393,7 @@ def passes_quickly(case: Case, outcome: Outcome, compare: str = "strict") -> boo
     """
     if isinstance(case, ProgramCase):
         has_ended_well = outcome.status == "finished" and not (outcome.exit_code or case.exit_code)
-        if has_ended_well and case.outputs == (outcome.stdout[:-1],):
+        if has_ended_well and case.outputs == (outcome.stdout[:-1],) and not outcome.alternatives:
             return True
     return passes(case, outcome, compare)
 

@@ -20,7 +20,7 @@ from autograder.authoring.cases.mutants import Mutant, mutants_of
 from autograder.authoring.cases.traits import Trait
 from autograder.evidence.fingerprints import Behaviour, behaviour_of
 from autograder.evidence.results import NonAnswer, echoes
-from autograder.judge import Judged, passes
+from autograder.judge import Judged, passes, worst_outcome
 from autograder.messages import Message, concatenated, identity, say
 from autograder.model import CannotGrade, Case, Casebook, Guide, Limits, Outcome
 
@@ -371,7 +371,7 @@ class CaseSearch:
         for key, case in zip(keys, cases, strict=True):
             if key not in self._outcomes:
                 self._outcomes[key] = self.harness.wrong[mistake].run(case)
-        outcomes = [self._outcomes[key] for key in keys]
+        outcomes = list(map(worst_outcome, cases, [self._outcomes[key] for key in keys]))
         passed = list(map(passes, cases, outcomes))
         casebook = Casebook(self.harness.name, cases, guide=Guide(parts=self.exercise.parts))
         return behaviour_of(Judged(casebook, outcomes, passed))

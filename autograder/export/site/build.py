@@ -25,7 +25,7 @@ from autograder.export.site.material import Material, Page, as_file
 from autograder.export.site.serve import MANIFEST
 from autograder.messages import language, wordings
 from autograder.model import CannotGrade
-from autograder.run import downloads
+from autograder.run import downloads, wasm
 from autograder.run.limits import usable_cores
 
 WEB = Path(__file__).with_name("web")
@@ -177,6 +177,7 @@ def python_files() -> dict[str, bytes]:
     names = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
     # Many servers send `.mjs` files with a type that browsers refuse to run.
     files = {f"pyodide/{name.replace('.mjs', '.js')}": (pyodide / name).read_bytes() for name in names}
+    files["pyodide/hash.js"] = Path(wasm.__file__).with_name("hash.mjs").read_bytes()
     # Pyodide's lock file lists packages on another host, which the site must never ask for.
     lock = json.loads((pyodide / "pyodide-lock.json").read_bytes()) | {"packages": {}}
     return files | {"pyodide/pyodide-lock.json": json.dumps(lock).encode()}

@@ -7,7 +7,6 @@ call to `preload` or `perform`, and passes their argument in the file ARGUMENT.
 import gc
 import json
 import os
-import random
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +14,7 @@ from pathlib import Path
 from autograder.run import child, limits
 from autograder.run.execute import FileStreams
 from autograder.run.plan import Plan
+from autograder.run.repeatable import sorts
 from autograder.run.runners import write_files
 from autograder.run.session import Session
 
@@ -32,6 +32,8 @@ def prepare() -> None:
     """Make this Python look like an ordinary one, before the first snapshot of its memory is taken."""
     for name in COMPILED:
         import_module(name)
+    # This goes through `ctypes`, which takes JavaScript too.
+    sorts.install(sys.modules["numpy"])
     # Hide the bridges to JavaScript, so that `import js` raises ImportError as on any other Python. Otherwise
     # `gate.mjs` would kill the plan that used one.
     sys.meta_path[:] = [finder for finder in sys.meta_path if type(finder).__name__ != "JsFinder"]
@@ -62,7 +64,5 @@ def perform() -> None:
     contents = {name: text.encode("latin-1") for name, text in job["files"].items()}
     files, start_in = write_files(contents, plan, SCRATCH)
     os.chdir(start_in)
-    random.seed()
-    sys.modules["numpy.random"].seed()
     events = os.open("/dev/events", os.O_WRONLY)
     Session(str(files), streams, lambda event: os.write(events, event.to_line()), child=False).perform(plan)

@@ -1,5 +1,6 @@
 // In a kernel's worker: Pyodide with the site's own packages, and the signals that a browser does not give it.
-import createPyodideModule from "../../pyodide/pyodide.asm.js";
+import { useStandardHash } from "../../pyodide/hash.js";
+import createBareModule from "../../pyodide/pyodide.asm.js";
 import { loadPyodide as loadBarePyodide } from "../../pyodide/pyodide.js";
 
 const [SIGINT, SIGALRM] = [2, 14];
@@ -37,6 +38,12 @@ export async function loadPyodide({ packages, archives, numpy, channel, folder, 
   pyodide.FS.chdir(`/drive/${folder}`);
   pyodide.runPython("import sys; sys.dont_write_bytecode = True");
   return pyodide;
+}
+
+/** Create Python's WebAssembly module, which will hash strings as the grader does. */
+function createPyodideModule(settings) {
+  settings.onRuntimeInitialized = () => useStandardHash(settings);
+  return createBareModule(settings);
 }
 
 async function download(url) {
