@@ -141,6 +141,18 @@ def test_an_undeclared_change_says_what_to_declare(tmp_path):
         loaded(tmp_path, "tri", SORT, f"{NUMBERS},").case(([2, 1],))
 
 
+def test_a_solution_whose_result_varies_is_refused_unless_every_result_is_accepted(tmp_path):
+    solution = "def mode(words):\n    return max(set(words), key=words.count)"
+    draw = "rng.choices('abc', k=size),"
+    with pytest.raises(CannotGrade, match="depends on the order of a set"):
+        loaded(tmp_path / "vague", "mode", solution, draw).case((["a", "b"],))
+    accepted = "answers=lambda words: __import__('statistics').multimode(words)"
+    assert loaded(tmp_path / "open", "mode", solution, draw, accepted).case((["a", "b"],)).answers == (
+        "a",
+        "b",
+    )
+
+
 def test_a_stall_of_the_machine_changes_no_verdict(tmp_path):
     double = loaded(tmp_path, "f", "def f(x):\n    return 2 * x", "rng.randint(0, 9),")
     stalling = "import time\nnaps = [0, 60]\ndef f(x):\n    time.sleep(naps.pop())\n    return x + x"

@@ -1,6 +1,7 @@
 """The exported site, from a sub-folder of a static server, on plain http, with no other host in reach."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -12,8 +13,10 @@ from playwright.sync_api import expect
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.course.assignment import Role
+from autograder.run.runners import HASH_SEED
 from tests.browser.site import HOST, Site, classroom_chromium, export, machines, static_server
 from tests.grading.copies import ROOT, grade, new_course
+from tests.grading.varying_votes import VARYING_VOTES
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -204,6 +207,28 @@ def test_a_stage_runs_and_judges_as_on_a_computer(voisins, machine, stage, tmp_p
     assert here
     for label in here:
         assert there[label] == here[label], f"{label}: {there[label]}"
+
+
+def test_draws_sorts_sets_and_overflows_are_judged_as_on_a_computer(voisins, machine, tmp_path):
+    site = Site(machine(), f"{voisins}lab/index.html?path=03_vote_devoir.ipynb")
+    cell = next(iter(solved("03_vote")))
+    for name, (cause, code) in VARYING_VOTES.items():
+        test = "report = TestSuite(vote).evaluate()\nprint([x.id for x in report.diagnosis], report.passed)"
+        output = site.run(cell, f"{code}\nfrom autograder import TestSuite\n{test}")
+        assert output.inner_text().strip() == f"['depends-on:{cause}'] 17", name
+
+    # The grader does not order the sets that a dictionary makes, so they show how strings are hashed.
+    keys = "print(dict.fromkeys('abcdefghijkl').keys() - {})"
+    here = subprocess.check_output([sys.executable, "-c", keys], env={**os.environ, **HASH_SEED}, text=True)
+    assert site.run(cell, keys).inner_text().strip() == here.strip()
+
+    files = {
+        "square.cases": "case=small\ninput=3\noutput=9\ncase=large\ninput=70000\noutput=4900000000\n",
+        "square.py": "import numpy as np\nprint((np.array([int(input())]) ** 2)[0])",
+    }
+    write = f"for name, text in {files!r}.items():\n    __import__('pathlib').Path(name).write_text(text)"
+    test = "print(TestSuite('square.py', cases='square.cases').evaluate())"
+    expect(site.run(cell, f"{write}\n{test}")).to_contain_text("32 bits")
 
 
 def test_endless_loops_are_stopped_and_errors_explained(voisins, machine):

@@ -15,6 +15,7 @@ from autograder.model import Limits
 from autograder.run.execute import run_trusted
 from autograder.run.functions import call_once
 from autograder.run.repeatable import repeatable
+from tests.grading.copies import program
 from tests.grading.varying_votes import RIGHT_VOTES, VARYING_VOTES
 
 
@@ -260,3 +261,11 @@ def test_sets_keep_their_results_and_their_errors(defined, body):
 def test_bans_see_through_the_stand_ins(defined, body, ban, is_refused):
     function = defined(f"import numpy as np\ndef f():\n    return {body}", "f")
     assert (call_once(function, [], {}, {ban: "Non."}, Limits()).status == "refused") == is_refused
+
+
+def test_a_listed_mistake_that_varies_keeps_its_own_hint_first(root, tmp_path):
+    vote = "max(classes, key=etiquettes.count)"
+    code = program("05_pipeline", "EP07_06").replace(vote, vote.replace("classes", "set(etiquettes)"))
+    (tmp_path / "EP07_06.py").write_text(code, "utf-8")
+    report = TestSuite(tmp_path / "EP07_06.py", cases=root / "casos").evaluate()
+    assert findings(report) == ["tie-by-set", "depends-on:set"]

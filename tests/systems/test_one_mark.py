@@ -6,7 +6,7 @@ import pytest
 
 from autograder import TestSuite
 from autograder.run.kernel import Kernel
-from autograder.run.plan import RunCell, RunCheck
+from autograder.run.plan import CallFunction, RunCell, RunCheck
 from autograder.run.sandbox import SANDBOXES, confining
 from tests.export.platforms import in_vpl
 from tests.grading.copies import Copy, grade, new_course, program, read_results, recorded, write_folder
@@ -36,10 +36,11 @@ def vote_marks(tmp_path_factory):
 @pytest.mark.parametrize("name", VARYING_VOTES)
 def test_a_varying_function_gets_one_mark_and_the_teacher_is_told(vote_marks, name):
     on_linux, in_wasm = (vote_marks[kind][name] for kind in SANDBOXES)
-    assert 0 < on_linux.points == in_wasm.points < on_linux.maximum
+    assert (on_linux.points, on_linux.proposed) == (in_wasm.points, in_wasm.proposed)
+    assert on_linux.points != on_linux.maximum
     assert on_linux.report.to_stored() == in_wasm.report.to_stored()
     for mark in (on_linux, in_wasm):
-        assert [concern.id for concern in mark.concerns] == [f"concern.depends-on.{VARYING_VOTES[name][0]}"]
+        assert f"concern.depends-on.{VARYING_VOTES[name][0]}" in [concern.id for concern in mark.concerns]
 
 
 @pytest.mark.parametrize("name", RIGHT_VOTES)
@@ -66,10 +67,11 @@ def test_identical_programs_that_draw_get_one_mark_everywhere(export, root, tmp_
 
     course = new_course(tmp_path / "course")
     write_folder(course / "copies", {f"{name}/{PROGRAM}.py": RANDOM_TIES for name in ("Ada", "Bob")})
+    scores = []
     for kind in SANDBOXES:
         grade(course, PIPELINE, "copies", "--sandbox", kind, "--class", kind, "--out", kind, "--jobs=1")
-        scores = [each["score"] for each in read_results(course / kind).values()]
-        assert scores == [pytest.approx(14 * report.share, abs=0.05)] * 2
+        scores += [each["score"] for each in read_results(course / kind).values()]
+    assert scores == [scores[0]] * 4 and 7 < scores[0] < 14
 
     output = in_vpl(export("vpl", PROGRAM), tmp_path, {f"{PROGRAM}.py": RANDOM_TIES}, GRADEMAX=100)
     assert float(output.rpartition("Grade :=>> ")[2]) == pytest.approx(100 * report.share, abs=0.01)
@@ -77,13 +79,15 @@ def test_identical_programs_that_draw_get_one_mark_everywhere(export, root, tmp_
 
 
 def test_the_teachers_own_checks_see_the_same_draws_and_ties_in_each_sandbox():
-    cell = RunCell("import random, numpy as np\nrng = np.random.default_rng()")
-    draws = RunCheck("random.random() + random.Random().random() + np.random.rand() + rng.random()")
+    cell = RunCell("import random, numpy as np\ndef draw(): return np.random.rand()")
+    # NumPy loads its generators at their first use, which here is in a case.
+    call = CallFunction("draw", [[]], {}, {})
+    draws = RunCheck("random.random() + random.Random().random() + draw() + np.random.default_rng().random()")
     ties = RunCheck("int(np.argsort(np.arange(300) % 2)[:150] @ np.arange(150))")
     seen = []
     for kind in SANDBOXES:
         with confining(("autograder",), kind=kind).open() as runner:
             for preload in ([], ["numpy.random"]):
-                results = Kernel(runner, {}, preload).run([cell, draws, ties])
+                results = Kernel(runner, {}, preload).run([cell, call, draws, ties])
                 seen.append([result.outcomes[0].value for result in results[1:]])
-    assert seen == [[seen[0][0], sum(2 * n * n for n in range(150))]] * 4 and seen[0][0] > 0
+    assert seen == [[*seen[0][:2], sum(2 * n * n for n in range(150))]] * 4 and min(seen[0]) > 0

@@ -8,7 +8,7 @@ number alone. Code that meets one of them is run in further trials (`reruns.py`)
 import contextlib
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from importlib.machinery import ModuleSpec, PathFinder
+from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
@@ -51,16 +51,23 @@ class _ImportWatcher:
                 action(module)
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        """Find a watched module as Python would, and make its loader call the function afterwards."""
-        spec = PathFinder.find_spec(name, path) if name in self._actions else None
-        if spec is None or spec.loader is None:
+        """Let the other finders find a watched module, and make its loader call the function afterwards."""
+        if name not in self._actions:
             return None
-        loader = spec.loader
+        # The watcher of an enclosing trial is among them, and must see the module too.
+        finders: list[Any] = sys.meta_path
+        others = [each for each in finders[finders.index(self) + 1 :] if hasattr(each, "find_spec")]
+        specs = (finder.find_spec(name, path, target) for finder in others)
+        spec: ModuleSpec | None = next(filter(None, specs), None)
+        if spec is None or spec.loader is None:
+            return spec
+        load = spec.loader.exec_module
 
         def load_then_act(module: ModuleType) -> None:
-            del vars(loader)["exec_module"]
-            loader.exec_module(module)
-            self._actions[name](module)
+            load(module)
+            # The loader of a zip archive serves its other modules too.
+            if module.__name__ == name:
+                self._actions[name](module)
 
-        vars(loader)["exec_module"] = load_then_act
+        vars(spec.loader)["exec_module"] = load_then_act
         return spec

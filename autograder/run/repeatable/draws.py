@@ -26,7 +26,7 @@ class FixedDraws:
         self._trial, self._namespace = trial, namespace
         self._undo: list[Callable[[], object]] = []
         self._seeds_given = 0
-        self._had_numpy = "numpy.random" in sys.modules
+        self._has_seeded_numpy = False
 
     def __enter__(self) -> Self:
         self._seed_python(_SHARED_GENERATOR)
@@ -46,16 +46,12 @@ class FixedDraws:
 
     def seed_numpy(self, numpy_random: ModuleType) -> None:
         """Seed the generator behind `numpy.random.rand`, `numpy.random.choice` and the like."""
-        if not hasattr(numpy_random, "mtrand"):
-            return
-        if not self._had_numpy and self._seeds_given:
-            # NumPy has just been imported, and asked for a seed as it loaded. That must not count, or the
-            # code would draw other numbers than it does where NumPy is loaded in advance. After the trial,
-            # the generator must be as unpredictable as usual.
-            self._seeds_given -= 1
-            numpy_random.seed(int.from_bytes(os.urandom(4)))
+        self._has_seeded_numpy = True
         generator = numpy_random.mtrand._rand
         before = generator.get_state(legacy=False)
+        if before["bit_generator"] == "MT19937":
+            # NumPy reads a state back ten times as fast from a list as from an array.
+            before["state"]["key"] = before["state"]["key"].tolist()
         generator.seed(self._trial.number)
         self._watch(generator, type(generator), lambda: generator.set_state(before))
 
@@ -79,9 +75,10 @@ class FixedDraws:
         """Seed the generators that the student keeps in global variables, as in `rng = default_rng()`."""
         numpy_random = sys.modules.get("numpy.random")
         numpy_kinds = (numpy_random.Generator, numpy_random.RandomState) if numpy_random else ()
-        seen = set()
+        kinds, seen = {MethodType, random.Random, *numpy_kinds}, set()
         for name, value in list(self._namespace.items()):
-            kind = type(value)
+            if (kind := type(value)) not in kinds:
+                continue
             if kind is MethodType and value.__func__ is _SEED_METHOD and value.__self__ is _SHARED_GENERATOR:
                 # The student wrote `from random import seed` before the trial.
                 self._undo.append(functools.partial(self._namespace.__setitem__, name, value))
@@ -110,6 +107,10 @@ class FixedDraws:
 
     def _entropy(self, size: int) -> bytes:
         """Stand in for `os.urandom`: new bytes at each call, and the same ones when the trial is rerun."""
+        if "numpy.random" in sys.modules and not self._has_seeded_numpy:
+            # NumPy is being imported, and wants the seed that its shared generator keeps after the trial.
+            # Counting that request would give the code other draws than where NumPy is loaded in advance.
+            return os.urandom(size)
         self._seeds_given += 1
         return random.Random(f"{self._trial.number}/{self._seeds_given}").randbytes(size)
 
