@@ -8,6 +8,7 @@ from autograder.messages import concatenated, say
 from autograder.model import (
     LOOPS,
     UNFINISHED,
+    Arbitrary,
     Case,
     Casebook,
     CaseResult,
@@ -44,6 +45,11 @@ class Judged:
         return all(outcome.status == "not-attempted" for outcome in self.outcomes)
 
     @property
+    def depends_on(self) -> Arbitrary | None:
+        """What made the result vary on the first failed case where it did, or None if it varied on none."""
+        return next((outcome.depends_on for _, outcome in self.failures if outcome.depends_on), None)
+
+    @property
     def failures(self) -> list[tuple[Case, Outcome]]:
         """The cases that fail, each with its outcome."""
         runs = zip(self.cases, self.outcomes, self.passed, strict=True)
@@ -51,7 +57,9 @@ class Judged:
 
 
 def passes(case: Case, outcome: Outcome, compare: str = "strict") -> bool:
-    """Whether an outcome is what a case expects."""
+    """Whether an outcome is what a case expects. If the result varies, its alternatives must be too."""
+    if not all(passes(case, alternative, compare) for alternative in outcome.alternatives):
+        return False
     if isinstance(case, ProgramCase):
         # VPL looks at what a program printed even if it then raised an error.
         has_ended = outcome.status == "finished" or (outcome.status == "crashed" and compare == "vpl")
@@ -68,7 +76,9 @@ def judge(casebook: Casebook, outcomes: Iterable[Outcome]) -> Judged:
     An answer that is refused, or that fails with a `...` left in it, fails every case: it may only have
     passed the others by luck.
     """
-    runs = [without_allowed_changes(outcome, casebook) for outcome in outcomes]
+    runs = []
+    for case, outcome in zip(casebook.cases, outcomes, strict=True):
+        runs.append(worst_outcome(case, without_allowed_changes(outcome, casebook), casebook.compare))
     passed = [passes(case, run, casebook.compare) for case, run in zip(casebook.cases, runs, strict=True)]
     if refused := next((run for run in runs if run.status == "refused"), None):
         for_all = with_refusal_explained(refused, casebook)
@@ -81,9 +91,20 @@ def judge(casebook: Casebook, outcomes: Iterable[Outcome]) -> Judged:
 
 def without_allowed_changes(outcome: Outcome, casebook: Casebook) -> Outcome:
     """Forget that a function changed its arguments, if the exercise allows that. Given data still counts."""
-    if not (casebook.may_change and outcome.changed):
+    if not casebook.may_change:
         return outcome
-    return replace(outcome, changed=tuple(name for name in outcome.changed if name in casebook.given))
+    changed = tuple(name for name in outcome.changed if name in casebook.given)
+    alternatives = tuple(without_allowed_changes(each, casebook) for each in outcome.alternatives)
+    return replace(outcome, changed=changed, alternatives=alternatives)
+
+
+def worst_outcome(case: Case, outcome: Outcome, compare: str = "strict") -> Outcome:
+    """Among an outcome and its alternatives, the one that counts: the first that fails, if any does."""
+    if not outcome.alternatives:
+        return outcome
+    candidates = [replace(outcome, alternatives=()), *outcome.alternatives]
+    worst = next((each for each in candidates if not passes(case, each, compare)), candidates[0])
+    return replace(worst, depends_on=outcome.depends_on)
 
 
 def with_refusal_explained(outcome: Outcome, casebook: Casebook) -> Outcome:

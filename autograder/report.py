@@ -66,7 +66,7 @@ def _diagnosis(judged: Judged, mending: Mending | None, wrong_callee: str) -> li
 
 def _faults(mending: Mending) -> list[Fault]:
     faults = []
-    for found in sorted([*mending.faults, *mending.unmended], key=lambda fault: fault.lines):
+    for found in sorted([*mending.faults, *mending.unmended], key=lambda fault: fault.lines[0]):
         mistakes = listed_mistakes(found)
         faults.append(Fault(list(found.lines), found.kind.value, mistakes[0].id if mistakes else ""))
     return faults

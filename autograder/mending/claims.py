@@ -20,7 +20,8 @@ def checked_edits(claim: str, task: Task) -> list[Edit]:
         claimed = [_edit(*fields) for fields in json.loads(claim)]
     except (ValueError, TypeError, OverflowError, RecursionError):
         return []
-    code, checked = task.code, []
+    code = task.code
+    checked: list[Edit] = []
     if claimed and not compiles(code):
         repairs = (repair for repair in syntax_repairs(code) if list(repair) == claimed[: len(repair)])
         checked += next(repairs, ())

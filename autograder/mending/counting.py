@@ -10,11 +10,14 @@ from collections.abc import Sequence
 from types import CodeType
 from typing import Any
 
+from autograder.run.repeatable.sets import with_ordered_sets
+
 # The file name that tracebacks give to candidate code.
 FILE = "<candidate>"
 MOST_BITS, MOST_ITEMS = 4096, 100_000
 # A power whose exponent is not a small number that is written out.
 OPEN_POWER = re.compile(r"\*\*(?!\s*\d(?:\.\d+)?\s*(?![\d\s*]))")
+BUILDS_A_SET = re.compile(r"set\(|[=(] *\{[^}:]+\}")
 
 
 class Runaway(BaseException):
@@ -44,6 +47,8 @@ def compile_counted(statements: list[ast.stmt], text: str) -> CodeType:
     module = ast.Module(statements, [])
     if OPEN_POWER.search(text):
         module = _CheckedPowers().visit(module)
+    if BUILDS_A_SET.search(text):
+        module = with_ordered_sets(module)
     return compile(module, FILE, "exec", dont_inherit=True)
 
 

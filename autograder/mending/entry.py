@@ -12,6 +12,7 @@ from autograder.mending.guard import changing_nothing, copy_of
 from autograder.mending.search import Search
 from autograder.mending.task import Task
 from autograder.run.execute import replaced
+from autograder.run.repeatable import repeatable
 
 # Syntax trees are made by the million, and collecting garbage less often saves a fifth of the time.
 OBJECTS_PER_COLLECTION = 50_000
@@ -26,7 +27,10 @@ def search(task_json: str, namespace: dict[str, Any]) -> str:
     sys.settrace(None)
     try:
         with changing_nothing(), replaced(vars(sys), stdin=io.StringIO(), stdout=None, stderr=None):
-            edits = Search(task, copy_of(namespace, WORD.findall(task.code))).edits()
+            copied = copy_of(namespace, WORD.findall(task.code))
+            # In the second trial, ties come in the reverse order, so code that leaves them to chance fails.
+            with repeatable(copied, number=1):
+                edits = Search(task, copied).edits()
     finally:
         gc.set_threshold(*thresholds)
         sys.settrace(tracer)

@@ -147,7 +147,7 @@ class _Mender:
             in_cell = self._revisions.first_line(line, dropped) + self._answer.lines_above
             if not any(in_cell in fault.lines for fault in faults):
                 unmended.append(FoundFault([in_cell], kind))
-        return Mending(code, judged, sorted(faults, key=lambda fault: fault.lines), unmended)
+        return Mending(code, judged, sorted(faults, key=lambda fault: fault.lines[0]), unmended)
 
     def _is_own_work(self, of_logic: set[int]) -> bool:
         """Whether the student did the work, and these edits of logic only correct it."""

@@ -7,112 +7,103 @@ done, never a time, so the search finds the same edits on every machine.
 
 import keyword
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
+from autograder.mending.answer import WORD
 from autograder.mending.candidates import candidate_edits
-from autograder.mending.candidates.editor import Candidate
-from autograder.mending.candidates.vocabulary import WORD, Vocabulary
+from autograder.mending.candidates.editor import Rarity
+from autograder.mending.candidates.vocabulary import Vocabulary
 from autograder.mending.edit import Edit
 from autograder.mending.parsed import ParsedCode
-from autograder.mending.suspects import distances_to
+from autograder.mending.suspects import Suspects
 from autograder.mending.syntax import syntax_repairs
 from autograder.mending.task import Task
-from autograder.mending.trials import Compiled, Trial, Trials
+from autograder.mending.trials import Compiled, Result, Trials
+from autograder.mending.version import PROMISE_PER_RARITY, Attempt, Version
+from autograder.model import FaultKind
 from autograder.run.inspection import compiles
 
+# The effort, as `Trials` counts it, after which the search gives up.
 FUNCTION_BUDGET, PROGRAM_BUDGET = 2_500_000, 4_000_000
+# The most edits that are made once the code compiles.
 MOST_EDITS = 6
+# How many edits of a version are tried before the search chooses a version again.
 BATCH = 15
+# On how many failing cases an edit gets a chance to show progress.
 PROBES = 3
+# The search uses this many of the smallest cases. The others only confirm a version that passes those.
 SMALL_CASES = 28
-GAIN = 6
-ODDS = 0.8
-SELF = 2.5
-SIDE = -2
-RANKP = 1.0
-DIST = [-1.5, -0.5, 0, 0.3, 0.6]
-FAR = 2
-CLEAN = 1.0
-UNIT = 20000
-DEAD = 6
-ORPHAN = 2
-STRICT = 1
+# An edit is dropped once it has lost this much progress, on one probe or on all its cases together.
+SETBACK = 0.3
+# Edits up to this rarity are tried first near a crash, and are followed even if they show no progress.
+LIKELY = 1.5
 
-
-class Attempt(NamedTuple):
-    unlikeliness: float
-    edit: Edit
-
-
-@dataclass
-class Version:
-    compiled: Compiled
-    edits: tuple[Edit, ...] = ()
-    trials: dict[int, Trial] = field(default_factory=dict)
-    promise: float = 0
-    depth: int = 0
-    floor: float = 0
-    children: list["Version"] = field(default_factory=list)
-    untried: Iterator[Attempt] | None = None
-    probes: list[int] = field(default_factory=list)
-    next_unlikeliness: float = 0
-    is_exhausted: bool = False
-    own_effort: float = 0
-    effort: float = 0
-    is_sideways: bool = False
-    lines_run: dict[int, set[int]] = field(default_factory=dict)
-
-    @property
-    def progress(self) -> float:
-        return fmean(trial.progress for trial in self.trials.values())
-
-    @property
-    def failing(self) -> list[int]:
-        return [case for case, trial in self.trials.items() if not trial.passes]
+# What adds to the promise of a version: closing the whole gap to a right answer, and harming no case.
+PROMISE_OF_GAIN, PROMISE_OF_NO_HARM = 6, 1
+# What takes from it: one more edit, no progress, a variable that is no longer used, and no line ever run.
+EDIT_PENALTY, DETOUR_PENALTY, UNUSED_PENALTY, DEAD_CODE_PENALTY = 2, 2, 2, 6
 
 
 class Search:
+    """The search for the edits of one task. `namespace` holds the globals that a function finds."""
+
     def __init__(self, task: Task, namespace: dict[str, Any]) -> None:
         self._task, self._trials, self._vocabulary = task, Trials(task, namespace), Vocabulary(task)
         self._budget = FUNCTION_BUDGET if task.function else PROGRAM_BUDGET
         by_size = sorted(range(len(task.cases)), key=self._trials.sizes.__getitem__)
         self._small, self._large = by_size[:SMALL_CASES], by_size[SMALL_CASES:]
-        self._seen: set[object] = set()
+        self._behaviours: set[object] = set()
 
     def edits(self) -> tuple[Edit, ...]:
-        self.top = top = Version(Compiled("", (), ()), is_exhausted=True, children=self._roots())
-        for root in top.children:
+        """The edits that make the answer pass, in order. Failing that, those that mend its sure slips."""
+        self.roots = roots = self._roots()
+        for root in roots:
             if self._passes_all(root):
                 return root.edits
-        while top.children and self._trials.effort < self._budget:
-            if mended := self._advance(top):
-                return self._shortest(mended, top.children).edits
-        return ()
+        trunk = Version(Compiled("", (), ()), is_exhausted=True, children=list(roots))
+        while trunk.children and self._trials.effort < self._budget:
+            if mended := self._advance(trunk):
+                return self._with_one_edit_if_any(mended, roots).edits
+        return self._with_slips_mended(roots[0]).edits if roots else ()
 
     def _roots(self) -> list[Version]:
-        code, roots = self._task.code, []
+        """The student's code or, if it does not compile, the ways to make it compile, the best first."""
+        code = self._task.code
+        roots: list[Version] = []
         for edits in [()] if compiles(code) else syntax_repairs(code):
             text = code
             for edit in edits:
                 text = edit.apply(text)
             root = Version(self._trials.compile(ParsedCode(text, self._task.function)), edits)
-            for case in self._small:
-                if not roots:
-                    self._trials.allow_turns_of(root.compiled, case)
-                root.trials[case] = self._trial(root.compiled, case)
-            root.floor = root.progress
-            root.promise = GAIN * root.progress - len(edits)
+            if not roots:
+                self._trials.allow_turns_of(root.compiled, self._small)
+            self._complete(root)
+            root.record = root.progress
+            root.promise = PROMISE_OF_GAIN * root.progress - len(edits)
             if self._is_new(root):
                 roots.append(root)
             if not root.failing or self._trials.effort > self._budget / 3:
                 break
         return sorted(roots, key=lambda root: -root.promise)
 
-    def _shortest(self, mended: Version, roots: list[Version]) -> Version:
+    def _advance(self, version: Version) -> Version | None:
+        """Try one batch of edits somewhere below a version. Return a version that passes, if one comes."""
+        before, chosen = self._trials.effort, version.next_to_work_on()
+        if chosen is version:
+            mended = self._try_batch(version)
+            version.own_effort += self._trials.effort - before
+        else:
+            mended = self._advance(chosen)
+            if chosen.is_exhausted and not chosen.children:
+                version.children = [child for child in version.children if child is not chosen]
+        version.total_effort += self._trials.effort - before
+        return mended
+
+    def _with_one_edit_if_any(self, mended: Version, roots: Sequence[Version]) -> Version:
+        """Look a little longer for a single edit, since several may only work their way round the fault."""
         root = next(root for root in roots if mended.edits[: len(root.edits)] == root.edits)
         budget = min(self._budget, self._trials.effort + self._budget / 10)
         while mended.depth > 1 and not root.is_exhausted and self._trials.effort < budget:
@@ -120,199 +111,193 @@ class Search:
                 return single
         return mended
 
-    def _advance(self, version: Version) -> Version | None:
-        before = self._trials.effort
-        best, best_claim = None, 0.0
-        if not version.is_exhausted:
-            best_claim = 2 ** (SELF - ODDS * version.next_unlikeliness) / (UNIT + version.own_effort)
-        for rank, child in enumerate(version.children, 1):
-            claim = 2**child.promise / rank**RANKP / (UNIT + child.effort)
-            if claim > best_claim:
-                best, best_claim = child, claim
-        if best is None:
-            mended = self._try_batch(version)
-            version.own_effort += self._trials.effort - before
-        else:
-            mended = self._advance(best)
-            if best.is_exhausted and not best.children:
-                version.children.remove(best)
-        version.effort += self._trials.effort - before
-        return mended
+    def _with_slips_mended(self, version: Version) -> Version:
+        """Mend the names that stop a version, as long as each has an obvious spelling or import."""
+        while version.depth < MOST_EDITS:
+            lines = {result.line for result in version.results.values() if result.stop == "NameError"}
+            if not lines:
+                break
+            code = ParsedCode(version.compiled.text, self._task.function)
+            self._prepare(version, code)
+            children = []
+            for rarity, edit in candidate_edits(code, self._vocabulary):
+                is_there = any(code.line_at(position) in lines for position in (edit.at, *edit.also_at))
+                if is_there and rarity == Rarity.OBVIOUS and edit.kind is FaultKind.SPELLING:
+                    children.append(self._child(version, Attempt(rarity, edit)))
+            better = [child for child in children if child and not child.is_a_detour]
+            if not better:
+                break
+            version = max(better, key=lambda child: child.progress)
+        return version
 
-    def _is_new(self, version: Version) -> bool:
-        last = version.edits[-1].at if version.edits else 0
-        behaviour = (version.compiled.text.count("\n", 0, last), *sorted(version.trials.items()))
-        is_new = behaviour not in self._seen
-        self._seen.add(behaviour)
-        return is_new
+    # Trying the edits of one version
 
     def _try_batch(self, version: Version) -> Version | None:
+        """Try a version's next edits, and keep the children that they give. Return one that passes, if any."""
         if version.untried is None:
             version.untried = self._attempts(version)
         batch = list(islice(version.untried, BATCH))
         version.is_exhausted = len(batch) < BATCH
         for attempt in batch:
-            version.next_unlikeliness = attempt.unlikeliness
+            version.latest_rarity = attempt.rarity
             if self._trials.effort > self._budget:
                 break
             if child := self._child(version, attempt):
-                if not child.is_sideways and self._passes_all(child):
+                if not child.is_a_detour and self._passes_all(child):
                     return child
                 if child.depth < MOST_EDITS and self._is_new(child):
                     version.children.append(child)
-        version.children.sort(key=lambda child: -child.promise)
         return None
+
+    def _prepare(self, version: Version, code: ParsedCode) -> Suspects:
+        """Make a version ready for edits: choose its probes, and follow them to find the suspect lines."""
+        version.compiled = self._trials.compile(code)
+        self._complete(version)
+        traces = {case: self._trials.trace(version.compiled, case) for case in _probes(version)}
+        version.lines_run = {case: trace.lines for case, trace in traces.items()}
+        return Suspects(code, list(traces.values()))
 
     def _attempts(self, version: Version) -> Iterator[Attempt]:
+        """The edits of a version, the likeliest first."""
         code = ParsedCode(version.compiled.text, self._task.function)
-        version.compiled = compiled = self._trials.compile(code)
-        for case in self._small:
-            if case not in version.trials:
-                version.trials[case] = self._trial(compiled, case)
-        version.probes = _varied(version)[:PROBES]
-        if not version.probes:
+        suspects = self._prepare(version, code)
+        if not version.failing:
             return
-        traces = [self._trials.trace(compiled, case) for case in version.probes]
-        version.lines_run = {case: trace.lines for case, trace in zip(version.probes, traces)}
-        lines_run = set().union(*(trace.lines for trace in traces))
-        distances = distances_to(traces[0].symptom, code)
-        has_crashed = bool(version.trials[version.probes[0]].stop)
-        if not has_crashed and version.depth:
-            lines = {node.lineno for node in code.parents if isinstance(node, __import__("ast").stmt)}
-            version.promise -= DEAD * len(lines - lines_run) / len(lines)
-
-        def attempt(candidate: Candidate) -> Attempt:
-            line = code.line_at(candidate.edit.at)
-            distance = distances.get(line)
-            weight = FAR if distance is None else DIST[min(distance, len(DIST) - 1)]
-            if not has_crashed:
-                weight /= 2
-            return Attempt(candidate.rarity + weight + (line not in lines_run), candidate.edit)
-
-        tried = set()
-        near = {line for line, distance in distances.items() if distance <= 1}
-        for lines, most in ((near, 1.5), (None, 99)) if has_crashed else ((None, 99),):
+        if version.depth and not suspects.has_crashed:
+            version.promise -= DEAD_CODE_PENALTY * suspects.share_never_run
+        # Listing every edit of a program takes as long as trying a hundred, so start with those near a crash.
+        passes: list[tuple[set[int] | None, float]] = (
+            [(suspects.nearest, LIKELY)] if suspects.has_crashed else []
+        )
+        tried: set[Edit] = set()
+        for lines, most_rarity in [*passes, (None, float("inf"))]:
             candidates = candidate_edits(code, self._vocabulary, lines)
-            self._trials.effort += 12 * len(candidates) + 4 * len(code.text)
-            for each in sorted(map(attempt, candidates), key=lambda each: each.unlikeliness):
-                if each.unlikeliness <= most and each.edit not in tried:
-                    tried.add(each.edit)
-                    yield each
+            self._trials.count_listing(len(candidates), code)
+            attempts = [Attempt(rarity + suspects.added_rarity(edit), edit) for rarity, edit in candidates]
+            for attempt in sorted(attempts, key=lambda attempt: attempt.rarity):
+                if attempt.rarity <= most_rarity and attempt.edit not in tried:
+                    tried.add(attempt.edit)
+                    yield attempt
 
-    def _child(self, version: Version, attempt: Attempt) -> Version | None:
-        compiled = self._trials.compile_edited(version.compiled, attempt.edit)
+    def _child(self, parent: Version, attempt: Attempt) -> Version | None:
+        """The version that an edit gives, or None if it is not worth following."""
+        compiled = self._trials.compile_edited(parent.compiled, attempt.edit)
         if compiled is None:
             return None
-        child = Version(compiled, (*version.edits, attempt.edit), depth=version.depth + 1)
-        child.promise = -ODDS * attempt.unlikeliness
-        changes = []
-        for case in self._cases_to_try(version, changes):
-            child.trials[case] = self._trial(compiled, case, version.trials[case])
-            if (
-                version.trials[case].stop
-                and version.trials[case][1:]
-                == version.trials[version.probes[0]][1:]
-                == child.trials[case][1:]
-                and attempt.edit.kind != "missing-case"
-                and (STRICT or len(version.failing) == len(version.trials))
-            ):
+        child = Version(compiled, (*parent.edits, attempt.edit), parent.depth + 1, record=parent.record)
+        gains = self._compare(parent, child)
+        if not gains:
+            return None
+        if len(child.results) == len(parent.results) and child.progress > parent.record + 1e-9:
+            if self._avoids_the_crash(parent, child):
                 return None
-            changes.append(child.trials[case].progress - version.trials[case].progress)
-        if _orphans(attempt.edit, version.compiled.text, compiled.text):
-            child.promise -= ORPHAN
-        if len(child.trials) == len(version.trials) and child.progress > version.floor + 1e-9:
-            if child.failing and self._evades(version, child):
+            child.results = {case: child.results[case] for case in parent.results}
+            child.record = child.progress
+            closed = (child.progress - parent.record) / (1 - parent.record)
+            child.promise = PROMISE_OF_GAIN * closed**0.5 + (PROMISE_OF_NO_HARM if min(gains) >= 0 else 0)
+        else:
+            has_changed = any(result != parent.results[case] for case, result in child.results.items())
+            is_harmless = attempt.rarity <= LIKELY and min(gains) > -SETBACK
+            if parent.is_a_detour or not has_changed or not (is_harmless or max(gains) > 0):
                 return None
-            child.trials = {case: child.trials[case] for case in version.trials}
-            child.floor = child.progress
-            gain = (child.progress - version.floor) / (1 - version.floor)
-            child.promise += GAIN * gain**0.5 + (CLEAN if min(changes) >= 0 else 0) - 2
-            return child
-        is_changed = any(trial != version.trials[case] for case, trial in child.trials.items())
-        if is_changed and not version.is_sideways and (attempt.unlikeliness <= 1.5 or max(changes) > 0):
-            if min(changes) > -0.25 or max(changes) > 0:
-                child.is_sideways, child.floor = True, version.floor
-                child.promise += SIDE + 2 * fmean(changes) - 2
-                return child
-        return None
+            child.is_a_detour, child.promise = True, 2 * fmean(gains) - DETOUR_PENALTY
+        child.promise -= EDIT_PENALTY + PROMISE_PER_RARITY * attempt.rarity
+        if _leaves_a_name_unused(attempt.edit, parent.compiled.text, compiled.text):
+            child.promise -= UNUSED_PENALTY
+        return child
 
-    def _evades(self, version: Version, child: Version) -> bool:
-        for case, lines in version.lines_run.items():
-            if not child.trials[case].passes and child.trials[case].progress > version.trials[case].progress:
+    def _compare(self, parent: Version, child: Version) -> list[float]:
+        """Run a child on as few cases as show that it is no better than its parent, or else on all of them.
+
+        Return its gain in progress on each. Return none if it still meets the crash that it was to mend.
+        """
+        gains: list[float] = []
+        crash = parent.results[next(iter(parent.lines_run))]
+
+        def run(case: int) -> bool:
+            before = parent.results[case]
+            child.results[case] = result = self._trials.result(child.compiled, case, before)
+            gains.append(result.progress - before.progress)
+            is_same_crash = bool(crash.stop) and crash.ending == before.ending == result.ending
+            return not is_same_crash or child.edits[-1].kind is FaultKind.MISSING_CASE
+
+        for case in parent.lines_run:
+            if not run(case):
+                return []
+            if gains[-1] > 0 or gains[-1] < -SETBACK:
+                break
+        if gains[-1] <= 0:
+            return gains
+        # Passing and failing cases come by turns, so that an edit that breaks what worked is soon dropped.
+        failing = parent.failing
+        for pair in zip_longest([case for case in parent.results if case not in failing], failing):
+            for other in pair:
+                if other is not None and other not in child.results and not run(other):
+                    return []
+            if sum(gains) < -SETBACK:
+                break
+        return gains
+
+    def _avoids_the_crash(self, parent: Version, child: Version) -> bool:
+        """Whether a child gets past a crash only by no longer running some lines, as with an empty loop."""
+        added_lines = child.compiled.text.count("\n") - parent.compiled.text.count("\n")
+        for case, lines in parent.lines_run.items():
+            before, after = parent.results[case], child.results[case]
+            if before.stop and not after.passes and after.progress > before.progress:
                 own = self._trials.trace(child.compiled, case).lines
-                added = child.compiled.text.count("\n") - version.compiled.text.count("\n")
-                if version.trials[case].stop and (
-                    len(own) - added < len(lines) or (not added and lines - own)
-                ):
+                if len(own) - added_lines < len(lines) or (not added_lines and lines - own):
                     return True
         return False
 
-    def _cases_to_try(self, version: Version, changes: list[float]) -> Iterator[int]:
-        tried = []
-        for case in version.probes:
-            tried.append(case)
-            yield case
-            if changes[-1] > 0:
-                break
-            if changes[-1] < -0.25 or (
-                changes[-1] <= 0
-                and len({t[1:3] for t in version.trials.values()}) == 1
-                and version.trials[case].stop
-            ):
-                return
-        else:
-            return
-        failing = version.failing
-        passing = [case for case in version.trials if case not in failing]
-        for pair in zip_longest(passing, failing):
-            yield from (case for case in pair if case is not None and case not in tried)
-            if sum(changes) < -0.3:
-                return
+    # The results of a version
 
-    def _trial(self, compiled: Compiled, case: int, before: Trial | None = None) -> Trial:
-        trial = self._trials.run(compiled, case)
-        if not trial.stop or (before and not before.stop):
-            return trial
-        if before and (before.stop, before.line) == (trial.stop, trial.line):
-            return trial._replace(progress=before.progress)
-        known = compiled.reached
-        if (trial.stop, trial.line) not in known:
-            known[trial.stop, trial.line] = self._trials.reach(compiled, case) - (
-                0.001 if trial.stop == "NameError" else 0
-            )
-        return trial._replace(progress=known[trial.stop, trial.line])
+    def _complete(self, version: Version) -> None:
+        """Run a version on the small cases that it has not met yet."""
+        for case in self._small:
+            if case not in version.results:
+                version.results[case] = self._trials.result(version.compiled, case)
 
     def _passes_all(self, version: Version) -> bool:
-        if version.failing:
-            return False
-        for case in [*self._small, *self._large]:
-            if case not in version.trials:
-                trial = self._trial(version.compiled, case)
-                if not trial.passes:
-                    version.trials[case] = trial
-                    version.floor = version.progress
-                    if case in self._large:
-                        self._large.remove(case)
-                        self._small.append(case)
-                    return False
-        return True
+        """Whether a version passes the large cases too. The first that it fails joins the small ones."""
+        if not version.failing:
+            self._complete(version)
+        for case in list(self._large):
+            if version.failing:
+                break
+            result = self._trials.result(version.compiled, case)
+            if not result.passes:
+                self._large.remove(case)
+                self._small.append(case)
+                version.results[case] = result
+        version.record = version.progress
+        return not version.failing
+
+    def _is_new(self, version: Version) -> bool:
+        """Whether no version so far behaves as this one does, after an edit of the same line."""
+        position = version.edits[-1].at if version.edits else 0
+        behaviour = (version.compiled.text.count("\n", 0, position), *sorted(version.results.items()))
+        is_new = behaviour not in self._behaviours
+        self._behaviours.add(behaviour)
+        return is_new
 
 
-def _orphans(edit: Edit, before: str, after: str) -> bool:
-    removed = {word for start, end, _ in edit.splices for word in WORD.findall(before, start, end)}
-    words = WORD.findall(after) if removed else []
-    return edit.kind not in ("spelling", "output", "return") and any(
-        words.count(word) == 1
-        and re.search(rf"(?<![.\w]){word}\b(?!\()|def {word}", after)
-        and not keyword.iskeyword(word)
-        for word in removed
-    )
-
-
-def _varied(version: Version) -> list[int]:
+def _probes(version: Version) -> list[int]:
+    """A few failing cases: the smallest that fails in each way, then larger ones."""
     failing = version.failing
-    by_way = {}
+    smallest: dict[tuple[str, int], int] = {}
     for case in failing:
-        by_way.setdefault(version.trials[case][1:3], case)
-    spread = failing[len(failing) // 2 :][:1] + failing[len(failing) // 4 :]
-    return list(dict.fromkeys([*by_way.values(), *spread]))
+        result: Result = version.results[case]
+        smallest.setdefault((result.stop, result.line), case)
+    larger = failing[len(failing) // 2 :][:1] + failing[len(failing) // 4 :]
+    return list(dict.fromkeys([*smallest.values(), *larger]))[:PROBES]
+
+
+def _leaves_a_name_unused(edit: Edit, before: str, after: str) -> bool:
+    """Whether an edit removes the last use of a variable or of a function that the student defined."""
+    if edit.kind in (FaultKind.SPELLING, FaultKind.OUTPUT, FaultKind.RETURN):
+        return False
+    for word in {word for start, end, _ in edit.splices for word in WORD.findall(before, start, end)}:
+        is_ours = re.search(rf"(?<![.\w]){word}\b(?!\()|def {word}", after) and not keyword.iskeyword(word)
+        if is_ours and len(re.findall(rf"\b{word}\b", after)) == 1:
+            return True
+    return False

@@ -2,11 +2,48 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Sequence
 
+from autograder.mending.edit import Edit
 from autograder.mending.parsed import ParsedCode
+from autograder.mending.trials import Trace
+
+# What the rarity of an edit gains from its line's distance to a crash: 0 lines, 1, 2, 3, then any more.
+BY_DISTANCE = (-1.5, -0.5, 0.0, 0.3, 0.6)
+# What it gains on a line that cannot affect the failure, and on one that no probe runs.
+UNRELATED, NEVER_RUN = 2.0, 1.0
 
 
-def distances_to(symptom: int, code: ParsedCode) -> dict[int, int]:
+class Suspects:
+    """The suspect lines of some code, given the `traces` of a few failing cases. The first counts most."""
+
+    def __init__(self, code: ParsedCode, traces: Sequence[Trace]) -> None:
+        self._code = code
+        self._lines_run = set[int]().union(*(trace.lines for trace in traces))
+        self._distances = _distances_to(traces[0].symptom, code) if traces else {}
+        self.has_crashed = bool(traces) and traces[0].has_crashed
+
+    @property
+    def nearest(self) -> set[int]:
+        """The line where the failure shows, and those on which it depends directly."""
+        return {line for line, distance in self._distances.items() if distance <= 1}
+
+    @property
+    def share_never_run(self) -> float:
+        """The share of the statements that no probe runs."""
+        lines = {node.lineno for node in self._code.parents if isinstance(node, ast.stmt)}
+        return len(lines - self._lines_run) / len(lines)
+
+    def added_rarity(self, edit: Edit) -> float:
+        """What to add to the rarity of an edit for its line. It is negative on the most suspect lines."""
+        line = self._code.line_at(edit.at)
+        distance = self._distances.get(line)
+        added = UNRELATED if distance is None else BY_DISTANCE[min(distance, len(BY_DISTANCE) - 1)]
+        # A wrong result says less about its cause than a crash does.
+        return (added if self.has_crashed else added / 2) + (0 if line in self._lines_run else NEVER_RUN)
+
+
+def _distances_to(symptom: int, code: ParsedCode) -> dict[int, int]:
     """For each line that can affect the line `symptom`, through how many other lines it does so.
 
     A line depends on those that set a name that it reads, and on the loops and conditions around it.
@@ -31,14 +68,15 @@ def _sources(code: ParsedCode) -> dict[int, set[int]]:
             readers[node.id].add(node.lineno)
             if _is_set(node, code):
                 setters[node.id].add(node.lineno)
-        elif isinstance(node, ast.expr) and node.lineno != getattr(parent, "lineno", node.lineno):
+        elif isinstance(node, ast.expr) and isinstance(parent, ast.expr | ast.stmt):
+            # A statement may span several lines.
             sources[node.lineno].add(parent.lineno)
             sources[parent.lineno].add(node.lineno)
         elif isinstance(node, ast.stmt):
             if isinstance(parent, ast.For | ast.While | ast.If):
                 sources[node.lineno].add(parent.lineno)
-            if isinstance(node, ast.Break | ast.Continue):
-                sources[parent.lineno].add(node.lineno)
+                if isinstance(node, ast.Break | ast.Continue):
+                    sources[parent.lineno].add(node.lineno)
             scope = code.scope(node)
             if isinstance(scope, ast.FunctionDef) and (
                 isinstance(node, ast.Return) or node is code.block(node)[-1]

@@ -6,6 +6,7 @@ These runs only guide the search, so they skip much of what `run/` does to be ex
 import ast
 import io
 import pickle
+import re
 import sys
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -28,25 +29,33 @@ from autograder.run.inspection import NOT_PYTHON
 
 # What each piece of work adds to `Trials.effort`. One unit is about a microsecond on a recent computer.
 EFFORT_PER_CHARACTER, EFFORT_PER_TURN, EFFORT_PER_RUN, EFFORT_PER_COMPARISON = 1.0, 0.5, 25, 150
+EFFORT_PER_LISTED_EDIT = 12
 # The turns that the student's own code may take on a case, and the most that a candidate ever may.
 FIRST_TURNS, MOST_TURNS = 30_000, 1_000_000
 
-# The scale of progress on one case. A run that stops scores less than STOPS, by how far it gets.
+# The scale of progress on one case. A run that stops scores up to STOPS, by how far it gets.
 # A run that finishes scores between FINISHES and NEARLY, by how close its result is. A pass scores 1.
 STOPS, FINISHES, NEARLY = 0.4, 0.3, 0.9
 
 
-class Trial(NamedTuple):
-    """What a candidate did on one case. If it stopped, `stop` is the kind of error and `line` its place."""
+class Result(NamedTuple):
+    """What a candidate did on one case.
+
+    If it stopped, `stop` is the kind of error and `line` its place. `text` is its message, or else the output.
+    """
 
     progress: float
     stop: str = ""
     line: int = 0
-    result: str = ""
+    text: str = ""
 
     @property
     def passes(self) -> bool:
         return self.progress == 1
+
+    @property
+    def ending(self) -> tuple[str, int, str]:
+        return self.stop, self.line, self.text
 
 
 @dataclass(frozen=True)
@@ -54,12 +63,13 @@ class Compiled:
     """Some code, compiled one top-level statement at a time, so that an edit needs few to be compiled again.
 
     `starts` holds the position in `text` of each statement. `pieces` has None for one that is not to run.
+    `progress_at` remembers how far the code gets before each of its errors, by their kind and their line.
     """
 
     text: str
     starts: Sequence[int]
     pieces: Sequence[CodeType | None]
-    reached: dict[tuple[str, int], float] = field(default_factory=dict)
+    progress_at: dict[tuple[str, int], float] = field(default_factory=dict)
 
 
 class Trace(NamedTuple):
@@ -67,6 +77,7 @@ class Trace(NamedTuple):
 
     lines: set[int]
     symptom: int
+    has_crashed: bool
 
 
 class Trials:
@@ -88,6 +99,10 @@ class Trials:
         given_size = len(repr(task.given)) if task.given else 0
         self.sizes = [given_size + len(repr(_input_of(case))) for case in task.cases]
         self._most_turns = [min(MOST_TURNS, 300 + size**2 // 8) for size in self.sizes]
+
+    def count_listing(self, edits: int, code: ParsedCode) -> None:
+        """Add the effort that it took to list so many edits of some code."""
+        self.effort += EFFORT_PER_LISTED_EDIT * edits + 4 * EFFORT_PER_CHARACTER * len(code.text)
 
     # Compiling
 
@@ -125,15 +140,30 @@ class Trials:
 
     # Running
 
-    def allow_turns_of(self, compiled: Compiled, case: int) -> None:
-        """Let candidates take a few times as many turns on a case as this code does, if it ends at all."""
-        usual = self._most_turns[case]
-        self._most_turns[case] = allowed = max(usual, FIRST_TURNS)
-        has_ended = self.run(compiled, case).stop != Runaway.__name__
-        self._most_turns[case] = max(usual, 4 * (allowed - self._turns.left)) if has_ended else usual
+    def allow_turns_of(self, compiled: Compiled, cases: Sequence[int]) -> None:
+        """Let candidates take a few times as many turns on each case as this code does, if it ends at all."""
+        for case in cases:
+            usual = self._most_turns[case]
+            self._most_turns[case] = allowed = max(usual, FIRST_TURNS)
+            has_ended = self._run(compiled, case).stop != Runaway.__name__
+            self._most_turns[case] = max(usual, 4 * (allowed - self._turns.left)) if has_ended else usual
 
-    def run(self, compiled: Compiled, case: int) -> Trial:
-        """Run some code on one case. If it stops, its progress is 0: `reach` tells how far it gets."""
+    def result(self, compiled: Compiled, case: int, before: Result | None = None) -> Result:
+        """Run some code on one case. `before` is its result without its last edit, which may save a trace."""
+        result = self._run(compiled, case)
+        if not result.stop or (before and not before.stop):
+            return result
+        error = (result.stop, result.line)
+        if before and (before.stop, before.line) == error:
+            return result._replace(progress=before.progress)
+        if error not in compiled.progress_at:
+            # A line may hold two errors, and an unknown name is raised first. So it counts half a line less.
+            lines = len(self.trace(compiled, case).lines) - (0.5 if result.stop == "NameError" else 0)
+            compiled.progress_at[error] = STOPS * min(1, lines / self._line_count)
+        return result._replace(progress=compiled.progress_at[error])
+
+    def _run(self, compiled: Compiled, case: int) -> Result:
+        """Run some code on one case. If it stops, its progress is left at 0."""
         self._turns.left = self._most_turns[case]
         asked = self._task.cases[case]
         sys.stdout = sys.stderr = output = io.StringIO()
@@ -142,7 +172,7 @@ class Trials:
                 return self._call(compiled, case, asked)
             return self._run_program(compiled, case, asked, output)
         except (Exception, Runaway, SystemExit) as error:
-            return Trial(0.0, type(error).__name__, _line_of(error), str(error)[:40])
+            return Result(0.0, type(error).__name__, _line_of(error), _message_of(error))
         finally:
             turns = self._most_turns[case] - self._turns.left
             self.effort += EFFORT_PER_RUN + EFFORT_PER_TURN * (turns + self.sizes[case])
@@ -163,25 +193,20 @@ class Trials:
         before = self.effort
         sys.settrace(note_line)
         try:
-            trial = self.run(compiled, case)
+            result = self._run(compiled, case)
         finally:
             sys.settrace(None)
         self.effort += 3 * (self.effort - before)
         asked = self._task.cases[case]
         right_length = (
-            len(commonprefix([expected_of(asked), trial.result]))
+            len(commonprefix([expected_of(asked), result.text]))
             if isinstance(asked, ProgramCase)
             else sys.maxsize
         )
         writer = max((length for length in writers if length <= right_length), default=0)
-        return Trace(lines, trial.line or writers.get(writer, 0))
+        return Trace(lines, result.line or writers.get(writer, 0), bool(result.stop))
 
-    def reach(self, compiled: Compiled, case: int) -> float:
-        """The progress of code that stops on a case: the more lines it runs first, the higher."""
-        lines = len(self.trace(compiled, case).lines)
-        return STOPS * min(1, lines / self._line_count)
-
-    def _run_program(self, compiled: Compiled, case: int, asked: ProgramCase, output: io.StringIO) -> Trial:
+    def _run_program(self, compiled: Compiled, case: int, asked: ProgramCase, output: io.StringIO) -> Result:
         sys.stdin = io.TextIOWrapper(io.BytesIO(asked.input.encode("utf-8", "surrogateescape")), "utf-8")
         variables = {"__name__": "__main__", **self._first_globals}
         try:
@@ -197,9 +222,9 @@ class Trials:
             self._progress[case, printed] = (
                 1 if is_right else _finished(output_closeness(expected_of(asked), printed))
             )
-        return Trial(self._progress[case, printed], result=printed)
+        return Result(self._progress[case, printed], text=printed)
 
-    def _call(self, compiled: Compiled, case: int, asked: FunctionCase) -> Trial:
+    def _call(self, compiled: Compiled, case: int, asked: FunctionCase) -> Result:
         namespace = self._namespace
         if self._defined is not compiled:
             # The function is defined once for all its cases, so that any state that it keeps shows.
@@ -225,8 +250,8 @@ class Trials:
             closeness = value_closeness(values.canonical(asked.answers[0]), values.canonical(encoded))
             self._progress[key] = 1 if passes(asked, Outcome(value=encoded)) else _finished(closeness)
         if self._progress[key] == 1 and self._changes_data(asked, arguments, given):
-            return Trial(NEARLY)
-        return Trial(self._progress[key], result=key[1])
+            return Result(NEARLY)
+        return Result(self._progress[key], text=key[1])
 
     def _changes_data(self, asked: FunctionCase, arguments: Sequence[object], given: dict[str, Any]) -> bool:
         pairs = [(self._task.given[name], value) for name, value in given.items()]
@@ -243,6 +268,11 @@ def _input_of(case: FunctionCase | ProgramCase) -> object:
 
 def _finished(closeness: float) -> float:
     return FINISHES + (NEARLY - FINISHES) * closeness
+
+
+def _message_of(error: BaseException) -> str:
+    """The names and types that an error quotes. Its wording changes with the version of Python."""
+    return " ".join(re.findall(r"'\w+'", str(error))[:3])
 
 
 def _line_of(error: BaseException) -> int:

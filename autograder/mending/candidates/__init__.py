@@ -31,24 +31,18 @@ def candidate_edits(
 ) -> list[Candidate]:
     """The candidate edits of some code, or of some of its `lines`. None rewrites a line that the stub gave."""
     editor, task = Editor(code, vocabulary), vocabulary.task
-    families = [
-        NameEdits(editor).offer,
-        *(
-            lambda node, offer=offer: offer(editor, node)
-            for offer in (offer_operator_edits, offer_position_edits, offer_literal_edits, offer_call_edits)
-        ),
-        lambda node: offer_statement_edits(editor, node),
-    ]
-    if not task.function:
-        families.append(lambda node: offer_output_edits(editor, node))
+    names = NameEdits(editor)
+    families = [offer_operator_edits, offer_position_edits, offer_literal_edits, offer_call_edits]
+    families += [offer_statement_edits] if task.function else [offer_statement_edits, offer_output_edits]
     for node in code.parents:
         if isinstance(node, ast.expr_context | ast.operator | ast.cmpop):
             continue
         if lines is not None and isinstance(node, ast.expr):
             if not any(line in lines for line in range(node.lineno, (node.end_lineno or 0) + 1)):
                 continue
+        names.offer(node)
         for offer in families:
-            offer(node)
+            offer(editor, node)
 
     given_lines = {line.rstrip() for line in task.stub.split("\n")}
     banned = {name.rpartition(".")[2] for name, reason in task.forbidden.items() if reason}

@@ -58,8 +58,8 @@ def offer_call_edits(editor: Editor, node: ast.AST) -> None:
         ):
             editor.wrap(Rarity.USUAL, FaultKind.POSITION, items, "range(", ")")
             editor.wrap(Rarity.USUAL, FaultKind.POSITION, items, "range(len(", "))")
-            for function in ("enumerate", "list", "reversed"):
-                editor.wrap(Rarity.COMMON, CALL, items, f"{function}(", ")")
+            for opening in ("enumerate(", "list(", "reversed("):
+                editor.wrap(Rarity.COMMON, CALL, items, opening, ")")
             editor.wrap(Rarity.COMMON, CALL, items, "", ".items()")
             _go_through_other_items(editor, items)
             if isinstance(items, ast.Tuple):
@@ -167,7 +167,7 @@ def _edit_lost_result(editor: Editor, node: ast.Call) -> None:
     if not (isinstance(node.func, ast.Attribute) and name in RETURN_NOTHING):
         return
     items = code.source(node.func.value)
-    arguments = [code.source(argument) for argument in (*node.args, *node.keywords)]
+    arguments = [*map(code.source, node.args), *map(code.source, node.keywords)]
     if isinstance(parent, ast.Assign | ast.AugAssign):
         editor.offer(Rarity.OBVIOUS, CALL, node, Splice(code.start(parent), code.start(node), ""))
     if name == "sort":

@@ -69,8 +69,8 @@ def _edit_text(editor: Editor, node: ast.Constant, text: str) -> None:
     if text in ("True", "False", "None") or text in editor.variables(node) or re.fullmatch(r"-?\d+", text):
         editor.replace(Rarity.USUAL, FaultKind.TYPE, node, text)
     if text in words:
-        for word in words[:8]:
-            editor.replace(Rarity.RARE, VALUE, node, repr(word))
+        for other in words[:8]:
+            editor.replace(Rarity.RARE, VALUE, node, repr(other))
         return
     by_spelling = {word.lower(): word for word in words}
     for word in WORD.finditer(editor.code.source(node)):

@@ -31,7 +31,7 @@ def offer_output_edits(editor: Editor, node: ast.AST) -> None:
 def _edit_print(editor: Editor, statement: ast.Expr, call: ast.Call) -> None:
     code, vocabulary = editor.code, editor.vocabulary
     for keyword in call.keywords:
-        before = [*call.args, *call.keywords[: call.keywords.index(keyword)]]
+        before: list[ast.expr | ast.keyword] = [*call.args, *call.keywords[: call.keywords.index(keyword)]]
         start = code.end(before[-1]) if before else code.start(keyword)
         editor.offer(Rarity.USUAL, OUTPUT, call, Splice(start, code.end(keyword), ""))
     if not call.args:

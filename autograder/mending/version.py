@@ -1,0 +1,72 @@
+"""A version of the student's code within a search, and how the search shares its effort among versions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import NamedTuple
+
+from autograder.mending.edit import Edit
+from autograder.mending.trials import Compiled, Result
+
+# The effort that every option is charged at the start, so that a new one does not come before all others.
+FIRST_EFFORT = 20_000
+# How much a version's own edits count beside its children, and how fast that falls as they get rarer.
+OWN_PROMISE, PROMISE_PER_RARITY = 2.5, 0.8
+
+
+class Attempt(NamedTuple):
+    """An edit to try. Its `rarity` is that of its candidate, lowered if its line is suspect."""
+
+    rarity: float
+    edit: Edit
+
+
+@dataclass
+class Version:
+    """The student's code after some `edits`, of which `depth` were made once it compiled.
+
+    `results` are by case. A version that `is_a_detour` does no better than its parent, and has only run on a
+    few cases: it may still be the first of two edits that work together. `record` is the best progress on the
+    way to this version, which its children must beat. One more point of `promise` doubles its share of effort.
+    """
+
+    compiled: Compiled
+    edits: tuple[Edit, ...] = ()
+    depth: int = 0
+    results: dict[int, Result] = field(default_factory=dict)
+    is_a_detour: bool = False
+    record: float = 0.0
+    promise: float = 0.0
+
+    # The state of the search below this version. `lines_run` is by probe: a failing case to try edits on.
+    lines_run: dict[int, set[int]] = field(default_factory=dict)
+    untried: Iterator[Attempt] | None = None
+    is_exhausted: bool = False
+    latest_rarity: float = 0.0
+    children: list["Version"] = field(default_factory=list)
+    own_effort: float = 0.0
+    total_effort: float = 0.0
+
+    @property
+    def progress(self) -> float:
+        return fmean(result.progress for result in self.results.values())
+
+    @property
+    def failing(self) -> list[int]:
+        return [case for case, result in self.results.items() if not result.passes]
+
+    def next_to_work_on(self) -> "Version":
+        """This version or one of its children: whichever has had the least effort for its promise.
+
+        Many edits make progress by luck, so no child ever takes all the effort from its parent.
+        """
+        best, best_claim = self, 0.0
+        if not self.is_exhausted:
+            promise = OWN_PROMISE - PROMISE_PER_RARITY * self.latest_rarity
+            best_claim = 2**promise / (FIRST_EFFORT + self.own_effort)
+        self.children.sort(key=lambda child: -child.promise)
+        for rank, child in enumerate(self.children, 1):
+            claim = 2**child.promise / rank / (FIRST_EFFORT + child.total_effort)
+            if claim > best_claim:
+                best, best_claim = child, claim
+        return best
