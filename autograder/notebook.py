@@ -47,7 +47,8 @@ class Cell:
 
     `kind` is "code", "markdown" or "raw". `count` is the execution count, which tells in what order the
     student ran the cells. `shown` holds the text of the values that the cell displayed, `printed` the end of
-    its last printed output, and `has_failed` whether it ended on an error.
+    its last printed output, and `has_failed` whether it ended on an error. `reports` is the HTML that a
+    graded cell displayed.
     """
 
     kind: str
@@ -59,6 +60,7 @@ class Cell:
     attachments: Mapping[str, Any] = field(default_factory=dict)
     printed: str = ""
     has_failed: bool = False
+    reports: tuple[str, ...] = ()
 
     @property
     def nbgrader(self) -> dict[str, Any]:
@@ -253,7 +255,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
     count = cell.get("execution_count")
     outputs = _items(cell.get("outputs"))
     values = (_text(_mapping(output.get("data")).get("text/plain")) for output in outputs)
-    return Cell(
+    plain = Cell(
         _text(cell.get("cell_type", "code")),
         _text(cell.get("source", cell.get("input"))),
         _text(cell.get("id")),
@@ -264,6 +266,10 @@ def _cell(cell: dict[str, Any]) -> Cell:
         "".join(_text(output.get("text"))[-500:] for output in outputs[-1:]),
         any(output.get("output_type") == "error" for output in outputs),
     )
+    if not plain.is_graded:
+        return plain
+    pages = (_text(_mapping(output.get("data")).get("text/html")) for output in outputs)
+    return replace(plain, reports=tuple(filter(None, pages)))
 
 
 def _mapping(value: Any) -> dict[str, Any]:

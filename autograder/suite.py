@@ -143,7 +143,11 @@ class TestSuite:
         if not (shell := history.kernel()):
             return []
         if isinstance(self.target, str | os.PathLike):
-            return program_sources(Path(self.target)) if Path(self.target).suffix else []
+            try:
+                paths = _programs(Path(self.target))
+            except CannotGrade:
+                paths = [Path(self.target)] if Path(self.target).suffix else []
+            return [source for path in paths for source in program_sources(path)]
         name = self._names[0] if self._names else ""
         function = shell.user_ns.get(name, self.target)
         return function_sources(function, alias="" if getattr(function, "__name__", "") == name else name)

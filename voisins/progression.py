@@ -1,5 +1,6 @@
 """The contents page's table of where the student stands, from the assignments as they were last saved."""
 
+from datetime import datetime
 from html import escape
 from pathlib import Path
 
@@ -12,6 +13,7 @@ _BAR = "height:8px;border-radius:4px"
 class Progression:
     def __init__(self, rows: list[str]) -> None:
         self._rows = rows
+        self._read_at = datetime.now()
 
     def __repr__(self) -> str:
         return "Votre progression"
@@ -24,7 +26,8 @@ class Progression:
         return (
             '<table class="voisins-progression" style="font-size:inherit">'
             f"<tr>{header}</tr>{''.join(self._rows)}</table>"
-            "<p>D'après les tests de vos devoirs, tels qu'ils sont enregistrés. "
+            "<p>D'après les tests de vos devoirs, tels qu'ils étaient enregistrés "
+            f"le {self._read_at:%d/%m/%Y} à {self._read_at:%H h %M}. "
             "Exécutez de nouveau cette cellule pour mettre le tableau à jour.</p>"
         )
 
@@ -47,15 +50,19 @@ def _row(path: Path) -> str:
         sum(each.state == "right" for each in coded),
         sum(each.state == "written" for each in written),
     )
+    changed = sum(each.state == "changed" for each in coded)
+    to_retest = f"<br>⚠️ {changed} à tester de nouveau : le code a changé" if changed else ""
     sign = "✅" if (right, filled) == (len(coded), len(written)) else "◐"
+    if not (earned or filled or changed):
+        sign = "○"
     bar = (
         f'<span style="{_BAR};display:inline-block;width:90px;background:rgba(128,128,128,0.25)">'
         f'<span style="{_BAR};display:block;width:{100 * earned / maximum:.0f}%;background:#009e73">'
         "</span></span>"
     )
     cells = [
-        f'{sign if earned or filled else "○"} <a href="{escape(path.name)}">Devoir {int(path.name[:2])}</a>',
-        f"{right} réussie{'s' if right > 1 else ''} sur {len(coded)}",
+        f'{sign} <a href="{escape(path.name)}">Devoir {int(path.name[:2])}</a>',
+        f"{right} réussie{'s' if right > 1 else ''} sur {len(coded)}{to_retest}",
         bar + f" {earned:g} / {maximum:g}".replace(".", ","),
         f"{filled} remplie{'s' if filled > 1 else ''} sur {len(written)}",
     ]

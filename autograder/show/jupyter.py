@@ -18,7 +18,7 @@ from autograder.show import history
 from autograder.show.difference import visible
 from autograder.show.explain import explanation
 from autograder.show.html import CODE, banner, render_html
-from autograder.show.sources import Source, outdated, with_stale_notice
+from autograder.show.sources import Source, outdated, outdated_notice, with_stale_notice
 from autograder.show.text import render_text
 
 SHOWN_WARNING = 600
@@ -44,9 +44,8 @@ class ShownReport(Report):
         if self in _unshown:
             _unshown.remove(self)
         with speaking(self.lang):
-            if reasons := outdated(self.sources):
-                notice = banner("neutral", "<br>".join(f"⚠️ {escape(reason)}" for reason in reasons))
-                return f'<div class="autograder-report" role="status">{notice}</div>'
+            if notice := outdated_notice(self.sources):
+                return notice
             return with_stale_notice(render_html(self) + _warning(self), self.sources)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:

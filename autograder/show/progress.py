@@ -14,7 +14,7 @@ from autograder.notebook import Cell, headings
 from autograder.show import history, jupyter, sources
 from autograder.show.html import banner
 
-State = Literal["right", "wrong", "blank", "teacher", "untested", "written", "unwritten"]
+State = Literal["right", "wrong", "blank", "teacher", "untested", "changed", "written", "unwritten"]
 
 CELL = "padding:4px 10px;text-align:left"
 
@@ -23,9 +23,9 @@ CELL = "padding:4px 10px;text-align:left"
 class QuestionStatus:
     """Where a student stands on one question.
 
-    `points` is None if the teacher gives them, or if the test has not been run. For a written question,
-    `blanks` pairs the id of each answer cell with its placeholder text, so that the page can tell when the
-    student types.
+    `points` is None if the teacher gives them, if the test has not been run, or if the code has changed
+    since. For a written question, `blanks` pairs the id of each answer cell with its placeholder text, so
+    that the page can tell when the student types.
     """
 
     title: str
@@ -47,6 +47,8 @@ def saved_progress(path: Path) -> list[QuestionStatus]:
         saved = [float(text) for text in cells[index].shown if re.fullmatch(r"\d{1,6}\.\d+", text)]
         if cells[index].kind != "code":
             statuses.append(_written(cells, index, title, maximum))
+        elif any(sources.is_saved_report_stale(html, cells, path.parent) for html in cells[index].reports):
+            statuses.append(QuestionStatus(title, maximum, "changed"))
         elif saved:
             points = min(saved[-1], maximum)
             statuses.append(QuestionStatus(title, maximum, "right" if points == maximum else "wrong", points))
@@ -72,9 +74,11 @@ class Summary:
             else:
                 self._statuses.append(_written(cells, index, title, maximum))
         self._sources: list[sources.Source] = []
+        self._counted: list[str] = []
         for cell in cells:
             if cell.kind == "code" and (report := jupyter.current_report(cell.source)) is not None:
                 self._sources += report.sources
+                self._counted.append(sources.digest_of(report.sources))
 
     def __repr__(self) -> str:
         return "<Summary>"
@@ -106,7 +110,7 @@ class Summary:
         written = [each.blanks for each in self._statuses if each.is_written]
         states = {"written": say("summary.written"), "unwritten": say("summary.unwritten")}
         return sources.with_stale_notice(
-            page, self._sources, {"blanks": written, "warning": WARNING, **states}
+            page, self._sources, {"blanks": written, "warning": WARNING, "counted": self._counted, **states}
         )
 
 

@@ -2,27 +2,37 @@
 
 A "source" records the text of a cell or a file at the time it was tested. The kernel can tell when that cell
 is run again, but only the browser sees it being edited, so `sources.js` does the same check in the page.
+A report carries its sources in its HTML, so the check can also be made on a saved notebook.
 """
 
 import ast
 import dis
+import hashlib
 import inspect
 import json
 import linecache
 import re
+import time
 from collections.abc import Iterator, Mapping, Sequence
+from html import escape
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
 from autograder.messages import say
-from autograder.notebook import WRITEFILE
+from autograder.notebook import WRITEFILE, Cell
 from autograder.show import history
 from autograder.show.html import banner
 
 Source = dict[str, Any]
 
-REASONS = ("changed", "file-changed", "failed", "gone", "not-written")
+REASONS = ("changed", "file-changed", "failed", "gone", "not-written", "retested")
+# In a report's HTML, the text that comes just before its sources.
+WATCH_CALL = "watchSources(document.currentScript.parentElement, "
+# The start of the HTML that stands in for a report whose code was out of date when it was tested.
+OUTDATED_REPORT = '<div class="autograder-report" role="status">'
+# A line that a program's cell has before the student writes in it.
+UNFINISHED_LINE = re.compile(r"^(#|raise NotImplementedError).*", re.MULTILINE)
 
 
 def function_sources(*functions: object, alias: str = "") -> list[Source]:
@@ -89,6 +99,12 @@ def outdated(sources: Sequence[Source]) -> list[str]:
     return sentences
 
 
+def outdated_notice(sources: Sequence[Source]) -> str:
+    """The HTML to show in place of a report whose sources are out of date, or "" if none is."""
+    lines = [f"⚠️ {escape(sentence)}" for sentence in outdated(sources)]
+    return f"{OUTDATED_REPORT}{banner('neutral', '<br>'.join(lines))}</div>" if lines else ""
+
+
 def _why_function_is_stale(source: Source) -> str:
     """One of REASONS if the cell that defined a function was since run with other text. Else ""."""
     made = [place for place, run in enumerate(history.runs) if run.text.strip() == source["cell"].strip()]
@@ -126,23 +142,78 @@ def sources_script() -> str:
     return f"const STALE = {sentences};\n" + Path(__file__).with_suffix(".js").read_text("utf-8")
 
 
-def with_stale_notice(html: str, sources: Sequence[Source], written: Mapping[str, Any] | None = None) -> str:
-    """Wrap some HTML in a script that swaps it for a notice when one of its `sources` is edited.
+def with_stale_notice(html: str, sources: Sequence[Source], summary: Mapping[str, Any] | None = None) -> str:
+    """Wrap a report's HTML in a script that swaps it for a notice when one of its `sources` is edited.
 
-    `written` is for the Summary: with it, the script also keeps the state of the written questions up to
-    date.
+    Jupyter strips scripts and `<style>` from a notebook that it does not trust, such as one that comes from
+    another computer. So the report is saved folded, under a sentence that says it may be out of date, and
+    unfolds only where scripts run.
+
+    The Summary also passes `summary`, what the script needs to follow the written questions and later tests.
     """
-    if not history.kernel() or not (sources or written):
+    if not history.kernel() or not (sources or summary):
         return html
     notice_script = Path(__file__).with_name("stale_notice.js").read_text("utf-8")
     # Escape `<`, so that a `</script>` in the student's code cannot end the script.
-    data = json.dumps({"sources": sources, "written": written}).replace("<", "\\u003c")
-    start = f"watchSources(document.currentScript.parentElement, {data});"
-    code = sources_script().replace("export ", "") + notice_script + start
-    return (
-        '<div><div hidden class="autograder-stale" role="status" style="white-space:pre-line">'
-        f"{banner('neutral', '')}</div><div>{html}</div><script>(() => {{{code}}})()</script></div>"
+    data = json.dumps({"sources": sources, "summary": summary}).replace("<", "\\u003c")
+    code = sources_script().replace("export ", "") + notice_script + f"{WATCH_CALL}{data});"
+    # A `<script>` cannot find its own output in every editor, but an event handler can.
+    unfold = "this.parentElement.open = true; this.previousElementSibling.style.display = 'none'"
+    folded = (
+        f'<details><summary style="cursor:pointer;display:list-item;padding:8px 0">'
+        f'{escape(say("stale.unchecked"))}</summary><style onload="{unfold}"></style>{html}</details>'
     )
+    tested = "" if summary else f' data-tested="{digest_of(sources)}"'
+    return (
+        f'<div data-shown-at="{time.time()}"{tested}>'
+        '<div class="autograder-stale" role="status" style="display:none;white-space:pre-line">'
+        f"{banner('neutral', '')}</div>{folded}<script>(() => {{{code}}})()</script></div>"
+    )
+
+
+def digest_of(sources: Sequence[Source]) -> str:
+    """A short text by which a page tells whether two reports tested the same code."""
+    return hashlib.sha256(json.dumps(sources).encode()).hexdigest()[:16]
+
+
+def is_saved_report_stale(html: str, cells: Sequence[Cell], folder: Path) -> bool:
+    """Whether a report that was saved in a notebook tested other code than the notebook's `cells` now hold.
+
+    `folder` is the notebook's, where a program that no cell writes is looked for.
+    """
+    if html.startswith(OUTDATED_REPORT):
+        return True
+    _, call, after_call = html.rpartition(WATCH_CALL)
+    if not call:
+        return False
+    code_cells = [cell for cell in cells if cell.kind == "code"]
+    try:
+        data, _ = json.JSONDecoder().raw_decode(after_call)
+        return not all(_is_still_held(source, code_cells, folder) for source in data["sources"])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        # The saved output is damaged, so nothing shows which code it tested.
+        return True
+
+
+def _is_still_held(source: Source, code_cells: Sequence[Cell], folder: Path) -> bool:
+    """Whether the text of a source is still that of its cell, or of its file if no cell wrote it."""
+    if "cell" in source:
+        return _filled_lines(source["cell"]) in [_filled_lines(cell.source) for cell in code_cells]
+    tested = _filled_lines(source["file"] or "")
+    writers = [cell for cell in code_cells if source["name"] in cell.written_file]
+    appended = [cell.body for cell in writers if {"-a", "--append"} & set(cell.written_file.split())]
+    for writer in writers:
+        if tested in (_filled_lines(writer.body), _filled_lines("\n".join([writer.body, *appended]))):
+            return True
+    if source["fromCell"] or any(UNFINISHED_LINE.sub("", cell.body).strip() for cell in writers):
+        return False
+    # The cell is still blank, so the student writes the program in an editor.
+    [on_disk] = program_sources(folder / Path(source["name"]).name)
+    return tested == _filled_lines(on_disk["file"] or "")
+
+
+def _filled_lines(code: str) -> list[str]:
+    return [line.rstrip() for line in code.split("\n") if line.strip()]
 
 
 def _globals_read(code: CodeType) -> Iterator[str]:

@@ -4,7 +4,7 @@
 const WATCH_MS = 200;
 
 /** Check the notebook several times a second. `root` has two children: the notice, then the report. */
-function watchSources(root, { sources, written }) {
+function watchSources(root, { sources, summary }) {
   const [notice, content] = root.children;
   const watcher = setInterval(watch, WATCH_MS);
   let edited = [];
@@ -19,21 +19,30 @@ function watchSources(root, { sources, written }) {
     // leaves this report out of date, so remember the first edit seen.
     if (!model && edited.length === 0) edited = editedSources(sources, page);
     const changes = model ? changedSources(sources, model) : edited;
-    const text = changes.map(({ name, message }) => `⚠️ ${name} ${message}`).join("\n");
+    const lines = changes.map(({ name, message }) => `⚠️ ${name} ${message}`);
+    if (summary && lines.length === 0 && hasALaterTest(page)) lines.push(`⚠️ ${STALE.retested}`);
+    const text = lines.join("\n");
     if (notice.textContent !== text) notice.firstElementChild.textContent = text;
-    notice.hidden = changes.length === 0;
-    content.hidden = changes.length > 0;
-    if (model && written) showWritten(model);
+    notice.style.display = text ? "" : "none";
+    content.hidden = text !== "";
+    if (model && summary) showWritten(model);
+  }
+
+  /** Whether a test that ran after this summary tested code that the summary has not counted. */
+  function hasALaterTest(page) {
+    return [...page.querySelectorAll("[data-tested]")].some(
+      ({ dataset }) => Number(dataset.shownAt) > Number(root.dataset.shownAt) && !summary.counted.includes(dataset.tested),
+    );
   }
 
   /** In a summary, update the state of each written question from what its cells hold now. */
   function showWritten(model) {
     const cells = new Map([...model.cells].map((cell) => [cell.id, cell.sharedModel]));
-    const showsAFault = ({ output_type, text }) => output_type === "error" || String(text).includes(written.warning);
+    const showsAFault = ({ output_type, text }) => output_type === "error" || String(text).includes(summary.warning);
     const isUnfinished = ([id, stub]) =>
-      ["", stub.trim()].includes(cells.get(id)?.getSource().trim() ?? "") || cells.get(id).outputs?.some(showsAFault);
+      ["", stub.trim().normalize()].includes(cells.get(id)?.getSource().trim().normalize() ?? "") || cells.get(id).outputs?.some(showsAFault);
     content.querySelectorAll("[data-written]").forEach((state, index) => {
-      const text = written.blanks[index].some(isUnfinished) ? written.unwritten : written.written;
+      const text = summary.blanks[index].some(isUnfinished) ? summary.unwritten : summary.written;
       if (state.textContent !== text) state.textContent = text;
     });
     content.querySelector("[data-saved-state]").hidden = true;

@@ -2,6 +2,7 @@
 
 import shutil
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
@@ -87,6 +88,47 @@ def test_a_report_gives_no_verdict_on_a_file_that_its_cell_no_longer_writes(lab,
     reads(lab.run("EP07_06", "# Mon programme\n" + program), "doit être la toute première ligne")
     reads(lab.run("test_EP07_06"), "n'est plus écrit par sa cellule")
     never_reads(report, "Bravo")
+
+
+def test_a_notebook_that_is_not_trusted_shows_no_old_verdict_as_current(lab):
+    open_copy(lab, "01_distances", "maison.ipynb")
+    lab.run("preparation")
+    lab.run("pokemon_to_coord", COORDINATES)
+    report = lab.run("test_pokemon_to_coord")
+    reads(report, "Bravo")
+    never_reads(report, "Ancien résultat")
+    reads(lab.run("bilan"), "Questions de code")
+    lab.command("docmanager:save")
+    # Any change to the file voids its signature.
+    moved = nbformat.read(lab.folder / "maison.ipynb", 4)
+    next(cell for cell in moved.cells if cell.id == "pokemon_to_coord").source += " + 1"
+    nbformat.write(moved, lab.folder / "lycee.ipynb")
+
+    lab.open("lycee.ipynb")
+    for cell_id, verdict in [("test_pokemon_to_coord", "Bravo"), ("bilan", "Questions de code")]:
+        output = lab.cell(cell_id).locator(".jp-OutputArea")
+        reads(output, "Ancien résultat")
+        never_reads(output, verdict)
+        output.get_by_text("Ancien résultat").click()
+        reads(output, verdict)
+        reads(output, "Ancien résultat")
+
+
+def test_the_summary_withdraws_its_points_when_other_code_is_tested(lab):
+    page = open_copy(lab, "01_distances", "plus_tard.ipynb")
+    lab.run("preparation")
+    lab.run("pokemon_to_coord", COORDINATES)
+    lab.run("test_pokemon_to_coord")
+    summary = lab.run("bilan")
+    reads(lab.run("test_pokemon_to_coord"), "Bravo")
+    page.wait_for_timeout(500)
+    reads(summary, "Questions de code")
+
+    lab.run("distance_manhattan", MANHATTAN)
+    lab.run("test_distance_manhattan")
+    reads(summary, "Un test a été exécuté depuis ce bilan")
+    never_reads(summary, "Questions de code")
+    reads(lab.run("bilan"), "Questions de code : 5 / 14")
 
 
 def test_the_summary_and_the_contents_page_show_points_and_what_is_left(lab):
