@@ -1,6 +1,8 @@
 """The project notebook: reading a spreadsheet's CSV, and the checks on method."""
 
 import contextlib
+import hashlib
+import json
 import re
 from collections import Counter
 
@@ -12,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from voisins.projet import Projet, charger, copier_l_exemple
 from voisins.projet.affichage import Refus
-from voisins.projet.methode import JOURNAL
+from voisins.projet.journal import JOURNAL
 
 FRENCH = "espèce;longueur (cm);prix\r\nchêne;11,5;1 200,50 €\r\nhêtre;-7;3 €\r\n"
 LEAVES = [
@@ -45,7 +47,9 @@ def wines():
 
 def prepared(table):
     project = Projet(table, "vin")
-    project.verifier_le_repere("Grignolino", 18 / 45)
+    [(commonest, _)] = Counter(row["vin"] for row in project.apprentissage).most_common(1)
+    labels = [row["vin"] for row in project.validation]
+    project.verifier_le_repere(commonest, labels.count(commonest) / len(labels))
     for descriptors in (WEAK, GOOD):
         for k in (1, 5, 9):
             project.essayer(project.apprentissage, project.validation, descriptors, k)
@@ -235,6 +239,60 @@ def test_the_test_opens_for_one_setting_even_after_a_restart_or_a_new_column(win
     assert repr(restarted.ouvrir_le_test(GOOD[::-1], 5)) == first
     with pytest.raises(Refus, match="déjà été ouvert.*k = 5"):
         restarted.ouvrir_le_test(GOOD, 9)
+
+
+def with_a_new_row(table):
+    return [*table, table[0] | {"alcool": 12.345}]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        with_a_new_row,
+        lambda table: table[1:],
+        lambda table: table[::3],
+        lambda table: sorted(table, key=lambda row: row["alcool"]),
+        lambda table: [row for row in table if row["vin"] != "Barbera"],
+        lambda table: [table[0] | {"vin": "Barbera"}, *table[1:]],
+        lambda table: [row | {"vin": row["vin"].upper()} for row in table],
+        lambda table: [row | {"proline": row["proline"] / 1000} for row in table],
+        lambda table: [row | {"alcool": row["alcool"] / 100, "n": 1} for row in with_a_new_row(table)],
+        lambda table: [{name: row[name] for name in ["vin", "magnésium", *GOOD]} for row in table[1:]],
+    ],
+)
+def test_an_edited_table_gives_no_fresh_test_and_the_last_check_counts_the_openings(wines, edit):
+    prepared(wines).ouvrir_le_test(GOOD, 5)
+    edited = prepared(edit(wines))
+    with pytest.raises(Refus, match="déjà été ouvert.*k = 5"):
+        edited.ouvrir_le_test(GOOD, 9)
+    assert "✅ Le test n'a été ouvert qu'avec" in repr(edited.verifier())
+    edited.ouvrir_le_test(GOOD, 5)
+    edited.ouvrir_le_test(GOOD, 5)
+    assert "⚠️ Le test a été ouvert 2 fois" in repr(edited.verifier())
+
+
+def test_renamed_columns_give_no_fresh_test(wines):
+    prepared(wines).ouvrir_le_test(GOOD, 5)
+    renamed = [{name.upper(): value for name, value in row.items()} for row in with_a_new_row(wines)]
+    with pytest.raises(Refus, match="déjà été ouvert"):
+        Projet(renamed, "VIN").ouvrir_le_test(["ALCOOL"], 9)
+
+
+def test_new_examples_get_a_test_of_their_own(wines):
+    prepared(wines[::2]).ouvrir_le_test(GOOD, 5)
+    other_half = prepared(wines[1::2])
+    assert "Sur le test" in repr(other_half.ouvrir_le_test(GOOD, 9))
+    assert re.search("qu'avec.*k = 9.*\n.*d'autres exemples.*k = 5", repr(other_half.verifier()))
+
+
+def test_a_journal_of_the_first_release_still_holds(wines, folder):
+    digest = hashlib.sha256(json.dumps([row["vin"] for row in wines]).encode()).hexdigest()[:16]
+    (folder / JOURNAL).write_text(json.dumps({digest: [GOOD, 5, True]}))
+    project = prepared(wines)
+    project.ouvrir_le_test(GOOD, 5)
+    assert "⚠️" not in repr(project.verifier())
+    with pytest.raises(Refus, match="déjà été ouvert.*k = 5"):
+        prepared(with_a_new_row(wines)).ouvrir_le_test(GOOD, 9)
 
 
 def test_a_damaged_journal_is_named(wines, folder):

@@ -3,8 +3,6 @@
 These guard against slips, not against fraud: the student owns the CSV file and the journal.
 """
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Sequence
 from numbers import Integral, Real
@@ -15,28 +13,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from autograder import write_atomically
 from voisins import style, svg
 from voisins.knn import Bilan
 from voisins.projet.affichage import Fiche, Refus, percent
 from voisins.projet.donnees import Donnees, Rows, is_table
+from voisins.projet.journal import JOURNAL, Opening, Reglages, read_journal, record
 from voisins.validation import scores_z
 
-# The settings with which each table's test set was opened. It outlives the kernel.
-JOURNAL = "projet_test_ouvert.json"
 FEWEST_K = 3
 FEWEST_CHOICES = 2
 _ERRORS_SHOWN = 12
-
-
-class Reglages(NamedTuple):
-    descripteurs: tuple[str, ...]
-    k: int
-    normaliser: bool
-
-    def __str__(self) -> str:
-        names = json.dumps(self.descripteurs, ensure_ascii=False)
-        return f"descripteurs = {names}, k = {self.k}, normaliser = {self.normaliser}"
 
 
 class _Outcome(NamedTuple):
@@ -72,8 +58,6 @@ class Projet:
             parts["test"],
         )
         self._journal = Path(JOURNAL).absolute()
-        # Adding or mending a descriptor in the file must not give a fresh test set.
-        self._name = hashlib.sha256(json.dumps(self._data.labels(self._data.rows)).encode()).hexdigest()[:16]
         self._trials: dict[Reglages, _Outcome] = {}
         self._knows_baseline = False
 
@@ -203,7 +187,7 @@ class Projet:
                 "test. Remettez ceux-là, et parlez de votre nouvelle idée dans la conclusion."
             )
         outcome = self._classify(self._training, self._test, settings)
-        write_atomically(self._journal, json.dumps(self._read_journal() | {self._name: settings}).encode())
+        record(self._journal, Opening.of(self._data, settings))
         bilan = outcome.bilan
         matrix = [["Classe réelle", *(f"prédite {name}" for name in bilan.classes), "Rappel", "Précision"]]
         for name, counts, *shares in zip(
@@ -251,14 +235,19 @@ class Projet:
         """Ce qui est fait, et ce qui manque. Seule la méthode est vérifiée, pas la hauteur du score."""
         settings = self._opened()
         checks = self._preparation(settings)
-        checks.append(
-            (
-                settings is not None,
-                f"Le test n'a été ouvert qu'avec ces réglages : {settings}.",
-                "Ouvrez le test.",
+        openings = self._openings()
+        if len(openings) > 1:
+            advice = (
+                f"Le test a été ouvert {len(openings)} fois, sur une table qui a changé entre-temps. "
+                "Seul le premier score est honnête : dites-le dans la conclusion."
             )
+        else:
+            advice = "Ouvrez le test."
+        checks.append(
+            (len(openings) == 1, f"Le test n'a été ouvert qu'avec ces réglages : {settings}.", advice)
         )
         lines = [f"✅ {praise}" if done else f"⚠️ {advice}" for done, praise, advice in checks]
+        lines += self._other_looks()
         if settings is not None and (trial := self._trials.get(settings)):
             scores = f"{percent(trial.accuracy)} en validation, contre {percent(trial.baseline)}"
             if trial.accuracy > trial.baseline:
@@ -325,19 +314,24 @@ class Projet:
             asked, votes, Bilan(classes, truths, [classes[i] for i in votes.argmax(axis=1)]), baseline
         )
 
-    def _read_journal(self) -> dict[str, Reglages]:
-        try:
-            entries = json.loads(self._journal.read_bytes())
-            return {name: Reglages(tuple(names), k, scaled) for name, (names, k, scaled) in entries.items()}
-        except FileNotFoundError:
-            return {}
-        except (ValueError, TypeError, AttributeError) as error:
-            raise Refus(
-                f"Le fichier {JOURNAL} est abîmé. Supprimez-le, puis remettez vos réglages définitifs."
-            ) from error
+    def _openings(self) -> list[Opening]:
+        """Each opening of this table's test set, in this version of the table or an earlier one."""
+        return [opening for opening in read_journal(self._journal) if opening.is_of(self._data)]
 
     def _opened(self) -> Reglages | None:
-        return self._read_journal().get(self._name)
+        """The settings with which the test set was first opened, or None if it is still shut."""
+        openings = self._openings()
+        # The first release may have recorded several tables that cannot be told apart but by their labels.
+        openings.sort(key=lambda opening: not opening.has_the_labels_of(self._data))
+        return openings[0].settings if openings else None
+
+    def _other_looks(self) -> list[str]:
+        """A sentence for each test set that was opened for the same question, on other examples."""
+        return [
+            f"💡 Un test a aussi été ouvert sur d'autres exemples, avec {opening.settings}."
+            for opening in read_journal(self._journal)
+            if opening.asks_the_question_of(self._data) and not opening.is_of(self._data)
+        ]
 
 
 def _complete(rows: Rows, descriptors: Sequence[str]) -> Rows:
