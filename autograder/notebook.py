@@ -8,6 +8,7 @@ import ast
 import hashlib
 import json
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -255,7 +256,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
     count = cell.get("execution_count")
     outputs = _items(cell.get("outputs"))
     values = (_text(_mapping(output.get("data")).get("text/plain")) for output in outputs)
-    plain = Cell(
+    as_saved = Cell(
         _text(cell.get("cell_type", "code")),
         _text(cell.get("source", cell.get("input"))),
         _text(cell.get("id")),
@@ -266,10 +267,23 @@ def _cell(cell: dict[str, Any]) -> Cell:
         "".join(_text(output.get("text"))[-500:] for output in outputs[-1:]),
         any(output.get("output_type") == "error" for output in outputs),
     )
+    plain = _with_composed_accents(as_saved)
     if not plain.is_graded:
         return plain
     pages = (_text(_mapping(output.get("data")).get("text/html")) for output in outputs)
     return replace(plain, reports=tuple(filter(None, pages)))
+
+
+def _with_composed_accents(cell: Cell) -> Cell:
+    """Undo the splitting of each accented letter into a letter and an accent, which some editors do.
+
+    The cell would otherwise differ from the one that was handed out. Code that the student changed is left
+    alone, since its strings must run as they were typed.
+    """
+    if unicodedata.is_normalized("NFC", cell.source) or cell.is_as_released:
+        return cell
+    composed = replace(cell, source=unicodedata.normalize("NFC", cell.source))
+    return composed if cell.kind != "code" or composed.is_as_released else cell
 
 
 def _mapping(value: Any) -> dict[str, Any]:

@@ -28,6 +28,7 @@ STUDENT_SIDE = [
     "vpl",
     "casebook",
     "notebook",
+    "closed_cell",
     "judge",
     "evidence",
     "mending",

@@ -1,36 +1,37 @@
 """Tick the closed items of a written question: the short answers that a student gives in variables.
 
-A value that is written out is read from the cell's text, so that `0,05` or a word with no quotes counts, and
-one faulty line spoils no other. The copy runs again only for a value that is computed. An item that cannot
-be read for sure gets no tick.
+A value that is written out is read from the cell's text, as the student's notebook reads it, and one faulty
+line spoils no other. The copy runs again only for a value that is computed. An item that cannot be read for
+sure gets no tick.
 """
 
 import ast
 import contextlib
 import math
-import re
 import textwrap
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from autograder.closed_cell import ASSIGNMENT, BLANK, FORM_CHECK, as_python_answers, statements_of
 from autograder.course.assignment import Slot
 from autograder.course.capytale import MODULE_IMPORT
 from autograder.course.scales import Item, Key, closed_cell, items_of, keys_of
-from autograder.forms import WrongForm, read, read_encoded
+from autograder.forms import ONE_OR_A_THOUSAND, WrongForm, read, read_encoded
 from autograder.marking.runs import CopyRunner
 from autograder.marking.scenarios import CodeCell, as_run
 from autograder.recovery.answers import Answers
-from autograder.recovery.blocks import Block, Statement
+from autograder.recovery.blocks import Block
 from autograder.run.comments import comments_in, without_comments
 from autograder.run.inspection import names_read
 
-ASSIGNMENT = re.compile(r"(?P<name>\w+) *=(?!=)(?P<value>.*)", re.DOTALL)
-BLANK = re.compile(r"""[\s.…,?\[\]()"']*|None""")
-# A number is right if it is rounded to two decimals or more. If not, but it is this near, it gets no tick.
+# A number that is badly rounded, but this near to the key, gets no tick.
 NEAR = 0.01
+# A number may be rounded to this many decimals or more. It may also be cut short, with one more decimal.
+FEWEST_DECIMALS = 2
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _typed(cell: Slot, names: Sequence[str], answers: Answers) -> Typed:
     cells = [*dict.fromkeys(MODULE_IMPORT.sub("", item.cell.source) for item in touched if item.slot == cell)]
     lines = _own_lines(cells, cell)
     assigned = {name for line in lines if (name := _answered(line, names))}
-    has_remark = any("#" in line or not _answered(line, names) for line in lines)
+    has_remark = any(comments_in(line) or not _answered(line, names) for line in lines)
     others = _own_lines((item.cell.source for item in touched if item.slot != cell), cell)
     # An answer that is missing from its cell may have been typed in another.
     strays = [line for line in others if _answered(line, [name for name in names if name not in assigned])]
@@ -103,16 +104,23 @@ def _typed(cell: Slot, names: Sequence[str], answers: Answers) -> Typed:
 
 def _own_lines(sources: Iterable[str], cell: Slot) -> list[str]:
     """The lines that the student wrote in these sources, without the stub's comments and unfilled blanks."""
-    stub_comments = {comment.strip() for comment in comments_in(cell.released)}
-    stub = {"".join(line.split()) for line in without_comments(cell.released).split("\n")} | {""}
+    released = unicodedata.normalize("NFC", cell.released)
+    stub_comments = {comment.strip() for comment in comments_in(released)}
+    stub = {"".join(line.split()) for line in without_comments(released).split("\n")} | {""}
+    # The lines that check the form may come from another release, so they are known by what they assign.
+    given_names = [found["name"] for found in map(ASSIGNMENT.fullmatch, cell.given_code.split("\n")) if found]
     lines = []
-    for line in "\n".join(sources).split("\n"):
-        code, sign, comment = line.partition("#")
-        line = code if (sign + comment).strip() in stub_comments else line
-        found = ASSIGNMENT.fullmatch(line)
-        is_blank = found is not None and BLANK.fullmatch(found["value"].strip())
-        if "".join(line.split()) not in stub and not is_blank:
-            lines.append(line.rstrip())
+    for statement in statements_of(unicodedata.normalize("NFC", "\n".join(sources))):
+        is_given = statement.startswith(FORM_CHECK) or bool(_answered(statement, given_names))
+        for line in statement.split("\n"):
+            code = "" if is_given else without_comments(line)
+            has_own_comment = any(comment.strip() not in stub_comments for comment in comments_in(line))
+            found = ASSIGNMENT.fullmatch(code)
+            is_blank = found is not None and BLANK.fullmatch(found["value"].strip())
+            if has_own_comment:
+                lines.append(line.rstrip())
+            elif "".join(code.split()) not in stub and not is_blank:
+                lines.append(code.rstrip())
     return lines
 
 
@@ -128,24 +136,25 @@ def _values(
     """The value of each variable in one version of the cell, if that value has the form asked for."""
     values: dict[str, Any] = {}
     code, must_run = [], False
-    for statement in Block(source, 0, "").statements:
+    # A lone word may be a variable of another cell, which only running the copy can tell.
+    translation = as_python_answers(source, {name: key.form for name, key in keys.items()}, defined=None)
+    for statement in Block(translation.code, 0, "").statements:
         text = without_comments(statement.source).strip()
         name, written = _answered(text, list(keys)), text.partition("=")[2].strip()
-        if text.startswith("check_form(") or (name and BLANK.fullmatch(written)):
-            continue
-        if name:
-            values.pop(name, None)
-            values |= _written_out(name, written, statement, keys[name])
-        if name in values:
-            code.append(f"{name} = {values[name]!r}")
+        if text.startswith(FORM_CHECK) or (name and BLANK.fullmatch(written)):
             continue
         # If this line fails, the variable must not keep the value that an earlier line gave it.
+        values.pop(name, None)
         if name and name not in names_read(written):
             code.append(f"del {name}")
-        if statement.node:
-            code.append(statement.source)
-            is_given = statement.source in cell.released.split("\n")
-            must_run = must_run or not (is_given or (name and _sets_a_literal(statement.node)))
+        if not statement.node:
+            continue
+        code.append(statement.source)
+        if not (ASSIGNMENT.fullmatch(text) and _is_a_literal(written)):
+            must_run = must_run or statement.source not in cell.released.split("\n")
+        elif name:
+            with contextlib.suppress(WrongForm):
+                values[name] = read(ast.literal_eval(written), keys[name].form)
     return _computed_values(code, cell, keys, answers, runner) if must_run else values
 
 
@@ -165,21 +174,13 @@ def _computed_values(
     return computed
 
 
-def _sets_a_literal(node: ast.stmt) -> bool:
-    """Whether a statement only assigns constants, so that running it would tell no more than reading it."""
-    plain = (ast.Constant, ast.List, ast.Tuple, ast.Load)
-    return isinstance(node, ast.Assign) and all(isinstance(part, plain) for part in ast.walk(node.value))
-
-
-def _written_out(name: str, written: str, statement: Statement, key: Key) -> dict[str, Any]:
-    """Read a value from its text, without running it. Return `{name: value}`, or `{}` if that fails."""
-    # Students often type their answer beside the stub's `...`, and leave the dots.
-    with contextlib.suppress(WrongForm):
-        return {name: read(written.replace("...", ""), key.form)}
-    if isinstance(statement.node, ast.Assign) and len(statement.node.targets) == 1:
-        with contextlib.suppress(ValueError, TypeError, OverflowError, RecursionError):
-            return {name: read(ast.literal_eval(statement.node.value), key.form)}
-    return {}
+def _is_a_literal(expression: str) -> bool:
+    """Whether an expression holds only constants, so that running it would tell no more than reading it."""
+    try:
+        ast.literal_eval(expression)
+    except (ValueError, TypeError, SyntaxError, OverflowError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 # Judging
@@ -187,8 +188,22 @@ def _written_out(name: str, written: str, statement: Statement, key: Key) -> dic
 
 def _ticks(cell: Slot, typed: Typed, answers: Answers, runner: CopyRunner) -> dict[str, bool]:
     """Whether each closed item is right. An item that cannot be judged is left out."""
+    as_units = [ONE_OR_A_THOUSAND.sub(r"\g<units>", source) for source in typed.cells]
+    as_thousands = [ONE_OR_A_THOUSAND.sub(r"\g<units>000", source) for source in typed.cells]
+    ticks = _ticks_of_one_reading(as_units, cell, answers, runner)
+    if as_thousands != as_units:
+        # `1.000` is one or a thousand. Neither is a likely mistake for the other, so a right one counts.
+        other_ticks = _ticks_of_one_reading(as_thousands, cell, answers, runner)
+        ticks |= {name: True for name, is_right in other_ticks.items() if is_right}
+    return ticks
+
+
+def _ticks_of_one_reading(
+    sources: Sequence[str], cell: Slot, answers: Answers, runner: CopyRunner
+) -> dict[str, bool]:
+    """Whether each closed item is right in these versions of the cell, if that can be judged."""
     keys = keys_of(answers.assignment)[cell]
-    versions = [_values(source, cell, keys, answers, runner) for source in typed.cells]
+    versions = [_values(source, cell, keys, answers, runner) for source in sources]
     given = {}
     for name in keys:
         found = [values[name] for values in versions if name in values]
@@ -213,15 +228,35 @@ def _verdict(name: str, key: Key, given: Mapping[str, Any]) -> bool | None:
 
 
 def _matches(expected: Any, given: Any) -> bool | None:
-    """Whether a value is the expected one. None for a number that is nearly right, or may be a percentage."""
+    """Whether a value is the expected one. None for a number that is nearly right, or has another scale."""
     if isinstance(expected, list):
         verdicts = set(map(_matches, expected, given))
         return next((verdict for verdict in (False, None) if verdict in verdicts), True)
     if not isinstance(expected, float):
         return bool(expected == given)
-    roundings = [expected, *filter(None, (round(expected, decimals) for decimals in range(2, 10)))]
-    if any(math.isclose(given, rounding, abs_tol=1e-12) for rounding in roundings):
+    if _is_an_approximation(given, expected):
         return True
     is_near = abs(given - expected) < NEAR or given == round(expected, 1)
-    may_be_a_percentage = 0 < expected <= 1 < given and abs(given / 100 - expected) < NEAR
-    return None if is_near or may_be_a_percentage else False
+    # For 0.86, a student may write `86` or `0.86 %`. For 1500, they may write `1,500`.
+    is_percent_slip = (
+        0 < expected <= 1 and min(abs(given / 100 - expected), abs(given * 100 - expected)) < NEAR
+    )
+    is_thousands_slip = given >= 1 and math.isclose(given * 1000, expected)
+    return None if is_near or (is_percent_slip and given > 0) or is_thousands_slip else False
+
+
+def _is_an_approximation(given: float, expected: float) -> bool:
+    """Whether a number is the expected one, rounded or cut short with enough decimals."""
+    if math.isclose(given, expected, abs_tol=1e-12):
+        return True
+    if given == 0:
+        return False
+    for decimals in range(FEWEST_DECIMALS, 13):
+        if not math.isclose(given, round(given, decimals), rel_tol=0, abs_tol=1e-13):
+            continue
+        # The gap is counted in units of the last decimal. Rounding it hides the errors of binary fractions.
+        gap = round((expected - given) * 10**decimals, 6)
+        is_cut_short = decimals > FEWEST_DECIMALS and 0 <= gap * math.copysign(1, expected) < 1
+        if abs(gap) <= 0.5 or is_cut_short:
+            return True
+    return False

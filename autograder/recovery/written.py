@@ -1,6 +1,7 @@
 """Find a copy's written answers, also where they were typed outside their cells, and their pictures."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
@@ -199,5 +200,6 @@ def _without_stub(text: str, slot: Slot) -> str:
     # A copy may come from the first release, which had another stub, or from before the course's language
     # was set, and may have lost the checksum that would show it.
     stubs = [slot.released, *in_every_language("stub.first-text"), *in_every_language("stub.text")]
-    stub_lines = set(filled_lines("\n".join(stubs)))
-    return "\n".join(line for line in text.split("\n") if line.strip() not in stub_lines).strip()
+    stub_lines = set(filled_lines(unicodedata.normalize("NFC", "\n".join(stubs))))
+    lines = unicodedata.normalize("NFC", text).split("\n")
+    return "\n".join(line for line in lines if line.strip() not in stub_lines).strip()

@@ -15,6 +15,7 @@ from autograder.run.inspection import names_bound
 # then the faulty line of code. The first that matches wins, and its named groups fill the sentence's blanks.
 CAUSES = {
     r"^SyntaxError.*\n\s*%%writefile": "explain.second-writefile",
+    r"^SyntaxError.*\n.*\d\s*%\s*([,\])#]|$)": "explain.percent",
     r"invalid character '(?P<character>[²³])'": "explain.power",
     r"invalid character '(?P<character>.)'": "explain.character",
     r"invalid non-printable character": "explain.invisible",

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from autograder.closed_cell import translate_in_kernel
 from autograder.messages import say, speaking
 from autograder.model import Report
 from autograder.score import points
@@ -69,12 +70,13 @@ _reports: dict[str, ShownReport] = {}
 
 
 def follow_kernel() -> None:
-    """From now on, record each cell that this kernel runs, and explain its errors.
+    """From now on, record each cell that this kernel runs, explain its errors, and read its closed answers.
 
     Does nothing outside Jupyter.
     """
     if shell := history.kernel():
         shell.events.register("post_run_cell", _after_cell)
+        shell.input_transformers_cleanup.append(lambda lines: translate_in_kernel(lines, shell.user_ns))
 
 
 def show_by_end_of_cell(report: ShownReport) -> None:

@@ -149,6 +149,7 @@ def test_the_summary_and_the_contents_page_show_points_and_what_is_left(lab):
 
     short = "type_eucl = {}\ncheck_form(globals(), type_eucl='Feu|Roche')"
     reads(lab.run("reponses_plus_proche", short.format("Feu")), 'guillemets : "Feu"')
+    lab.retype("reponses_descripteurs", "part = 67 %\ncheck_form(globals(), part='0..1', autre=int)")
     lab.retype("reponses_plus_proche", short.format("'Eau'"))
     lab.run_all()
     summary = lab.cell("bilan").locator(".jp-OutputArea")
@@ -159,6 +160,7 @@ def test_the_summary_and_the_contents_page_show_points_and_what_is_left(lab):
         *("⚠️ à compléter", "⚠️ à faire", "⚠️ à faire", "✍️ remplie"),
     ]
     reads(summary, "01_distances_devoir.ipynb")
+    reads(lab.cell("reponses_descripteurs"), "67 % est lu comme 0.67")
     lab.run("reponses_plus_proche", short.format("'Feu'"))
     reads(summary.locator("tr", has_text="Question 5"), "remplie")
     lab.command("docmanager:save")

@@ -15,6 +15,7 @@ from autograder.show.explain import explanation
         ("print(1))", "ne ferme rien"),
         ("x = 3²", "écrivez ** 2"),
         ("x = 3 − 1", "le signe −"),
+        ("x = 67 %  # la part", "0.67"),
         ("x = 2x", "2 * x"),
         ("x = |3 - 1|", "abs("),
         ("if x = 1: pass", "=="),

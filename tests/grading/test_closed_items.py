@@ -1,6 +1,7 @@
 """Closed items, from the master to the feedback page."""
 
 import json
+import unicodedata
 import zipfile
 from pathlib import Path
 
@@ -9,10 +10,13 @@ import pytest
 from autograder import check_form
 from autograder.authoring.release import release_files
 from autograder.cli import main
+from autograder.closed_cell import translate_in_kernel
 from autograder.course import Course
 from autograder.course.scales import items_of, model_answer
+from autograder.forms import read
 from autograder.grade.grading import grade_class
 from autograder.grade.request import Request
+from autograder.notebook import read_notebook
 from tests.grading.copies import (
     WRITTEN,
     Copy,
@@ -92,6 +96,19 @@ TYPED = [
         [None, None, False, True, None],
     ),
     ("total = 1\ntotal = 79190\npart = 6 / 7\npart = six\npair = x", [True, None, None, None, None]),
+    (
+        'total = 79190\npart = 0.8571428\narbre = "C\'est un chêne."\nnotes = [50 %,\n25 %]\npair = 2.000',
+        [True] * 5,
+    ),
+    (
+        "total = 79 * 1.000 + 190\npart = 0,86 %\narbre = 'pas le saule'\nnotes = [50, 25]\npair = 200 %",
+        [True, None, None, None, None],
+    ),
+    (
+        "total = 1.000\npart = 0.858\nsaule = 'chêne'\narbre = saule\nnotes = [.5, .25]\n"
+        "for n in [2]:\n    pair = n",
+        [False, None, True, True, True],
+    ),
 ]
 
 
@@ -111,10 +128,21 @@ def without_metadata(cells):
     cells[-1:] = [text(WRITTEN)]
 
 
+def decomposed(cells):
+    for each in cells:
+        each["source"] = unicodedata.normalize("NFD", "".join(each["source"]))
+
+
+def of_another_release(cells):
+    cells[4]["source"] = "total = 79190\ncheck_form(\n    globals(),\n    total=float,\n)"
+
+
 RIGHT = TYPED[0][0]
 COPIES = {f"typed {number}": copy(typed, WRITTEN) for number, (typed, _) in enumerate(TYPED)} | {
     "blank": copy(),
     "prose": copy(prose=WRITTEN),
+    "decomposed": copy("total = 79190\narbre = 'chêne'", change=decomposed),
+    "other form": copy(change=of_another_release),
     "half": copy("total = 79190\npart = 0.1"),
     "wrong": copy("total = 1"),
     "half and prose": copy("total = 79190", WRITTEN),
@@ -162,6 +190,8 @@ def test_answers_count_as_students_type_them_and_doubts_go_to_the_teacher(rows, 
         ("blank", 0, "blank", dict.fromkeys(CLOSED, False)),
         ("wrong", 0, "failed", dict.fromkeys(CLOSED, False)),
         ("half", 1, "partial", dict.fromkeys(CLOSED, False) | {"total": True}),
+        ("decomposed", 1.5, "partial", dict.fromkeys(CLOSED, False) | {"total": True, "arbre": True}),
+        ("other form", 1, "partial", dict.fromkeys(CLOSED, False) | {"total": True}),
         ("prose", None, "waiting", {}),
         ("half and prose", None, "waiting", {"total": True}),
         ("reason in a comment", None, "waiting", dict.fromkeys(CLOSED, True)),
@@ -260,6 +290,59 @@ def test_the_build_refuses_a_faulty_scale_or_key(tmp_path, monkeypatch, capsys, 
 def test_the_notebook_checks_the_form(capsys, value, form, said):
     check_form({"x": value}, x=form)
     assert said in " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize(
+    ("typed", "form", "value", "said"),
+    [
+        ("67 %", "0..1", 0.67, "le signe %"),
+        ("[95%, 60 %]  # Voilà", ["0..1"] * 2, [0.95, 0.6], "le signe %"),
+        ("0,5", float, 0.5, "prend un point"),
+        ("50 000", int, 50000, "s'écrit 50000"),
+        ("l'exactitude", "exactitude|rappel", "exactitude", 'guillemets : "exactitude"'),
+        ('"le rappel"', "exactitude|rappel", "rappel", ""),
+        ('"Application B"', "A|B", "B", ""),
+        ('"l\'appli A"', "A|B", "A", ""),
+        ('"de type Feu"', "Feu|Roche", "Feu", ""),
+        ('"score z"', "pixels bruts|scores z", "scores z", ""),
+        ('"la texture striée"', "granular~granulaire|listrada~striée", "listrada", ""),
+        ('"strié"', "granular~granulaire|listrada~striée", "listrada", ""),
+        ('"co\u0302te"', "côte|côté", "côte", ""),
+        ("67", "0..1", None, "et non un pourcentage"),
+        ("[0.95, 60]", ["0..1"] * 2, None, "et non un pourcentage"),
+        ("1.000", int, None, "1 ou 1000"),
+        ("[1,000, 2]", [int] * 2, None, "écrivez"),
+        ("100 %", int, None, "un nombre entier"),
+        ("3 cm", float, None, "un nombre"),
+        ("Eau", "Feu|Roche", None, '"Feu" ou "Roche"'),
+        ('"A B"', "A|B", None, '"A" ou "B"'),
+        ('"pas B"', "A|B", None, '"A" ou "B"'),
+        ('"A ou B"', "A|B", None, '"A" ou "B"'),
+        ('"une des deux"', "les données|les deux", None, "écrivez"),
+        ('"lisse"', "granular~granulaire|listrada~striée", None, '"granular" ou "listrada"'),
+        ("", int, None, "Il reste à compléter"),
+    ],
+)
+def test_the_notebook_reads_an_answer_as_typed_or_says_why_not_and_never_stops(
+    capsys, typed, form, value, said
+):
+    variables = {"check_form": check_form, "form": form}
+    lines = f"x = {typed}\ncheck_form(globals(), x=form)\n".splitlines(keepends=True)
+    exec("".join(translate_in_kernel(lines, variables)), variables)
+    printed = " ".join(capsys.readouterr().out.split())
+    assert said in printed
+    assert ("bonne forme" in printed) == (value is not None)
+    assert value is None or read(variables["x"], form) == value
+
+
+def test_an_untouched_copy_with_decomposed_accents_is_blank(root):
+    assignment = Course(root).assignment("04_confusion")
+    notebook = json.loads((root / "release/04_confusion/04_confusion.ipynb").read_bytes())
+    decomposed(notebook["cells"])
+    cells = read_notebook(json.dumps(notebook).encode(), "copie").cells
+    assert all(
+        slot.is_untouched(each) for slot, each in zip(assignment.slots, cells, strict=True) if slot.name
+    )
 
 
 def test_every_written_question_of_the_course_has_a_scale_and_half_the_points_are_closed(root):
