@@ -12,6 +12,7 @@ int, float      a number
 """
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -33,6 +34,7 @@ QUOTES = " \t\n\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\"'«»“”‘’`"
 # Larger numbers are refused: a teacher's `accept_` function may use an answer as a count or a size.
 LARGEST = 10**15
 LONGEST_TEXT = 1000
+LINE_WIDTH = 88
 # Starts each complaint of `check_form`. The summary looks for it in a cell's output to spot unfinished work.
 WARNING = "⚠️"
 
@@ -65,7 +67,9 @@ def check_form(answers: Mapping[str, object], /, **forms: Form) -> None:
             lines.append(say(_complaint(value, form, fault), name=name, expected=described(form)))
     if blank:
         lines.append(say("form.blank", names=joined(blank)))
-    print("\n".join(f"{WARNING} {line}" for line in lines) or say("form.fine", count=len(forms)))
+    # JupyterLab would cut a long line in the middle of a word or a number.
+    wrapped = [textwrap.fill(f"{WARNING} {line}", LINE_WIDTH, subsequent_indent="   ") for line in lines]
+    print("\n".join(wrapped) or say("form.fine", count=len(forms)))
 
 
 def is_blank(value: object) -> bool:

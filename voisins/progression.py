@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autograder import saved_progress
 
-_CELL = "padding:4px 10px;text-align:left"
+_CELL = "padding:4px 10px;text-align:left;white-space:nowrap"
 _BAR = "height:8px;border-radius:4px"
 
 
@@ -51,7 +51,7 @@ def _row(path: Path) -> str:
         sum(each.state == "written" for each in written),
     )
     changed = sum(each.state == "changed" for each in coded)
-    to_retest = f"<br>⚠️ {changed} à tester de nouveau : le code a changé" if changed else ""
+    to_retest = f"<br>⚠️ {changed} à tester de nouveau,<br>car le code a changé" if changed else ""
     sign = "✅" if (right, filled) == (len(coded), len(written)) else "◐"
     if not (earned or filled or changed):
         sign = "○"

@@ -79,7 +79,10 @@ def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path
     for cell, text in solved("03_vote").items():
         site.retype(cell, text)
     expect(site.status).to_contain_text("Pas encore téléchargé\xa0: 03_vote_devoir.ipynb")
+    site.retype("reponses_paresseux", "part = 67 %\ncheck_form(globals(), part='0..1')")
     site.run_all()
+    expect(site.cell("reponses_paresseux")).to_contain_text("67 % est lu comme 0.67")
+    expect(page.locator(".autograder-summary")).to_be_visible()
     expect(page.locator(".autograder-summary")).to_contain_text("13 / 13")
     expect(page.locator(".autograder-summary")).to_contain_text("Cliquez sur «\xa0Télécharger ce devoir\xa0»")
 
