@@ -27,8 +27,8 @@ from autograder.show.html import banner
 Source = dict[str, Any]
 
 REASONS = ("changed", "file-changed", "failed", "gone", "not-written", "retested")
-# In a report's HTML, the text that comes just before its sources.
-WATCH_CALL = "watchSources(document.currentScript.parentElement, "
+# In a report's HTML, the text that comes just before its sources. Every release has saved it.
+BEFORE_SOURCES = "(document.currentScript.parentElement, "
 # The start of the HTML that stands in for a report whose code was out of date when it was tested.
 OUTDATED_REPORT = '<div class="autograder-report" role="status">'
 # A line that a program's cell has before the student writes in it.
@@ -156,7 +156,7 @@ def with_stale_notice(html: str, sources: Sequence[Source], summary: Mapping[str
     notice_script = Path(__file__).with_name("stale_notice.js").read_text("utf-8")
     # Escape `<`, so that a `</script>` in the student's code cannot end the script.
     data = json.dumps({"sources": sources, "summary": summary}).replace("<", "\\u003c")
-    code = sources_script().replace("export ", "") + notice_script + f"{WATCH_CALL}{data});"
+    code = sources_script().replace("export ", "") + notice_script + f"watchSources{BEFORE_SOURCES}{data});"
     # A `<script>` cannot find its own output in every editor, but an event handler can.
     unfold = "this.parentElement.open = true; this.previousElementSibling.style.display = 'none'"
     folded = (
@@ -183,7 +183,7 @@ def is_saved_report_stale(html: str, cells: Sequence[Cell], folder: Path) -> boo
     """
     if html.startswith(OUTDATED_REPORT):
         return True
-    _, call, after_call = html.rpartition(WATCH_CALL)
+    _, call, after_call = html.rpartition(BEFORE_SOURCES)
     if not call:
         return False
     code_cells = [cell for cell in cells if cell.kind == "code"]

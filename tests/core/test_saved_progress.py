@@ -1,6 +1,7 @@
 """The points that the contents page reads from a saved notebook are those of the code that it holds."""
 
 import copy
+import zipfile
 
 import nbformat
 import pytest
@@ -76,3 +77,14 @@ def test_the_contents_page_says_what_to_test_again(executed, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     page = progression()._repr_html_()
     assert "4 / 6" in page and "1 à tester de nouveau" in page
+
+
+def test_a_notebook_saved_by_an_earlier_release_is_checked_too(root, tmp_path):
+    with zipfile.ZipFile(root / "tests/released/cd95c32/student.zip") as archive:
+        notebook = nbformat.reads(archive.read("03_vote_devoir.ipynb").decode(), 4)
+    states = []
+    for addition in ("", "\n    print()"):
+        next(cell for cell in notebook.cells if cell.id == "element_majoritaire").source += addition
+        nbformat.write(notebook, tmp_path / NAME)
+        states.append(saved_progress(tmp_path / NAME)[0].state)
+    assert states == ["right", "changed"]
