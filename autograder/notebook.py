@@ -8,6 +8,7 @@ import ast
 import hashlib
 import json
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -47,7 +48,8 @@ class Cell:
 
     `kind` is "code", "markdown" or "raw". `count` is the execution count, which tells in what order the
     student ran the cells. `shown` holds the text of the values that the cell displayed, `printed` the end of
-    its last printed output, and `has_failed` whether it ended on an error.
+    its last printed output, and `has_failed` whether it ended on an error. `reports` is the HTML that a
+    graded cell displayed.
     """
 
     kind: str
@@ -59,6 +61,7 @@ class Cell:
     attachments: Mapping[str, Any] = field(default_factory=dict)
     printed: str = ""
     has_failed: bool = False
+    reports: tuple[str, ...] = ()
 
     @property
     def nbgrader(self) -> dict[str, Any]:
@@ -253,7 +256,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
     count = cell.get("execution_count")
     outputs = _items(cell.get("outputs"))
     values = (_text(_mapping(output.get("data")).get("text/plain")) for output in outputs)
-    return Cell(
+    as_saved = Cell(
         _text(cell.get("cell_type", "code")),
         _text(cell.get("source", cell.get("input"))),
         _text(cell.get("id")),
@@ -264,6 +267,23 @@ def _cell(cell: dict[str, Any]) -> Cell:
         "".join(_text(output.get("text"))[-500:] for output in outputs[-1:]),
         any(output.get("output_type") == "error" for output in outputs),
     )
+    plain = _with_composed_accents(as_saved)
+    if not plain.is_graded:
+        return plain
+    pages = (_text(_mapping(output.get("data")).get("text/html")) for output in outputs)
+    return replace(plain, reports=tuple(filter(None, pages)))
+
+
+def _with_composed_accents(cell: Cell) -> Cell:
+    """Undo the splitting of each accented letter into a letter and an accent, which some editors do.
+
+    The cell would otherwise differ from the one that was handed out. Code that the student changed is left
+    alone, since its strings must run as they were typed.
+    """
+    if unicodedata.is_normalized("NFC", cell.source) or cell.is_as_released:
+        return cell
+    composed = replace(cell, source=unicodedata.normalize("NFC", cell.source))
+    return composed if cell.kind != "code" or composed.is_as_released else cell
 
 
 def _mapping(value: Any) -> dict[str, Any]:

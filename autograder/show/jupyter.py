@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from autograder.closed_cell import translate_in_kernel
 from autograder.messages import say, speaking
 from autograder.model import Report
 from autograder.score.points import points
@@ -18,7 +19,7 @@ from autograder.show import history
 from autograder.show.difference import visible
 from autograder.show.explain import explanation
 from autograder.show.html import CODE, banner, render_html
-from autograder.show.sources import Source, outdated, with_stale_notice
+from autograder.show.sources import Source, outdated, outdated_notice, with_stale_notice
 from autograder.show.text import render_text
 
 SHOWN_WARNING = 600
@@ -44,9 +45,8 @@ class ShownReport(Report):
         if self in _unshown:
             _unshown.remove(self)
         with speaking(self.lang):
-            if reasons := outdated(self.sources):
-                notice = banner("neutral", "<br>".join(f"⚠️ {escape(reason)}" for reason in reasons))
-                return f'<div class="autograder-report" role="status">{notice}</div>'
+            if notice := outdated_notice(self.sources):
+                return notice
             return with_stale_notice(render_html(self) + _warning(self), self.sources)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
@@ -70,12 +70,13 @@ _reports: dict[str, ShownReport] = {}
 
 
 def follow_kernel() -> None:
-    """From now on, record each cell that this kernel runs, and explain its errors.
+    """From now on, record each cell that this kernel runs, explain its errors, and read its closed answers.
 
     Does nothing outside Jupyter.
     """
     if shell := history.kernel():
         shell.events.register("post_run_cell", _after_cell)
+        shell.input_transformers_cleanup.append(lambda lines: translate_in_kernel(lines, shell.user_ns))
 
 
 def show_by_end_of_cell(report: ShownReport) -> None:
