@@ -119,6 +119,7 @@ def _parser() -> argparse.ArgumentParser:
         "--cases", type=Path, metavar="PATH", help="a file or its folder; default: casos/NAME.cases"
     )
     add_judging(test, timeout=False)
+    test.add_argument("--where", action="store_true", help="show the lines that are likely to be faulty")
     test.add_argument("--json", action="store_true", help="print one JSON object")
     for option, kind, default in [
         ("--timeout", float, Limits.seconds),
@@ -134,16 +135,16 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _test(options: argparse.Namespace) -> int:
-    from autograder.show.text import print_report
+    from autograder.show.screens import Screen, Terminal
     from autograder.suite import TestSuite
 
     limits = {name: getattr(options, name) for name in ("timeout", "memory_mb", "output_kb")}
     compare, helpers = options.compare or "strict", options.helper or ()
-    report = TestSuite(options.file, options.cases, compare, helpers=helpers, **limits).evaluate()
+    suite = TestSuite(options.file, options.cases, compare, helpers=helpers, **limits)
+    screen = Screen() if options.json else Terminal(is_asked_in_python=False)
+    report = suite.run_on(screen, finds_faults=options.where)
     if options.json:
         print(json.dumps(report.to_json()))
-    else:
-        print_report(report)
     if report.error:
         return 2
     return 0 if report.all_passed else 1

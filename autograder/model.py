@@ -491,6 +491,10 @@ class Report:
             "share": self.share,
             "cases": [{"name": case.name, "verdict": case.verdict} for case in self.cases],
             "diagnosis": [vars(finding) for finding in self.diagnosis],
+            "faults": [
+                {"line": fault.lines[0], "lines": list(fault.lines), "kind": fault.kind}
+                for fault in self.faults
+            ],
         }
         return {**summary, "error": self.error} if self.error else summary
 

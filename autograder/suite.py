@@ -3,23 +3,22 @@
 import atexit
 import functools
 import inspect
+import json
 import linecache
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from autograder import values
 from autograder.casebook import canonical_name, find_casebook, find_cases, read_casebook, read_helpers
-from autograder.diagnosis import diagnose
+from autograder.diagnosis.line_numbers import numbered_in_cell
 from autograder.judge import Judged, case_results, judge, with_refusal_explained, without_allowed_changes
 from autograder.mending.answer import Answer
-from autograder.mending.mend import mend
-from autograder.mending.workbenches import NotebookWorkbench, ProgramWorkbench, Workbench
+from autograder.mending.mend import Mending, mend
 from autograder.messages import language_code, say, speaking
 from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report
 from autograder.notebook import as_text
@@ -29,10 +28,11 @@ from autograder.run.languages import PROGRAM_SUFFIXES, PYTHON, language_of
 from autograder.run.plan import Folder, Runner
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
-from autograder.score import mean_score, needs_mending, score
+from autograder.score import mean_score, needs_mending
 from autograder.show import history, jupyter
+from autograder.show.screens import Screen, current_screen
 from autograder.show.sources import Source, function_sources, program_sources
-from autograder.show.text import print_report
+from autograder.show.where import Search
 from autograder.vpl.matching import COMPARISONS
 
 jupyter.follow_kernel()
@@ -42,25 +42,34 @@ jupyter.follow_kernel()
 class _Tested:
     """An answer that has been run on its cases, and all that its report needs.
 
-    `open_workbench` is None if the answer cannot be mended: its text is unknown, or is not Python.
+    `mend_answer` runs the search. It is None if the answer's text is unknown, or is not Python.
     """
 
     judged: Judged
     name: str
     header: Sequence[str]
     answer: Answer | None = None
-    open_workbench: Callable[[], AbstractContextManager[Workbench]] | None = None
+    mend_answer: Callable[[], Mending] | None = None
     wrong_callee: str = ""
 
-    def report(self, finds_faults: bool = False) -> Report:
-        """The report. The answer is mended if its mark depends on that, or if asked with `finds_faults`."""
-        mending = None
-        if self.answer and self.open_workbench and not all(self.judged.passed):
-            if finds_faults or needs_mending(self.judged):
-                with self.open_workbench() as workbench:
-                    mending = mend(self.answer, self.judged, workbench)
+    @functools.cached_property
+    def judged_in_cell(self) -> Judged:
+        """The outcomes, with the line of each crash numbered as the notebook shows it."""
+        return numbered_in_cell(self.judged, self.answer) if self.answer else self.judged
+
+    def needs_search(self, finds_faults: bool) -> bool:
+        """Whether to mend the answer: if its mark depends on that, or if asked with `finds_faults`."""
+        if self.mend_answer is None or all(self.judged.passed) or self.judged.has("refused"):
+            return False
+        return finds_faults or needs_mending(self.judged)
+
+    def mending(self, finds_faults: bool) -> Mending | None:
+        """Run the search if it is needed."""
+        return self.mend_answer() if self.mend_answer and self.needs_search(finds_faults) else None
+
+    def report(self, mending: Mending | None = None) -> Report:
         return report_of(
-            self.judged,
+            self.judged_in_cell,
             self.name,
             self.header,
             answer=self.answer,
@@ -75,6 +84,7 @@ class TestSuite:
         TestSuite("EP07_06.py").run()           # against casos/EP07_06.cases
         TestSuite(distance_euclidienne).run()   # against the cases of that name
         TestSuite("tri.py", cases="tri.cases", compare="vpl", timeout=2).run()
+        TestSuite(vote).where()                 # also shows the lines to look at
 
     `timeout` (seconds), `memory_mb` and `output_kb` are the limits of each case.
     `lang` is the report's language, "fr", "en" or "pt"; by default, the course's.
@@ -107,45 +117,90 @@ class TestSuite:
 
     def run(self) -> Report:
         """Test the answer and show the report: as HTML in a notebook, as text in a terminal."""
-        report = self.evaluate()
-        if history.kernel():
-            jupyter.show_by_end_of_cell(report)
-        elif sys.platform != "emscripten":
-            with speaking(report.lang):
-                print_report(report)
-        return report
+        return self.run_on(current_screen(_calling_code()))
+
+    def where(self) -> Report:
+        """Test the answer, and show the report with the lines that are likely to be faulty."""
+        return self.run_on(current_screen(_calling_code()), finds_faults=True)
 
     def evaluate(self) -> jupyter.ShownReport:
         """Test the answer and return the report, without showing it."""
+        return self.run_on(Screen())
+
+    def run_on(self, screen: Screen, finds_faults: bool = False) -> jupyter.ShownReport:
+        """Test the answer and show the report on this screen, with its faulty lines if `finds_faults`."""
         try:
             lang = None if self.lang is None else language_code(self.lang)
         except CannotGrade as error:
-            return jupyter.ShownReport("lang", error=error.message)
+            return screen.show_report(jupyter.ShownReport("lang", error=error.message))
         with speaking(lang):
-            report = self._report()
+            try:
+                report = self._report(self._test(), lang, screen, finds_faults)
+            except (CannotGrade, OSError) as error:
+                report = self._shown(self._error_report(error), lang)
+            except KeyboardInterrupt:
+                screen.show_interruption()
+                if history.kernel():
+                    raise jupyter.Interrupted from None
+                raise
+            return screen.show_report(report)
+
+    def _test(self) -> list[_Tested]:
+        """Run the answer on its cases. A program has one version for each language that it is written in."""
+        self._check_options()
+        if callable(self.target):
+            return [self._test_function(self.target)]
+        return self._test_programs(_programs(Path(self.target)))
+
+    def _report(
+        self, versions: Sequence[_Tested], lang: str | None, screen: Screen, finds_faults: bool
+    ) -> jupyter.ShownReport:
+        """Make the final report. If that takes a search, the screen shows the verdict first."""
+        search = Search(finds_faults, self._where_command() if screen.is_asked_in_python else "")
+        if any(each.needs_search(finds_faults) and not each.judged.is_blank for each in versions):
+            verdict = _joined_report(versions, [version.report() for version in versions])
+            screen.show_verdict(self._shown(replace(verdict, points=None), lang, search))
+
+        mendings = [version.mending(finds_faults) for version in versions]
+        reports = [version.report(mending) for version, mending in zip(versions, mendings, strict=True)]
+        report = _joined_report(versions, reports)
+        for version, mending, own_report in zip(versions, mendings, reports, strict=True):
+            if own_report.faults or own_report.may_find_faults or (mending and not own_report.is_blank):
+                is_complete = mending is not None and all(mending.judged.passed)
+                file = version.name if len(versions) > 1 else ""
+                return replace(
+                    self._shown(report, lang, replace(search, is_complete=is_complete, file=file)),
+                    faults=own_report.faults,
+                    code=own_report.code,
+                    may_find_faults=own_report.may_find_faults,
+                    find_faults=lambda: self._report(versions, lang, Screen(), finds_faults=True),
+                )
+        return self._shown(report, lang)
+
+    def _shown(self, report: Report, lang: str | None, search: Search | None = None) -> jupyter.ShownReport:
         return jupyter.ShownReport(
-            **vars(report), sources=self._sources(), find_sources=self._sources, lang=lang
+            **vars(report), sources=self._sources(), find_sources=self._sources, lang=lang, search=search
         )
 
-    def _report(self) -> Report:
+    def _error_report(self, error: CannotGrade | OSError) -> Report:
         name = str(getattr(self.target, "__name__", self.target))
-        try:
-            self._check_options()
-            if callable(self.target):
-                report = self._test_function(self.target).report()
-            else:
-                report = self._test_programs(_programs(Path(self.target)))
-        except CannotGrade as error:
-            report = Report(name, error=error.message)
-        except OSError as error:
-            report = Report(
-                name, error=say("labelled", label=error.filename or name, text=f"{error.strerror}.")
-            )
-        except KeyboardInterrupt:
-            if history.kernel():
-                raise jupyter.Interrupted from None
-            raise
-        return report
+        if isinstance(error, CannotGrade):
+            return Report(name, error=error.message)
+        return Report(name, error=say("labelled", label=error.filename or name, text=f"{error.strerror}."))
+
+    def _where_command(self) -> str:
+        """The line of code that shows the faulty lines of this same test."""
+        if callable(self.target):
+            arguments = [self._names[0] if self._names else getattr(self.target, "__name__", "...")]
+        else:
+            arguments = [_literal(self.target)]
+        if self.cases is not None:
+            arguments.append(f"cases={_literal(self.cases)}")
+        if self.compare != "strict":
+            arguments.append(f"compare={_literal(self.compare)}")
+        if self.helpers:
+            arguments.append(f"helpers=[{', '.join(map(_literal, self.helpers))}]")
+        return f"TestSuite({', '.join(arguments)}).where()"
 
     def _sources(self) -> list[Source]:
         """The current code of the answer in a notebook, by which a report knows that it is out of date."""
@@ -185,30 +240,33 @@ class TestSuite:
             raise CannotGrade(say(message_id, origin=casebook.origin))
         return casebook
 
-    def _test_programs(self, paths: Sequence[Path]) -> Report:
+    def _test_programs(self, paths: Sequence[Path]) -> list[_Tested]:
         """Test a program, which the student may have written in several languages."""
-        testing, by_file = [], {}
+        testing, judgements = [], []
         for path in paths:
             testing.append(
                 say("report.testing-program", language=language_of(path.name).name, file=path.name)
             )
-            by_file[path.name] = self._judge_program(path)
-        first = by_file[paths[0].name]
-        header = [_loaded(first.casebook), *testing]
-        if len(paths) == 1:
-            return self._tested_program(paths[0], first, header).report()
-        return _report_of_several(by_file, paths[0].stem, header)
+            judgements.append(self._judge_program(path))
+        header = [_loaded(judgements[0].casebook), *testing]
+        return [self._tested_program(*each, header) for each in zip(paths, judgements, strict=True)]
 
     def _tested_program(self, path: Path, judged: Judged, header: Sequence[str]) -> _Tested:
         is_python = language_of(path.name) is PYTHON
-        answer = Answer.among(as_text(path.read_bytes()), _typed_cells(), is_python)
+        cells = [*_typed_cells(), history.written_texts.get(path.name, "")]
+        answer = Answer.among(as_text(path.read_bytes()), cells, is_python)
+        # The search may be asked for later, from another working directory.
+        folder = path.parent.absolute()
 
-        @contextmanager
-        def open_workbench() -> Iterator[Workbench]:
+        def mend_program() -> Mending:
+            # Imported late: a right answer should not wait for the search to load.
+            from autograder.mending.workbenches import ProgramWorkbench
+
             with local_runner() as runner:
-                yield ProgramWorkbench(runner, Folder(path.parent), path.name, judged.casebook, self.limits)
+                workbench = ProgramWorkbench(runner, Folder(folder), path.name, judged.casebook, self.limits)
+                return mend(answer, judged, workbench)
 
-        return _Tested(judged, path.name, header, answer, open_workbench if is_python else None)
+        return _Tested(judged, path.name, header, answer, mend_program if is_python else None)
 
     def _judge_program(self, path: Path) -> Judged:
         casebook = self._casebook(path.stem, ".cases", path.parent, Path())
@@ -229,8 +287,13 @@ class TestSuite:
         answer = _answer_defining(function, casebook.name)
         if wrong_callee or answer is None:
             return _Tested(judged, "", header, answer, wrong_callee=wrong_callee)
-        workbench = NotebookWorkbench(function, casebook, self.limits)
-        return _Tested(judged, "", header, answer, lambda: nullcontext(workbench))
+
+        def mend_function() -> Mending:
+            from autograder.mending.workbenches import NotebookWorkbench
+
+            return mend(answer, judged, NotebookWorkbench(function, casebook, self.limits))
+
+        return _Tested(judged, "", header, answer, mend_function)
 
     def _wrong_callee(self, function: Callable[..., Any]) -> str:
         """The name of a function that this one calls and that fails its own cases, or ""."""
@@ -309,6 +372,16 @@ def _answer_defining(function: Callable[..., Any], name: str) -> Answer | None:
     return Answer.among(code, _typed_cells()) if code else None
 
 
+def _calling_code() -> str:
+    """The text of the cell or the file that called the method that calls this."""
+    return "".join(linecache.getlines(sys._getframe(2).f_code.co_filename))
+
+
+def _literal(text: str | os.PathLike[str]) -> str:
+    """A text or a path as Python code, in the double quotes that the course's cells use."""
+    return json.dumps(os.fspath(text), ensure_ascii=False)
+
+
 def _typed_cells() -> list[str]:
     return [typed for typed, _ in history.executed_cells()]
 
@@ -345,22 +418,23 @@ def _programs(path: Path) -> list[Path]:
     return found
 
 
-def _report_of_several(by_file: Mapping[str, Judged], name: str, header: Sequence[str]) -> Report:
-    """Make one report on a program written in several languages. Each case and hint names its file."""
+def _joined_report(versions: Sequence[_Tested], reports: Sequence[Report]) -> Report:
+    """Make one report of those on an answer's versions. If there are several, cases and hints name a file."""
+    if len(reports) == 1:
+        return reports[0]
     cases, diagnosis = [], []
-    for file, judged in by_file.items():
-        cases += case_results(judged, file)
-        for finding in diagnose(judged):
-            diagnosis.append(
-                Finding(finding.id, finding.step, say("labelled", label=file, text=finding.hint))
-            )
-    first = next(iter(by_file.values()))
+    for version, report in zip(versions, reports, strict=True):
+        cases += case_results(version.judged_in_cell, version.name)
+        for finding in report.diagnosis:
+            hint = say("labelled", label=version.name, text=finding.hint)
+            diagnosis.append(Finding(finding.id, finding.step, hint))
+    first = reports[0]
     return Report(
-        name=name,
+        name=Path(first.name).stem,
         cases=cases,
         diagnosis=diagnosis,
-        score=mean_score([score(judged) for judged in by_file.values()]),
-        header=header,
-        step_titles={step.id: step.title for step in first.guide.steps},
-        points=first.casebook.points,
+        score=mean_score([report.score for report in reports]),
+        header=first.header,
+        step_titles=first.step_titles,
+        points=first.points,
     )

@@ -23,7 +23,7 @@ from autograder.run.languages import PYTHON, language_of
 from autograder.run.plan import Folder
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
-from autograder.show.text import print_report
+from autograder.show.text import print_text, render_text
 
 # Without --all, at most this many mutants are shown for each line of the solution.
 SHOWN_PER_LINE = 2
@@ -98,7 +98,7 @@ def _check_solution(solution: Path, casebook: Casebook, limits: Limits) -> bool:
     # Hints would blame the solution, when the fault may just as well be in the cases.
     report = report_of(judged, solution.name, with_hints=False)
     if not report.all_passed:
-        print_report(report)
+        print_text(render_text(report))
         print(f"\n{say('audit.fails', solution=solution, count=report.total - report.passed)}")
     return report.all_passed
 

@@ -35,6 +35,7 @@ from autograder.score import needs_mending, score
 from autograder.score.outputs import keeps_vpl_grade
 from autograder.score.points import points, vpl_grade
 from autograder.show.text import render_text
+from autograder.show.where import Search, where_text
 
 DEFAULT_SECONDS = 20
 # The share of the activity's time limit that the program's runs may use. The rest is kept for judging, since
@@ -73,7 +74,8 @@ def evaluate(folder: str, name: str, compare: str) -> str:
     proven = replace(score(judged, answer.code, mending), doubt="")
     worth = casebook.points or max(0, maximum - minimum)
     report = report_of(judged, program.name, answer=answer, mending=mending, earned=proven, points=worth)
-    feedback = _feedback(report)
+    search = Search(is_asked=True, is_complete=mending is not None and all(mending.judged.passed))
+    feedback = _feedback(report, where_text(report, search) if report.faults else ())
     if any(case.outcome.detail == MEMORY for case in report.cases) and _most_bytes() < math.inf:
         feedback += "\n" + _memory_comment("vpl.memory-limit")
     if minimum >= maximum:
@@ -235,14 +237,14 @@ def _tidied(event: Event) -> Event:
     return replace(event, outcome=outcome)
 
 
-def _feedback(report: Report) -> str:
+def _feedback(report: Report, where: Sequence[str] = ()) -> str:
     """Write a report as a block of comments for Moodle.
 
     Moodle reads markers at the start of lines, and a student's output could imitate one. All markers are
     ASCII, so each line that starts with ASCII or a space is quoted with `>`. Our own headings start with a
     symbol.
     """
-    headline, *others = render_text(report).encode(errors="replace").decode().splitlines()
+    headline, *others = render_text(report, where).encode(errors="replace").decode().splitlines()
     lines = ["<|--", f"-{headline}"]
     for line in filter(None, others):
         is_quoted = line[0].isascii() or line[0].isspace()

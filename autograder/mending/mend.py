@@ -4,19 +4,21 @@ import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from autograder.judge import Judged
 from autograder.mending.answer import Answer, own_words, recites_cases
-from autograder.mending.candidates import slip_of
-from autograder.mending.claims import checked_edits
 from autograder.mending.edit import Edit
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.revisions import Revisions
 from autograder.mending.task import Task
-from autograder.mending.workbenches import Workbench
 from autograder.model import SYNTAX_ERRORS, Crash, FaultKind
 from autograder.run.comments import without_comments
 from autograder.run.inspection import compiles, gap_lines, parse
+
+# Scoring imports this module, even for a right answer. So the search itself is imported when it first runs.
+if TYPE_CHECKING:
+    from autograder.mending.workbenches import Workbench
 
 # Longer code is not searched: no beginner's answer comes near, and the budget would be gone at once.
 MOST_CHARACTERS = 20_000
@@ -56,10 +58,12 @@ class Mending:
     unmended: Sequence[FoundFault] = ()
 
 
-def mend(answer: Answer, own: Judged, workbench: Workbench) -> Mending:
+def mend(answer: Answer, own: Judged, workbench: "Workbench") -> Mending:
     """Look for the faults of a Python answer, which did as `own` says on the visible cases."""
     task = Task.of(answer.code, own.casebook, workbench.known_names)
     if _is_worth_a_search(answer, own):
+        from autograder.mending.claims import checked_edits
+
         edits = checked_edits(workbench.search(task), task)
         # If the edits of logic do not hold, the slips before them may still be sure.
         slips = next((edits[:count] for count, edit in enumerate(edits) if edit.kind not in SLIPS), None)
@@ -115,7 +119,9 @@ def _line_of(crash: Crash, code: str) -> int:
 class _Mender:
     """Tests an answer with some checked edits, then with each fault left in by turns."""
 
-    def __init__(self, answer: Answer, own: Judged, workbench: Workbench, edits: Sequence[Edit]) -> None:
+    def __init__(self, answer: Answer, own: Judged, workbench: "Workbench", edits: Sequence[Edit]) -> None:
+        from autograder.mending.candidates import slip_of
+
         self._answer, self._own, self._workbench = answer, own, workbench
         self._tested = {answer.code: own}
         self._revisions = Revisions(answer.code)

@@ -264,7 +264,7 @@ class _SkippedSuite:
     def run(self) -> "_SkippedSuite":
         return self
 
-    evaluate = run
+    evaluate = where = run
 
 
 class Shell:

@@ -22,6 +22,9 @@ class CellRun:
 
 # Every execution since the grader was imported, the oldest first. `jupyter.py` fills this list.
 runs: list[CellRun] = []
+# Where a function stands in for `%%writefile`, the last text that it wrote to each file, by the file's name.
+# That text starts on the cell's first line, so its lines are numbered as the cell's are.
+written_texts: dict[str, str] = {}
 
 
 def kernel() -> Any:

@@ -25,8 +25,11 @@ CELL = "padding:1px 16px 1px 0;border:none;text-align:left;vertical-align:top"
 MAX_DETAILED = 12
 
 
-def render_html(report: Report) -> str:
-    """The report as HTML: its headline, the hints, the first failure, the checklist, then the other cases."""
+def render_html(report: Report, under_hints: str = "") -> str:
+    """The report as HTML: its headline, the hints, the first failure, the checklist, then the other cases.
+
+    `under_hints` is more HTML to put between the hints and the first failure.
+    """
     tone, headline, list_cases = wording.summary(report)
     lines = "<br>".join(map(_text, headline.split("\n")))
     blocks = [f'<div style="font-size:90%;opacity:0.85">{_text(line)}</div>' for line in report.header]
@@ -34,15 +37,7 @@ def render_html(report: Report) -> str:
     # Show the points beside the headline too, since an answer that fails many cases may still earn most.
     aside = f'<span style="margin-left:16px">{total}</span>' if rows else ""
     blocks.append(banner(tone, f'<strong role="status">{lines}</strong>{aside}'))
-    for finding in report.diagnosis:
-        hint_label = _text(wording.hint_label(report, finding))
-        blocks.append(
-            banner(
-                "hint", say("labelled", label=f"💡 <strong>{hint_label}</strong>", text=_text(finding.hint))
-            )
-        )
-    if sentence := wording.for_teacher(report):
-        blocks.append(banner("neutral", _text(sentence)))
+    blocks += [*_advice(report), under_hints]
     if list_cases:
         failures = wording.failures(report)
         blocks += [_failure(case, report.name, is_open=True) for case in failures[:1]]
@@ -54,10 +49,30 @@ def render_html(report: Report) -> str:
         passed = [f"<div>✔ {_text(case.name)}</div>" for case in report.cases if case.verdict == "passed"]
         blocks.append(_group(say("report.other-failures", number=len(others)), others))
         blocks.append(_group(say("report.passed-cases", number=len(passed)), passed))
+    return _framed(blocks)
+
+
+def conclusion_html(report: Report, under_hints: str) -> str:
+    """What the search adds to a report whose cases are already shown: the hints, then the checklist."""
+    return _framed([*_advice(report), under_hints, _checklist(*wording.checklist(report))])
+
+
+def _framed(blocks: list[str]) -> str:
     return (
         f'<div class="autograder-report tex2jax_ignore mathjax_ignore" lang="{say("language")}" '
         f'style="line-height:1.5;max-width:1100px">{"".join(blocks)}</div>'
     )
+
+
+def _advice(report: Report) -> list[str]:
+    """A banner for each hint, and one that says so if the teacher will mark the answer."""
+    banners = []
+    for finding in report.diagnosis:
+        label = f"💡 <strong>{_text(wording.hint_label(report, finding))}</strong>"
+        banners.append(banner("hint", say("labelled", label=label, text=_text(finding.hint))))
+    if sentence := wording.for_teacher(report):
+        banners.append(banner("neutral", _text(sentence)))
+    return banners
 
 
 def _text(text: str) -> str:
@@ -73,10 +88,11 @@ def banner(tone: str, content: str) -> str:
     )
 
 
-def _fold(title: str, content: str, *, is_open: bool = False) -> str:
-    """A section that opens when its title is clicked."""
+def fold(title: str, content: str, *, is_open: bool = False, on_toggle: str = "") -> str:
+    """A section that opens when its title is clicked. The JavaScript `on_toggle` then runs, if given."""
+    handler = f' ontoggle="{escape(on_toggle)}"' if on_toggle else ""
     return (
-        f'<details{" open" if is_open else ""} style="margin:4px 0">'
+        f'<details{" open" if is_open else ""}{handler} style="margin:4px 0">'
         f'<summary style="cursor:pointer;display:list-item">{title}</summary>'
         f'<div style="margin:4px 0 8px 18px">{content}</div></details>'
     )
@@ -92,11 +108,11 @@ def _checklist(total: str, rows: list[wording.ChecklistRow]) -> str:
         for row in rows
     )
     table = f'<table style="width:auto;margin:0;font-size:inherit;table-layout:auto">{table_rows}</table>'
-    return _fold(f"<strong>{total}</strong>", table, is_open=any(row.why for row in rows))
+    return fold(f"<strong>{total}</strong>", table, is_open=any(row.why for row in rows))
 
 
 def _group(title: str, items: list[str]) -> str:
-    return _fold(title, "".join(items)) if items else ""
+    return fold(title, "".join(items)) if items else ""
 
 
 def _title(case: CaseResult) -> str:
@@ -116,7 +132,7 @@ def _failure(case: CaseResult, name: str, *, is_open: bool = False) -> str:
             f'<img alt="{say("case.figure")}" style="max-width:100%;margin-top:4px" '
             f'src="data:image/svg+xml;base64,{picture}">'
         )
-    return _fold(_title(case), "".join(blocks), is_open=is_open)
+    return fold(_title(case), "".join(blocks), is_open=is_open)
 
 
 def _row(panels: list[wording.Panel]) -> str:

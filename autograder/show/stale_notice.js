@@ -8,6 +8,9 @@ function watchSources(root, { sources, summary }) {
   const [notice, content] = root.children;
   const watcher = setInterval(watch, WATCH_MS);
   let edited = [];
+  // Unfold before the page is drawn, or the fold's sentence would flash when a report is completed.
+  content.open = true;
+  content.firstElementChild.style.display = "none";
   watch();
 
   function watch() {

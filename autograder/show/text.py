@@ -2,6 +2,7 @@
 
 import sys
 import textwrap
+from collections.abc import Sequence
 
 from autograder.messages import say
 from autograder.model import CaseResult, Report
@@ -9,14 +10,13 @@ from autograder.show import wording
 from autograder.show.difference import excerpt, visible
 
 
-def render_text(report: Report) -> str:
-    """The report as text: its headline, the hints, the failed cases (the first in detail), the points."""
+def render_text(report: Report, where: Sequence[str] = ()) -> str:
+    """The report as text: its headline, the hints, the failed cases (the first in detail), the points.
+
+    `where` are the lines that say where to look, which come last.
+    """
     _, headline, list_cases = wording.summary(report)
-    lines = [*map(visible, report.header), *map(visible, headline.split("\n"))]
-    for finding in report.diagnosis:
-        lines.append(
-            visible(say("labelled", label=f"💡 {wording.hint_label(report, finding)}", text=finding.hint))
-        )
+    lines = [*map(visible, report.header), *map(visible, headline.split("\n")), *_hints(report)]
     failures = wording.failures(report) if list_cases else []
     for number, case in enumerate(failures):
         if number < 2:
@@ -24,14 +24,33 @@ def render_text(report: Report) -> str:
         lines.append(visible(say("labelled", label=wording.verdict(case), text=case.name)))
         if number == 0:
             lines.append(textwrap.indent("\n".join(_details(case, report.name)), "  "))
+    return "\n".join([*lines, *_ending(report, where)])
+
+
+def conclusion_text(report: Report, where: Sequence[str]) -> str:
+    """What the search adds to a report whose cases are already printed: the hints, the points, `where`."""
+    return "\n".join([*_hints(report), *_ending(report, where)]).lstrip("\n")
+
+
+def _hints(report: Report) -> list[str]:
+    lines = []
+    for finding in report.diagnosis:
+        label = f"💡 {wording.hint_label(report, finding)}"
+        lines.append(visible(say("labelled", label=label, text=finding.hint)))
+    return lines
+
+
+def _ending(report: Report, where: Sequence[str]) -> list[str]:
+    """The last lines of a report: its points, or why the teacher will give them, then where to look."""
+    lines = []
     total, rows = wording.checklist(report)
     if sentence := wording.for_teacher(report):
-        lines += ["", sentence]
+        lines = ["", sentence]
     elif rows and report.share == 1:
-        lines.append(total)
+        lines = [total]
     elif rows:
-        lines += ["", total, *map(_checklist_line, rows)]
-    return "\n".join(lines)
+        lines = ["", total, *map(_checklist_line, rows)]
+    return [*lines, "", *where] if where else lines
 
 
 def _checklist_line(row: wording.ChecklistRow) -> str:
@@ -51,7 +70,7 @@ def _details(case: CaseResult, name: str) -> list[str]:
     return lines
 
 
-def print_report(report: Report) -> None:
-    """Print a report. Characters that the terminal's encoding lacks, such as emoji on Windows, become `?`."""
+def print_text(text: str, end: str = "\n") -> None:
+    """Print at once. Characters that the terminal's encoding lacks, such as emoji on Windows, become `?`."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    print(render_text(report).encode(encoding, "replace").decode(encoding))
+    print(text.encode(encoding, "replace").decode(encoding), end=end, flush=True)
