@@ -45,6 +45,8 @@ LIKELY = 1.5
 PROMISE_OF_GAIN, PROMISE_OF_NO_HARM = 6, 1
 # What takes from it: one more edit, no progress, a variable that is no longer used, and no line ever run.
 EDIT_PENALTY, DETOUR_PENALTY, UNUSED_PENALTY, DEAD_CODE_PENALTY = 2, 2, 2, 6
+# An edit that turns a crash into nonsense gains much, so no gain is trusted beyond this.
+MOST_PROMISE = 2.5
 
 
 class Search:
@@ -202,6 +204,7 @@ class Search:
                 return None
             child.is_a_detour, child.promise = True, 2 * fmean(gains) - DETOUR_PENALTY
         child.promise -= EDIT_PENALTY + PROMISE_PER_RARITY * attempt.rarity
+        child.promise = min(child.promise, MOST_PROMISE)
         if _leaves_a_name_unused(attempt.edit, parent.compiled.text, compiled.text):
             child.promise -= UNUSED_PENALTY
         return child

@@ -32,6 +32,7 @@ FORGOTTEN = {
     **dict.fromkeys(("sort", "sorted"), ("reverse=True", *SORT_KEYS)),
     **dict.fromkeys(("min", "max"), (*SORT_KEYS, "axis=0")),
     **dict.fromkeys(("sum", "mean", "std"), ("axis=0", "axis=1", "axis=-1")),
+    "zeros": ("dtype=int",),
     "argsort": ('kind="stable"',),
 }
 
@@ -61,7 +62,7 @@ def offer_call_edits(editor: Editor, node: ast.AST) -> None:
             for opening in ("enumerate(", "list(", "reversed("):
                 editor.wrap(Rarity.COMMON, CALL, items, opening, ")")
             editor.wrap(Rarity.COMMON, CALL, items, "", ".items()")
-            _go_through_other_items(editor, items)
+            _go_through_other_items(editor, Rarity.COMMON, items)
             if isinstance(items, ast.Tuple):
                 editor.wrap(Rarity.USUAL, CALL, items, "zip(", ")")
     if isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp) and not _is_called(editor, node):
@@ -134,7 +135,7 @@ def _edit_arguments(editor: Editor, node: ast.Call) -> None:
             if container in editor.containers:
                 add(Rarity.COMMON, f"key=lambda item: {container}.get(item, 0)")
     if name in ("max", "min") and node.args:
-        _go_through_other_items(editor, node.args[0])
+        _go_through_other_items(editor, Rarity.USUAL, node.args[0])
     if name == "append" and len(node.args) > 1:
         start, end = code.start(node.args[0]), code.end(node.args[-1])
         editor.offer(Rarity.OBVIOUS, CALL, node, Splice(start, start, "("), Splice(end, end, ")"))
@@ -149,11 +150,11 @@ def _edit_arguments(editor: Editor, node: ast.Call) -> None:
             add(Rarity.USUAL if definition else Rarity.RARE, variable)
 
 
-def _go_through_other_items(editor: Editor, items: ast.expr) -> None:
+def _go_through_other_items(editor: Editor, rarity: int, items: ast.expr) -> None:
     """Offer another list for a loop or a `max` to go through: its order decides the ties."""
     for variable in dict.fromkeys([*editor.variables(items), *editor.global_variables]):
         if variable in editor.containers or variable not in editor.read_names:
-            editor.replace(Rarity.RARE, FaultKind.NAME, items, variable)
+            editor.replace(rarity, FaultKind.NAME, items, variable)
 
 
 def _edit_lost_result(editor: Editor, node: ast.Call) -> None:
