@@ -14,6 +14,10 @@ from autograder.evidence.outputs import (
 )
 from autograder.model import Case, FunctionCase, Outcome, ProgramCase
 
+# NumPy writes a scalar as `np.float64(1.5)`, and an array as `array([1, 2])`.
+NUMPY_WRAPPERS = re.compile(r"np\.\w+\(|array\(")
+TUPLES_AS_LISTS = str.maketrans("()", "[]")
+
 
 def has_right_content(case: Case, outcome: Outcome) -> bool:
     """Whether an outcome holds the right result in some form.
@@ -24,22 +28,28 @@ def has_right_content(case: Case, outcome: Outcome) -> bool:
     if outcome.status != "finished":
         return False
     if isinstance(case, ProgramCase):
-        return _prints_right_content(expected_of(case), without_prompts(outcome).stdout)
+        # A case that checks the exit code alone expects no output, and so has no content to get right.
+        output = without_prompts(outcome).stdout
+        return bool(case.outputs) and _prints_right_content(expected_of(case), output)
     if case.in_place:
         return _leaves_or_returns_right_content(case, outcome)
-    if outcome.value is None and outcome.stdout.strip():
-        return any(_is_printed_last(answer, outcome.stdout) for answer in case.answers)
-    return any(has_same_items(answer, outcome.value) for answer in case.answers)
+    if any(has_same_items(answer, outcome.value) for answer in case.answers):
+        return True
+    return outcome.value is None and any(_is_printed_last(answer, outcome.stdout) for answer in case.answers)
 
 
 def has_same_words(expected: str, obtained: str) -> bool:
-    """Whether two outputs hold the same words and numbers, and at least one."""
-    wanted = words_and_numbers(expected)
-    return bool(wanted) and wanted == words_and_numbers(obtained)
+    """Whether two outputs hold the same words and numbers or, if none is expected, the same signs."""
+    if wanted := words_and_numbers(expected):
+        return wanted == words_and_numbers(obtained)
+    return lines_of(expected) == lines_of(obtained)
 
 
 def has_extra_lines(expected: str, obtained: str) -> bool:
-    """Whether an output holds all the expected lines, in order, among others."""
+    """Whether an output holds all the expected lines, in order, among others.
+
+    Where nothing is expected, a line too many cannot be told from a wrong answer, and this is false.
+    """
     wanted = lines_of(expected)
     return bool(wanted) and is_among(wanted, lines_of(obtained))
 
@@ -47,7 +57,10 @@ def has_extra_lines(expected: str, obtained: str) -> bool:
 def has_same_items(expected: Any, obtained: Any) -> bool:
     """Whether a value holds the expected items, even if they are nested differently or written as text."""
     wanted, got = _flattened(values.canonical(expected)), _flattened(values.canonical(obtained))
-    return bool(wanted) and (values.same(wanted, got) or list(map(str, wanted)) == got)
+    if not wanted:
+        # With no item to compare, the nesting is all there is: `[]` is not the right `[[], []]`.
+        return values.same(expected, obtained) or values.same([expected], obtained)
+    return values.same(wanted, got) or list(map(str, wanted)) == got
 
 
 def in_place_values(case: FunctionCase, value: Any) -> list[Any]:
@@ -77,11 +90,14 @@ def _leaves_or_returns_right_content(case: FunctionCase, outcome: Outcome) -> bo
 
 def _is_printed_last(expected: Any, output: str) -> bool:
     """Whether an output ends with the words and numbers of the expected value."""
-    # NumPy prints its scalars as `np.float64(1.5)`.
-    output = re.sub(r"np\.\w+\(|array\(", "(", output[-MAX_READ:])
-    wanted = words_and_numbers(repr(_flattened(values.canonical(expected))))
+    shown, output = (NUMPY_WRAPPERS.sub("(", text) for text in (values.show(expected), output[-MAX_READ:]))
+    wanted = words_and_numbers(shown)
+    if not wanted:
+        # A value such as `[]` or `""` has no word, so the last line must be just what `print` writes for it.
+        written = expected if isinstance(expected, str) else values.show(values.canonical(expected))
+        return output.translate(TUPLES_AS_LISTS).splitlines()[-1:] == [written.translate(TUPLES_AS_LISTS)]
     printed = words_and_numbers(output)[-len(wanted) :]
-    return bool(wanted) and values.same(list(wanted), list(printed))
+    return values.same(list(wanted), list(printed))
 
 
 def _flattened(data: Any) -> list[Any]:
