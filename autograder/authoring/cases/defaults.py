@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import combinations, islice
 from statistics import fmean
 
+from autograder.authoring.cases.idle_traits import idle_traits
 from autograder.authoring.cases.search import DEFAULT_RULE, CaseSearch, DrawnCase
 from autograder.authoring.cases.traits import (
     ACCIDENTAL_KINDS,
@@ -212,21 +213,23 @@ class DefaultCases:
         def position(drawn: DrawnCase) -> tuple[int, ...]:
             return drawn.effort if drawn.rule == DEFAULT_RULE or drawn.source in samples else ()
 
-        ordered, guaranteed = sorted(search.chosen, key=position), self._guaranteed_order()
+        ordered = sorted(search.chosen, key=position)
+        idle = idle_traits(self._harness, [drawn.case for drawn in self._pool])
+        unsaid = idle | self._guaranteed_order()
         search.chosen = []
         for drawn in ordered:
             traits = dict.fromkeys(
                 [*self._harness.loose_traits(drawn.case), *self._explanatory_traits(drawn)]
             )
-            drawn = replace(drawn, traits=tuple(trait for trait in traits if trait not in guaranteed))
+            drawn = replace(drawn, traits=tuple(trait for trait in traits if trait not in unsaid))
             if drawn.rule == DEFAULT_RULE:
-                drawn = search.named(drawn, DEFAULT_RULE, self._title(drawn))
+                drawn = search.named(drawn, DEFAULT_RULE, self._title(drawn, idle))
             search.chosen.append(drawn)
 
-    def _title(self, drawn: DrawnCase) -> str:
-        """A default case's title: its title trait if it has one, and else the length of its input."""
-        if trait := drawn.title_trait:
-            structure = self._harness.traits(drawn.case, STRUCTURAL_KINDS)
+    def _title(self, drawn: DrawnCase, idle: set[Trait]) -> str:
+        """A default case's title: its title trait unless that is `idle`, and else the length of its input."""
+        if (trait := drawn.title_trait) and trait not in idle:
+            structure = [x for x in self._harness.traits(drawn.case, STRUCTURAL_KINDS) if x not in idle]
             if structure and trait.kind in ACCIDENTAL_KINDS and not self._harness.is_program:
                 return joined([structure[0].message(), trait.message()])
             return trait.message()

@@ -22,6 +22,7 @@ from autograder.authoring.cases.choices import BiasedChoices, Choices, Overrun
 from autograder.authoring.cases.traits import (
     KINDS,
     InputReader,
+    InputValues,
     Trait,
     function_reader,
     loose_traits,
@@ -298,6 +299,10 @@ class Harness:
             "the text that the program reads" if self.is_program else "a tuple of arguments, such as (items,)"
         )
         return self.fault(f"an input is {wanted}, not {drawn!r:.200}")
+
+    def input_values(self, case: Case) -> InputValues:
+        """The values that make up a case's input, by parameter or by place."""
+        return self._reader(case)
 
     def traits(self, case: Case, kinds: Sequence[str] = KINDS) -> list[Trait]:
         return traits_of(self._reader(case), kinds)
