@@ -262,6 +262,7 @@ class Outcome:
 
     `detail` is EMPTY, UNFINISHED, MEMORY or OUTPUT. For a refused answer it is the key of `forbidden` that
     the answer broke, which the judge replaces with a sentence for the student.
+    `kept_state` names a variable whose value, left by earlier calls, is proven to have changed this result.
     `value` is a function's encoded result, and `changed` names the data that the function altered.
     If the function must work in place, `value` is what it left in its arguments, and `returned` its result.
     """
@@ -274,6 +275,7 @@ class Outcome:
     prompts: tuple[str, ...] = ()
     value: Any = None
     changed: tuple[str, ...] = ()
+    kept_state: str = field(default="", kw_only=True)
     detail: str = ""
     seconds: float = 0.0
     returned: Any = None
@@ -299,6 +301,7 @@ class Outcome:
             and all(isinstance(text, str) for text in texts)
             and isinstance(outcome.exit_code, int)
             and isinstance(outcome.seconds, int | float)
+            and isinstance(outcome.kept_state, str)
             and (not crash or isinstance(crash.line, int))
             and is_encoded(outcome.value)
             and is_encoded(outcome.returned)

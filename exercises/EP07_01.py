@@ -9,7 +9,7 @@ from autograder.authoring import Draw, Exercise, Mistake, Part, Rule, Sample, St
 from exercises.distances.common import MIXED
 from exercises.EP07_06.figure import figure as pipeline_figure
 from exercises.EP07_06.problem import Problem
-from exercises.shared import ALREADY_TAKEN, FALSE_TIES, STABLE_SORT, TRUNCATED, alike, only_given, unshrunk
+from exercises.shared import ALREADY_TAKEN, FALSE_TIES, TRUNCATED, alike, only_given, unshrunk
 
 
 def drawing(
@@ -96,7 +96,7 @@ STEPS = [
     Step("distance", "la distance", "Comparez une de vos distances avec un calcul à la main."),
     Step("neighbours", "les voisins",
          "Affichez les k voisins d'un point, avec leur distance. À distance égale, sont-ils dans l'ordre de "
-         f"lecture ? {STABLE_SORT}"),
+         "lecture ?"),
     Step("vote", "le vote", "Comptez à la main les voix des k voisins. Qui gagne en cas d'égalité ?"),
     Step("total", "le total", "Quelles prédictions la dernière ligne doit-elle compter ?"),
     Step("format", "l'affichage", "Comparez votre sortie à l'exemple, caractère par caractère."),
@@ -136,7 +136,7 @@ RULES = [
                distances_once_strictly={SORT: "table = sorted(dict(table[::-1]).items()); table[k - 1]"},
                pairs_once={SORT: f"table = list(dict.fromkeys(table)); {SORT}"},
                examples_once={"in exemples:": "in dict.fromkeys(exemples):"}),
-        Mistake("index-of", "Quand deux distances sont égales, quelle position index renvoie-t-il ?",
+        Mistake("index-of", "Quand deux distances sont égales, laquelle retrouvez-vous ? Chercher par valeur donne toujours la première.",
                 {SORT: "table = [next(c for c in table if c[0] == d) for d, _ in sorted(table)]"}),
     ], draw=drawing(reach=4, one_query=True), minor=True),
     Rule("à égalité de voix, la classe du plus proche voisin gagne", "vote", [

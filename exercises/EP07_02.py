@@ -9,7 +9,6 @@ from exercises.shared import (
     EXACT_SUMS,
     FALSE_TIES,
     OWN_WORK,
-    STABLE_SORT,
     TRUNCATED,
     alike,
     unshrunk,
@@ -128,7 +127,7 @@ EXERCISE = Exercise(
         Step("input", "la lecture", "Affichez ce que vous avez lu : N, k, les exemples, puis les objets.",
              crashes="EOFError|ValueError: (invalid literal|could not convert|too many|not enough)"),
         Step("neighbours", "les voisins", "Affichez les k voisins d'un objet, avec leur distance. À distance égale, sont-ils dans l'ordre de "
-             f"lecture ? {STABLE_SORT}"),
+             "lecture ?"),
         Step("vote", "le vote", "Comptez à la main les voix des k voisins."),
         Step("scaling", "les scores z", "Affichez les scores z des exemples, puis ceux des objets. Leur échelle "
              "vient-elle des N exemples seuls ?",
@@ -165,7 +164,7 @@ EXERCISE = Exercise(
         Rule("deux exemples à la même distance restent deux voisins", "neighbours", [
             *alike(ALREADY_TAKEN, points_once=once_each("points[i]"),
                    examples_once=once_each("(points[i], etiquettes[i])")),
-            Mistake("index-of", "Quand deux distances sont égales, quelle position index renvoie-t-il ?",
+            Mistake("index-of", "Quand deux distances sont égales, laquelle retrouvez-vous ? Chercher par valeur donne toujours la première.",
                     {"etiquettes[i] for": "etiquettes[points.index(points[i])] for"}),
         ], draw=copies(3), minor=True),
         Rule("à égalité de voix, la classe du plus proche voisin gagne", "vote", [

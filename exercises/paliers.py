@@ -203,7 +203,7 @@ PRINTING = Exercise(
         Step("predictions", "les prédictions", "La sortie commence par les classes prédites, une par ligne. Qu'affichez-vous en premier ?"),
         Step("matrix", "la matrice", "Quelle case de la matrice chaque exemple augmente-t-il ?"),
         Step("accuracy", "l'exactitude", "Pour l'exactitude, que comptez-vous, et par quoi divisez-vous ?"),
-        Step("format", "l'affichage", "Vos valeurs sont justes. Comparez leur affichage à la sortie attendue."),
+        Step("format", "l'affichage", "Comparez votre affichage à la sortie attendue, signe par signe."),
     ],
     parts=[
         Part("les prédictions", rf"\b(?:{'|'.join(NAMES)})\b", ["predictions"]),
@@ -229,7 +229,7 @@ PRINTING = Exercise(
             Mistake("brackets", "Vous affichez des crochets et des virgules. Que fait l'étoile, dans le tableau de l'énoncé ?", {"*ligne": "ligne"}),
         ]),
         Rule("quatre décimales, même si ce sont des zéros", "format", [
-            Mistake("round", "round n'écrit pas les zéros de la fin. Quel format du tableau de l'énoncé les écrit ?", {ACCURACY: "{round(justes / len(reelles), 4)}"}),
+            Mistake("round", "Il manque les zéros de la fin. Quel format du tableau de l'énoncé les écrit ?", {ACCURACY: "{round(justes / len(reelles), 4)}"}),
             Mistake("two-decimals", "Combien de décimales l'énoncé demande-t-il ?", {":.4f": ":.2f"}),
         ]),
     ],

@@ -22,7 +22,6 @@ ALREADY_TAKEN = (
     "Deux exemples à la même distance ne comptent chez vous que pour un voisin. "
     "Reconnaissez-vous un exemple déjà pris à sa valeur, ou à sa position ?"
 )
-STABLE_SORT = "Tous les tris ne gardent pas cet ordre : par défaut, argsort de NumPy n'est pas stable."
 
 
 def alike(hint: str, **variants: Variant) -> list[Mistake]:

@@ -4,7 +4,7 @@ When nothing fits the evidence, no hint is given.
 """
 
 from autograder.diagnosis import common_slips, patterns
-from autograder.diagnosis.tracing import mistake_finding, trace
+from autograder.diagnosis.tracing import STEP, mistake_finding, trace
 from autograder.evidence.fingerprints import behaviour_of
 from autograder.evidence.mistakes import matching_mistakes
 from autograder.evidence.outputs import without_prompts
@@ -34,19 +34,49 @@ def diagnose(judged: Judged, wrong_callee: str = "") -> list[Finding]:
         return [prompt, *(finding for finding in others if finding.step != FORMAT)]
     found = _explain(judged)
     if always_returns_one_value(judged):
+        # The cases that a constant happens to pass say nothing about the steps.
+        found = [finding for finding in found if not finding.id.startswith(STEP)]
         found.append(Finding("constant", "", say("hint.constant")))
     # General patterns are a last resort, for an exercise whose author wrote no steps and so no hints.
     return found if found or judged.guide.steps else patterns.findings(judged)
 
 
 def _explain(judged: Judged) -> list[Finding]:
-    """Try a listed mistake, then a slip common to all exercises, then the first step that goes wrong."""
+    """Try kept state, then a listed mistake, then a hint for each way in which the cases fail."""
     if all(judged.passed) or judged.has("not-attempted"):
         return []
+    if kept_state := common_slips.kept_state_finding(judged):
+        return [kept_state]
     if listed := mistake_finding(matching_mistakes(judged.guide.mistakes, behaviour_of(judged))):
         return [listed]
-    if judged.has("crashed"):
-        return trace(judged)
+    return _explain_each_kind_of_failure(judged)
+
+
+def _explain_each_kind_of_failure(judged: Judged) -> list[Finding]:
+    """The hints on crashes, on runs that had to be stopped and on wrong results, the commonest kind first."""
+    outcomes = [outcome for _, outcome in judged.failures]
+    crash_count = sum(outcome.status == "crashed" for outcome in outcomes)
+    endless_count = sum(map(common_slips.is_endless, outcomes))
+    wrong_results = _explain_wrong_results(judged)
+    wrong_count = len(outcomes) - crash_count - endless_count if wrong_results else 0
+    crash = common_slips.crash_finding(judged, is_first_hint=crash_count >= max(endless_count, wrong_count))
+    endless = common_slips.endless_finding(judged)
+    if crash and crash.step:
+        # The hint on the crash already speaks of this step.
+        wrong_results = [finding for finding in wrong_results if finding.step != crash.step]
+    groups = [
+        (crash_count, [crash] if crash else []),
+        (endless_count, [endless] if endless else []),
+        (wrong_count, wrong_results),
+    ]
+    findings = []
+    for _, group in sorted(groups, key=lambda counted: -counted[0]):
+        findings += group
+    return findings
+
+
+def _explain_wrong_results(judged: Judged) -> list[Finding]:
+    """Explain the cases that ran to their end: by a slip common to all exercises, or else by a step."""
     if judged.casebook.is_program:
         slip = common_slips.program_finding(judged)
     else:

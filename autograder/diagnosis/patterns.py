@@ -25,8 +25,6 @@ def findings(judged: Judged) -> list[Finding]:
     # Cases written by hand get no such hint: they may expect a regular expression, and they have no traits.
     if not any(note.id for note in notes) or judged.has("not-attempted"):
         return []
-    if judged.has("timeout"):
-        return [Finding(PATTERN + "endless", "", say("pattern.endless"))]
     failed = [note for note, has_passed in zip(notes, judged.passed, strict=True) if not has_passed]
     found = [_shared_flaw_finding(judged.failures), _shared_trait_finding(notes, failed)]
     return [finding for finding in found if finding]

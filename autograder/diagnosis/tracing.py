@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autograder.diagnosis.common_slips import crash_finding, format_finding
+from autograder.diagnosis.common_slips import format_finding
 from autograder.evidence.fingerprints import PASSED, behaviour_of
 from autograder.evidence.mistakes import matching_mistakes
 from autograder.evidence.outputs import expected_of, is_among, is_near, values_of
@@ -10,19 +10,17 @@ from autograder.judge import Judged
 from autograder.messages import identity, say
 from autograder.model import FORMAT, Finding, ListedMistake, Part
 
+# The id of a finding that gives a step's general hint starts with this.
+STEP = "step:"
+
 
 def trace(judged: Judged) -> list[Finding]:
-    """The hints for the steps that go wrong: one for a crash if there is any, then the others in order."""
+    """The hints for the steps that go wrong, in order, judging by the cases that ran to their end."""
     finished = [case for case, outcome in enumerate(judged.outcomes) if outcome.status == "finished"]
     if judged.guide.parts:
-        found = _trace_parts(judged, finished)
-    else:
-        wrong = [case for case in finished if not judged.passed[case]]
-        found = _locate_step(judged, wrong, [step.id for step in judged.guide.steps])
-    crash = crash_finding(judged)
-    if crash is None:
-        return found
-    return [crash, *(finding for finding in found if finding.step != crash.step)]
+        return _trace_parts(judged, finished)
+    wrong = [case for case in finished if not judged.passed[case]]
+    return _locate_step(judged, finished, wrong, [step.id for step in judged.guide.steps])
 
 
 def mistake_finding(mistakes: Sequence[ListedMistake]) -> Finding | None:
@@ -37,9 +35,7 @@ def mistake_finding(mistakes: Sequence[ListedMistake]) -> Finding | None:
 
 def _step_findings(judged: Judged, step_id: str) -> list[Finding]:
     """The general hint of a step, or nothing if the exercise has no such step."""
-    return [
-        Finding(f"step:{step.id}", step.id, step.hint) for step in judged.guide.steps if step.id == step_id
-    ]
+    return [Finding(STEP + step.id, step.id, step.hint) for step in judged.guide.steps if step.id == step_id]
 
 
 def _trace_parts(judged: Judged, finished: Sequence[int]) -> list[Finding]:
@@ -57,7 +53,7 @@ def _trace_parts(judged: Judged, finished: Sequence[int]) -> list[Finding]:
             findings += explained
         comparable = [case for case in comparable if case not in wrong]
     if any(not judged.passed[case] for case in comparable):
-        findings.append(format_finding())
+        findings.append(format_finding(are_all_values_right=len(comparable) == len(judged.cases)))
     return findings
 
 
@@ -76,7 +72,7 @@ def _explain_part(
         return [Finding(f"format:{index}", FORMAT, say("hint.part-format", part=part.title))]
     if len(part.steps) == 1:
         return _step_findings(judged, part.steps[0])
-    return _locate_step(judged, wrong, part.steps)
+    return _locate_step(judged, comparable, wrong, part.steps)
 
 
 def _has_wrong_format(judged: Judged, part: Part, comparable: Sequence[int]) -> bool:
@@ -87,14 +83,24 @@ def _has_wrong_format(judged: Judged, part: Part, comparable: Sequence[int]) -> 
     return not any(obtained) or all(map(is_among, wanted, obtained)) or all(map(is_near, wanted, obtained))
 
 
-def _locate_step(judged: Judged, wrong: Sequence[int], suspects: Sequence[str]) -> list[Finding]:
+def _locate_step(
+    judged: Judged, comparable: Sequence[int], wrong: Sequence[int], suspects: Sequence[str]
+) -> list[Finding]:
     """Choose one of several suspect steps, if all the wrong cases were made to check that step.
 
-    If they check several steps, try again with only the cases that no other step can fail.
+    If they check several steps, try again with only the cases that isolate a step. Either way, code that is
+    wrong throughout fails these cases too. So a step is blamed only if a case of the same sort, made for
+    another step, is right. The first step needs no such proof: it is where to start looking in any event.
     """
-    notes = [judged.guide.note(case) for case in wrong]
-    for witnesses in (notes, [note for note in notes if note.isolates]):
-        checked = {note.step for note in witnesses} - {""}
-        if len(checked) == 1 and checked <= set(suspects) and len(suspects) > 1:
-            return _step_findings(judged, checked.pop())
+    if len(suspects) < 2:
+        return []
+    isolating = [case for case in comparable if judged.guide.note(case).isolates]
+    for witnesses in (comparable, isolating):
+        failed = {judged.guide.note(case).step for case in witnesses if case in wrong} - {""}
+        passed = {judged.guide.note(case).step for case in witnesses if case not in wrong} - {""}
+        if len(failed) != 1:
+            continue
+        step = failed.pop()
+        if step == suspects[0] or (step in suspects and passed - {step}):
+            return _step_findings(judged, step)
     return []

@@ -10,6 +10,7 @@ from typing import Any
 
 from autograder.casebook import digest
 from autograder.diagnosis import EARLIER
+from autograder.diagnosis.common_slips import ENDLESS
 from autograder.diagnosis.patterns import PATTERN
 from autograder.evidence.outputs import expected_of, lines_of
 from autograder.gradebook.final import FinalCopy
@@ -42,7 +43,9 @@ def mistakes_of(final: FinalCopy) -> list[SeenMistake]:
 
 
 def _mistakes_in(question: str, report: Report) -> list[SeenMistake]:
-    if report.diagnosis:
+    # Code that does not end is grouped by its verdict below, like any failure of no known cause.
+    findings = [finding for finding in report.diagnosis if finding.id != ENDLESS]
+    if findings:
         return [
             SeenMistake(
                 question,
@@ -51,7 +54,7 @@ def _mistakes_in(question: str, report: Report) -> list[SeenMistake]:
                 finding.hint,
                 _rules(report, finding.step),
             )
-            for finding in report.diagnosis
+            for finding in findings
             # A failure that comes from an earlier answer is counted there.
             if not finding.id.startswith(EARLIER)
         ]

@@ -17,6 +17,7 @@ from autograder import values
 from autograder.model import LOOPS, UNFINISHED, Limits, Outcome
 from autograder.run import inspection
 from autograder.run.execute import OwnCode, execute, replaced
+from autograder.run.kept_state import KeptStateWatch
 from autograder.run.limits import paced
 
 # Where an exercise bans loops, these functions count as loops: they call Python code on each item.
@@ -58,7 +59,8 @@ def call_function(
         outcome = call_once(function, arguments, given, forbidden, limits, in_place)
         return replace(outcome, detail=UNFINISHED) if is_unfinished and not outcome.detail else outcome
 
-    yield from paced(calls, limits, run, hurried=hurried)
+    watch = KeptStateWatch(run, [function, *functions_used(function)], given)
+    yield from paced(calls, limits, watch.call, hurried=hurried)
 
 
 def functions_used(function: Callable[..., Any]) -> list[FunctionType]:

@@ -10,7 +10,9 @@ from autograder.messages import say
 
 MAX_LINES = 20
 MAX_WIDTH = 200
-SYMBOLS = {"\t": "→", "\r": "␍", "\xa0": "⍽", "\u202f": "⍽"}
+SYMBOLS = {"\t": "→", "\r": "␍"}
+NO_BREAK_SPACES = "\xa0\u202f"
+NO_BREAK_SYMBOLS = str.maketrans(dict.fromkeys(NO_BREAK_SPACES, "⍽"))
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def _instead(obtained: str, expected: str, line: int) -> str:
     message_id = "difference.word"
     if "\n" in (obtained, expected):
         message_id = "difference.early-line-end" if obtained == "\n" else "difference.late-line-end"
-    obtained, expected = (visible(word[:40], spaces=True) for word in (obtained, expected))
+    obtained, expected = (verbatim(word[:40], spaces=True) for word in (obtained, expected))
     return say(message_id, line=line, obtained=obtained, expected=expected)
 
 
@@ -118,17 +120,22 @@ def _end(pieces: list[tuple[str, Span]]) -> Span:
     return Span(last.line, last.end, last.end)
 
 
-def visible(text: str, *, spaces: bool = False) -> str:
-    """Replace invisible and control characters with visible symbols or escapes, and spaces too if `spaces`.
+def visible(text: str) -> str:
+    """Replace the invisible and control characters of a sentence with visible symbols or escapes.
 
-    This shows a student a stray tab, and keeps their output from sending commands to a terminal.
+    This keeps a student's text from sending commands to a terminal. No-break spaces stay: French needs them.
     """
-    shown = text if text.isprintable() else "".join(map(_spelt_out, text))
+    return text if text.isprintable() else "".join(map(_spelt_out, text))
+
+
+def verbatim(text: str, *, spaces: bool = False) -> str:
+    """Show each character of code or output: no-break spaces get a sign, and plain ones too if `spaces`."""
+    shown = visible(text).translate(NO_BREAK_SYMBOLS)
     return shown.replace(" ", "·") if spaces else shown
 
 
 def _spelt_out(character: str) -> str:
-    if character.isprintable():
+    if character.isprintable() or character in NO_BREAK_SPACES:
         return character
     if "\udc80" <= character <= "\udcff":
         return f"\\x{ord(character) & 0xFF:02x}"
@@ -152,8 +159,8 @@ def excerpt(text: str, mark: Span | None = None) -> list[tuple[str, str | None, 
         if mark and number == mark.line:
             before = line[: mark.start]
             before = before if len(before) <= MAX_WIDTH else "…" + before[-MAX_WIDTH:]
-            marked = visible(line[mark.start : mark.end][:MAX_WIDTH], spaces=True)
-            shown.append((visible(before), marked, _tail(line[mark.end :])))
+            marked = verbatim(line[mark.start : mark.end][:MAX_WIDTH], spaces=True)
+            shown.append((verbatim(before), marked, _tail(line[mark.end :])))
         else:
             shown.append((_tail(line), None, ""))
     if (left := len(lines) - first - MAX_LINES) > 0:
@@ -164,6 +171,6 @@ def excerpt(text: str, mark: Span | None = None) -> list[tuple[str, str | None, 
 def _tail(line: str) -> str:
     """Prepare the end of a line for display: cut it if it is too long, and show trailing spaces as dots."""
     if len(line) > MAX_WIDTH:
-        return visible(line[:MAX_WIDTH]) + "…"
+        return verbatim(line[:MAX_WIDTH]) + "…"
     body = line.removesuffix("\r").rstrip(" ")
-    return visible(body) + "·" * (len(line.removesuffix("\r")) - len(body))
+    return verbatim(body) + "·" * (len(line.removesuffix("\r")) - len(body))

@@ -5,7 +5,7 @@ from typing import Literal
 
 from autograder import values
 from autograder.diagnosis import EARLIER
-from autograder.diagnosis.common_slips import CRASH
+from autograder.diagnosis.common_slips import CRASH, ENDLESS, commonest_crash, is_endless
 from autograder.messages import joined, number, say
 from autograder.model import (
     COMPILATION_ERROR,
@@ -21,7 +21,7 @@ from autograder.model import (
     Report,
 )
 from autograder.score import points
-from autograder.show.difference import Span, first_difference, values_difference, visible
+from autograder.show.difference import Span, first_difference, values_difference, verbatim, visible
 from autograder.show.explain import advice
 from autograder.vpl.matching import expected_text
 
@@ -117,13 +117,22 @@ def verdict(case: CaseResult) -> str:
 def failures(report: Report) -> list[CaseResult]:
     """The failed cases, with the one that best illustrates the first hint moved to the front.
 
-    That is a case that crashed if the hint is about a crash, and otherwise the first case of the hint's step.
+    If the hint is about a crash or about code that does not end, that is a case that stopped so.
+    Otherwise it is the first case of the hint's step.
     """
     failed = [case for case in report.cases if case.verdict != "passed"]
-    if report.diagnosis and report.diagnosis[0].id.startswith(CRASH):
-        return sorted(failed, key=lambda case: case.verdict != "crashed")
-    step = report.diagnosis[0].step if report.diagnosis else ""
-    example = next((case for case in failed if step and case.step == step), None)
+    if not report.diagnosis:
+        return failed
+    first_hint = report.diagnosis[0]
+    if first_hint.id.startswith(CRASH):
+        crash = commonest_crash([case.outcome for case in failed], first_hint.id.removeprefix(CRASH))
+        return sorted(failed, key=lambda case: case.outcome.crash != crash)
+    if first_hint.id == ENDLESS:
+        return sorted(failed, key=lambda case: not is_endless(case.outcome))
+    # Any other hint is about wrong results, so the cases that have one come before those that stopped.
+    if any(each.id.startswith((CRASH, ENDLESS)) for each in report.diagnosis):
+        failed.sort(key=lambda case: case.verdict != "wrong")
+    example = next((case for case in failed if first_hint.step and case.step == first_hint.step), None)
     # If the first failure belongs to no step, it is the statement's own example: the easiest one to follow.
     if example is None or not failed[0].step:
         return failed
@@ -182,7 +191,7 @@ def crash_line(crash: Crash | None) -> str:
     if not (crash and crash.line):
         return ""
     place = visible(crash.file) if crash.file else say("stopped.cell")
-    return say("stopped.at", place=place, line=crash.line, source=visible(crash.source))
+    return say("stopped.at", place=place, line=crash.line, source=verbatim(crash.source))
 
 
 def _program_panels(case: ProgramCase, outcome: Outcome, sentences: list[str]) -> list[Panel]:

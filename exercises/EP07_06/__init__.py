@@ -16,18 +16,17 @@ STEPS = [
          "Affichez ce que vous avez lu (classes, métrique, k, exemples) : est-ce bien ce que dit l'entrée ? Chaque nombre a-t-il été converti ?",
          crashes=r"^(EOFError|StopIteration)|could not convert string|invalid literal|values to unpack|'str' and '|' and 'str'|slice indices must be|'str' object cannot be interpreted"),
     Step("distance", "les distances",
-         "Votre programme se trompe sur des cas où seule la distance décide. "
-         "Calculez-en une à la main, pour chaque métrique : trouve-t-il la même ?"),
+         "Calculez une distance à la main, pour chaque métrique : votre programme trouve-t-il la même ?"),
     Step("neighbours", "les voisins",
-         "Vos distances semblent justes, mais pas le choix des voisins. "
-         "En gardez-vous exactement k ? À distance égale, votre tri respecte-t-il l'ordre de lecture ? NumPy et scikit-learn ne le garantissent pas d'eux-mêmes."),
+         "Affichez les voisins que vous gardez. Sont-ils exactement k, et les plus proches ? "
+         "À distance égale, sont-ils dans l'ordre de lecture ?"),
     Step("vote", "le vote",
-         "Vos voisins semblent justes, mais pas leur vote. Chacun a-t-il une voix ? Qui gagne en cas d'égalité ?"),
+         "Affichez les voix de chaque classe. Chaque voisin en a-t-il une ? Qui gagne en cas d'égalité ?"),
     Step("matrix", "la matrice",
-         "Vos prédictions sont justes, mais pas votre matrice. Quelle case chaque exemple de test augmente-t-il ?"),
+         "Votre matrice ne correspond pas toujours à vos prédictions. Quelle case chaque exemple de test augmente-t-il ?"),
     Step("accuracy", "l'exactitude",
-         "Votre matrice est juste, mais pas votre exactitude. Que comptez-vous, et par quoi divisez-vous ?"),
-    Step("format", "l'affichage", "Vos valeurs sont justes. Comparez leur affichage à la sortie attendue."),
+         "Votre exactitude ne correspond pas toujours à votre matrice. Que comptez-vous, et par quoi divisez-vous ?"),
+    Step("format", "l'affichage", "Comparez votre affichage à la sortie attendue, signe par signe."),
 ]  # fmt: skip
 
 ACCURACY_LINE = r"(?:acc?ura|exact|precis)"

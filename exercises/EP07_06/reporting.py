@@ -73,7 +73,7 @@ MATRICES = [
 
 ACCURACIES = [
     Rule("l'exactitude est la part des Q prédictions qui sont justes", "accuracy", [
-        *alike("Votre matrice est juste, pas votre exactitude. Par quel nombre divisez-vous ?",
+        *alike("Votre exactitude ne correspond pas toujours à votre matrice. Par quel nombre divisez-vous ?",
                over_examples={ACCURACY: "justes / len(apprentissage)"}, over_classes={ACCURACY: "justes / len(classes)"},
                over_all={ACCURACY: "justes / (len(test) + len(apprentissage))"},
                over_one_more={ACCURACY: "justes / (len(test) + 1)"},

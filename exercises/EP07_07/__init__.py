@@ -10,7 +10,7 @@ from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
 from exercises import EP07_06
 from exercises.EP07_07 import draws
 from exercises.EP07_07.mosaic import fair
-from exercises.shared import STABLE_SORT, TRUNCATED, alike
+from exercises.shared import TRUNCATED, alike
 from exercises.textures import blocks, patterns
 from exercises.votes.record import record_rules
 
@@ -26,17 +26,8 @@ STEPS = [
         hint="Affichez ce que vous avez lu (L, C, l'image, G, S, les classes…) : est-ce bien ce que dit l'entrée ?",
     ),
     Step("histogram", "les histogrammes",
-         "Votre programme se trompe sur des cas où seul l'histogramme décide. "
-         "Affichez celui de chaque bloc : est-ce celui de la question 3, blocs pris ligne par ligne ?"),
-    replace(
-        _STEPS["distance"], hint="Calculez une distance à la main, pour chaque métrique : est-ce la vôtre ?"
-    ),
-    replace(
-        _STEPS["neighbours"],
-        hint="Gardez-vous exactement k voisins ? À distance égale, votre tri respecte-t-il l'ordre de lecture ? "
-        + STABLE_SORT,
-    ),
-    *(_STEPS[name] for name in ("vote", "matrix", "accuracy", "format")),
+         "Affichez l'histogramme de chaque bloc : est-ce celui de la question 3, blocs pris ligne par ligne ?"),
+    *(_STEPS[name] for name in ("distance", "neighbours", "vote", "matrix", "accuracy", "format")),
 ]  # fmt: skip
 _PREDICTIONS, *_SCORES = EP07_06.PARTS
 
@@ -68,7 +59,7 @@ FRESH_COUNTS = Rule(
     "histogram",
     [
         Mistake("counts-kept",
-                "Votre premier bloc est bien classé, pas les suivants. Vos 10 compteurs repartent-ils de zéro ?",
+                "Votre premier bloc est bien classé, mais pas toujours les suivants. Vos 10 compteurs repartent-ils de zéro ?",
                 {"j, cote):": "j, cote, comptes=[0] * 10):", "    comptes = [0] * 10\n": ""})
     ],
     draws.scoring,

@@ -64,7 +64,7 @@ EXERCISE = Exercise(
         Step("pairs", "les couples de points", "Affichez la forme de chaque tableau intermédiaire. Y a-t-il une "
              "place pour chaque couple (i, j) ?", crashes="could not be broadcast|mismatch|not aligned"),
         Step("distance", "la distance", "Calculez à la main la case [0, 0], puis comparez.", crashes="AxisError"),
-        Step("rounding", "les erreurs d'arrondi", "Voyez-vous des nan ? Pour deux points confondus, affichez le "
+        Step("rounding", "les erreurs d'arrondi", "Pour deux points confondus, la distance doit valoir 0. Affichez le "
              "nombre dont vous prenez la racine : un arrondi peut-il le rendre négatif ?"),
     ],
     scale={"pairs": 2, "distance": 2},

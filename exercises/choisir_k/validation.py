@@ -6,7 +6,7 @@ import numpy as np
 
 from autograder.authoring import Draw, Exercise, Mistake, Rule, Sample, Step
 from exercises.choisir_k.shared import NUMPY_ONLY, table
-from exercises.shared import STABLE_SORT, alike, roundings, unshrunk
+from exercises.shared import alike, roundings, unshrunk
 from voisins.outils.prediction import voter
 from voisins.validation import Labels, Table
 
@@ -121,13 +121,13 @@ EXERCISE = Exercise(
     steps=[
         Step("folds", "les plis", "À chaque tour, affichez les indices de validation et ceux d'apprentissage.",
              crashes="IndexError"),
-        Step("scaling", "la mise à l'échelle", "Quelles lignes donnez-vous à standardiser, et à quel moment ?"),
+        Step("scaling", "la mise à l'échelle", "Quelles lignes mettez-vous à l'échelle, d'après lesquelles, et à quel moment ?"),
         Step("prediction", "la prédiction", "Relisez l'ordre des arguments de predire. Les étiquettes sont-elles "
              "celles des lignes d'apprentissage ?", crashes="il faut une étiquette|X_app et X_test doivent"),
         Step("scores", "les exactitudes", "Avez-vous une exactitude par pli ? À quelles étiquettes comparez-vous "
              "ses prédictions ?", crashes="could not be broadcast"),
         Step("ties", "les égalités", "Départagez-vous les égalités comme predire ? À distance égale, la première "
-             f"ligne passe devant. {STABLE_SORT}"),
+             "ligne passe devant."),
     ],
     scale={"folds": 1.25, "scaling": 1.25, "prediction": 0.75, "scores": 1.25, "ties": 0.5},
     no_attempt=["recital"],

@@ -13,7 +13,7 @@ ORDER = "Dans quel ordre l'énoncé range-t-il les lignes et les colonnes ?"
 ABSENT = "D'où tirez-vous la liste des classes ? Toutes ont leur ligne et leur colonne, même sans exemple."
 OWN_LIST = (
     "Vos lignes et vos colonnes suivent-elles la liste classes, entière et dans son ordre ? "
-    "Une liste refaite avec set, sorted ou np.unique peut perdre cet ordre, ou une classe sans exemple."
+    "Si vous refaites cette liste, elle peut perdre cet ordre, ou une classe sans exemple."
 )
 
 
@@ -107,7 +107,7 @@ EXERCISE = Exercise(
             Mistake("last-lost", "Le dernier exemple est-il compté ?", {"len(reelles)": "len(reelles) - 1"}),
             Mistake("loop-on-classes", "Votre boucle fait-elle un tour par classe, ou un tour par exemple ?",
                     {"len(reelles)": "len(classes)"}),
-            Mistake("index-of", "Quand une étiquette figure deux fois, quelle position index renvoie-t-il ?",
+            Mistake("index-of", "Quand une étiquette figure deux fois, laquelle retrouvez-vous ? Chercher par valeur donne toujours la première.",
                     {"predites[i]": "predites[reelles.index(reelles[i])]"}),
             Mistake("all-pairs", "Avec combien de prédictions associez-vous chaque étiquette réelle ?",
                     {COUNT: "for p in predites: matrice[ligne][classes.index(p)] += 1"}),

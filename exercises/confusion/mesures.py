@@ -23,7 +23,7 @@ TWO_CLASSES = "Votre fonction lit-elle toute la matrice quand il y a trois class
 THREE_CLASSES = "Votre fonction suppose trois classes. Comment connaître leur nombre ?"
 ROUNDED = "L'énoncé demande-t-il d'arrondir ?"
 PERCENT = "Une part s'écrit ici entre 0 et 1, pas en pourcentage."
-ROW_INDEX = "Quand deux lignes sont identiques, quelle position index renvoie-t-il ?"
+ROW_INDEX = "Quand deux lignes sont identiques, laquelle retrouvez-vous ? Chercher par valeur donne toujours la première."
 TWIN_ROWS = "deux lignes peuvent être identiques"
 FLOOR = "Quelle division garde les décimales ?"
 

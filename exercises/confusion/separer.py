@@ -89,9 +89,9 @@ EXERCISE = Exercise(
         Rule("deux exemples identiques restent deux exemples", "lists", [
             Mistake("by-value", "Écartez-vous un exemple d'après sa valeur, ou d'après sa position ?",
                     {RETURN: "return [e for e in exemples if e not in test], test"}),
-            Mistake("removed", "Quand une valeur figure deux fois, laquelle des deux remove retire-t-il ?",
+            Mistake("removed", "Quand une valeur figure deux fois, laquelle des deux retirez-vous ?",
                     {RETURN: "reste = list(exemples)\n    for e in test: reste.remove(e)\n    return reste, test"}),
-            Mistake("index-of", "Quand une valeur figure deux fois, quelle position index renvoie-t-il ?",
+            Mistake("index-of", "Quand une valeur figure deux fois, laquelle retrouvez-vous ? Chercher par valeur donne toujours la première.",
                     {"(i + 1)": "(exemples.index(exemples[i]) + 1)"}),
         ], draw=draw_twins, slip=True),
     ],

@@ -21,7 +21,7 @@ DIMENSIONS = range(3, 13)
 LOOP = Step(
     "loop",
     "la boucle",
-    "Votre boucle doit passer une fois par chaque coordonnée. Quel nombre entier donnez-vous à range ?",
+    "Chaque coordonnée doit compter une fois. Si vous utilisez range, quel nombre entier lui donnez-vous ?",
     crashes="cannot be interpreted as an integer",
 )
 EXAMPLES = {"trois descripteurs, l'exemple de l'énoncé": ((1, 5, 2), (3, 2, 8))}
@@ -43,7 +43,7 @@ LOOP_RULES = [
     Rule("toutes les coordonnées comptent, de la première à la dernière", "loop", [
         Mistake("skips-first", "La première coordonnée est oubliée. Quel est son indice ?",
                 {INDICES: "range(1, len(coord1))"}),
-        Mistake("skips-last", "La dernière coordonnée est oubliée. Quelle est la dernière valeur de range(n) ?",
+        Mistake("skips-last", "La dernière coordonnée est oubliée. Où s'arrête votre parcours ?",
                 {INDICES: "range(len(coord1) - 1)"}),
         Mistake("early-return", "Seule la première coordonnée compte. Votre return est-il dans la boucle ou après elle ?",
                 {"    return ": "        return "}),
@@ -66,7 +66,7 @@ LOOP_RULES = [
         Mistake("always-three", FIXED_LENGTH, {INDICES: "range(3)"}),
     ]),
     Rule("deux coordonnées peuvent avoir la même valeur", "loop", [
-        Mistake("index-of", "Quand une valeur figure deux fois dans un point, quelle position index renvoie-t-il ?",
+        Mistake("index-of", "Quand une valeur figure deux fois dans un point, laquelle retrouvez-vous ? Chercher par valeur donne toujours la première.",
                 {INDICES: "map(coord1.index, coord1)"}),
     ], draw=repeating, minor=True, slip=True),
     Rule("la somme part de zéro", "loop", [

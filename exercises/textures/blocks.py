@@ -93,7 +93,7 @@ RULES = [
         Mistake("one-too-many",
                 "Votre bloc semble déborder sur les suivants. Combien de lignes et de colonnes parcourez-vous ?",
                 {"+ 1) * cote)": "+ 1) * cote + 1)"}),
-        Mistake("one-too-few", "La dernière ligne et la dernière colonne du bloc semblent manquer. Où s'arrête un range ?",
+        Mistake("one-too-few", "La dernière ligne et la dernière colonne du bloc semblent manquer. Où s'arrête votre parcours ?",
                 {"+ 1) * cote)": "+ 1) * cote - 1)", "total = sum(comptes)": "total = sum(comptes) or 1"}),
     ]),
     Rule("on divise par le nombre de pixels codés du bloc", "shares", [

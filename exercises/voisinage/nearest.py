@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from random import Random
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
-from exercises.shared import ALREADY_TAKEN, STABLE_SORT, alike, only_given
+from exercises.shared import ALREADY_TAKEN, alike, only_given
 
 Table = list[tuple[float, str]]
 
@@ -93,11 +93,11 @@ EXERCISE = Exercise(
     default_cases=False,
     draw=draw,
     steps=[
-        Step("sort", "le tri", "Affichez votre liste triée. Les distances y sont-elles croissantes ?"),
+        Step("sort", "le tri", "Affichez les couples dans l'ordre où vous les prenez. Les distances sont-elles croissantes ?"),
         Step("keep", "les k premiers", "Votre résultat contient-il exactement k types, et rien que des types ?"),
         Step("ties", "les distances égales",
              "Affichez les couples que vous gardez. Sont-ils les k plus proches et, à distance égale, "
-             f"dans l'ordre de la liste reçue ? {STABLE_SORT}"),
+             "dans l'ordre de la liste reçue ?"),
     ],
     scale={"sort": 2.5, "keep": 2, "ties": 1.5},
     rules=[
@@ -177,7 +177,7 @@ EXERCISE = Exercise(
             *NOT_YET_TAKEN,
             *alike(ALREADY_TAKEN, couples_once=sorting(f"list(dict.fromkeys({SORT}))"),
                    distances_once=sorting("sorted(dict(tab_distance[::-1]).items())")),
-            Mistake("index-of", "Quand deux distances sont égales, quelle position index renvoie-t-il ?",
+            Mistake("index-of", "Quand deux distances sont égales, laquelle retrouvez-vous ? Chercher par valeur donne toujours la première.",
                     sorting("[next(c for c in tab_distance if c[0] == d) for d, _ in sorted(tab_distance)]")),
         ], draw=tied),
     ],

@@ -63,7 +63,7 @@ EXERCISE = Exercise(
                     "Faut-il ranger son résultat dans une variable ?", {APPEND: f"tab_distance = {APPEND}"}),
             Mistake("skips-first", "Il manque le premier Pokémon. Quel est son indice ?",
                     {"in table_pokemons:": "in table_pokemons[1:]:"}),
-            Mistake("skips-last", "Il manque le dernier Pokémon. Quelle est la dernière valeur de range(n) ?",
+            Mistake("skips-last", "Il manque le dernier Pokémon. Où s'arrête votre parcours ?",
                     {"in table_pokemons:": "in table_pokemons[:-1]:"}),
         ], minor=True),
         Rule("les couples restent dans l'ordre de la table", "loop", [

@@ -76,7 +76,7 @@ EXERCISE = Exercise(
     default_cases=False,
     draw=drawing(range(1, 20, 2)),
     steps=[
-        Step("distances", "les distances", "Affichez votre table des distances. Est-ce celle du Pokémon reçu ?"),
+        Step("distances", "les distances", "Calculez-vous les distances au Pokémon reçu ? Affichez-les."),
         Step("neighbours", "les voisins", "Affichez la liste qui vote. Contient-elle bien k types ?"),
         Step("vote", "le vote", "Renvoyez-vous un seul type, celui qui a le plus de voix parmi les k voisins ?"),
     ],

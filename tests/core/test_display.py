@@ -22,7 +22,7 @@ def report_of(expected, *outcomes, name="cas"):
 
 
 def test_what_a_student_reads():
-    assert render_text(report_of("a\n1 0", Outcome(stdout="a\n1\xa00 \n"), Outcome("timeout"))) == (
+    assert render_text(report_of("a\n1 0", Outcome(stdout="a\n1\xa00 \n"), Outcome(stdout="b"))) == (
         "❌ 0/2 cas réussi.\n"
         "\n"
         "✘ résultat faux : cas\n"
@@ -38,8 +38,14 @@ def test_what_a_student_reads():
         "    | 1⍽0·\n"
         "      ^^^\n"
         "\n"
-        "✘ trop long : cas"
+        "✘ résultat faux : cas"
     )
+
+
+def test_what_a_student_reads_of_code_that_does_not_end():
+    lines = render_text(report_of("a", Outcome(stdout="b"), Outcome("timeout"))).split("\n")
+    assert lines[1].startswith("💡 Piste : Dans un cas, votre code a dû être arrêté avant sa fin.")
+    assert (lines[3], lines[-1]) == ("✘ trop long : cas", "✘ résultat faux : cas")
 
 
 def test_the_first_failure_alone_is_open():
