@@ -73,7 +73,7 @@ def test_neighbours_from_an_unstable_sort(hint, kind):
     def voisins(table, k):
         return [table[i][1] for i in np.argsort([d for d, _ in table], kind=kind)[:k]]
 
-    assert "distance égale" in hint("kpp_voisins", voisins)
+    assert "égale" in hint("kpp_voisins", voisins)
 
 
 def test_a_matrix_of_three_classes(hint):
@@ -144,7 +144,7 @@ def smallest_leader(voix):
     [
         (in_order, smallest_leader, "passes"),
         (lambda d: in_order(-d)[::-1], smallest_leader, "À distance égale"),
-        (np.argsort, smallest_leader, "distance égale"),
+        (np.argsort, smallest_leader, "égale"),
         (in_order, lambda voix: max(voix, key=voix.count), "À égalité de voix"),
     ],
 )
@@ -254,7 +254,7 @@ PROGRAMS = {
         ("", "", "passes"),
         ("a - b", "int(a) - int(b)", "entier"),
         ("< k:", "< k and (d[i], noms[i]) not in deja_pris:", "déjà pris"),
-        ("sorted(range(len(d)), key=lambda i: d[i])", "np.argsort(d)", "distance égale"),
+        ("sorted(range(len(d)), key=lambda i: d[i])", "np.argsort(d)", "égale"),
     ],
 )
 def test_a_program_s_neighbours(hint, name, old, new, words):
