@@ -5,26 +5,33 @@
 On the site, a student opens the link, clicks the first assignment, and runs it down to its first test.
 The bare JupyterLite opens straight on a notebook of one cell, which prints a word. Cold is a new browser
 profile, and warm the same profile started again. Both come from one plain static server, on this machine.
+
+Mending is then timed on the site, from the verdict to the points, beside the same tests in a CPython kernel.
+
+    python -m benchmarks.site --mending     # that part alone
 """
 
 import argparse
 import hashlib
 import json
+import os
 import shutil
 import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from jupyter_client.manager import start_new_kernel
 from playwright.sync_api import Page, Playwright, sync_playwright
 
 from autograder.course import Course
 from autograder.export.site.build import WHEELS, build_jupyterlite, export_site, python_files
 from autograder.run import downloads
+from autograder.run.runners import HASH_SEED
 
 ROOT = Path(__file__).parents[1]
 STAGE = "01_distances"
@@ -43,6 +50,19 @@ RUN_DOWN_TO = f"""([sources, last]) => {{
     notebook.activeCellIndex = notebook.widgets.findIndex(({{ model }}) => model.id === last) + 1;
     jupyterapp.commands.execute("notebook:run-all-above");
 }}"""
+
+MENDING_STAGES = ["03_vote", "05_pipeline"]
+MENDING_ASSIGNMENT = "05_pipeline_devoir.ipynb"
+# `window.pointsDelay` resolves to the seconds for which this cell next says that it is counting the points.
+TIME_THE_POINTS = """(cell) => {
+    window.pointsDelay = new Promise((resolve) => {
+        let started = null;
+        new MutationObserver(() => {
+            if (cell.querySelector(".autograder-waiting")) started ??= performance.now();
+            else if (started) resolve((performance.now() - started) / 1000);
+        }).observe(cell, { childList: true, subtree: true });
+    });
+}"""
 
 
 def build_bare(site: Path) -> None:
@@ -137,14 +157,82 @@ def timed(playwright: Playwright, profile: Path, visit: Callable[[Page, str], No
         return seconds
 
 
+def mending_on_the_site(playwright: Playwright, port: int, answers: Sequence[Any]) -> list[float]:
+    """For each of these answers, the seconds between its verdict and its points in the site's page."""
+    driver: Any = import_module("tests.browser.site")
+    seconds = []
+    with playwright.chromium.launch(executable_path=shutil.which("chromium")) as browser:
+        page = browser.new_page()
+        page.set_default_timeout(300_000)
+        site = driver.Site(page, f"http://127.0.0.1:{port}/site/lab/index.html?path={MENDING_ASSIGNMENT}")
+        site.wait_for(MENDING_ASSIGNMENT)
+        site.run("preparation")
+        for answer in answers:
+            site.run("EP07_06", answer.cell)
+            site.cell("test_EP07_06").evaluate(TIME_THE_POINTS)
+            site.fill({"test_EP07_06": answer.test})
+            site.run("test_EP07_06")
+            seconds.append(page.evaluate("window.pointsDelay"))
+    return seconds
+
+
+def mending_in_cpython(folder: Path, answers: Sequence[Any]) -> list[float]:
+    """For each of these answers, the seconds between its verdict and its points in a Jupyter kernel."""
+    shutil.copytree(ROOT / "casos", folder / "casos")
+    manager, client = start_new_kernel(cwd=str(folder), env={**os.environ, **HASH_SEED})
+    arrivals: dict[str, float] = {}
+
+    def note_arrival(message: dict[str, Any]) -> None:
+        arrivals[message["msg_type"]] = time.perf_counter()
+
+    seconds = []
+    try:
+        for answer in answers:
+            for code in ("from autograder import TestSuite", answer.cell, answer.test):
+                client.execute_interactive(code, output_hook=note_arrival, timeout=300)
+            seconds.append(arrivals["execute_result"] - arrivals["display_data"])
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+    return seconds
+
+
+def time_mending(rounds: int) -> None:
+    """Time the mending of a function and of EP07_06 in both places. The first search also loads its code."""
+    weak: Any = import_module("tests.mending.weak_answers")
+    named = {
+        "vote, two faults": weak.MISSPELT_VOTE,
+        "EP07_06, a missing colon": weak.MISSING_COLON,
+        "EP07_06, two bugs": weak.TWO_BUGS,
+    }
+    answers = list(named.values()) * rounds
+    driver: Any = import_module("tests.browser.site")
+    with tempfile.TemporaryDirectory() as scratch:
+        served = Path(scratch, "served")
+        export_site(Course(ROOT), MENDING_STAGES, served / "site")
+        with driver.static_server(served) as port, sync_playwright() as playwright:
+            on_site = mending_on_the_site(playwright, port, answers)
+        in_cpython = mending_in_cpython(Path(scratch), answers)
+    print(f"Mending, from the verdict to the points. Medians of {rounds}.")
+    for index, name in enumerate(named):
+        ours, native = (statistics.median(times[index :: len(named)]) for times in (on_site, in_cpython))
+        print(f"{name}: {ours:.2f} s, against {native:.2f} s in CPython: {ours / native:.1f} times")
+    print(f"The first search of a kernel: {on_site[0]:.2f} s, against {in_cpython[0]:.2f} s in CPython")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--first-stage", action="store_true", help="export it alone, which is quicker")
+    parser.add_argument("--first-stage", action="store_true", help="export it alone, and time no mending")
+    parser.add_argument("--mending", action="store_true", help="time mending alone")
     options = parser.parse_args()
     driver: Any = import_module("tests.browser.site")
+    if not options.first_stage:
+        time_mending(options.rounds)
+    if options.mending:
+        return 0
     visits = {"site": on_the_site, "bare": on_the_bare_one}
     times: dict[tuple[str, str], list[float]] = {}
     with tempfile.TemporaryDirectory() as scratch:

@@ -23,6 +23,8 @@ SCRIPT, CASES = "vpl_evaluate.sh", "vpl_evaluate.cases"
 # seconds, and take about 5 ms to send each line of input.
 _SECONDS_PER_CASE = 2
 _SECONDS_PER_LINE = 0.006
+# Our judge also needs time to mend a failing program, however few the cases are.
+_LEAST_SECONDS = 60
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[A-ZÀ-Ý*`])")
 _FENCED = re.compile(r"(^```.*?^```)", re.MULTILINE | re.DOTALL)
 # The entry point of `vpl_execution`, the archive that VPL runs. It unpacks the judge first, because the
@@ -86,9 +88,9 @@ def judge_script(casebook: Casebook, hints: Sequence[Path]) -> str:
 
 
 def seconds_needed(cases: Sequence[ProgramCase]) -> int:
-    """The shortest time limit that an activity can have for VPL's own evaluators to run all these cases."""
+    """The shortest time limit in which our judge, and VPL's own evaluators, can run all these cases."""
     typing = max(case.input.count("\n") for case in cases) * _SECONDS_PER_LINE
-    return len(cases) * (_SECONDS_PER_CASE + math.ceil(typing))
+    return max(_LEAST_SECONDS, len(cases) * (_SECONDS_PER_CASE + math.ceil(typing)))
 
 
 def _check_limits(name: str, cases: Sequence[ProgramCase]) -> None:

@@ -70,7 +70,8 @@ class ShownReport(Report):
             where = where_html(self, self.search, _request_for(self)) if self.search else ""
             if self.waiting_line_id:
                 hiding = f"<style>#{self.waiting_line_id} {{display:none}}</style>"
-                return hiding + conclusion_html(self, where) + _warning(self)
+                rest = render_html(self) if self.error else conclusion_html(self, where)
+                return hiding + rest + _warning(self)
             return self.html_with(where)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:

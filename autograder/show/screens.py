@@ -58,6 +58,7 @@ class Terminal(Screen):
         if self._waiting_line:
             # Spaces erase the line, since some terminals know no escape codes. Its emoji takes two columns.
             print_text(f"\r{' ' * (len(self._waiting_line) + 1)}\r", end="")
+        if self._waiting_line and not report.error:
             print_text(conclusion_text(report, report.where_lines()))
         else:
             print_text(str(report))

@@ -14,9 +14,12 @@ from autograder.authoring.exercises import Exercises
 from autograder.course import Course
 from autograder.course.assignment import Role
 from autograder.run.runners import HASH_SEED
+from tests.browser import where
 from tests.browser.site import HOST, Site, classroom_chromium, export, machines, static_server
 from tests.grading.copies import ROOT, grade, new_course
+from tests.grading.kernel import started_kernel
 from tests.grading.varying_votes import VARYING_VOTES
+from tests.mending.weak_answers import MENDED
 
 pytestmark = pytest.mark.xdist_group("site")
 
@@ -123,6 +126,30 @@ def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path
         assert graded.returncode == 0, graded.stderr
         [row] = json.loads((course / "results" / stage / "results.json").read_bytes())["students"]
         assert (row["student"], row["status"], row["score"], row["look"]) == ("Zoé", "graded", points, [])
+
+
+def test_the_points_follow_the_verdict_and_a_click_finds_the_line(voisins, machine):
+    site = Site(machine(), f"{voisins}lab/index.html?path=03_vote_devoir.ipynb")
+    site.wait_for("03_vote_devoir.ipynb")
+    where.check_the_keyboard_asks_where_to_look(site)
+    site.open("05_pipeline_devoir.ipynb")
+    where.check_the_points_follow_the_verdict(site)
+
+
+def test_weak_answers_get_the_points_and_lines_of_a_computer(voisins, machine, tmp_path):
+    site = Site(machine(), f"{voisins}lab/index.html?path=05_pipeline_devoir.ipynb")
+    site.wait_for("05_pipeline_devoir.ipynb")
+    site.run("preparation")
+    shown = "print(__import__('json').dumps({}.to_json()))"
+    with started_kernel(ROOT, tmp_path) as run:
+        run("import json\nfrom autograder import TestSuite")
+        for answer in MENDED.values():
+            evaluation = answer.test.replace("run()", "evaluate()")
+            run(answer.cell)
+            here = json.loads(eval(run(f"json.dumps({evaluation}.to_json())")))
+            site.run("EP07_06", answer.cell)
+            there = json.loads(site.run("EP07_06", shown.format(evaluation)).inner_text())
+            assert there == here and [fault["line"] for fault in there["faults"]] == answer.lines
 
 
 def test_a_lesson_and_the_project_move_to_another_machine_whole(voisins, machine, tmp_path):

@@ -110,6 +110,7 @@ def test_the_command_prints_one_json_object_with_the_standard_library_alone(chec
         "share": 0.5,
         "cases": [{"name": "two", "verdict": "passed"}, {"name": "five", "verdict": "wrong"}],
         "diagnosis": [],
+        "faults": [],
     }
 
 

@@ -7,8 +7,13 @@ import os
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 from pyodide.code import eval_code
+
+
+# The HTML that the running cell has displayed.
+displayed = []
 
 
 def ask_the_student(prompt=None):
@@ -18,6 +23,7 @@ def ask_the_student(prompt=None):
 def run_all(jobs):
     """A job is an attached file and notebooks, as lists of code cells. The kernel restarts after each."""
     builtins.input = ask_the_student
+    sys.modules["basthon"] = SimpleNamespace(display=lambda shown: displayed.append(shown._repr_html_()))
     results = {}
     for name, job in json.loads(jobs).items():
         modules = Path(tempfile.mkdtemp())
@@ -41,11 +47,12 @@ def run_notebook(title, cells):
 
 def run_cell(code, label, namespace):
     linecache.cache[label] = (len(code), None, code.splitlines(keepends=True), label)
+    displayed.clear()
     try:
         value = eval_code(code, namespace, filename=label)
     except Exception as error:
         return {"code": code, "error": repr(error)}
-    shown = {"code": code, "text": repr(value)}
+    shown = {"code": code, "text": repr(value), "displayed": list(displayed)}
     if hasattr(value, "_repr_html_"):
         shown["html"] = value._repr_html_()
     if hasattr(value, "to_json"):

@@ -8,12 +8,12 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import nbformat
 import pytest
 
 from autograder.cli import main
+from autograder.export.in_browser import write_file
 from autograder.run.execute import run_trusted
 from tests.export.platforms import in_pyodide
 
@@ -92,7 +92,7 @@ def reports_in_jupyter(root, stage, answers, folder, monkeypatch):
                 continue
             if cell.source.startswith("%%writefile"):
                 first, _, stub = cell.source.partition("\n")
-                Path(first.split()[1]).write_text(answers.get(marks["grade_id"], stub), encoding="utf-8")
+                write_file(first.split()[1], "\n" + answers.get(marks["grade_id"], stub))
             elif is_test:
                 reports.append(eval(cell.source, vars(main_module)).to_json())
             else:
