@@ -26,7 +26,7 @@ def assert_french_reads_as_english(suite_in):
     assert not english and str(french) != str(english)
     with speaking("en"):
         restored = Report.from_stored(from_data(json.loads(stored(french))))
-        assert render_text(restored) == str(english)
+        assert render_text(restored) == render_text(english)
     assert (restored.diagnosis, restored.score.doubt) == (list(english.diagnosis), english.score.doubt)
     assert list(restored.score.lines) == list(english.score.lines)
 
