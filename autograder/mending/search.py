@@ -9,7 +9,6 @@ import keyword
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
-from statistics import fmean
 from typing import Any
 
 from autograder.mending.answer import WORD
@@ -57,7 +56,6 @@ class Search:
         self._budget = FUNCTION_BUDGET if task.function else PROGRAM_BUDGET
         by_size = sorted(range(len(task.cases)), key=self._trials.sizes.__getitem__)
         self._small, self._large = by_size[:SMALL_CASES], by_size[SMALL_CASES:]
-        self._behaviours: set[object] = set()
 
     def edits(self) -> tuple[Edit, ...]:
         """The edits that make the answer pass, in order. Failing that, those that mend its sure slips."""
@@ -85,7 +83,7 @@ class Search:
             self._complete(root)
             root.record = root.progress
             root.promise = PROMISE_OF_GAIN * root.progress - len(edits)
-            if self._is_new(root):
+            if not any(root.repeats(other) for other in roots):
                 roots.append(root)
             if not root.failing or self._trials.effort > self._budget / 3:
                 break
@@ -101,6 +99,9 @@ class Search:
             mended = self._advance(chosen)
             if chosen.is_exhausted and not chosen.children:
                 version.children = [child for child in version.children if child is not chosen]
+        if version.is_exhausted and version.children:
+            # All that is left of this version is its children, so it promises little more than they do.
+            version.promise = min(version.promise, 1 + max(child.promise for child in version.children))
         version.total_effort += self._trials.effort - before
         return mended
 
@@ -147,7 +148,7 @@ class Search:
             if child := self._child(version, attempt):
                 if not child.is_a_detour and self._passes_all(child):
                     return child
-                if child.depth < MOST_EDITS and self._is_new(child):
+                if child.depth < MOST_EDITS and not any(map(child.repeats, version.children)):
                     version.children.append(child)
         return None
 
@@ -202,7 +203,7 @@ class Search:
             is_harmless = attempt.rarity <= LIKELY and min(gains) > -SETBACK
             if parent.is_a_detour or not has_changed or not (is_harmless or max(gains) > 0):
                 return None
-            child.is_a_detour, child.promise = True, 2 * fmean(gains) - DETOUR_PENALTY
+            child.is_a_detour, child.promise = True, PROMISE_OF_GAIN * max(gains) - DETOUR_PENALTY
         child.promise -= EDIT_PENALTY + PROMISE_PER_RARITY * attempt.rarity
         child.promise = min(child.promise, MOST_PROMISE)
         if _leaves_a_name_unused(attempt.edit, parent.compiled.text, compiled.text):
@@ -274,14 +275,6 @@ class Search:
                 version.results[case] = result
         version.record = version.progress
         return not version.failing
-
-    def _is_new(self, version: Version) -> bool:
-        """Whether no version so far behaves as this one does, after an edit of the same line."""
-        position = version.edits[-1].at if version.edits else 0
-        behaviour = (version.compiled.text.count("\n", 0, position), *sorted(version.results.items()))
-        is_new = behaviour not in self._behaviours
-        self._behaviours.add(behaviour)
-        return is_new
 
 
 def _probes(version: Version) -> list[int]:

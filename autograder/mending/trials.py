@@ -91,6 +91,7 @@ class Trials:
         self._task, self._namespace, self._turns = task, namespace, Turns()
         self._first_globals = {**namespace, **self._turns.helpers}
         self._line_count = 3 + sum(bool(line.strip()) for line in without_comments(task.code).split("\n"))
+        self._output = io.StringIO()
         self._defined: Compiled | None = None
         self._given = {name: values.decode(data) for name, data in task.given.items()}
         # Each call gets its own copy of its data, and to unpickle it is the quickest way to make one.
@@ -166,11 +167,12 @@ class Trials:
         """Run some code on one case. If it stops, its progress is left at 0."""
         self._turns.left = self._most_turns[case]
         asked = self._task.cases[case]
-        sys.stdout = sys.stderr = output = io.StringIO()
+        self._output = io.StringIO()
+        sys.stdout, sys.stderr = self._output, io.StringIO()
         try:
             if isinstance(asked, FunctionCase):
                 return self._call(compiled, case, asked)
-            return self._run_program(compiled, case, asked, output)
+            return self._run_program(compiled, case, asked)
         except (Exception, Runaway, SystemExit) as error:
             return Result(0.0, type(error).__name__, _line_of(error), _message_of(error))
         finally:
@@ -186,8 +188,10 @@ class Trials:
         def note_line(frame: FrameType, event: str, _: object) -> Any:
             if frame.f_code.co_filename != FILE:
                 return None
-            lines.add(frame.f_lineno)
-            writers[sys.stdout.tell()] = frame.f_lineno
+            # A function's definition runs only before its first case, so it would count on that one alone.
+            if event == "line" and not (self._task.function and frame.f_code.co_name == "<module>"):
+                lines.add(frame.f_lineno)
+                writers[self._output.tell()] = frame.f_lineno
             return note_line
 
         before = self.effort
@@ -206,7 +210,7 @@ class Trials:
         writer = max((length for length in writers if length <= right_length), default=0)
         return Trace(lines, result.line or writers.get(writer, 0), bool(result.stop))
 
-    def _run_program(self, compiled: Compiled, case: int, asked: ProgramCase, output: io.StringIO) -> Result:
+    def _run_program(self, compiled: Compiled, case: int, asked: ProgramCase) -> Result:
         sys.stdin = io.TextIOWrapper(io.BytesIO(asked.input.encode("utf-8", "surrogateescape")), "utf-8")
         variables = {"__name__": "__main__", **self._first_globals}
         try:
@@ -215,7 +219,7 @@ class Trials:
         except SystemExit as request:
             if request.code:
                 raise
-        printed = output.getvalue()
+        printed = self._output.getvalue()
         if (case, printed) not in self._progress:
             self.effort += EFFORT_PER_COMPARISON + len(printed)
             is_right = passes(asked, Outcome(stdout=printed), self._task.compare)

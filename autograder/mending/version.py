@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
@@ -54,6 +55,19 @@ class Version:
     @property
     def failing(self) -> list[int]:
         return [case for case, result in self.results.items() if not result.passes]
+
+    @cached_property
+    def edited_line(self) -> int:
+        return self.compiled.text.count("\n", 0, self.edits[-1].at) if self.edits else 0
+
+    def repeats(self, sibling: "Version") -> bool:
+        """Whether this version gives the same results as a sibling, after an edit of the same line.
+
+        Two versions that crash alike may still differ in all that comes after the crash.
+        """
+        if self.edited_line != sibling.edited_line or self.results != sibling.results:
+            return False
+        return self.is_a_detour or self.promise <= sibling.promise - 1 or not all(result.stop for result in self.results.values())
 
     def next_to_work_on(self) -> "Version":
         """This version or one of its children: whichever has had the least effort for its promise.

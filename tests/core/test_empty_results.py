@@ -6,7 +6,7 @@ from autograder import values
 from autograder.evidence.presentation import has_right_content
 from autograder.judge import judge
 from autograder.model import Casebook, CaseNote, FunctionCase, Guide, Outcome, ProgramCase
-from autograder.suite import report_of
+from autograder.report import report_of
 
 EMPTY = [[], (), "", 0, 0.0, False, {}, set(), [[], []], None]
 

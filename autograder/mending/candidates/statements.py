@@ -231,7 +231,7 @@ def _guard_arguments(editor: Editor, function: ast.FunctionDef) -> None:
             guard = f"{indentation}if not {name}:\n{indentation}    return {result}"
             editor.insert_line(Rarity.COMMON, MISSING_CASE, at, code.before(first), guard)
         changes = [use for use in uses if _is_changed(editor, use)]
-        if changes and not editor.vocabulary.task.may_change:
+        if changes and not editor.vocabulary.task.may_change and f"{name}.copy()" not in code.text:
             copy = f"{indentation}{name} = {name}.copy()"
             editor.insert_line(Rarity.USUAL, FaultKind.CHANGED_ARGUMENT, changes[0], code.before(first), copy)
 
