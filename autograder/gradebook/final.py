@@ -12,7 +12,7 @@ from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.mark import Mark
 from autograder.messages import number, say, to_data
-from autograder.model import Report, Score
+from autograder.model import Fault, Report, Score
 from autograder.recovery.copy import Copy
 from autograder.score.points import points
 from autograder.show.html import render_html
@@ -113,6 +113,11 @@ class FinalMark:
     @property
     def report(self) -> Report | None:
         return self.graded.report if self.graded else None
+
+    @property
+    def faults(self) -> Sequence[Fault]:
+        """The faults that the grader found in the answer's code, whatever the teacher then gave."""
+        return () if self.report is None else self.report.faults
 
     @property
     def notes(self) -> Sequence[str]:

@@ -11,6 +11,7 @@ from autograder.course.assignment import Assignment
 from autograder.gradebook.final import FinalCopy, FinalMark
 from autograder.messages import plain_number, say
 from autograder.results.alike import Pair
+from autograder.results.listing import faults_by_line
 from autograder.results.mistakes import mistakes_of
 
 # A French spreadsheet cuts at semicolons, even inside a quoted cell of a file with commas.
@@ -62,11 +63,28 @@ def results_json(
             "mistakes": sorted({mistake.key for mistake in mistakes_of(final)}),
             "remarks": final.remarks,
             "questions": {mark.question.name: scaled(mark.points) for mark in final.shown_marks},
+            "proposed": {
+                mark.question.name: scaled(mark.proposed)
+                for mark in final.shown_marks
+                if mark.points is None and mark.proposed is not None
+            },
+            "faults": _faulty_lines(final),
         }
         for final in copies
     ]
     content = {"stage": assignment.stage, "students": students}
     return json.dumps(content, ensure_ascii=False, indent=1).encode(errors="replace")
+
+
+def _faulty_lines(final: FinalCopy) -> list[dict[str, object]]:
+    """An entry for each faulty line of a copy. A line that holds two faults is listed once, for the first."""
+    entries: list[dict[str, object]] = []
+    for mark in final.shown_marks:
+        for line, [fault, *_] in faults_by_line(mark.faults).items():
+            entries.append(
+                {"question": mark.question.name, "line": line, "kind": fault.kind, "mistake": fault.mistake}
+            )
+    return entries
 
 
 def csv_bytes(rows: Iterable[Sequence[str]]) -> bytes:
