@@ -360,7 +360,7 @@ class FaultKind(StrEnum):
     MISSING_CASE = "missing-case"
     CHANGED_ARGUMENT = "changed-argument"
     OUTPUT = "output"
-    # A `...` is left to fill in. No edit mends this.
+    # A `...` is left to fill in, or the code stops short. No edit mends this.
     UNFINISHED = "unfinished"
 
 
@@ -381,7 +381,8 @@ class Fault:
 class Line:
     """A line of the checklist. `worth` and `lost` are shares of the question's points.
 
-    `steps` are the ids of the steps that the line vouches for, or blames.
+    `steps` are the ids of the steps that the line vouches for, or blames. A line that is worth nothing takes
+    `lost` off the total, or gives points back if that is negative.
     """
 
     title: str

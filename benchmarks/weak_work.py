@@ -188,7 +188,9 @@ def lay_course(course: Path, data: Path | None, questions: Iterable[int]) -> Non
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--real", type=Path, metavar="DATA", help="the unpacked `data` folder of the real set")
+    parser.add_argument(
+        "--real", type=Path, metavar="DATA", help="the unpacked `data` folder of the real set"
+    )
     parser.add_argument("--questions", type=int, nargs="+", default=[4, 5], help="of the real set")
     parser.add_argument("--most", type=int, help="of the real answers that nobody read, take only this many")
     parser.add_argument("--labels", type=Path, help="another file in place of the one in data/")
@@ -211,7 +213,9 @@ def main() -> int:
     for group in dict.fromkeys(group_of(sample) for sample in samples):
         met.append(print_figures(group, [each for each in graded if group_of(each.sample) == group]))
     if others:
-        varying = [first for first, *rest in zip(graded, *others, strict=True) if any(each != first for each in rest)]
+        varying = [
+            first for first, *rest in zip(graded, *others, strict=True) if any(each != first for each in rest)
+        ]
         met.append(not _named("marks that change with the seed", varying, graded))
     return 0 if all(met) else 1
 

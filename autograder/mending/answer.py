@@ -1,5 +1,6 @@
 """The text of an answer: where it lies in its cell, and how much of it is the student's own work."""
 
+import ast
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from typing import Self
 
 from autograder.model import Casebook
 from autograder.run.comments import strings_in, without_comments
+from autograder.run.inspection import parse
 
 WORD = re.compile(r"[^\W\d]\w*")
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
@@ -42,6 +44,15 @@ def own_words(code: str, stub: str) -> int:
         if line not in given and not line.startswith(("def ", "import ", "from ", "raise NotImplemented")):
             count += len(WORD.findall(line)) - sum(len(WORD.findall(text)) for text in strings_in(line))
     return count
+
+
+def ignores_an_argument(code: str, function: str) -> bool:
+    """Whether some code defines this function, and never reads one of its parameters."""
+    for node in ast.walk(parse(code) or ast.Pass()):
+        if isinstance(node, ast.FunctionDef) and node.name == function:
+            read = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+            return any(parameter.arg not in read for parameter in node.args.args)
+    return False
 
 
 def recites_cases(code: str, casebook: Casebook) -> bool:

@@ -1,10 +1,10 @@
 """Mend a failing answer, and sort the edits into faults. Nothing that the search claims is taken on trust."""
 
-import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autograder.evidence.results import results_of
 from autograder.judge import Judged
 from autograder.mending.answer import Answer, own_words, recites_cases
 from autograder.mending.candidates import slip_of
@@ -12,18 +12,19 @@ from autograder.mending.claims import checked_edits
 from autograder.mending.edit import Edit
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.revisions import Revisions
+from autograder.mending.sure_faults import blanks_left, line_of, sure_faults
 from autograder.mending.task import Task
 from autograder.mending.workbenches import Workbench
-from autograder.model import SYNTAX_ERRORS, Crash, FaultKind
+from autograder.model import FaultKind
 from autograder.run.comments import without_comments
-from autograder.run.inspection import compiles, gap_lines, parse
+from autograder.run.inspection import compiles
 
 # Longer code is not searched: no beginner's answer comes near, and the budget would be gone at once.
 MOST_CHARACTERS = 20_000
 # Each edit of logic must rest on this many words of the student's own, or the search did the work.
 WORDS_PER_EDIT = 4
 MOST_EDITS_OF_LOGIC = 4
-# With fewer cases, edits of logic can fit them by chance.
+# With fewer cases, all written by hand, edits of logic can fit them by chance.
 LEAST_CASES = 10
 # Candidates of code that draws would open thousands of figures.
 DRAWS = re.compile(r"\b(?:plt|matplotlib|turtle|tkinter|pygame)\b")
@@ -66,9 +67,7 @@ def mend(answer: Answer, own: Judged, workbench: Workbench) -> Mending:
         for attempt in filter(None, (edits, slips)):
             if mending := _Mender(answer, own, workbench, attempt).mending():
                 return mending
-    unmended = [
-        FoundFault([line + answer.lines_above], kind) for line, kind in _sure_faults(answer.code, own)
-    ]
+    unmended = [FoundFault([line + answer.lines_above], kind) for line, kind in sure_faults(answer.code, own)]
     return Mending(answer.code, own, unmended=unmended)
 
 
@@ -78,38 +77,12 @@ def runnable(code: str, own: Judged) -> str:
 
 
 def _is_worth_a_search(answer: Answer, own: Judged) -> bool:
-    code, tree = answer.code, parse(answer.code)
+    code = answer.code
     if len(code) > MOST_CHARACTERS or own.has("refused") or DRAWS.search(without_comments(code)):
         return False
-    if tree and _gaps(tree, own):
+    if blanks_left(code, own.casebook):
         return False
     return own_words(code, own.guide.stub) >= WORDS_PER_EDIT and not recites_cases(code, own.casebook)
-
-
-def _gaps(tree: ast.Module, own: Judged) -> list[int]:
-    """The lines with a `...` left. In a function's cell, those of other answers do not count."""
-    if own.casebook.is_program:
-        return gap_lines(tree)
-    definitions = (each for each in tree.body if getattr(each, "name", "") == own.casebook.name)
-    return [line for definition in definitions for line in gap_lines(definition)]
-
-
-def _sure_faults(code: str, judged: Judged) -> list[tuple[int, FaultKind]]:
-    """The lines that are faulty whatever the student meant: a blank left, or one that Python cannot read."""
-    if (tree := parse(code)) and (gaps := _gaps(tree, judged)):
-        return [(line, FaultKind.UNFINISHED) for line in gaps]
-    for outcome in judged.outcomes:
-        crash = outcome.crash
-        if crash and crash.kind in ("NameError", *SYNTAX_ERRORS) and (line := _line_of(crash, code)):
-            return [(line, FaultKind.SPELLING if crash.kind == "NameError" else FaultKind.SYNTAX)]
-    return []
-
-
-def _line_of(crash: Crash, code: str) -> int:
-    """The line of this code on which a crash happened, or 0 if it happened in another cell or file."""
-    lines = enumerate(code.split("\n"), 1)
-    alike = [number for number, line in lines if crash.source and line.strip()[:200] == crash.source]
-    return min(alike, key=lambda number: abs(number - crash.line), default=0)
 
 
 class _Mender:
@@ -143,7 +116,7 @@ class _Mender:
         faults = [self._fault(group, dropped) for group in groups]
         code = self._revisions.text(without=dropped)
         unmended = []
-        for line, kind in _sure_faults(code, judged):
+        for line, kind in sure_faults(code, judged):
             in_cell = self._revisions.first_line(line, dropped) + self._answer.lines_above
             if not any(in_cell in fault.lines for fault in faults):
                 unmended.append(FoundFault([in_cell], kind))
@@ -151,11 +124,17 @@ class _Mender:
 
     def _is_own_work(self, of_logic: set[int]) -> bool:
         """Whether the student did the work, and these edits of logic only correct it."""
-        if (tree := parse(self._revisions.text(without=of_logic))) and _gaps(tree, self._own):
+        own = self._own
+        has_few_cases = not own.guide.notes and len(own.cases) < LEAST_CASES
+        if has_few_cases or blanks_left(self._revisions.text(without=of_logic), own.casebook):
             return False
-        words = own_words(self._answer.code, self._own.guide.stub)
-        most = min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
-        return len(of_logic) <= most and len(self._own.cases) >= LEAST_CASES
+        words = own_words(self._answer.code, own.guide.stub)
+        if results_of(own).is_constant or results_of(own).is_echo:
+            # One edit turns a few idle lines into `items[::-1]`, so such code must show twice the work.
+            words //= 2
+        # Another layout of the output adds nothing to what the program computes.
+        computing = sum(self._revisions.edits[edit].kind is not FaultKind.OUTPUT for edit in of_logic)
+        return computing <= min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
 
     def _test(self, without: set[int]) -> Judged | None:
         """Judge the code without these edits. Return None if it does not compile."""
@@ -187,6 +166,6 @@ class _Mender:
         if alone and kinds == [FaultKind.MISSING_CASE]:
             # A missing line has no place of its own. If the code crashes for lack of it, that is where to look.
             crash = next((outcome.crash for outcome in alone.outcomes if outcome.crash), None)
-            if crash and (line := _line_of(crash, revisions.text(without))):
+            if crash and (line := line_of(crash, revisions.text(without))):
                 lines = {revisions.first_line(line, without)}
         return FoundFault([line + self._answer.lines_above for line in sorted(lines)], kind, alone)

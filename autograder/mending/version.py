@@ -67,7 +67,11 @@ class Version:
         """
         if self.edited_line != sibling.edited_line or self.results != sibling.results:
             return False
-        return self.is_a_detour or self.promise <= sibling.promise - 1 or not all(result.stop for result in self.results.values())
+        return (
+            self.is_a_detour
+            or self.promise <= sibling.promise - 1
+            or not all(result.stop for result in self.results.values())
+        )
 
     def next_to_work_on(self) -> "Version":
         """This version or one of its children: whichever has had the least effort for its promise.

@@ -13,10 +13,11 @@ from typing import TypeGuard
 
 from autograder.evidence.mistakes import exact_mistakes
 from autograder.judge import Judged
-from autograder.mending.answer import own_words
+from autograder.mending.answer import ignores_an_argument, own_words
 from autograder.mending.mend import WORDS_PER_EDIT, Mending
 from autograder.messages import say
-from autograder.model import UNFINISHED, Score
+from autograder.model import UNFINISHED, Casebook, Score
+from autograder.score.checklist import step_worths
 from autograder.score.faults import mended_score
 from autograder.score.outputs import (
     STEPLESS_BEST,
@@ -30,8 +31,10 @@ from autograder.score.outputs import (
 
 # With this many names and keywords of its own, an answer is more than a guess, however little it earns.
 REAL_WORK_WORDS = 7
-# What teachers give on average to real work that neither its outputs nor mending can mark.
-GUESS = 0.4
+# What teachers give on average to work that neither its outputs nor mending can mark, and how many words it
+# has for that. A shorter answer gets its share. A program's scale has more steps, and more of them survive.
+FUNCTION_GUESS, FUNCTION_WORDS = 0.4, 14
+PROGRAM_GUESS, PROGRAM_WORDS_PER_STEP = 0.65, 20
 
 
 def needs_mending(judged: Judged) -> bool:
@@ -59,8 +62,8 @@ def score(own: Judged, code: str | None = None, mending: Mending | None = None) 
     if code is None:
         return Score(proven.share, proven.lines, doubt_about_results(judged), proven.share)
     words = own_words(code, own.guide.stub)
-    doubt = _doubt(judged, words, proven.share)
-    guess = max(proven.share, GUESS * min(1, words / (2 * REAL_WORK_WORDS))) if doubt else 0.0
+    doubt = _doubt(judged, code, words, proven.share)
+    guess = max(proven.share, _guess(own.casebook, words)) if doubt else 0.0
     return Score(proven.share, proven.lines, doubt, guess)
 
 
@@ -70,7 +73,14 @@ def mean_score(scores: Sequence[Score]) -> Score:
     return Score(fmean(each.share for each in scores), doubt=doubt)
 
 
-def _doubt(judged: Judged, words: int, share: float) -> str:
+def _guess(casebook: Casebook, words: int) -> float:
+    """The share to propose for an answer with so many words of its own. It is never given unread."""
+    if casebook.is_program:
+        return PROGRAM_GUESS * min(1, words / (PROGRAM_WORDS_PER_STEP * len(step_worths(casebook.guide))))
+    return FUNCTION_GUESS * min(1, words / FUNCTION_WORDS)
+
+
+def _doubt(judged: Judged, code: str, words: int, share: float) -> str:
     """Say why the teacher must mark an answer with so many `words` of its own, or return "".
 
     A zero goes to the teacher when the code may hold real work. Points go to the teacher when the code is so
@@ -90,4 +100,8 @@ def _doubt(judged: Judged, words: int, share: float) -> str:
         return say("doubt.no-work") if words >= REAL_WORK_WORDS and judged.has("finished") else ""
     # As a test for primes, `n % 2 == 1` is often right. With no listed mistakes, nothing recognises it.
     may_be_a_guess = words < REAL_WORK_WORDS and is_stepless(judged.guide) and share < STEPLESS_BEST
-    return say("doubt.short") if may_be_a_guess else ""
+    if may_be_a_guess:
+        return say("doubt.short")
+    # So may a function that never reads one of its arguments, such as a chain of `if` on the examples.
+    is_unlisted = kind_of(judged) is AnswerKind.UNLISTED_MISTAKE
+    return say("doubt.no-work") if is_unlisted and ignores_an_argument(code, judged.casebook.name) else ""

@@ -74,12 +74,22 @@ def score_after(guide: Guide, losses: Sequence[Loss]) -> Score:
 def in_agreement(score: Score, diagnosis: Sequence[Finding]) -> Score:
     """A score whose checklist ticks no step that a hint blames.
 
-    If it did, the outputs do not tell where the fault lies. One line then stands for all the steps.
+    If it did, the outputs do not tell in which step the fault lies. One line then stands for all the steps,
+    or for those that are not blamed if the fault has a line of its own.
     """
     ticked = {step for line in score.lines if not line.lost for step in line.steps}
     if ticked.isdisjoint(finding.step for finding in diagnosis if finding.step):
         return score
+    if any(line.lost > line.worth for line in score.lines):
+        return replace(score, lines=without_ticks(score.lines))
     return replace(score, lines=[Line(say("scale.result"), 1.0, 1 - score.share, say("why.listed"))])
+
+
+def without_ticks(lines: Sequence[Line]) -> list[Line]:
+    """A checklist in which one line, which vouches for no step by name, replaces those that lose nothing."""
+    rest = sum(line.worth for line in lines if not line.lost)
+    others = [line for line in lines if line.lost]
+    return [Line(say("scale.rest"), rest, why=say("why.rest")), *others] if rest else others
 
 
 def zero(why: str) -> Score:

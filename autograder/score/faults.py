@@ -1,13 +1,14 @@
 """Price the faults of a mended answer. Each is priced as if it were the only one, and is paid once."""
 
+import math
 from collections.abc import Sequence
 
 from autograder.evidence.mistakes import exact_mistakes
 from autograder.evidence.results import results_of
 from autograder.mending.mend import SLIPS, FoundFault, Mending
 from autograder.messages import say
-from autograder.model import FORMAT, FaultKind, Guide, Line, ListedMistake, Score
-from autograder.score.checklist import Loss, score_after, step_worths, total_cost
+from autograder.model import FORMAT, Casebook, FaultKind, Guide, Line, ListedMistake, Score
+from autograder.score.checklist import Loss, score_after, step_worths, total_cost, without_ticks
 from autograder.score.outputs import AnswerKind, kind_of, losses_of
 
 # What a fault of logic costs, unless the exercise's steps are on average worth less. A slip costs half.
@@ -21,26 +22,32 @@ def mended_score(mending: Mending) -> Score:
     guide, losses = mending.judged.guide, losses_of(mending.judged)
     if losses is None:
         return Score()
-    stepless = []
+    own_lines = []
     for fault in mending.faults:
         if of_steps := _losses_of_known_steps(fault):
             losses += of_steps
         else:
-            stepless.append(fault)
-    score = score_after(guide, losses)
-    if not stepless:
-        return score
-    # Any step may hold a fault whose step is not known. So no step is ticked by itself.
-    lines = [line for line in score.lines if line.lost]
-    if rest := sum(line.worth for line in score.lines if not line.lost):
-        lines.insert(0, Line(say("scale.rest"), rest, why=say("why.rest", count=len(mending.faults))))
-    share = score.share
-    for fault in stepless:
-        # Each takes its share of what is left, because a plain sum is harsher than teachers are.
-        lost = share * _cost(fault, guide)
-        lines.append(Line(say("scale.slip" if fault.kind in SLIPS else "scale.fault"), 0.0, lost))
-        share -= lost
-    return Score(round(share, 12), lines)
+            title = say("scale.slip" if fault.kind in SLIPS else "scale.fault")
+            own_lines.append(Line(title, 0.0, _cost(fault, guide)))
+    lines = list(score_after(guide, losses).lines)
+    if own_lines:
+        # Any step may hold a fault whose step is not known, so no step is ticked by itself.
+        lines = [*without_ticks(lines), *own_lines]
+    has_several_faults = len(mending.faults) > 1 or not all(mending.judged.passed)
+    if has_several_faults and (allowance := _allowance(lines, mending.judged.casebook)):
+        lines.append(Line(say("scale.several"), 0.0, -allowance, say("why.several")))
+    return Score(max(0.0, round(1 - sum(line.lost for line in lines), 12)), lines)
+
+
+def _allowance(lines: Sequence[Line], casebook: Casebook) -> float:
+    """What an answer with several losses gets back, since teachers are kinder than a sum of prices.
+
+    It keeps what it would if each loss took its share of what the others leave, to the quarter of a point.
+    """
+    losses = [line.lost for line in lines]
+    difference = math.prod(1 - loss for loss in losses) - (1 - sum(losses))
+    quarters = 4 * (casebook.points or 10)
+    return max(0, math.floor(round(difference * quarters, 6))) / quarters
 
 
 def listed_mistakes(fault: FoundFault) -> Sequence[ListedMistake]:
@@ -65,15 +72,16 @@ def _losses_of_known_steps(fault: FoundFault) -> list[Loss]:
         return losses
     # The main results are right, so the outputs show which later part, or which form, is wrong.
     is_shown = always_finishes and kind_of(alone) is AnswerKind.RIGHT_MAIN_RESULTS
-    return losses if is_shown and total_cost(losses) <= _logic_cost(alone.guide) + 1e-9 else []
+    return losses if is_shown and total_cost(losses) <= logic_cost(alone.guide) + 1e-9 else []
 
 
 def _cost(fault: FoundFault, guide: Guide) -> float:
     """The share that a fault of no known step takes."""
     right = results_of(fault.alone).right if fault.alone else [False]
     is_rare = 0 < right.count(False) <= RARE_INPUT * len(right)
-    return _logic_cost(guide) / (2 if fault.kind in SLIPS or is_rare else 1)
+    return logic_cost(guide) / (2 if fault.kind in SLIPS or is_rare else 1)
 
 
-def _logic_cost(guide: Guide) -> float:
+def logic_cost(guide: Guide) -> float:
+    """What a fault of logic costs when its step is not known."""
     return min(FAULT_COST, 1 / len(step_worths(guide)))

@@ -177,8 +177,12 @@ def _suspected_mistakes(results: MainResults) -> list[ListedMistake]:
 def skill_of(results: MainResults) -> float:
     """How much better than a guess the main results are, from 0 (no better) to 1 (always right)."""
     outcomes = zip(results.judged.outcomes, results.right, strict=True)
-    is_right_unless_stopped = all(is_right or outcome.status != "finished" for outcome, is_right in outcomes)
-    # An answer that is right whenever it does not crash has one mistake, however many cases it spoils.
+    is_right_unless_stopped = all(
+        is_right or outcome.status != "finished" or outcome.depends_on in ("sort", "set")
+        for outcome, is_right in outcomes
+    )
+    # An answer that is right whenever it neither crashes nor leaves a tie to an arbitrary order has one mistake,
+    # however many cases that spoils.
     if is_right_unless_stopped and fmean(results.right) >= LEAST_ANSWERED:
         return 1.0
     luck = results.luck

@@ -99,7 +99,9 @@ def checklist(report: Report) -> tuple[str, list[ChecklistRow]]:
     rows = []
     for line in report.score.lines:
         kept, worth = maximum * (line.worth - line.lost), maximum * line.worth
-        if not line.worth:
+        if line.lost < 0:
+            rows.append(ChecklistRow("＋", line.title, f"+{number(kept)}", line.why))
+        elif not line.worth:
             rows.append(ChecklistRow("✘", line.title, f"−{number(-kept)}", line.why))
         elif line.lost >= line.worth:
             rows.append(ChecklistRow("✘", line.title, f"0 / {number(worth)}", line.why))

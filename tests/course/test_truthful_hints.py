@@ -7,11 +7,11 @@ import pytest
 from autograder import TestSuite
 from autograder.judge import judge
 from autograder.model import Casebook, Crash, FunctionCase, Outcome
+from autograder.report import report_of
 from autograder.run.execute import run_trusted
 from autograder.show import wording
 from autograder.show.html import render_html
 from autograder.show.text import render_text
-from autograder.report import report_of
 from tests.course.test_hints import PROGRAMS
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")

@@ -54,7 +54,7 @@ def _delete(editor: Editor, statement: ast.stmt) -> None:
 
 def _move_out(editor: Editor, statement: ast.stmt) -> None:
     """Offer to take a statement out of the loops and conditions around it."""
-    code = editor.code
+    code, kind = editor.code, _kind_of_move(editor, statement)
     block = code.block(statement)
     rest = block[block.index(statement) :]
     removal = Splice(code.before(statement), code.after(statement), "")
@@ -69,11 +69,16 @@ def _move_out(editor: Editor, statement: ast.stmt) -> None:
                 editor.offer(Rarity.USUAL + depth, PLACE, statement, removal, _before(editor, holder, line))
             if len(rest) > 1:
                 below = Splice(code.after(holder), code.after(holder), line)
-                editor.offer(Rarity.COMMON + depth, PLACE, statement, removal, below)
+                editor.offer(Rarity.COMMON + depth, kind, statement, removal, below)
         if code.after(holder) != code.after(rest[-1]):
             continue
         if len(rest) < len(block):
-            editor.offer(Rarity.USUAL, PLACE, statement, *code.reindented(rest, indentation))
+            editor.offer(
+                Rarity.USUAL,
+                kind if len(rest) == 1 else PLACE,
+                statement,
+                *code.reindented(rest, indentation),
+            )
         elif isinstance(owner := code.parents[statement], ast.If) and block is owner.orelse and depth:
             # `else: return False` within a loop: the answer is known only once the loop has ended.
             else_line = code.text.rindex("else", code.end(owner.body[-1]), code.start(statement))
@@ -83,7 +88,7 @@ def _move_out(editor: Editor, statement: ast.stmt) -> None:
 
 def _move_in(editor: Editor, statement: ast.stmt) -> None:
     """Offer to put a statement into the block just above it, or at the start of a loop below it."""
-    code = editor.code
+    code, kind = editor.code, _kind_of_move(editor, statement)
     block = code.block(statement)
     index = block.index(statement)
     above = block[index - 1] if index else None
@@ -93,7 +98,7 @@ def _move_in(editor: Editor, statement: ast.stmt) -> None:
             for count, rarity in ((1, Rarity.USUAL), (2, Rarity.COMMON), (3, Rarity.RARE)):
                 if index + count <= len(block):
                     moved = code.reindented(block[index : index + count], code.indentation(above))
-                    editor.offer(rarity, PLACE, statement, *moved)
+                    editor.offer(rarity, kind if count == 1 else PLACE, statement, *moved)
     if not isinstance(statement, ast.Assign):
         return
     # A counter that must start again at each turn.
@@ -106,6 +111,16 @@ def _move_in(editor: Editor, statement: ast.stmt) -> None:
         elif isinstance(loop, ast.FunctionDef) and assigned & names_in(loop):
             line = code.copied(statement, code.indentation(loop.body[-1]))
             editor.offer(Rarity.USUAL, PLACE, statement, removal, _before(editor, _first_step(loop), line))
+
+
+def _kind_of_move(editor: Editor, statement: ast.stmt) -> FaultKind:
+    """OUTPUT if a statement of a program only prints, since moving it computes nothing new. Else PLACE."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Name(name))) if not editor.vocabulary.task.function:
+            function = editor.functions.get(name)
+            if name == "print" or (function and "print" in names_in(function)):
+                return FaultKind.OUTPUT
+    return PLACE
 
 
 def _exchange(editor: Editor, statement: ast.stmt) -> None:
