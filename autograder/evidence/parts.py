@@ -97,6 +97,10 @@ class OutputParts:
             if self.judged.passed[case]:
                 verdicts.append(True)
                 continue
+            # A part that is missing after the one before it was printed has shown nothing.
+            if not own and self.wanted[part][case]:
+                verdicts.append(False)
+                continue
             derived = self._derived_values(part, case)
             if derived or all(self.is_right(earlier, case) for earlier in range(part)):
                 follows = any(self._agrees(part, values, own) for values in derived)

@@ -202,7 +202,9 @@ class FirstPartResults(MainResults):
 
     @cached_property
     def mistakes(self) -> list[ListedMistake]:
-        return matching_mistakes(self.judged.guide.mistakes, self.behaviour, up_to_part=0)
+        matching = matching_mistakes(self.judged.guide.mistakes, self.behaviour, up_to_part=0)
+        # Values that are missing from the output of a program that crashes are no matter of format.
+        return [each for each in matching if each.step != FORMAT or not self.judged.has("crashed")]
 
     def cases_exposing(self, mistake: ListedMistake) -> list[int]:
         return exposing_cases(mistake, part=0)

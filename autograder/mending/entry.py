@@ -26,7 +26,7 @@ def search(task_json: str, namespace: dict[str, Any]) -> str:
     # Where a trace function enforces time limits, it makes all code ten times slower. Counts replace it.
     sys.settrace(None)
     try:
-        with changing_nothing(), replaced(vars(sys), stdin=io.StringIO(), stdout=None, stderr=None):
+        with changing_nothing() as refused, replaced(vars(sys), stdin=io.StringIO(), stdout=None, stderr=None):
             copied = copy_of(namespace, WORD.findall(task.code))
             # In the second trial, ties come in the reverse order, so code that leaves them to chance fails.
             with repeatable(copied, number=1):
@@ -34,7 +34,8 @@ def search(task_json: str, namespace: dict[str, Any]) -> str:
     finally:
         gc.set_threshold(*thresholds)
         sys.settrace(tracer)
-    return json.dumps([astuple(edit) for edit in edits])
+    # Mended code is run again as any answer is, with no guard. So code that writes files stays unmended.
+    return json.dumps([] if refused else [astuple(edit) for edit in edits])
 
 
 def main() -> None:

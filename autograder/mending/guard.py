@@ -28,21 +28,29 @@ CHANGES = {
 }
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 
-# The threads that are running candidates now. A notebook's other threads must go on saving its history.
-_guarded_threads: set[int] = set()
+# The changes that were refused to each thread that is running candidates. A notebook's other threads must
+# go on saving its history.
+_refused: dict[int, list[str]] = {}
 
 
 @contextlib.contextmanager
-def changing_nothing() -> Iterator[None]:
-    """Within this block, code can neither write a file nor start a program, and it does not sleep."""
+def changing_nothing() -> Iterator[list[str]]:
+    """Within this block, code can neither write a file nor start a program, and it does not sleep.
+
+    The list that is yielded gathers what the code tried to do.
+    """
     _install_hook()
-    _guarded_threads.add(threading.get_ident())
+    refused = _refused[threading.get_ident()] = []
     recursion_limit = sys.getrecursionlimit()
     try:
-        with warnings.catch_warnings(action="ignore"), replaced(vars(time), sleep=lambda seconds: None):
-            yield
+        with (
+            warnings.catch_warnings(action="ignore"),
+            replaced(vars(time), sleep=lambda seconds: None),
+            replaced(vars(sys), dont_write_bytecode=True),
+        ):
+            yield refused
     finally:
-        _guarded_threads.discard(threading.get_ident())
+        del _refused[threading.get_ident()]
         sys.setrecursionlimit(recursion_limit)
 
 
@@ -54,7 +62,8 @@ def _install_hook() -> None:
 
 def _refuse_changes(event: str, arguments: tuple[Any, ...]) -> None:
     is_a_change = event in CHANGES or (event == "open" and arguments[2] & WRITING)
-    if is_a_change and threading.get_ident() in _guarded_threads:
+    if is_a_change and threading.get_ident() in _refused:
+        _refused[threading.get_ident()].append(event)
         raise PermissionError(event)
 
 

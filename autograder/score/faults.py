@@ -54,8 +54,8 @@ def listed_mistakes(fault: FoundFault) -> Sequence[ListedMistake]:
     """The listed mistakes that a fault behaves as, when it is the only one."""
     if fault.alone is None:
         return []
-    # A crash on every case is too common to tell which mistake it comes from.
-    return [each for each in exact_mistakes(fault.alone) if not (each.errors or each.is_no_attempt)]
+    # Real work that behaves as a guess, as with a `return` inside its loop, has one fault and is no guess.
+    return [mistake for mistake in exact_mistakes(fault.alone) if not mistake.is_no_attempt]
 
 
 def _losses_of_known_steps(fault: FoundFault) -> list[Loss]:

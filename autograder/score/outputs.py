@@ -5,11 +5,12 @@ whether only a teacher can judge it (`doubt_about_results`).
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum, auto
 from functools import lru_cache
 from statistics import fmean
 
-from autograder.evidence.mistakes import behaves_like
+from autograder.evidence.mistakes import behaves_like, exact_mistakes
 from autograder.evidence.results import FirstPartResults, MainResults, always_returns_one_value, results_of
 from autograder.judge import Judged
 from autograder.messages import say
@@ -214,7 +215,16 @@ def losses_of(judged: Judged, is_coarse: bool = False) -> list[Loss] | None:
     losses += _later_part_losses(results, worths, losses)
     # A failing answer must lose something. If nothing else is wrong, its form is.
     if not losses or _has_wrong_form(results):
-        losses.append(_form_loss(results.judged, worths))
+        form = _form_loss(judged, worths)
+        if not form.steps and kind is not AnswerKind.LISTED_MISTAKE:
+            # An estimate has taken its part already, so the form costs its share of what is left.
+            form = replace(form, cost=form.cost * (1 - total_cost(losses)))
+        losses.append(form)
+    if judged.casebook.is_program and (exact := exact_mistakes(judged)):
+        # A mistake of one step may show only in a later part, as a misread label does in a table's size.
+        blamed = {step for loss in losses for step in loss.steps}
+        if blamed.isdisjoint(mistake.step for mistake in exact):
+            return max((_price(mistake, guide, worths) for mistake in exact), key=total_cost)
     return losses
 
 

@@ -1,0 +1,254 @@
+"""What a student's wrong answer earns once it is mended, and which of its lines are named."""
+
+import json
+from dataclasses import astuple
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autograder.casebook import find_casebook
+from autograder.mending import entry
+from autograder.mending.candidates import candidate_edits
+from autograder.mending.candidates.vocabulary import Vocabulary
+from autograder.mending.claims import checked_edits
+from autograder.mending.edit import Edit, Splice
+from autograder.mending.parsed import ParsedCode
+from autograder.mending.revisions import Revisions
+from autograder.mending.task import Task
+from autograder.model import FaultKind
+from autograder.run.inspection import compiles
+from tests.grading.copies import ROOT, program
+
+RIGHT = program("05_pipeline", "EP07_06")
+NO_COLON = {"def vote(etiquettes, classes):": "def vote(etiquettes, classes)"}
+TIES_BY_NAME = {"table.sort(key=lambda couple: couple[0])": "table.sort()"}
+IN_STEPS = RIGHT[: RIGHT.index("matrice = ")] + (
+    "def afficher(reelles, predites, classes):\n"
+    "    for predite in predites:\n"
+    "        print(predite)\n"
+    "    matrice = [[0] * len(classes) for _ in classes]\n"
+    "    for i in range(len(reelles)):\n"
+    "        matrice[classes.index(reelles[i])][classes.index(predites[i])] += 1\n"
+    "    for ligne in matrice:\n"
+    "        print(*ligne)\n"
+    "    justes = sum(matrice[i][i] for i in range(len(classes)))\n"
+    '    print(f"Acuracia: {justes / len(reelles):.4f}")\n'
+    "reelles = []\n"
+    "predites = []\n"
+    "for reelle, point in test:\n"
+    "    reelles.append(reelle)\n"
+    "    predite = vote(kpp_voisins(apprentissage, point, metrique, k), classes)\n"
+    "    predites.append(predite)\n"
+    "afficher(reelles, predites, classes)\n"
+)
+VOTE = """
+def vote(etiquettes, classes):
+    gagnante = classes[0]
+    for classe in classes:
+        if etiquettes.count(classe) > etiquettes.count(gagnante):
+            gagnante = classe
+    return gagnante
+"""
+
+
+def faulty_lines(report):
+    lines = report.code.split("\n")
+    return [(fault.kind, lines[line - 1].strip()) for fault in report.faults for line in fault.lines]
+
+
+def ticked(report):
+    return [step for line in report.score.lines if not line.lost for step in line.steps]
+
+
+def blamed(report):
+    return [step for line in report.score.lines if line.lost for step in line.steps]
+
+
+# Programs
+
+
+def test_a_missing_colon_costs_one_point_and_no_step_is_ticked_that_never_ran(program_with):
+    report = program_with(NO_COLON)
+    assert report.share == pytest.approx(13 / 14) and not report
+    assert faulty_lines(report) == [("syntax", "def vote(etiquettes, classes)")]
+    assert ticked(report) == blamed(report) == []
+
+
+def test_the_same_slip_made_twice_is_one_fault(program_with):
+    report = program_with(NO_COLON | {"def lire_exemples():": "def lire_exemples()"})
+    assert report.share == pytest.approx(13 / 14)
+    assert [len(fault.lines) for fault in report.faults] == [2]
+
+
+def test_each_of_three_faults_pays_its_own_price_and_gets_its_own_hint(program_with):
+    report = program_with(TIES_BY_NAME | {"sum(abs(e) for": "sum(e for", "print(*ligne)": "print(ligne)"})
+    assert [fault.mistake for fault in report.faults] == ["signed-gaps", "ties-by-name", "rows-as-lists"]
+    assert [finding.id for finding in report.diagnosis] == ["signed-gaps", "ties-by-name", "rows-as-lists"]
+    assert blamed(report) == ["distance", "neighbours", "format"]
+    assert report.share == pytest.approx(1 - sum(line.lost for line in report.score.lines))
+    assert 10.25 <= 14 * report.share <= 10.75
+
+
+def test_a_line_left_below_its_loop_is_named_and_the_format_is_not_blamed(program_with):
+    report = program_with({"    predites.append(predite)": "predites.append(predite)"}, IN_STEPS)
+    assert faulty_lines(report) == [("place", "predites.append(predite)")]
+    assert report.share == pytest.approx(12 / 14) and ticked(report) == blamed(report) == []
+
+
+def test_unmended_it_is_not_ticked_for_a_matrix_that_it_never_prints(program_with):
+    # Code that draws is not searched.
+    report = program_with({"    predites.append(predite)": "plt = predites.append(predite)"}, IN_STEPS)
+    assert list(report.faults) == [] and "matrix" not in ticked(report) and report.score.share <= 10 / 14
+
+
+def test_printing_inside_the_loop_costs_the_format_alone(program_with):
+    report = program_with({"\nafficher(reelles": "\n    afficher(reelles"}, IN_STEPS)
+    assert (report.share, blamed(report)) == (pytest.approx(13 / 14), ["format"])
+
+
+def test_a_fault_of_reading_blames_no_later_step(program_with):
+    report = program_with({"classes = input().split()[1:]": "classes = input().split()"})
+    assert {"matrix", "format"}.isdisjoint(blamed(report)) and "input" not in ticked(report)
+    assert blamed(report) == ["input"] and report.share == pytest.approx(12 / 14)
+
+
+def test_a_slip_is_paid_for_even_if_the_rest_cannot_be_mended(program_with):
+    cut_short = {"justes = ": "exit()\njustes = "}
+    alone, both = program_with(cut_short), program_with(cut_short | NO_COLON)
+    assert both.share == pytest.approx(alone.share - 1 / 14)
+    assert ("syntax", "def vote(etiquettes, classes)") in faulty_lines(both)
+
+
+def test_pasted_outputs_with_a_slip_earn_nothing(program_with):
+    table = {case.input: case.outputs[0] for case in find_casebook("EP07_06", ROOT).cases}
+    report = program_with({}, f"import sys\ntexte = sys.stdin.read()\nsorties = {table}\nprint(sortie[texte])\n")
+    assert report.score.share == 0
+
+
+def test_no_candidate_writes_a_file(program_with, tmp_path):
+    kept = tmp_path / "notes.txt"
+    kept.write_text("mes notes")
+    # Nothing runs as long as the colon is missing, so only a candidate could empty the file.
+    program_with(NO_COLON | {"classes = input()": f"open({str(kept)!r}, 'w')\nclasses = input()"})
+    assert kept.read_text() == "mes notes"
+
+
+# Functions
+
+
+def test_a_listed_mistake_pays_its_price_with_no_search(function_in, monkeypatch):
+    monkeypatch.setattr(entry, "search", lambda *_: pytest.fail("searched"))
+    report = function_in("vote", VOTE.replace(" > ", " >= "))
+    assert (report.share, list(report.faults), report.may_find_faults) == (pytest.approx(0.6), [], True)
+
+
+def test_two_faults_of_a_function_leave_about_half(function_in):
+    cell = """
+        def rappels(matrice):
+            resultat = []
+            for i in range(len(matrice)):
+                effectif = sum(matrice[i])
+                if effectif == 0:
+                    resultat.append(None)
+                else:
+                    resultat.append(matrice[i][i] / efectif)
+            print(resultat)
+    """
+    report = function_in("rappels", cell)
+    assert [(fault.kind, fault.lines) for fault in report.faults] == [("spelling", [8]), ("return", [9])]
+    assert 0.4 <= report.share <= 0.65
+
+
+def test_an_endless_loop_is_mended_by_a_count_and_not_by_a_clock(function_in):
+    cell = """
+        def distance_manhattan_nd(coord1, coord2):
+            somme = 0
+            i = 0
+            while i < len(coord1):
+                somme = somme + abs(coord1[i] - coord2[i])
+            return somme
+    """
+    report = function_in("distance_manhattan_nd", cell)
+    assert report.share == pytest.approx(0.7) and [fault.lines for fault in report.faults] == [[4]]
+
+
+def test_huge_powers_and_lists_do_not_stop_the_search():
+    body = "    while True:\n        x = x ** x\n        items = items + items\n    return x\n"
+    code = f"def vote(etiquettes, classes):\n    x, items = 9, classes\n{body}"
+    assert entry.search(Task.of(code, find_casebook("vote", ROOT)).to_json(), {}) == "[]"
+
+
+def test_no_candidate_changes_a_variable_of_the_notebook(function_in):
+    cell = VOTE.replace("return gagnante", "resultat = gagnant\n    journal.append(noter())\n    return resultat")
+    namespace = {"journal": [], "appels": []}
+    exec("def noter():\n    appels.append(1)", namespace)
+    report = function_in("vote", cell, namespace)
+    assert [fault.kind for fault in report.faults] == ["spelling"]
+    assert namespace["journal"] == namespace["appels"] == []
+
+
+def test_the_students_own_trials_are_not_run_again(function_in):
+    cell = VOTE.replace("return gagnante", "return gagnant") + "essais.append(1)\nassert essais == [1]\n"
+    assert function_in("vote", cell, {"essais": []}).share == pytest.approx(0.85)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return classes",
+        "resultat = classes\n    return resultat",
+        "return",
+        "x = 0",
+        "if len(etiquettes) == 1:\n        return 'ours'\n    else:\n        return 'phoque'",
+        "gagnante = ...\n    for classe in classes:\n        if ...:\n            gagnante = classe\n    return gagnant",
+    ],
+)
+def test_junk_and_stubs_earn_nothing(function_in, body):
+    assert function_in("vote", f"def vote(etiquettes, classes):\n    {body}\n").score.share == 0
+
+
+def test_work_that_cannot_be_mended_waits_with_a_guess_and_names_its_blank(function_in):
+    report = function_in("vote", VOTE.replace("gagnante = classe\n", "...\n"))
+    assert (report.share, report.score.share) == (None, 0) and 0.3 <= report.score.guess <= 0.4
+    assert faulty_lines(report) == [("unfinished", "...")]
+
+
+def test_a_line_or_two_of_nothing_gets_zero_without_the_teacher(function_in):
+    assert function_in("vote", "def vote(etiquettes, classes):\n    return\n").share == 0
+
+
+# What the search claims
+
+
+def claim(*edits):
+    return json.dumps([astuple(edit) for edit in edits])
+
+
+def test_only_edits_that_we_would_offer_are_believed():
+    code = VOTE.lstrip().replace(" > ", " < ")
+    task, at = Task.of(code, find_casebook("vote", ROOT)), code.index("<")
+    honest = checked_edits(entry.search(task.to_json(), {}), task)
+    assert [edit.apply(code) for edit in honest] == [VOTE.lstrip()]
+    forged = Edit(FaultKind.SYNTAX, at, (Splice(0, len(code), VOTE),))
+    relabelled = Edit(FaultKind.SPELLING, honest[0].at, honest[0].splices)
+    for reply in (claim(forged), claim(relabelled), claim(*honest * 9), "None", "[[1]]", "[" * 100_000, "7"):
+        assert checked_edits(reply, task) == []
+
+
+CANDIDATES = candidate_edits(ParsedCode(RIGHT), Vocabulary(Task.of(RIGHT, find_casebook("EP07_06", ROOT))))
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(st.sampled_from(CANDIDATES), st.data())
+def test_any_edit_can_be_checked_and_left_out_again(first, data):
+    task = Task.of(RIGHT, find_casebook("EP07_06", ROOT))
+    edited = first.edit.apply(RIGHT)
+    assert checked_edits(claim(first.edit), task) == ([first.edit] if compiles(edited) else [])
+    start = data.draw(st.integers(0, len(edited) - 1))
+    second = Edit(FaultKind.VALUE, start, (Splice(start, start + 1, "?"),))
+    revisions = Revisions(RIGHT)
+    revisions.add(first.edit)
+    revisions.add(second)
+    assert revisions.text() == second.apply(edited)
+    assert (revisions.text(without={1}), revisions.text(without={0, 1})) == (edited, RIGHT)
