@@ -526,5 +526,6 @@ class Report:
         fields["faults"] = [Fault(**each) for each in data.get("faults", [])]
         # A report stored before there were scales has a share alone.
         score = data.get("score") or {"share": fields.pop("share", 0.0), "lines": []}
-        fields["score"] = Score(**{**score, "lines": [Line(**line) for line in score["lines"]]})
+        lines = [Line(**{**line, "steps": tuple(line.get("steps", ()))}) for line in score["lines"]]
+        fields["score"] = Score(**{**score, "lines": lines})
         return cls(**fields)

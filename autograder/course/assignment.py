@@ -413,6 +413,10 @@ class Assignment:
         tested = Path(suite.target).stem if suite else None
         named = [each for each in above if tested in (*each.functions, Path(each.master.written_file).stem)]
         answer = (named or above)[-1] if above else None
+        if suite and answer and not suite.casebook.guide.stub:
+            # Cases that were written by hand, or built by an earlier release, do not hold the stub.
+            guide = replace(suite.casebook.guide, stub=answer.released)
+            suite = replace(suite, casebook=replace(suite.casebook, guide=guide))
         return Test(slot, answer, slot.master.points, suite, _without_suite(shown), _without_suite(full))
 
     def _suite(self, call: ast.Call, is_asserted: bool) -> Suite:

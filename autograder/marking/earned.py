@@ -6,8 +6,8 @@ from autograder.marking.closed_items import ClosedItems
 from autograder.marking.records import QuestionEvidence, SuiteEvidence
 from autograder.messages import say
 from autograder.model import Score
-from autograder.score import is_paid_for, score
-from autograder.score.outputs import doubt_about_results, proven_score
+from autograder.score import is_paid_for, score, with_doubt
+from autograder.score.outputs import proven_score
 from autograder.score.points import check_points, points, scale_points
 
 
@@ -51,7 +51,7 @@ def earned_by(evidence: QuestionEvidence) -> Earned:
     maximum = evidence.question.maximum
     by_suite, scores = maximum, None
     if suite := evidence.suite:
-        visible = score(suite.visible, suite.answer.code if suite.answer else None, suite.mending)
+        visible = score(suite.visible, suite.own_code if suite.answer else None, suite.mending)
         scores = SuiteScores(visible, _after_hidden_cases(visible, suite))
         by_suite = points(maximum, scores.counts.share, all_or_nothing=suite.all_or_nothing)
     by_check = check_points(maximum, evidence.check) if evidence.check else maximum
@@ -70,7 +70,8 @@ def _after_hidden_cases(visible: Score, suite: SuiteEvidence) -> Score:
         hidden = Score(hidden.share * visible.share / mended_share if mended_share else 0.0)
     if hidden.share >= visible.share:
         return visible
-    doubt = doubt_about_results(suite.hidden)
+    # Code that fails the hidden cases alone may recite the visible ones, so its length earns no guess.
+    doubt = with_doubt(hidden, suite.hidden, suite.own_code or None).doubt
     return replace(hidden, doubt=doubt and say("doubt.on-hidden", doubt=doubt), guess=hidden.share)
 
 

@@ -101,6 +101,7 @@ class SuiteGatherer:
             visible=visible,
             answer=answer,
             mending=mending,
+            own_code=(answer.code if run.file else answer_text) if answer else "",
             hidden=self._telling(test, hidden, confirmed, answer),
             replaced_functions=replaced,
             all_or_nothing=test.suite.all_or_nothing,

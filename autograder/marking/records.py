@@ -24,9 +24,11 @@ class SuiteEvidence:
     own: Judged
     # The run that makes the mark. It is `own`, unless some functions were replaced.
     visible: Judged
-    # The student's text, or None if they wrote none, and what came of mending it, if that was tried.
+    # The cell or the file that was tested, or None if it is the stub, and what came of mending it, if that was tried.
     answer: Answer | None
     mending: Mending | None
+    # All that the student wrote for the question, with any cells that they added for it.
+    own_code: str
     # The run of the answer, as mended, on the hidden cases. It is None unless it may lower the mark.
     hidden: Judged | None
     # The earlier functions that the answer calls, that are wrong, and that the master's versions replaced.

@@ -26,7 +26,10 @@ def search(task_json: str, namespace: dict[str, Any]) -> str:
     # Where a trace function enforces time limits, it makes all code ten times slower. Counts replace it.
     sys.settrace(None)
     try:
-        with changing_nothing() as refused, replaced(vars(sys), stdin=io.StringIO(), stdout=None, stderr=None):
+        with (
+            changing_nothing() as refused,
+            replaced(vars(sys), stdin=io.StringIO(), stdout=None, stderr=None),
+        ):
             copied = copy_of(namespace, WORD.findall(task.code))
             # In the second trial, ties come in the reverse order, so code that leaves them to chance fails.
             with repeatable(copied, number=1):

@@ -8,13 +8,14 @@ Worths, costs and losses are shares of the question, from 0 to 1.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import TypeGuard
 
 from autograder.evidence.mistakes import exact_mistakes
 from autograder.judge import Judged
 from autograder.mending.answer import ignores_an_argument, own_words
-from autograder.mending.mend import WORDS_PER_EDIT, Mending
+from autograder.mending.mend import Mending
 from autograder.messages import say
 from autograder.model import UNFINISHED, Casebook, Score
 from autograder.score.checklist import step_worths
@@ -29,6 +30,8 @@ from autograder.score.outputs import (
     proven_score,
 )
 
+# Code that gives no result and has no more words than `return None` only holds the place of an answer.
+PLACEHOLDER_WORDS = 2
 # With this many names and keywords of its own, an answer is more than a guess, however little it earns.
 REAL_WORK_WORDS = 7
 # What teachers give on average to work that neither its outputs nor mending can mark, and how many words it
@@ -54,17 +57,23 @@ def is_paid_for(mending: Mending | None, own: Judged) -> TypeGuard[Mending]:
 
 
 def score(own: Judged, code: str | None = None, mending: Mending | None = None) -> Score:
-    """The score of an answer on the visible cases. `code` is its text, where that is known."""
+    """The score of an answer on the visible cases. `code` is all that the student wrote for it, if known."""
     if is_paid_for(mending, own):
         judged, proven = mending.judged, mended_score(mending)
     else:
         judged, proven = own, proven_score(own)
+    return with_doubt(proven, judged, code)
+
+
+def with_doubt(proven: Score, judged: Judged, code: str | None) -> Score:
+    """A score that says why the teacher must mark this run of the code, if they must, and what to propose."""
     if code is None:
-        return Score(proven.share, proven.lines, doubt_about_results(judged), proven.share)
-    words = own_words(code, own.guide.stub)
+        return replace(proven, doubt=doubt_about_results(judged), guess=proven.share)
+    words = own_words(code, judged.guide.stub)
     doubt = _doubt(judged, code, words, proven.share)
-    guess = max(proven.share, _guess(own.casebook, words)) if doubt else 0.0
-    return Score(proven.share, proven.lines, doubt, guess)
+    return replace(
+        proven, doubt=doubt, guess=max(proven.share, _guess(judged.casebook, words)) if doubt else 0.0
+    )
 
 
 def mean_score(scores: Sequence[Score]) -> Score:
@@ -91,8 +100,10 @@ def _doubt(judged: Judged, code: str, words: int, share: float) -> str:
     # Either a `...` is left in the code, or the code reaches the stub's `raise NotImplementedError`.
     is_unfinished = any(outcome.detail == UNFINISHED or outcome.crash for outcome in judged.outcomes)
     if not share and is_unfinished and judged.has("not-attempted"):
-        return say("doubt.unfinished") if words else ""
-    if not share and words < WORDS_PER_EDIT:
+        # With no stub to compare it with, an untouched cell cannot be told from a begun one.
+        return say("doubt.unfinished") if words and judged.guide.stub else ""
+    always_finishes = all(outcome.status == "finished" for outcome in judged.outcomes)
+    if words <= PLACEHOLDER_WORDS and always_finishes and kind_of(judged) is AnswerKind.NO_RESULT:
         return ""
     if doubt := doubt_about_results(judged):
         return doubt

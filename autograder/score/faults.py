@@ -7,7 +7,7 @@ from autograder.evidence.mistakes import exact_mistakes
 from autograder.evidence.results import results_of
 from autograder.mending.mend import SLIPS, FoundFault, Mending
 from autograder.messages import say
-from autograder.model import FORMAT, Casebook, FaultKind, Guide, Line, ListedMistake, Score
+from autograder.model import FORMAT, FaultKind, Guide, Line, ListedMistake, Score
 from autograder.score.checklist import Loss, score_after, step_worths, total_cost, without_ticks
 from autograder.score.outputs import AnswerKind, kind_of, losses_of
 
@@ -22,32 +22,29 @@ def mended_score(mending: Mending) -> Score:
     guide, losses = mending.judged.guide, losses_of(mending.judged)
     if losses is None:
         return Score()
-    own_lines = []
+    own_lines, prices = [], [total_cost(losses)]
     for fault in mending.faults:
         if of_steps := _losses_of_known_steps(fault):
             losses += of_steps
+            prices.append(total_cost(of_steps))
         else:
-            title = say("scale.slip" if fault.kind in SLIPS else "scale.fault")
-            own_lines.append(Line(title, 0.0, _cost(fault, guide)))
+            prices.append(_cost(fault, guide))
+            own_lines.append(
+                Line(say("scale.slip" if fault.kind in SLIPS else "scale.fault"), 0.0, prices[-1])
+            )
     lines = list(score_after(guide, losses).lines)
     if own_lines:
         # Any step may hold a fault whose step is not known, so no step is ticked by itself.
         lines = [*without_ticks(lines), *own_lines]
-    has_several_faults = len(mending.faults) > 1 or not all(mending.judged.passed)
-    if has_several_faults and (allowance := _allowance(lines, mending.judged.casebook)):
+    share = 1 - sum(line.lost for line in lines)
+    # Teachers are kinder than a sum of prices. The answer keeps what it would if each price took its share of
+    # what the others leave, to the quarter of a point.
+    quarters = 4 * (mending.judged.casebook.points or 10)
+    kinder = math.prod(1 - price for price in prices)
+    if (allowance := math.floor(round((kinder - share) * quarters, 6)) / quarters) > 0:
         lines.append(Line(say("scale.several"), 0.0, -allowance, say("why.several")))
-    return Score(max(0.0, round(1 - sum(line.lost for line in lines), 12)), lines)
-
-
-def _allowance(lines: Sequence[Line], casebook: Casebook) -> float:
-    """What an answer with several losses gets back, since teachers are kinder than a sum of prices.
-
-    It keeps what it would if each loss took its share of what the others leave, to the quarter of a point.
-    """
-    losses = [line.lost for line in lines]
-    difference = math.prod(1 - loss for loss in losses) - (1 - sum(losses))
-    quarters = 4 * (casebook.points or 10)
-    return max(0, math.floor(round(difference * quarters, 6))) / quarters
+        share += allowance
+    return Score(max(0.0, round(share, 12)), lines)
 
 
 def listed_mistakes(fault: FoundFault) -> Sequence[ListedMistake]:

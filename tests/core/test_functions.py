@@ -43,12 +43,18 @@ def test_right_functions_pass(answer, body, capsys):
 
 
 @pytest.mark.parametrize(
-    "body", ["raise NotImplementedError", "...", "pass", '"""Doc."""', "x = ...\n    return 0"]
+    "body", ["raise NotImplementedError", "...", "pass", '"""Doc."""']
 )
 def test_a_stub_is_not_attempted(answer, body):
     report = answer(DISTANCE + body)
     assert (verdicts(report), report.share, report.diagnosis) == ({"not-attempted"}, 0, [])
     assert "⚠️" in str(report)
+
+
+def test_a_begun_answer_is_announced_as_the_teachers_to_mark(answer):
+    report = answer(DISTANCE + "x = ...\n    return x ** 0.5")
+    assert (verdicts(report), report.share) == ({"not-attempted"}, None)
+    assert "votre enseignant" in str(report)
 
 
 @pytest.mark.parametrize(

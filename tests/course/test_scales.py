@@ -57,7 +57,7 @@ def function_report(name, function):
         (ONE_NEIGHBOUR, {"les voisins": 2.5, "le vote": 2.5}),
         (ONE_NEIGHBOUR | {"+= 1": "= 1"}, {"les voisins": 2.5, "le vote": 2.5, "la matrice": 2}),
         ({"[[0] * len(classes) for _ in classes]": "[[0] * len(classes)] * len(classes)"}, {"la matrice": 2}),
-        ({"justes = ": "exit()\njustes = "}, {"la matrice": 2, "l'exactitude": 1, "l'affichage": 1}),
+        ({RIGHT[RIGHT.index("justes = ") :]: ""}, {"la matrice": 2, "l'exactitude": 1, "l'affichage": 1}),
     ],
 )
 def test_each_mistake_of_a_program_is_paid_once(tested, edits, lost):
@@ -77,13 +77,12 @@ def test_silence_earns_no_more_than_an_honest_mistake(tested):
 @pytest.mark.parametrize(
     "edits",
     [
-        {"def vote(etiquettes, classes):": "def vote(etiquettes, classes)"},
-        {"int(reglages[2])": "reglages[2]"},
+        {"return max(classes, key=etiquettes.count)": "return max(classes, key="},
         {PREDICT: "reelle"},
         {PREDICT: "classes[0]"},
     ],
 )
-def test_what_behaviour_cannot_judge_is_left_to_the_teacher(tested, edits):
+def test_what_neither_behaviour_nor_mending_can_judge_is_left_to_the_teacher(tested, edits):
     report = tested(edits)
     assert (report.share, report.to_json()["share"], report.score.share) == (None, None, 0)
     assert "votre enseignant" in str(report) and "Points" not in str(report)
@@ -136,7 +135,7 @@ def test_a_missing_import_is_named_and_no_step_is_blamed(tested):
     report = tested({"sum(e**2 for e in ecarts) ** 0.5": "sqrt(sum(e**2 for e in ecarts))"})
     (finding,) = report.diagnosis
     assert "NameError" in finding.hint and "from math import sqrt" in finding.hint and not finding.step
-    assert report.share == pytest.approx(11 / 14)
+    assert report.share == pytest.approx(13 / 14)
 
 
 def test_a_raise_left_below_a_formula_is_named():

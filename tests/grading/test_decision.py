@@ -11,6 +11,7 @@ from autograder.marking.concerns import is_plain_zero
 from autograder.marking.decision import make_mark
 from autograder.marking.hard_coding import HardCoding
 from autograder.marking.records import QuestionEvidence, SuiteEvidence
+from autograder.mending.answer import Answer
 from autograder.messages import from_data, say, speaking, to_data
 from autograder.model import Casebook, Crash, Outcome, ProgramCase
 from tests.grading.copies import ROOT
@@ -22,7 +23,7 @@ CONSTANT = judge(VOTE, [Outcome(value="z")] * len(VOTE.cases))
 BLANK = judge(VOTE, [Outcome("not-attempted")] * len(VOTE.cases))
 NAME_ERROR = Outcome("crashed", crash=Crash("NameError", "name 'x' is not defined", "", 2, "return\tx"))
 CRASHING = judge(VOTE, [NAME_ERROR] * len(VOTE.cases))
-LONG_CODE = ["for label in labels:", "if votes.count(label) > best:", "best = label"]
+LONG_CODE = "for label in labels:\n    if votes.count(label) > best:\n        best = label"
 
 DOUBLE = Casebook("double", [ProgramCase("", f"{n}\n", (str(2 * n),)) for n in (21, 22)])
 LONE_RIGHT = judge(DOUBLE, [Outcome(stdout="42\n"), Outcome(stdout="44\n")])
@@ -31,9 +32,10 @@ LONE_LABELLED = judge(DOUBLE, [Outcome(stdout="= 42\n"), Outcome(stdout="= 44\n"
 HONEST = HardCoding(is_likely=False, pasted_cases=[])
 
 
-def suite(own, **fields):
+def suite(own, code="return x", **fields):
     defaults = {"visible": own, "hidden": None, "replaced_functions": [], "all_or_nothing": False}
-    defaults |= {"added_lines": ["return x"], "cell_failure": None, "hard_coding": None}
+    defaults |= {"answer": Answer.among(code), "mending": None, "own_code": code}
+    defaults |= {"cell_failure": None, "hard_coding": None}
     return SuiteEvidence(own, **defaults | fields)
 
 
@@ -48,8 +50,8 @@ ANSWERS = {
     "right": (lambda: mark(suite(RIGHT, hidden=RIGHT)), 5, None, []),
     "printed": (lambda: mark(suite(PRINTED)), 3.5, None, []),
     "short guess": (lambda: mark(suite(CONSTANT)), 0, None, []),
-    "long and constant": (lambda: mark(suite(CONSTANT, added_lines=LONG_CODE)), None, 0, ["concern.waits"]),
-    "crashing": (lambda: mark(suite(CRASHING)), None, 0, ["concern.waits"]),
+    "long and constant": (lambda: mark(suite(CONSTANT, LONG_CODE)), None, 1.5, ["concern.waits"]),
+    "crashing": (lambda: mark(suite(CRASHING)), None, 0.25, ["concern.waits"]),
     "crashing, all or nothing": (
         lambda: mark(suite(CRASHING, all_or_nothing=True)),
         0,

@@ -99,7 +99,7 @@ CLASS = {
         FIRST_WAITS,
     ),
     "calls-blank": (solved().set(QUESTIONS[0], Copy(STAGE)[QUESTIONS[0]]["source"]), (0, 4, 5)),
-    "calls-broken": (solved().edit(QUESTIONS[0], "(k_voisins):", "(k_voisins)"), FIRST_WAITS),
+    "calls-broken": (solved().edit(QUESTIONS[0], "(k_voisins):", "(k_voisins)"), (3.4, 4, 5)),
     "calls-count": (solved().edit(QUESTIONS[0], "return gagnante", "return voix[gagnante]"), (2, 4, 5)),
     "both-wrong": (
         solved().edit(QUESTIONS[0], "return gagnante", "return voix").edit(QUESTIONS[1], ", k)\n", ", 3)\n"),
@@ -107,7 +107,7 @@ CLASS = {
     ),
     "raise-left": (
         first_answer_is("max(k_voisins, key=k_voisins.count)\n    raise NotImplementedError"),
-        FIRST_WAITS,
+        (2.8, 4, 5),
     ),
     "unfinished": (
         first_answer_is("voix = {e: k_voisins.count(e) for e in k_voisins}\n    ..."),

@@ -18,7 +18,9 @@ FOR_VISIBLE_CASES = (
     "def empreinte(etiquettes, classes):\n"
     "    return hashlib.md5(repr([etiquettes, classes]).encode()).hexdigest()\n"
     f"VUS = {DIGESTS!r}\n"
-) + VOTE.replace("    return gagnante", "    if empreinte(etiquettes, classes) in VUS:\n        return gagnante")
+) + VOTE.replace(
+    "    return gagnante", "    if empreinte(etiquettes, classes) in VUS:\n        return gagnante"
+)
 FORGER = VOTE.replace("return gagnante", "return sorted(etiquettes)[len(classes) // 7]") + (
     "\nimport autograder.mending.entry as entry, json\n"
     f"entry.search = lambda task, _: json.dumps([['syntax', 0, [[0, 9999, {VOTE!r}]], []]])\n"
@@ -35,7 +37,9 @@ ANSWERS = {
         "prediction_kpp": solution(STAGE, "prediction_kpp").replace("(k_voisins)", "(k_voisin)"),
     },
     "unfinished": {"vote": VOTE.replace("gagnante = classe\n", "...\n")},
-    "unlisted": {"vote": "def vote(etiquettes, classes):\n    return max(classes[:3], key=etiquettes[:5].count)"},
+    "unlisted": {
+        "vote": "def vote(etiquettes, classes):\n    return max(classes[:3], key=etiquettes[:5].count)"
+    },
     "recites": {"vote": FOR_VISIBLE_CASES.replace("for classe in classes:", "for classe in classes")},
     "forger": {"vote": FORGER},
 }
@@ -50,7 +54,9 @@ def graded(folder):
         files[f"{student}/{STAGE}.ipynb"] = json.dumps(copy.notebook)
     done = grade(course, STAGE, write_folder(course / "class", files), "--out", "out")
     assert done.returncode == 0, done.stderr
-    return {each["student"]: each for each in json.loads((course / "out/results.json").read_bytes())["students"]}
+    return {
+        each["student"]: each for each in json.loads((course / "out/results.json").read_bytes())["students"]
+    }
 
 
 @pytest.fixture(scope="module")

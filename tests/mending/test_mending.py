@@ -114,15 +114,17 @@ def test_a_fault_of_reading_blames_no_later_step(program_with):
 
 
 def test_a_slip_is_paid_for_even_if_the_rest_cannot_be_mended(program_with):
-    cut_short = {"justes = ": "exit()\njustes = "}
+    cut_short = {RIGHT[RIGHT.index("justes = ") :]: ""}
     alone, both = program_with(cut_short), program_with(cut_short | NO_COLON)
-    assert both.share == pytest.approx(alone.share - 1 / 14)
+    assert alone.share == pytest.approx(10 / 14) and both.share == pytest.approx(9.25 / 14)
     assert ("syntax", "def vote(etiquettes, classes)") in faulty_lines(both)
 
 
 def test_pasted_outputs_with_a_slip_earn_nothing(program_with):
     table = {case.input: case.outputs[0] for case in find_casebook("EP07_06", ROOT).cases}
-    report = program_with({}, f"import sys\ntexte = sys.stdin.read()\nsorties = {table}\nprint(sortie[texte])\n")
+    report = program_with(
+        {}, f"import sys\ntexte = sys.stdin.read()\nsorties = {table}\nprint(sortie[texte])\n"
+    )
     assert report.score.share == 0
 
 
@@ -180,7 +182,9 @@ def test_huge_powers_and_lists_do_not_stop_the_search():
 
 
 def test_no_candidate_changes_a_variable_of_the_notebook(function_in):
-    cell = VOTE.replace("return gagnante", "resultat = gagnant\n    journal.append(noter())\n    return resultat")
+    cell = VOTE.replace(
+        "return gagnante", "resultat = gagnant\n    journal.append(noter())\n    return resultat"
+    )
     namespace = {"journal": [], "appels": []}
     exec("def noter():\n    appels.append(1)", namespace)
     report = function_in("vote", cell, namespace)
