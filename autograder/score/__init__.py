@@ -8,15 +8,17 @@ Worths, costs and losses are shares of the question, from 0 to 1.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import TypeGuard
 
 from autograder.evidence.mistakes import exact_mistakes
 from autograder.judge import Judged
-from autograder.mending.answer import own_words
-from autograder.mending.mend import WORDS_PER_EDIT, Mending
+from autograder.mending.answer import ignores_an_argument, own_words
+from autograder.mending.mend import Mending
 from autograder.messages import say
-from autograder.model import UNFINISHED, Score
+from autograder.model import UNFINISHED, Casebook, Score
+from autograder.score.checklist import step_worths
 from autograder.score.faults import mended_score
 from autograder.score.outputs import (
     STEPLESS_BEST,
@@ -28,10 +30,14 @@ from autograder.score.outputs import (
     proven_score,
 )
 
+# Code that gives no result and has no more words than `return None` only holds the place of an answer.
+PLACEHOLDER_WORDS = 2
 # With this many names and keywords of its own, an answer is more than a guess, however little it earns.
 REAL_WORK_WORDS = 7
-# What teachers give on average to real work that neither its outputs nor mending can mark.
-GUESS = 0.4
+# What teachers give on average to work that neither its outputs nor mending can mark, and how many words it
+# has for that. A shorter answer gets its share. A program's scale has more steps, and more of them survive.
+FUNCTION_GUESS, FUNCTION_WORDS = 0.4, 14
+PROGRAM_GUESS, PROGRAM_WORDS_PER_STEP = 0.65, 20
 
 
 def needs_mending(judged: Judged) -> bool:
@@ -51,17 +57,23 @@ def is_paid_for(mending: Mending | None, own: Judged) -> TypeGuard[Mending]:
 
 
 def score(own: Judged, code: str | None = None, mending: Mending | None = None) -> Score:
-    """The score of an answer on the visible cases. `code` is its text, where that is known."""
+    """The score of an answer on the visible cases. `code` is all that the student wrote for it, if known."""
     if is_paid_for(mending, own):
         judged, proven = mending.judged, mended_score(mending)
     else:
         judged, proven = own, proven_score(own)
+    return with_doubt(proven, judged, code)
+
+
+def with_doubt(proven: Score, judged: Judged, code: str | None) -> Score:
+    """A score that says why the teacher must mark this run of the code, if they must, and what to propose."""
     if code is None:
-        return Score(proven.share, proven.lines, doubt_about_results(judged), proven.share)
-    words = own_words(code, own.guide.stub)
-    doubt = _doubt(judged, words, proven.share)
-    guess = max(proven.share, GUESS * min(1, words / (2 * REAL_WORK_WORDS))) if doubt else 0.0
-    return Score(proven.share, proven.lines, doubt, guess)
+        return replace(proven, doubt=doubt_about_results(judged), guess=proven.share)
+    words = own_words(code, judged.guide.stub)
+    doubt = _doubt(judged, code, words, proven.share)
+    return replace(
+        proven, doubt=doubt, guess=max(proven.share, _guess(judged.casebook, words)) if doubt else 0.0
+    )
 
 
 def mean_score(scores: Sequence[Score]) -> Score:
@@ -70,7 +82,14 @@ def mean_score(scores: Sequence[Score]) -> Score:
     return Score(fmean(each.share for each in scores), doubt=doubt)
 
 
-def _doubt(judged: Judged, words: int, share: float) -> str:
+def _guess(casebook: Casebook, words: int) -> float:
+    """The share to propose for an answer with so many words of its own. It is never given unread."""
+    if casebook.is_program:
+        return PROGRAM_GUESS * min(1, words / (PROGRAM_WORDS_PER_STEP * len(step_worths(casebook.guide))))
+    return FUNCTION_GUESS * min(1, words / FUNCTION_WORDS)
+
+
+def _doubt(judged: Judged, code: str, words: int, share: float) -> str:
     """Say why the teacher must mark an answer with so many `words` of its own, or return "".
 
     A zero goes to the teacher when the code may hold real work. Points go to the teacher when the code is so
@@ -81,8 +100,10 @@ def _doubt(judged: Judged, words: int, share: float) -> str:
     # Either a `...` is left in the code, or the code reaches the stub's `raise NotImplementedError`.
     is_unfinished = any(outcome.detail == UNFINISHED or outcome.crash for outcome in judged.outcomes)
     if not share and is_unfinished and judged.has("not-attempted"):
-        return say("doubt.unfinished") if words else ""
-    if not share and words < WORDS_PER_EDIT:
+        # With no stub to compare it with, an untouched cell cannot be told from a begun one.
+        return say("doubt.unfinished") if words and judged.guide.stub else ""
+    always_finishes = all(outcome.status == "finished" for outcome in judged.outcomes)
+    if words <= PLACEHOLDER_WORDS and always_finishes and kind_of(judged) is AnswerKind.NO_RESULT:
         return ""
     if doubt := doubt_about_results(judged):
         return doubt
@@ -90,4 +111,8 @@ def _doubt(judged: Judged, words: int, share: float) -> str:
         return say("doubt.no-work") if words >= REAL_WORK_WORDS and judged.has("finished") else ""
     # As a test for primes, `n % 2 == 1` is often right. With no listed mistakes, nothing recognises it.
     may_be_a_guess = words < REAL_WORK_WORDS and is_stepless(judged.guide) and share < STEPLESS_BEST
-    return say("doubt.short") if may_be_a_guess else ""
+    if may_be_a_guess:
+        return say("doubt.short")
+    # So may a function that never reads one of its arguments, such as a chain of `if` on the examples.
+    is_unlisted = kind_of(judged) is AnswerKind.UNLISTED_MISTAKE
+    return say("doubt.no-work") if is_unlisted and ignores_an_argument(code, judged.casebook.name) else ""
