@@ -8,7 +8,8 @@ from tests.mending.weak_answers import LAST_WINS_TIES, MISSING_COLON, TWO_BUGS
 WATCH_OUTPUT = """(cell) => {
   window.states = [];
   const output = cell.querySelector(".jp-OutputArea");
-  const note = () => states.push([...output.querySelectorAll(".autograder-report")].map((each) => each.textContent));
+  const reports = () => [...output.querySelectorAll(".autograder-report")];
+  const note = () => states.push(reports().map((report) => report.textContent));
   new MutationObserver(note).observe(output, { childList: true, subtree: true });
 }"""
 

@@ -11,7 +11,6 @@ from types import SimpleNamespace
 
 from pyodide.code import eval_code
 
-
 # The HTML that the running cell has displayed.
 displayed = []
 
