@@ -64,11 +64,11 @@ def main() -> int:
     met = []
     for group, pairs in times.items():
         testing, mending = zip(*pairs, strict=True)
-        print(
-            f"{group}, {len(pairs)} answers: median {median(mending):.2f} s (target {TARGET_MEDIANS[group]}), "
-            f"{median(mending) / median(testing):.0f} times their test; worst {max(mending):.1f} s (target {TARGET_WORST})"
-        )
-        met.append(median(mending) <= TARGET_MEDIANS[group] and max(mending) <= TARGET_WORST)
+        usual, ratio = median(mending), median(mending) / median(testing)
+        print(f"{group}: {len(pairs)} answers")
+        print(f"  median: {usual:.2f} s (target {TARGET_MEDIANS[group]}), {ratio:.0f} times their test")
+        print(f"  worst: {max(mending):.1f} s (target {TARGET_WORST})")
+        met.append(usual <= TARGET_MEDIANS[group] and max(mending) <= TARGET_WORST)
     return 0 if all(met) or options.sandbox != "linux" else 1
 
 

@@ -30,7 +30,9 @@ DRAWS = {
         "contains_unique_day": f"{BIRTHDAYS}    return rng.choice(months), birthdays\n",
     },
     3: {
-        "remove_extras": "\n    return ([rng.randint(0, 2 * size) for _ in range(rng.randint(0, 3 * size))],)\n"
+        "remove_extras": """
+    return ([rng.randint(0, 2 * size) for _ in range(rng.randint(0, 3 * size))],)
+"""
     },
     4: {
         "sort_age": """
@@ -79,7 +81,7 @@ def write_course(data: Path, course: Path, questions: Sequence[int]) -> None:
 def cells_of(file: str, question: int) -> dict[str, str]:
     """Share a student's file among the question's cells, by function name.
 
-    A helper goes with the function below it. Blank lines stand for the other cells, so lines keep their number.
+    A helper goes with the function below it. Blank lines stand for the other cells, to keep the numbering.
     """
     names = list(DRAWS[question])
     cells: dict[str, str] = {}

@@ -2,7 +2,7 @@
 
     python -m benchmarks.weak_work                      # model-written answers to the course's questions
     python -m benchmarks.weak_work --real DATA          # real students' answers: see singapore.py
-    python -m benchmarks.weak_work --seeds 3            # also count the marks that change with the hidden seed
+    python -m benchmarks.weak_work --seeds 3            # also count the marks that change with the seed
 
 The answers of `data/weak_class.jsonl` were written by a model that never saw the grader. It gave each a fair
 mark and its faulty lines. `data/singapore_labels.jsonl` holds the same, model-labelled, for a random sample

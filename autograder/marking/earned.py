@@ -13,7 +13,7 @@ from autograder.score.points import check_points, points, scale_points
 
 @dataclass(frozen=True)
 class SuiteScores:
-    """The score of an answer on the `visible` cases, and the one that `counts` once the hidden ones have run."""
+    """An answer's score on the `visible` cases, and the one that `counts` after the hidden ones."""
 
     visible: Score
     counts: Score

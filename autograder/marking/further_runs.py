@@ -18,7 +18,7 @@ from autograder.mending.mend import Mending, mend, runnable
 from autograder.model import Outcome
 from autograder.notebook import as_python
 from autograder.recovery.answers import Answers
-from autograder.run.inspection import names_bound, names_read
+from autograder.run.inspection import global_names, names_read
 from autograder.score import is_paid_for, needs_mending
 from autograder.score.outputs import MOST_RIGHT, proven_score, skill_of
 
@@ -81,7 +81,7 @@ class SuiteGatherer:
         has_failed = not _passes_all(run.judged, hidden)
         callees = self._wrong_callees(run, answer_text) if answer and has_failed else []
         if callees:
-            # Student code can read the master's functions during these runs, so feedback must never quote them.
+            # Student code can read the master's functions in these runs, so feedback never quotes them.
             scenario = with_solutions(run.scenario, test, callees)
             counting = self._runner.run(scenario, {test: RunRequest(test.suite.casebook)})[test]
             hidden = (
@@ -111,7 +111,7 @@ class SuiteGatherer:
 
     def _is_to_mend(self, answer: Answer, visible: Judged, replaced: Sequence[str]) -> bool:
         # A cell that also defines a replaced function would put the wrong one back, and pay for it again.
-        if not answer.is_python or all(visible.passed) or not names_bound(answer.code).isdisjoint(replaced):
+        if not answer.is_python or all(visible.passed) or not global_names(answer.code).isdisjoint(replaced):
             return False
         return self._finds_faults or needs_mending(visible)
 
@@ -141,8 +141,8 @@ class SuiteGatherer:
         """The hidden run, ready to be scored, if it tells something that the visible one does not.
 
         Code that is wrong on the visible cases gets more or fewer hidden ones right, as their seed falls, and
-        that must not move its mark. So they count only against code that passes the visible cases, that writes
-        their values out, or that does far worse than any seed explains.
+        that must not move its mark. So they count only against code that passes the visible cases, that
+        writes their values out, or that does far worse than any seed explains.
         """
         if hidden is None or all(hidden.passed):
             return None

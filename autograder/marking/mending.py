@@ -12,8 +12,14 @@ from autograder.mending.task import Task
 from autograder.mending.workbenches import SEARCH_LIMITS, ProgramWorkbench
 from autograder.notebook import as_python
 from autograder.recovery.answers import Answers
-from autograder.run.inspection import names_bound
+from autograder.run.inspection import global_names
 from autograder.run.languages import PYTHON, language_of
+
+SEARCH_CELL = f"""
+def _search(task):
+    import {entry.__name__} as entry
+    return entry.search(task, globals())
+"""
 
 
 def answer_of(test: Test, run: AnswerRun, answers: Answers) -> Answer | None:
@@ -39,12 +45,11 @@ class FunctionWorkbench:
         steps = scenario.steps[: scenario.steps.index(test)]
         self._cells = [step for step in steps if isinstance(step, CodeCell)]
         self.known_names: Collection[str] = {
-            name for cell in self._cells for name in names_bound(cell.python)
+            name for cell in self._cells for name in global_names(cell.python)
         }
 
     def search(self, task: Task) -> str:
-        search = f"def _search(task):\n    import {entry.__name__} as entry\n    return entry.search(task, globals())"
-        cells = [*self._cells, CodeCell(search)]
+        cells = [*self._cells, CodeCell(SEARCH_CELL)]
         [outcome] = self._runner.call(cells, "_search", [[task.to_json()]], SEARCH_LIMITS)
         return str(outcome.value)
 

@@ -24,8 +24,9 @@ class SuiteEvidence:
     own: Judged
     # The run that makes the mark. It is `own`, unless some functions were replaced.
     visible: Judged
-    # The cell or the file that was tested, or None if it is the stub, and what came of mending it, if that was tried.
+    # The cell or the file that was tested, or None if it is the stub.
     answer: Answer | None
+    # What came of mending it, or None if that was not tried.
     mending: Mending | None
     # All that the student wrote for the question, with any cells that they added for it.
     own_code: str

@@ -86,14 +86,14 @@ class CopyRunner:
         """Run these cells, and return the encoded value of each of these variables that they define."""
         reader = CodeCell("def _variable(name): return globals()[name]")
         outcomes = zip(
-            names, self.call([*cells, reader], "_variable", [[name] for name in names]), strict=True
+            names, self.call([*cells, reader], "_variable", [[name] for name in names], Limits()), strict=True
         )
         return {name: outcome.value for name, outcome in outcomes if outcome.status == "finished"}
 
     def call(
-        self, cells: Sequence[CodeCell], name: str, calls: Sequence[Sequence[Any]], limits: Limits = Limits()
+        self, cells: Sequence[CodeCell], name: str, calls: Sequence[Sequence[Any]], limits: Limits
     ) -> list[Outcome]:
-        """Run these cells, then call a function of ours that the last one defines, on each list of arguments."""
+        """Run these cells, then call our function, which the last defines, on each list of arguments."""
         actions = [RunCell(cell.python, cell.keeps_going) for cell in cells]
         call = CallFunction(name, calls, {}, {}, may_be_hurried=False, limits=limits)
         return self._kernel.run([*actions, call])[-1].outcomes

@@ -28,7 +28,7 @@ class Answer:
 
     @classmethod
     def among(cls, code: str, cells: Iterable[str] = (), is_python: bool = True) -> Self:
-        """The answer with this code, in the first of these cells that holds it. Else it stands for its cell."""
+        """The answer with this code, in the first of these cells that holds it, or else on its own."""
         whole = _with_line_feeds(code)
         # Jupyter drops the blank lines around a cell's code, so they must count for nothing anywhere.
         code = re.sub(r"\A(?:[ \t]*\n)+", "", whole).rstrip()

@@ -1,4 +1,4 @@
-"""Check the edits that a search claims. It shares a process with the student's code, which could forge them."""
+"""Check the edits that a search claims. The student's code shares its process, and could forge them."""
 
 import json
 from typing import Any

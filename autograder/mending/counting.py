@@ -42,7 +42,7 @@ class Turns:
 
 
 def compile_counted(statements: list[ast.stmt], text: str) -> CodeType:
-    """Compile statements, with a count in each loop and function. `text` is their source. Changes the tree."""
+    """Add a count to each loop and function of these statements, whose source is `text`, and compile them."""
     _add_counts(statements, is_in_loop=False)
     module = ast.Module(statements, [])
     if OPEN_POWER.search(text):

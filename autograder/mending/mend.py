@@ -164,7 +164,7 @@ class _Mender:
         lines = set().union(*(revisions.lines[edit] for edit in group))
         alone = self._test(without)
         if alone and kinds == [FaultKind.MISSING_CASE]:
-            # A missing line has no place of its own. If the code crashes for lack of it, that is where to look.
+            # A missing line has no place of its own. If the code crashes for lack of it, name that line.
             crash = next((outcome.crash for outcome in alone.outcomes if outcome.crash), None)
             if crash and (line := line_of(crash, revisions.text(without))):
                 lines = {revisions.first_line(line, without)}

@@ -8,7 +8,7 @@ from autograder.mending.edit import Edit
 
 @dataclass
 class _Character:
-    """A character of some version: the `line` of the first one that it stands for, and the edits behind it."""
+    """A character of some version, with the student's `line` behind it, and the edits that touched it."""
 
     text: str
     line: int

@@ -136,7 +136,7 @@ class Search:
     # Trying the edits of one version
 
     def _try_batch(self, version: Version) -> Version | None:
-        """Try a version's next edits, and keep the children that they give. Return one that passes, if any."""
+        """Try a version's next edits, and keep the children that they give. Return any that passes."""
         if version.untried is None:
             version.untried = self._attempts(version)
         batch = list(islice(version.untried, BATCH))

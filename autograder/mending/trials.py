@@ -41,7 +41,8 @@ STOPS, FINISHES, NEARLY = 0.4, 0.3, 0.9
 class Result(NamedTuple):
     """What a candidate did on one case.
 
-    If it stopped, `stop` is the kind of error and `line` its place. `text` is its message, or else the output.
+    If it stopped, `stop` is the kind of error and `line` its place.
+    `text` is what the error quotes, or else the output or the value.
     """
 
     progress: float

@@ -28,7 +28,8 @@ class Version:
 
     `results` are by case. A version that `is_a_detour` does no better than its parent, and has only run on a
     few cases: it may still be the first of two edits that work together. `record` is the best progress on the
-    way to this version, which its children must beat. One more point of `promise` doubles its share of effort.
+    way to this version, which its children must beat.
+    One more point of `promise` doubles the version's share of the effort.
     """
 
     compiled: Compiled

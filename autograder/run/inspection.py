@@ -1,6 +1,7 @@
 """What can be told from Python code without running it: is it still blank, and what does it use?"""
 
 import ast
+import dis
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
@@ -79,6 +80,13 @@ def names_bound(code: str) -> set[str]:
             case ast.alias(name, alias):
                 names.add(alias or name.partition(".")[0])
     return names
+
+
+def global_names(code: str) -> set[str]:
+    """The names that some code assigns, defines or imports outside its functions."""
+    compiled = _compiled(code)
+    steps = dis.get_instructions(compiled) if compiled else ()
+    return {step.argval for step in steps if step.opname == "STORE_NAME"}
 
 
 def imported_modules(code: str) -> set[str]:

@@ -54,8 +54,8 @@ class RunCheck(Action):
 class CallFunction(Action):
     """Call the notebook's function `name` on each list of encoded arguments in `calls`.
 
-    Each call gives one outcome. `functions.call_function` describes the other fields. The
-    grader's own functions keep their whole time limit after a student's endless loop: `may_be_hurried` is false.
+    Each call gives one outcome. `functions.call_function` describes the other fields.
+    `may_be_hurried` is false for the grader's own functions, which keep their time after a student's loop.
     """
 
     name: str

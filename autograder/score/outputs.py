@@ -182,8 +182,8 @@ def skill_of(results: MainResults) -> float:
         is_right or outcome.status != "finished" or outcome.depends_on in ("sort", "set")
         for outcome, is_right in outcomes
     )
-    # An answer that is right whenever it neither crashes nor leaves a tie to an arbitrary order has one mistake,
-    # however many cases that spoils.
+    # An answer that is right whenever it neither crashes nor leaves a tie to an arbitrary order has one
+    # mistake, however many cases that spoils.
     if is_right_unless_stopped and fmean(results.right) >= LEAST_ANSWERED:
         return 1.0
     luck = results.luck

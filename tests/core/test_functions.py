@@ -42,9 +42,7 @@ def test_right_functions_pass(answer, body, capsys):
     assert capsys.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize(
-    "body", ["raise NotImplementedError", "...", "pass", '"""Doc."""']
-)
+@pytest.mark.parametrize("body", ["raise NotImplementedError", "...", "pass", '"""Doc."""'])
 def test_a_stub_is_not_attempted(answer, body):
     report = answer(DISTANCE + body)
     assert (verdicts(report), report.share, report.diagnosis) == ({"not-attempted"}, 0, [])

@@ -205,7 +205,7 @@ def test_the_students_own_trials_are_not_run_again(function_in):
         "return",
         "x = 0",
         "if len(etiquettes) == 1:\n        return 'ours'\n    else:\n        return 'phoque'",
-        "gagnante = ...\n    for classe in classes:\n        if ...:\n            gagnante = classe\n    return gagnant",
+        "elue = ...\n    for classe in classes:\n        if ...:\n            elue = classe\n    return elu",
     ],
 )
 def test_junk_and_stubs_earn_nothing(function_in, body):
@@ -256,3 +256,30 @@ def test_any_edit_can_be_checked_and_left_out_again(first, data):
     revisions.add(second)
     assert revisions.text() == second.apply(edited)
     assert (revisions.text(without={1}), revisions.text(without={0, 1})) == (edited, RIGHT)
+
+
+# One example for each family of edits that the tests above do not reach
+
+
+@pytest.mark.parametrize(
+    ("edits", "kind"),
+    [
+        ({"    predite = vote(": "    vote = predite = vote("}, "name"),
+        ({"classes = input().split()[1:]": "C, classes = input().split()"}, "position"),
+        ({"print(*ligne)": "print(' '.join(ligne))"}, "type"),
+        ({"table.sort(key": "table = table.sort(key"}, "call"),
+        ({"mots = input().split()": "mots = input().split"}, "call"),
+        ({"sum(e**2 for e in ecarts) ** 0.5": "math.sqrt(sum(e**2 for e in ecarts))"}, "spelling"),
+        (
+            {
+                "exemples.append((mots[0], [float(mot) for mot in mots[1:]]))": "exemples.append(mots[0], [float(mot) for mot in mots[1:]])"
+            },
+            "call",
+        ),
+    ],
+)
+def test_a_slip_that_stops_a_program_is_found_on_its_line(program_with, edits, kind):
+    report = program_with(edits)
+    [(found, line)] = faulty_lines(report)
+    assert found == kind and next(iter(edits.values())).strip() in line
+    assert 11 <= 14 * report.share <= 13.01

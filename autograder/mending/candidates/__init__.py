@@ -29,7 +29,7 @@ MOST_REPEATS = 4
 def candidate_edits(
     code: ParsedCode, vocabulary: Vocabulary, lines: Collection[int] | None = None
 ) -> list[Candidate]:
-    """The candidate edits of some code, or of some of its `lines`. None rewrites a line that the stub gave."""
+    """The candidate edits of some code, or of some of its `lines`. None rewrites a given line."""
     editor, task = Editor(code, vocabulary), vocabulary.task
     names = NameEdits(editor)
     families = [offer_operator_edits, offer_position_edits, offer_literal_edits, offer_call_edits]
@@ -37,9 +37,8 @@ def candidate_edits(
     for node in code.parents:
         if isinstance(node, ast.expr_context | ast.operator | ast.cmpop):
             continue
-        if lines is not None and isinstance(node, ast.expr):
-            if not any(line in lines for line in range(node.lineno, (node.end_lineno or 0) + 1)):
-                continue
+        if lines is not None and isinstance(node, ast.expr) and not _touches(node, lines):
+            continue
         names.offer(node)
         for offer in families:
             offer(editor, node)
@@ -61,6 +60,10 @@ def candidate_edits(
             distinct.setdefault(edit.splices, candidate)
     single = list(distinct.values())
     return sorted([*single, *_repeated(single, code)], key=_order)
+
+
+def _touches(node: ast.expr, lines: Collection[int]) -> bool:
+    return any(line in lines for line in range(node.lineno, (node.end_lineno or node.lineno) + 1))
 
 
 def _order(candidate: Candidate) -> tuple[object, ...]:

@@ -65,9 +65,10 @@ def offer_call_edits(editor: Editor, node: ast.AST) -> None:
             _go_through_other_items(editor, Rarity.COMMON, items)
             if isinstance(items, ast.Tuple):
                 editor.wrap(Rarity.USUAL, CALL, items, "zip(", ")")
-    if isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp) and not _is_called(editor, node):
-        if not isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
-            _convert(editor, node)
+    match node:
+        case ast.Name(ctx=ast.Load()) | ast.Subscript(ctx=ast.Load()) | ast.Call() | ast.BinOp():
+            if not _is_called(editor, node):
+                _convert(editor, node)
 
 
 def _is_called(editor: Editor, node: ast.expr) -> bool:
@@ -98,6 +99,10 @@ def _edit_function(editor: Editor, node: ast.Call) -> None:
         case ast.Call(ast.Name("set"), [items]):
             # A set forgets the order of its items.
             editor.replace(Rarity.COMMON, CALL, node.func, "dict.fromkeys")
+        case ast.Call(ast.Name("map"), [_, items]):
+            editor.keep_only(Rarity.COMMON, TYPE, node, items)
+        case ast.Call(ast.Attribute(_, "join"), [items]):
+            editor.wrap(Rarity.USUAL, TYPE, items, "map(str, ", ")")
         case ast.Call(ast.Name("sum"), [ast.Name() as rows]):
             editor.wrap(Rarity.COMMON, CALL, rows, "map(sum, ", ")")
         case ast.Call(ast.Attribute(holder), arguments):

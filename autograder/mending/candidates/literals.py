@@ -84,6 +84,8 @@ def _edit_sequence(editor: Editor, node: ast.List | ast.Tuple, items: list[ast.e
     for first, second in zip(items, items[1:], strict=False):
         editor.swap(Rarity.COMMON, FaultKind.POSITION, first, second)
     if not isinstance(node.ctx, ast.Load):
+        # The last variable was to take all the items that are left.
+        editor.wrap(Rarity.COMMON, FaultKind.POSITION, items[-1], "*", "")
         return
     if len(items) == 1:
         editor.keep_only(Rarity.COMMON, FaultKind.TYPE, node, items[0])

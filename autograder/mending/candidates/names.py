@@ -13,6 +13,8 @@ from autograder.model import FaultKind
 SPELLING, NAME = FaultKind.SPELLING, FaultKind.NAME
 # How alike two names must be, from 0 to 1, for one to be taken for a misspelling of the other.
 ALIKE_NAMES = 0.6
+# How alike they must be for one function of the notebook to be taken for another.
+SIBLING_NAMES = 0.65
 # A variable is a likelier stand-in for another if the code uses it within this many lines.
 NEAR_LINES = 4
 
@@ -62,6 +64,7 @@ class NameEdits:
                 self._define(node)
             case ast.Name():
                 self._substitute(node)
+                self._rename_if_it_hides_a_function(node)
             case ast.Attribute(holder, name) if name not in METHODS:
                 end = self._code.end(node)
                 meant = ["append"] if name in ("add", "push") else get_close_matches(name.lower(), METHODS, 2)
@@ -109,6 +112,9 @@ class NameEdits:
         is_parameter = isinstance(scope, ast.FunctionDef) and target.id in _parameters(scope)
         if is_updated and not is_parameter and min(use.lineno for use in uses) == target.lineno:
             self._start(target)
+            if isinstance(scope, ast.FunctionDef) and target.id in self._editor.global_variables:
+                line = f"{self._code.indentation(scope.body[0])}global {target.id}"
+                self._editor.insert_line(Rarity.USUAL, NAME, target, self._code.before(scope.body[0]), line)
 
     def _start(self, node: ast.Name) -> None:
         """Offer to give a variable its first value, above each of the loops around its use."""
@@ -124,13 +130,23 @@ class NameEdits:
                         Rarity.USUAL, FaultKind.VALUE, node, code.before(statement), line
                     )
 
+    def _rename_if_it_hides_a_function(self, node: ast.Name) -> None:
+        """Offer another name for a variable that takes a function's, as in `vote = vote(labels)`."""
+        code, uses = self._code, self._uses[node.id]
+        if not isinstance(node.ctx, ast.Store):
+            return
+        values = [use for use in uses if getattr(code.parents[use], "func", None) is not use]
+        if len(values) < len(uses):
+            ends = [code.end(use) for use in values if code.scope(use) is code.scope(node)]
+            self._editor.offer(Rarity.OBVIOUS, NAME, node, *(Splice(end, end, "_value") for end in ends))
+
     def _substitute(self, node: ast.Name) -> None:
         """Offer the other variables, or the other functions, in place of one that exists."""
         editor, name = self._editor, node.id
         variables = editor.variables(node)
         if name not in variables:
             if name in self._outer_names:
-                for other in get_close_matches(name, sorted(self._outer_names), 4, ALIKE_NAMES):
+                for other in get_close_matches(name, sorted(self._outer_names), 4, SIBLING_NAMES):
                     editor.replace(Rarity.COMMON, NAME, node, other)
             parent = self._code.parents[node]
             is_used_as_function = isinstance(parent, ast.Attribute) or getattr(parent, "func", None) is node

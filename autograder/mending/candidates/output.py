@@ -22,7 +22,7 @@ def offer_output_edits(editor: Editor, node: ast.AST) -> None:
         case ast.Expr(ast.Call(ast.Name("print")) as call):
             editor.replace(Rarity.USUAL, OUTPUT, node, "pass")
             _edit_print(editor, node, call)
-        case ast.Call(ast.Name("round"), [number, *_]) if decimals:
+        case ast.Call(ast.Name("round" | "str"), [number, *_]) if decimals:
             editor.replace(Rarity.USUAL, OUTPUT, node, f'format({code.source(number)}, ".{decimals}f")')
         case ast.JoinedStr() | ast.Constant(str()):
             _edit_printed_text(editor, node)

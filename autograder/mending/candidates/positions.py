@@ -22,6 +22,16 @@ def offer_position_edits(editor: Editor, node: ast.AST) -> None:
         case ast.Compare(left, _, comparators):
             for operand in (left, *comparators):
                 _shift_by_one(editor, Rarity.RARE, FaultKind.CONDITION, operand)
+        case ast.Call(ast.Attribute(_, "index" | "argmax" | "argmin")):
+            # The student took a position for the item at that position.
+            for variable in editor.variables(node):
+                if variable in editor.containers or variable not in editor.read_names:
+                    editor.wrap(Rarity.COMMON, POSITION, node, f"{variable}[", "]")
+        case ast.Assign([ast.Subscript(items, ast.Name())], value):
+            # An item is set in a list that has no such position yet.
+            editor.replace(
+                Rarity.COMMON, POSITION, node, f"{code.source(items)}.append({code.source(value)})"
+            )
         case ast.Return(ast.expr() as value) | ast.Assign(_, value):
             _shift_by_one(editor, Rarity.RARE, FaultKind.CALCULATION, value)
         case ast.BinOp(left, ast.Mod() | ast.Mult() | ast.Div() | ast.Pow(), right):

@@ -22,6 +22,8 @@ def offer_statement_edits(editor: Editor, node: ast.AST) -> None:
         if editor.code.has_own_lines(node.body[-1]):
             _add_return(editor, node)
             _guard_arguments(editor, node)
+        if not editor.vocabulary.task.function and node in editor.code.statements:
+            _place_function(editor, node)
         return
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return
@@ -203,6 +205,22 @@ def _end_block(editor: Editor, statement: ast.If | ast.While) -> None:
                     if isinstance(best, ast.Name):
                         line = f"{indentation}{best.id} = {code.source(score)}"
                         editor.insert_line(Rarity.COMMON, MISSING_CASE, statement, code.after(last), line)
+
+
+def _place_function(editor: Editor, function: ast.FunctionDef) -> None:
+    """Offer to call a main function that nothing calls, or to define a function before its first use."""
+    code = editor.code
+    if function.name not in editor.read_names and not function.args.args:
+        editor.insert_line(Rarity.USUAL, MISSING_CASE, function, len(code.text), f"{function.name}()")
+    above = code.statements[: code.statements.index(function)]
+    users = [
+        each for each in above if not isinstance(each, ast.FunctionDef) and function.name in names_in(each)
+    ]
+    if users:
+        removal = Splice(code.before(function), code.after(function), "")
+        editor.offer(
+            Rarity.OBVIOUS, PLACE, users[0], removal, _before(editor, users[0], code.copied(function, ""))
+        )
 
 
 # What a function lacks at its start or at its end
