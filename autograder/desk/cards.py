@@ -7,15 +7,18 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from autograder.course.assignment import Assignment, Role
 from autograder.course.scales import model_answer
-from autograder.gradebook.answers import answer_cells, answer_of
+from autograder.desk.edits import edits_between
+from autograder.gradebook.answers import answer_cells
 from autograder.gradebook.final import FinalCopy, FinalMark, SetAside, report_html
 from autograder.gradebook.scale import Scale
 from autograder.gradebook.tables import short_digest
 from autograder.messages import identity, to_data
+from autograder.results.listing import listings_of
 from autograder.results.pages import markdown, spaced
 
 Data = dict[str, Any]
@@ -39,8 +42,7 @@ def question_card(assignment: Assignment, scale: Scale) -> Data:
         "model_html": markdown(spaced(model) if is_written else model),
         "items": [
             {**vars(item), "html": markdown(spaced(item.text)), "is_added": item.id in scale.added}
-            # The first digits go to the items that need a reader.
-            for item in sorted(scale.items, key=lambda item: item.is_closed)
+            for item in scale.in_marking_order
         ],
     }
 
@@ -57,10 +59,9 @@ def answer_card(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> Da
         "key": mark.answer_key or final.student.id,
         "seen": seen(final, mark),
         "is_readable": copy.status.gradable,
-        "texts": [
-            {"text": text, "is_code": slot.role is not Role.WRITTEN}
-            for slot, text in answer_of(copy, question, assignment)
-        ],
+        "texts": [dict(vars(listing)) for listing in listings_of(copy, mark, assignment)],
+        "edits": _edits(mark),
+        "may_find_faults": mark.report is not None and mark.report.may_find_faults,
         "pictures": copy.pictures.get(question, []),
         "report_html": report_html(mark.report) if mark.report is not None and mark.report.cases else "",
         "notes": [spaced(note) for note in mark.notes],
@@ -98,6 +99,12 @@ def seen(final: FinalCopy, mark: FinalMark) -> str:
 def seen_concerns(final: FinalCopy) -> str:
     """A digest of the concerns that a page showed, so that it cannot settle others that have come since."""
     return short_digest(final.version.id if final.version else "", *map(identity, final.all_concerns))
+
+
+def _edits(mark: FinalMark) -> list[Data]:
+    if mark.report is None or not (mark.graded and mark.graded.mended):
+        return []
+    return [asdict(edit) for edit in edits_between(mark.report.code, mark.graded.mended)]
 
 
 def _named(final: FinalCopy) -> Data:

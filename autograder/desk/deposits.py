@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -75,6 +75,11 @@ class Deposits:
         request = Request(stage, class_name, regrade=regrade, accepts_no_gradable_copy=bool(version_id))
         self._start(Deposit(class_name, stage, is_confirmed), lambda deposit: self._grade(deposit, request))
 
+    def find_faults(self, class_name: str, stage: str, student_ids: Collection[str]) -> None:
+        """Find the faulty lines in these students' copies, where marking did not need them."""
+        request = Request.for_faults(stage, class_name, lambda student_id: student_id in student_ids)
+        self._start(Deposit(class_name, stage), lambda deposit: self._grade(deposit, request))
+
     def _start(self, deposit: Deposit, work: Callable[[Deposit], None]) -> None:
         if self.last and not self.last.is_over:
             raise Refusal(say("desk.error.one-at-a-time"))
@@ -111,13 +116,16 @@ class Deposits:
             confirm=confirm,
             progress=progress,
         )
-        deposit.entry = summary.entry_id
+        deposit.entry, deposit.has_failed = summary.entry_id, bool(summary.not_searched)
         faults = self._desk.publish(deposit.class_name, deposit.stage).faults
         deposit.told = [spaced(sentence) for sentence in (*_told(request, summary), *faults[:3])]
 
 
 def _told(request: Request, summary: RunSummary) -> Iterator[str]:
     """The sentences that say what a deposit did."""
+    if request.only_finds_faults:
+        yield from summary.not_searched or [say("desk.told.searched")]
+        return
     statuses = list(summary.statuses.values())
     if request.worksheet:
         yield say("desk.told.worksheet", count=len(request.participants))

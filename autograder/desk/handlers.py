@@ -124,13 +124,19 @@ class DepositHandler(DeskHandler):
     @web.authenticated
     @authorized
     def post(self) -> None:
-        """Grade the request's body as the file `name`. With no name, grade what the class already has."""
+        """Grade the request's body as the file `name`. With no name, grade what the class already has.
+
+        With `finds_faults`, the body lists the ids of the students whose faulty lines to find, one a line.
+        """
         query = self.query
         class_name, stage, is_confirmed = query["class"], query["stage"], query.get("confirmed") == "1"
         try:
             if "name" in query:
                 student = query.get("student", "")
                 self.deposits.drop(class_name, stage, query["name"], self.request.body, student, is_confirmed)
+            elif "finds_faults" in query:
+                student_ids = self.request.body.decode(errors="replace").split("\n")
+                self.deposits.find_faults(class_name, stage, student_ids)
             else:
                 self.deposits.regrade(class_name, stage, query.get("version", ""), is_confirmed)
         except CannotGrade as error:

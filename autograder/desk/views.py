@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 
+from autograder.course.assignment import Assignment
 from autograder.desk.cards import Data, answer_card, equal_answers, question_card, seen_concerns
 from autograder.desk.courses import OpenCourse
 from autograder.grade.sources import collected
@@ -78,7 +79,7 @@ def term(desk: OpenCourse, query: Query) -> Data:
             {"id": each.id, "name": each.name} for each in roster.students.values() if each.is_removed
         ],
         "doubles": _doubles(roster.present, stages.values()),
-        "topics": _topics({assignment.stage: copies for assignment, copies in stages.items()}),
+        "topics": _topics(stages),
         "errors": [error for error in errors if error],
     }
 
@@ -287,14 +288,14 @@ def _doubles(students: Sequence[Student], stages: Iterable[Sequence[FinalCopy]])
     return groups
 
 
-def _topics(stages: Mapping[str, Sequence[FinalCopy]]) -> list[Data]:
+def _topics(stages: Mapping[Assignment, Sequence[FinalCopy]]) -> list[Data]:
     """The steps that students miss. Those that the same students miss at several stages come first."""
     missed: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for name, copies in stages.items():
+    for assignment, copies in stages.items():
         for final in copies:
-            for mistake in mistakes_of(final):
+            for mistake in mistakes_of(final, assignment):
                 if mistake.is_explained:
-                    missed[mistake.topic][name].add(final.student.id)
+                    missed[mistake.topic][assignment.stage].add(final.student.id)
     topics: list[Data] = []
     for title, by_stage in missed.items():
         times = Counter(student for students in by_stage.values() for student in students)

@@ -111,14 +111,12 @@ def _grade(course: Course, request: Request, options: argparse.Namespace) -> "Ru
         names = read_class_list(options.roster.read_bytes(), options.roster.name)
         with Gradebook(course, Classroom(course.root, request.class_name)).writing() as record:
             set_class_list(record, names)
-    return grade_class(
-        course,
-        request,
-        jobs=options.jobs,
-        sandbox=options.sandbox,
-        confirm=partial(_confirm, is_confirmed=options.add_students),
-        progress=_show_progress,
-    )
+    grade = partial(grade_class, course, jobs=options.jobs, sandbox=options.sandbox, progress=_show_progress)
+    summary = grade(request, confirm=partial(_confirm, is_confirmed=options.add_students))
+    if options.find_faults:
+        search = replace(Request.for_faults(request.stage, request.class_name), out=request.out)
+        summary.not_searched = grade(search).not_searched
+    return summary
 
 
 def _confirm(newcomers: "Newcomers", is_confirmed: bool) -> None:
@@ -150,6 +148,7 @@ def _publish(course: Course, request: Request, summary: "RunSummary", how_to_mar
     with gradebook.as_stored() as record:
         yield from terminal.remembered_scaling(scaling_of(record, request.stage), request.scaling)
     yield from terminal.notices(summary)
+    yield from summary.not_searched
     if course.assignment(request.stage).is_alone:
         yield from terminal.concerns(results)
     yield from terminal.overview(summary, results, request.out, how_to_mark)

@@ -78,6 +78,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--add-students", action="store_true", help="do not ask before adding many students to the class")
     add("--out", metavar="DIR", type=Path, help="default: results/STAGE, in the class's folder")
     add("--jobs", metavar="N", type=_count, help="default: one for each core")
+    add(
+        "--find-faults",
+        action="store_true",
+        help="also find the faulty lines that no mark depends on, in the whole class; it takes longer",
+    )
     add("--worksheet", metavar="CSV", type=Path, help="Moodle's grading worksheet, to fill a copy of")
     add(
         "--out-of",

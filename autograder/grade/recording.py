@@ -13,6 +13,7 @@ from autograder.gradebook.filing import Delivery, file_deliveries
 from autograder.gradebook.matching import Matcher, Newcomers
 from autograder.gradebook.moving import choose
 from autograder.gradebook.record import Record
+from autograder.gradebook.result_store import save_found_faults
 from autograder.gradebook.scaling import scaling_of, set_scaling
 from autograder.gradebook.stage import StageRecord, no_copy
 from autograder.gradebook.tables import Setting, Version
@@ -51,6 +52,8 @@ def record_run(
     results: Sequence[tuple[str, MarkedCopy]],
 ) -> RunSummary:
     """Record a run in one transaction. `results` are the digest and the marks of each source's files."""
+    if request.only_finds_faults:
+        return _record_faults(gradebook, sources, [marked for _, marked in results])
     assignment, config = gradebook.course.assignment(request.stage), gradebook.settings.config
     _refuse_wrong_deposit(
         gradebook, request, list(zip(sources, (marked for _, marked in results), strict=True))
@@ -72,6 +75,26 @@ def record_run(
         _record_choices(record, request)
         entry = journal.log(record, _description(request, len(filed.versions)), stage=request.stage)
         return summarise(before, StageRecord(record, assignment), filed, entry)
+
+
+def _record_faults(
+    gradebook: Gradebook, sources: Sequence[Source], searched: Sequence[MarkedCopy]
+) -> RunSummary:
+    """Record the faults that a search found. The teacher decides nothing, so the journal has no entry."""
+    summary = RunSummary(entry_id=None)
+    if not sources:
+        return summary
+    with gradebook.writing() as record:
+        for source, marked in zip(sources, searched, strict=True):
+            sender = source.submission.sender
+            summary.statuses[sender.id] = marked.copy.status
+            if not marked.copy.status.gradable:
+                cause = concatenated(marked.copy.remarks)
+                summary.not_searched.append(say("desk.told.not-searched", name=sender.name, cause=cause))
+            # The teacher may have undone the version during the search.
+            elif version := record.get(Version, source.version_id):
+                save_found_faults(record, version.result_id, marked)
+    return summary
 
 
 def _refuse_wrong_deposit(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from autograder.intake.participants import Participant
 from autograder.intake.worksheet import Worksheet
@@ -46,6 +46,18 @@ class Request:
     accepts_no_gradable_copy: bool = False
     # Whether to look for the faulty lines of listed mistakes too. That takes time, and changes no mark.
     finds_faults: bool = False
+
+    @classmethod
+    def for_faults(
+        cls, stage: str, class_name: str, includes: Callable[[str], bool] = lambda student_id: True
+    ) -> Self:
+        """The request to find the faulty lines in a class. `includes` chooses among student ids."""
+        return cls(stage, class_name, regrade=Regrade(includes), finds_faults=True)
+
+    @property
+    def only_finds_faults(self) -> bool:
+        """Whether the run is a mere search for faulty lines, which records no mark and no action."""
+        return self.finds_faults and self.regrade is not None and self.copies is None
 
     @property
     def private(self) -> list[Path]:

@@ -77,8 +77,8 @@ def already_in_class(gradebook: "Gradebook", request: Request, handouts: Handout
     """The copies that `request.regrade` asks for."""
     regrade = request.regrade
     assert regrade
-    sources = [] if regrade.only_collected else _recorded(gradebook, request.stage, regrade)
-    if not regrade.version_id:
+    sources = [] if regrade.only_collected else _recorded(gradebook, request, regrade)
+    if not (regrade.version_id or request.only_finds_faults):
         new = collected(gradebook, request.stage, handouts)
         sources += [source for source in new if regrade.includes(source.submission.sender.id)]
     return sources
@@ -110,29 +110,31 @@ def collected(gradebook: "Gradebook", stage: str, handouts: Handouts) -> list[So
     ]
 
 
-def _recorded(gradebook: "Gradebook", stage: str, regrade: Regrade) -> list[Source]:
+def _recorded(gradebook: "Gradebook", request: Request, regrade: Regrade) -> list[Source]:
     """The record's versions to grade again. Those that were passed over may be readable by now."""
+    from autograder.gradebook.result_store import may_find_faults
     from autograder.gradebook.stage import StageRecord
 
     if not gradebook.exists:
         return []
-    with gradebook.reading() as record:
-        view = StageRecord(record, gradebook.course.assignment(stage))
     sources = []
-    for student in view.roster.present:
-        if regrade.version_id:
-            versions = [each for each in view.versions(student) if each.id == regrade.version_id]
-        elif any(regrade.includes(each.id) for each in view.roster.with_merged(student)):
-            versions = [
-                *filter(None, [view.counting(student), view.ungraded(student)]),
-                *view.passed_over(student),
-            ]
-        else:
-            versions = []
-        for version in (version for version in versions if version.digest):
-            unread = [UnreadFile(**file).entry for file in from_data(version.unread)]
-            submission = Submission(Sender(student.id, student.name), unread, tuple(from_data(version.notes)))
-            sources.append(Source(submission, version_id=version.id, kept_as=version.digest))
+    with gradebook.reading() as record:
+        view = StageRecord(record, gradebook.course.assignment(request.stage))
+        for student in view.roster.present:
+            counting = view.counting(student)
+            if regrade.version_id:
+                versions = [each for each in view.versions(student) if each.id == regrade.version_id]
+            elif not any(regrade.includes(each.id) for each in view.roster.with_merged(student)):
+                versions = []
+            elif request.only_finds_faults:
+                versions = [counting] if counting and may_find_faults(view.result(counting)) else []
+            else:
+                versions = [*filter(None, [counting, view.ungraded(student)]), *view.passed_over(student)]
+            sender = Sender(student.id, student.name)
+            for version in (version for version in versions if version.digest):
+                unread = [UnreadFile(**file).entry for file in from_data(version.unread)]
+                submission = Submission(sender, unread, tuple(from_data(version.notes)))
+                sources.append(Source(submission, version_id=version.id, kept_as=version.digest))
     return sources
 
 

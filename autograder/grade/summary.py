@@ -50,6 +50,8 @@ class RunSummary:
     may_be_another_class: bool = False
     # Why Linux's sandbox could not be used, if it could not.
     sandbox_fault: str = ""
+    # In a search for faulty lines: a sentence for each copy that could not be run again.
+    not_searched: list[str] = field(default_factory=list)
 
     @property
     def by_notice(self) -> dict[str, list[str]]:

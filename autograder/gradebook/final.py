@@ -107,7 +107,7 @@ class FinalMark:
 
     @property
     def proposed(self) -> float | None:
-        """The points that the grader proposes for code that it could not judge."""
+        """The grader's guess at the points of some code that it could not judge."""
         return self._on_todays_maximum(self.graded.proposed) if self.graded else None
 
     @property
@@ -182,8 +182,11 @@ class FinalMark:
 
 @lru_cache(REPORTS_IN_MEMORY)
 def report_html(report: Report) -> str:
-    """A stored report as HTML. It is cached, since the desk makes all the pages again after each pause."""
-    return render_html(report)
+    """A stored report as HTML. It is cached, since the desk makes all the pages again after each pause.
+
+    The faults are left out, because the pages mark them in the student's code.
+    """
+    return render_html(replace(report, faults=(), may_find_faults=False))
 
 
 def report_to_show(

@@ -49,6 +49,11 @@ class Scale:
             frozenset(own.get("deleted", ())),
         )
 
+    @property
+    def in_marking_order(self) -> list[Item]:
+        """The items as the desk numbers them. The first digits go to those that need a reader."""
+        return sorted(self.items, key=lambda item: item.is_closed)
+
     def total(self, ticked: Mapping[str, bool]) -> float:
         """The points that these ticks earn, between 0 and the question's maximum."""
         points = {item.id: item.points for item in self.items}

@@ -151,7 +151,10 @@ class Setting:
 
 @dataclass(frozen=True)
 class Result:
-    """What the grader made of a version, as compressed JSON. `id` is its digest, and it never changes."""
+    """What the grader made of a version, as compressed JSON. `id` is its digest, and it never changes.
+
+    Faults that are found later, on request, go in a second row: see `result_store.save_found_faults`.
+    """
 
     id: str
     content: bytes

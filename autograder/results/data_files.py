@@ -60,7 +60,7 @@ def results_json(
             "waiting": scaled(final.waiting),
             "look": final.concerns,
             "similar": sorted(similar[final.student.id]),
-            "mistakes": sorted({mistake.key for mistake in mistakes_of(final)}),
+            "mistakes": sorted({mistake.key for mistake in mistakes_of(final, assignment)}),
             "remarks": final.remarks,
             "questions": {mark.question.name: scaled(mark.points) for mark in final.shown_marks},
             "proposed": {

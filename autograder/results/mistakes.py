@@ -3,28 +3,38 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import zip_longest
 from textwrap import shorten
 from typing import Any
 
 from autograder.casebook import digest
+from autograder.course.assignment import Assignment
 from autograder.diagnosis import EARLIER
+from autograder.diagnosis.common_slips import CRASH
 from autograder.diagnosis.patterns import PATTERN
 from autograder.evidence.outputs import expected_of, lines_of
 from autograder.gradebook.final import FinalCopy
 from autograder.messages import Message, identity, listed, say
-from autograder.model import CaseResult, ProgramCase, Report
+from autograder.model import CannotGrade, CaseResult, Fault, Finding, ProgramCase, Report
+from autograder.results.listing import kind_in_words
 
 # What teachers call a case that they do not bother to name.
 BARE_TITLE = re.compile(r"(cas[eo]?)?[\d()_ ]*", re.IGNORECASE)
+# The key of a fault that is no listed mistake is this, then its kind.
+FAULT = "fault:"
+# How the ids of the findings begin that tell what goes wrong in an answer, and not why.
+SYMPTOMS = ("step:", "format:", CRASH, PATTERN)
+LONGEST_EXAMPLE = 200
 
 
 @dataclass(frozen=True)
 class SeenMistake:
     """A mistake in one answer. `topic` is the step to teach again, and `key` is shared by equal mistakes.
 
-    `rules` are the titles of that step's failed rules. `is_explained` is false where no cause was found.
+    `step` is that step's id, if it has one, and `rules` are the titles of its failed rules. `is_explained` is
+    false where no cause was found. A fault that is no listed mistake has the student's line as an `example`.
     """
 
     question: str
@@ -33,28 +43,84 @@ class SeenMistake:
     hint: str
     rules: tuple[str, ...] = ()
     is_explained: bool = True
+    step: str = ""
+    example: str = ""
+
+    @property
+    def topic_id(self) -> str:
+        """What the mistakes of one topic share, in whichever language each was stored."""
+        return self.step or identity(self.topic)
 
 
-def mistakes_of(final: FinalCopy) -> list[SeenMistake]:
+def mistakes_of(final: FinalCopy, assignment: Assignment) -> list[SeenMistake]:
     """The mistakes that the grader's reports show in a copy, whatever the teacher then gave."""
-    reports = {question: mark.report for question, mark in final.marks.items() if mark.report is not None}
-    return [mistake for question, report in reports.items() for mistake in _mistakes_in(question, report)]
+    mistakes = []
+    for question, mark in final.marks.items():
+        if (report := mark.report) is None:
+            continue
+        # A failure that comes from an earlier answer is counted there.
+        findings = [finding for finding in report.diagnosis if not finding.id.startswith(EARLIER)]
+        if report.faults:
+            mistakes += _by_faults(question, report, findings, assignment)
+        elif report.diagnosis:
+            mistakes += [_of_finding(question, report, finding) for finding in findings]
+        else:
+            mistakes += _by_failures(question, report)
+    return mistakes
 
 
-def _mistakes_in(question: str, report: Report) -> list[SeenMistake]:
-    if report.diagnosis:
-        return [
-            SeenMistake(
-                question,
-                say("scale.result") if finding.id.startswith(PATTERN) else _topic(report, finding.step),
-                finding.id,
-                finding.hint,
-                _rules(report, finding.step),
-            )
-            for finding in report.diagnosis
-            # A failure that comes from an earlier answer is counted there.
-            if not finding.id.startswith(EARLIER)
-        ]
+def _by_faults(
+    question: str, report: Report, findings: Sequence[Finding], assignment: Assignment
+) -> list[SeenMistake]:
+    """The mistakes of an answer whose faults were found: each listed one, then the other faults by kind."""
+    by_id = {finding.id: finding for finding in findings}
+    unlisted = []
+    for fault in report.faults:
+        if finding := by_id.get(fault.mistake) or _listed_finding(fault, question, assignment):
+            by_id[finding.id] = finding
+        else:
+            unlisted.append(fault)
+    causes = [finding for finding in by_id.values() if not finding.id.startswith(SYMPTOMS)]
+    if unlisted:
+        # A fault says more than a symptom does, and one bug must not count twice.
+        by_id = {finding.id: finding for finding in causes}
+    # A cause that was told from the whole answer's results is one of its faults, under a better name.
+    of_faults = {fault.mistake for fault in report.faults}
+    if len(unlisted) <= sum(finding.id not in of_faults for finding in causes):
+        unlisted = []
+    mistakes = [_of_finding(question, report, finding) for finding in by_id.values()]
+    return mistakes + [_of_fault(question, report, fault) for fault in unlisted]
+
+
+def _listed_finding(fault: Fault, question: str, assignment: Assignment) -> Finding | None:
+    """The step and the hint of the listed mistake that a fault behaves as, if the exercise still lists it."""
+    if not fault.mistake:
+        return None
+    # The results must be drawn even while the master's test cells or its cases are faulty.
+    with suppress(CannotGrade):
+        suites = [test.suite for test in assignment.tests if test.id == question and test.suite]
+        for mistake in (mistake for suite in suites for mistake in suite.casebook.guide.mistakes):
+            if mistake.id == fault.mistake:
+                return Finding(mistake.id, mistake.step, mistake.hint)
+    return None
+
+
+def _of_finding(question: str, report: Report, finding: Finding) -> SeenMistake:
+    topic = say("scale.result") if finding.id.startswith(PATTERN) else _topic(report, finding.step)
+    rules = _rules(report, finding.step)
+    return SeenMistake(question, topic, finding.id, finding.hint, rules, step=finding.step)
+
+
+def _of_fault(question: str, report: Report, fault: Fault) -> SeenMistake:
+    """Describe a fault that is no listed mistake by its kind, and by its first line."""
+    kind, line = kind_in_words(fault.kind), fault.lines[0]
+    example = "".join(report.code.split("\n")[line - 1 : line]).strip()[:LONGEST_EXAMPLE]
+    hint = say("topic.fault.hint", line=line, kind=kind)
+    return SeenMistake(question, say("topic.fault", kind=kind), FAULT + fault.kind, hint, example=example)
+
+
+def _by_failures(question: str, report: Report) -> list[SeenMistake]:
+    """The mistake of an answer with no hint and no faulty line, told from how its cases fail."""
     failures = [case for case in report.cases if case.verdict not in ("passed", "not-attempted")]
     if not failures:
         return []

@@ -4,7 +4,7 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -12,10 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from autograder.course.assignment import Assignment, Question
-from autograder.gradebook.final import FinalCopy, report_html
-from autograder.messages import number, say
+from autograder.gradebook.final import FinalCopy, FinalMark, report_html
+from autograder.messages import identity, number, say
 from autograder.results.alike import Pair
+from autograder.results.listing import Listing, listings_of, tested_listing
 from autograder.results.mistakes import SeenMistake, mistakes_of
+from autograder.results.ticks import shown_items
 
 BINS = 10
 # So that the states can be told apart without their colours.
@@ -35,25 +37,38 @@ class Topic:
     question: Question
     rule: str
     students: int
-    mistakes: list[tuple[str, list[FinalCopy]]]
+    mistakes: list[tuple[SeenMistake, list[FinalCopy]]]
     is_explained: bool
 
 
 def feedback_page(final: FinalCopy, assignment: Assignment, factor: float = 1) -> str:
     """A student's page.
 
-    It is made from the marks alone, so it can hold neither a solution nor a hidden case.
+    The page is made from the marks and the student's own answers, so it holds no solution and no hidden case.
     """
     parts = [
         {
             "question": mark.question,
             "mark": mark,
             "progress": mark.progress,
+            "listings": _own_answer(final, mark, assignment),
+            "ticks": shown_items(mark),
             "cases": "" if (report := mark.shown_report) is None else Markup(report_html(report)),
         }
         for mark in final.shown_marks
     ]
     return _render("feedback.html", final=final, assignment=assignment, parts=parts, scale=factor)
+
+
+def _own_answer(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> list[Listing]:
+    """What a student's page repeats of their answer: all that the teacher reads, or the cell that fails."""
+    if mark.question.manual:
+        return listings_of(final.copy, mark, assignment)
+    tested = tested_listing(mark.report)
+    if tested is None or mark.progress == "blank":
+        return []
+    # A teacher who gives full marks has found no line to blame.
+    return [replace(tested, faults={}) if mark.is_manual and mark.progress == "full" else tested]
 
 
 def class_report(
@@ -68,7 +83,7 @@ def class_report(
     graded = [final for final in copies if final.is_marked]
     scores = [final.score * factor for final in copies if final.score is not None]
     maximum = assignment.maximum * factor
-    mistakes = {final.student.id: mistakes_of(final) for final in copies}
+    mistakes = {final.student.id: mistakes_of(final, assignment) for final in copies}
     shown = [
         question
         for question in assignment.questions
@@ -124,29 +139,36 @@ def _topics(
     copies: list[FinalCopy], mistakes: Mapping[str, list[SeenMistake]], assignment: Assignment
 ) -> list[Topic]:
     """The steps to teach again: those with a known cause first, then by how many students miss them."""
-    makers: dict[tuple[str, str], dict[str, list[FinalCopy]]] = defaultdict(lambda: defaultdict(list))
-    hints: dict[tuple[str, str], str] = {}
-    rules: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    unexplained = set()
+    by_topic: dict[tuple[str, str], list[tuple[SeenMistake, FinalCopy]]] = defaultdict(list)
     for final in copies:
         for mistake in dict.fromkeys(mistakes[final.student.id]):
-            hint = hints.setdefault((mistake.question, mistake.key), mistake.hint)
-            makers[mistake.question, mistake.topic][hint].append(final)
-            rules[mistake.question, mistake.topic].update(mistake.rules)
-            if not mistake.is_explained:
-                unexplained.add(mistake.topic)
-    topics = [
-        Topic(
-            title,
-            assignment.question(question),
-            next((rule for rule, _ in rules[question, title].most_common(1)), ""),
-            len({final.student.id for found in by_hint.values() for final in found}),
-            sorted(by_hint.items(), key=lambda mistake: -len(mistake[1])),
-            title not in unexplained,
-        )
-        for (question, title), by_hint in makers.items()
-    ]
+            by_topic[mistake.question, mistake.topic_id].append((mistake, final))
+    topics = [_topic(seen, assignment) for seen in by_topic.values()]
     return sorted(topics, key=lambda topic: (not topic.is_explained, -topic.students))
+
+
+def _topic(seen: Sequence[tuple[SeenMistake, FinalCopy]], assignment: Assignment) -> Topic:
+    """Make one topic from its mistakes, each with the copy in which it was seen."""
+    first_by_key: dict[str, SeenMistake] = {}
+    first_by_hint: dict[str, SeenMistake] = {}
+    makers: dict[SeenMistake, dict[str, FinalCopy]] = defaultdict(dict)
+    rules: Counter[str] = Counter()
+    for mistake, final in seen:
+        # The first mistake of each key stands for the others. Keys that give one same hint share its row.
+        first = first_by_key.setdefault(mistake.key, mistake)
+        first = first_by_hint.setdefault(identity(first.hint), first)
+        makers[first][final.student.id] = final
+        rules.update(mistake.rules)
+    rows = [(mistake, list(by_student.values())) for mistake, by_student in makers.items()]
+    first, _ = seen[0]
+    return Topic(
+        title=first.topic,
+        question=assignment.question(first.question),
+        rule=next((rule for rule, _ in rules.most_common(1)), ""),
+        students=len({final.student.id for _, final in seen}),
+        mistakes=sorted(rows, key=lambda row: -len(row[1])),
+        is_explained=first.is_explained,
+    )
 
 
 def markdown(text: str) -> Markup:

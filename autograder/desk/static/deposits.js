@@ -48,6 +48,18 @@ export async function followEarlierDeposit() {
   if (isOurs && isAwaited && !outcomes.has(keyOf(scope()))) new Batch().follow();
 }
 
+/** Wait for the deposit under way, and give its last state. `onProgress` receives each state before that. */
+export async function endOfDeposit(onProgress) {
+  for (;;) {
+    const state = await get("deposit");
+    // A server that was started again knows of no deposit.
+    if (!("is_over" in state)) throw new Error(say("desk.drop.interrupted"));
+    if (state.is_over) return state;
+    onProgress?.(state);
+    await new Promise((resume) => setTimeout(resume, POLL_MS));
+  }
+}
+
 /** The jobs of one drop. A job is `{ query, file }`, and has no file when it grades what is already stored. */
 class Batch {
   constructor() {
@@ -89,15 +101,8 @@ class Batch {
     }
   }
 
-  async waitForEnd() {
-    for (;;) {
-      const state = await get("deposit");
-      // A server that was started again knows of no deposit.
-      if (!("is_over" in state)) throw new Error(say("desk.drop.interrupted"));
-      if (state.is_over) return state;
-      this.drawProgress(state);
-      await new Promise((resume) => setTimeout(resume, POLL_MS));
-    }
+  waitForEnd() {
+    return endOfDeposit((state) => this.drawProgress(state));
   }
 
   begin() {

@@ -73,14 +73,27 @@ export class Marker {
     const questionBefore = this.card?.question;
     this.index = index;
     // A statement that is not drawn again keeps its scroll. The report beside code changes with each answer.
-    if (questionBefore !== this.card.question || questionBefore.is_code) {
-      fill(this.reference, referencePanes(this.card));
-    }
-    fill(this.answer, h("h3", {}, say("desk.answer")), this.heading, answerParts(this.card));
+    if (questionBefore !== this.card.question || questionBefore.is_code) this.drawReference();
+    this.drawAnswer();
     this.answer.scrollTop = 0;
     this.comment.show(this.card);
     this.drawMarks();
     this.onChange();
+  }
+
+  drawReference() {
+    const { card } = this;
+    // The mark and the comment are not drawn again, since the teacher may be typing in them.
+    const onSearch = () => {
+      if (card !== this.card) return;
+      this.drawReference();
+      this.drawAnswer();
+    };
+    fill(this.reference, referencePanes(card, onSearch));
+  }
+
+  drawAnswer() {
+    fill(this.answer, h("h3", {}, say("desk.answer")), this.heading, answerParts(this.card));
   }
 
   /** Show the next card that waits, going round to the first one. */
@@ -231,7 +244,10 @@ export class Marker {
     const proposal = proposalFor(this.card, this.cards);
     if (!proposal) return null;
     const label = say(proposal.isTwin ? "desk.mark.as-twin" : "desk.mark.accept", { count: proposal.points });
-    return button([shortcutLabel("A"), label], () => this.giveAndGoOn(proposal), { class: "main" });
+    return [
+      button([shortcutLabel("A"), label], () => this.giveAndGoOn(proposal), { class: "main" }),
+      !proposal.isTwin && h("div", { class: "soft" }, say("desk.mark.accept.help")),
+    ];
   }
 
   decisionButton(key, isRight, label, title) {
