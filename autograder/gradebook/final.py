@@ -182,11 +182,8 @@ class FinalMark:
 
 @lru_cache(REPORTS_IN_MEMORY)
 def report_html(report: Report) -> str:
-    """A stored report as HTML. It is cached, since the desk makes all the pages again after each pause.
-
-    The faults are left out, because the pages mark them in the student's code.
-    """
-    return render_html(replace(report, faults=(), may_find_faults=False))
+    """A stored report as HTML. It is cached, since the desk makes all the pages again after each pause."""
+    return render_html(report)
 
 
 def report_to_show(

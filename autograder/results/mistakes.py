@@ -12,8 +12,9 @@ from typing import Any
 from autograder.casebook import digest
 from autograder.course.assignment import Assignment
 from autograder.diagnosis import EARLIER
-from autograder.diagnosis.common_slips import CRASH
+from autograder.diagnosis.common_slips import CRASH, ENDLESS
 from autograder.diagnosis.patterns import PATTERN
+from autograder.diagnosis.tracing import STEP
 from autograder.evidence.outputs import expected_of, lines_of
 from autograder.gradebook.final import FinalCopy
 from autograder.messages import Message, identity, listed, say
@@ -25,7 +26,7 @@ BARE_TITLE = re.compile(r"(cas[eo]?)?[\d()_ ]*", re.IGNORECASE)
 # The key of a fault that is no listed mistake is this, then its kind.
 FAULT = "fault:"
 # How the ids of the findings begin that tell what goes wrong in an answer, and not why.
-SYMPTOMS = ("step:", "format:", CRASH, PATTERN)
+SYMPTOMS = (STEP, "format:", CRASH, PATTERN)
 LONGEST_EXAMPLE = 200
 
 
@@ -58,11 +59,13 @@ def mistakes_of(final: FinalCopy, assignment: Assignment) -> list[SeenMistake]:
     for question, mark in final.marks.items():
         if (report := mark.report) is None:
             continue
+        # Code that does not end is grouped by its verdict, like any failure of no known cause.
+        diagnosis = [finding for finding in report.diagnosis if finding.id != ENDLESS]
         # A failure that comes from an earlier answer is counted there.
-        findings = [finding for finding in report.diagnosis if not finding.id.startswith(EARLIER)]
+        findings = [finding for finding in diagnosis if not finding.id.startswith(EARLIER)]
         if report.faults:
             mistakes += _by_faults(question, report, findings, assignment)
-        elif report.diagnosis:
+        elif diagnosis:
             mistakes += [_of_finding(question, report, finding) for finding in findings]
         else:
             mistakes += _by_failures(question, report)

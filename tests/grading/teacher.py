@@ -88,9 +88,13 @@ class Teacher:
         content = content.encode() if isinstance(content, str) else content
         deposits = Deposits(self.desk)
         deposits.drop(self.class_name, self.stage, name, content, student, is_confirmed)
-        while not deposits.last.is_over:
-            time.sleep(0.005)
-        return deposits.last
+        return _end_of(deposits)
+
+    def find_faults(self, *names):
+        """Ask « Où chercher ? » for these students. Returns the state in which the search ends."""
+        deposits = Deposits(self.desk)
+        deposits.find_faults(self.class_name, self.stage, [self.id_of(name) for name in names])
+        return _end_of(deposits)
 
     def id_of(self, name):
         return next(student["id"] for student in self.view("term")["students"] if student["name"] == name)
@@ -129,6 +133,12 @@ class Teacher:
     def history(self):
         """The journal, oldest first."""
         return self.view("history")["entries"][::-1]
+
+
+def _end_of(deposits):
+    while not deposits.last.is_over:
+        time.sleep(0.005)
+    return deposits.last
 
 
 def mark_in_this_process(monkeypatch):
