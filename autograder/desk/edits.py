@@ -46,9 +46,14 @@ def edits_between(cell: str, mended: str) -> list[ShownEdit]:
 
 def _differences(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[slice, slice]]:
     """Each stretch of `old` that is changed, with the stretch of `new` that takes its place."""
-    for action, *bounds in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+    # A common start is set aside. The matcher would say that `range(int(k))` adds "(int" to `range(k)`.
+    start = 0
+    while start < min(len(old), len(new)) and old[start] == new[start]:
+        start += 1
+    matcher = SequenceMatcher(None, old[start:], new[start:], autojunk=False)
+    for action, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if action != "equal":
-            yield slice(*bounds[:2]), slice(*bounds[2:])
+            yield slice(start + old_start, start + old_end), slice(start + new_start, start + new_end)
 
 
 def _marked_texts(old: str, new: str) -> tuple[list[Piece], list[Piece]]:

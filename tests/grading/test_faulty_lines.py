@@ -89,7 +89,7 @@ def test_each_faulty_line_is_listed(teacher):
 def test_a_proposal_is_scaled_and_lasts_while_the_code_waits(teacher):
     proposed = teacher.answer("Eve", VOTE)["proposed"]
     assert 0 < proposed < 5
-    results = teacher.grade(faulty_class("Eve"), STAGE, scaling={"out_of": 100}, student="")
+    results = teacher.grade(faulty_class("Eve"), STAGE, scaling={"out_of": 100})
     assert results["Eve"]["proposed"] == {"vote": 5 * proposed} and results["Ada"]["proposed"] == {}
     teacher.give("Eve", 1, question=VOTE)
     assert teacher.results()["Eve"]["proposed"] == {}
@@ -249,7 +249,7 @@ def test_students_are_grouped_by_fault(teacher):
     assert results["Dan"]["mistakes"] == ["fault:spelling", "fault:syntax"]
     report = (teacher.out / "report.html").read_text("utf-8")
     to_teach = words(report.partition('id="to-teach"')[2].partition("</section>")[0])
-    assert re.search(r"L'égalité [^:]*:[^:]*2 élèves : Ada , Bob", to_teach)
+    assert "Égaler le record suffit-il pour prendre la tête ? 2 élèves : Ada , Bob" in to_teach
     example = re.escape(f"if etiquette == classe # {MARKUP}")
     assert re.search(rf"erreur de syntaxe .*? Par exemple : {example} 2 élèves : Cleo , Dan", to_teach)
     assert MARKUP not in report
@@ -312,7 +312,8 @@ def test_a_page_quotes_only_the_items_that_its_student_has_earned(teacher):
 
 def test_an_item_that_takes_points_off_shows_only_where_it_is_ticked(teacher):
     items = teacher.view("question", question=WRITTEN)["question"]["items"]
-    teacher.change("scale", question=WRITTEN, items=[*items, {"id": "", "text": MARKUP, "points": -0.25}])
+    before, reproach = {item["id"]: item["points"] for item in items}, {"text": MARKUP, "points": -0.25}
+    teacher.change("scale", question=WRITTEN, before=before, items=[*items, {"id": "", **reproach}])
     items = teacher.view("question", question=WRITTEN)["question"]["items"]
     [added] = [item["id"] for item in items if item["is_added"]]
     teacher.give("Ada", items={"nombreux": True, added: True}, question=WRITTEN)
