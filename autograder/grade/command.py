@@ -114,7 +114,7 @@ def _grade(course: Course, request: Request, options: argparse.Namespace) -> "Ru
     grade = partial(grade_class, course, jobs=options.jobs, sandbox=options.sandbox, progress=_show_progress)
     summary = grade(request, confirm=partial(_confirm, is_confirmed=options.add_students))
     if options.find_faults:
-        search = replace(Request.for_faults(request.stage, request.class_name), out=request.out)
+        search = replace(Request.for_faults(request.stage, request.class_name), also_private=request.private)
         summary.not_searched = grade(search).not_searched
     return summary
 

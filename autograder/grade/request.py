@@ -1,6 +1,6 @@
 """What a run of the grader is asked to do, by the command, the desk or nbgrader."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -42,6 +42,8 @@ class Request:
     settings: Mapping[str, Any] = field(default_factory=dict)
     # Where the results will be written.
     out: Path | None = None
+    # More paths to keep from students' code, such as the archive that an earlier run read.
+    also_private: Sequence[Path] = ()
     # Whether to record a run in which no copy can be read. By default it is taken for a slip, and refused.
     accepts_no_gradable_copy: bool = False
     # Whether to look for the faulty lines of listed mistakes too. That takes time, and changes no mark.
@@ -62,7 +64,7 @@ class Request:
     @property
     def private(self) -> list[Path]:
         """The paths outside the course that students' code must not read."""
-        return [path for path in (self.copies, self.out) if path]
+        return [path for path in (self.copies, self.out, *self.also_private) if path]
 
     @cached_property
     def worksheet_content(self) -> bytes:

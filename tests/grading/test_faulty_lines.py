@@ -11,7 +11,17 @@ import zlib
 import pytest
 
 from autograder.desk.edits import edits_between
-from tests.grading.copies import Copy, code, grade, moodle, new_course, program, read_results, solution
+from tests.grading.copies import (
+    Copy,
+    code,
+    grade,
+    moodle,
+    new_course,
+    program,
+    read_results,
+    solution,
+    write_folder,
+)
 from tests.grading.courses import query
 from tests.grading.faulty_votes import (
     LAST_ON_A_TIE,
@@ -228,6 +238,26 @@ def test_the_command_finds_the_lines_of_the_whole_class_for_good(teacher):
     assert lines_of(after["Bob"]) == [(8, "condition", "last-class")]
     assert after | {"Bob": after["Bob"] | {"faults": []}} == before and teacher.history() == history
     assert teacher.regrade() == after
+
+
+def test_the_command_finds_the_lines_of_a_lone_exercise(tmp_path):
+    cases = [f"case=c{n}\ninput={n} {n * n % 7}\noutput={max(n, n * n % 7) - 1}\n" for n in range(1, 12)]
+    faulty = (
+        "a, b = map(int, input().split())\nif a < b:\n    best = a\nelse:\n    best = b\nprint(best - 1)\n"
+    )
+    write_folder(tmp_path, {"max.cases": "\n".join(cases), "copies/Ada.py": faulty})
+    done = grade(tmp_path, "--cases", "max.cases", "copies", "--out", "out")
+    assert done.returncode == 0, done.stderr
+    before = read_results(tmp_path / "out")["Ada"]
+    done = grade(tmp_path, "--cases", "max.cases", "copies", "--out", "out", "--find-faults")
+    assert done.returncode == 0, done.stderr
+    after = read_results(tmp_path / "out")["Ada"]
+    assert (after["score"], after["proposed"]) == (before["score"], before["proposed"])
+    [fault] = after["faults"]
+    assert fault["kind"] == "condition"
+    assert f"if a < b: Ligne {fault['line']}, à revoir" in words(
+        (tmp_path / "out/feedback/Ada.html").read_text()
+    )
 
 
 def test_found_lines_do_not_pass_to_the_next_version(teacher):
