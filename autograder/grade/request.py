@@ -1,10 +1,10 @@
 """What a run of the grader is asked to do, by the command, the desk or nbgrader."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from autograder.intake.participants import Participant
 from autograder.intake.worksheet import Worksheet
@@ -42,15 +42,29 @@ class Request:
     settings: Mapping[str, Any] = field(default_factory=dict)
     # Where the results will be written.
     out: Path | None = None
+    # More paths to keep from students' code, such as the archive that an earlier run read.
+    also_private: Sequence[Path] = ()
     # Whether to record a run in which no copy can be read. By default it is taken for a slip, and refused.
     accepts_no_gradable_copy: bool = False
     # Whether to look for the faulty lines of listed mistakes too. That takes time, and changes no mark.
     finds_faults: bool = False
 
+    @classmethod
+    def for_faults(
+        cls, stage: str, class_name: str, includes: Callable[[str], bool] = lambda student_id: True
+    ) -> Self:
+        """The request to find the faulty lines in a class. `includes` chooses among student ids."""
+        return cls(stage, class_name, regrade=Regrade(includes), finds_faults=True)
+
+    @property
+    def only_finds_faults(self) -> bool:
+        """Whether the run is a mere search for faulty lines, which records no mark and no action."""
+        return self.finds_faults and self.regrade is not None and self.copies is None
+
     @property
     def private(self) -> list[Path]:
         """The paths outside the course that students' code must not read."""
-        return [path for path in (self.copies, self.out) if path]
+        return [path for path in (self.copies, self.out, *self.also_private) if path]
 
     @cached_property
     def worksheet_content(self) -> bytes:
