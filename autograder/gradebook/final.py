@@ -107,7 +107,7 @@ class FinalMark:
 
     @property
     def proposed(self) -> float | None:
-        """The points that the grader proposes for code that it could not judge."""
+        """The grader's guess at the points of some code that it could not judge."""
         return self._on_todays_maximum(self.graded.proposed) if self.graded else None
 
     @property
