@@ -181,7 +181,8 @@ def test_candidates_leave_the_students_files_alone(every_runner, folder):
     writing = "with open('notes.txt', 'w') as notes:\n    notes.write('perdu')\n"
     Path(FILE).write_text(writing + MISSING_COLON.code, "utf-8")
     before = {path: path.read_bytes() for path in folder.glob("*.*")}
-    assert TestSuite(FILE).evaluate().share == pytest.approx(13 / 14)
+    # The answer does not compile, so only a candidate can reach its first lines.
+    assert [fault.kind for fault in TestSuite(FILE).evaluate().faults] == ["syntax"]
     assert {path: path.read_bytes() for path in folder.glob("*.*")} == before
 
 
