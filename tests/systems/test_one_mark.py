@@ -53,8 +53,9 @@ def test_a_real_kernel_agrees_with_the_class(vote_marks, root, tmp_path):
     with started_kernel(root, tmp_path) as run:
         run("import json\nfrom autograder import TestSuite")
         for name, code in VOTES.items():
+            run(code)
             # Python specialises code that has run often, which must not hide its sorts from the test.
-            run(f"{code}\nfor _ in range(100):\n    vote(['a', 'b'], ['a', 'b'])")
+            run("for _ in range(100):\n    vote(['a', 'b'], ['a', 'b'])")
             shown = json.loads(eval(run("json.dumps(TestSuite(vote).evaluate().to_json())")))
             assert shown == vote_marks["linux"][name].report.to_json(), name
 
