@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from autograder import values
-from autograder.messages import concatenated, say
+from autograder.messages import say
 from autograder.model import (
     LOOPS,
     UNFINISHED,
@@ -116,8 +116,8 @@ def with_refusal_explained(outcome: Outcome, casebook: Casebook) -> Outcome:
     return replace(outcome, detail=reason if ban == LOOPS else say("refused.name", name=ban, reason=reason))
 
 
-def case_results(judged: Judged, file: str = "") -> list[CaseResult]:
-    """The verdict on each case. In a report on several programs, `file` goes before each case's name."""
+def case_results(judged: Judged) -> list[CaseResult]:
+    """The verdict on each case."""
     results = []
     for index, (case, outcome) in enumerate(zip(judged.cases, judged.outcomes, strict=True)):
         note, has_passed = judged.guide.note(index), judged.passed[index]
@@ -126,7 +126,7 @@ def case_results(judged: Judged, file: str = "") -> list[CaseResult]:
         may_meet_vpl = not has_passed and not note.id
         results.append(
             CaseResult(
-                name=concatenated([file, name], " · ") if file else name,
+                name=name,
                 verdict="passed" if has_passed else _failing_verdict(case, outcome),
                 case=case,
                 outcome=outcome,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from autograder.diagnosis import diagnose
+from autograder.diagnosis.line_numbers import numbered_in_cell
 from autograder.diagnosis.tracing import mistake_finding
 from autograder.judge import Judged, case_results
 from autograder.mending.answer import Answer
@@ -36,6 +37,8 @@ def report_of(
         earned = Score(proven_score(judged).share)
     elif earned is None:
         earned = score(judged, answer.code if answer else None, mending)
+    if answer:
+        judged = numbered_in_cell(judged, answer)
     diagnosis = _diagnosis(judged, mending, wrong_callee) if with_hints else []
     has_failed = not (all(judged.passed) or judged.is_blank or judged.has("refused"))
     return Report(

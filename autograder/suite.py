@@ -15,11 +15,10 @@ from typing import Any
 
 from autograder import values
 from autograder.casebook import canonical_name, find_casebook, find_cases, read_casebook, read_helpers
-from autograder.diagnosis.line_numbers import numbered_in_cell
-from autograder.judge import Judged, case_results, judge, with_refusal_explained, without_allowed_changes
+from autograder.judge import Judged, judge, with_refusal_explained, without_allowed_changes
 from autograder.mending.answer import Answer
 from autograder.mending.mend import Mending, mend
-from autograder.messages import language_code, say, speaking
+from autograder.messages import concatenated, language_code, say, speaking
 from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report
 from autograder.notebook import as_text
 from autograder.report import report_of
@@ -52,11 +51,6 @@ class _Tested:
     mend_answer: Callable[[], Mending] | None = None
     wrong_callee: str = ""
 
-    @functools.cached_property
-    def judged_in_cell(self) -> Judged:
-        """The outcomes, with the line of each crash numbered as the notebook shows it."""
-        return numbered_in_cell(self.judged, self.answer) if self.answer else self.judged
-
     def needs_search(self, finds_faults: bool) -> bool:
         """Whether to mend the answer: if its mark depends on that, or if asked with `finds_faults`."""
         if self.mend_answer is None or all(self.judged.passed) or self.judged.has("refused"):
@@ -69,7 +63,7 @@ class _Tested:
 
     def report(self, mending: Mending | None = None) -> Report:
         return report_of(
-            self.judged_in_cell,
+            self.judged,
             self.name,
             self.header,
             answer=self.answer,
@@ -424,7 +418,7 @@ def _joined_report(versions: Sequence[_Tested], reports: Sequence[Report]) -> Re
         return reports[0]
     cases, diagnosis = [], []
     for version, report in zip(versions, reports, strict=True):
-        cases += case_results(version.judged_in_cell, version.name)
+        cases += [replace(case, name=concatenated([version.name, case.name], " · ")) for case in report.cases]
         for finding in report.diagnosis:
             hint = say("labelled", label=version.name, text=finding.hint)
             diagnosis.append(Finding(finding.id, finding.step, hint))

@@ -71,9 +71,10 @@ def question_concerns(
 
     awarded = None if referral else earned.points
     if (awarded or 0) < evidence.question.maximum:
-        concerns.append(_saved_output_concern(evidence, report, awarded or 0))
-        # A mended answer failed for the faults that were found, and not for anything that its copy has lost.
-        if not (referral or (suite and suite.mending and suite.mending.faults)):
+        concerns.append(did_better := _saved_output_concern(evidence, report, awarded or 0))
+        # The faults of a mended answer explain its crash, unless it did better for its student.
+        is_explained = suite and suite.mending and suite.mending.faults and not did_better
+        if not (referral or is_explained):
             concerns.append(_not_working_concern(evidence))
         if evidence.may_be_in_pieces and awarded == 0 and not (suite and suite.own.is_blank):
             concerns.append(say("concern.pieces-fail", name=evidence.label))

@@ -34,12 +34,12 @@ class ParsedCode:
 
     @property
     def needed_text(self) -> str:
-        """The code with blank lines in place of all but its `statements`."""
+        """The code with spaces in place of all but its `statements`, so that these keep their positions."""
         lines = list(self.lines)
         for statement in self.tree.body:
             if statement not in self.statements and self.has_own_lines(statement):
                 for line in range(statement.lineno, self.line_at(self.after(statement))):
-                    lines[line - 1] = ""
+                    lines[line - 1] = " " * len(lines[line - 1])
         return "\n".join(lines)
 
     # Places in the text

@@ -26,7 +26,7 @@ from autograder.model import FaultKind
 from autograder.run.inspection import compiles
 
 # The effort, as `Trials` counts it, after which the search gives up.
-FUNCTION_BUDGET, PROGRAM_BUDGET = 2_500_000, 4_000_000
+FUNCTION_BUDGET, PROGRAM_BUDGET = 2_500_000, 3_600_000
 # The most edits that are made once the code compiles.
 MOST_EDITS = 6
 # How many edits of a version are tried before the search chooses a version again.
@@ -44,6 +44,8 @@ LIKELY = 1.5
 PROMISE_OF_GAIN, PROMISE_OF_NO_HARM = 6, 1
 # What takes from it: one more edit, no progress, a variable that is no longer used, and no line ever run.
 EDIT_PENALTY, DETOUR_PENALTY, UNUSED_PENALTY, DEAD_CODE_PENALTY = 2, 2, 2, 6
+# What it loses if it does better by no longer running some line.
+AVOIDANCE_PENALTY = 2
 # An edit that turns a crash into nonsense gains much, so no gain is trusted beyond this.
 MOST_PROMISE = 2.5
 
@@ -77,7 +79,8 @@ class Search:
             text = code
             for edit in edits:
                 text = edit.apply(text)
-            root = Version(self._trials.compile(ParsedCode(text, self._task.function)), edits)
+            needed = ParsedCode(text, self._task.function).needed_text
+            root = Version(self._trials.compile(ParsedCode(needed)), edits)
             if not roots:
                 self._trials.allow_turns_of(root.compiled, self._small)
             self._complete(root)
@@ -192,12 +195,14 @@ class Search:
         if not gains:
             return None
         if len(child.results) == len(parent.results) and child.progress > parent.record + 1e-9:
-            if self._avoids_the_crash(parent, child):
+            avoided = self._cases_with_lines_avoided(parent, child)
+            if any(parent.results[case].stop and not child.results[case].passes for case in avoided):
                 return None
             child.results = {case: child.results[case] for case in parent.results}
             child.record = child.progress
             closed = (child.progress - parent.record) / (1 - parent.record)
             child.promise = PROMISE_OF_GAIN * closed**0.5 + (PROMISE_OF_NO_HARM if min(gains) >= 0 else 0)
+            child.promise -= AVOIDANCE_PENALTY if avoided else 0
         else:
             has_changed = any(result != parent.results[case] for case, result in child.results.items())
             is_harmless = attempt.rarity <= LIKELY and min(gains) > -SETBACK
@@ -242,16 +247,19 @@ class Search:
                 break
         return gains
 
-    def _avoids_the_crash(self, parent: Version, child: Version) -> bool:
-        """Whether a child gets past a crash only by no longer running some lines, as with an empty loop."""
+    def _cases_with_lines_avoided(self, parent: Version, child: Version) -> list[int]:
+        """The probes on which a child does better, and no longer runs some line, as with an empty loop.
+
+        Such an edit most often goes round the faulty line, and does not mend it.
+        """
         added_lines = child.compiled.text.count("\n") - parent.compiled.text.count("\n")
+        cases = []
         for case, lines in parent.lines_run.items():
-            before, after = parent.results[case], child.results[case]
-            if before.stop and not after.passes and after.progress > before.progress:
+            if child.failing and child.results[case].progress > parent.results[case].progress:
                 own = self._trials.trace(child.compiled, case).lines
                 if len(own) - added_lines < len(lines) or (not added_lines and lines - own):
-                    return True
-        return False
+                    cases.append(case)
+        return cases
 
     # The results of a version
 

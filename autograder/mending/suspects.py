@@ -10,8 +10,8 @@ from autograder.mending.trials import Trace
 
 # What the rarity of an edit gains from its line's distance to a crash: 0 lines, 1, 2, 3, then any more.
 BY_DISTANCE = (-1.5, -0.5, 0.0, 0.3, 0.6)
-# What it gains on a line that cannot affect the failure, and on one that no probe runs.
-UNRELATED, NEVER_RUN = 2.0, 1.0
+# What it gains on a line that cannot affect the failure, that leads to a right output, or that no probe runs.
+UNRELATED, CLEARED, NEVER_RUN = 2.0, 3.0, 1.0
 
 
 class Suspects:
@@ -21,6 +21,9 @@ class Suspects:
         self._code = code
         self._lines_run = set[int]().union(*(trace.lines for trace in traces))
         self._distances = _distances_to(traces[0].symptom, code) if traces else {}
+        # The lines behind the part of the output that is right are less suspect than the others.
+        right_writers = sorted(traces[0].right_writers) if traces else []
+        self._cleared = {line for writer in right_writers for line in _distances_to(writer, code)}
         self.has_crashed = bool(traces) and traces[0].has_crashed
 
     @property
@@ -39,6 +42,8 @@ class Suspects:
         line = self._code.line_at(edit.at)
         distance = self._distances.get(line)
         added = UNRELATED if distance is None else BY_DISTANCE[min(distance, len(BY_DISTANCE) - 1)]
+        if line in self._cleared:
+            added += CLEARED
         # A wrong result says less about its cause than a crash does.
         return (added if self.has_crashed else added / 2) + (0 if line in self._lines_run else NEVER_RUN)
 

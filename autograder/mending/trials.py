@@ -63,21 +63,25 @@ class Result(NamedTuple):
 class Compiled:
     """Some code, compiled one top-level statement at a time, so that an edit needs few to be compiled again.
 
-    `starts` holds the position in `text` of each statement. `pieces` has None for one that is not to run.
+    `starts` holds the position in `text` of each statement, and `pieces` its code.
     `progress_at` remembers how far the code gets before each of its errors, by their kind and their line.
     """
 
     text: str
     starts: Sequence[int]
-    pieces: Sequence[CodeType | None]
+    pieces: Sequence[CodeType]
     progress_at: dict[tuple[str, int], float] = field(default_factory=dict)
 
 
 class Trace(NamedTuple):
-    """The `lines` that a run went through, and the `symptom`: the line where its failure first shows."""
+    """The `lines` that a run went through, and the `symptom`: the line where its failure first shows.
+
+    `right_writers` are the other lines that had printed something right by then.
+    """
 
     lines: set[int]
     symptom: int
+    right_writers: set[int]
     has_crashed: bool
 
 
@@ -118,8 +122,7 @@ class Trials:
             starts.append(
                 code.line_start(first.lineno) if code.has_own_lines(statement) else code.start(first)
             )
-            is_needed = statement in code.statements
-            pieces.append(compile_counted([own], code.source(statement)) if is_needed else None)
+            pieces.append(compile_counted([own], code.source(statement)))
         return Compiled(code.text, [0, *starts[1:]], pieces)
 
     def compile_edited(self, compiled: Compiled, edit: Edit) -> Compiled | None:
@@ -133,8 +136,6 @@ class Trials:
         self.effort += EFFORT_PER_RUN + EFFORT_PER_CHARACTER * len(changed)
         try:
             statements = ast.parse("\n" * text.count("\n", 0, starts[first]) + changed).body
-            if self._task.function:
-                statements = [each for each in statements if not isinstance(each, ast.Expr | ast.Assert)]
             piece = compile_counted(statements, changed)
         except NOT_PYTHON:
             return None
@@ -209,13 +210,17 @@ class Trials:
             else sys.maxsize
         )
         writer = max((length for length in writers if length <= right_length), default=0)
-        return Trace(lines, result.line or writers.get(writer, 0), bool(result.stop))
+        symptom = result.line or writers.get(writer, 0)
+        right_writers = {
+            line for length, line in writers.items() if length < writer and not self._task.function
+        }
+        return Trace(lines, symptom, right_writers - {symptom}, bool(result.stop))
 
     def _run_program(self, compiled: Compiled, case: int, asked: ProgramCase) -> Result:
         sys.stdin = io.TextIOWrapper(io.BytesIO(asked.input.encode("utf-8", "surrogateescape")), "utf-8")
         variables = {"__name__": "__main__", **self._first_globals}
         try:
-            for piece in filter(None, compiled.pieces):
+            for piece in compiled.pieces:
                 exec(piece, variables)
         except SystemExit as request:
             if request.code:
@@ -236,7 +241,7 @@ class Trials:
             self._defined = None
             namespace.clear()
             namespace.update(self._first_globals, **pickle.loads(pickle.dumps(self._given)))
-            for piece in filter(None, compiled.pieces):
+            for piece in compiled.pieces:
                 exec(piece, namespace)
             self._defined = compiled
         if case not in self._pickles:

@@ -12,7 +12,9 @@ from autograder.mending.trials import Compiled, Result
 # The effort that every option is charged at the start, so that a new one does not come before all others.
 FIRST_EFFORT = 20_000
 # How much a version's own edits count beside its children, and how fast that falls as they get rarer.
-OWN_PROMISE, PROMISE_PER_RARITY = 2.5, 0.8
+OWN_PROMISE, PROMISE_PER_RARITY = 3.0, 0.8
+# What is left of the weight of a version that is far behind one of its siblings.
+LEAST_WEIGHT = 0.25
 
 
 class Attempt(NamedTuple):
@@ -83,9 +85,14 @@ class Version:
         if not self.is_exhausted:
             promise = OWN_PROMISE - PROMISE_PER_RARITY * self.latest_rarity
             best_claim = 2**promise / (FIRST_EFFORT + self.own_effort)
-        self.children.sort(key=lambda child: -child.promise)
-        for rank, child in enumerate(self.children, 1):
-            claim = 2**child.promise / rank / (FIRST_EFFORT + child.total_effort)
+        # A true fix most often goes further than its siblings, which only work their way round the fault.
+        least_gap = min((1 - child.record for child in self.children), default=1.0)
+
+        def weight(child: Version) -> float:
+            return 2**child.promise * max(LEAST_WEIGHT, (least_gap / (1 - child.record)) ** 2)
+
+        for rank, child in enumerate(sorted(self.children, key=weight, reverse=True), 1):
+            claim = weight(child) / rank / (FIRST_EFFORT + child.total_effort)
             if claim > best_claim:
                 best, best_claim = child, claim
         return best

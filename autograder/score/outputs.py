@@ -224,7 +224,9 @@ def losses_of(judged: Judged, is_coarse: bool = False) -> list[Loss] | None:
         # A mistake of one step may show only in a later part, as a misread label does in a table's size.
         blamed = {step for loss in losses for step in loss.steps}
         if blamed.isdisjoint(mistake.step for mistake in exact):
-            return max((_price(mistake, guide, worths) for mistake in exact), key=total_cost)
+            # Its step is blamed, and never for more than the outputs lose.
+            price = max((_price(mistake, guide, worths) for mistake in exact), key=total_cost)
+            return [replace(loss, cost=min(loss.cost, total_cost(losses))) for loss in price]
     return losses
 
 

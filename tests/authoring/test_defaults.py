@@ -60,20 +60,20 @@ def search(tmp_path_factory):
 @pytest.mark.parametrize(
     ("edits", "hint", "share"),
     [
-        ({"    for": "    tab[0]\n    for"}, "IndexError", 0.75),
-        ({"    for": "    if len(tab) == 2: return\n    for"}, "tab a deux éléments", 0.75),
-        ({"    for": "    tab[:] = [x for x in tab if x]\n    for"}, "Il manque des éléments", 0.5),
-        ({"j > 0": "j > max(0, i - 9)"}, "pas dans le bon ordre", 0.6875),
-        ({"] > tab": "] < tab"}, "à l'envers", None),
-        ({"    for": "    tab = tab[:]\n    for"}, "restées telles quelles", 0),
+        ({"    for": "    tab[0]\n    for"}, "IndexError", 0.85),
+        ({"    for": "    if len(tab) == 2: return\n    for"}, "tab a deux éléments", 0.85),
+        ({"    for": "    tab[:] = [x for x in tab if x]\n    for"}, "Il manque des éléments", 0.7),
+        ({"j > 0": "j > max(0, i - 9)"}, "pas dans le bon ordre", 0.85),
+        ({"] > tab": "] < tab"}, "à l'envers", 0.7),
+        ({"    for": "    tab = tab[:]\n    for"}, "restées telles quelles", 0.7),
         ({"    for": "    tab = tab[:]\n    for", "-= 1": "-= 1\n    return tab"}, "ne modifie pas tab", 0.7),
-        ({"    for": "    return tab.reverse()\n    for"}, "pas dans le bon ordre", 0),
+        ({"    for": "    return tab.reverse()\n    for"}, "pas dans le bon ordre", 0.7),
     ],
 )
 def test_a_wrong_sort_gets_a_hint_and_a_fair_mark(sort, edits, hint, share):
     report = report_on(sort, SORT, edits)
     assert hint in report.diagnosis[0].hint
-    assert report.share == pytest.approx(share, abs=0.07 if share else 0)
+    assert report.share == pytest.approx(share)
 
 
 def test_a_sort_in_place_is_judged_on_its_argument(sort):

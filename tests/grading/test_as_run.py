@@ -154,7 +154,8 @@ def test_a_copy_that_may_have_lost_points_to_something_else_is_listed(course):
     assert marks["as saved"] == marks["open bracket below"] == marks["newer Python"] == 6
     assert marks["changed after its test"] == marks["wrong as saved"] < 6
     assert looks["as saved"] == looks["wrong as saved"] == ""
-    for student in ("open bracket below", "open bracket inside", "newer Python"):
+    assert marks["open bracket inside"] == marks["import deleted since"] == 5.1
+    for student in ("open bracket below", "newer Python"):
         assert "erreur de syntaxe" in looks[student]
     for student in ("open bracket inside", "import deleted since", "changed after its test"):
         assert "le test enregistré dans la copie donne 6" in looks[student]

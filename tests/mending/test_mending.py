@@ -271,9 +271,7 @@ def test_any_edit_can_be_checked_and_left_out_again(first, data):
         ({"mots = input().split()": "mots = input().split"}, "call"),
         ({"sum(e**2 for e in ecarts) ** 0.5": "math.sqrt(sum(e**2 for e in ecarts))"}, "spelling"),
         (
-            {
-                "exemples.append((mots[0], [float(mot) for mot in mots[1:]]))": "exemples.append(mots[0], [float(mot) for mot in mots[1:]])"
-            },
+            {"append((mots[0], [": "append(mots[0], [", "mots[1:]]))": "mots[1:]])"},
             "call",
         ),
     ],

@@ -192,7 +192,7 @@ def _convert(editor: Editor, node: ast.expr) -> None:
         return
     if not editor.vocabulary.task.function and not isinstance(node, ast.BinOp):
         # What a program reads is text.
-        is_read = "input" in text or isinstance(node, ast.Subscript)
+        is_read = "input" in text or isinstance(node, ast.Subscript) or isinstance(parent, ast.ListComp)
         rarity = Rarity.COMMON if is_read else Rarity.RARE
         for function in ("int", "float"):
             editor.wrap(rarity, TYPE, node, f"{function}(", ")")
@@ -211,8 +211,9 @@ def _convert(editor: Editor, node: ast.expr) -> None:
     if isinstance(parent, ast.BinOp | ast.AugAssign | ast.Compare):
         for opening, closing in (("[", "]"), ("(", ",)"), ("len(", ")"), ("sum(", ")"), ("str(", ")")):
             editor.wrap(Rarity.RARE, TYPE, node, opening, closing)
-    if isinstance(parent, ast.Return | ast.Assign | ast.AugAssign):
-        rarity = Rarity.COMMON if isinstance(parent, ast.Return) else Rarity.FAR_FETCHED
+    is_item = isinstance(parent, ast.ListComp | ast.GeneratorExp)
+    if is_item or isinstance(parent, ast.Return | ast.Assign | ast.AugAssign):
+        rarity = Rarity.RARE if isinstance(parent, ast.Assign) else Rarity.COMMON
         editor.replace(rarity, FaultKind.CALCULATION, node, f"{code.operand(node)} ** 0.5")
-        editor.replace(rarity + 1, FaultKind.CALCULATION, node, f"{code.operand(node)} ** 2")
-        editor.wrap(rarity + 1, FaultKind.CALCULATION, node, "abs(", ")")
+        editor.replace(rarity, FaultKind.CALCULATION, node, f"{code.operand(node)} ** 2")
+        editor.wrap(rarity, FaultKind.CALCULATION, node, "abs(", ")")
