@@ -20,7 +20,10 @@ from autograder.notebook import as_python
 from autograder.recovery.answers import Answers
 from autograder.run.inspection import global_names, names_read
 from autograder.score import is_paid_for, needs_mending
-from autograder.score.outputs import MOST_RIGHT, proven_score, skill_of
+from autograder.score.outputs import proven_score
+
+# No seed lowers the share of right results by this much, unless the visible ones were not computed.
+TELLING_DROP = 0.4
 
 
 def run_hidden(
@@ -147,7 +150,7 @@ class SuiteGatherer:
         if hidden is None or all(hidden.passed):
             return None
         is_right = all(results_of(visible).right)
-        does_far_worse = skill_of(results_of(hidden)) < skill_of(results_of(visible)) - MOST_RIGHT
+        does_far_worse = results_of(hidden).agreement < results_of(visible).agreement - TELLING_DROP
         if is_right or does_far_worse or (answer and recites_cases(answer.code, visible.casebook)):
             return self._hidden_cases[test.id].with_mistakes(hidden, visible)
         return None

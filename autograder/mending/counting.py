@@ -5,6 +5,7 @@ from building huge numbers and lists.
 """
 
 import ast
+import copy
 import re
 from collections.abc import Sequence
 from types import CodeType
@@ -38,7 +39,7 @@ class Turns:
     @property
     def helpers(self) -> dict[str, Any]:
         """The global variables that the code of `compile_counted` needs."""
-        return {"__turn__": self.take, "__check_size__": _check_size, "pow": _power, "__power__": _power}
+        return {"__turn__": self.take, "__small__": _small, "pow": _power, "__power__": _power}
 
 
 def compile_counted(statements: list[ast.stmt], text: str) -> CodeType:
@@ -53,19 +54,17 @@ def compile_counted(statements: list[ast.stmt], text: str) -> CodeType:
 
 
 def _add_counts(block: list[ast.stmt], is_in_loop: bool) -> None:
-    for index in reversed(range(len(block))):
-        statement = block[index]
+    for index, statement in enumerate(block):
         if hasattr(statement, "body"):
             is_loop = isinstance(statement, (ast.For, ast.While))
             for inner in filter(None, _blocks(statement)):
                 _add_counts(inner, is_in_loop or is_loop)
             if is_loop or isinstance(statement, ast.FunctionDef):
                 statement.body.insert(0, ast.Expr(_call("__turn__", [], statement), **_place(statement)))
-        elif is_in_loop and (name := _growing_name(statement)):
-            value = ast.Name(name, ast.Load(), **_place(statement))
-            block.insert(
-                index + 1, ast.Expr(_call("__check_size__", [value], statement), **_place(statement))
-            )
+        elif isinstance(statement, ast.AugAssign) and isinstance(statement.op, ast.Pow):
+            block[index] = _as_checked_power(statement)
+        elif is_in_loop:
+            _check_growth(statement)
 
 
 def _blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
@@ -73,16 +72,24 @@ def _blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
     return blocks + [handler.body for handler in getattr(statement, "handlers", ())]
 
 
-def _growing_name(statement: ast.stmt) -> str:
-    """The variable that a statement may double at each turn of its loop, or ""."""
+def _as_checked_power(statement: ast.AugAssign) -> ast.stmt:
+    """Rewrite `x **= y` as an assignment that refuses a huge result."""
+    current = copy.copy(statement.target)
+    current.ctx = ast.Load()
+    return ast.Assign(
+        [statement.target], _call("__power__", [current, statement.value], statement), **_place(statement)
+    )
+
+
+def _check_growth(statement: ast.stmt) -> None:
+    """Check the size of what a statement stores, if it may double a value at each turn of its loop."""
     match statement:
-        case ast.AugAssign(ast.Name(name), _, value) if not isinstance(value, ast.Constant):
-            return name
-        case ast.Assign([ast.Name(name)], ast.BinOp(_, _, right)) if not isinstance(right, ast.Constant):
-            return name
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "extend"))):
-            return name
-    return ""
+        case ast.AugAssign(value=ast.Constant()):
+            pass
+        case ast.AugAssign() | ast.Assign(value=ast.BinOp() | ast.Call(args=[ast.BinOp()])):
+            statement.value = _call("__small__", [statement.value], statement)
+        case ast.Expr(ast.Call(ast.Attribute(_, "extend"), [items]) as call):
+            call.args = [_call("__small__", [items], statement)]
 
 
 class _CheckedPowers(ast.NodeTransformer):
@@ -101,12 +108,13 @@ def _place(node: ast.stmt | ast.expr) -> dict[str, Any]:
     return {"lineno": node.lineno, "col_offset": 0}
 
 
-def _check_size(value: object) -> None:
-    if type(value) is int:
-        if value.bit_length() > MOST_BITS:
-            raise Runaway
-    elif isinstance(value, list | tuple | str) and len(value) > MOST_ITEMS:
+def _small(value: object) -> object:
+    """Give a value back, unless it is huge."""
+    if type(value) is int and value.bit_length() > MOST_BITS:
         raise Runaway
+    if isinstance(value, list | tuple | str) and len(value) > MOST_ITEMS:
+        raise Runaway
+    return value
 
 
 def _power(base: Any, exponent: Any, modulus: Any = None) -> Any:

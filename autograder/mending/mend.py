@@ -139,8 +139,10 @@ class _Mender:
             # One edit turns a few idle lines into `items[::-1]`, so such code must show twice the work.
             words //= 2
         # Another layout of the output adds nothing to what the program computes.
-        computing = sum(self._revisions.edits[edit].kind is not FaultKind.OUTPUT for edit in of_logic)
-        return computing <= min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
+        slips = {
+            self._slips[edit] for edit in of_logic if self._revisions.edits[edit].kind is not FaultKind.OUTPUT
+        }
+        return len(slips) <= min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
 
     def _test(self, without: set[int]) -> Judged | None:
         """Judge the code without these edits. Return None if it does not compile."""

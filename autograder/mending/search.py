@@ -28,7 +28,7 @@ from autograder.run.inspection import compiles
 # The effort, as `Trials` counts it, after which the search gives up.
 FUNCTION_BUDGET, PROGRAM_BUDGET = 2_500_000, 3_600_000
 # The most edits that are made once the code compiles.
-MOST_EDITS = 6
+MOST_EDITS = 8
 # How many edits of a version are tried before the search chooses a version again.
 BATCH = 15
 # On how many failing cases an edit gets a chance to show progress.
@@ -130,7 +130,7 @@ class Search:
                 is_there = any(code.line_at(position) in lines for position in (edit.at, *edit.also_at))
                 if is_there and rarity == Rarity.OBVIOUS and edit.kind is FaultKind.SPELLING:
                     children.append(self._child(version, Attempt(rarity, edit)))
-            better = [child for child in children if child and not child.is_a_detour]
+            better = [child for child in children if child and child.record > version.record]
             if not better:
                 break
             version = max(better, key=lambda child: child.progress)
@@ -179,7 +179,10 @@ class Search:
         for lines, most_rarity in [*passes, (None, float("inf"))]:
             candidates = candidate_edits(code, self._vocabulary, lines)
             self._trials.count_listing(len(candidates), code)
-            attempts = [Attempt(rarity + suspects.added_rarity(edit), edit) for rarity, edit in candidates]
+            attempts = [
+                Attempt(rarity + suspects.added_rarity(edit), edit, rarity == Rarity.OBVIOUS)
+                for rarity, edit in candidates
+            ]
             for attempt in sorted(attempts, key=lambda attempt: attempt.rarity):
                 if attempt.rarity <= most_rarity and attempt.edit not in tried:
                     tried.add(attempt.edit)
@@ -206,6 +209,12 @@ class Search:
         else:
             has_changed = any(result != parent.results[case] for case, result in child.results.items())
             is_harmless = attempt.rarity <= LIKELY and min(gains) > -SETBACK
+            if attempt.is_obvious and has_changed:
+                # Another fault may make the results worse for now, so progress is measured afresh from here.
+                child.results.clear()
+                self._complete(child)
+                child.record = child.progress
+                return child
             if parent.is_a_detour or not has_changed or not (is_harmless or max(gains) > 0):
                 return None
             child.is_a_detour, child.promise = True, PROMISE_OF_GAIN * max(gains) - DETOUR_PENALTY

@@ -7,11 +7,19 @@ from collections.abc import Sequence
 from autograder.mending.edit import Edit
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.trials import Trace
+from autograder.model import FaultKind
 
 # What the rarity of an edit gains from its line's distance to a crash: 0 lines, 1, 2, 3, then any more.
 BY_DISTANCE = (-1.5, -0.5, 0.0, 0.3, 0.6)
 # What it gains on a line that cannot affect the failure, that leads to a right output, or that no probe runs.
 UNRELATED, CLEARED, NEVER_RUN = 2.0, 3.0, 1.0
+# The kinds of fault that most often raise an error, and by how much their edits come sooner, and others later.
+USUAL_CAUSES = {
+    "TypeError": (FaultKind.TYPE, FaultKind.CALL, FaultKind.RETURN, FaultKind.POSITION, FaultKind.SYNTAX),
+    "IndexError": (FaultKind.POSITION, FaultKind.MISSING_CASE, FaultKind.CONDITION, FaultKind.PLACE),
+    "KeyError": (FaultKind.MISSING_CASE, FaultKind.SPELLING, FaultKind.NAME, FaultKind.CONDITION),
+}
+FITS_THE_ERROR = 0.75
 
 
 class Suspects:
@@ -24,7 +32,8 @@ class Suspects:
         # The lines behind the part of the output that is right are less suspect than the others.
         right_writers = sorted(traces[0].right_writers) if traces else []
         self._cleared = {line for writer in right_writers for line in _distances_to(writer, code)}
-        self.has_crashed = bool(traces) and traces[0].has_crashed
+        self._error = traces[0].error if traces else ""
+        self.has_crashed = bool(self._error)
 
     @property
     def nearest(self) -> set[int]:
@@ -44,6 +53,8 @@ class Suspects:
         added = UNRELATED if distance is None else BY_DISTANCE[min(distance, len(BY_DISTANCE) - 1)]
         if line in self._cleared:
             added += CLEARED
+        if self._error in USUAL_CAUSES:
+            added += -FITS_THE_ERROR if edit.kind in USUAL_CAUSES[self._error] else FITS_THE_ERROR
         # A wrong result says less about its cause than a crash does.
         return (added if self.has_crashed else added / 2) + (0 if line in self._lines_run else NEVER_RUN)
 

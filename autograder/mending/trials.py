@@ -76,13 +76,14 @@ class Compiled:
 class Trace(NamedTuple):
     """The `lines` that a run went through, and the `symptom`: the line where its failure first shows.
 
-    `right_writers` are the other lines that had printed something right by then.
+    `right_writers` are the other lines that had printed something right by then. `error` is the kind of
+    the crash, or "".
     """
 
     lines: set[int]
     symptom: int
     right_writers: set[int]
-    has_crashed: bool
+    error: str
 
 
 class Trials:
@@ -214,7 +215,7 @@ class Trials:
         right_writers = {
             line for length, line in writers.items() if length < writer and not self._task.function
         }
-        return Trace(lines, symptom, right_writers - {symptom}, bool(result.stop))
+        return Trace(lines, symptom, right_writers - {symptom}, result.stop)
 
     def _run_program(self, compiled: Compiled, case: int, asked: ProgramCase) -> Result:
         sys.stdin = io.TextIOWrapper(io.BytesIO(asked.input.encode("utf-8", "surrogateescape")), "utf-8")

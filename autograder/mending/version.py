@@ -22,6 +22,8 @@ class Attempt(NamedTuple):
 
     rarity: float
     edit: Edit
+    # Whether the code is surely wrong without this edit, as with `count + 1` alone on its line.
+    is_obvious: bool = False
 
 
 @dataclass
@@ -89,7 +91,7 @@ class Version:
         least_gap = min((1 - child.record for child in self.children), default=1.0)
 
         def weight(child: Version) -> float:
-            return 2**child.promise * max(LEAST_WEIGHT, (least_gap / (1 - child.record)) ** 2)
+            return 2**child.promise * max(LEAST_WEIGHT, (least_gap / (1 - child.record or 1)) ** 2)
 
         for rank, child in enumerate(sorted(self.children, key=weight, reverse=True), 1):
             claim = weight(child) / rank / (FIRST_EFFORT + child.total_effort)

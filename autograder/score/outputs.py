@@ -136,7 +136,7 @@ def kind_of(judged: Judged) -> AnswerKind:
     if results.mistakes:
         return AnswerKind.LISTED_MISTAKE
     may_do_no_work = any(mistake.is_no_attempt for mistake in _suspected_mistakes(results))
-    if skill_of(results) >= LEAST_SKILL and not may_do_no_work:
+    if _skill(results) >= LEAST_SKILL and not may_do_no_work:
         return AnswerKind.UNLISTED_MISTAKE
     worths = step_worths(judged.guide)
     if _later_part_losses(results, worths, [_luck_loss(results, worths)]):
@@ -175,7 +175,7 @@ def _suspected_mistakes(results: MainResults) -> list[ListedMistake]:
     return suspected
 
 
-def skill_of(results: MainResults) -> float:
+def _skill(results: MainResults) -> float:
     """How much better than a guess the main results are, from 0 (no better) to 1 (always right)."""
     outcomes = zip(results.judged.outcomes, results.right, strict=True)
     is_right_unless_stopped = all(
@@ -253,7 +253,7 @@ def _unlisted_mistake_loss(results: MainResults, worths: StepWorths, is_coarse: 
     """
     guide, steps = results.judged.guide, _main_steps(results, worths)
     worth = sum(worths[step] for step in steps)
-    skill, agreement = skill_of(results), results.agreement
+    skill, agreement = _skill(results), results.agreement
     if is_coarse and skill >= MOST_RIGHT:
         skill = agreement = 1.0
     if is_stepless(guide):

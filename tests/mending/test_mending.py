@@ -176,7 +176,9 @@ def test_an_endless_loop_is_mended_by_a_count_and_not_by_a_clock(function_in):
 
 
 def test_huge_powers_and_lists_do_not_stop_the_search():
-    body = "    while True:\n        x = x ** x\n        items = items + items\n    return x\n"
+    body = (
+        "    while True:\n        x = (x - 1) ** 2\n        x **= x\n        items += items\n    return x\n"
+    )
     code = f"def vote(etiquettes, classes):\n    x, items = 9, classes\n{body}"
     assert entry.search(Task.of(code, find_casebook("vote", ROOT)).to_json(), {}) == "[]"
 

@@ -10,7 +10,7 @@ from itertools import combinations
 
 from autograder.mending.answer import WORD
 from autograder.mending.candidates.calls import offer_call_edits
-from autograder.mending.candidates.editor import Candidate, Editor
+from autograder.mending.candidates.editor import Candidate, Editor, Rarity
 from autograder.mending.candidates.literals import offer_literal_edits
 from autograder.mending.candidates.names import NameEdits
 from autograder.mending.candidates.operators import offer_operator_edits
@@ -87,7 +87,7 @@ def _repeated(candidates: Sequence[Candidate], code: ParsedCode) -> list[Candida
         edit = candidate.edit
         if edit.kind in (FaultKind.PLACE, FaultKind.EXTRA_STATEMENT, FaultKind.MISSING_CASE):
             continue
-        change = slip_of(edit, code.text)
+        change = (slip_of(edit, code.text), candidate.rarity == Rarity.OBVIOUS)
         alike[change].append(candidate)
         on_one_line[change, code.line_at(edit.at)].append(candidate)
     joined = {}
@@ -97,7 +97,7 @@ def _repeated(candidates: Sequence[Candidate], code: ParsedCode) -> list[Candida
     for group in groups:
         if len(group) < 2:
             continue
-        is_obvious = group[0].rarity == 0
+        is_obvious = group[0].rarity == Rarity.OBVIOUS
         splices = tuple(sorted(splice for candidate in group for splice in candidate.edit.splices))
         overlap = any(first.end > second.start for first, second in zip(splices, splices[1:], strict=False))
         if (is_obvious or len(group) <= MOST_REPEATS) and not overlap:

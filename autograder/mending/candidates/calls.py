@@ -50,6 +50,8 @@ def offer_call_edits(editor: Editor, node: ast.AST) -> None:
             editor.replace(Rarity.COMMON, FaultKind.MISSING_CASE, node, lookup)
         case ast.Attribute(ctx=ast.Load()) | ast.Name("input") if not _is_called(editor, node):
             editor.wrap(Rarity.USUAL, CALL, node, "", "()")
+        case ast.Expr(ast.Name(name) as uncalled) if name in editor.functions:
+            editor.wrap(Rarity.OBVIOUS, CALL, uncalled, "", "()")
         case ast.Subscript(ast.Name() | ast.Attribute() as function, argument, ast.Load()):
             if isinstance(function, ast.Attribute) or function.id not in editor.variables(node):
                 call = f"{code.source(function)}({code.source(argument)})"

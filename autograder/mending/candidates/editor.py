@@ -47,10 +47,13 @@ class Editor:
 
     def replace_loosely(self, rarity: int, kind: FaultKind, node: ast.expr, text: str) -> None:
         """Offer to write an operation, such as `n + 1`, in place of an expression. Add brackets if needed."""
+        self.replace(rarity, kind, node, f"({text})" if self.is_operand(node) else text)
+
+    def is_operand(self, node: ast.expr) -> bool:
+        """Whether an operation would need brackets in the place of this expression."""
         parent = self.code.parents[node]
-        is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Starred)
         is_indexed = isinstance(parent, ast.Subscript) and parent.value is node
-        self.replace(rarity, kind, node, f"({text})" if is_operand or is_indexed else text)
+        return is_indexed or isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Starred)
 
     def wrap(self, rarity: int, kind: FaultKind, node: ast.expr, opening: str, closing: str) -> None:
         """Offer to write some text on both sides of an expression, which itself stays open to other edits."""

@@ -46,7 +46,10 @@ def _edit_number(editor: Editor, node: ast.Constant, number: float) -> None:
     is_position = isinstance(parent, ast.Subscript | ast.Slice)
     kind = FaultKind.POSITION if is_position else VALUE
     for other in (number + 1, number - 1):
-        editor.replace_loosely(Rarity.USUAL if other >= 0 else Rarity.COMMON, kind, node, str(other))
+        if other >= 0:
+            editor.replace(Rarity.USUAL, kind, node, str(other))
+        else:
+            editor.replace_loosely(Rarity.COMMON, kind, node, str(other))
     for other in (0, 1, 2):
         if abs(other - number) > 1:
             editor.replace(Rarity.COMMON, kind, node, str(other))

@@ -50,7 +50,7 @@ def offer_operator_edits(editor: Editor, node: ast.AST) -> None:
         case ast.UnaryOp(operator, operand):
             kind = CONDITION if isinstance(operator, ast.Not) else CALCULATION
             editor.keep_only(Rarity.COMMON, kind, node, operand)
-            if isinstance(editor.code.parents[node], ast.Subscript):
+            if isinstance(editor.code.parents[node], ast.Subscript | ast.Assign):
                 editor.replace(Rarity.USUAL, kind, node, f"~{editor.code.operand(operand)}")
         case ast.If(test) | ast.While(test) | ast.IfExp(test) if not isinstance(test, ast.Compare):
             editor.replace(Rarity.COMMON, CONDITION, test, f"not {editor.code.operand(test)}")

@@ -144,5 +144,6 @@ def _edit_range(editor: Editor, node: ast.Call) -> None:
 def _shift_by_one(editor: Editor, rarity: int, kind: FaultKind, node: ast.expr) -> None:
     """Offer one more and one less. Numbers that are written out have edits of their own."""
     if isinstance(node, ast.Name | ast.BinOp | ast.Call | ast.Subscript):
-        for shift in ("+ 1", "- 1"):
-            editor.replace_loosely(rarity, kind, node, f"{editor.code.source(node)} {shift}")
+        opening, closing = ("(", ")") if editor.is_operand(node) else ("", "")
+        for shift in (" + 1", " - 1"):
+            editor.wrap(rarity, kind, node, opening, shift + closing)

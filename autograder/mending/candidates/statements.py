@@ -47,11 +47,12 @@ def _delete(editor: Editor, statement: ast.stmt) -> None:
     editor.offer(rarity, FaultKind.EXTRA_STATEMENT, statement, splice)
     # Lines left from another program, which read an input that this one does not get.
     block = code.block(statement)
-    for last in block[block.index(statement) :][1:-1]:
-        if not all("input(" in code.source(each) for each in (statement, last)) or isinstance(last, Compound):
+    run = block[block.index(statement) : -1]
+    for previous, last in zip(run, run[1:], strict=False):
+        if "input(" not in code.source(previous) or isinstance(previous, Compound | ast.FunctionDef):
             break
         splice = Splice(code.before(statement), code.after(last), "")
-        editor.offer(Rarity.COMMON, FaultKind.EXTRA_STATEMENT, statement, splice)
+        editor.offer(Rarity.USUAL, FaultKind.EXTRA_STATEMENT, statement, splice)
 
 
 def _move_out(editor: Editor, statement: ast.stmt) -> None:
