@@ -5,7 +5,7 @@ from typing import Any
 
 from autograder.mending.candidates import candidate_edits
 from autograder.mending.candidates.vocabulary import Vocabulary
-from autograder.mending.edit import Edit, Splice
+from autograder.mending.edit import Edit, Splice, after_edits
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.search import MOST_EDITS
 from autograder.mending.syntax import syntax_repairs
@@ -25,8 +25,7 @@ def checked_edits(claim: str, task: Task) -> list[Edit]:
     if claimed and not compiles(code):
         repairs = (repair for repair in syntax_repairs(code) if list(repair) == claimed[: len(repair)])
         checked += next(repairs, ())
-        for edit in checked:
-            code = edit.apply(code)
+        code = after_edits(code, checked)
     if len(claimed) - len(checked) > MOST_EDITS:
         return []
     vocabulary = Vocabulary(task)

@@ -1,5 +1,6 @@
 """An edit of a student's code. Edits change the text, so that the mended code keeps the student's layout."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,3 +34,10 @@ class Edit:
         for start, end, text in reversed(self.splices):
             code = code[:start] + text + code[end:]
         return code
+
+
+def after_edits(code: str, edits: Iterable[Edit]) -> str:
+    """The code after all these edits, applied in order."""
+    for edit in edits:
+        code = edit.apply(code)
+    return code

@@ -15,7 +15,7 @@ from autograder.mending.answer import WORD
 from autograder.mending.candidates import candidate_edits
 from autograder.mending.candidates.editor import Rarity
 from autograder.mending.candidates.vocabulary import Vocabulary
-from autograder.mending.edit import Edit
+from autograder.mending.edit import Edit, after_edits
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.suspects import Suspects
 from autograder.mending.syntax import syntax_repairs
@@ -61,7 +61,7 @@ class Search:
 
     def edits(self) -> tuple[Edit, ...]:
         """The edits that make the answer pass, in order. Failing that, those that mend its sure slips."""
-        self.roots = roots = self._roots()
+        roots = self._roots()
         for root in roots:
             if self._passes_all(root):
                 return root.edits
@@ -76,10 +76,7 @@ class Search:
         code = self._task.code
         roots: list[Version] = []
         for edits in [()] if compiles(code) else syntax_repairs(code):
-            text = code
-            for edit in edits:
-                text = edit.apply(text)
-            needed = ParsedCode(text, self._task.function).needed_text
+            needed = ParsedCode(after_edits(code, edits), self._task.function).needed_text
             root = Version(self._trials.compile(ParsedCode(needed)), edits)
             if not roots:
                 self._trials.allow_turns_of(root.compiled, self._small)

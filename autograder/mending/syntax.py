@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from autograder.mending.edit import Edit, Splice
+from autograder.mending.edit import Edit, Splice, after_edits
 from autograder.mending.reindent import Layout, Line, Outline, layouts
 from autograder.mending.tokens import (
     Kind,
@@ -28,6 +28,7 @@ from autograder.mending.tokens import (
 )
 from autograder.mending.typos import Guess, guesses
 from autograder.model import FaultKind
+from autograder.run.inspection import NOT_PYTHON
 
 MOST_REPAIRS = 30
 MOST_SLIPS = 4
@@ -101,23 +102,18 @@ def _is_too_large(code: str) -> bool:
 
 
 def _compiles(code: str) -> bool:
+    """Like `inspection.compiles`, without its cache, which these throw-away texts would only fill."""
     try:
         compile(code, "<answer>", "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except NOT_PYTHON:
         return False
     return True
-
-
-def _applied(edits: Iterable[Edit], code: str) -> str:
-    for edit in edits:
-        code = edit.apply(code)
-    return code
 
 
 def _repairs(code: str) -> list[tuple[Edit, ...]]:
     """Combine the versions of each statement with the ways to indent them, and keep what compiles."""
     space_edits = _edits_by_line(FaultKind.SYNTAX, code, _plain_spaces(code))
-    code = _applied(space_edits, code)
+    code = after_edits(code, space_edits)
     statements = statements_of(code)
 
     candidates: list[tuple[float, tuple[_Version, ...], Layout]] = []
@@ -138,8 +134,8 @@ def _repairs(code: str) -> list[tuple[Edit, ...]]:
         if cost > highest_cost or len(repairs) == MOST_REPAIRS:
             break
         edits = _statement_edits(statements, versions)
-        edits += _layout_edits(_applied(edits, code), statements, versions, layout)
-        mended = _applied(edits, code)
+        edits += _layout_edits(after_edits(code, edits), statements, versions, layout)
+        mended = after_edits(code, edits)
         if mended not in repairs and _compiles(mended):
             repairs[mended] = (*space_edits, *edits)
             highest_cost = min(highest_cost, cost + COST_MARGIN)
@@ -366,6 +362,6 @@ def _layout_edits(
             step = _edits_by_line(FaultKind.INDENTATION, code, splices)
         else:
             step = [Edit(FaultKind.INDENTATION, splices[0].start, tuple(splices))]
-        code = _applied(step, code)
+        code = after_edits(code, step)
         edits += step
     return edits

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from autograder.run.inspection import NOT_PYTHON
+
 CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
 OPENER_OF = {")": "(", "]": "[", "}": "{"}
 KEYWORDS = frozenset(keyword.kwlist) - {"True", "False", "None"}
@@ -212,7 +214,7 @@ def parsed(text: str, tokens: list[Token] | None = None) -> ast.Module | None:
         source = "match 1:\n " + source
     try:
         return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except NOT_PYTHON:
         return None
 
 

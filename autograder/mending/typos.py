@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from autograder.mending.answer import WORD
 from autograder.mending.edit import Splice
 from autograder.mending.tokens import (
     CLOSER_OF,
@@ -90,7 +91,6 @@ _MEANT_SIGNS = {
     ":": (",", "="),
 }
 _TYPOGRAPHIC_STRING = re.compile(r"""« ?(.*?) ?»|[“”„"](.*?)[“”"]|[‘’`´'](.*?)[‘’`´'](?!\w)""")
-_WORD = re.compile(r"[^\W\d]\w*")
 
 
 def guesses(text: str, names: frozenset[str]) -> list[Guess]:
@@ -137,7 +137,7 @@ def _habits(text: str) -> Iterator[Guess]:
 
 def _is_prose(text: str, names: frozenset[str]) -> bool:
     """Whether a text is a sentence: mostly unknown words, with no assignment, call or index."""
-    words = _WORD.findall(text)
+    words = WORD.findall(text)
     unknown = [word for word in words if word not in names and word not in KEYWORDS]
     if (
         len(unknown) < 2
