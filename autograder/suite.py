@@ -31,7 +31,7 @@ from autograder.score import mean_score, needs_mending
 from autograder.show import history, jupyter
 from autograder.show.screens import Screen, current_screen
 from autograder.show.sources import Source, function_sources, program_sources
-from autograder.show.where import Search
+from autograder.show.where import SearchState
 from autograder.vpl.matching import COMPARISONS
 
 jupyter.follow_kernel()
@@ -150,7 +150,7 @@ class TestSuite:
         self, versions: Sequence[_Tested], lang: str | None, screen: Screen, finds_faults: bool
     ) -> jupyter.ShownReport:
         """Make the final report. If that takes a search, the screen shows the verdict first."""
-        search = Search(finds_faults, self._where_command() if screen.is_asked_in_python else "")
+        search = SearchState(finds_faults, self._where_command() if screen.is_asked_in_python else "")
         if any(each.needs_search(finds_faults) and not each.judged.is_blank for each in versions):
             verdict = _joined_report(versions, [version.report() for version in versions])
             screen.show_verdict(self._shown(replace(verdict, points=None), lang, search))
@@ -171,7 +171,9 @@ class TestSuite:
                 )
         return self._shown(report, lang)
 
-    def _shown(self, report: Report, lang: str | None, search: Search | None = None) -> jupyter.ShownReport:
+    def _shown(
+        self, report: Report, lang: str | None, search: SearchState | None = None
+    ) -> jupyter.ShownReport:
         return jupyter.ShownReport(
             **vars(report), sources=self._sources(), find_sources=self._sources, lang=lang, search=search
         )

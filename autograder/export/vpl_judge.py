@@ -35,7 +35,7 @@ from autograder.score import needs_mending, score
 from autograder.score.outputs import keeps_vpl_grade
 from autograder.score.points import points, vpl_grade
 from autograder.show.text import render_text
-from autograder.show.where import Search, where_text
+from autograder.show.where import SearchState, where_text
 
 DEFAULT_SECONDS = 20
 # The share of the activity's time limit that the program's runs may use. The rest is kept for judging, since
@@ -74,7 +74,7 @@ def evaluate(folder: str, name: str, compare: str) -> str:
     proven = replace(score(judged, answer.code, mending), doubt="")
     worth = casebook.points or max(0, maximum - minimum)
     report = report_of(judged, program.name, answer=answer, mending=mending, earned=proven, points=worth)
-    search = Search(is_asked=True, is_complete=mending is not None and all(mending.judged.passed))
+    search = SearchState(is_asked=True, is_complete=mending is not None and all(mending.judged.passed))
     feedback = _feedback(report, where_text(report, search) if report.faults else ())
     if any(case.outcome.detail == MEMORY for case in report.cases) and _most_bytes() < math.inf:
         feedback += "\n" + _memory_comment("vpl.memory-limit")

@@ -6,7 +6,7 @@ from autograder.marking.closed_items import ClosedItems
 from autograder.marking.records import QuestionEvidence, SuiteEvidence
 from autograder.messages import say
 from autograder.model import Score
-from autograder.score import is_paid_for, score, with_doubt
+from autograder.score import is_marked_by_its_faults, score, with_doubt
 from autograder.score.outputs import proven_score
 from autograder.score.points import check_points, points, scale_points
 
@@ -63,8 +63,8 @@ def _after_hidden_cases(visible: Score, suite: SuiteEvidence) -> Score:
     """The score that counts: the visible one, unless the hidden cases prove less."""
     if suite.hidden is None:
         return visible
-    hidden = proven_score(suite.hidden, is_coarse=True)
-    if is_paid_for(suite.mending, suite.visible):
+    hidden = proven_score(suite.hidden, is_on_hidden_cases=True)
+    if is_marked_by_its_faults(suite.mending, suite.visible):
         # It is the mended code that ran on the hidden cases, so its faults are still to be paid for.
         mended_share = proven_score(suite.mending.judged).share
         hidden = Score(hidden.share * visible.share / mended_share if mended_share else 0.0)

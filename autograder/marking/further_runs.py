@@ -9,7 +9,7 @@ from autograder.evidence.results import results_of
 from autograder.judge import Judged
 from autograder.marking.hard_coding import HardCoding, look_for_hard_coding
 from autograder.marking.hidden_cases import HiddenCases
-from autograder.marking.mending import FileWorkbench, FunctionWorkbench, answer_of
+from autograder.marking.mending import FileWorkbench, FunctionWorkbench, tested_answer
 from autograder.marking.records import SuiteEvidence
 from autograder.marking.runs import AnswerRun, CopyRunner, RunRequest
 from autograder.marking.scenarios import Scenario, with_solutions
@@ -19,7 +19,7 @@ from autograder.model import Outcome
 from autograder.notebook import as_python
 from autograder.recovery.answers import Answers
 from autograder.run.inspection import global_names, names_read
-from autograder.score import is_paid_for, needs_mending
+from autograder.score import is_marked_by_its_faults, needs_mending
 from autograder.score.outputs import MOST_RIGHT, proven_score, skill_of
 
 
@@ -76,7 +76,7 @@ class SuiteGatherer:
         """Record how an answer did on its cases. A test cell with no suite has nothing to record."""
         if not (test.suite and run.judged):
             return
-        answer = answer_of(test, run, self._answers)
+        answer = tested_answer(test, run, self._answers)
         counting, hidden = run, hidden_run.judged if hidden_run else None
         has_failed = not _passes_all(run.judged, hidden)
         callees = self._wrong_callees(run, answer_text) if answer and has_failed else []
@@ -91,9 +91,9 @@ class SuiteGatherer:
         visible = confirmed = counting.judged
         replaced = [name for slot in callees for name in slot.functions]
         mending = None
-        if answer and self._is_to_mend(answer, visible, replaced):
+        if answer and self._should_mend(answer, visible, replaced):
             mending, scenario = self._mend(test, counting, answer)
-            if is_paid_for(mending, visible):
+            if is_marked_by_its_faults(mending, visible):
                 confirmed = mending.judged
                 hidden = self._on_hidden_cases(test, scenario) if _has_points_to_confirm(confirmed) else None
         self.suites[test] = SuiteEvidence(
@@ -102,14 +102,14 @@ class SuiteGatherer:
             answer=answer,
             mending=mending,
             own_code=(answer.code if run.file else answer_text) if answer else "",
-            hidden=self._telling(test, hidden, confirmed, answer),
+            hidden=self._hidden_run_to_score(test, hidden, confirmed, answer),
             replaced_functions=replaced,
             all_or_nothing=test.suite.all_or_nothing,
             cell_failure=_unreported_cell_failure(run),
             hard_coding=self._hard_coding(test, run),
         )
 
-    def _is_to_mend(self, answer: Answer, visible: Judged, replaced: Sequence[str]) -> bool:
+    def _should_mend(self, answer: Answer, visible: Judged, replaced: Sequence[str]) -> bool:
         # A cell that also defines a replaced function would put the wrong one back, and pay for it again.
         if not answer.is_python or all(visible.passed) or not global_names(answer.code).isdisjoint(replaced):
             return False
@@ -135,7 +135,7 @@ class SuiteGatherer:
             test
         ].judged
 
-    def _telling(
+    def _hidden_run_to_score(
         self, test: Test, hidden: Judged | None, visible: Judged, answer: Answer | None
     ) -> Judged | None:
         """The hidden run, ready to be scored, if it tells something that the visible one does not.

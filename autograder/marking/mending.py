@@ -22,7 +22,7 @@ def _search(task):
 """
 
 
-def answer_of(test: Test, run: AnswerRun, answers: Answers) -> Answer | None:
+def tested_answer(test: Test, run: AnswerRun, answers: Answers) -> Answer | None:
     """The text that the student wrote for a test, in its cell. None if they wrote none."""
     if not (test.suite and test.answer and answers.is_attempted(test.answer)):
         return None

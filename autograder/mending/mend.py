@@ -123,7 +123,7 @@ class _Mender:
         code = self._revisions.text(without=dropped)
         unmended = []
         for line, kind in sure_faults(code, judged):
-            in_cell = self._revisions.first_line(line, dropped) + self._answer.lines_above
+            in_cell = self._revisions.original_line(line, dropped) + self._answer.lines_above
             if not any(in_cell in fault.lines for fault in faults):
                 unmended.append(FoundFault([in_cell], kind))
         return Mending(code, judged, sorted(faults, key=lambda fault: fault.lines[0]), unmended)
@@ -173,5 +173,5 @@ class _Mender:
             # A missing line has no place of its own. If the code crashes for lack of it, name that line.
             crash = next((outcome.crash for outcome in alone.outcomes if outcome.crash), None)
             if crash and (line := line_of(crash, revisions.text(without))):
-                lines = {revisions.first_line(line, without)}
+                lines = {revisions.original_line(line, without)}
         return FoundFault([line + self._answer.lines_above for line in sorted(lines)], kind, alone)

@@ -19,7 +19,8 @@ class _Character:
 class Revisions:
     """Keeps every character that some code ever had, as a word processor does when it tracks changes.
 
-    Edits are named by their position in `edits`. `lines` gives the faulty lines of each, in the first code.
+    Edits are named by their position in `edits`. `lines` gives the faulty lines of each, numbered as in the
+    student's original code.
     """
 
     def __init__(self, code: str) -> None:
@@ -48,11 +49,11 @@ class Revisions:
             characters[place:place] = [_Character(character, line, added_by=number) for character in text]
 
     def text(self, without: Collection[int] = ()) -> str:
-        """The code with all the edits, but for those to do `without`."""
+        """The code with every edit applied, except those whose positions are in `without`."""
         return "".join(character.text for character in self._kept(without))
 
-    def first_line(self, line: int, without: Collection[int] = ()) -> int:
-        """The line of the first code that stands behind a `line` of `text(without)`."""
+    def original_line(self, line: int, without: Collection[int] = ()) -> int:
+        """The number, in the student's original code, of a `line` of `text(without)`."""
         ends = [character for character in self._kept(without) if character.text == "\n"]
         return ends[min(line, len(ends)) - 1].line
 

@@ -51,14 +51,17 @@ def needs_mending(judged: Judged) -> bool:
     return has_stopped or not (has_a_price and exact_mistakes(judged))
 
 
-def is_paid_for(mending: Mending | None, own: Judged) -> TypeGuard[Mending]:
-    """Whether the faults that were found make the mark. Those of a listed mistake only show its line."""
+def is_marked_by_its_faults(mending: Mending | None, own: Judged) -> TypeGuard[Mending]:
+    """Whether an answer's mark comes from the faults that mending found, by the second rule.
+
+    An answer that behaves as a listed mistake may be searched too, but only to show its faulty line.
+    """
     return mending is not None and bool(mending.faults) and needs_mending(own)
 
 
 def score(own: Judged, code: str | None = None, mending: Mending | None = None) -> Score:
     """The score of an answer on the visible cases. `code` is all that the student wrote for it, if known."""
-    if is_paid_for(mending, own):
+    if is_marked_by_its_faults(mending, own):
         judged, proven = mending.judged, mended_score(mending)
     else:
         judged, proven = own, proven_score(own)

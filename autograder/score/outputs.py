@@ -74,8 +74,8 @@ PROVING_KINDS = (
 )
 
 
-def proven_score(judged: Judged, is_coarse: bool = False) -> Score:
-    """The share and the checklist that the outcomes prove. See `losses_of` for `is_coarse`."""
+def proven_score(judged: Judged, is_on_hidden_cases: bool = False) -> Score:
+    """The share and the checklist that the outcomes prove. `losses_of` explains `is_on_hidden_cases`."""
     match kind_of(judged):
         case AnswerKind.GRADED_AS_IN_VPL:
             return Score(0.0 if always_returns_one_value(judged) else _vpl_share(judged))
@@ -83,7 +83,7 @@ def proven_score(judged: Judged, is_coarse: bool = False) -> Score:
             return zero(say("why.constant"))
         case AnswerKind.NO_WORK if not judged.casebook.is_program:
             return zero(say("why.no-work"))
-    losses = losses_of(judged, is_coarse)
+    losses = losses_of(judged, is_on_hidden_cases)
     return Score() if losses is None else score_after(judged.guide, losses)
 
 
@@ -193,11 +193,11 @@ def skill_of(results: MainResults) -> float:
 # What an answer loses
 
 
-def losses_of(judged: Judged, is_coarse: bool = False) -> list[Loss] | None:
+def losses_of(judged: Judged, is_on_hidden_cases: bool = False) -> list[Loss] | None:
     """What an answer loses for its main results, its later parts and its form. None if nothing is proven.
 
-    With `is_coarse`, a mistake that leaves most results right has one price, however many it spoils. Hidden
-    cases are priced so, since that number depends on their seed.
+    With `is_on_hidden_cases`, a mistake that leaves most results right has one price, however many cases it
+    spoils, since that number depends on the hidden seed.
     """
     kind, guide = kind_of(judged), judged.guide
     if kind is AnswerKind.PASSES:
@@ -209,7 +209,7 @@ def losses_of(judged: Judged, is_coarse: bool = False) -> list[Loss] | None:
     if kind is AnswerKind.LISTED_MISTAKE:
         losses = max((_price(mistake, guide, worths) for mistake in results.mistakes), key=total_cost)
     elif kind is AnswerKind.UNLISTED_MISTAKE:
-        losses = [_unlisted_mistake_loss(results, worths, is_coarse)]
+        losses = [_unlisted_mistake_loss(results, worths, is_on_hidden_cases)]
     elif kind is AnswerKind.NEAR_LUCK:
         losses = [_luck_loss(results, worths)]
     losses += _later_part_losses(results, worths, losses)
@@ -245,7 +245,7 @@ def _price(mistake: ListedMistake, guide: Guide, worths: StepWorths) -> list[Los
     return [Loss((mistake.step,), cost / 2 if mistake.is_slip else cost, why)]
 
 
-def _unlisted_mistake_loss(results: MainResults, worths: StepWorths, is_coarse: bool) -> Loss:
+def _unlisted_mistake_loss(results: MainResults, worths: StepWorths, is_on_hidden_cases: bool) -> Loss:
     """What an answer loses when no listed mistake explains its wrong results.
 
     It loses the most valuable of the steps behind them. The closer its results are to guessing, the more it
@@ -254,7 +254,7 @@ def _unlisted_mistake_loss(results: MainResults, worths: StepWorths, is_coarse: 
     guide, steps = results.judged.guide, _main_steps(results, worths)
     worth = sum(worths[step] for step in steps)
     skill, agreement = skill_of(results), results.agreement
-    if is_coarse and skill >= MOST_RIGHT:
+    if is_on_hidden_cases and skill >= MOST_RIGHT:
         skill = agreement = 1.0
     if is_stepless(guide):
         # With no step to lose, the share of right results tells a forgotten edge case from a missing half.

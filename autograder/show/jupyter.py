@@ -21,7 +21,7 @@ from autograder.show.explain import explanation
 from autograder.show.html import CODE, banner, conclusion_html, render_html
 from autograder.show.sources import Source, outdated, outdated_notice, with_stale_notice
 from autograder.show.text import render_text
-from autograder.show.where import Search, faults_html, where_html, where_text
+from autograder.show.where import SearchState, faults_html, where_html, where_text
 
 SHOWN_WARNING = 600
 # How many of its latest reports a kernel keeps, in case the student asks one of them where to look.
@@ -42,7 +42,7 @@ class ShownReport(Report):
     sources: Sequence[Source] = ()
     find_sources: Callable[[], Sequence[Source]] = list
     lang: str | None = None
-    search: Search | None = None
+    search: SearchState | None = None
     find_faults: "Callable[[], ShownReport] | None" = None
     waiting_line_id: str = ""
 
@@ -139,7 +139,7 @@ def display_faults(key: str) -> None:
         if report is not None and report.find_faults and _is_current(report):
             try:
                 found = report.find_faults()
-                html = faults_html(found, found.search or Search())
+                html = faults_html(found, found.search or SearchState())
             except CannotGrade as error:
                 html = escape(visible(error.message))
     sys.modules["IPython.display"].display({"text/html": html}, raw=True)

@@ -16,7 +16,7 @@ from autograder.show.html import CODE, fold
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchState:
     """What a student is told about the search for an answer's faults, besides the report's own `faults`.
 
     `is_asked` is true if the student asked where to look, and `command` is the code that asks it.
@@ -31,7 +31,7 @@ class Search:
     file: str = ""
 
 
-def where_text(report: Report, search: Search) -> list[str]:
+def where_text(report: Report, search: SearchState) -> list[str]:
     """The lines of text that show the faults, or that say how to ask for them."""
     title = say("where.title")
     if not search.is_asked:
@@ -44,7 +44,7 @@ def where_text(report: Report, search: Search) -> list[str]:
     return [*lines, f"  {_conclusion(report, search)}"]
 
 
-def where_html(report: Report, search: Search, request: str = "") -> str:
+def where_html(report: Report, search: SearchState, request: str = "") -> str:
     """The section that shows the faults. It is closed unless the student asked for it.
 
     If the search has yet to run, `request` is the Python code with which the page can ask the kernel for it.
@@ -59,7 +59,7 @@ def where_html(report: Report, search: Search, request: str = "") -> str:
     return fold(title, announced, is_open=search.is_asked, on_toggle=on_toggle)
 
 
-def faults_html(report: Report, search: Search) -> str:
+def faults_html(report: Report, search: SearchState) -> str:
     """Each fault with the student's own lines, then a sentence that says how far the search got."""
     blocks = []
     for fault in report.faults:
@@ -75,7 +75,7 @@ def _toggle_handler(request: str) -> str:
     return f"{script}askWhere(this, {json.dumps(request)}, {json.dumps(say('where.searching'))});"
 
 
-def _heading(fault: Fault, search: Search) -> str:
+def _heading(fault: Fault, search: SearchState) -> str:
     # A missing line has no place of its own, so its neighbour is named.
     message_id = "where.near" if fault.kind == FaultKind.MISSING_CASE else "where.at"
     numbers = joined(map(str, fault.lines))
@@ -94,7 +94,7 @@ def _quoted_lines(fault: Fault, cell: str) -> list[str]:
     return quoted
 
 
-def _conclusion(report: Report, search: Search) -> str:
+def _conclusion(report: Report, search: SearchState) -> str:
     if not report.faults:
         return say("where.none")
     if search.is_complete:
