@@ -369,7 +369,7 @@ def _answer_defining(function: Callable[..., Any], name: str) -> Answer | None:
 
 
 def _calling_code() -> str:
-    """The text of the cell or the file that called the method that calls this."""
+    """The text of the cell or the file that called `run` or `where`, two frames above this one."""
     return "".join(linecache.getlines(sys._getframe(2).f_code.co_filename))
 
 
@@ -415,7 +415,7 @@ def _programs(path: Path) -> list[Path]:
 
 
 def _joined_report(versions: Sequence[_Tested], reports: Sequence[Report]) -> Report:
-    """Make one report of those on an answer's versions. If there are several, cases and hints name a file."""
+    """Join the reports on a program's files, one for each language. Cases and hints then name their file."""
     if len(reports) == 1:
         return reports[0]
     cases, diagnosis = [], []

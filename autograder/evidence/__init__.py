@@ -1,4 +1,4 @@
-"""What the outcomes of an answer show. Hints (`diagnosis/`) and points (`score.py`) are both drawn from this.
+"""What the outcomes of an answer show. Hints (`diagnosis/`) and points (`score/`) are both drawn from this.
 
 outputs.py        reads the words and numbers out of a program's output
 presentation.py   tells a right result in the wrong form from a wrong result

@@ -138,11 +138,11 @@ class SuiteGatherer:
     def _hidden_run_to_score(
         self, test: Test, hidden: Judged | None, visible: Judged, answer: Answer | None
     ) -> Judged | None:
-        """The hidden run, ready to be scored, if it tells something that the visible one does not.
+        """The hidden run, ready to be scored, or None if it must not lower the mark.
 
-        Code that is wrong on the visible cases gets more or fewer hidden ones right, as their seed falls, and
-        that must not move its mark. So they count only against code that passes the visible cases, that
-        writes their values out, or that does far worse than any seed explains.
+        How many hidden cases a wrong answer gets right depends on their seed, which must not move its mark.
+        So the hidden cases count only against code that passes the visible cases, that writes their values
+        out, or that does far worse than any seed explains.
         """
         if hidden is None or all(hidden.passed):
             return None

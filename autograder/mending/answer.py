@@ -57,6 +57,7 @@ def ignores_an_argument(code: str, function: str) -> bool:
 
 def recites_cases(code: str, casebook: Casebook) -> bool:
     """Whether some code writes out many values of the visible cases, as a table of pasted outputs does."""
+    # The second and third fields of either kind of case are its input and what it expects.
     cases = repr([list(vars(case).values())[1:3] for case in casebook.cases]).replace("\\n", " ")
     in_cases = {*WORD.findall(cases), *NUMBER.findall(cases)}
     given = set(casebook.guide.stub.split("\n"))

@@ -31,7 +31,7 @@ def search(task_json: str, namespace: dict[str, Any]) -> str:
             replaced(vars(sys), stdin=io.StringIO(), stdout=None, stderr=None),
         ):
             copied = copy_of(namespace, WORD.findall(task.code))
-            # In the second trial, ties come in the reverse order, so code that leaves them to chance fails.
+            # Trial 1 reverses the order of ties and of sets, so a candidate that relies on it fails.
             with repeatable(copied, number=1):
                 edits = Search(task, copied).edits()
     finally:

@@ -30,7 +30,8 @@ MOST_EDITS_OF_LOGIC = 4
 LEAST_CASES = 10
 # Candidates of code that draws would open thousands of figures.
 DRAWS = re.compile(r"\b(?:plt|matplotlib|turtle|tkinter|pygame)\b")
-# The faults that stop Python itself. Their edits add nothing to what the student meant.
+# A slip is a fault that stops Python itself, and whose edit adds nothing to what the student meant. An edit
+# of any other kind is an edit of logic.
 SLIPS = (FaultKind.SYNTAX, FaultKind.INDENTATION, FaultKind.SPELLING)
 
 
@@ -76,7 +77,7 @@ def mend(answer: Answer, own: Judged, workbench: "Workbench") -> Mending:
 
 
 def runnable(code: str, own: Judged) -> str:
-    """The part of an answer to run. For a function, that leaves out the student's own trials."""
+    """The part of an answer to run. For a function, that leaves out the student's own calls to try it."""
     return code if own.casebook.is_program else ParsedCode(code, own.casebook.name).needed_text
 
 
@@ -93,18 +94,22 @@ class _Mender:
     """Tests an answer with some checked edits, then with each fault left in by turns."""
 
     def __init__(self, answer: Answer, own: Judged, workbench: "Workbench", edits: Sequence[Edit]) -> None:
-        from autograder.mending.candidates import slip_of
+        from autograder.mending.candidates import change_made_by
 
         self._answer, self._own, self._workbench = answer, own, workbench
         self._tested = {answer.code: own}
         self._revisions = Revisions(answer.code)
-        self._slips = []
+        # What each edit changes into what. Edits that make the same change are one fault.
+        self._changes = []
         for edit in edits:
-            self._slips.append(slip_of(edit, self._revisions.text()))
+            self._changes.append(change_made_by(edit, self._revisions.text()))
             self._revisions.add(edit)
 
     def mending(self) -> Mending | None:
-        """The mended answer, or None if these edits are no fair mending of it."""
+        """The mended answer, or None if these edits must not count.
+
+        Edits of logic count only if the code then passes, and if the student did most of the work.
+        """
         judged = self._test(without=set())
         if judged is None or judged.has("refused"):
             return None
@@ -152,18 +157,19 @@ class _Mender:
         return self._tested[code]
 
     def _groups(self) -> list[set[int]]:
-        """The edits of each fault. Edits are one fault if they share a line, or mend the same slip."""
+        """The edits of each fault. Edits are one fault if they share a line, or make the same change."""
         lines, groups = self._revisions.lines, list[set[int]]()
-        for edit, slip in enumerate(self._slips):
+        for edit, change in enumerate(self._changes):
             joined = {edit}
             for group in list(groups):
-                if any(lines[other] & lines[edit] or self._slips[other] == slip for other in group):
+                if any(lines[other] & lines[edit] or self._changes[other] == change for other in group):
                     joined |= group
                     groups.remove(group)
             groups.append(joined)
         return groups
 
     def _fault(self, group: set[int], dropped: set[int]) -> FoundFault:
+        """The fault that a `group` of edits mends. `dropped` are the edits that proved needless."""
         revisions, without = self._revisions, group | dropped
         kinds = [revisions.edits[edit].kind for edit in sorted(group)]
         kind = next((kind for kind in kinds if kind not in SLIPS), kinds[0])

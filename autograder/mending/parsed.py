@@ -22,7 +22,7 @@ class ParsedCode:
     """Code that compiles. Positions count the characters of `text` from 0, and lines count from 1.
 
     If the code must define a `function`, its `statements` are only those that this function needs: the
-    student's own trials, below it in the cell, are neither run nor edited.
+    calls with which the student tries it out, in the same cell, are neither run nor edited.
     """
 
     def __init__(self, text: str, function: str = "") -> None:
@@ -77,7 +77,7 @@ class ParsedCode:
         return line[: len(line) - len(line.lstrip())]
 
     def has_own_lines(self, statement: ast.stmt) -> bool:
-        """Whether a statement shares its lines with no other, as it does in `if x: y` or in `x; y`."""
+        """Whether a statement is alone on its lines. In `if x: y` and in `x; y`, `y` is not."""
         rest = self.text[self.end(statement) : self.after(statement)].strip()
         return statement.col_offset == len(self.indentation(statement)) and rest[:1] in ("", "#")
 
@@ -157,7 +157,7 @@ def _needed_by(function: str, statements: Sequence[ast.stmt]) -> list[ast.stmt]:
     for statement in reversed(statements):
         if isinstance(statement, ast.Assign):
             assigned = set().union(*map(names_in, statement.targets))
-            # `result = function(...)` is a trial, even if the function has a variable of that name.
+            # `result = function(...)` only tries it out, even if it has a variable of that name.
             if assigned & read and function not in names_in(statement.value):
                 read |= names_in(statement.value)
                 needed.append(statement)

@@ -3,6 +3,12 @@
 The search tries the likeliest edits on a few failing cases. An edit that makes progress gives a new version
 of the code, whose own edits are tried in turn: the versions form a tree. The budget is a count of the work
 done, never a time, so the search finds the same edits on every machine.
+
+    progress  how near a run comes to passing a case, from 0 to 1 (`trials.py`)
+    rarity    how seldom an edit is the right one; the lowest is tried first
+    probe     one of the few failing cases on which an edit is tried first
+    promise   a version's claim on the budget: one more point doubles its share (`version.py`)
+    detour    a version that does no better than its parent, kept in case a second edit completes it
 """
 
 import keyword
@@ -42,9 +48,9 @@ LIKELY = 1.5
 
 # What adds to the promise of a version: closing the whole gap to a right answer, and harming no case.
 PROMISE_OF_GAIN, PROMISE_OF_NO_HARM = 6, 1
-# What takes from it: one more edit, no progress, a variable that is no longer used, and no line ever run.
+# What takes from a promise: one more edit, no progress, a variable that is no longer used, and no line ever run.
 EDIT_PENALTY, DETOUR_PENALTY, UNUSED_PENALTY, DEAD_CODE_PENALTY = 2, 2, 2, 6
-# What it loses if it does better by no longer running some line.
+# What takes from the promise of a version that does better only by no longer running some line.
 AVOIDANCE_PENALTY = 2
 # An edit that turns a crash into nonsense gains much, so no gain is trusted beyond this.
 MOST_PROMISE = 2.5
@@ -65,6 +71,7 @@ class Search:
         for root in roots:
             if self._passes_all(root):
                 return root.edits
+        # This empty version is only there to be the parent of the roots.
         trunk = Version(Compiled("", (), ()), is_exhausted=True, children=list(roots))
         while trunk.children and self._trials.effort < self._budget:
             if mended := self._advance(trunk):

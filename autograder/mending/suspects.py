@@ -8,9 +8,9 @@ from autograder.mending.edit import Edit
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.trials import Trace
 
-# What the rarity of an edit gains from its line's distance to a crash: 0 lines, 1, 2, 3, then any more.
+# What is added to an edit's rarity when its line is 0, 1, 2, 3 or more dependencies away from the failure.
 BY_DISTANCE = (-1.5, -0.5, 0.0, 0.3, 0.6)
-# What it gains on a line that cannot affect the failure, that leads to a right output, or that no probe runs.
+# What is added on a line that cannot affect the failure, that leads to a right output, or that no probe runs.
 UNRELATED, CLEARED, NEVER_RUN = 2.0, 3.0, 1.0
 
 

@@ -34,8 +34,9 @@ from autograder.score.outputs import (
 PLACEHOLDER_WORDS = 2
 # With this many names and keywords of its own, an answer is more than a guess, however little it earns.
 REAL_WORK_WORDS = 7
-# What teachers give on average to work that neither its outputs nor mending can mark, and how many words it
-# has for that. A shorter answer gets its share. A program's scale has more steps, and more of them survive.
+# The share that teachers give on average to work that neither its outputs nor mending can mark, and the number
+# of words from which it is proposed in full. A shorter answer gets a proposal in proportion to its length.
+# A program gets more than a function, because one bug leaves most of its many steps right.
 FUNCTION_GUESS, FUNCTION_WORDS = 0.4, 14
 PROGRAM_GUESS, PROGRAM_WORDS_PER_STEP = 0.65, 20
 
@@ -116,6 +117,6 @@ def _doubt(judged: Judged, code: str, words: int, share: float) -> str:
     may_be_a_guess = words < REAL_WORK_WORDS and is_stepless(judged.guide) and share < STEPLESS_BEST
     if may_be_a_guess:
         return say("doubt.short")
-    # So may a function that never reads one of its arguments, such as a chain of `if` on the examples.
+    # A function that never reads one of its arguments may be a guess too, as a chain of `if` on examples is.
     is_unlisted = kind_of(judged) is AnswerKind.UNLISTED_MISTAKE
     return say("doubt.no-work") if is_unlisted and ignores_an_argument(code, judged.casebook.name) else ""

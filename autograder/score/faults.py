@@ -37,8 +37,8 @@ def mended_score(mending: Mending) -> Score:
         # Any step may hold a fault whose step is not known, so no step is ticked by itself.
         lines = [*without_ticks(lines), *own_lines]
     share = 1 - sum(line.lost for line in lines)
-    # Teachers are kinder than a sum of prices. The answer keeps what it would if each price took its share of
-    # what the others leave, to the quarter of a point.
+    # Teachers take off less than the sum of several prices. So the prices are compounded: two faults of 30 %
+    # leave 0.7 * 0.7 = 49 %, and not 40 %. The difference is given back, in whole quarters of a point.
     quarters = 4 * (mending.judged.casebook.points or 10)
     kinder = math.prod(1 - price for price in prices)
     if (allowance := math.floor(round((kinder - share) * quarters, 6)) / quarters) > 0:
@@ -51,7 +51,8 @@ def listed_mistakes(fault: FoundFault) -> Sequence[ListedMistake]:
     """The listed mistakes that a fault behaves as, when it is the only one."""
     if fault.alone is None:
         return []
-    # Real work that behaves as a guess, as with a `return` inside its loop, has one fault and is no guess.
+    # One fault, such as a `return` inside a loop, can make real work behave as a listed non-attempt. Mending
+    # has shown that it is an attempt, so that mistake does not apply.
     return [mistake for mistake in exact_mistakes(fault.alone) if not mistake.is_no_attempt]
 
 

@@ -87,7 +87,7 @@ def _repeated(candidates: Sequence[Candidate], code: ParsedCode) -> list[Candida
         edit = candidate.edit
         if edit.kind in (FaultKind.PLACE, FaultKind.EXTRA_STATEMENT, FaultKind.MISSING_CASE):
             continue
-        change = slip_of(edit, code.text)
+        change = change_made_by(edit, code.text)
         alike[change].append(candidate)
         on_one_line[change, code.line_at(edit.at)].append(candidate)
     joined = {}
@@ -107,8 +107,8 @@ def _repeated(candidates: Sequence[Candidate], code: ParsedCode) -> list[Candida
     return list(joined.values())
 
 
-def slip_of(edit: Edit, text: str) -> tuple[object, ...]:
-    """What an edit changes into what. Two edits that agree on this mend the same slip."""
+def change_made_by(edit: Edit, text: str) -> tuple[object, ...]:
+    """What an edit changes into what. Two edits that agree on this mend one repeated mistake."""
     if edit.kind is FaultKind.OUTPUT and not any(splice.text for splice in edit.splices):
         # Prompts differ from one another, and are all the same slip.
         return (edit.kind,)
