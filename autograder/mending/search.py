@@ -48,7 +48,7 @@ LIKELY = 1.5
 
 # What adds to the promise of a version: closing the whole gap to a right answer, and harming no case.
 PROMISE_OF_GAIN, PROMISE_OF_NO_HARM = 6, 1
-# What takes from a promise: one more edit, no progress, a variable that is no longer used, and no line ever run.
+# What takes from a promise: one more edit, no progress, a variable left unused, and lines that never run.
 EDIT_PENALTY, DETOUR_PENALTY, UNUSED_PENALTY, DEAD_CODE_PENALTY = 2, 2, 2, 6
 # What takes from the promise of a version that does better only by no longer running some line.
 AVOIDANCE_PENALTY = 2

@@ -34,8 +34,8 @@ from autograder.score.outputs import (
 PLACEHOLDER_WORDS = 2
 # With this many names and keywords of its own, an answer is more than a guess, however little it earns.
 REAL_WORK_WORDS = 7
-# The share that teachers give on average to work that neither its outputs nor mending can mark, and the number
-# of words from which it is proposed in full. A shorter answer gets a proposal in proportion to its length.
+# The share that teachers give on average to work that neither its outputs nor mending can mark, and the
+# number of words from which it is proposed in full. A shorter answer gets a proportion of it.
 # A program gets more than a function, because one bug leaves most of its many steps right.
 FUNCTION_GUESS, FUNCTION_WORDS = 0.4, 14
 PROGRAM_GUESS, PROGRAM_WORDS_PER_STEP = 0.65, 20
