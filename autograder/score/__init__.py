@@ -34,8 +34,9 @@ from autograder.score.outputs import (
 PLACEHOLDER_WORDS = 2
 # With this many names and keywords of its own, an answer is more than a guess, however little it earns.
 REAL_WORK_WORDS = 7
-# What teachers give on average to work that neither its outputs nor mending can mark, and how many words it
-# has for that. A shorter answer gets its share. A program's scale has more steps, and more of them survive.
+# The share that teachers give on average to work that neither its outputs nor mending can mark, and the
+# number of words from which it is proposed in full. A shorter answer gets a proportion of it.
+# A program gets more than a function, because one bug leaves most of its many steps right.
 FUNCTION_GUESS, FUNCTION_WORDS = 0.4, 14
 PROGRAM_GUESS, PROGRAM_WORDS_PER_STEP = 0.65, 20
 
@@ -51,14 +52,17 @@ def needs_mending(judged: Judged) -> bool:
     return has_stopped or not (has_a_price and exact_mistakes(judged))
 
 
-def is_paid_for(mending: Mending | None, own: Judged) -> TypeGuard[Mending]:
-    """Whether the faults that were found make the mark. Those of a listed mistake only show its line."""
+def is_marked_by_its_faults(mending: Mending | None, own: Judged) -> TypeGuard[Mending]:
+    """Whether an answer's mark comes from the faults that mending found, by the second rule.
+
+    An answer that behaves as a listed mistake may be searched too, but only to show its faulty line.
+    """
     return mending is not None and bool(mending.faults) and needs_mending(own)
 
 
 def score(own: Judged, code: str | None = None, mending: Mending | None = None) -> Score:
     """The score of an answer on the visible cases. `code` is all that the student wrote for it, if known."""
-    if is_paid_for(mending, own):
+    if is_marked_by_its_faults(mending, own):
         judged, proven = mending.judged, mended_score(mending)
     else:
         judged, proven = own, proven_score(own)
@@ -113,6 +117,6 @@ def _doubt(judged: Judged, code: str, words: int, share: float) -> str:
     may_be_a_guess = words < REAL_WORK_WORDS and is_stepless(judged.guide) and share < STEPLESS_BEST
     if may_be_a_guess:
         return say("doubt.short")
-    # So may a function that never reads one of its arguments, such as a chain of `if` on the examples.
+    # A function that never reads one of its arguments may be a guess too, as a chain of `if` on examples is.
     is_unlisted = kind_of(judged) is AnswerKind.UNLISTED_MISTAKE
     return say("doubt.no-work") if is_unlisted and ignores_an_argument(code, judged.casebook.name) else ""
