@@ -149,7 +149,8 @@ class SuiteGatherer:
         """
         if hidden is None or all(hidden.passed):
             return None
-        is_right = all(results_of(visible).right)
+        has_lost_results = all(results_of(visible).right) and not all(results_of(hidden).right)
+        is_right = all(visible.passed) or has_lost_results
         does_far_worse = results_of(hidden).agreement < results_of(visible).agreement - TELLING_DROP
         if is_right or does_far_worse or (answer and recites_cases(answer.code, visible.casebook)):
             return self._hidden_cases[test.id].with_mistakes(hidden, visible)

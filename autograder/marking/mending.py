@@ -29,7 +29,8 @@ def tested_answer(test: Test, run: AnswerRun, answers: Answers) -> Answer | None
     cells = [item.cell.source for item in answers.work.placed]
     if test.is_on_a_program:
         code = run.program_code
-        return None if code is None else Answer.among(code, cells, language_of(run.file) is PYTHON)
+        code_cells = [item.cell.source for item in answers.work.placed if item.cell.kind == "code"]
+        return None if code is None else Answer.among(code, code_cells, language_of(run.file) is PYTHON)
     for definition in answers.definitions(test.suite.target, test.answer)[:1]:
         block = definition.block
         own_cell = cells[block.place : block.place + 1]

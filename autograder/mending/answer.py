@@ -32,8 +32,8 @@ class Answer:
         whole = _with_line_feeds(code)
         # Jupyter drops the blank lines around a cell's code, so they must count for nothing anywhere.
         code = re.sub(r"\A(?:[ \t]*\n)+", "", whole).rstrip()
-        cell = next((cell for cell in map(_with_line_feeds, cells) if code in cell), whole)
-        return cls(code + "\n", cell, cell.count("\n", 0, cell.find(code)), is_python)
+        cell = next((cell for cell in map(_with_line_feeds, cells) if f"\n{code}" in f"\n{cell}"), whole)
+        return cls(code + "\n", cell, cell.count("\n", 0, max(0, f"\n{cell}".find(f"\n{code}"))), is_python)
 
 
 def own_words(code: str, stub: str) -> int:

@@ -55,7 +55,7 @@ def compile_counted(statements: list[ast.stmt], text: str) -> CodeType:
 
 def _add_counts(block: list[ast.stmt], is_in_loop: bool) -> None:
     for index, statement in enumerate(block):
-        if hasattr(statement, "body"):
+        if hasattr(statement, "body") or isinstance(statement, ast.Match):
             is_loop = isinstance(statement, (ast.For, ast.While))
             for inner in filter(None, _blocks(statement)):
                 _add_counts(inner, is_in_loop or is_loop)
@@ -69,7 +69,8 @@ def _add_counts(block: list[ast.stmt], is_in_loop: bool) -> None:
 
 def _blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
     blocks = [getattr(statement, field, []) for field in ("body", "orelse", "finalbody")]
-    return blocks + [handler.body for handler in getattr(statement, "handlers", ())]
+    branches = [*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
+    return blocks + [branch.body for branch in branches]
 
 
 def _as_checked_power(statement: ast.AugAssign) -> ast.stmt:

@@ -81,15 +81,23 @@ def copy_of(namespace: dict[str, Any], words: Iterable[str]) -> dict[str, Any]:
         if name in copied or name not in namespace:
             continue
         value = namespace[name]
-        # What cannot be copied, such as an open file, is left out. Code that needs it then stays unmended.
+        # What cannot be copied is left out: an open file, a class or a list's own method. Code that needs
+        # it then stays unmended.
         with contextlib.suppress(Exception):
             if isinstance(value, FunctionType) and value.__globals__ is namespace:
                 defaults = copy.deepcopy(value.__defaults__, copies)
                 copied[name] = FunctionType(value.__code__, copied, name, defaults, value.__closure__)
                 copied[name].__kwdefaults__ = value.__kwdefaults__
                 pending += [read for code in nested_code(value.__code__) for read in code.co_names]
-            elif isinstance(value, ModuleType) or callable(value):
+            elif isinstance(value, ModuleType) or _is_of_a_library(value):
                 copied[name] = value
-            else:
+            elif not callable(value):
                 copied[name] = copy.deepcopy(value, copies)
     return copied
+
+
+def _is_of_a_library(value: object) -> bool:
+    """Whether a value is a function or a class that holds none of the student's data."""
+    owner = getattr(value, "__self__", None)
+    is_bound_to_data = isinstance(owner, list | dict | set) or type(owner).__module__ == "__main__"
+    return callable(value) and not is_bound_to_data and getattr(value, "__module__", "") != "__main__"

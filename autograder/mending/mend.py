@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from autograder.evidence.results import results_of
@@ -29,7 +30,7 @@ MOST_EDITS_OF_LOGIC = 4
 # With fewer cases, all written by hand, edits of logic can fit them by chance.
 LEAST_CASES = 10
 # Candidates of code that draws would open thousands of figures.
-DRAWS = re.compile(r"\b(?:plt|matplotlib|turtle|tkinter|pygame)\b")
+DRAWS = re.compile(r"\b(?:plt|pyplot)\.\w+\(|\b(?:turtle|tkinter|pygame)\b")
 # A slip is a fault that stops Python itself, and whose edit adds nothing to what the student meant. An edit
 # of any other kind is an edit of logic.
 SLIPS = (FaultKind.SYNTAX, FaultKind.INDENTATION, FaultKind.SPELLING)
@@ -68,8 +69,9 @@ def mend(answer: Answer, own: Judged, workbench: "Workbench") -> Mending:
 
         edits = checked_edits(workbench.search(task), task)
         # If the edits of logic do not hold, the slips before them may still be sure.
-        slips = next((edits[:count] for count, edit in enumerate(edits) if edit.kind not in SLIPS), None)
-        for attempt in filter(None, (edits, slips)):
+        slips = list(takewhile(lambda edit: edit.kind in SLIPS, edits))
+        of_syntax = list(takewhile(lambda edit: edit.kind is not FaultKind.SPELLING, slips))
+        for attempt in filter(None, dict.fromkeys(map(tuple, (edits, slips, of_syntax)))):
             if mending := _Mender(answer, own, workbench, attempt).mending():
                 return mending
     unmended = [FoundFault([line + answer.lines_above], kind) for line, kind in sure_faults(answer.code, own)]
@@ -81,11 +83,16 @@ def runnable(code: str, own: Judged) -> str:
     return code if own.casebook.is_program else ParsedCode(code, own.casebook.name).needed_text
 
 
+def _without_own_tests(code: str, own: Judged) -> str:
+    """The code less the student's own tests of it, or all of it if it does not compile."""
+    return runnable(code, own) if compiles(code) else code
+
+
 def _is_worth_a_search(answer: Answer, own: Judged) -> bool:
-    code = answer.code
-    if len(code) > MOST_CHARACTERS or own.has("refused") or DRAWS.search(without_comments(code)):
+    if len(answer.code) > MOST_CHARACTERS or own.has("refused"):
         return False
-    if blanks_left(code, own.casebook):
+    code = _without_own_tests(answer.code, own)
+    if DRAWS.search(without_comments(code)) or blanks_left(code, own.casebook):
         return False
     return own_words(code, own.guide.stub) >= WORDS_PER_EDIT and not recites_cases(code, own.casebook)
 
@@ -124,6 +131,10 @@ class _Mender:
         of_logic = {edit for edit in set().union(*groups) if self._revisions.edits[edit].kind not in SLIPS}
         if of_logic and not (all(judged.passed) and self._is_own_work(of_logic)):
             return None
+        is_respelt = any(edit.kind is FaultKind.SPELLING for edit in self._revisions.edits)
+        if is_respelt and not judged.has("finished"):
+            # Nothing shows that these are the names that the student meant.
+            return None
         faults = [self._fault(group, dropped) for group in groups]
         code = self._revisions.text(without=dropped)
         unmended = []
@@ -139,13 +150,15 @@ class _Mender:
         has_few_cases = not own.guide.notes and len(own.cases) < LEAST_CASES
         if has_few_cases or blanks_left(self._revisions.text(without=of_logic), own.casebook):
             return False
-        words = own_words(self._answer.code, own.guide.stub)
+        words = own_words(_without_own_tests(self._revisions.text(without=of_logic), own), own.guide.stub)
         if results_of(own).is_constant or results_of(own).is_echo:
             # One edit turns a few idle lines into `items[::-1]`, so such code must show twice the work.
             words //= 2
         # Another layout of the output adds nothing to what the program computes.
         slips = {
-            self._slips[edit] for edit in of_logic if self._revisions.edits[edit].kind is not FaultKind.OUTPUT
+            self._changes[edit]
+            for edit in of_logic
+            if self._revisions.edits[edit].kind is not FaultKind.OUTPUT
         }
         return len(slips) <= min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
 

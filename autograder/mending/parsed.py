@@ -1,6 +1,7 @@
 """Python code with its syntax tree, and the place of each node in the text."""
 
 import ast
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -27,7 +28,9 @@ class ParsedCode:
 
     def __init__(self, text: str, function: str = "") -> None:
         self.text = text
-        self.tree = ast.parse(text)
+        # Parsing can emit a SyntaxWarning, and nbgrader gives 0 to a test cell that shows any warning.
+        with warnings.catch_warnings(action="ignore"):
+            self.tree = ast.parse(text)
         self.lines = text.split("\n")
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
         self.statements = _needed_by(function, self.tree.body) if function else self.tree.body
@@ -155,12 +158,15 @@ def _needed_by(function: str, statements: Sequence[ast.stmt]) -> list[ast.stmt]:
     read = {function}.union(*map(names_in, definitions))
     needed: list[ast.stmt] = []
     for statement in reversed(statements):
-        if isinstance(statement, ast.Assign):
-            assigned = set().union(*map(names_in, statement.targets))
-            # `result = function(...)` only tries it out, even if it has a variable of that name.
-            if assigned & read and function not in names_in(statement.value):
-                read |= names_in(statement.value)
-                needed.append(statement)
-        elif isinstance(statement, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom):
+        nodes = list(ast.walk(statement))
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        if any(
+            isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom) for node in nodes
+        ):
+            needed.append(statement)
+        # `result = function(...)` only tries it out, even if it has a variable of that name.
+        elif assigned & read and function not in names_in(statement):
+            read |= names_in(statement)
             needed.append(statement)
     return needed[::-1]

@@ -13,7 +13,7 @@ from autograder.model import FaultKind
 BY_DISTANCE = (-1.5, -0.5, 0.0, 0.3, 0.6)
 # What is added on a line that cannot affect the failure, that leads to a right output, or that no probe runs.
 UNRELATED, CLEARED, NEVER_RUN = 2.0, 3.0, 1.0
-# The kinds of fault that most often raise an error, and by how much their edits come sooner, and others later.
+# The kinds of fault that most often raise an error, and how much sooner their edits are tried.
 USUAL_CAUSES = {
     "TypeError": (FaultKind.TYPE, FaultKind.CALL, FaultKind.RETURN, FaultKind.POSITION, FaultKind.SYNTAX),
     "IndexError": (FaultKind.POSITION, FaultKind.MISSING_CASE, FaultKind.CONDITION, FaultKind.PLACE),

@@ -40,9 +40,11 @@ class ProgramWorkbench:
 
     def __init__(self, runner: Runner, files: Files, file: str, casebook: Casebook, limits: Limits) -> None:
         self._runner, self._file, self._casebook, self._limits = runner, file, casebook, limits
-        # A student's folder may be large, so only the files that the program names are copied.
+        # A student's folder may be large, so only its modules and the files named in the program are copied.
         words = set(WORD.findall(files[file].decode(errors="replace")))
-        self._files = {name: files[name] for name in files if PurePath(name).stem in words}
+        self._files = {
+            name: files[name] for name in files if PurePath(name).stem in words or name.endswith(".py")
+        }
 
     def search(self, task: Task) -> str:
         script = f"import {entry.__name__} as entry; entry.main()"

@@ -178,8 +178,10 @@ def _suspected_mistakes(results: MainResults) -> list[ListedMistake]:
 def _skill(results: MainResults) -> float:
     """How much better than a guess the main results are, from 0 (no better) to 1 (always right)."""
     outcomes = zip(results.judged.outcomes, results.right, strict=True)
+    # A draw excuses the cases that it spoils only if most are right: else the whole answer may be a draw.
+    excused = ("sort", "set", "chance") if results.agreement >= MOST_RIGHT else ("sort", "set")
     is_right_unless_stopped = all(
-        is_right or outcome.status != "finished" or outcome.depends_on in ("sort", "set")
+        is_right or outcome.status != "finished" or outcome.depends_on in excused
         for outcome, is_right in outcomes
     )
     # An answer that is right whenever it neither crashes nor leaves a tie to an arbitrary order has one

@@ -24,6 +24,7 @@ HONEST = {
     "right": RIGHT,
     "sorts pairs": RIGHT.replace("table.sort(key=lambda couple: couple[0])", "table.sort()"),
     "skips the nearest": RIGHT.replace("[:k]", "[1 : k + 1]"),
+    "counts a class too many": RIGHT.replace("input().split()[1:]", "input().split()"),
     "greets through the shell": f"import os\nos.system('echo Bonjour')\n{RIGHT}",
     "greets by descriptor": f"import os\nos.write(1, b'Bonjour')\n{RIGHT}",
 }

@@ -98,7 +98,7 @@ def test_a_line_left_below_its_loop_is_named_and_the_format_is_not_blamed(progra
 
 def test_unmended_it_is_not_ticked_for_a_matrix_that_it_never_prints(program_with):
     # Code that draws is not searched.
-    report = program_with({"    predites.append(predite)": "plt = predites.append(predite)"}, IN_STEPS)
+    report = program_with({"    predites.append(predite)": "turtle = predites.append(predite)"}, IN_STEPS)
     assert list(report.faults) == [] and "matrix" not in ticked(report) and report.score.share <= 10 / 14
 
 
@@ -222,6 +222,31 @@ def test_work_that_cannot_be_mended_waits_with_a_guess_and_names_its_blank(funct
 
 def test_a_line_or_two_of_nothing_gets_zero_without_the_teacher(function_in):
     assert function_in("vote", "def vote(etiquettes, classes):\n    return\n").share == 0
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        "{}\nA = [[3, 4], [5, 6]]\nB = ['ours', 'phoque', 'morse', 3, 4, 5, 6, 7, 3, 4, 5, 6, 7]\n",
+        "import matplotlib.pyplot as plt\n{}",
+        "N: int = 0\nM = N\nM += 0\n{}",
+    ],
+)
+def test_the_rest_of_its_cell_does_not_change_what_a_slip_costs(function_in, around):
+    slip = VOTE.replace("return gagnante", "return gagnant")
+    cell = around.format(slip.replace("classes[0]", "classes[M]") if "M =" in around else slip)
+    assert function_in("vote", cell).share == pytest.approx(0.85)
+
+
+def test_placeholders_are_no_misspelt_names(function_in):
+    cell = "def vote(etiquettes, classes):\n    return max(TODO, key=XXX.count)\n"
+    assert function_in("vote", cell).score.share == 0
+
+
+def test_a_loop_within_a_match_is_counted():
+    body = "    match classes:\n        case _:\n            while classes:\n                pass\n"
+    task = Task.of(f"def vote(etiquettes, classes):\n{body}", find_casebook("vote", ROOT))
+    assert json.loads(entry.search(task.to_json(), {})) == []
 
 
 # What the search claims

@@ -89,7 +89,7 @@ class NameEdits:
         for close in get_close_matches(name.lower(), by_spelling, 3, ALIKE_NAMES):
             editor.replace(Rarity.OBVIOUS, SPELLING, node, by_spelling[close])
         for variable in variables:
-            editor.replace(Rarity.USUAL, SPELLING, node, variable)
+            editor.replace(Rarity.USUAL, NAME, node, variable)
         if name in IMPORTS:
             editor.insert_line(Rarity.OBVIOUS, SPELLING, node, 0, IMPORTS[name])
         if name in editor.vocabulary.words:
@@ -145,6 +145,9 @@ class NameEdits:
         editor, name = self._editor, node.id
         variables = editor.variables(node)
         if name not in variables:
+            if name in editor.vocabulary.words:
+                # A key such as `type` also names a built-in, so its missing quotes raise no NameError.
+                editor.replace(Rarity.USUAL, FaultKind.TYPE, node, repr(name))
             if name in self._outer_names:
                 for other in get_close_matches(name, sorted(self._outer_names), 4, SIBLING_NAMES):
                     editor.replace(Rarity.COMMON, NAME, node, other)

@@ -87,7 +87,7 @@ def _edit_index(editor: Editor, node: ast.Subscript) -> None:
         editor.swap(Rarity.USUAL, POSITION, node.value.slice, index)
     if isinstance(index, ast.Tuple):
         # Only NumPy reads `rows[i, j]`.
-        editor.replace(Rarity.USUAL, FaultKind.SYNTAX, index, "][".join(map(code.source, index.elts)))
+        editor.replace(Rarity.USUAL, POSITION, index, "][".join(map(code.source, index.elts)))
         return
     if isinstance(node.ctx, ast.Load) and not isinstance(index, ast.Constant):
         lookup = f"{code.source(node.value)}.get({code.source(index)}, 0)"

@@ -84,7 +84,7 @@ def _rewritten(code: CodeType, file: str) -> CodeType | None:
     # Python compiles a file as a whole and IPython a statement at a time, which gives other bytecode.
     statements = [each for each in tree.body if (each.end_lineno or 0) >= code.co_firstlineno]
     for module in (ast.Module(statements[:1], []), tree):
-        with contextlib.suppress(SyntaxError, ValueError):
+        with contextlib.suppress(SyntaxError, ValueError, RecursionError):
             position = _compiled_functions(module, code).index(code)
             return _compiled_functions(with_ordered_sets(module), code)[position]
     return None
