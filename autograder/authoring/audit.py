@@ -209,7 +209,7 @@ def _try_mistakes(harness: Harness, casebook: Casebook, result: Audit) -> None:
 
 def _mark_text(earned: Score, maximum: float | None) -> str:
     mark = f"{points(maximum, earned.share):g}/{maximum:g}" if maximum else f"{earned.share:.0%}"
-    return f"to the teacher, {mark} proposed" if earned.doubt else mark
+    return f"mended, or to the teacher with {mark} proven" if earned.doubt else mark
 
 
 def _try_mutants_and_non_answers(

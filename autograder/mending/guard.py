@@ -100,4 +100,8 @@ def _is_of_a_library(value: object) -> bool:
     """Whether a value is a function or a class that holds none of the student's data."""
     owner = getattr(value, "__self__", None)
     is_bound_to_data = isinstance(owner, list | dict | set) or type(owner).__module__ == "__main__"
-    return callable(value) and not is_bound_to_data and getattr(value, "__module__", "") != "__main__"
+    is_of_the_notebook = getattr(value, "__module__", "") == "__main__"
+    # A plain function with globals of its own is the master's, put in place of a wrong earlier answer.
+    return isinstance(value, FunctionType) or (
+        callable(value) and not (is_bound_to_data or is_of_the_notebook)
+    )
