@@ -40,12 +40,26 @@ def reference(tmp_path_factory):
     return reports
 
 
+def in_a_cell(report):
+    """A report of the command, with its lines numbered as in a cell that starts with `%%writefile`."""
+    faults = [
+        fault | {"line": fault["line"] + 1, "lines": [line + 1 for line in fault["lines"]]}
+        for fault in report["faults"]
+    ]
+    diagnosis = [
+        finding
+        | {"hint": re.sub(r"(?<=à la ligne\s)\d+", lambda line: str(int(line[0]) + 1), finding["hint"])}
+        for finding in report["diagnosis"]
+    ]
+    return report | {"faults": faults, "diagnosis": diagnosis}
+
+
 def test_in_a_real_kernel(reference, root, tmp_path):
     with started_kernel(root, tmp_path) as run:
         run("from autograder import TestSuite")
         for name, code in PROGRAMS.items():
             run(f"%%writefile {NAME}.py\n{code}")
-            assert json.loads(eval(run(REPORT))) == reference[name]
+            assert json.loads(eval(run(REPORT))) == in_a_cell(reference[name])
 
 
 def test_under_pyodide(reference, export, tmp_path):
@@ -66,7 +80,9 @@ def test_in_a_class(reference, tmp_path):
     course = new_course(tmp_path / "course")
     assert grade(course, STAGE, write_folder(tmp_path / "copies", copies)).returncode == 0
     for name in PROGRAMS:
-        assert recorded(course, STAGE)[name].marks[f"test_{NAME}"].report.to_json() == reference[name]
+        assert recorded(course, STAGE)[name].marks[f"test_{NAME}"].report.to_json() == in_a_cell(
+            reference[name]
+        )
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
