@@ -15,7 +15,7 @@ from autograder.run.inspection import compiles
 
 
 def checked_edits(claim: str, task: Task) -> list[Edit]:
-    """The edits of a search's reply, if each is one that we would offer ourselves. Else none."""
+    """Read the edits that a search sent back. Return [] if any is not among the grader's own candidates."""
     try:
         claimed = [_edit(*fields) for fields in json.loads(claim)]
     except (ValueError, TypeError, OverflowError, RecursionError):

@@ -50,9 +50,10 @@ class FoundFault:
 
 @dataclass(frozen=True)
 class Mending:
-    """What came of mending an answer: the `code` without its `faults`, and how it is `judged`.
+    """The result of mending an answer: its corrected `code`, and that code's verdicts in `judged`.
 
-    If that code still fails, the faults are only slips, and `unmended` holds the sure faults that are left.
+    `faults` are the mistakes that were corrected. If the corrected code still fails, they are all errors of
+    syntax or spelling, and `unmended` lists the lines that are surely still wrong, such as a `...` left.
     """
 
     code: str
@@ -148,19 +149,20 @@ class _Mender:
         """Whether the student did the work, and these edits of logic only correct it."""
         own = self._own
         has_few_cases = not own.guide.notes and len(own.cases) < LEAST_CASES
-        if has_few_cases or blanks_left(self._revisions.text(without=of_logic), own.casebook):
+        own_code = self._revisions.text(without=of_logic)
+        if has_few_cases or blanks_left(own_code, own.casebook):
             return False
-        words = own_words(_without_own_tests(self._revisions.text(without=of_logic), own), own.guide.stub)
+        words = own_words(_without_own_tests(own_code, own), own.guide.stub)
         if results_of(own).is_constant or results_of(own).is_echo:
             # One edit turns a few idle lines into `items[::-1]`, so such code must show twice the work.
             words //= 2
         # Another layout of the output adds nothing to what the program computes.
-        slips = {
+        changes = {
             self._changes[edit]
             for edit in of_logic
             if self._revisions.edits[edit].kind is not FaultKind.OUTPUT
         }
-        return len(slips) <= min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
+        return len(changes) <= min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
 
     def _test(self, without: set[int]) -> Judged | None:
         """Judge the code without these edits. Return None if it does not compile."""

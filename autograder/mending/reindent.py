@@ -176,9 +176,9 @@ def _suspect_lines(outline: Outline, reading: _Reading) -> list[int]:
 
 
 def _extents(outline: Outline, first: int, misplaced: int) -> Iterator[tuple[int, float]]:
-    """Where a shift that starts at a line may end, with the cost of each end.
+    """List the runs of lines, from line `first`, to indent anew: where each ends, and how unlikely it is.
 
-    A shift moves the line alone, or whole statements with their blocks, up to the end of the line's block.
+    A run is the line alone, or whole statements with their blocks, up to the end of the line's block.
     """
     yield first + 1, 0
     indent = outline[first].indent

@@ -28,7 +28,7 @@ class Task:
 
     @classmethod
     def of(cls, code: str, casebook: Casebook, known_names: Iterable[str] = ()) -> Self:
-        """The task of mending `code` until it passes these cases."""
+        """Make the input of a search from the student's `code` and the exercise's visible cases."""
         return cls(
             code=code,
             function="" if casebook.is_program else casebook.name,

@@ -17,7 +17,7 @@ from autograder.show.html import render_html
 from autograder.show.jupyter import ShownReport
 from autograder.show.text import conclusion_text, print_text, render_text
 
-# A cell that holds one test and nothing else, once its comments are left out. It has no other output.
+# Matches a cell whose only code is one call to TestSuite. The report is then all that the cell shows.
 LONE_TEST = re.compile(r"(from autograder import TestSuite\s+)?TestSuite\([^()]*\)\.(run|where)\(\)")
 
 
