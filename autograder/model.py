@@ -358,7 +358,12 @@ class FaultKind(StrEnum):
     PLACE = "place"
     EXTRA_STATEMENT = "extra-statement"
     MISSING_CASE = "missing-case"
+    # A result that is computed and then lost.
+    NO_EFFECT = "no-effect"
     CHANGED_ARGUMENT = "changed-argument"
+    # A list that a loop changes while it goes through it.
+    CHANGED_WHILE_READ = "changed-while-read"
+    READING = "reading"
     OUTPUT = "output"
     # A `...` is left to fill in, or the code stops short. No edit mends this.
     UNFINISHED = "unfinished"

@@ -15,6 +15,11 @@ NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 # Code that writes out this many words and numbers of the cases may be reciting them. Honest answers need a
 # few keywords and labels.
 RECITED_VALUES = 12
+# Longer code is not searched: no beginner's answer comes near, and the budget would be gone at once.
+MOST_CHARACTERS = 20_000
+# Each edit of logic must rest on this many words of the student's own, or the search did the work.
+WORDS_PER_EDIT = 4
+MOST_EDITS_OF_LOGIC = 4
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,11 @@ def own_words(code: str, stub: str) -> int:
         if line not in given and not line.startswith(("def ", "import ", "from ", "raise NotImplemented")):
             count += len(WORD.findall(line)) - sum(len(WORD.findall(text)) for text in strings_in(line))
     return count
+
+
+def allowed_edits(words: int) -> int:
+    """How many edits of logic may be made to an answer that has so many words of its own."""
+    return min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
 
 
 def ignores_an_argument(code: str, function: str) -> bool:

@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 from autograder.model import FaultKind
 
+# A slip is a fault that stops Python itself, and whose edit adds nothing to what the student meant. An edit
+# of any other kind is an edit of logic.
+SLIPS = (FaultKind.SYNTAX, FaultKind.INDENTATION, FaultKind.SPELLING)
+
 
 class Splice(NamedTuple):
     """Put `text` in place of the characters from `start` up to `end`. The two are equal for an insertion."""
@@ -28,6 +32,11 @@ class Edit:
     at: int
     splices: tuple[Splice, ...]
     also_at: tuple[int, ...] = ()
+
+    @property
+    def changes_what_is_computed(self) -> bool:
+        """Whether this is an edit of logic, other than one that only lays the output out in another way."""
+        return self.kind not in (*SLIPS, FaultKind.OUTPUT)
 
     def apply(self, code: str) -> str:
         """The code after this edit."""

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from autograder.evidence.results import results_of
 from autograder.judge import Judged
-from autograder.mending.answer import Answer, own_words, recites_cases
-from autograder.mending.edit import Edit
+from autograder.mending.answer import MOST_CHARACTERS, Answer, allowed_edits, own_words, recites_cases
+from autograder.mending.edit import SLIPS, Edit
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.revisions import Revisions
 from autograder.mending.sure_faults import blanks_left, line_of, sure_faults
@@ -22,18 +22,10 @@ from autograder.run.inspection import compiles
 if TYPE_CHECKING:
     from autograder.mending.workbenches import Workbench
 
-# Longer code is not searched: no beginner's answer comes near, and the budget would be gone at once.
-MOST_CHARACTERS = 20_000
-# Each edit of logic must rest on this many words of the student's own, or the search did the work.
-WORDS_PER_EDIT = 4
-MOST_EDITS_OF_LOGIC = 4
 # With fewer cases, all written by hand, edits of logic can fit them by chance.
 LEAST_CASES = 10
 # Candidates of code that draws would open thousands of figures.
 DRAWS = re.compile(r"\b(?:plt|pyplot)\.\w+\(|\b(?:turtle|tkinter|pygame)\b")
-# A slip is a fault that stops Python itself, and whose edit adds nothing to what the student meant. An edit
-# of any other kind is an edit of logic.
-SLIPS = (FaultKind.SYNTAX, FaultKind.INDENTATION, FaultKind.SPELLING)
 
 
 @dataclass(frozen=True)
@@ -73,9 +65,9 @@ def mend(answer: Answer, own: Judged, workbench: "Workbench") -> Mending:
         slips = list(takewhile(lambda edit: edit.kind in SLIPS, edits))
         of_syntax = list(takewhile(lambda edit: edit.kind is not FaultKind.SPELLING, slips))
         for attempt in filter(None, dict.fromkeys(map(tuple, (edits, slips, of_syntax)))):
-            if mending := _Mender(answer, own, workbench, attempt).mending():
+            if mending := _Mender(answer, task, own, workbench, attempt).mending():
                 return mending
-    unmended = [FoundFault([line + answer.lines_above], kind) for line, kind in sure_faults(answer.code, own)]
+    unmended = [FoundFault([line + answer.lines_above], kind) for line, kind in sure_faults(task, own)]
     return Mending(answer.code, own, unmended=unmended)
 
 
@@ -95,16 +87,18 @@ def _is_worth_a_search(answer: Answer, own: Judged) -> bool:
     code = _without_own_tests(answer.code, own)
     if DRAWS.search(without_comments(code)) or blanks_left(code, own.casebook):
         return False
-    return own_words(code, own.guide.stub) >= WORDS_PER_EDIT and not recites_cases(code, own.casebook)
+    return allowed_edits(own_words(code, own.guide.stub)) > 0 and not recites_cases(code, own.casebook)
 
 
 class _Mender:
     """Tests an answer with some checked edits, then with each fault left in by turns."""
 
-    def __init__(self, answer: Answer, own: Judged, workbench: "Workbench", edits: Sequence[Edit]) -> None:
+    def __init__(
+        self, answer: Answer, task: Task, own: Judged, workbench: "Workbench", edits: Sequence[Edit]
+    ) -> None:
         from autograder.mending.candidates import change_made_by
 
-        self._answer, self._own, self._workbench = answer, own, workbench
+        self._answer, self._task, self._own, self._workbench = answer, task, own, workbench
         self._tested = {answer.code: own}
         self._revisions = Revisions(answer.code)
         # What each edit changes into what. Edits that make the same change are one fault.
@@ -139,7 +133,7 @@ class _Mender:
         faults = [self._fault(group, dropped) for group in groups]
         code = self._revisions.text(without=dropped)
         unmended = []
-        for line, kind in sure_faults(code, judged):
+        for line, kind in sure_faults(replace(self._task, code=code), judged):
             in_cell = self._revisions.original_line(line, dropped) + self._answer.lines_above
             if not any(in_cell in fault.lines for fault in faults):
                 unmended.append(FoundFault([in_cell], kind))
@@ -156,13 +150,9 @@ class _Mender:
         if results_of(own).is_constant or results_of(own).is_echo:
             # One edit turns a few idle lines into `items[::-1]`, so such code must show twice the work.
             words //= 2
-        # Another layout of the output adds nothing to what the program computes.
-        changes = {
-            self._changes[edit]
-            for edit in of_logic
-            if self._revisions.edits[edit].kind is not FaultKind.OUTPUT
-        }
-        return len(changes) <= min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
+        edits = self._revisions.edits
+        changes = {self._changes[edit] for edit in of_logic if edits[edit].changes_what_is_computed}
+        return len(changes) <= allowed_edits(words)
 
     def _test(self, without: set[int]) -> Judged | None:
         """Judge the code without these edits. Return None if it does not compile."""

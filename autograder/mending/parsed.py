@@ -92,6 +92,11 @@ class ParsedCode:
         """The position at which the line below a statement starts."""
         return self.line_start((statement.end_lineno or statement.lineno) + 1)
 
+    def removal(self, statement: ast.stmt) -> Splice:
+        """The splice that deletes a statement's lines. It leaves `pass` in a block that would be empty."""
+        left = f"{self.indentation(statement)}pass\n" if len(self.block(statement)) == 1 else ""
+        return Splice(self.before(statement), self.after(statement), left)
+
     def reindented(self, statements: Sequence[ast.stmt], indentation: str) -> list[Splice]:
         """The splices that give neighbouring statements another indentation."""
         old = self.indentation(statements[0])
@@ -150,6 +155,18 @@ class ParsedCode:
 def names_in(node: ast.AST) -> set[str]:
     """The names that are read or assigned anywhere in a node."""
     return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def names_read_in(node: ast.AST) -> set[str]:
+    """The names whose value is read anywhere in a node."""
+    names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+
+
+def first_step(function: ast.FunctionDef) -> ast.stmt:
+    """A function's first statement after its docstring."""
+    has_docstring = ast.get_docstring(function) is not None and len(function.body) > 1
+    return function.body[1 if has_docstring else 0]
 
 
 def _needed_by(function: str, statements: Sequence[ast.stmt]) -> list[ast.stmt]:

@@ -7,27 +7,34 @@ done, never a time, so the search finds the same edits on every machine.
     progress  how near a run comes to passing a case, from 0 to 1 (`trials.py`)
     rarity    how seldom an edit is the right one; the lowest is tried first
     probe     one of the few failing cases on which an edit is tried first
-    promise   a version's claim on the budget: one more point doubles its share (`version.py`)
+    promise   a version's claim on the budget: one more point doubles its share (`promise.py`)
     detour    a version that does no better than its parent, kept in case a second edit completes it
 """
 
-import keyword
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import Any
 
-from autograder.mending.answer import WORD
-from autograder.mending.candidates import candidate_edits
+from autograder.mending.answer import allowed_edits, own_words
+from autograder.mending.candidates import candidate_edits, change_made_by
 from autograder.mending.candidates.editor import Rarity
 from autograder.mending.candidates.vocabulary import Vocabulary
 from autograder.mending.edit import Edit, after_edits
+from autograder.mending.experience import Experience
 from autograder.mending.parsed import ParsedCode
+from autograder.mending.promise import (
+    DEAD_CODE_PENALTY,
+    MOST_PROMISE,
+    REPEAT_PENALTY,
+    promise_of_a_detour,
+    promise_of_a_root,
+    promise_of_progress,
+)
 from autograder.mending.suspects import Suspects
 from autograder.mending.syntax import syntax_repairs
 from autograder.mending.task import Task
 from autograder.mending.trials import Compiled, Result, Trials
-from autograder.mending.version import PROMISE_PER_RARITY, Attempt, Version
+from autograder.mending.version import Attempt, Version
 from autograder.model import FaultKind
 from autograder.run.inspection import compiles
 
@@ -45,15 +52,7 @@ SMALL_CASES = 28
 SETBACK = 0.3
 # Edits up to this rarity are tried first near a crash, and are followed even if they show no progress.
 LIKELY = 1.5
-
-# What adds to the promise of a version: closing the whole gap to a right answer, and harming no case.
-PROMISE_OF_GAIN, PROMISE_OF_NO_HARM = 6, 1
-# What takes from a promise: one more edit, no progress, a variable left unused, and lines that never run.
-EDIT_PENALTY, DETOUR_PENALTY, UNUSED_PENALTY, DEAD_CODE_PENALTY = 2, 2, 2, 6
-# What takes from the promise of a version that does better only by no longer running some line.
-AVOIDANCE_PENALTY = 2
-# An edit that turns a crash into nonsense gains much, so no gain is trusted beyond this.
-MOST_PROMISE = 2.5
+SOONER_IF_OBVIOUS = 10
 
 
 class Search:
@@ -64,6 +63,11 @@ class Search:
         self._budget = FUNCTION_BUDGET if task.function else PROGRAM_BUDGET
         by_size = sorted(range(len(task.cases)), key=self._trials.sizes.__getitem__)
         self._small, self._large = by_size[:SMALL_CASES], by_size[SMALL_CASES:]
+        self._allowed_edits = allowed_edits(own_words(task.code, task.stub))
+        self._most_depth, self._experience = MOST_EDITS, Experience()
+        # The text of each version, and the results of those that finish, so that none is followed twice.
+        self._texts: set[str] = set()
+        self._behaviours: set[tuple[Result, ...]] = set()
 
     def edits(self) -> tuple[Edit, ...]:
         """The edits that make the answer pass, in order. Failing that, those that mend its sure slips."""
@@ -73,10 +77,16 @@ class Search:
                 return root.edits
         # This empty version is only there to be the parent of the roots.
         trunk = Version(Compiled("", (), ()), is_exhausted=True, children=list(roots))
+        if mended := self._first_mended(trunk):
+            return self._with_fewer_edits_if_any(mended, trunk).edits
+        return self._with_slips_mended(roots[0]).edits if roots else ()
+
+    def _first_mended(self, trunk: Version) -> Version | None:
+        """Search the tree until a version passes, or until nothing is left of the budget or to try."""
         while trunk.children and self._trials.effort < self._budget:
             if mended := self._advance(trunk):
-                return self._with_one_edit_if_any(mended, roots).edits
-        return self._with_slips_mended(roots[0]).edits if roots else ()
+                return mended
+        return None
 
     def _roots(self) -> list[Version]:
         """The student's code or, if it does not compile, the ways to make it compile, the best first."""
@@ -88,8 +98,9 @@ class Search:
             if not roots:
                 self._trials.allow_turns_of(root.compiled, self._small)
             self._complete(root)
+            self._texts.add(needed)
             root.record = root.progress
-            root.promise = PROMISE_OF_GAIN * root.progress - len(edits)
+            root.promise = promise_of_a_root(root)
             if not any(root.repeats(other) for other in roots):
                 roots.append(root)
             if not root.failing or self._trials.effort > self._budget / 3:
@@ -106,23 +117,19 @@ class Search:
             mended = self._advance(chosen)
             if chosen.is_exhausted and not chosen.children:
                 version.children = [child for child in version.children if child is not chosen]
-        if version.is_exhausted and version.children:
-            # All that is left of this version is its children, so it promises little more than they do.
-            version.promise = min(version.promise, 1 + max(child.promise for child in version.children))
+        version.lower_promise()
         version.total_effort += self._trials.effort - before
         return mended
 
-    def _with_one_edit_if_any(self, mended: Version, roots: Sequence[Version]) -> Version:
-        """Look a little longer for a single edit, since several may only work their way round the fault."""
-        root = next(root for root in roots if mended.edits[: len(root.edits)] == root.edits)
-        budget = min(self._budget, self._trials.effort + self._budget / 10)
-        while mended.depth > 1 and not root.is_exhausted and self._trials.effort < budget:
-            if single := self._try_batch(root):
-                return single
-        return mended
+    def _with_fewer_edits_if_any(self, mended: Version, trunk: Version) -> Version:
+        """Search a little longer for fewer edits, since several may only work their way round a fault."""
+        self._budget = min(self._budget, 2 * self._trials.effort, self._trials.effort + self._budget / 10)
+        self._most_depth = mended.depth - 1
+        return (self._most_depth > 0 and self._first_mended(trunk)) or mended
 
     def _with_slips_mended(self, version: Version) -> Version:
         """Mend the names that stop a version, as long as each has an obvious spelling or import."""
+        self._texts.clear()
         while version.depth < MOST_EDITS:
             lines = {result.line for result in version.results.values() if result.stop == "NameError"}
             if not lines:
@@ -133,7 +140,9 @@ class Search:
             for rarity, edit in candidate_edits(code, self._vocabulary):
                 is_there = any(code.line_at(position) in lines for position in (edit.at, *edit.also_at))
                 if is_there and rarity == Rarity.OBVIOUS and edit.kind is FaultKind.SPELLING:
-                    children.append(self._child(version, Attempt(rarity, edit)))
+                    children.append(
+                        self._child(version, Attempt(rarity, rarity, edit, code.line_at(edit.at)))
+                    )
             better = [child for child in children if child and child.record > version.record]
             if not better:
                 break
@@ -144,6 +153,9 @@ class Search:
 
     def _try_batch(self, version: Version) -> Version | None:
         """Try a version's next edits, and keep the children that they give. Return any that passes."""
+        if version.depth >= self._most_depth:
+            version.is_exhausted = True
+            return None
         if version.untried is None:
             version.untried = self._attempts(version)
         batch = list(islice(version.untried, BATCH))
@@ -152,12 +164,25 @@ class Search:
             version.latest_rarity = attempt.rarity
             if self._trials.effort > self._budget:
                 break
+            if attempt.is_obvious and version.obvious_line not in (0, attempt.line):
+                continue
             if child := self._child(version, attempt):
                 if not child.is_a_detour and self._passes_all(child):
                     return child
-                if child.depth < MOST_EDITS and not any(map(child.repeats, version.children)):
-                    version.children.append(child)
+                if not any(map(child.repeats, version.children)):
+                    self._adopt(version, child, attempt)
         return None
+
+    def _adopt(self, parent: Version, child: Version, attempt: Attempt) -> None:
+        """Keep a child, to try its own edits later."""
+        parent.children.append(child)
+        self._texts.add(child.compiled.text)
+        if attempt.is_obvious:
+            parent.obvious_line = attempt.line
+        elif not (child.is_a_detour or any(result.stop for result in child.results.values())):
+            behaviour = tuple(child.results.values())
+            child.promise -= REPEAT_PENALTY if behaviour in self._behaviours else 0
+            self._behaviours.add(behaviour)
 
     def _prepare(self, version: Version, code: ParsedCode) -> Suspects:
         """Make a version ready for edits: choose its probes, and follow them to find the suspect lines."""
@@ -165,7 +190,10 @@ class Search:
         self._complete(version)
         traces = {case: self._trials.trace(version.compiled, case) for case in _probes(version)}
         version.lines_run = {case: trace.lines for case, trace in traces.items()}
-        return Suspects(code, list(traces.values()))
+        passing = [case for case in version.results if case not in version.failing]
+        spread = passing[:: max(1, len(passing) // PROBES)]
+        passes = [self._trials.trace(version.compiled, case) for case in spread]
+        return Suspects(code, list(traces.values()), passes)
 
     def _attempts(self, version: Version) -> Iterator[Attempt]:
         """The edits of a version, the likeliest first."""
@@ -175,18 +203,21 @@ class Search:
             return
         if version.depth and not suspects.has_crashed:
             version.promise -= DEAD_CODE_PENALTY * suspects.share_never_run
-        # Listing every edit of a program takes as long as trying a hundred, so start with those near a crash.
-        passes: list[tuple[set[int] | None, float]] = (
-            [(suspects.nearest, LIKELY)] if suspects.has_crashed else []
-        )
+        # Listing every edit of a program takes as long as trying a hundred, so start with a few lines.
+        first_lines = suspects.nearest if suspects.has_crashed else self._experience.helped_lines(code.lines)
+        passes: list[tuple[set[int] | None, float]] = []
+        if first_lines:
+            passes.append((first_lines, LIKELY if suspects.has_crashed else Rarity.OBVIOUS))
         tried: set[Edit] = set()
         for lines, most_rarity in [*passes, (None, float("inf"))]:
             candidates = candidate_edits(code, self._vocabulary, lines)
             self._trials.count_listing(len(candidates), code)
-            attempts = [
-                Attempt(rarity + suspects.added_rarity(edit), edit, rarity == Rarity.OBVIOUS)
-                for rarity, edit in candidates
-            ]
+            attempts = []
+            for rarity, edit in candidates:
+                added = suspects.added_rarity(edit) + self._experience.added_rarity(edit, code.text)
+                # An obvious slip comes first, wherever it is.
+                added -= SOONER_IF_OBVIOUS if rarity == Rarity.OBVIOUS else 0
+                attempts.append(Attempt(rarity + added, rarity, edit, code.line_at(edit.at)))
             for attempt in sorted(attempts, key=lambda attempt: attempt.rarity):
                 if attempt.rarity <= most_rarity and attempt.edit not in tried:
                     tried.add(attempt.edit)
@@ -194,39 +225,47 @@ class Search:
 
     def _child(self, parent: Version, attempt: Attempt) -> Version | None:
         """The version that an edit gives, or None if it is not worth following."""
-        compiled = self._trials.compile_edited(parent.compiled, attempt.edit)
-        if compiled is None:
+        child = self._edited(parent, attempt.edit)
+        if child is None:
             return None
-        child = Version(compiled, (*parent.edits, attempt.edit), parent.depth + 1, record=parent.record)
+        if attempt.is_obvious:
+            # Another fault may make the results worse for now, so progress is measured afresh from here.
+            self._complete(child)
+            child.record, child.promise = child.progress, MOST_PROMISE
+            return child
         gains = self._compare(parent, child)
         if not gains:
             return None
-        if len(child.results) == len(parent.results) and child.progress > parent.record + 1e-9:
+        is_better = len(child.results) == len(parent.results) and child.progress > parent.record + 1e-9
+        self._experience.note(parent, child, is_better)
+        if is_better:
             avoided = self._cases_with_lines_avoided(parent, child)
             if any(parent.results[case].stop and not child.results[case].passes for case in avoided):
                 return None
             child.results = {case: child.results[case] for case in parent.results}
             child.record = child.progress
-            closed = (child.progress - parent.record) / (1 - parent.record)
-            child.promise = PROMISE_OF_GAIN * closed**0.5 + (PROMISE_OF_NO_HARM if min(gains) >= 0 else 0)
-            child.promise -= AVOIDANCE_PENALTY if avoided else 0
-        else:
-            has_changed = any(result != parent.results[case] for case, result in child.results.items())
-            is_harmless = attempt.rarity <= LIKELY and min(gains) > -SETBACK
-            if attempt.is_obvious and has_changed:
-                # Another fault may make the results worse for now, so progress is measured afresh from here.
-                child.results.clear()
-                self._complete(child)
-                child.record = child.progress
-                return child
-            if parent.is_a_detour or not has_changed or not (is_harmless or max(gains) > 0):
-                return None
-            child.is_a_detour, child.promise = True, PROMISE_OF_GAIN * max(gains) - DETOUR_PENALTY
-        child.promise -= EDIT_PENALTY + PROMISE_PER_RARITY * attempt.rarity
-        child.promise = min(child.promise, MOST_PROMISE)
-        if _leaves_a_name_unused(attempt.edit, parent.compiled.text, compiled.text):
-            child.promise -= UNUSED_PENALTY
+            child.promise = promise_of_progress(parent, child, attempt, avoids_lines=bool(avoided))
+            return child
+        has_changed = any(result != parent.results[case] for case, result in child.results.items())
+        is_harmless = attempt.rarity <= LIKELY and min(gains) > -SETBACK
+        if parent.is_a_detour or not has_changed or not (is_harmless or max(gains) > 0):
+            return None
+        child.is_a_detour, child.promise = True, promise_of_a_detour(parent, child, attempt)
         return child
+
+    def _edited(self, parent: Version, edit: Edit) -> Version | None:
+        """A version with one more edit, not yet run. None if it is known, invalid or one edit too many."""
+        text, changes = parent.compiled.text, parent.changes
+        if edit.changes_what_is_computed:
+            changes |= {change_made_by(edit, text)}
+        if len(changes) > self._allowed_edits or edit.apply(text) in self._texts:
+            return None
+        compiled = self._trials.compile_edited(parent.compiled, edit)
+        if compiled is None:
+            return None
+        return Version(
+            compiled, (*parent.edits, edit), parent.depth + 1, record=parent.record, changes=changes
+        )
 
     def _compare(self, parent: Version, child: Version) -> list[float]:
         """Run a child on as few cases as show that it is no better than its parent, or else on all of them.
@@ -307,14 +346,3 @@ def _probes(version: Version) -> list[int]:
         smallest.setdefault((result.stop, result.line), case)
     larger = failing[len(failing) // 2 :][:1] + failing[len(failing) // 4 :]
     return list(dict.fromkeys([*smallest.values(), *larger]))[:PROBES]
-
-
-def _leaves_a_name_unused(edit: Edit, before: str, after: str) -> bool:
-    """Whether an edit removes the last use of a variable or of a function that the student defined."""
-    if edit.kind in (FaultKind.SPELLING, FaultKind.OUTPUT, FaultKind.RETURN):
-        return False
-    for word in {word for start, end, _ in edit.splices for word in WORD.findall(before, start, end)}:
-        is_ours = re.search(rf"(?<![.\w]){word}\b(?!\()|def {word}", after) and not keyword.iskeyword(word)
-        if is_ours and len(re.findall(rf"\b{word}\b", after)) == 1:
-            return True
-    return False

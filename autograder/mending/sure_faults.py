@@ -4,8 +4,11 @@ import ast
 
 from autograder.evidence.results import FirstPartResults, results_of
 from autograder.judge import Judged
+from autograder.mending.answer import MOST_CHARACTERS
+from autograder.mending.parsed import ParsedCode
+from autograder.mending.task import Task
 from autograder.model import SYNTAX_ERRORS, Casebook, Crash, FaultKind
-from autograder.run.inspection import gap_lines, parse
+from autograder.run.inspection import compiles, gap_lines, parse
 
 # The errors whose line is at fault, and not some line before it.
 TELLING_ERRORS = {
@@ -13,20 +16,56 @@ TELLING_ERRORS = {
     "NotImplementedError": FaultKind.UNFINISHED,
     **dict.fromkeys(SYNTAX_ERRORS, FaultKind.SYNTAX),
 }
+# The same for errors that only their words tell apart from others of their kind.
+TELLING_WORDS = {
+    "positional argument": FaultKind.CALL,
+    "values to unpack": FaultKind.POSITION,
+    "indices must be integers": FaultKind.POSITION,
+}
 
 
-def sure_faults(code: str, judged: Judged) -> list[tuple[int, FaultKind]]:
-    """The blanks that are left, or else a line that Python cannot read, or else the end of code cut short."""
+def sure_faults(task: Task, judged: Judged) -> list[tuple[int, FaultKind]]:
+    """The lines of a task's code that are surely wrong, given how that code did, each with its kind of fault.
+
+    They are the blanks that are left, if any. Otherwise they are the obvious slips and a line that Python
+    cannot carry out, or failing those, the end of code that is cut short.
+    """
+    code = task.code
+    if all(judged.passed):
+        return []
     if gaps := blanks_left(code, judged.casebook):
         return [(line, FaultKind.UNFINISHED) for line in gaps]
-    for outcome in judged.outcomes:
-        crash = outcome.crash
-        if crash and crash.kind in TELLING_ERRORS and (line := line_of(crash, code)):
-            return [(line, TELLING_ERRORS[crash.kind])]
+    faults = _obvious_slips(task) | _telling_crash(code, judged)
     statements = _statements(code, judged.casebook)
-    if statements and _stops_short(judged):
+    if not faults and statements and _stops_short(judged):
         return [(statements[-1].end_lineno or statements[-1].lineno, FaultKind.UNFINISHED)]
-    return []
+    return sorted(faults.items())
+
+
+def _obvious_slips(task: Task) -> dict[int, FaultKind]:
+    """The lines that are wrong by their text alone, such as `count + 1` alone on its line."""
+    # A right answer never needs the candidates, which are slow to import.
+    from autograder.mending.candidates import candidate_edits
+    from autograder.mending.candidates.editor import Rarity
+    from autograder.mending.candidates.vocabulary import Vocabulary
+
+    if len(task.code) > MOST_CHARACTERS or not compiles(task.code):
+        return {}
+    code, slips = ParsedCode(task.code, task.function), dict[int, FaultKind]()
+    for rarity, edit in candidate_edits(code, Vocabulary(task)):
+        if rarity == Rarity.OBVIOUS:
+            slips.setdefault(code.line_at(edit.at), edit.kind)
+    return slips
+
+
+def _telling_crash(code: str, judged: Judged) -> dict[int, FaultKind]:
+    """The line of the first error that is of that very line's making, if there is one."""
+    for crash in (outcome.crash for outcome in judged.outcomes if outcome.crash):
+        kind = TELLING_ERRORS.get(crash.kind)
+        kind = kind or next((kind for words, kind in TELLING_WORDS.items() if words in crash.message), None)
+        if kind and (line := line_of(crash, code)):
+            return {line: kind}
+    return {}
 
 
 def blanks_left(code: str, casebook: Casebook) -> list[int]:

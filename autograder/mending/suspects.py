@@ -13,27 +13,50 @@ from autograder.model import FaultKind
 BY_DISTANCE = (-1.5, -0.5, 0.0, 0.3, 0.6)
 # What is added on a line that cannot affect the failure, that leads to a right output, or that no probe runs.
 UNRELATED, CLEARED, NEVER_RUN = 2.0, 3.0, 1.0
+# How much sooner a line is tried if every probe runs it, and no passing case does.
+ONLY_IN_FAILURES = 2.0
 # The kinds of fault that most often raise an error, and how much sooner their edits are tried.
 USUAL_CAUSES = {
     "TypeError": (FaultKind.TYPE, FaultKind.CALL, FaultKind.RETURN, FaultKind.POSITION, FaultKind.SYNTAX),
-    "IndexError": (FaultKind.POSITION, FaultKind.MISSING_CASE, FaultKind.CONDITION, FaultKind.PLACE),
-    "KeyError": (FaultKind.MISSING_CASE, FaultKind.SPELLING, FaultKind.NAME, FaultKind.CONDITION),
+    "IndexError": (
+        FaultKind.POSITION,
+        FaultKind.MISSING_CASE,
+        FaultKind.CONDITION,
+        FaultKind.PLACE,
+        FaultKind.VALUE,
+    ),
+    "KeyError": (
+        FaultKind.MISSING_CASE,
+        FaultKind.SPELLING,
+        FaultKind.NAME,
+        FaultKind.CONDITION,
+        FaultKind.VALUE,
+    ),
 }
 FITS_THE_ERROR = 0.75
 
 
 class Suspects:
-    """The suspect lines of some code, given the `traces` of a few failing cases. The first counts most."""
+    """The suspect lines of some code, given the `traces` of a few failing cases. The first counts most.
 
-    def __init__(self, code: ParsedCode, traces: Sequence[Trace]) -> None:
+    `passes` are the traces of a few cases that the code passes.
+    """
+
+    def __init__(self, code: ParsedCode, traces: Sequence[Trace], passes: Sequence[Trace]) -> None:
         self._code = code
         self._lines_run = set[int]().union(*(trace.lines for trace in traces))
-        self._distances = _distances_to(traces[0].symptom, code) if traces else {}
-        # The lines behind the part of the output that is right are less suspect than the others.
-        right_writers = sorted(traces[0].right_writers) if traces else []
-        self._cleared = {line for writer in right_writers for line in _distances_to(writer, code)}
+        self._run_only_in_failures: set[int] = set()
+        if traces and passes:
+            self._run_only_in_failures = set.intersection(*(trace.lines for trace in traces))
+            self._run_only_in_failures.difference_update(*(trace.lines for trace in passes))
         self._error = traces[0].error if traces else ""
         self.has_crashed = bool(self._error)
+        # A crash is mended by itself. Wrong results may show in another part of the output on each probe.
+        followed, sources = traces[:1] if self.has_crashed else traces, _sources(code)
+        self._distances = _distances_to({trace.symptom for trace in followed}, sources)
+        # The lines behind the part of the output that is always right are less suspect than the others.
+        right_writers = set.intersection(*(trace.right_writers for trace in followed)) if traces else set()
+        self._cleared = _distances_to(right_writers, sources)
 
     @property
     def nearest(self) -> set[int]:
@@ -53,20 +76,21 @@ class Suspects:
         added = UNRELATED if distance is None else BY_DISTANCE[min(distance, len(BY_DISTANCE) - 1)]
         if line in self._cleared:
             added += CLEARED
+        if line in self._run_only_in_failures:
+            added -= ONLY_IN_FAILURES
         if self._error in USUAL_CAUSES:
             added += -FITS_THE_ERROR if edit.kind in USUAL_CAUSES[self._error] else FITS_THE_ERROR
         # A wrong result says less about its cause than a crash does.
         return (added if self.has_crashed else added / 2) + (0 if line in self._lines_run else NEVER_RUN)
 
 
-def _distances_to(symptom: int, code: ParsedCode) -> dict[int, int]:
-    """For each line that can affect the line `symptom`, through how many other lines it does so.
+def _distances_to(lines: set[int], sources: dict[int, set[int]]) -> dict[int, int]:
+    """For each line that can affect one of these `lines`, through how many other lines it does so.
 
     A line depends on those that set a name that it reads, and on the loops and conditions around it.
     """
-    sources = _sources(code)
-    distances = {symptom: 0}
-    pending = [symptom]
+    pending = sorted(lines)
+    distances = dict.fromkeys(pending, 0)
     for line in pending:
         for source in sorted(sources[line] - distances.keys()):
             distances[source] = distances[line] + 1

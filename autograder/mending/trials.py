@@ -29,7 +29,9 @@ from autograder.run.inspection import NOT_PYTHON
 
 # What each piece of work adds to `Trials.effort`. One unit is about a microsecond on a recent computer.
 EFFORT_PER_CHARACTER, EFFORT_PER_TURN, EFFORT_PER_RUN, EFFORT_PER_COMPARISON = 1.0, 0.5, 25, 150
-EFFORT_PER_LISTED_EDIT = 12
+EFFORT_PER_LISTED_EDIT, EFFORT_PER_GIVEN_CHARACTER = 25, 0.04
+# Docstrings, comments and runs of spaces take next to no time to compile.
+PROSE = re.compile(r'""".*?"""|#[^\n]*| {2,}', re.DOTALL)
 # The turns that the student's own code may take on a case, and the most that a candidate ever may.
 FIRST_TURNS, MOST_TURNS = 30_000, 1_000_000
 
@@ -104,8 +106,9 @@ class Trials:
         self._pickles: dict[int, bytes] = {}
         self._progress: dict[tuple[int, str], float] = {}
         given_size = len(repr(task.given)) if task.given else 0
-        self.sizes = [given_size + len(repr(_input_of(case))) for case in task.cases]
-        self._most_turns = [min(MOST_TURNS, 300 + size**2 // 8) for size in self.sizes]
+        self._effort_per_run = EFFORT_PER_RUN + EFFORT_PER_GIVEN_CHARACTER * given_size
+        self.sizes = [len(repr(_input_of(case))) for case in task.cases]
+        self._most_turns = [min(MOST_TURNS, 300 + (given_size + size) ** 2 // 8) for size in self.sizes]
 
     def count_listing(self, edits: int, code: ParsedCode) -> None:
         """Add the effort that it took to list so many edits of some code."""
@@ -134,7 +137,7 @@ class Trials:
         last = bisect_right(starts, edit.splices[-1].end)
         end = starts[last] + len(text) - len(compiled.text) if last < len(starts) else len(text)
         changed = text[starts[first] : end]
-        self.effort += EFFORT_PER_RUN + EFFORT_PER_CHARACTER * len(changed)
+        self.effort += EFFORT_PER_RUN + EFFORT_PER_CHARACTER * len(PROSE.sub("", changed))
         try:
             statements = ast.parse("\n" * text.count("\n", 0, starts[first]) + changed).body
             piece = compile_counted(statements, changed)
@@ -180,10 +183,10 @@ class Trials:
             return Result(0.0, type(error).__name__, _line_of(error), _message_of(error))
         finally:
             turns = self._most_turns[case] - self._turns.left
-            self.effort += EFFORT_PER_RUN + EFFORT_PER_TURN * (turns + self.sizes[case])
+            self.effort += self._effort_per_run + EFFORT_PER_TURN * (turns + self.sizes[case])
 
     def trace(self, compiled: Compiled, case: int) -> Trace:
-        """Follow some code, line by line, on a case that it fails."""
+        """Follow some code, line by line, on one case."""
         lines: set[int] = set()
         # The last line that ran while the output had each of its lengths, and so wrote what follows.
         writers: dict[int, int] = {}

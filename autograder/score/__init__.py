@@ -47,8 +47,9 @@ def needs_mending(judged: Judged) -> bool:
     if kind in (AnswerKind.PASSES, AnswerKind.GRADED_AS_IN_VPL) or judged.has("refused"):
         return False
     has_a_price = kind in (AnswerKind.LISTED_MISTAKE, AnswerKind.RIGHT_MAIN_RESULTS)
-    # What a program prints before it crashes says too little of the rest of it.
-    has_stopped = judged.has("timeout") or (judged.casebook.is_program and judged.has("crashed"))
+    # A crash hides all that comes after it: the rest of a program, or of a function that never gets past it.
+    is_hidden = judged.has("crashed") and (judged.casebook.is_program or not any(judged.passed))
+    has_stopped = judged.has("timeout") or is_hidden
     return has_stopped or not (has_a_price and exact_mistakes(judged))
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from autograder.evidence.mistakes import exact_mistakes
 from autograder.evidence.results import results_of
-from autograder.mending.mend import SLIPS, FoundFault, Mending
+from autograder.mending.edit import SLIPS
+from autograder.mending.mend import FoundFault, Mending
 from autograder.messages import say
 from autograder.model import FORMAT, FaultKind, Guide, Line, ListedMistake, Score
 from autograder.score.checklist import Loss, score_after, step_worths, total_cost, without_ticks

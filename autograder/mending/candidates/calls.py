@@ -26,6 +26,8 @@ CONFUSED = [
 ]
 # The methods that change their list and return None.
 RETURN_NOTHING = ("append", "extend", "insert", "remove", "reverse", "sort")
+# The functions that change nothing, and so do nothing if their result is not kept.
+ONLY_RETURN = ("abs", "float", "int", "list", "round", "sorted", "sqrt", "str", "tuple")
 SORT_KEYS = ("key=lambda item: item[0]", "key=lambda item: item[1]")
 # The keyword arguments that a function is often left without.
 FORGOTTEN = {
@@ -44,11 +46,12 @@ def offer_call_edits(editor: Editor, node: ast.AST) -> None:
         case ast.Call():
             _edit_function(editor, node)
             _edit_arguments(editor, node)
+            _edit_choice(editor, node)
             _edit_lost_result(editor, node)
         case ast.Attribute(counts, "get") if isinstance(code.parents[node], ast.keyword):
             lookup = f"lambda item: {code.source(counts)}.get(item, 0)"
             editor.replace(Rarity.COMMON, FaultKind.MISSING_CASE, node, lookup)
-        case ast.Attribute(ctx=ast.Load()) | ast.Name("input") if not _is_called(editor, node):
+        case ast.Attribute(ctx=ast.Load()) | ast.Name("input") if not editor.is_called(node):
             editor.wrap(Rarity.USUAL, CALL, node, "", "()")
         case ast.Expr(ast.Name(name) as uncalled) if name in editor.functions:
             editor.wrap(Rarity.OBVIOUS, CALL, uncalled, "", "()")
@@ -56,26 +59,15 @@ def offer_call_edits(editor: Editor, node: ast.AST) -> None:
             if isinstance(function, ast.Attribute) or function.id not in editor.variables(node):
                 call = f"{code.source(function)}({code.source(argument)})"
                 editor.replace(Rarity.USUAL, FaultKind.SYNTAX, node, call)
-        case ast.For(iter=items) | ast.comprehension(iter=items) if not code.source(items).startswith(
-            "range"
-        ):
-            editor.wrap(Rarity.USUAL, FaultKind.POSITION, items, "range(", ")")
-            editor.wrap(Rarity.USUAL, FaultKind.POSITION, items, "range(len(", "))")
-            for opening in ("enumerate(", "list(", "reversed("):
-                editor.wrap(Rarity.COMMON, CALL, items, opening, ")")
-            editor.wrap(Rarity.COMMON, CALL, items, "", ".items()")
-            _go_through_other_items(editor, Rarity.COMMON, items)
-            if isinstance(items, ast.Tuple):
-                editor.wrap(Rarity.USUAL, CALL, items, "zip(", ")")
+        # `key=score(item)` for `key=score`.
+        case ast.keyword("key", ast.Call(function, arguments) as call):
+            is_obvious = any(argument in editor.undefined_names for argument in arguments)
+            editor.keep_only(Rarity.OBVIOUS if is_obvious else Rarity.USUAL, CALL, call, function)
     match node:
         case ast.Name(ctx=ast.Load()) | ast.Subscript(ctx=ast.Load()) | ast.Call() | ast.BinOp():
-            if not _is_called(editor, node):
+            if not editor.is_called(node):
                 _convert(editor, node)
-
-
-def _is_called(editor: Editor, node: ast.expr) -> bool:
-    parent = editor.code.parents[node]
-    return isinstance(parent, ast.Call) and parent.func is node
+                _sort(editor, node)
 
 
 def _name_of(call: ast.Call) -> str:
@@ -97,7 +89,16 @@ def _edit_function(editor: Editor, node: ast.Call) -> None:
     match node:
         case ast.Call(ast.Name(), [ast.Call(ast.Name() as inner)]):
             editor.swap(Rarity.COMMON, CALL, node.func, inner)
+        # `abs(gaps.sum())` for `abs(gaps).sum()`.
+        case ast.Call(ast.Name(), [ast.Call(ast.Attribute(holder, method)) as inner]) if method != "split":
+            after = code.text[code.start(inner) : code.end(inner)].rpartition(f".{method}")[2]
+            editor.replace(Rarity.COMMON, CALL, node, f"{name}({code.source(holder)}).{method}{after}")
     match node:
+        # `(0, 1) (1, 1)` lacks a comma, and `2(a + b)` its sign.
+        case ast.Call(ast.Tuple() | ast.List() | ast.Constant() | ast.BinOp() as value):
+            opening = code.text.index("(", end)
+            sign = ", " if isinstance(value, ast.Tuple | ast.List) else " * "
+            editor.offer(Rarity.OBVIOUS, FaultKind.SYNTAX, node, Splice(opening, opening, sign))
         case ast.Call(ast.Name("set"), [items]):
             # A set forgets the order of its items.
             editor.replace(Rarity.COMMON, CALL, node.func, "dict.fromkeys")
@@ -115,7 +116,9 @@ def _edit_function(editor: Editor, node: ast.Call) -> None:
         case ast.Call(ast.Name() | ast.Subscript() as items, [index]):
             if isinstance(items, ast.Subscript) or name in editor.variables(node):
                 subscript = f"{code.source(items)}[{code.source(index)}]"
-                editor.replace(Rarity.OBVIOUS, FaultKind.SYNTAX, node, subscript)
+                # Any other variable may hold a function.
+                rarity = Rarity.OBVIOUS if name in editor.containers else Rarity.USUAL
+                editor.replace(rarity, FaultKind.SYNTAX, node, subscript)
 
 
 def _edit_arguments(editor: Editor, node: ast.Call) -> None:
@@ -137,12 +140,6 @@ def _edit_arguments(editor: Editor, node: ast.Call) -> None:
         add(Rarity.USUAL, keyword)
     if name == "pop" and not arguments:
         add(Rarity.COMMON, "0")
-    if name == "max" and len(arguments) == 1:
-        for container in editor.variables(node):
-            if container in editor.containers:
-                add(Rarity.COMMON, f"key=lambda item: {container}.get(item, 0)")
-    if name in ("max", "min") and node.args:
-        _go_through_other_items(editor, Rarity.USUAL, node.args[0])
     if name == "append" and len(node.args) > 1:
         start, end = code.start(node.args[0]), code.end(node.args[-1])
         editor.offer(Rarity.OBVIOUS, CALL, node, Splice(start, start, "("), Splice(end, end, ")"))
@@ -157,20 +154,48 @@ def _edit_arguments(editor: Editor, node: ast.Call) -> None:
             add(Rarity.USUAL if definition else Rarity.RARE, variable)
 
 
-def _go_through_other_items(editor: Editor, rarity: int, items: ast.expr) -> None:
-    """Offer another list for a loop or a `max` to go through: its order decides the ties."""
-    for variable in dict.fromkeys([*editor.variables(items), *editor.global_variables]):
-        if variable in editor.containers or variable not in editor.read_names:
-            editor.replace(rarity, FaultKind.NAME, items, variable)
+def _edit_choice(editor: Editor, node: ast.Call) -> None:
+    """Offer other ways to choose the best item, and to set it aside so as to choose the next."""
+    code, text = editor.code, editor.code.source(node)
+    match node:
+        case ast.Call(ast.Name("max" | "min" as best), [items], keywords):
+            listed = code.operand(items)
+            for other in editor.possible_lists(node):
+                # The order of the items decides the ties.
+                editor.replace(Rarity.USUAL, FaultKind.NAME, items, other)
+                if not keywords:
+                    # The student took the best score for the item that has it.
+                    editor.replace(Rarity.COMMON, CALL, node, f"{other}[{listed}.index({text})]")
+                    editor.replace(Rarity.COMMON, CALL, node, f"{best}({other}, key={listed}.count)")
+                    by_value = f"{best}({other}, key=lambda item: {listed}.get(item, 0))"
+                    editor.replace(Rarity.COMMON, CALL, node, by_value)
+        case ast.Call(ast.Attribute(counts, "most_common")):
+            for other in editor.possible_lists(node):
+                ranked = f"[(max({other}, key={code.source(counts)}.__getitem__),)]"
+                editor.replace(Rarity.COMMON, CALL, node, ranked)
+        # To remove a score shifts the others away from the items that they belong to.
+        case ast.Call(ast.Attribute(ast.Name(scores), "pop" | "remove" as method), [argument]):
+            if isinstance(code.parents[node], ast.Expr) and f"min({scores})" in code.text:
+                position = code.source(argument)
+                position = position if method == "pop" else f"{scores}.index({position})"
+                editor.replace(Rarity.USUAL, FaultKind.POSITION, node, f'{scores}[{position}] = float("inf")')
+
+
+def _sort(editor: Editor, node: ast.expr) -> None:
+    """Offer to sort a list that is copied, cut or gone through in the order that it came in."""
+    match editor.code.parents[node]:
+        case ast.Assign(_, items) | ast.For(iter=items) | ast.Subscript(items, ast.Slice()) if items is node:
+            if isinstance(node, ast.Name) and node.id in editor.list_variables(node):
+                for key in ("", f", {SORT_KEYS[0]}"):
+                    editor.wrap(Rarity.COMMON, FaultKind.MISSING_CASE, node, "sorted(", f"{key})")
 
 
 def _edit_lost_result(editor: Editor, node: ast.Call) -> None:
     """Mend `items = items.sort()`, which keeps None, and `sorted(items)` alone, which keeps nothing."""
     code, name, parent = editor.code, _name_of(node), editor.code.parents[node]
     if isinstance(parent, ast.Expr):
-        subject = node.args[0] if isinstance(node.func, ast.Name) and node.args else None
-        if isinstance(subject, ast.Name) and name != "print":
-            editor.wrap(Rarity.USUAL, CALL, node, f"{subject.id} = ", "")
+        if isinstance(node.func, ast.Name) and name != "print":
+            _store_result(editor, node, name)
         return
     if not (isinstance(node.func, ast.Attribute) and name in RETURN_NOTHING):
         return
@@ -184,6 +209,21 @@ def _edit_lost_result(editor: Editor, node: ast.Call) -> None:
         editor.replace(Rarity.OBVIOUS, CALL, node, f"{items}[::-1]")
     elif name == "append" and arguments:
         editor.replace_loosely(Rarity.USUAL, CALL, node, f"{items} + [{arguments[0]}]")
+
+
+def _store_result(editor: Editor, call: ast.Call, function: str) -> None:
+    """Offer to keep the result of a call: in its own arguments, or under a name that is missing below."""
+    definition = editor.functions.get(function)
+    if definition and not any(isinstance(each, ast.Return) and each.value for each in ast.walk(definition)):
+        return
+    names = [argument.id for argument in call.args if isinstance(argument, ast.Name)]
+    for kept in filter(None, (names[:1], names)):
+        rarity = Rarity.OBVIOUS if function in ONLY_RETURN and len(kept) == 1 else Rarity.USUAL
+        editor.wrap(rarity, FaultKind.NO_EFFECT, call, f"{', '.join(kept)} = ", "")
+    missing = [name for name in editor.undefined_names if name.lineno > call.lineno]
+    if first := min(missing, key=editor.code.start, default=None):
+        rarity = Rarity.USUAL if editor.is_called(first) else Rarity.OBVIOUS
+        editor.wrap(rarity, FaultKind.NO_EFFECT, call, f"{first.id} = ", "")
 
 
 def _convert(editor: Editor, node: ast.expr) -> None:
@@ -200,12 +240,15 @@ def _convert(editor: Editor, node: ast.expr) -> None:
             editor.wrap(rarity, TYPE, node, f"{function}(", ")")
         if text.endswith((":]", "split()")) or text in editor.containers:
             for function in ("int", "float"):
-                editor.wrap(rarity, TYPE, node, f"list(map({function}, ", "))")
+                editor.wrap(rarity - text.endswith(":]"), TYPE, node, f"list(map({function}, ", "))")
         if text == "input()":
             editor.wrap(Rarity.COMMON, CALL, node, "", ".split()")
     if editor.holds_items(node) or text in editor.containers or isinstance(parent, ast.Return):
         # A copy, where two names would share one list.
         editor.wrap(Rarity.COMMON, TYPE, node, "list(", ")")
+    if text in editor.containers and isinstance(parent, ast.Return):
+        # Counts, where their shares were asked for.
+        editor.replace(Rarity.RARE, FaultKind.MISSING_CASE, node, f"[item / sum({text}) for item in {text}]")
     if isinstance(parent, ast.Call) and isinstance(node, ast.Name):
         # A function that the student applies to one value, and forgets to apply to its fellow.
         for function in editor.functions_of_one_value:

@@ -1,6 +1,7 @@
 """The tools with which each family of candidate edits is written."""
 
 import ast
+import builtins
 import re
 from collections import defaultdict
 from enum import IntEnum
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from autograder.mending.candidates.vocabulary import Vocabulary
 from autograder.mending.edit import Edit, Splice
-from autograder.mending.parsed import Node, ParsedCode, Scope
+from autograder.mending.parsed import Node, ParsedCode, Scope, names_read_in
 from autograder.model import FaultKind
 
 
@@ -26,7 +27,7 @@ class Rarity(IntEnum):
 class Candidate(NamedTuple):
     """An edit that is worth a try."""
 
-    rarity: int
+    rarity: float
     edit: Edit
 
 
@@ -57,8 +58,12 @@ class Editor:
 
     def wrap(self, rarity: int, kind: FaultKind, node: ast.expr, opening: str, closing: str) -> None:
         """Offer to write some text on both sides of an expression, which itself stays open to other edits."""
+        self.offer(rarity, kind, node, *self.around(node, opening, closing))
+
+    def around(self, node: ast.expr, opening: str, closing: str) -> tuple[Splice, Splice]:
+        """The splices that write some text on both sides of an expression."""
         start, end = self.code.start(node), self.code.end(node)
-        self.offer(rarity, kind, node, Splice(start, start, opening), Splice(end, end, closing))
+        return Splice(start, start, opening), Splice(end, end, closing)
 
     def keep_only(self, rarity: int, kind: FaultKind, node: ast.expr, part: ast.expr) -> None:
         """Offer to keep one part of an expression, and to drop the rest."""
@@ -91,6 +96,21 @@ class Editor:
     def global_variables(self) -> list[str]:
         return list(self._variables[self.code.tree])
 
+    def unread_variables(self, node: ast.AST) -> list[str]:
+        """Those of the `variables` around a node that nothing reads, unless in an `assert`."""
+        return self._unread[self.code.scope(node)]
+
+    def list_variables(self, node: ast.AST) -> list[str]:
+        """Those of the `variables` around a node that may be lists: they are used so, or not at all."""
+        unread = self.unread_variables(node)
+        return [name for name in self.variables(node) if name in self.containers or name in unread]
+
+    def possible_lists(self, node: ast.AST) -> list[str]:
+        """The `list_variables` around a node, then those of the module."""
+        return list(
+            dict.fromkeys([*self.list_variables(node), *self.list_variables(self.code.statements[0])])
+        )
+
     def loop_variables(self, node: ast.AST) -> list[str]:
         """The variables of the loops and comprehensions around a node, the innermost first."""
         targets = []
@@ -110,6 +130,15 @@ class Editor:
         return variables
 
     @cached_property
+    def _unread(self) -> dict[Scope, list[str]]:
+        unread: dict[Scope, list[str]] = defaultdict(list)
+        for scope, variables in list(self._variables.items()):
+            steps = [step for step in scope.body if not isinstance(step, ast.Assert)]
+            read = set[str]().union(*map(names_read_in, steps))
+            unread[scope] = [name for name in variables if name not in read and name != "_"]
+        return unread
+
+    @cached_property
     def functions(self) -> dict[str, ast.FunctionDef]:
         """The functions that the code defines, by name."""
         return {node.name: node for node in self.code.parents if isinstance(node, ast.FunctionDef)}
@@ -124,8 +153,51 @@ class Editor:
     @cached_property
     def read_names(self) -> set[str]:
         """The names that the code reads somewhere."""
-        names = (node for node in self.code.parents if isinstance(node, ast.Name))
-        return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+        return set[str]().union(*map(names_read_in, self.code.statements))
+
+    @cached_property
+    def called_names(self) -> set[str]:
+        """The names that the code calls as functions, or defines so."""
+        calls = (node for node in self.code.parents if isinstance(node, ast.Call))
+        return {*self.functions, *(call.func.id for call in calls if isinstance(call.func, ast.Name))}
+
+    def is_defined(self, name: ast.Name) -> bool:
+        """Whether Python would find this name, if the line that sets it had run."""
+        functions = [each for each in self.code.ancestors(name) if isinstance(each, ast.FunctionDef)]
+        is_variable = any(name.id in self._variables[self.code.scope(each)] for each in (name, *functions))
+        return is_variable or name.id in self.outer_names or hasattr(builtins, name.id)
+
+    @cached_property
+    def undefined_names(self) -> list[ast.Name]:
+        """The places where the code reads a name that nothing defines."""
+        return [
+            node for node in self.code.parents if isinstance(node, ast.Name) and not self.is_defined(node)
+        ]
+
+    @cached_property
+    def outer_names(self) -> set[str]:
+        """The names that exist besides the code's variables: the notebook's, and the code's definitions."""
+        task = self.vocabulary.task
+        names = {*task.known_names, *task.given, *self.functions}
+        for node in self.code.parents:
+            match node:
+                case ast.alias(name, alias):
+                    names.add(alias or name.partition(".")[0])
+                case ast.ClassDef(name) | ast.ExceptHandler(_, str(name)):
+                    names.add(name)
+        return names
+
+    @cached_property
+    def tables(self) -> set[str]:
+        """The variables that the code indexes twice, as `rows[i][j]` or `rows[i, j]`."""
+        names = set()
+        for node in self.code.parents:
+            match node:
+                case ast.Subscript(ast.Subscript(ast.Name(name))) | ast.Subscript(
+                    ast.Name(name), ast.Tuple()
+                ):
+                    names.add(name)
+        return names
 
     @cached_property
     def containers(self) -> set[str]:
@@ -133,6 +205,10 @@ class Editor:
         return {
             node.id for node in self.code.parents if isinstance(node, ast.Name) and self.holds_items(node)
         }
+
+    def is_called(self, node: ast.expr) -> bool:
+        parent = self.code.parents[node]
+        return isinstance(parent, ast.Call) and parent.func is node
 
     def holds_items(self, node: ast.expr) -> bool:
         """Whether the place of an expression shows that it is a list, a text or a dictionary."""
@@ -143,6 +219,8 @@ class Editor:
                 return holder is node
             case ast.Call(ast.Name("len" | "sum" | "sorted" | "zip" | "enumerate" | "set"), arguments):
                 return node in arguments
+            case ast.Call(ast.Name("max" | "min"), [items]):
+                return items is node
             case ast.Assign(_, ast.List() | ast.ListComp() | ast.Dict() | ast.DictComp() as value):
                 return value is not node
         return False

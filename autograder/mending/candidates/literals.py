@@ -34,6 +34,8 @@ def offer_literal_edits(editor: Editor, node: ast.AST) -> None:
         case ast.List(items) | ast.Tuple(items):
             _edit_sequence(editor, node, items)
     match node:
+        case ast.Assign([ast.Name(name)], ast.List() | ast.Dict([]) as value):
+            _give_a_size(editor, name, value)
         # All the rows of `[row] * n` are one list.
         case ast.BinOp(ast.List([row]), ast.Mult(), count) if not isinstance(row, ast.Constant):
             code = editor.code
@@ -60,11 +62,61 @@ def _edit_number(editor: Editor, node: ast.Constant, number: float) -> None:
                 editor.replace(Rarity.RARE, VALUE, node, text)
         case ast.Return() | ast.Call():
             editor.replace(Rarity.COMMON, VALUE, node, "None")
+    if number > 1:
+        _use_an_unread_variable(editor, node, number)
+    if number == 1 and isinstance(parent, ast.AugAssign | ast.BinOp):
+        _add_up_the_items(editor, node)
     if number > 1 or isinstance(parent, ast.Return | ast.Assign):
         # A value that suits the statement's example alone.
         for variable in editor.variables(node):
             text = f"len({variable})" if variable in editor.containers else variable
             editor.replace(Rarity.RARE if number > 1 else Rarity.FAR_FETCHED, VALUE, node, text)
+
+
+def _use_an_unread_variable(editor: Editor, node: ast.Constant, number: float) -> None:
+    """Mend `i % 3 == 2`, where the numbers of the statement's example stand for `step` and `step - 1`."""
+    code = editor.code
+    one_less = []
+    match code.parents.get(code.parents[node]):
+        case ast.Compare(_, _, [ast.Constant(compared) as other]) if compared == number - 1:
+            one_less.append(other)
+    for variable in editor.unread_variables(node):
+        own = Splice(code.start(node), code.end(node), variable)
+        editor.offer(Rarity.USUAL, VALUE, node, own)
+        for other in one_less:
+            editor.offer(
+                Rarity.USUAL,
+                VALUE,
+                node,
+                own,
+                Splice(code.start(other), code.end(other), f"({variable} - 1)"),
+            )
+
+
+def _add_up_the_items(editor: Editor, one: ast.Constant) -> None:
+    """Mend a loop that counts its turns, where it was to add up the items that it goes through."""
+    code = editor.code
+    loop = next((each for each in code.ancestors(one) if isinstance(each, ast.For)), None)
+    if loop:
+        items = [each for each in ast.walk(loop) if isinstance(each, ast.Subscript) and each in code.parents]
+        for item in [loop.target, *items]:
+            editor.replace(Rarity.RARE, VALUE, one, code.source(item))
+
+
+def _give_a_size(editor: Editor, name: str, value: ast.List | ast.Dict) -> None:
+    """Mend a list or a table that starts empty or with the example's size, and whose items are then set."""
+    code = editor.code
+    if not re.search(rf"\b{name}\[.*\] *\+?=", code.text):
+        return
+    grows = re.search(rf"\b{name}(\.(append|extend|insert)| *\+)", code.text)
+    is_empty_for_good = isinstance(value, ast.List) and not value.elts and not grows
+    rarity = Rarity.OBVIOUS if is_empty_for_good and code.text.count(f"{name} =") == 1 else Rarity.USUAL
+    for items in editor.possible_lists(value):
+        sized = f"[0] * len({items})"
+        by_key = f"dict.fromkeys({items}, 0)"
+        if name in editor.tables:
+            sized, by_key = f"[{sized} for _ in {items}]", f"{{key: {by_key} for key in {items}}}"
+        editor.replace(rarity, VALUE, value, sized if isinstance(value, ast.List) else by_key)
 
 
 def _edit_text(editor: Editor, node: ast.Constant, text: str) -> None:
@@ -78,9 +130,11 @@ def _edit_text(editor: Editor, node: ast.Constant, text: str) -> None:
     by_spelling = {word.lower(): word for word in words}
     for word in WORD.finditer(editor.code.source(node)):
         start = editor.code.start(node)
-        for close in get_close_matches(word[0].lower(), by_spelling, 2, ALIKE_WORDS):
+        for close in (
+            [] if word[0] in words else get_close_matches(word[0].lower(), by_spelling, 2, ALIKE_WORDS)
+        ):
             splice = Splice(start + word.start(), start + word.end(), by_spelling[close])
-            editor.offer(Rarity.OBVIOUS, FaultKind.SPELLING, node, splice)
+            editor.offer(Rarity.USUAL, FaultKind.SPELLING, node, splice)
 
 
 def _edit_sequence(editor: Editor, node: ast.List | ast.Tuple, items: list[ast.expr]) -> None:
@@ -92,6 +146,9 @@ def _edit_sequence(editor: Editor, node: ast.List | ast.Tuple, items: list[ast.e
         return
     if len(items) == 1:
         editor.keep_only(Rarity.COMMON, FaultKind.TYPE, node, items[0])
+        # `["speed"]` for `animal["speed"]`.
+        for variable in editor.list_variables(node) if isinstance(node, ast.List) else []:
+            editor.wrap(Rarity.COMMON, FaultKind.POSITION, node, variable, "")
     if isinstance(node, ast.Tuple):
         listed = ", ".join(map(editor.code.source, items))
         editor.replace(Rarity.RARE, FaultKind.TYPE, node, f"[{listed}]")

@@ -1,13 +1,14 @@
 """Candidate edits of names: one that is misspelt, not imported or not yet set, or one in place of another."""
 
 import ast
-import builtins
 import math
 from difflib import SequenceMatcher, get_close_matches
 from functools import lru_cache
+from itertools import combinations, pairwise, product
 
 from autograder.mending.candidates.editor import Candidate, Editor, Rarity
 from autograder.mending.edit import Edit, Splice
+from autograder.mending.parsed import first_step
 from autograder.model import FaultKind
 
 SPELLING, NAME = FaultKind.SPELLING, FaultKind.NAME
@@ -17,10 +18,13 @@ ALIKE_NAMES = 0.6
 SIBLING_NAMES = 0.65
 # A variable is a likelier stand-in for another if the code uses it within this many lines.
 NEAR_LINES = 4
+# Variables are exchanged only in a formula that has at most this many.
+MOST_EXCHANGED = 5
 
 # These are listed, and not read from Python, so that every version of Python gives the same edits.
+CONSTANTS = ("True", "False", "None")
 BUILT_INS = [
-    *("True", "False", "None", "abs", "enumerate", "float", "input", "int", "len", "list", "map", "max"),
+    *("abs", "enumerate", "float", "input", "int", "len", "list", "map", "max"),
     *("min", "print", "range", "round", "sorted", "str", "sum", "tuple", "zip"),
 ]
 METHODS = [
@@ -40,14 +44,6 @@ class NameEdits:
 
     def __init__(self, editor: Editor) -> None:
         self._editor, self._code = editor, editor.code
-        task = editor.vocabulary.task
-        self._outer_names = {*task.known_names, *task.given, *editor.functions}
-        for node in self._code.parents:
-            match node:
-                case ast.alias(name, alias):
-                    self._outer_names.add(alias or name.partition(".")[0])
-                case ast.ClassDef(name) | ast.ExceptHandler(_, str(name)):
-                    self._outer_names.add(name)
         self._lines: dict[str, set[int]] = {}
         self._uses: dict[str, list[ast.Name]] = {}
         for node in self._code.parents:
@@ -60,11 +56,12 @@ class NameEdits:
     def offer(self, node: ast.AST) -> None:
         """Offer the edits of one name or attribute."""
         match node:
-            case ast.Name(name, ast.Load()) if not self._is_defined(node, name):
+            case ast.Name(_, ast.Load()) if not self._editor.is_defined(node):
                 self._define(node)
             case ast.Name():
                 self._substitute(node)
                 self._rename_if_it_hides_a_function(node)
+                self._rename_if_it_hides_a_parameter(node)
             case ast.Attribute(holder, name) if name not in METHODS:
                 end = self._code.end(node)
                 meant = ["append"] if name in ("add", "push") else get_close_matches(name.lower(), METHODS, 2)
@@ -74,33 +71,69 @@ class NameEdits:
                     self._editor.replace(Rarity.COMMON, SPELLING, node, name)
             case ast.AugAssign(ast.Name(name) as target) | ast.Assign([ast.Name(name) as target]):
                 self._start_if_unset(node, target)
-
-    def _is_defined(self, node: ast.Name, name: str) -> bool:
-        scopes = [node, *(each for each in self._code.ancestors(node) if isinstance(each, ast.FunctionDef))]
-        is_variable = any(name in self._editor.variables(scope) for scope in scopes)
-        return is_variable or name in self._outer_names or hasattr(builtins, name)
+            case ast.Assign([ast.Tuple(names)]):
+                self._exchange_with_the_next_line(node, names)
+            case ast.Dict(_, meanings):
+                for first, second in pairwise(meanings):
+                    self._editor.swap(Rarity.COMMON, NAME, first, second)
+        match node:
+            case ast.Return(ast.expr() as value) | ast.Assign(_, value) | ast.AugAssign(_, _, value):
+                self._exchange_within(value)
 
     def _define(self, node: ast.Name) -> None:
         """Offer what an undefined name may stand for."""
         editor, name = self._editor, node.id
         variables = editor.variables(node)
-        known = {*BUILT_INS, *self._outer_names, *variables, *editor.global_variables}
+        known = {*editor.outer_names, *variables, *editor.global_variables, *CONSTANTS}
+        if editor.is_called(node) or isinstance(self._code.parents[node], ast.keyword):
+            known.update(BUILT_INS)
+        else:
+            known -= editor.called_names
         by_spelling = {each.lower(): each for each in sorted(known)}
         for close in get_close_matches(name.lower(), by_spelling, 3, ALIKE_NAMES):
             editor.replace(Rarity.OBVIOUS, SPELLING, node, by_spelling[close])
-        for variable in variables:
-            editor.replace(Rarity.USUAL, NAME, node, variable)
+        for variable in [] if editor.is_called(node) else variables:
+            is_unread = variable in editor.unread_variables(node)
+            editor.replace(Rarity.OBVIOUS if is_unread else Rarity.USUAL, NAME, node, variable)
         if name in IMPORTS:
             editor.insert_line(Rarity.OBVIOUS, SPELLING, node, 0, IMPORTS[name])
         if name in editor.vocabulary.words:
             editor.replace(Rarity.OBVIOUS, FaultKind.SYNTAX, node, repr(name))
-        self._start(node)
-        # The result of a call above was never stored.
-        for statement in self._code.parents:
-            match statement:
-                case ast.Expr(ast.Call(ast.Name(called)) as call) if called != "print":
-                    if 0 < node.lineno - call.lineno <= NEAR_LINES:
-                        editor.wrap(Rarity.USUAL, FaultKind.CALL, call, f"{name} = ", "")
+        if isinstance(self._code.parents[node], ast.Attribute | ast.Subscript | ast.Compare):
+            self._start(node)
+        self._unpack_the_parameters(node)
+
+    def _unpack_the_parameters(self, node: ast.Name) -> None:
+        """Offer `x1, y1 = point1` to a function that reads `x1` and `y1`, and never sets them."""
+        editor, function = self._editor, self._code.scope(node)
+        if not isinstance(function, ast.FunctionDef):
+            return
+        undefined = sorted({name.id for name in editor.undefined_names})
+        indentation, lines = self._code.indentation(function.body[-1]), []
+        for parameter in _parameters(function):
+            names = [name for name in undefined if name[-1] == parameter[-1]]
+            if len(names) > 1:
+                lines.append(f"{indentation}{', '.join(names)} = {parameter}")
+        if lines:
+            position = self._code.before(first_step(function))
+            editor.insert_line(Rarity.USUAL, FaultKind.MISSING_CASE, node, position, "\n".join(lines))
+
+    def _exchange_with_the_next_line(self, statement: ast.Assign, names: list[ast.expr]) -> None:
+        """Mend `x1, x2 = first` above `y1, y2 = second`, where a name of each line belongs to the other."""
+        block = self._code.block(statement)
+        match block[block.index(statement) + 1 :]:
+            case [ast.Assign([ast.Tuple(others)]), *_]:
+                for name, other in product(names, others):
+                    self._editor.swap(Rarity.COMMON, NAME, name, other)
+
+    def _exchange_within(self, value: ast.expr) -> None:
+        """Offer to exchange two variables of a formula."""
+        variables = self._editor.variables(value)
+        names = [each for each in ast.walk(value) if isinstance(each, ast.Name) and each.id in variables]
+        if isinstance(value, ast.BinOp | ast.Call) and len(names) <= MOST_EXCHANGED:
+            for first, second in combinations(names, 2):
+                if first in self._code.parents and second in self._code.parents:
+                    self._editor.swap(Rarity.RARE, NAME, first, second)
 
     def _start_if_unset(self, statement: ast.AugAssign | ast.Assign, target: ast.Name) -> None:
         """Offer a first value for a variable that is updated on the first line that names it."""
@@ -133,26 +166,42 @@ class NameEdits:
     def _rename_if_it_hides_a_function(self, node: ast.Name) -> None:
         """Offer another name for a variable that takes a function's, as in `vote = vote(labels)`."""
         code, uses = self._code, self._uses[node.id]
-        if not isinstance(node.ctx, ast.Store):
+        is_a_function = node.id in self._editor.outer_names or node.id in BUILT_INS
+        if not (is_a_function and isinstance(node.ctx, ast.Store)):
             return
-        values = [use for use in uses if getattr(code.parents[use], "func", None) is not use]
-        if len(values) < len(uses):
-            ends = [code.end(use) for use in values if code.scope(use) is code.scope(node)]
+        uses = [use for use in uses if code.scope(use) is code.scope(node)]
+        calls = [use for use in uses if self._editor.is_called(use)]
+        # At the top of a program, a call that comes before the variable is set still finds the function.
+        is_at_the_top = isinstance(code.parents[code.parents[node]], ast.Module)
+        if any(call.lineno > node.lineno or not is_at_the_top for call in calls):
+            ends = [code.end(use) for use in uses if use not in calls]
             self._editor.offer(Rarity.OBVIOUS, NAME, node, *(Splice(end, end, "_value") for end in ends))
+
+    def _rename_if_it_hides_a_parameter(self, node: ast.Name) -> None:
+        """Offer another name for a loop's variable that overwrites a parameter before anything reads it."""
+        code, function = self._code, self._code.scope(node)
+        if not (isinstance(function, ast.FunctionDef) and node.id in _parameters(function)):
+            return
+        loop = next(each for each in code.ancestors(node) if isinstance(each, ast.stmt))
+        if isinstance(loop, ast.For) and isinstance(node.ctx, ast.Store):
+            uses = [use for use in self._uses[node.id] if code.scope(use) is function]
+            if all(use is node or use.lineno > loop.lineno for use in uses):
+                self._editor.wrap(Rarity.OBVIOUS, NAME, node, "", "_item")
 
     def _substitute(self, node: ast.Name) -> None:
         """Offer the other variables, or the other functions, in place of one that exists."""
         editor, name = self._editor, node.id
         variables = editor.variables(node)
+        if name in editor.vocabulary.words and isinstance(node.ctx, ast.Load):
+            # A key such as `type` may also name a built-in or a variable, so its missing quotes go unseen.
+            editor.replace(Rarity.USUAL, FaultKind.TYPE, node, repr(name))
         if name not in variables:
-            if name in editor.vocabulary.words:
-                # A key such as `type` also names a built-in, so its missing quotes raise no NameError.
-                editor.replace(Rarity.USUAL, FaultKind.TYPE, node, repr(name))
-            if name in self._outer_names:
-                for other in get_close_matches(name, sorted(self._outer_names), 4, SIBLING_NAMES):
+            if name in editor.outer_names:
+                for other in get_close_matches(name, sorted(editor.outer_names), 4, SIBLING_NAMES):
                     editor.replace(Rarity.COMMON, NAME, node, other)
-            parent = self._code.parents[node]
-            is_used_as_function = isinstance(parent, ast.Attribute) or getattr(parent, "func", None) is node
+            is_used_as_function = isinstance(self._code.parents[node], ast.Attribute) or editor.is_called(
+                node
+            )
             if is_used_as_function and name not in ("list", "tuple"):
                 return
             if name in editor.global_variables:
@@ -165,10 +214,10 @@ class NameEdits:
     def _rarity(self, node: ast.Name, other: str, loop_variables: list[str]) -> int:
         """How seldom a student writes this name for the `other` variable."""
         editor = self._editor
-        if isinstance(node.ctx, ast.Load) and other not in editor.read_names:
+        if isinstance(node.ctx, ast.Load) and other in editor.unread_variables(node):
             # A variable that is never read was surely meant to be.
             return Rarity.USUAL
-        if node.id not in editor.read_names and _are_alike(node.id, other):
+        if node.id in editor.unread_variables(node) and _are_alike(node.id, other):
             return Rarity.USUAL
         is_near = node.lineno in self._lines.get(other, ())
         signs = [

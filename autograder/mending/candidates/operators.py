@@ -4,6 +4,7 @@ import ast
 
 from autograder.mending.candidates.editor import Editor, Rarity
 from autograder.mending.edit import Splice
+from autograder.mending.parsed import names_read_in
 from autograder.model import FaultKind
 
 CONDITION, CALCULATION = FaultKind.CONDITION, FaultKind.CALCULATION
@@ -63,15 +64,34 @@ def offer_operator_edits(editor: Editor, node: ast.AST) -> None:
                 start = f"= {editor.code.source(target.value)}.get({editor.code.source(target.slice)}, 0) +"
                 editor.replace_between(Rarity.COMMON, FaultKind.MISSING_CASE, target, value, start)
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
-            if any(isinstance(each, ast.For | ast.While) for each in editor.code.ancestors(node)):
-                editor.replace_between(Rarity.USUAL, CALCULATION, target, value, "+=")
+            _accumulate(editor, node, target, value)
         case ast.Expr(ast.Compare(left, [ast.Eq()], [right])):
-            editor.replace_between(Rarity.OBVIOUS, FaultKind.SYNTAX, left, right, "=")
+            # A call on the right may do what was meant all the same.
+            rarity = Rarity.USUAL if isinstance(right, ast.Call) else Rarity.OBVIOUS
+            editor.replace_between(rarity, FaultKind.SYNTAX, left, right, "=")
         case ast.Expr(
             ast.BinOp(ast.Name() | ast.Subscript() as left, ast.Add() | ast.Sub() as operator, right)
         ):
             assignment = "+=" if isinstance(operator, ast.Add) else "-="
-            editor.replace_between(Rarity.OBVIOUS, CALCULATION, left, right, assignment)
+            editor.replace_between(Rarity.OBVIOUS, FaultKind.NO_EFFECT, left, right, assignment)
+
+
+def _accumulate(editor: Editor, statement: ast.Assign, target: ast.expr, value: ast.expr) -> None:
+    """Mend a loop that overwrites a variable at each turn, where it was to add to it."""
+    code = editor.code
+    loop = next((each for each in code.ancestors(statement) if isinstance(each, ast.For | ast.While)), None)
+    if not loop:
+        return
+    if code.text.startswith(("=+", "=-"), sign := code.start(value) - 1):
+        rarity = Rarity.OBVIOUS if code.text[sign + 1] == "+" else Rarity.USUAL
+        editor.offer(rarity, CALCULATION, statement, Splice(sign, sign + 2, f"{code.text[sign + 1]}="))
+        return
+    editor.replace_between(Rarity.USUAL, CALCULATION, target, value, "+=")
+    if isinstance(target, ast.Name) and target.id not in names_read_in(loop) and code.has_own_lines(loop):
+        start = Splice(code.before(loop), code.before(loop), f"{code.indentation(loop)}{target.id} = 0\n")
+        editor.offer(
+            Rarity.USUAL, CALCULATION, statement, start, *editor.around(value, f"{target.id} + (", ")")
+        )
 
 
 def _edit_comparison(editor: Editor, node: ast.Compare) -> None:
@@ -129,13 +149,35 @@ def _edit_calculation(editor: Editor, node: ast.BinOp) -> None:
             guard = f" if {code.source(right)} else {result})"
             editor.wrap(Rarity.RARE, FaultKind.MISSING_CASE, node, "(", guard)
     match node:
-        # `a ** 2 - b ** 2` for `(a - b) ** 2`.
-        case ast.BinOp(ast.BinOp(first, ast.Pow()), ast.Sub(), ast.BinOp(second, ast.Pow(), power)):
-            square = f"({code.source(first)} - {code.operand(second)}) ** {code.operand(power)}"
-            editor.replace(Rarity.USUAL, CALCULATION, node, square)
+        # `sum(gaps) ** 2` for `sum(gaps ** 2)`.
+        case ast.BinOp(ast.Call(_, [inner, *_]), ast.Pow(), power) if code.start(left) == code.start(node):
+            removal = Splice(code.end(left), code.end(node), "")
+            moved = editor.around(inner, "(", f") ** {code.operand(power)}")
+            editor.offer(Rarity.USUAL, CALCULATION, node, removal, *moved)
+        # Only NumPy divides each item of a list.
+        case ast.BinOp(ast.Name(items), ast.Div()) if items in editor.containers:
+            editor.replace(
+                Rarity.COMMON, FaultKind.TYPE, node, f"[item / {code.operand(right)} for item in {items}]"
+            )
     if isinstance(node.op, ast.Sub):
+        _subtract_first(editor, node)
         editor.wrap(Rarity.COMMON, CALCULATION, node, "abs(", ")")
         editor.replace_loosely(Rarity.COMMON, CALCULATION, node, f"({code.source(node)}) ** 2")
+
+
+def _subtract_first(editor: Editor, node: ast.BinOp) -> None:
+    """Mend `a ** 2 - b ** 2` for `(a - b) ** 2`, and `abs(a) - abs(b)` for `abs(a - b)`."""
+    code, left = editor.code, node.left
+    # In `total + a - b`, Python adds first.
+    term = left.right if isinstance(left, ast.BinOp) and isinstance(left.op, ast.Add) else left
+    match term, node.right:
+        case ast.BinOp(first, ast.Pow()), ast.BinOp(second, ast.Pow()):
+            opening, _ = editor.around(first, "(", "")
+            _, closing = editor.around(second, "", ")")
+            removal = Splice(code.end(first), code.end(term), "")
+            editor.offer(Rarity.USUAL, CALCULATION, node, opening, removal, closing)
+        case ast.Call(_, [first]), ast.Call(_, [second]):
+            editor.offer(Rarity.USUAL, CALCULATION, node, Splice(code.end(first), code.start(second), " - "))
 
 
 def _bracket(editor: Editor, start: int, end: int, at: ast.expr) -> None:

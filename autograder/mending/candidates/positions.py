@@ -24,9 +24,8 @@ def offer_position_edits(editor: Editor, node: ast.AST) -> None:
                 _shift_by_one(editor, Rarity.RARE, FaultKind.CONDITION, operand)
         case ast.Call(ast.Attribute(_, "index" | "argmax" | "argmin")):
             # The student took a position for the item at that position.
-            for variable in editor.variables(node):
-                if variable in editor.containers or variable not in editor.read_names:
-                    editor.wrap(Rarity.COMMON, POSITION, node, f"{variable}[", "]")
+            for variable in editor.list_variables(node):
+                editor.wrap(Rarity.COMMON, POSITION, node, f"{variable}[", "]")
         case ast.Assign([ast.Subscript(items, ast.Name())], value):
             # An item is set in a list that has no such position yet.
             editor.replace(
@@ -59,9 +58,13 @@ def _take_items(editor: Editor, node: ast.expr, text: str) -> None:
     is_list = editor.holds_items(node) or text in editor.containers or text.endswith("split()")
     if isinstance(node, ast.Call) and not is_list and not text.startswith(("sorted", "min", "max", "list")):
         return
-    for index in ("0", "1"):
-        add(Rarity.RARE, index)
     loop_variables = editor.loop_variables(node)
+    for index in ("0", "1"):
+        add(Rarity.COMMON if text in loop_variables else Rarity.RARE, index)
+    # In `for i in range(len(items))`, the student wrote `i` or `items` for `items[i]`.
+    for position, items in _lists_by_position(editor, node):
+        if text in (position, items) and not editor.holds_items(node):
+            editor.replace(Rarity.USUAL, POSITION, node, f"{items}[{position}]")
     if text in loop_variables or isinstance(editor.code.parents[node], ast.Compare | ast.Return):
         # The student took a position for the item at that position.
         for container in editor.variables(node):
@@ -74,9 +77,18 @@ def _take_items(editor: Editor, node: ast.expr, text: str) -> None:
         add(Rarity.FAR_FETCHED, ":-1")
         for variable in loop_variables[:2]:
             add(Rarity.RARE, variable)
-        for variable in editor.variables(node):
-            if variable not in editor.read_names:
-                add(Rarity.COMMON, f":{variable}")
+        for variable in editor.unread_variables(node):
+            add(Rarity.USUAL, f":{variable}")
+
+
+def _lists_by_position(editor: Editor, node: ast.expr) -> list[tuple[str, str]]:
+    """The variable and the list of each `for i in range(len(items))` around a node."""
+    pairs = []
+    for loop in editor.code.ancestors(node):
+        match loop:
+            case ast.For(ast.Name(position), ast.Call(_, [ast.Call(ast.Name("len"), [ast.Name(items)])])):
+                pairs.append((position, items))
+    return pairs
 
 
 def _edit_index(editor: Editor, node: ast.Subscript) -> None:
@@ -89,6 +101,11 @@ def _edit_index(editor: Editor, node: ast.Subscript) -> None:
         # Only NumPy reads `rows[i, j]`.
         editor.replace(Rarity.USUAL, POSITION, index, "][".join(map(code.source, index.elts)))
         return
+    if isinstance(node.value, ast.Subscript) and all(map(_may_be_a_label, (node.value.slice, index))):
+        # The student took two labels for their row and their column.
+        for labels in editor.possible_lists(node):
+            splices = [editor.around(each, f"{labels}.index(", ")") for each in (node.value.slice, index)]
+            editor.offer(Rarity.USUAL, POSITION, node, *splices[0], *splices[1])
     if isinstance(node.ctx, ast.Load) and not isinstance(index, ast.Constant):
         lookup = f"{code.source(node.value)}.get({code.source(index)}, 0)"
         editor.replace(Rarity.RARE, FaultKind.MISSING_CASE, node, lookup)
@@ -105,6 +122,10 @@ def _edit_index(editor: Editor, node: ast.Subscript) -> None:
             editor.wrap(Rarity.RARE, POSITION, index, f"{container}.index(", ")")
     for number in ("0", "1", "-1"):
         editor.replace(Rarity.RARE, POSITION, index, number)
+
+
+def _may_be_a_label(index: ast.expr) -> bool:
+    return isinstance(index, ast.Name | ast.Subscript)
 
 
 def _edit_slice(editor: Editor, node: ast.Subscript, bounds: ast.Slice) -> None:

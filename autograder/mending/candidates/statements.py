@@ -4,7 +4,7 @@ import ast
 
 from autograder.mending.candidates.editor import Editor, Rarity
 from autograder.mending.edit import Splice
-from autograder.mending.parsed import names_in
+from autograder.mending.parsed import first_step, names_in, names_read_in
 from autograder.model import FaultKind
 
 PLACE, RETURN, MISSING_CASE = FaultKind.PLACE, FaultKind.RETURN, FaultKind.MISSING_CASE
@@ -40,19 +40,8 @@ def offer_statement_edits(editor: Editor, node: ast.AST) -> None:
 
 def _delete(editor: Editor, statement: ast.stmt) -> None:
     code = editor.code
-    is_alone = len(code.block(statement)) == 1
-    left = f"{code.indentation(statement)}pass\n" if is_alone else ""
     rarity = Rarity.RARE if isinstance(statement, Compound) else Rarity.COMMON
-    splice = Splice(code.before(statement), code.after(statement), left)
-    editor.offer(rarity, FaultKind.EXTRA_STATEMENT, statement, splice)
-    # Lines left from another program, which read an input that this one does not get.
-    block = code.block(statement)
-    run = block[block.index(statement) : -1]
-    for previous, last in zip(run, run[1:], strict=False):
-        if "input(" not in code.source(previous) or isinstance(previous, Compound | ast.FunctionDef):
-            break
-        splice = Splice(code.before(statement), code.after(last), "")
-        editor.offer(Rarity.USUAL, FaultKind.EXTRA_STATEMENT, statement, splice)
+    editor.offer(rarity, FaultKind.EXTRA_STATEMENT, statement, code.removal(statement))
 
 
 def _move_out(editor: Editor, statement: ast.stmt) -> None:
@@ -69,7 +58,8 @@ def _move_out(editor: Editor, statement: ast.stmt) -> None:
             # A first value that is set again at each turn, and a last step that is taken at each turn.
             line = code.copied(statement, indentation)
             if isinstance(holder, Loop) and isinstance(statement, ast.Assign):
-                editor.offer(Rarity.USUAL + depth, PLACE, statement, removal, _before(editor, holder, line))
+                rarity = Rarity.OBVIOUS if not depth and _resets_a_total(rest) else Rarity.USUAL + depth
+                editor.offer(rarity, PLACE, statement, removal, _before(editor, holder, line))
             if len(rest) > 1:
                 below = Splice(code.after(holder), code.after(holder), line)
                 editor.offer(Rarity.COMMON + depth, kind, statement, removal, below)
@@ -77,7 +67,7 @@ def _move_out(editor: Editor, statement: ast.stmt) -> None:
             continue
         if len(rest) < len(block):
             editor.offer(
-                Rarity.USUAL,
+                Rarity.OBVIOUS if _ends_the_first_turn(editor, statement) else Rarity.USUAL,
                 kind if len(rest) == 1 else PLACE,
                 statement,
                 *code.reindented(rest, indentation),
@@ -86,7 +76,47 @@ def _move_out(editor: Editor, statement: ast.stmt) -> None:
             # `else: return False` within a loop: the answer is known only once the loop has ended.
             else_line = code.text.rindex("else", code.end(owner.body[-1]), code.start(statement))
             header = Splice(code.line_start(code.line_at(else_line)), code.before(statement), "")
-            editor.offer(Rarity.USUAL, PLACE, statement, header, *code.reindented(rest, indentation))
+            rarity = Rarity.OBVIOUS if _ends_the_first_turn(editor, statement) else Rarity.USUAL
+            editor.offer(rarity, PLACE, statement, header, *code.reindented(rest, indentation))
+
+
+def _resets_a_total(statements: list[ast.stmt]) -> bool:
+    """Whether these statements start with `total = 0`, and then add to it once only."""
+    match statements:
+        case [ast.Assign([ast.Name(total)], ast.Constant(0) | ast.List([])), *others]:
+            updates = [each for each in others if _updates(each, total)]
+            users = [each for each in others if total in names_in(each)]
+            return len(updates) == 1 and users == updates
+    return False
+
+
+def _updates(statement: ast.stmt, variable: str) -> bool:
+    """Whether a statement makes a variable's new value out of its old one, with no loop."""
+    match statement:
+        case ast.AugAssign(ast.Name(name)) | ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append"))):
+            return name == variable
+        case ast.Assign([ast.Name(name)], value):
+            return name == variable and variable in names_read_in(value)
+        case ast.If(_, body, orelse):
+            return any(_updates(each, variable) for each in [*body, *orelse])
+    return False
+
+
+def _ends_the_first_turn(editor: Editor, statement: ast.stmt) -> bool:
+    """Whether a statement is the `return` by which a `for` loop surely never gets to its second turn."""
+    loop = next((each for each in editor.code.ancestors(statement) if isinstance(each, Loop)), None)
+    if not (isinstance(statement, ast.Return) and isinstance(loop, ast.For) and _always_returns(loop.body)):
+        return False
+    nodes = list(ast.walk(loop))
+    last = max((each for each in nodes if isinstance(each, ast.Return)), key=lambda each: each.lineno)
+    return statement is last and not any(isinstance(each, ast.Continue) for each in nodes)
+
+
+def _always_returns(block: list[ast.stmt]) -> bool:
+    match block:
+        case [*_, ast.If(_, body, orelse)]:
+            return _always_returns(body) and _always_returns(orelse)
+    return bool(block) and isinstance(block[-1], ast.Return)
 
 
 def _move_in(editor: Editor, statement: ast.stmt) -> None:
@@ -113,7 +143,7 @@ def _move_in(editor: Editor, statement: ast.stmt) -> None:
             editor.offer(Rarity.USUAL, PLACE, statement, removal, _before(editor, loop.body[0], line))
         elif isinstance(loop, ast.FunctionDef) and assigned & names_in(loop):
             line = code.copied(statement, code.indentation(loop.body[-1]))
-            editor.offer(Rarity.USUAL, PLACE, statement, removal, _before(editor, _first_step(loop), line))
+            editor.offer(Rarity.USUAL, PLACE, statement, removal, _before(editor, first_step(loop), line))
 
 
 def _kind_of_move(editor: Editor, statement: ast.stmt) -> FaultKind:
@@ -154,10 +184,11 @@ def _edit_keyword(editor: Editor, statement: ast.stmt) -> None:
         editor.offer(rarity, kind, statement, Splice(start, start + len(old), new))
 
     match statement:
-        case ast.Expr(ast.Call(ast.Name("print"), [value])) if is_in_function:
-            editor.replace(Rarity.OBVIOUS, RETURN, statement, f"return {code.source(value)}")
-        case ast.Expr(ast.Call(ast.Name("print"), [_, _, *_])) if is_in_function:
-            retype(Rarity.USUAL, RETURN, "print", "return ")
+        case ast.Expr(ast.Call(ast.Name("print"), [_, *_] as shown)) if is_in_function:
+            # The words that a student prints around a result are no part of it.
+            results = [each for each in shown if not _is_wording(each)] or shown
+            rarity = Rarity.OBVIOUS if _stands_for_a_return(editor, statement) else Rarity.USUAL
+            editor.replace(rarity, RETURN, statement, f"return {', '.join(map(code.source, results))}")
         case ast.Expr() if is_in_function and statement is code.block(statement)[-1]:
             retype(Rarity.USUAL, RETURN, "", "return ")
         case ast.Return(ast.Call(ast.Name("print"), [value]) as call):
@@ -170,6 +201,12 @@ def _edit_keyword(editor: Editor, statement: ast.stmt) -> None:
                 editor.replace(Rarity.RARE, RETURN, value, result)
             for variable in editor.variables(statement):
                 editor.replace(Rarity.FAR_FETCHED, RETURN, value, f"len({variable})")
+        case ast.Return(ast.Constant() as value) if editor.loop_variables(statement):
+            # The result for one item was taken for the result of the whole function.
+            for results in editor.list_variables(statement):
+                editor.replace(
+                    Rarity.COMMON, RETURN, statement, f"{results}.append({code.source(value)}); continue"
+                )
         case ast.Break():
             retype(Rarity.COMMON, PLACE, "break", "continue")
         case ast.Continue():
@@ -186,6 +223,24 @@ def _edit_keyword(editor: Editor, statement: ast.stmt) -> None:
             retype(Rarity.RARE, FaultKind.CONDITION, "while", "if")
     if isinstance(statement, ast.If | ast.While) and code.has_own_lines(statement.body[-1]):
         _end_block(editor, statement)
+    if isinstance(statement, Loop) and is_in_function and not statement.orelse:
+        _add_result_of_a_vain_search(editor, statement)
+
+
+def _is_wording(value: ast.expr) -> bool:
+    return isinstance(value, ast.Constant) and isinstance(value.value, str)
+
+
+def _stands_for_a_return(editor: Editor, statement: ast.stmt) -> bool:
+    """Whether a `print` ends a function that never returns, although its result is needed."""
+    code, function = editor.code, editor.code.scope(statement)
+    if not isinstance(function, ast.FunctionDef) or statement is not code.block(statement)[-1]:
+        return False
+    if any(isinstance(each, ast.Return) and each.value for each in ast.walk(function)):
+        return False
+    uses = [each for each in code.parents if isinstance(each, ast.Name) and each.id == function.name]
+    is_result_used = any(not isinstance(code.parents.get(code.parents[use]), ast.Expr) for use in uses)
+    return is_result_used or function.name == editor.vocabulary.task.function
 
 
 def _end_block(editor: Editor, statement: ast.If | ast.While) -> None:
@@ -240,6 +295,15 @@ def _add_return(editor: Editor, function: ast.FunctionDef) -> None:
         )
 
 
+def _add_result_of_a_vain_search(editor: Editor, loop: Loop) -> None:
+    """Offer a result for when a loop ends without meeting its `break`."""
+    code, indentation = editor.code, editor.code.indentation(loop)
+    if any(isinstance(each, ast.Break) for each in ast.walk(loop)):
+        for result in _results(editor, loop):
+            line = f"{indentation}else: return {result}"
+            editor.insert_line(Rarity.RARE, MISSING_CASE, loop, code.after(loop), line)
+
+
 def _results(editor: Editor, statement: ast.stmt) -> list[str]:
     """What the function around a statement may have meant to return."""
     variables = editor.variables(statement)
@@ -249,7 +313,7 @@ def _results(editor: Editor, statement: ast.stmt) -> list[str]:
 
 def _guard_arguments(editor: Editor, function: ast.FunctionDef) -> None:
     """Offer to handle an empty argument apart, and to work on a copy of an argument that gets changed."""
-    code, first = editor.code, _first_step(function)
+    code, first = editor.code, first_step(function)
     indentation = code.indentation(function.body[-1])
     for parameter in function.args.args:
         name = parameter.arg
@@ -277,9 +341,3 @@ def _is_changed(editor: Editor, use: ast.Name) -> bool:
         case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.AugAssign():
             return True
     return False
-
-
-def _first_step(function: ast.FunctionDef) -> ast.stmt:
-    """A function's first statement after its docstring."""
-    has_docstring = ast.get_docstring(function) is not None and len(function.body) > 1
-    return function.body[1 if has_docstring else 0]

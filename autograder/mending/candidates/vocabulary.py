@@ -35,6 +35,10 @@ class Vocabulary:
                 counts.update(sorted(set(WORD.findall(f"{case.input} {expected_of(case)}"))))
         return sorted(counts, key=lambda word: (-counts[word], word))[:MOST_WORDS]
 
+    def is_expected(self, text: str) -> bool:
+        """Whether some case expects an output that holds this text."""
+        return any(text in output for output in self._outputs)
+
     @cached_property
     def labels(self) -> list[str]:
         """The labels that at least half of the expected outputs print before a number."""
