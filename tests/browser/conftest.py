@@ -1,4 +1,4 @@
-"""Chromium, and one JupyterLab started as a student starts it."""
+"""Chromium, a classroom's machines, a teacher's desk, and one JupyterLab started as a student starts it."""
 
 import contextlib
 import shutil
@@ -7,7 +7,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.desk import desk_server
 from tests.browser.lab import PATIENCE_SECONDS, Lab, student_server
+from tests.browser.site import classroom_chromium, machines
 
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
@@ -44,6 +46,24 @@ def page(browser):
     with watched_page(browser, problems) as page:
         yield page
     assert problems == []
+
+
+@pytest.fixture(scope="module")
+def chromium(browser):
+    with classroom_chromium(browser) as started:
+        yield started
+
+
+@pytest.fixture
+def machine(chromium):
+    with machines(chromium) as machine:
+        yield machine
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with desk_server(tmp_path_factory.mktemp("teacher")) as served:
+        yield served
 
 
 @pytest.fixture

@@ -8,17 +8,11 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.desk import Desk, archive, desk_server, worksheet
+from tests.browser.desk import Desk, archive, worksheet
 from tests.grading.copies import moodle, zipped
 from tests.grading.courses import NEXT_STAGE, STAGE, copy
 
 ADA, BOB, CID = STUDENTS = ("Ada Roy", "Bob Sand", "Cid Tell")
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with desk_server(tmp_path_factory.mktemp("teacher")) as served:
-        yield served
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import itertools
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.desk import Desk, archive, desk_server
+from tests.browser.desk import Desk, archive
 from tests.grading.copies import moodle, zipped
 from tests.grading.courses import NEXT_STAGE, copy
 
@@ -19,12 +19,6 @@ SENTENCES = [
     "p2\n",
     " \nR 1 2\tt \n",
 ]
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with desk_server(tmp_path_factory.mktemp("teacher")) as served:
-        yield served
 
 
 @pytest.fixture

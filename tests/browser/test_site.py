@@ -15,7 +15,7 @@ from autograder.course import Course
 from autograder.course.assignment import Role
 from autograder.run.runners import HASH_SEED
 from tests.browser import where
-from tests.browser.site import HOST, Site, classroom_chromium, export, machines, static_server
+from tests.browser.site import HOST, Site, export, static_server
 from tests.grading.copies import ROOT, grade, new_course
 from tests.grading.kernel import started_kernel
 from tests.grading.varying_votes import VARYING_VOTES
@@ -59,18 +59,6 @@ def voisins(served):
     folder, address = served
     export(ROOT, folder / "nsi" / "voisins")
     return f"{address}/nsi/voisins/"
-
-
-@pytest.fixture(scope="module")
-def chromium(browser):
-    with classroom_chromium(browser) as started:
-        yield started
-
-
-@pytest.fixture
-def machine(chromium):
-    with machines(chromium) as machine:
-        yield machine
 
 
 def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path):

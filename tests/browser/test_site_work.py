@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.site import COMMAND, HOST, Site, classroom_chromium, export, machines, static_server
+from tests.browser.site import COMMAND, HOST, Site, export, static_server
 from tests.export.small_course import ANSWER, small_course
 from tests.grading.copies import grade, write_folder
 
@@ -68,18 +68,6 @@ def publish(editions, served):
 
     publish.count = 0
     return publish
-
-
-@pytest.fixture(scope="module")
-def chromium(browser):
-    with classroom_chromium(browser) as started:
-        yield started
-
-
-@pytest.fixture
-def machine(chromium):
-    with machines(chromium) as machine:
-        yield machine
 
 
 @pytest.fixture
