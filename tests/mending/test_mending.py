@@ -128,6 +128,15 @@ def test_pasted_outputs_with_a_slip_earn_nothing(program_with):
     assert report.score.share == 0
 
 
+def test_a_program_is_mended_with_the_modules_that_its_own_module_imports(program_with, tmp_path):
+    (tmp_path / "outils.py").write_text("from calculs import ecart")
+    (tmp_path / "calculs.py").write_text("ecart = abs")
+    report = program_with(
+        NO_COLON | {"sum(abs(e) for": "sum(ecart(e) for"}, "from outils import ecart\n" + RIGHT
+    )
+    assert report.share == pytest.approx(13 / 14)
+
+
 def test_no_candidate_writes_a_file(program_with, tmp_path):
     kept = tmp_path / "notes.txt"
     kept.write_text("mes notes")
@@ -192,6 +201,40 @@ def test_no_candidate_changes_a_variable_of_the_notebook(function_in):
     report = function_in("vote", cell, namespace)
     assert [fault.kind for fault in report.faults] == ["spelling"]
     assert namespace["journal"] == namespace["appels"] == []
+
+
+def test_no_candidate_changes_a_variable_through_its_bound_method(function_in):
+    journal = []
+    cell = VOTE.replace("return gagnante", "resultat = gagnant\n    noter(1)\n    return resultat")
+    function_in("vote", cell, {"journal": journal, "noter": journal.append})
+    assert journal == []
+
+
+def test_a_key_that_lacks_its_quotes_is_found_even_if_it_names_a_built_in(function_in):
+    cell = """
+        def table_distance(nouveau):
+            table = []
+            for pok in table_pokemons:
+                dx, dy = pok["vitesse"] - nouveau["vitesse"], pok["defense"] - nouveau["defense"]
+                table.append(((dx**2 + dy**2) ** 0.5, pok[type]))
+            return table
+    """
+    report = function_in("table_distance", cell)
+    assert [fault.lines for fault in report.faults] == [[5]] and report.share >= 0.7
+
+
+def test_ties_broken_by_a_draw_get_one_mark_and_a_mere_draw_gets_none(function_in):
+    cell = """
+        import random
+        def vote(etiquettes, classes):
+            record = max(etiquettes.count(classe) for classe in classes)
+            en_tete = [classe for classe in classes if etiquettes.count(classe) == record]
+            return random.choice(en_tete)
+    """
+    [share] = {function_in("vote", cell).share for _ in range(2)}
+    assert 0.4 <= share <= 0.7
+    guess = "import random\ndef vote(etiquettes, classes):\n    return random.choice(classes)"
+    assert function_in("vote", guess).score.share == 0
 
 
 def test_the_students_own_trials_are_not_run_again(function_in):
