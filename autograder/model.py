@@ -76,6 +76,16 @@ RETURNED = {"return": -1}
 
 Case = ProgramCase | FunctionCase
 
+
+def case_to_json(case: Case) -> dict[str, Any]:
+    """A case as JSON data, without its reduction: whatever reads this data gives no grade from it."""
+    return {key: value for key, value in vars(case).items() if key != "reduction"}
+
+
+def case_from_json(data: Mapping[str, Any]) -> Case:
+    return FunctionCase(**data) if "answers" in data else ProgramCase(**data)
+
+
 # The id of the step that stands for the form of a program's output.
 FORMAT = "format"
 
@@ -232,7 +242,8 @@ Status = Literal["finished", "crashed", "timeout", "limit", "not-attempted", "re
 # sort gives to equal values, and the order of a set.
 Arbitrary = Literal["chance", "sort", "set"]
 
-# Values of `Outcome.detail`: the file holds no code; a `...` is left in the function; the limit that was hit.
+# Values of `Outcome.detail`: the file or the function holds no code; a `...` is left in the function; the
+# limit that was hit.
 EMPTY, UNFINISHED, MEMORY, OUTPUT = "empty", "unfinished", "memory", "output"
 # The key of `forbidden` that bans Python loops.
 LOOPS = "<loops>"
@@ -425,17 +436,16 @@ class CaseResult:
         """The result as data to store, without the input and output of a passed case, which no page shows."""
         if self.verdict == "passed":
             return {**vars(self), "case": None, "outcome": None, "figure": ""}
-        case = {key: value for key, value in vars(self.case).items() if key != "reduction"}
         # The running time is left out, so that grading the same answer twice stores the same data.
         outcome = {key: value for key, value in self.outcome.to_json().items() if key != "seconds"}
-        return {**vars(self), "case": case, "outcome": outcome}
+        return {**vars(self), "case": case_to_json(self.case), "outcome": outcome}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "CaseResult":
         if data["case"] is None:
             return cls(**{**data, "case": ProgramCase(data["name"]), "outcome": Outcome()})
-        kind = FunctionCase if "answers" in data["case"] else ProgramCase
-        return cls(**{**data, "case": kind(**data["case"]), "outcome": Outcome.from_json(data["outcome"])})
+        case, outcome = case_from_json(data["case"]), Outcome.from_json(data["outcome"])
+        return cls(**{**data, "case": case, "outcome": outcome})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -445,7 +455,8 @@ class Report:
     A report is true only if it has cases and all pass, so that `assert TestSuite(...).run()` is a real test.
     `header` says what was loaded and tested, and `error` says why nothing could be tested.
     `points` are those of the master's test cell. `faults` are those that were found in `code`, the text of
-    the answer's cell. `may_find_faults` is true if they were not looked for, and can be on request.
+    the answer's cell, then of its helpers from other cells. `may_find_faults` is true if they were not looked
+    for, and can be on request. `waits_for` names a wrong earlier function on which the points depend.
     """
 
     name: str
@@ -459,11 +470,12 @@ class Report:
     faults: Sequence[Fault] = ()
     code: str = ""
     may_find_faults: bool = False
+    waits_for: str = ""
 
     @property
     def share(self) -> float | None:
-        """The share of the question's points, from 0 to 1. None where the teacher must decide."""
-        return None if self.score.doubt else self.score.share
+        """The share of the question's points, from 0 to 1. None where these tests cannot tell it."""
+        return None if self.score.doubt or self.waits_for else self.score.share
 
     @property
     def passed(self) -> int:

@@ -21,14 +21,16 @@ from autograder.mending.mend import Mending, mend
 from autograder.messages import concatenated, language_code, say, speaking
 from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report
 from autograder.notebook import as_text
+from autograder.own_helpers import with_helpers
 from autograder.report import report_of
-from autograder.run.functions import call_function, functions_used
+from autograder.run.functions import call_function
 from autograder.run.languages import PROGRAM_SUFFIXES, PYTHON, language_of
 from autograder.run.plan import Folder, Runner
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
 from autograder.score import mean_score, needs_mending
 from autograder.show import history, jupyter
+from autograder.show.callees import Callees, Helper
 from autograder.show.screens import Screen, current_screen
 from autograder.show.sources import Source, function_sources, program_sources
 from autograder.show.where import SearchState
@@ -42,6 +44,7 @@ class _Tested:
     """An answer that has been run on its cases, and all that its report needs.
 
     `mend_answer` runs the search. It is None if the answer's text is unknown, or is not Python.
+    `helpers` are the functions from other cells whose definitions end the answer's text.
     """
 
     judged: Judged
@@ -50,6 +53,7 @@ class _Tested:
     answer: Answer | None = None
     mend_answer: Callable[[], Mending] | None = None
     wrong_callee: str = ""
+    helpers: Sequence[Helper] = ()
 
     def needs_search(self, finds_faults: bool) -> bool:
         """Whether to mend the answer: if its mark depends on that, or if asked with `finds_faults`."""
@@ -162,8 +166,9 @@ class TestSuite:
             if own_report.faults or own_report.may_find_faults or (mending and not own_report.is_blank):
                 is_complete = mending is not None and all(mending.judged.passed)
                 file = version.name if len(versions) > 1 else ""
+                search = replace(search, is_complete=is_complete, file=file, helpers=version.helpers)
                 return replace(
-                    self._shown(report, lang, replace(search, is_complete=is_complete, file=file)),
+                    self._shown(report, lang, search),
                     faults=own_report.faults,
                     code=own_report.code,
                     may_find_faults=own_report.may_find_faults,
@@ -278,26 +283,31 @@ class TestSuite:
             name = next((each for each in self._names if _function_cases(each)), name)
         casebook = self._casebook(name, ".json", Path())
         judged = self._judge_function(function, casebook)
-        wrong_callee = "" if all(judged.passed) else self._wrong_callee(function)
         header = [_loaded(casebook), say("report.testing-function", name=name)]
         answer = _answer_defining(function, casebook.name)
+        if all(judged.passed):
+            return _Tested(judged, "", header, answer)
+        callees = Callees(function)
+        wrong_callee = self._wrong_callee(callees)
         if wrong_callee or answer is None:
             return _Tested(judged, "", header, answer, wrong_callee=wrong_callee)
+        helpers = callees.helpers()
+        whole = with_helpers(answer, [helper.definition for helper in helpers])
 
         def mend_function() -> Mending:
             from autograder.mending.workbenches import NotebookWorkbench
 
-            return mend(answer, judged, NotebookWorkbench(function, casebook, self.limits))
+            return mend(whole, judged, NotebookWorkbench(function, casebook, self.limits))
 
-        return _Tested(judged, "", header, answer, mend_function)
+        return _Tested(judged, "", header, whole, mend_function, helpers=helpers)
 
-    def _wrong_callee(self, function: Callable[..., Any]) -> str:
-        """The name of a function that this one calls and that fails its own cases, or ""."""
-        for callee in functions_used(function):
-            path = _function_cases(callee.__name__)
+    def _wrong_callee(self, callees: Callees) -> str:
+        """The name of another answer among these callees that fails its own cases or is missing, or ""."""
+        for callee in callees.defined:
+            path = callees.cases_of(callee.__name__)
             if path and not all(self._judge_function(callee, read_casebook(path)).passed):
                 return callee.__name__
-        return ""
+        return callees.missing_answer()
 
     def _judge_function(self, function: Callable[..., Any], casebook: Casebook) -> Judged:
         outcomes = call_function(

@@ -34,6 +34,7 @@ STUDENT_SIDE = [
     "mending",
     "diagnosis",
     "score",
+    "own_helpers",
     "report",
     "show",
     "suite",

@@ -52,8 +52,12 @@ def _row(path: Path) -> str:
     )
     changed = sum(each.state == "changed" for each in coded)
     to_retest = f"<br>⚠️ {changed} à tester de nouveau,<br>car le code a changé" if changed else ""
+    pending = sum(each.state == "pending" for each in coded)
+    not_counted = (
+        f"<br>sans compter {pending} question{'s' if pending > 1 else ''} en attente" if pending else ""
+    )
     sign = "✅" if (right, filled) == (len(coded), len(written)) else "◐"
-    if not (earned or filled or changed):
+    if not (earned or filled or changed or pending):
         sign = "○"
     bar = (
         f'<span style="{_BAR};display:inline-block;width:90px;background:rgba(128,128,128,0.25)">'
@@ -63,7 +67,7 @@ def _row(path: Path) -> str:
     cells = [
         f'{sign} <a href="{escape(path.name)}">Devoir {int(path.name[:2])}</a>',
         f"{right} réussie{'s' if right > 1 else ''} sur {len(coded)}{to_retest}",
-        bar + f" {earned:g} / {maximum:g}".replace(".", ","),
+        bar + f" {earned:g} / {maximum:g}".replace(".", ",") + not_counted,
         f"{filled} remplie{'s' if filled > 1 else ''} sur {len(written)}",
     ]
     return "<tr>" + "".join(f'<td style="{_CELL}">{cell}</td>' for cell in cells) + "</tr>"

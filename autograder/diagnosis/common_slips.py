@@ -25,6 +25,8 @@ from autograder.model import FORMAT, Crash, Finding, FunctionCase, Outcome, Prog
 CRASH = "crash:"
 # The id of the finding about code that does not end.
 ENDLESS = "endless"
+# The id of the finding about a program that prints nothing.
+NO_OUTPUT = "no-output"
 USUAL_IMPORTS = {
     "np": "import numpy as np",
     "numpy": "import numpy",
@@ -128,7 +130,7 @@ def program_finding(judged: Judged) -> Finding | None:
             return None
         outputs.append((expected_of(case), outcome.stdout))
     if not any(outcome.stdout.strip() for outcome in judged.outcomes):
-        return Finding("no-output", FORMAT, say("hint.no-output"))
+        return Finding(NO_OUTPUT, FORMAT, say("hint.no-output"))
     fails_most_cases = len(outputs) > len(judged.cases) / 2
     # Where nothing is expected, whatever is printed is extra, so only the other cases can tell.
     telling = [(expected, obtained) for expected, obtained in outputs if expected.strip()]

@@ -80,7 +80,8 @@ class MainResults:
             if outcome.status != "finished":
                 results.append(None)
             elif outcome.value is None:
-                results.append(outcome.stdout.strip() or None)
+                # An empty line is what `print("")` writes, so it is a result.
+                results.append(outcome.stdout.strip() if outcome.stdout else None)
             else:
                 results.append(outcome.value)
         return results

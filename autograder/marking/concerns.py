@@ -230,6 +230,10 @@ def _unused_code_concerns(
     if not blank:
         return []
     graded = [code for run in runs.values() if (code := run.program_code) is not None]
+    # The teacher reads the whole cell of an answer that waits.
+    graded += [
+        mark.report.code for mark in losing.values() if mark.report is not None and mark.points is None
+    ]
     for slot in answers.assignment.having(Role.CODE):
         for name in slot.functions:
             graded += [definition.source for definition in answers.definitions(name, slot)]

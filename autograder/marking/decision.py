@@ -50,6 +50,7 @@ def _report(evidence: QuestionEvidence, earned: Earned, referral: Referral | Non
         answer=suite.answer,
         mending=suite.mending,
         wrong_callee=wrong_callee,
+        retried=suite.visible if wrong_callee else None,
         earned=score,
         points=question.maximum,
     )

@@ -6,6 +6,7 @@ from autograder.marking.closed_items import ClosedItems
 from autograder.marking.records import QuestionEvidence, SuiteEvidence
 from autograder.messages import say
 from autograder.model import Score
+from autograder.own_helpers import counting_helpers
 from autograder.score import is_marked_by_its_faults, score, with_doubt
 from autograder.score.outputs import proven_score
 from autograder.score.points import check_points, points, scale_points
@@ -51,7 +52,8 @@ def earned_by(evidence: QuestionEvidence) -> Earned:
     maximum = evidence.question.maximum
     by_suite, scores = maximum, None
     if suite := evidence.suite:
-        visible = score(suite.visible, suite.own_code if suite.answer else None, suite.mending)
+        code = suite.own_code if suite.answer else None
+        visible = score(counting_helpers(suite.visible, code), code, suite.mending)
         scores = SuiteScores(visible, _after_hidden_cases(visible, suite))
         by_suite = points(maximum, scores.counts.share, all_or_nothing=suite.all_or_nothing)
     by_check = check_points(maximum, evidence.check) if evidence.check else maximum

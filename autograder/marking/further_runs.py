@@ -9,7 +9,7 @@ from autograder.evidence.results import results_of
 from autograder.judge import Judged
 from autograder.marking.hard_coding import HardCoding, look_for_hard_coding
 from autograder.marking.hidden_cases import HiddenCases
-from autograder.marking.mending import FileWorkbench, FunctionWorkbench, tested_answer
+from autograder.marking.mending import FileWorkbench, FunctionWorkbench, helpers_for, tested_answer
 from autograder.marking.records import SuiteEvidence
 from autograder.marking.runs import AnswerRun, CopyRunner, RunRequest
 from autograder.marking.scenarios import Scenario, with_solutions
@@ -80,9 +80,10 @@ class SuiteGatherer:
         if not (test.suite and run.judged):
             return
         answer = tested_answer(test, run, self._answers)
+        own_code = self._own_code(test, answer, answer_text) if answer else ""
         counting, hidden = run, hidden_run.judged if hidden_run else None
         has_failed = not _passes_all(run.judged, hidden)
-        callees = self._wrong_callees(run, answer_text) if answer and has_failed else []
+        callees = self._wrong_callees(run, own_code) if answer and has_failed else []
         if callees:
             # Student code can read the master's functions in these runs, so feedback never quotes them.
             scenario = with_solutions(run.scenario, test, callees)
@@ -94,8 +95,8 @@ class SuiteGatherer:
         visible = confirmed = counting.judged
         replaced = [name for slot in callees for name in slot.functions]
         mending = None
-        if answer and self._should_mend(answer, visible, replaced):
-            mending, scenario = self._mend(test, counting, answer)
+        if answer and self._should_mend(answer, visible):
+            mending, scenario = self._mend(test, counting, answer, replaced)
             if is_marked_by_its_faults(mending, visible):
                 confirmed = mending.judged
                 hidden = self._on_hidden_cases(test, scenario) if _has_points_to_confirm(confirmed) else None
@@ -104,7 +105,7 @@ class SuiteGatherer:
             visible=visible,
             answer=answer,
             mending=mending,
-            own_code=(answer.code if run.file else answer_text) if answer else "",
+            own_code=own_code,
             hidden=self._hidden_run_to_score(test, hidden, confirmed, answer),
             replaced_functions=replaced,
             all_or_nothing=test.suite.all_or_nothing,
@@ -112,15 +113,26 @@ class SuiteGatherer:
             hard_coding=self._hard_coding(test, run),
         )
 
-    def _should_mend(self, answer: Answer, visible: Judged, replaced: Sequence[str]) -> bool:
-        # A cell that also defines a replaced function would put the wrong one back, and pay for it again.
-        if not answer.is_python or all(visible.passed) or not global_names(answer.code).isdisjoint(replaced):
+    def _own_code(self, test: Test, answer: Answer, answer_text: str) -> str:
+        """All that the student wrote for a test: the `answer_text`, and any helper that stands elsewhere."""
+        if test.is_on_a_program:
+            return answer.code
+        elsewhere = [helper for helper in helpers_for(test, self._answers) if helper not in answer_text]
+        return "\n\n".join([answer_text, *elsewhere])
+
+    def _should_mend(self, answer: Answer, visible: Judged) -> bool:
+        if not answer.is_python or all(visible.passed):
             return False
         return self._finds_faults or needs_mending(visible)
 
-    def _mend(self, test: Test, run: AnswerRun, answer: Answer) -> tuple[Mending, Scenario]:
+    def _mend(
+        self, test: Test, run: AnswerRun, answer: Answer, replaced: Sequence[str]
+    ) -> tuple[Mending, Scenario]:
         """Mend an answer. The scenario runs the mended code, or the student's if no edit was found."""
         assert run.judged
+        if not global_names(answer.code).isdisjoint(replaced):
+            # This cell would put the wrong version of a replaced function back, and pay for it again.
+            return Mending(answer.code, run.judged), run.scenario
         workbench = (
             FileWorkbench(test, run, self._runner)
             if run.file

@@ -11,6 +11,7 @@ from autograder.mending.answer import Answer
 from autograder.mending.task import Task
 from autograder.mending.workbenches import SEARCH_LIMITS, ProgramWorkbench
 from autograder.notebook import as_python
+from autograder.own_helpers import with_helpers
 from autograder.recovery.answers import Answers
 from autograder.run.inspection import global_names
 from autograder.run.languages import PYTHON, language_of
@@ -23,7 +24,7 @@ def _search(task):
 
 
 def tested_answer(test: Test, run: AnswerRun, answers: Answers) -> Answer | None:
-    """The text that the student wrote for a test, in its cell. None if they wrote none."""
+    """The text that the student wrote for a test, in its cell, with its helpers. None if there is none."""
     if not (test.suite and test.answer and answers.is_attempted(test.answer)):
         return None
     cells = [item.cell.source for item in answers.work.placed]
@@ -34,8 +35,16 @@ def tested_answer(test: Test, run: AnswerRun, answers: Answers) -> Answer | None
     for definition in answers.definitions(test.suite.target, test.answer)[:1]:
         block = definition.block
         own_cell = cells[block.place : block.place + 1]
-        return Answer.among(as_python(block.source), own_cell)
+        return with_helpers(Answer.among(as_python(block.source), own_cell), helpers_for(test, answers))
     return None
+
+
+def helpers_for(test: Test, answers: Answers) -> list[str]:
+    """The definitions of the helpers that a tested function calls, and that stand in other cells."""
+    assert test.suite and test.answer
+    for definition in answers.definitions(test.suite.target, test.answer)[:1]:
+        return [helper.source for helper in answers.helpers_of(definition, test.answer)]
+    return []
 
 
 class FunctionWorkbench:

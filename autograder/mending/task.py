@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from autograder.model import Case, Casebook, FunctionCase, ProgramCase
+from autograder.model import Case, Casebook, case_from_json, case_to_json
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,9 @@ class Task:
         )
 
     def to_json(self) -> str:
-        cases = [
-            {key: value for key, value in vars(case).items() if key != "reduction"} for case in self.cases
-        ]
-        return json.dumps({**vars(self), "cases": cases})
+        return json.dumps({**vars(self), "cases": list(map(case_to_json, self.cases))})
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         data = json.loads(text)
-        kind = FunctionCase if data["function"] else ProgramCase
-        return cls(**{**data, "cases": [kind(**case) for case in data["cases"]]})
+        return cls(**{**data, "cases": list(map(case_from_json, data["cases"]))})

@@ -12,10 +12,11 @@ from autograder.course.assignment import Assignment, Role, Slot, code_lines
 from autograder.intake.archives import Entry
 from autograder.intake.handouts import Handouts, is_sibling
 from autograder.messages import say, unaccented
-from autograder.notebook import as_text
+from autograder.notebook import as_python, as_text
+from autograder.own_helpers import defines_a_helper
 from autograder.recovery.alignment import Placed, Remarks, line_owners, place_of
 from autograder.recovery.blocks import Block, Statement, blocks_of, seen_by
-from autograder.run.inspection import has_gaps, imported_modules, is_blank
+from autograder.run.inspection import has_gaps, imported_modules, is_blank, names_read
 from autograder.run.languages import PROGRAM_SUFFIXES
 
 READS_INPUT = re.compile(
@@ -135,11 +136,12 @@ class Answers:
     def definitions(self, name: str, slot: Slot | None) -> list[Statement]:
         """The student's attempts at a function, starting with the one that counts.
 
-        A finished definition counts before a draft. Among equals, the one that the test saw counts.
+        A finished definition counts before a draft. Among equals, the one that the test saw counts. Failing
+        any, the stub counts if the student has begun to work around it.
         """
         attempts = [each for each in _statements_of(self.kernel_blocks) if _is_attempt(each, name, slot)]
         if not attempts:
-            return []
+            return _begun_stubs(self.kernel_blocks, name, slot)[:1]
         ranks = {statement: _rank(statement, name) for statement in attempts}
         best_rank = max(ranks.values())
         best = [statement for statement in attempts if ranks[statement] == best_rank]
@@ -148,6 +150,32 @@ class Answers:
         # draft is one, but a namesake with other capitals, or a mere assignment, is not.
         others = [each for each in attempts if each is not chosen and ranks[each][:2] == best_rank[:2]]
         return [chosen, *others]
+
+    def helpers_of(self, definition: Statement, slot: Slot) -> list[Statement]:
+        """The student's functions from other cells that an answer calls, directly or not, sorted by name.
+
+        The answers to other questions are left out. Of several versions, the one that the test saw is taken.
+        """
+        left_out = {name for each in self.assignment.having(Role.CODE) for name in each.functions}
+        in_own_cell = {defined_name(each): each for each in definition.block.statements}
+        versions: dict[str, list[Statement]] = {}
+        for each in _statements_of(self.kernel_blocks):
+            is_given = each.block.slot is not None and each.block.slot.is_stub(each.source)
+            is_a_function = isinstance(each.node, ast.FunctionDef) or DEFINES_A_FUNCTION.match(each.source)
+            if is_a_function and not is_given and each.block.is_in_code_cell:
+                versions.setdefault(defined_name(each), []).append(each)
+        reached, helpers = [definition], {}
+        for caller in reached:
+            called = names_read(caller.source) if caller.node else set(re.findall(r"\w+", caller.source))
+            for name in sorted((called & versions.keys()) - left_out):
+                left_out.add(name)
+                if name in in_own_cell:
+                    reached.append(in_own_cell[name])
+                else:
+                    seen = self._seen_by_test(slot, [each.block for each in versions[name]])
+                    helpers[name] = versions[name][seen]
+                    reached.append(helpers[name])
+        return [helpers[name] for name in sorted(helpers)]
 
     def programs(self, slot: Slot) -> list[Block]:
         """The notebook's attempts at a program, starting with the one that its test saw."""
@@ -230,16 +258,16 @@ class Answers:
         return seen_by(self.work.placed[place], place, versions)
 
     def _holds_the_only_definition(self, program: Block) -> bool:
-        """Whether a program in a plain cell defines a function that is asked for, and no other cell does."""
+        """Whether a program in a plain cell defines a function that is asked for, and begun nowhere else."""
         if program.file:
             return False
-        elsewhere = _statements_of(
-            [block for block in self.blocks if block is not program and not block.file]
-        )
+        others = [block for block in self.blocks if block is not program and not block.file]
+        elsewhere = _statements_of(others)
         for slot in self.assignment.having(Role.CODE):
             for name in slot.functions:
                 is_in_program = any(_is_attempt(each, name, slot) for each in program.statements)
-                if is_in_program and not any(_is_attempt(each, name, slot) for each in elsewhere):
+                is_elsewhere = any(_is_attempt(each, name, slot) for each in elsewhere)
+                if is_in_program and not (is_elsewhere or _begun_stubs(others, name, slot)):
                     return True
         return False
 
@@ -313,6 +341,15 @@ def _is_attempt(statement: Statement, name: str, slot: Slot | None) -> bool:
     if slot is not None and slot.is_stub(statement.source):
         return False
     return statement.node is None or not is_blank([statement.node])
+
+
+def _begun_stubs(blocks: Sequence[Block], name: str, slot: Slot | None) -> list[Statement]:
+    """The definitions of a function in its own cell, if the student has written a helper there."""
+    if slot is None:
+        return []
+    own = [block for block in blocks if block.slot == slot]
+    begun = [block for block in own if defines_a_helper(as_python(block.source), slot.released)]
+    return [statement for statement in _statements_of(begun) if defined_name(statement) == name]
 
 
 def _rank(statement: Statement, name: str) -> _Rank:

@@ -12,7 +12,7 @@ from typing import Any
 from autograder.casebook import digest
 from autograder.course.assignment import Assignment
 from autograder.diagnosis import EARLIER
-from autograder.diagnosis.common_slips import CRASH, ENDLESS
+from autograder.diagnosis.common_slips import CRASH, ENDLESS, NO_OUTPUT
 from autograder.diagnosis.patterns import PATTERN
 from autograder.diagnosis.tracing import STEP
 from autograder.evidence.outputs import expected_of, lines_of
@@ -109,9 +109,17 @@ def _listed_finding(fault: Fault, question: str, assignment: Assignment) -> Find
 
 
 def _of_finding(question: str, report: Report, finding: Finding) -> SeenMistake:
-    topic = say("scale.result") if finding.id.startswith(PATTERN) else _topic(report, finding.step)
-    rules = _rules(report, finding.step)
-    return SeenMistake(question, topic, finding.id, finding.hint, rules, step=finding.step)
+    """Describe a mistake by its hint. One student's hint then stands for all who share its id."""
+    # A program that prints nothing has no wrong format.
+    step = "" if finding.id == NO_OUTPUT else finding.step
+    topic, hint = _topic(report, step), finding.hint
+    if finding.id.startswith(PATTERN):
+        topic = say("scale.result")
+    elif finding.id.startswith(CRASH):
+        # The student's own hint names a line and a number of cases, which are not those of the others.
+        hint = say("topic.crash.hint", kind=finding.id.removeprefix(CRASH)[:60])
+        topic = topic if step else say("topic.crash")
+    return SeenMistake(question, topic, finding.id, hint, _rules(report, step), step=step)
 
 
 def _of_fault(question: str, report: Report, fault: Fault) -> SeenMistake:

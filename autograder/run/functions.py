@@ -6,6 +6,7 @@ import dis
 import inspect
 import marshal
 import os
+import re
 import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,7 +15,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from autograder import values
-from autograder.model import LOOPS, UNFINISHED, Limits, Outcome
+from autograder.model import EMPTY, LOOPS, UNFINISHED, Limits, Outcome
 from autograder.run import inspection, repeatable
 from autograder.run.execute import OwnCode, execute, replaced
 from autograder.run.kept_state import KeptStateWatch
@@ -49,7 +50,8 @@ def call_function(
     """
     tree = _definition(function)
     if tree and inspection.is_blank([tree]):
-        yield from [Outcome("not-attempted")] * len(calls)
+        keeps_the_stub = any(isinstance(statement, ast.Raise) for statement in tree.body)
+        yield from [Outcome("not-attempted", detail="" if keeps_the_stub else EMPTY)] * len(calls)
         return
     if LOOPS in forbidden and (_has_loop(function) or any(map(_has_loop, functions_used(function)))):
         yield from [Outcome("refused", detail=LOOPS)] * len(calls)
@@ -264,6 +266,8 @@ class _LibraryCalls:
             # NumPy defines `numpy.linalg.norm` in `numpy.linalg._linalg`: keep the public parts.
             name = ".".join(part for part in path if not part.startswith("_"))
             names.add(name)
-            # NumPy defines `numpy.median` in `numpy.lib`, and people write `sorted` with no module.
-            names.add(name.replace("numpy.lib.", "numpy.").removeprefix("builtins."))
+            # NumPy defines `numpy.median` and `numpy.argsort` in modules that no teacher would name.
+            name = re.sub(r"^numpy\.(lib|fromnumeric|numeric|multiarray|shape_base)\.", "numpy.", name)
+            # People write `sorted` with no module.
+            names.add(name.removeprefix("builtins."))
         return names

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from autograder.model import Outcome, ProgramCase
+from autograder.model import Outcome, ProgramCase, Score
 
 
 def points(maximum: float, share: float, *, all_or_nothing: bool = False) -> float:
@@ -11,6 +11,28 @@ def points(maximum: float, share: float, *, all_or_nothing: bool = False) -> flo
     if share >= 1:
         return maximum
     return 0.0 if all_or_nothing else math.floor(round(maximum * share * 100, 6)) / 100
+
+
+def points_by_line(maximum: float, score: Score) -> list[tuple[float, float]]:
+    """The points that each line of a checklist keeps, and is worth. Both columns add up to their totals."""
+    lines = score.lines
+    kept = _rounded_to_sum(
+        [maximum * (line.worth - line.lost) for line in lines], points(maximum, score.share)
+    )
+    # A line that loses nothing is worth what it keeps.
+    worths = [maximum * line.worth if line.lost else own for line, own in zip(lines, kept, strict=True)]
+    return list(zip(kept, _rounded_to_sum(worths, maximum), strict=True))
+
+
+def _rounded_to_sum(amounts: Sequence[float], total: float) -> list[float]:
+    """Round amounts to the hundredth. Those nearest the next hundredth go up, until they make the `total`."""
+    exact = [round(100 * amount, 6) for amount in amounts]
+    hundredths = [math.floor(amount) for amount in exact]
+    missing = max(0, round(100 * total) - sum(hundredths))
+    inexact = [index for index, amount in enumerate(exact) if amount % 1]
+    for index in sorted(inexact, key=lambda index: -(exact[index] % 1))[:missing]:
+        hundredths[index] += 1
+    return [each / 100 for each in hundredths]
 
 
 def check_points(maximum: float, outcome: Outcome) -> float:

@@ -23,6 +23,8 @@ MARK = "background-color:#ffe066;color:#000;font-weight:bold;border-bottom:2px s
 CELL = "padding:1px 16px 1px 0;border:none;text-align:left;vertical-align:top"
 # Further failures are listed by title alone, to keep the notebook small: the report is saved in it.
 MAX_DETAILED = 12
+# The attribute that marks a report which cannot tell the points. Its cell's value is only what is proven.
+NO_POINTS = 'data-points="unknown"'
 
 
 def render_html(report: Report, under_hints: str = "") -> str:
@@ -49,28 +51,20 @@ def render_html(report: Report, under_hints: str = "") -> str:
         passed = [f"<div>✔ {_text(case.name)}</div>" for case in report.cases if case.verdict == "passed"]
         blocks.append(_group(say("report.other-failures", number=len(others)), others))
         blocks.append(_group(say("report.passed-cases", number=len(passed)), passed))
-    return _framed(blocks)
-
-
-def conclusion_html(report: Report, under_hints: str) -> str:
-    """What the search adds to a report whose cases are already shown: the hints, then the checklist."""
-    return _framed([*_advice(report), under_hints, _checklist(*wording.checklist(report))])
-
-
-def _framed(blocks: list[str]) -> str:
+    mark = f" {NO_POINTS}" if report.share is None else ""
     return (
         f'<div class="autograder-report tex2jax_ignore mathjax_ignore" lang="{say("language")}" '
-        f'style="line-height:1.5;max-width:1100px">{"".join(blocks)}</div>'
+        f'style="line-height:1.5;max-width:1100px"{mark}>{"".join(blocks)}</div>'
     )
 
 
 def _advice(report: Report) -> list[str]:
-    """A banner for each hint, and one that says so if the teacher will mark the answer."""
+    """A banner for each hint, and one that says why there are no points, if there are none."""
     banners = []
     for finding in report.diagnosis:
         label = f"💡 <strong>{_text(wording.hint_label(report, finding))}</strong>"
         banners.append(banner("hint", say("labelled", label=label, text=_text(finding.hint))))
-    if sentence := wording.for_teacher(report):
+    if sentence := wording.why_no_points(report):
         banners.append(banner("neutral", _text(sentence)))
     return banners
 

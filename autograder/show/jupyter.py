@@ -18,7 +18,7 @@ from autograder.score.points import points
 from autograder.show import history
 from autograder.show.difference import visible
 from autograder.show.explain import explanation
-from autograder.show.html import CODE, banner, conclusion_html, render_html
+from autograder.show.html import CODE, banner, render_html
 from autograder.show.sources import Source, outdated, outdated_notice, with_stale_notice
 from autograder.show.text import render_text
 from autograder.show.where import SearchState, faults_html, where_html, where_text
@@ -36,7 +36,7 @@ class ShownReport(Report):
     they differ, the report is out of date.
     `search` is None if the answer has no faults to look for. `find_faults` runs a search that was left until
     the student asks, and returns the report that comes of it.
-    `waiting_line_id` is set where the cases are already displayed, above a line with that HTML id.
+    `verdict_id` is the HTML id of an earlier display that cannot be removed, and that this one hides.
     """
 
     sources: Sequence[Source] = ()
@@ -44,7 +44,7 @@ class ShownReport(Report):
     lang: str | None = None
     search: SearchState | None = None
     find_faults: "Callable[[], ShownReport] | None" = None
-    waiting_line_id: str = ""
+    verdict_id: str = ""
 
     def __str__(self) -> str:
         with speaking(self.lang):
@@ -68,11 +68,8 @@ class ShownReport(Report):
             earlier.update({}, raw=True)
         with speaking(self.lang):
             where = where_html(self, self.search, _request_for(self)) if self.search else ""
-            if self.waiting_line_id:
-                hiding = f"<style>#{self.waiting_line_id} {{display:none}}</style>"
-                rest = render_html(self) if self.error else conclusion_html(self, where)
-                return hiding + rest + _warning(self)
-            return self.html_with(where)
+            hiding = f"<style>#{self.verdict_id} {{display:none}}</style>" if self.verdict_id else ""
+            return hiding + self.html_with(where)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(_score_text(self) if history.kernel() else repr(self))

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Literal
 
 from autograder.forms import WARNING
-from autograder.messages import number, say
+from autograder.messages import concatenated, number, say
 from autograder.notebook import Cell, headings
 from autograder.show import history, jupyter, sources
-from autograder.show.html import banner
+from autograder.show.html import NO_POINTS, banner
 
-State = Literal["right", "wrong", "blank", "teacher", "untested", "changed", "written", "unwritten"]
+State = Literal[
+    "right", "wrong", "blank", "teacher", "earlier", "pending", "untested", "changed", "written", "unwritten"
+]
 
 CELL = "padding:4px 10px;text-align:left"
 
@@ -23,8 +25,9 @@ CELL = "padding:4px 10px;text-align:left"
 class QuestionStatus:
     """Where a student stands on one question.
 
-    `points` is None if the teacher gives them, if the test has not been run, or if the code has changed
-    since. For a written question, `blanks` pairs the id of each answer cell with its placeholder text, so
+    `points` is None if the "teacher" gives them, if they depend on an "earlier" function, if the test has not
+    been run, or if the code has changed since. A saved notebook says "pending" for either of the first two.
+    For a written question, `blanks` pairs the id of each answer cell with its placeholder text, so
     that the page can tell when the student types.
     """
 
@@ -49,6 +52,8 @@ def saved_progress(path: Path) -> list[QuestionStatus]:
             statuses.append(_written(cells, index, title, maximum))
         elif any(sources.is_saved_report_stale(html, cells, path.parent) for html in cells[index].reports):
             statuses.append(QuestionStatus(title, maximum, "changed"))
+        elif any(NO_POINTS in html for html in cells[index].reports):
+            statuses.append(QuestionStatus(title, maximum, "pending"))
         elif saved:
             points = min(saved[-1], maximum)
             statuses.append(QuestionStatus(title, maximum, "right" if points == maximum else "wrong", points))
@@ -94,6 +99,8 @@ class Summary:
             maximum=number(sum(each.maximum for each in coded)),
             count=written_points,
         )
+        if any(each.state in ("teacher", "earlier") for each in coded):
+            total = concatenated([total, say("summary.pending")])
         header = "".join(
             f'<th style="{CELL}">{say(f"feedback.{key}")}</th>' for key in ("question", "state", "points")
         )
@@ -129,7 +136,7 @@ def _tested(test: Cell, title: str, maximum: float) -> QuestionStatus:
     if report is None or report.error:
         return QuestionStatus(title, maximum, "untested")
     if report.share is None:
-        return QuestionStatus(title, maximum, "teacher")
+        return QuestionStatus(title, maximum, "earlier" if report.waits_for else "teacher")
     state: State = "right" if report.all_passed else "wrong"
     return QuestionStatus(
         title, maximum, "blank" if report.is_blank else state, jupyter.earned(report, maximum)

@@ -101,25 +101,25 @@ class JupyterCell(Screen):
 
 
 class CapytaleCell(Screen):
-    """Displays the cases, and leaves the hints and the points to the cell's value, which shows under them.
+    """Displays the verdict, which the final report then hides when it comes as the cell's value.
 
     Capytale's notebook can neither update a display nor clear a cell.
     """
 
     def __init__(self, cell: str) -> None:
         self._cell = cell
-        self._waiting_line_id = ""
+        self._verdict_id = ""
 
     def show_verdict(self, report: ShownReport) -> None:
         basthon = sys.modules.get("basthon")
         # In any other cell, the report may not be the value, and the points would never follow.
         if basthon and _is_lone_test(self._cell):
-            self._waiting_line_id = f"autograder-{os.urandom(8).hex()}"
-            waiting = f'<div id="{self._waiting_line_id}">{_status(_waiting_sentence(report))}</div>'
-            basthon.display(_Html(render_html(_cases_alone(report)) + waiting))
+            self._verdict_id = f"autograder-{os.urandom(8).hex()}"
+            verdict = render_html(report, _status(_waiting_sentence(report)))
+            basthon.display(_Html(f'<div id="{self._verdict_id}">{verdict}</div>'))
 
     def show_report(self, report: ShownReport) -> ShownReport:
-        return replace(report, waiting_line_id=self._waiting_line_id)
+        return replace(report, verdict_id=self._verdict_id)
 
 
 class _Html:

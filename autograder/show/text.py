@@ -41,10 +41,10 @@ def _hints(report: Report) -> list[str]:
 
 
 def _ending(report: Report, where: Sequence[str]) -> list[str]:
-    """The last lines of a report: its points, or why the teacher will give them, then where to look."""
+    """The last lines of a report: its points, or why it gives none, then where to look."""
     lines = []
     total, rows = wording.checklist(report)
-    if sentence := wording.for_teacher(report):
+    if sentence := wording.why_no_points(report):
         lines = ["", sentence]
     elif rows and report.share == 1:
         lines = [total]

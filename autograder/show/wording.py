@@ -20,7 +20,7 @@ from autograder.model import (
     ProgramCase,
     Report,
 )
-from autograder.score.points import points
+from autograder.score.points import points, points_by_line
 from autograder.show.difference import Span, first_difference, values_difference, verbatim, visible
 from autograder.show.explain import advice
 from autograder.vpl.matching import expected_text
@@ -70,9 +70,9 @@ def summary(report: Report) -> tuple[Tone, str, bool]:
         return "bad", say("report.refused", reason=outcomes[0].detail), False
     calls_a_blank = outcomes[0].crash and any(each.id.startswith(EARLIER) for each in report.diagnosis)
     if report.is_blank and not calls_a_blank:
-        message_id = {EMPTY: "report.empty-file", UNFINISHED: "report.unfinished"}.get(
-            outcomes[0].detail, "report.to-do"
-        )
+        is_a_function = isinstance(report.cases[0].case, FunctionCase)
+        empty = "report.empty-function" if is_a_function else "report.empty-file"
+        message_id = {EMPTY: empty, UNFINISHED: "report.unfinished"}.get(outcomes[0].detail, "report.to-do")
         return "neutral", say(message_id, name=report.name), False
     if report.all_passed and report.share != 1:
         return "neutral", say("report.visible-passed", total=report.total), True
@@ -81,8 +81,10 @@ def summary(report: Report) -> tuple[Tone, str, bool]:
     return "bad", say("report.some-passed", count=report.passed, total=report.total), True
 
 
-def for_teacher(report: Report) -> str:
-    """The sentence that says that the teacher will mark this answer, or "" if the grader does."""
+def why_no_points(report: Report) -> str:
+    """The sentence that says why the tests cannot tell this answer's points, or "" if they can."""
+    if report.points and report.waits_for:
+        return say("report.waits-for", name=report.waits_for)
     if report.points and report.score.doubt:
         return say("report.for-teacher", doubt=report.score.doubt)
     return ""
@@ -91,14 +93,13 @@ def for_teacher(report: Report) -> str:
 def checklist(report: Report) -> tuple[str, list[ChecklistRow]]:
     """The sentence that gives the points earned, and a row for each step.
 
-    Both are empty if the exercise carries no points, or if the teacher must decide them.
+    Both are empty if the exercise carries no points, or if the tests cannot tell them.
     """
     maximum = report.points
     if not maximum or report.share is None:
         return "", []
     rows = []
-    for line in report.score.lines:
-        kept, worth = maximum * (line.worth - line.lost), maximum * line.worth
+    for line, (kept, worth) in zip(report.score.lines, points_by_line(maximum, report.score), strict=True):
         if line.lost < 0:
             rows.append(ChecklistRow("＋", line.title, f"+{number(kept)}", line.why))
         elif not line.worth:

@@ -4,6 +4,7 @@ import pytest
 
 from autograder import values
 from autograder.evidence.presentation import has_right_content
+from autograder.evidence.results import results_of
 from autograder.judge import judge
 from autograder.model import Casebook, CaseNote, FunctionCase, Guide, Outcome, ProgramCase
 from autograder.report import report_of
@@ -27,6 +28,11 @@ def test_an_empty_result_is_right_in_any_form(answer):
 @pytest.mark.parametrize("outcome", [Outcome(), Outcome(value=[7]), Outcome(stdout="[7]\n")])
 def test_silence_or_another_value_is_not_an_empty_result(answer, outcome):
     assert not has_right_content(expecting(answer), outcome)
+
+
+def test_a_printed_empty_text_is_a_result_and_silence_is_none():
+    judged = judge(Casebook("f", [expecting("")] * 2), [Outcome(stdout="\n"), Outcome()])
+    assert results_of(judged).own == ["", None]
 
 
 def test_an_empty_list_is_not_two_empty_lists():

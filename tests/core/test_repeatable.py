@@ -253,6 +253,9 @@ def test_sets_keep_their_results_and_their_errors(defined, body):
     [
         ("np.array([1, 1]).argsort()", "ndarray.argsort", True),
         ("np.argsort([1, 1])", "numpy", True),
+        ("np.argsort([1, 1])", "numpy.argsort", True),
+        ("np.argsort([1, 1])", "numpy.sort", False),
+        ("np.bincount([1, 1])", "numpy.bincount", True),
         ("{'a'}.union('b')", "set.union", True),
         ("np.array([1, 1]).argsort(), list({'a', 'b'})", "autograder", False),
         ("np.array([1, 1]).argsort(), list({'a', 'b'})", "sorted", False),

@@ -177,6 +177,21 @@ def test_a_function_that_returns_on_some_paths_is_asked_about_the_others(report_
     assert "Chaque chemin" in hints(report_on("vote", code))
 
 
+@pytest.mark.parametrize("body", ["pass", "...", '"Le vote."', "raise NotImplementedError"])
+def test_a_blank_function_is_told_to_remove_only_a_line_that_it_has(report_on, body):
+    text = str(report_on("vote", f"def vote(etiquettes, classes):\n    {body}"))
+    assert "à faire" in text and ("NotImplementedError" in text) == ("raise" in body)
+
+
+@pytest.mark.parametrize("condition", ["True", "p['vitesse'] > 60"])
+def test_a_none_that_comes_from_append_is_not_put_down_to_a_missing_return_alone(report_on, condition):
+    code = (
+        "def pokemon_to_coord(p):\n    x = [p['vitesse']]\n"
+        f"    x = x.append(p['defense']) if {condition} else (*x, p['defense'])\n    return x"
+    )
+    assert "append" in hints(report_on("pokemon_to_coord", code))
+
+
 def test_a_misspelt_built_in_is_not_looked_for_in_other_cells(root, tmp_path):
     (tmp_path / "EP07_06.py").write_text("pirnt(1)")
     report = TestSuite(tmp_path / "EP07_06.py", root / "casos/EP07_06.cases").evaluate()

@@ -20,6 +20,7 @@ from tests.grading.copies import (
     program,
     read_results,
     solution,
+    text,
     write_folder,
 )
 from tests.grading.courses import query
@@ -169,6 +170,13 @@ def test_a_program_is_shown_once_and_numbered_as_its_student_sees_it(teacher):
         assert "prnt(" in listing["text"].split("\n")[line - 1] and list(listing["faults"]) == [line]
 
 
+def test_a_program_is_not_looked_for_in_a_text_that_quotes_it(teacher):
+    cell = solution(STAGE, "EP07_01").replace("print(", "prnt(", 1)
+    copy = Copy(STAGE).set("EP07_01", cell).before("EP07_01", text(f"Mon programme :\n\n\n{cell}"))
+    [fault] = teacher.grade(moodle({"Gil": copy}, first=200), STAGE)["Gil"]["faults"]
+    assert "prnt(" in cell.split("\n")[fault["line"] - 1]
+
+
 def test_a_mended_mark_is_overruled_like_any_other(teacher):
     mended = teacher.results()["Dan"]["questions"]["vote"]
     assert 0 < mended < 5 and "Points :" in words(page_of(teacher, "Dan"))
@@ -294,6 +302,25 @@ def test_a_fault_counts_as_its_listed_mistake_behind_a_wrong_callee(teacher):
     )
     mistakes = teacher.grade(moodle({"Gil": copy}, first=200), STAGE)["Gil"]["mistakes"]
     assert {"last-class", "stale-record"} <= set(mistakes)
+
+
+def test_a_heading_and_its_hint_are_true_of_all_the_students_under_them(teacher):
+    votes = {
+        "Gil": "def vote(etiquettes, classes):\n    return etiquettes[99]",
+        "Hal": "def vote(etiquettes, classes):\n\n\n    return classes[99]",
+        "Ida": "def vote(etiquettes, classes):\n    print(10**7 * 'a')",
+        "Jo": "def vote(etiquettes, classes):\n    return 'ours'",
+    }
+    copies = {name: Copy(STAGE).set("vote", vote) for name, vote in votes.items()}
+    teacher.grade(moodle(copies, first=200), STAGE)
+    report = (teacher.out / "report.html").read_text("utf-8")
+    to_teach = words(report.partition('id="to-teach"')[2].partition("</section>")[0])
+    for heading, students in [
+        ("Le code qui s'arrête sur une erreur", r"Erreur : IndexError\. 2 élèves : Gil , Hal"),
+        ("Le code qui dépasse une limite", "1 élève : Ida"),
+        ("Les erreurs qui ne sont pas propres", "1 élève : Jo"),
+    ]:
+        assert re.search(rf"{heading}(?:(?!élève).)*{students}", to_teach)
 
 
 # The student's page

@@ -72,7 +72,7 @@ def test_vpl_agrees_within_its_default_memory(in_a_notebook, export, name, tmp_p
     assert in_the_cell == ANSWERS[name].lines and "mémoire" not in output
 
 
-def test_capytale_agrees_and_shows_each_part_once(in_a_notebook, export, tmp_path):
+def test_capytale_agrees_and_its_final_report_hides_the_verdict(in_a_notebook, export, tmp_path):
     jobs = {}
     for name, answer in MENDED.items():
         module = export("capytale", STAGES[answer.question]) / "voisins_capytale.py"
@@ -88,5 +88,6 @@ def test_capytale_agrees_and_shows_each_part_once(in_a_notebook, export, tmp_pat
         assert cell["report"] == {key: in_a_notebook[name][key] for key in cell["report"]}
         [verdict], value = cell["displayed"], cell["html"]
         assert "Attendu" in verdict and "Calcul des points" in verdict and "Points :" not in verdict
-        assert "Attendu" not in value and "Points :" in value and "Où chercher" in value
-        assert re.match(r"<style>#([\w-]+) \{display:none", value)[1] in verdict
+        assert "Attendu" in value and "Points :" in value and "Où chercher" in value
+        hidden = re.match(r"<style>#([\w-]+) \{display:none", value)[1]
+        assert verdict.startswith(f'<div id="{hidden}">')
