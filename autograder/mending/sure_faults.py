@@ -1,6 +1,7 @@
 """Find the lines that are faulty whatever the student meant. They are named even if no edit mends them."""
 
 import ast
+import contextlib
 
 from autograder.evidence.results import FirstPartResults, results_of
 from autograder.judge import Judged
@@ -52,9 +53,11 @@ def _obvious_slips(task: Task) -> dict[int, FaultKind]:
     if len(task.code) > MOST_CHARACTERS or not compiles(task.code):
         return {}
     code, slips = ParsedCode(task.code, task.function), dict[int, FaultKind]()
-    for rarity, edit in candidate_edits(code, Vocabulary(task)):
-        if rarity == Rarity.OBVIOUS:
-            slips.setdefault(code.line_at(edit.at), edit.kind)
+    # A formula of a thousand terms compiles, and is too deep to be read.
+    with contextlib.suppress(RecursionError):
+        for rarity, edit in candidate_edits(code, Vocabulary(task)):
+            if rarity == Rarity.OBVIOUS:
+                slips.setdefault(code.line_at(edit.at), edit.kind)
     return slips
 
 

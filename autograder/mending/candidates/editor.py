@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from enum import IntEnum
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from autograder.mending.candidates.vocabulary import Vocabulary
@@ -13,10 +14,15 @@ from autograder.mending.edit import Edit, Splice
 from autograder.mending.parsed import Node, ParsedCode, Scope, names_read_in
 from autograder.model import FaultKind
 
+# Edits draw on this many variables of a function at most, and span this many statements. No beginner's
+# answer has more, and the number of edits then grows no faster than the code.
+MOST_VARIABLES, MOST_STATEMENTS = 50, 6
+
 
 class Rarity(IntEnum):
     """How seldom an edit is the right one. The search tries the likelier ones first."""
 
+    # The line is wrong whatever the student meant, so it is named even if the answer cannot be mended.
     OBVIOUS = 0
     USUAL = 1
     COMMON = 2
@@ -90,11 +96,11 @@ class Editor:
 
     def variables(self, node: ast.AST) -> list[str]:
         """The parameters and variables of the function, or of the module, in which a node stands."""
-        return list(self._variables[self.code.scope(node)])
+        return list(islice(self._variables[self.code.scope(node)], MOST_VARIABLES))
 
     @property
     def global_variables(self) -> list[str]:
-        return list(self._variables[self.code.tree])
+        return list(islice(self._variables[self.code.tree], MOST_VARIABLES))
 
     def unread_variables(self, node: ast.AST) -> list[str]:
         """Those of the `variables` around a node that nothing reads, unless in an `assert`."""
@@ -134,8 +140,8 @@ class Editor:
         unread: dict[Scope, list[str]] = defaultdict(list)
         for scope, variables in list(self._variables.items()):
             steps = [step for step in scope.body if not isinstance(step, ast.Assert)]
-            read = set[str]().union(*map(names_read_in, steps))
-            unread[scope] = [name for name in variables if name not in read and name != "_"]
+            read = {"_"}.union(*map(names_read_in, steps))
+            unread[scope] = [name for name in islice(variables, MOST_VARIABLES) if name not in read]
         return unread
 
     @cached_property
@@ -149,6 +155,11 @@ class Editor:
         known = {*self.functions, *self.vocabulary.task.known_names} - {self.vocabulary.task.function}
         calls = (node for node in self.code.parents if isinstance(node, ast.Call) and len(node.args) == 1)
         return sorted({call.func.id for call in calls if isinstance(call.func, ast.Name)} & known)
+
+    def following(self, statement: ast.stmt) -> list[ast.stmt]:
+        """The next few statements of this one's block."""
+        block = self.code.block(statement)
+        return block[block.index(statement) + 1 :][:MOST_STATEMENTS]
 
     @cached_property
     def read_names(self) -> set[str]:

@@ -28,7 +28,7 @@ def offer_loop_edits(editor: Editor, node: ast.AST) -> None:
             _edit_items(editor, items)
         case ast.Subscript(ast.Name(row), ast.Constant(int()) as index):
             _count_the_turns(editor, node, row, index)
-        case ast.BinOp(first, ast.Add(), second):
+        case ast.BinOp(first, ast.Add(), second) if type(first) is type(second):
             _sum_every_term(editor, node, first, second)
 
 

@@ -18,7 +18,7 @@ ALIKE_NAMES = 0.6
 SIBLING_NAMES = 0.65
 # A variable is a likelier stand-in for another if the code uses it within this many lines.
 NEAR_LINES = 4
-# Variables are exchanged only in a formula that has at most this many.
+# Variables are exchanged only in a formula, or a pair of lines, that has at most this many.
 MOST_EXCHANGED = 5
 
 # These are listed, and not read from Python, so that every version of Python gives the same edits.
@@ -120,9 +120,8 @@ class NameEdits:
 
     def _exchange_with_the_next_line(self, statement: ast.Assign, names: list[ast.expr]) -> None:
         """Mend `x1, x2 = first` above `y1, y2 = second`, where a name of each line belongs to the other."""
-        block = self._code.block(statement)
-        match block[block.index(statement) + 1 :]:
-            case [ast.Assign([ast.Tuple(others)]), *_]:
+        match self._editor.following(statement):
+            case [ast.Assign([ast.Tuple(others)]), *_] if len(names) + len(others) <= MOST_EXCHANGED:
                 for name, other in product(names, others):
                     self._editor.swap(Rarity.COMMON, NAME, name, other)
 

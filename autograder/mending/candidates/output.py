@@ -56,8 +56,7 @@ def _drop_prints(editor: Editor, statement: ast.Expr, call: ast.Call) -> None:
     is_sure = not any(isinstance(each, ast.If | ast.Try) for each in code.ancestors(statement))
     rarity = Rarity.OBVIOUS if is_a_title and is_sure else Rarity.USUAL
     editor.offer(rarity, OUTPUT, statement, code.removal(statement))
-    block = code.block(statement)
-    for last in takewhile(_is_a_print, block[block.index(statement) + 1 :]):
+    for last in takewhile(_is_a_print, editor.following(statement)):
         editor.offer(Rarity.USUAL, OUTPUT, statement, Splice(code.before(statement), code.after(last), ""))
 
 

@@ -2,14 +2,13 @@
 
 import ast
 import re
+from itertools import takewhile
 
 from autograder.mending.candidates.editor import Editor, Rarity
 from autograder.mending.edit import Splice
 from autograder.model import FaultKind
 
 READ = re.compile(r"\binput\(\)(?P<split>\.split\(\))?")
-# The most statements that may have been meant to share one line of input.
-MOST_READS = 4
 
 
 def offer_reading_edits(editor: Editor, node: ast.AST) -> None:
@@ -20,19 +19,19 @@ def offer_reading_edits(editor: Editor, node: ast.AST) -> None:
             editor.offer(
                 Rarity.OBVIOUS, FaultKind.OUTPUT, node, Splice(code.start(prompt), code.end(prompt), "")
             )
-        case ast.Assign() | ast.Expr() if "input(" in code.source(node) and code.has_own_lines(node):
-            block = code.block(node)
-            following, reads = block[block.index(node) :], []
-            for statement in following:
-                if "input(" not in code.source(statement) or isinstance(statement, ast.FunctionDef):
-                    break
-                reads.append(statement)
-            for last in reads[1:MOST_READS]:
+        case ast.Assign() | ast.Expr() if _reads(editor, node) and code.has_own_lines(node):
+            following = editor.following(node)
+            reads = list(takewhile(lambda each: _reads(editor, each), following))
+            for last in reads:
                 _read_one_line(editor, node, last)
             # Lines left from another program read an input that this one does not get, and may then use it.
-            for last in following[1 : len(reads) + 1]:
+            for last in following[: len(reads) + 1]:
                 removal = Splice(code.before(node), code.after(last), "")
                 editor.offer(Rarity.USUAL, FaultKind.EXTRA_STATEMENT, node, removal)
+
+
+def _reads(editor: Editor, statement: ast.stmt) -> bool:
+    return "input(" in editor.code.source(statement) and not isinstance(statement, ast.FunctionDef)
 
 
 def _read_one_line(editor: Editor, first: ast.stmt, last: ast.stmt) -> None:
