@@ -9,7 +9,6 @@ from autograder.judge import Judged, case_results
 from autograder.mending.answer import Answer
 from autograder.mending.mend import Mending
 from autograder.model import Fault, Finding, Report, Score
-from autograder.own_helpers import counting_helpers
 from autograder.score import score
 from autograder.score.checklist import in_agreement
 from autograder.score.faults import listed_mistakes
@@ -39,8 +38,7 @@ def report_of(
         # The answer will be marked with a right callee, so this run tells neither its mark nor its checklist.
         earned = Score(proven_score(judged).share)
     elif earned is None:
-        code = answer.code if answer else None
-        earned = score(counting_helpers(judged, code), code, mending)
+        earned = score(judged, answer.code if answer else None, mending)
     if answer:
         judged = numbered_in_cell(judged, answer)
     diagnosis = []

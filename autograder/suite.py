@@ -21,7 +21,6 @@ from autograder.mending.mend import Mending, mend
 from autograder.messages import concatenated, language_code, say, speaking
 from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report
 from autograder.notebook import as_text
-from autograder.own_helpers import with_helpers
 from autograder.report import report_of
 from autograder.run.functions import call_function
 from autograder.run.languages import PROGRAM_SUFFIXES, PYTHON, language_of
@@ -292,7 +291,7 @@ class TestSuite:
         if wrong_callee or answer is None:
             return _Tested(judged, "", header, answer, wrong_callee=wrong_callee)
         helpers = callees.helpers()
-        whole = with_helpers(answer, [helper.definition for helper in helpers])
+        whole = answer.with_helpers([helper.definition for helper in helpers])
 
         def mend_function() -> Mending:
             from autograder.mending.workbenches import NotebookWorkbench

@@ -34,7 +34,6 @@ STUDENT_SIDE = [
     "mending",
     "diagnosis",
     "score",
-    "own_helpers",
     "report",
     "show",
     "suite",

@@ -6,8 +6,7 @@ from autograder.marking.closed_items import ClosedItems
 from autograder.marking.records import QuestionEvidence, SuiteEvidence
 from autograder.messages import say
 from autograder.model import Score
-from autograder.own_helpers import counting_helpers
-from autograder.score import is_marked_by_its_faults, score, with_doubt
+from autograder.score import doubt_about, is_marked_by_its_faults, score
 from autograder.score.outputs import proven_score
 from autograder.score.points import check_points, points, scale_points
 
@@ -52,8 +51,7 @@ def earned_by(evidence: QuestionEvidence) -> Earned:
     maximum = evidence.question.maximum
     by_suite, scores = maximum, None
     if suite := evidence.suite:
-        code = suite.own_code if suite.answer else None
-        visible = score(counting_helpers(suite.visible, code), code, suite.mending)
+        visible = score(suite.visible, suite.own_code if suite.answer else None, suite.mending)
         scores = SuiteScores(visible, _after_hidden_cases(visible, suite))
         by_suite = points(maximum, scores.counts.share, all_or_nothing=suite.all_or_nothing)
     by_check = check_points(maximum, evidence.check) if evidence.check else maximum
@@ -73,7 +71,7 @@ def _after_hidden_cases(visible: Score, suite: SuiteEvidence) -> Score:
     if hidden.share >= visible.share:
         return visible
     # Code that fails the hidden cases alone may recite the visible ones, so its length earns no guess.
-    doubt = with_doubt(hidden, suite.hidden, suite.own_code or None).doubt
+    doubt = doubt_about(suite.hidden, suite.own_code or None, hidden.share)
     return replace(hidden, doubt=doubt and say("doubt.on-hidden", doubt=doubt), guess=hidden.share)
 
 

@@ -9,9 +9,8 @@ from autograder.marking.scenarios import CodeCell, Scenario
 from autograder.mending import entry
 from autograder.mending.answer import Answer
 from autograder.mending.task import Task
-from autograder.mending.workbenches import SEARCH_LIMITS, ProgramWorkbench
+from autograder.mending.workbenches import SEARCH_LIMITS, ProgramWorkbench, limits_of_a_function
 from autograder.notebook import as_python
-from autograder.own_helpers import with_helpers
 from autograder.recovery.answers import Answers
 from autograder.run.inspection import global_names
 from autograder.run.languages import PYTHON, language_of
@@ -35,7 +34,7 @@ def tested_answer(test: Test, run: AnswerRun, answers: Answers) -> Answer | None
     for definition in answers.definitions(test.suite.target, test.answer)[:1]:
         block = definition.block
         own_cell = cells[block.place : block.place + 1]
-        return with_helpers(Answer.among(as_python(block.source), own_cell), helpers_for(test, answers))
+        return Answer.among(as_python(block.source), own_cell).with_helpers(helpers_for(test, answers))
     return None
 
 
@@ -65,7 +64,8 @@ class FunctionWorkbench:
 
     def test(self, code: str, is_hurried: bool = False) -> Judged:
         assert self._test.suite
-        request = RunRequest(self._test.suite.casebook)
+        suite = self._test.suite
+        request = RunRequest(suite.casebook, limits=limits_of_a_function(suite.limits, is_hurried))
         judged = self._runner.run(self.scenario_with(code), {self._test: request})[self._test].judged
         assert judged
         return judged

@@ -22,10 +22,14 @@ from autograder.suite import programs_named
 
 @dataclass(frozen=True)
 class RunRequest:
-    """What to run when a scenario reaches a test: these `cases`, and this `check` code of the teacher's."""
+    """What to run when a scenario reaches a test: these `cases`, and this `check` code of the teacher's.
+
+    A function gets these `limits`, if any are given, in place of its test's.
+    """
 
     cases: Casebook | None = None
     check: str = ""
+    limits: Limits | None = None
 
 
 RunRequests = Mapping[Test, RunRequest]
@@ -182,7 +186,7 @@ def _actions(step: CodeCell | Test, requests: RunRequests) -> list[Action]:
     if step.suite and cases and cases.is_program:
         actions.append(CollectFiles(CODE_SUFFIXES))
     elif step.suite and cases:
-        actions.append(calls_of(step.suite.target, cases, step.suite.limits))
+        actions.append(calls_of(step.suite.target, cases, request.limits or step.suite.limits))
     return actions
 
 

@@ -2,13 +2,13 @@
 
 import ast
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 from autograder.model import Casebook
 from autograder.run.comments import strings_in, without_comments
-from autograder.run.inspection import parse
+from autograder.run.inspection import is_blank, names_bound, parse
 
 WORD = re.compile(r"[^\W\d]\w*")
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
@@ -40,6 +40,17 @@ class Answer:
         cell = next((cell for cell in map(_with_line_feeds, cells) if f"\n{code}" in f"\n{cell}"), whole)
         return cls(code + "\n", cell, cell.count("\n", 0, max(0, f"\n{cell}".find(f"\n{code}"))), is_python)
 
+    def with_helpers(self, definitions: Sequence[str]) -> Self:
+        """This answer followed by the `definitions` of its helpers from other cells, to be mended as one.
+
+        They go below it, so the lines of its own cell keep their numbers.
+        """
+        if not definitions:
+            return self
+        code = "\n".join([self.code, *(definition.rstrip() + "\n" for definition in definitions)])
+        above = self.cell.split("\n")[: self.lines_above]
+        return replace(self, code=code, cell="\n".join([*above, code]))
+
 
 def own_words(code: str, stub: str) -> int:
     """How many names and keywords the student wrote. Given lines, comments and texts do not count."""
@@ -54,6 +65,13 @@ def own_words(code: str, stub: str) -> int:
 def allowed_edits(words: int) -> int:
     """How many edits of logic may be made to an answer that has so many words of its own."""
     return min(MOST_EDITS_OF_LOGIC, words // WORDS_PER_EDIT)
+
+
+def defines_a_helper(code: str, stub: str) -> bool:
+    """Whether some code holds a function with work in it, other than those that its `stub` gives."""
+    tree, given = parse(code), names_bound(stub)
+    functions = [each for each in tree.body if isinstance(each, ast.FunctionDef)] if tree else []
+    return any(each.name not in given and not is_blank([each]) for each in functions)
 
 
 def ignores_an_argument(code: str, function: str) -> bool:

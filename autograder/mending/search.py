@@ -123,7 +123,7 @@ class Search:
 
     def _with_fewer_edits_if_any(self, mended: Version, trunk: Version) -> Version:
         """Search a little longer for fewer edits, since several may only work their way round a fault."""
-        self._budget = min(self._budget, 2 * self._trials.effort, self._trials.effort + self._budget / 10)
+        self._budget = min(self._budget, 2 * self._trials.effort, self._trials.effort + self._budget // 10)
         self._most_depth = mended.depth - 1
         return (self._most_depth > 0 and self._first_mended(trunk)) or mended
 

@@ -1,6 +1,7 @@
 """The places where an answer is mended: each can run a search, and test another version of the answer."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, Protocol
 
@@ -13,12 +14,18 @@ from autograder.model import Casebook, Limits
 from autograder.run.execute import OwnCode, execute, remember_source
 from autograder.run.functions import call_function
 from autograder.run.inspection import imported_modules
+from autograder.run.limits import AFTER_A_LOOP
 from autograder.run.plan import Files, Plan, Runner, RunScript
 from autograder.run.programs import Program, preloadable
 
 # A count ends the search. This limit only stops a candidate that is stuck in one long call.
 SEARCH_LIMITS = Limits(seconds=60)
 SEARCH_SCRIPT = "autograder-search.py"
+
+
+def limits_of_a_function(limits: Limits, is_hurried: bool) -> Limits:
+    """The limits for one version of a function. With a fault left in, it may loop on every other case."""
+    return replace(limits, seconds=AFTER_A_LOOP * limits.seconds) if is_hurried else limits
 
 
 class Workbench(Protocol):
@@ -98,8 +105,7 @@ class NotebookWorkbench:
                 book.calls,
                 book.given,
                 book.forbidden,
-                self._limits,
-                is_hurried,
+                limits_of_a_function(self._limits, is_hurried),
                 in_place=book.in_place,
             )
             return judge(book, outcomes)

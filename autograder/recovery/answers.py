@@ -11,9 +11,9 @@ from typing import NamedTuple
 from autograder.course.assignment import Assignment, Role, Slot, code_lines
 from autograder.intake.archives import Entry
 from autograder.intake.handouts import Handouts, is_sibling
+from autograder.mending.answer import defines_a_helper
 from autograder.messages import say, unaccented
 from autograder.notebook import as_python, as_text
-from autograder.own_helpers import defines_a_helper
 from autograder.recovery.alignment import Placed, Remarks, line_owners, place_of
 from autograder.recovery.blocks import Block, Statement, blocks_of, seen_by
 from autograder.run.inspection import has_gaps, imported_modules, is_blank, names_read

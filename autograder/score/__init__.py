@@ -14,7 +14,7 @@ from typing import TypeGuard
 
 from autograder.evidence.mistakes import exact_mistakes
 from autograder.judge import Judged
-from autograder.mending.answer import ignores_an_argument, own_words
+from autograder.mending.answer import defines_a_helper, ignores_an_argument, own_words
 from autograder.mending.mend import Mending
 from autograder.messages import say
 from autograder.model import UNFINISHED, Casebook, Score
@@ -67,18 +67,9 @@ def score(own: Judged, code: str | None = None, mending: Mending | None = None) 
         judged, proven = mending.judged, mended_score(mending)
     else:
         judged, proven = own, proven_score(own)
-    return with_doubt(proven, judged, code)
-
-
-def with_doubt(proven: Score, judged: Judged, code: str | None) -> Score:
-    """A score that says why the teacher must mark this run of the code, if they must, and what to propose."""
-    if code is None:
-        return replace(proven, doubt=doubt_about_results(judged), guess=proven.share)
-    words = own_words(code, judged.guide.stub)
-    doubt = _doubt(judged, code, words, proven.share)
-    return replace(
-        proven, doubt=doubt, guess=max(proven.share, _guess(judged.casebook, words)) if doubt else 0.0
-    )
+    doubt = doubt_about(judged, code, proven.share)
+    guess = _guess(judged.casebook, own_words(code or "", judged.guide.stub))
+    return replace(proven, doubt=doubt, guess=max(proven.share, guess) if doubt else 0.0)
 
 
 def mean_score(scores: Sequence[Score]) -> Score:
@@ -94,16 +85,20 @@ def _guess(casebook: Casebook, words: int) -> float:
     return FUNCTION_GUESS * min(1, words / FUNCTION_WORDS)
 
 
-def _doubt(judged: Judged, code: str, words: int, share: float) -> str:
-    """Say why the teacher must mark an answer with so many `words` of its own, or return "".
+def doubt_about(judged: Judged, code: str | None, share: float) -> str:
+    """Say why the teacher must mark an answer whose outcomes prove this `share`, or return "".
 
     A zero goes to the teacher when the code may hold real work. Points go to the teacher when the code is so
     short that it may be a guess, and nothing else can tell.
     """
+    if code is None:
+        return doubt_about_results(judged)
     if all(judged.passed) or judged.has("refused") or keeps_vpl_grade(judged.casebook):
         return ""
-    # Either a `...` is left in the code, or the code reaches the stub's `raise NotImplementedError`.
+    words = own_words(code, judged.guide.stub)
+    # A `...` is left, the code reaches the stub's `raise NotImplementedError`, or only a helper is written.
     is_unfinished = any(outcome.detail == UNFINISHED or outcome.crash for outcome in judged.outcomes)
+    is_unfinished |= judged.is_blank and defines_a_helper(code, judged.guide.stub)
     if not share and is_unfinished and judged.has("not-attempted"):
         # With no stub to compare it with, an untouched cell cannot be told from a begun one.
         return say("doubt.unfinished") if words and judged.guide.stub else ""

@@ -98,7 +98,7 @@ class NameEdits:
         if name in IMPORTS:
             editor.insert_line(Rarity.OBVIOUS, SPELLING, node, 0, IMPORTS[name])
         if name in editor.vocabulary.words:
-            editor.replace(Rarity.OBVIOUS, FaultKind.SYNTAX, node, repr(name))
+            editor.replace(Rarity.OBVIOUS, SPELLING, node, repr(name))
         if isinstance(self._code.parents[node], ast.Attribute | ast.Subscript | ast.Compare):
             self._start(node)
         self._unpack_the_parameters(node)

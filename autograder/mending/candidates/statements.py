@@ -203,9 +203,9 @@ def _edit_keyword(editor: Editor, statement: ast.stmt) -> None:
                 editor.replace(Rarity.FAR_FETCHED, RETURN, value, f"len({variable})")
         case ast.Return(ast.Constant() as value) if editor.loop_variables(statement):
             # The result for one item was taken for the result of the whole function.
-            for results in editor.list_variables(statement):
+            for name in editor.list_variables(statement):
                 editor.replace(
-                    Rarity.COMMON, RETURN, statement, f"{results}.append({code.source(value)}); continue"
+                    Rarity.COMMON, RETURN, statement, f"{name}.append({code.source(value)}); continue"
                 )
         case ast.Break():
             retype(Rarity.COMMON, PLACE, "break", "continue")
