@@ -72,8 +72,9 @@ def course_samples(path: Path) -> list[Sample]:
         solved = {name: slot.solution for name, slot in slots.items() if "check_form(" not in slot.solution}
         for row in rows_of(path):
             if row["question"] in slots:
-                cells = {**solved, row["question"]: row["code"]}
-                labels = row["fair"], row["faulty_lines"]
+                above = [f"%%writefile {PROGRAM}.py"] if row["question"] == PROGRAM else []
+                cells = {**solved, row["question"]: "\n".join([*above, row["code"]])}
+                labels = row["fair"], [line + len(above) for line in row["faulty_lines"]]
                 samples.append(Sample(str(row["id"]), stage, row["question"], row["kind"], cells, *labels))
     return samples
 

@@ -60,7 +60,7 @@ class Search:
 
     def __init__(self, task: Task, namespace: dict[str, Any]) -> None:
         self._task, self._trials, self._vocabulary = task, Trials(task, namespace), Vocabulary(task)
-        self._budget = FUNCTION_BUDGET if task.function else PROGRAM_BUDGET
+        self._budget: float = FUNCTION_BUDGET if task.function else PROGRAM_BUDGET
         by_size = sorted(range(len(task.cases)), key=self._trials.sizes.__getitem__)
         self._small, self._large = by_size[:SMALL_CASES], by_size[SMALL_CASES:]
         self._allowed_edits = allowed_edits(own_words(task.code, task.stub))
@@ -123,7 +123,7 @@ class Search:
 
     def _with_fewer_edits_if_any(self, mended: Version, trunk: Version) -> Version:
         """Search a little longer for fewer edits, since several may only work their way round a fault."""
-        self._budget = min(self._budget, 2 * self._trials.effort, self._trials.effort + self._budget // 10)
+        self._budget = min(self._budget, 2 * self._trials.effort, self._trials.effort + self._budget / 10)
         self._most_depth = mended.depth - 1
         return (self._most_depth > 0 and self._first_mended(trunk)) or mended
 

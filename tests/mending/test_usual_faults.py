@@ -124,7 +124,9 @@ NOT_MENDED = {
 
 def report_on(function_in, cell):
     name = cell.split()[1].partition("(")[0]
-    return function_in(name, cell, {"sqrt": math.sqrt})
+    report = function_in(name, cell, {"sqrt": math.sqrt})
+    # The lines of a listed mistake are found on request.
+    return report.find_faults() if report.may_find_faults else report
 
 
 def named_and_marked(report):
