@@ -26,7 +26,7 @@ from autograder.model import (
     Step,
 )
 from autograder.run.languages import HELPER_SUFFIXES
-from autograder.values import is_encoded
+from autograder.values import incomparable, is_encoded
 from autograder.vpl.casefile import read_cases
 
 # The version of the JSON that a build writes. Formats 1 and 2 are still read: their sentences are all text.
@@ -129,6 +129,7 @@ def _with_json(casebook: Casebook, path: Path) -> Casebook:
             cases = _with_stored_titles(casebook.cases, data["cases"])
         else:
             cases = [_function_case(case, data.get("in_place", {})) for case in data["cases"]]
+        _check_comparable(cases, path)
         if not cases:
             cause = say("cases.at-line", line=1, cause=say("cases.none"))
             raise CannotGrade(concatenated([f"{path}, ", cause, "."], ""))
@@ -147,6 +148,13 @@ def _with_json(casebook: Casebook, path: Path) -> Casebook:
         raise CannotGrade(say("cases.damaged", path=path, line=error.lineno, cause=error.msg)) from None
     except (KeyError, TypeError, ValueError, IndexError, AttributeError, RecursionError):
         raise CannotGrade(say("cases.not-cases", path=path)) from None
+
+
+def _check_comparable(cases: Sequence[Case], path: Path) -> None:
+    """Refuse cases that hold only the type of a value, as earlier releases wrote for a date or an object."""
+    for case in cases:
+        if isinstance(case, FunctionCase) and (kind := incomparable([*case.arguments, *case.answers])):
+            raise CannotGrade(say("cases.incomparable", path=path, kind=kind))
 
 
 def _with_stored_titles(cases: Sequence[Case], stored_cases: Sequence[Mapping[str, Any]]) -> list[Case]:

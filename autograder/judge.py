@@ -17,6 +17,7 @@ from autograder.model import (
     ProgramCase,
     Verdict,
 )
+from autograder.run.class_lines import first_error_among
 from autograder.vpl.matching import case_passes
 
 
@@ -66,8 +67,24 @@ def passes(case: Case, outcome: Outcome, compare: str = "strict") -> bool:
         return has_ended and case_passes(
             case, stdout=outcome.stdout, exit_code=outcome.exit_code, compare=compare
         )
+    outcome = with_expected_error(case, outcome)
     is_right = any(values.same(answer, outcome.value) for answer in case.answers)
     return outcome.status == "finished" and is_right and not outcome.changed
+
+
+def with_expected_error(case: Case, outcome: Outcome) -> Outcome:
+    """Turn a crash into a result, if the case expects that error or a more general one."""
+    if isinstance(case, ProgramCase) or outcome.crash is None:
+        return outcome
+    return with_error_as_result(outcome, list(map(values.raised, case.answers)))
+
+
+def with_error_as_result(outcome: Outcome, errors: Sequence[str]) -> Outcome:
+    """Turn a crash into a result, if its error is of one of these kinds."""
+    if outcome.status != "crashed" or outcome.crash is None:
+        return outcome
+    name = first_error_among(outcome.crash.kinds, errors)
+    return replace(outcome, status="finished", crash=None, value={"raises": name}) if name else outcome
 
 
 def judge(casebook: Casebook, outcomes: Iterable[Outcome]) -> Judged:
@@ -101,10 +118,10 @@ def without_allowed_changes(outcome: Outcome, casebook: Casebook) -> Outcome:
 def worst_outcome(case: Case, outcome: Outcome, compare: str = "strict") -> Outcome:
     """Among an outcome and its alternatives, the one that counts: the first that fails, if any does."""
     if not outcome.alternatives:
-        return outcome
+        return with_expected_error(case, outcome)
     candidates = [replace(outcome, alternatives=()), *outcome.alternatives]
     worst = next((each for each in candidates if not passes(case, each, compare)), candidates[0])
-    return replace(worst, depends_on=outcome.depends_on)
+    return replace(with_expected_error(case, worst), depends_on=outcome.depends_on)
 
 
 def with_refusal_explained(outcome: Outcome, casebook: Casebook) -> Outcome:

@@ -64,6 +64,7 @@ class FunctionCase:
     If the function works in place, `in_place` maps the name of each argument that it must change to its
     position, and includes RETURNED if the returned value counts too. An answer is then what those arguments
     hold after the call, in a tuple if there are several.
+    An answer may also be an error that the call must raise. For a class, see `run/class_lines.py`.
     """
 
     name: str
@@ -251,13 +252,22 @@ class Limits:
 
 @dataclass(frozen=True)
 class Crash:
-    """An uncaught error, and the student's line that led to it: in a file, a function, or a cell ("")."""
+    """An uncaught error, and the student's line that led to it: in a file, a function, or a cell ("").
+
+    `bases` names the classes from which the error's own `kind` derives, with spaces between them.
+    """
 
     kind: str
     message: str
     file: str = ""
     line: int = 0
     source: str = ""
+    bases: str = field(default="", compare=False)
+
+    @property
+    def kinds(self) -> list[str]:
+        """The names of the error's classes, from its own to the most general."""
+        return [self.kind, *self.bases.split()]
 
 
 @dataclass(frozen=True)
@@ -269,6 +279,7 @@ class Outcome:
     `kept_state` names a variable whose value, left by earlier calls, is proven to have changed this result.
     `value` is a function's encoded result, and `changed` names the data that the function altered.
     If the function must work in place, `value` is what it left in its arguments, and `returned` its result.
+    If the lines that test a class did not all run, `returned` has the results of those that did.
     If the same case ended otherwise when it was run again, `depends_on` says what made it vary, and
     `alternatives` are those other outcomes. `run/repeatable/` finds them.
     """
@@ -305,7 +316,7 @@ class Outcome:
             raise ValueError("not an outcome") from error
         texts = [outcome.stdout, outcome.stderr, outcome.detail, *outcome.prompts, *outcome.changed]
         if crash:
-            texts += [crash.kind, crash.message, crash.file, crash.source]
+            texts += [crash.kind, crash.message, crash.file, crash.source, crash.bases]
         if not (
             outcome.status in get_args(Status)
             and outcome.depends_on in (None, *get_args(Arbitrary))

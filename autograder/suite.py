@@ -21,6 +21,7 @@ from autograder.mending.mend import Mending, mend
 from autograder.messages import concatenated, language_code, say, speaking
 from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report
 from autograder.notebook import as_text
+from autograder.objects import functions_of
 from autograder.report import report_of
 from autograder.run.functions import call_function, functions_used
 from autograder.run.languages import PROGRAM_SUFFIXES, PYTHON, language_of
@@ -279,7 +280,8 @@ class TestSuite:
         casebook = self._casebook(name, ".json", Path())
         judged = self._judge_function(function, casebook)
         wrong_callee = "" if all(judged.passed) else self._wrong_callee(function)
-        header = [_loaded(casebook), say("report.testing-function", name=name)]
+        testing = "report.testing-class" if isinstance(function, type) else "report.testing-function"
+        header = [_loaded(casebook), say(testing, name=name)]
         answer = _answer_defining(function, casebook.name)
         if wrong_callee or answer is None:
             return _Tested(judged, "", header, answer, wrong_callee=wrong_callee)
@@ -359,9 +361,10 @@ def _lasting_runner() -> Runner:
 
 
 def _answer_defining(function: Callable[..., Any], name: str) -> Answer | None:
-    """The cell or the file in which the student wrote `def name`, or None if it cannot be read."""
-    function = inspect.unwrap(function)
-    if getattr(function, "__qualname__", "") != name or not hasattr(function, "__code__"):
+    """The cell or the file in which the student defined `name`, or None if it cannot be read."""
+    # A class does not know its file, but its methods do.
+    function = inspect.unwrap(next(iter(functions_of(function)), function))
+    if getattr(function, "__qualname__", "").partition(".")[0] != name or not hasattr(function, "__code__"):
         return None
     linecache.checkcache(function.__code__.co_filename)
     code = "".join(linecache.getlines(function.__code__.co_filename))

@@ -18,6 +18,7 @@ from autograder.messages import LANGUAGES, LOCALES
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "autograder"
 STUDENT_SIDE = [
+    "objects",
     "values",
     "model",
     "messages",

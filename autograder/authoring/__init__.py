@@ -14,14 +14,28 @@ from typing import Any
 from autograder.messages import say
 from autograder.model import LOOPS, Part, Step
 
-__all__ = ["LOOPS", "Draw", "Exercise", "Mistake", "Part", "Rule", "Sample", "Step", "Variant"]
+__all__ = ["LOOPS", "Draw", "Exercise", "Mistake", "New", "Part", "Rule", "Sample", "Step", "Variant"]
 
 # Draws one valid input, of a size from 1 (tiny) to 10 (realistic): the text that a program
-# reads, or the tuple of a function's arguments.
+# reads, the tuple of a function's arguments, or the list of the lines of Python that use a class.
 Draw = Callable[[Random, int], Any]
 
 # Other code for the solution's cell: edits {old: new} of the solution, whole code, or a file of it.
 Variant = Mapping[str, str] | str | Path
+
+
+class New:
+    """In drawn arguments, an object of one of the master's classes, which a module cannot import.
+
+    `New("Node", 3, None, None)` stands for `Node(3, None, None)`.
+    """
+
+    def __init__(self, name: str, /, *arguments: Any, **keywords: Any) -> None:
+        self.name, self.arguments, self.keywords = name, arguments, keywords
+
+    def __repr__(self) -> str:
+        keywords = [f"{key}={value!r}" for key, value in self.keywords.items()]
+        return f"New({', '.join([*map(repr, (self.name, *self.arguments)), *keywords])})"
 
 
 @dataclass(frozen=True)
@@ -70,9 +84,11 @@ class Sample:
 
 @dataclass(frozen=True, kw_only=True)
 class Exercise:
-    """An exercise. `name` is the `grade_id` of its solution cell, and its function's or program's name.
+    """An exercise. `name` is the `grade_id` of its solution cell, and its function's, class's or program's.
 
-    `fair`, `answers` and `figure` are called with a program's input, or with a function's arguments.
+    `fair`, `answers` and `figure` are called with a program's input, a function's arguments, or the list of
+    the lines that use a class.
+    `raises` gives the error, or the errors, that the solution raises on purpose, by their class or its name.
     `scale` gives each step's points. `skips` gives, by a mistake's id, the steps that it does without, and
     `no_attempt` lists the mistakes that one can make by doing none of the work.
     `in_place` names the parameter, or the parameters, that the function must change.
@@ -86,6 +102,7 @@ class Exercise:
     draw: Draw
     in_place: str | Sequence[str] = ()
     may_change: bool | None = None
+    raises: type[Exception] | str | Sequence[type[Exception] | str] = ()
     steps: Sequence[Step] = ()
     rules: Sequence[Rule] = ()
     right: Mapping[str, Variant] = field(default_factory=dict)

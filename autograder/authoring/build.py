@@ -10,6 +10,7 @@ from typing import Any
 from autograder.authoring import manifest
 from autograder.authoring.cases.defaults import DefaultCases
 from autograder.authoring.cases.harness import Harness
+from autograder.authoring.cases.refusals import check_cases
 from autograder.authoring.cases.search import HAND_SIZE, CaseSearch, DrawnCase
 from autograder.authoring.exercises import Exercises
 from autograder.authoring.generated import generated_files, is_hand_written, obsolete_files
@@ -160,8 +161,7 @@ def generate_cases(root: Path, name: str) -> dict[Path, bytes]:
     else:
         search.add_witnesses()
     cases = [drawn.case for drawn in search.chosen]
-    if not cases:
-        raise CannotGrade(f"{name}: it has no example, rule or sample, and so no case")
+    check_cases(search, cases)
     notes = [_note(search.harness, drawn) for drawn in search.chosen]
     data = _exercise_data(search, cases, notes, [case.name for case in cases])
     cases_text = format_cases([case for case in cases if isinstance(case, ProgramCase)])

@@ -35,7 +35,7 @@ def advice(harness: Harness, casebook: Casebook) -> list[str]:
 
     A built-in is left out if `forbidden` already names it, or if a right solution calls it.
     """
-    if harness.is_program or not harness.exercise.default_cases:
+    if harness.is_program or harness.is_class or not harness.exercise.default_cases:
         return []
     cases = [case for case in casebook.cases if isinstance(case, FunctionCase)]
     current_bans = harness.exercise.ban_reasons()

@@ -6,7 +6,6 @@ import logging
 import os
 import re
 import tempfile
-from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +20,8 @@ from autograder.authoring.exercises import Exercises
 from autograder.casebook import canonical_name, case_files, find_cases, read_casebook
 from autograder.course import Course
 from autograder.course.assignment import BLANK_LINE, Assignment, Role
-from autograder.messages import LANGUAGES, language, number, say
-from autograder.model import CannotGrade, Guide
+from autograder.messages import LANGUAGES, joined, language, number, say
+from autograder.model import CannotGrade, Casebook, FunctionCase, Guide
 from autograder.notebook import Cell, as_python, read_notebook
 from autograder.run.inspection import names_read
 from autograder.score.checklist import checklist
@@ -78,7 +77,7 @@ class StatePoints(NbGraderPreprocessor):  # type: ignore[misc]
 
 
 class PrintScales(NbGraderPreprocessor):  # type: ignore[misc]
-    """End the text above each answer with its exercise's scale and its rule on changing arguments.
+    """End the text above each answer with its exercise's scale and its rules on arguments and errors.
 
     They come from the exercise itself, so that the statement and the marks can never differ.
     """
@@ -94,7 +93,7 @@ class PrintScales(NbGraderPreprocessor):  # type: ignore[misc]
                 statement = cell
             exercise = exercises.get(marks.get("grade_id"))
             if assignment and statement and exercise:
-                sentences = [_scale_text(exercise, assignment), _arguments_rule(exercise, assignment)]
+                sentences = [_scale_text(exercise, assignment), *_function_rules(exercise, assignment)]
                 if text := " ".join(filter(None, sentences)):
                     statement.source = f"{statement.source.rstrip()}\n\n{text}"
         return nb, resources
@@ -128,30 +127,35 @@ def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
     return text
 
 
-def _arguments_rule(exercise: Exercise, assignment: Assignment) -> str:
-    """The sentence that forbids a function to change its arguments. Empty if no case could fail for that."""
+def _function_rules(exercise: Exercise, assignment: Assignment) -> list[str]:
+    """The sentences on what a function's cases ask for besides results. Some may be empty."""
     slot = assignment.answers.get(exercise.name)
     path = find_cases(exercise.name, assignment.root, suffixes=[".json"])
     if not (slot and slot.role is Role.CODE and path):
-        return ""
+        return []
     try:
         casebook = read_casebook(path)
     except CannotGrade:
         # The build is about to write this file again, or to report it.
-        return ""
+        return []
+    return [_arguments_rule(casebook), _errors_rule(casebook)]
+
+
+def _arguments_rule(casebook: Casebook) -> str:
+    """The sentence that forbids a function to change its arguments. Empty if no case could fail for that."""
     protected = []
     for arguments in casebook.calls:
         protected += [each for at, each in enumerate(arguments) if at not in casebook.in_place]
-    if casebook.may_change or not any(map(_is_mutable, values.decode(protected))):
+    if casebook.may_change or not any(map(values.is_mutable, protected)):
         return ""
     return say("scale.keep-other-arguments" if casebook.in_place else "scale.keep-arguments")
 
 
-def _is_mutable(value: object) -> bool:
-    """Whether a function could change this argument, or something inside it."""
-    if isinstance(value, tuple):
-        return any(map(_is_mutable, value))
-    return not isinstance(value, Hashable)
+def _errors_rule(casebook: Casebook) -> str:
+    """The sentence that names the errors which some cases expect. Empty if none does."""
+    answers = [list(case.answers) for case in casebook.cases if isinstance(case, FunctionCase)]
+    names = sorted(set(map(values.raised, values.tagged(answers, "raises"))))
+    return say("scale.raises", names=joined(f"`{name}`" for name in names)) if names else ""
 
 
 class AttachCases(NbGraderPreprocessor):  # type: ignore[misc]

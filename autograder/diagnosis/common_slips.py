@@ -147,6 +147,9 @@ def function_finding(judged: Judged) -> Finding | None:
             failures.append((case, outcome))
     if not failures:
         return None
+    errors = [values.raised(case.answers[0]) for case, _ in failures]
+    if all(errors) and not any(values.raised(outcome.value) for _, outcome in failures):
+        return Finding("missing-error", "", say("hint.missing-error", name=errors[0]))
     if judged.casebook.in_place and (finding := _in_place_finding(failures, len(judged.cases))):
         return finding
     if all(outcome.value is None and None not in case.answers for case, outcome in failures):

@@ -6,6 +6,7 @@ from math import comb
 from typing import Any
 
 from autograder import values
+from autograder.evidence.class_results import class_lines
 from autograder.evidence.outputs import MAX_READ, expected_of, value_of
 from autograder.judge import Judged
 from autograder.messages import identity, say
@@ -69,7 +70,8 @@ def _shared_trait_finding(notes: Sequence[CaseNote], failed: Sequence[CaseNote])
 
 def _flaws(case: Case, outcome: Outcome) -> Iterator[str]:
     """The ways in which a result differs from the right one, the most telling first."""
-    if outcome.status != "finished":
+    # The results of a class's lines are a list, but not one that the student built.
+    if outcome.status != "finished" or class_lines(case):
         return
     wanted = _wanted(case)
     if isinstance(case, FunctionCase):

@@ -31,6 +31,9 @@ def has_right_content(case: Case, outcome: Outcome) -> bool:
         # A case that checks the exit code alone expects no output, and so has no content to get right.
         output = without_prompts(outcome).stdout
         return bool(case.outputs) and _prints_right_content(expected_of(case), output)
+    if values.raised(case.answers[0]):
+        # To print the name of an error is not to raise it.
+        return values.same(case.answers[0], outcome.value)
     if case.in_place:
         return _leaves_or_returns_right_content(case, outcome)
     if any(has_same_items(answer, outcome.value) for answer in case.answers):

@@ -12,6 +12,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from autograder import values
+from autograder.evidence.class_results import MethodResults, class_lines
 from autograder.evidence.fingerprints import Behaviour, behaviour_of, part_digest
 from autograder.evidence.mistakes import exact_mistakes, exposing_cases, matching_mistakes
 from autograder.evidence.outputs import Values, expected_of
@@ -45,6 +46,8 @@ def echoes(case: Case) -> dict[NonAnswer, Any]:
             NonAnswer("the input unchanged", takes_no_work=True): case.input.strip(),
             NonAnswer("the last line"): case.input.strip().split("\n")[-1],
         }
+    if lines := class_lines(case):
+        return {NonAnswer("methods that do nothing", takes_no_work=True): [None] * len(lines.lines)}
     call = values.canonical(list(case.arguments))
     found = {NonAnswer("the arguments unchanged", takes_no_work=True): call}
     for rank, argument in enumerate(call, 1):
@@ -123,7 +126,18 @@ class MainResults:
         """Whether the answer gives only one result, on most cases, although the expected results differ."""
         given = [repr(result) for result in self.own if result is not None]
         is_varied = len(set(map(repr, self.wanted))) > 1
-        return is_varied and len(set(given)) == 1 and 2 * len(given) > len(self.own)
+        is_always_the_same = len(set(given)) == 1 and 2 * len(given) > len(self.own)
+        return is_varied and (is_always_the_same or self._always_raises)
+
+    @property
+    def _always_raises(self) -> bool:
+        """Whether a function raises on every case the error that only some of them expect."""
+        errors = set(filter(None, map(values.raised, self.own)))
+        for outcome in self.judged.outcomes:
+            kinds = outcome.crash.kinds if outcome.crash else [values.raised(outcome.value)]
+            if errors.isdisjoint(kinds):
+                return False
+        return True
 
     @property
     def is_echo(self) -> bool:
@@ -159,6 +173,19 @@ class MainResults:
             if not all(map(values.same, self.wanted, guess)):
                 guesses.append(guess)
         return guesses
+
+
+class ClassResults(MainResults):
+    """The main results of a class. It is constant if each method is, although its cases differ in length."""
+
+    @property
+    def is_constant(self) -> bool:
+        finishes_mostly = 2 * sum(result is not None for result in self.own) > len(self.own)
+        return finishes_mostly and MethodResults(self.judged.cases, self.own).are_constant
+
+    @property
+    def _constant_guess(self) -> list[Any]:
+        return list(map(MethodResults(self.judged.cases, self.wanted).constant_guess, self.judged.cases))
 
 
 class FirstPartResults(MainResults):
@@ -243,6 +270,8 @@ class FirstPartResults(MainResults):
 @lru_cache(maxsize=4)
 def results_of(judged: Judged) -> MainResults:
     """The main results of an answer."""
+    if class_lines(judged.cases[0]):
+        return ClassResults(judged)
     return FirstPartResults(judged) if judged.guide.parts else MainResults(judged)
 
 

@@ -17,6 +17,7 @@ from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
 
+from autograder.objects import is_own_class
 from autograder.run.execute import replaced
 from autograder.run.inspection import nested_code
 
@@ -76,13 +77,15 @@ def copy_of(namespace: dict[str, Any], words: Iterable[str]) -> dict[str, Any]:
     names = sorted(name for name in namespace if not name.startswith("_") and name not in ("In", "Out"))
     pending = [close for word in sorted(set(words)) for close in get_close_matches(word, names)]
     copied: dict[str, Any] = {"__name__": "__main__", "display": lambda *_, **__: None}
+    # The arguments of a case may be objects of a class that the code never names.
+    copied |= {name: value for name, value in namespace.items() if _is_a_class_without_data(value)}
     copies: dict[int, Any] = {}
     for name in pending:
         if name in copied or name not in namespace:
             continue
         value = namespace[name]
-        # What cannot be copied is left out: an open file, a class or a list's own method. Code that needs
-        # it then stays unmended.
+        # What cannot be copied is left out: an open file, a class that holds data, or a list's own
+        # method. Code that needs it then stays unmended.
         with contextlib.suppress(Exception):
             if isinstance(value, FunctionType) and value.__globals__ is namespace:
                 defaults = copy.deepcopy(value.__defaults__, copies)
@@ -94,6 +97,14 @@ def copy_of(namespace: dict[str, Any], words: Iterable[str]) -> dict[str, Any]:
             elif not callable(value):
                 copied[name] = copy.deepcopy(value, copies)
     return copied
+
+
+def _is_a_class_without_data(value: object) -> bool:
+    """Whether a value is a class of the notebook that candidates can share, since it holds no collection."""
+    if not is_own_class(value):
+        return False
+    members = [member for name, member in vars(value).items() if not name.startswith("_")]
+    return not any(isinstance(member, list | dict | set) for member in members)
 
 
 def _is_of_a_library(value: object) -> bool:

@@ -24,6 +24,7 @@ from autograder.mending.edit import Edit
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.task import Task
 from autograder.model import FunctionCase, Outcome, ProgramCase
+from autograder.run.class_lines import ClassLines
 from autograder.run.comments import without_comments
 from autograder.run.inspection import NOT_PYTHON
 
@@ -99,9 +100,9 @@ class Trials:
         self._line_count = 3 + sum(bool(line.strip()) for line in without_comments(task.code).split("\n"))
         self._output = io.StringIO()
         self._defined: Compiled | None = None
-        self._given = {name: values.decode(data) for name, data in task.given.items()}
+        self._given = {"dict": [[name, data] for name, data in task.given.items()]}
         # Each call gets its own copy of its data, and to unpickle it is the quickest way to make one.
-        self._pickles: dict[int, bytes] = {}
+        self._pickles: dict[int, bytes | None] = {}
         self._progress: dict[tuple[int, str], float] = {}
         given_size = len(repr(task.given)) if task.given else 0
         self.sizes = [given_size + len(repr(_input_of(case))) for case in task.cases]
@@ -241,19 +242,13 @@ class Trials:
             # The function is defined once for all its cases, so that any state that it keeps shows.
             self._defined = None
             namespace.clear()
-            namespace.update(self._first_globals, **pickle.loads(pickle.dumps(self._given)))
+            namespace.update(self._first_globals, **values.decode(self._given, self._first_globals))
             for piece in compiled.pieces:
                 exec(piece, namespace)
             self._defined = compiled
-        if case not in self._pickles:
-            self._pickles[case] = pickle.dumps((values.decode(list(asked.arguments)), self._given))
-        arguments, given = pickle.loads(self._pickles[case])
+        arguments, given = self._fresh_data(case, asked)
         namespace.update(given)
-        result = namespace[self._task.function](*arguments)
-        if asked.in_place:
-            left = [result if position < 0 else arguments[position] for position in asked.in_place.values()]
-            result = tuple(left) if len(left) > 1 else left[0]
-        encoded = values.encode(result)
+        encoded = _result_of(namespace[self._task.function], asked, arguments)
         key = (case, repr(encoded))
         self.effort += len(key[1]) / 2
         if key not in self._progress:
@@ -264,13 +259,38 @@ class Trials:
             return Result(NEARLY)
         return Result(self._progress[key], text=key[1])
 
+    def _fresh_data(self, case: int, asked: FunctionCase) -> Any:
+        """New copies of the arguments of a case, and of the given variables."""
+        data = [[] if ClassLines.among(asked.arguments) else list(asked.arguments), self._given]
+        if case not in self._pickles:
+            # Pickle cannot find a notebook's classes, so their objects are decoded each time.
+            self._pickles[case] = None if values.tagged(data, "class") else pickle.dumps(values.decode(data))
+        pickled = self._pickles[case]
+        return pickle.loads(pickled) if pickled else values.decode(data, self._namespace)
+
     def _changes_data(self, asked: FunctionCase, arguments: Sequence[object], given: dict[str, Any]) -> bool:
         pairs = [(self._task.given[name], value) for name, value in given.items()]
         if not self._task.may_change:
-            for position, pair in enumerate(zip(asked.arguments, arguments, strict=True)):
+            for position, pair in enumerate(zip(asked.arguments, arguments, strict=False)):
                 if position not in asked.in_place.values():
                     pairs.append(pair)
         return not all(values.same(before, values.encode(value)) for before, value in pairs)
+
+
+def _result_of(function: Any, asked: FunctionCase, arguments: Sequence[object]) -> Any:
+    """The encoded result of a call. An error is a result if the case expects it."""
+    if lines := ClassLines.among(asked.arguments):
+        return lines.run(function, [])
+    try:
+        result = function(*arguments)
+    except Exception as error:
+        if values.raised(asked.answers[0]) in [kind.__name__ for kind in type(error).__mro__]:
+            return asked.answers[0]
+        raise
+    if asked.in_place:
+        left = [result if position < 0 else arguments[position] for position in asked.in_place.values()]
+        result = tuple(left) if len(left) > 1 else left[0]
+    return values.encode(result)
 
 
 def _input_of(case: FunctionCase | ProgramCase) -> object:

@@ -10,6 +10,7 @@ from autograder.mending.answer import WORD
 from autograder.mending.guard import changing_nothing, copy_of
 from autograder.mending.task import Task
 from autograder.model import Casebook, Limits
+from autograder.objects import namespace_of
 from autograder.run.execute import OwnCode, execute, remember_source
 from autograder.run.functions import call_function
 from autograder.run.inspection import imported_modules
@@ -72,7 +73,7 @@ class NotebookWorkbench:
     """The workbench of a function in the student's own kernel. It runs on copies of their variables."""
 
     def __init__(self, function: Callable[..., Any], casebook: Casebook, limits: Limits) -> None:
-        self._namespace: dict[str, Any] = getattr(function, "__globals__", {})
+        self._namespace: dict[str, Any] = namespace_of(function)
         self._casebook, self._limits = casebook, limits
         self.known_names: Collection[str] = list(self._namespace)
 

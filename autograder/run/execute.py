@@ -213,7 +213,8 @@ def _crash(error: BaseException, own: OwnCode) -> Crash:
     if isinstance(error, SyntaxError) and (own.has_file(file := error.filename or "") or not line):
         place = file.rpartition(os.sep)[2] if own.has_file(file) else ""
         message, line, source = error.msg, error.lineno or 0, error.text or ""
-    return Crash(kind, str(message)[:500], place, line, source.strip()[:200])
+    bases = " ".join(base.__name__ for base in type(error).__mro__[1:-1])
+    return Crash(kind, str(message)[:500], place, line, source.strip()[:200], bases)
 
 
 @contextlib.contextmanager

@@ -1,4 +1,7 @@
-"""Call a student's function on the arguments of some cases, inside this process."""
+"""Call a student's function on the arguments of some cases, inside this process.
+
+A class takes the same path as a function. Its "arguments" are the lines that use it: see `class_lines.py`.
+"""
 
 import ast
 import contextlib
@@ -14,8 +17,10 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from autograder import values
-from autograder.model import LOOPS, UNFINISHED, Limits, Outcome
+from autograder.model import LOOPS, UNFINISHED, Crash, Limits, Outcome
+from autograder.objects import functions_of, namespace_of
 from autograder.run import inspection, repeatable
+from autograder.run.class_lines import ClassLines
 from autograder.run.execute import OwnCode, execute, replaced
 from autograder.run.kept_state import KeptStateWatch
 from autograder.run.limits import paced
@@ -47,41 +52,48 @@ def call_function(
 
     If a `...` is left in the function, each outcome's `detail` is UNFINISHED.
     """
-    tree = _definition(function)
-    if tree and inspection.is_blank([tree]):
+    trees = list(map(_definition, functions_of(function)))
+    if trees and all(tree and inspection.is_blank([tree]) for tree in trees):
         yield from [Outcome("not-attempted")] * len(calls)
         return
-    if LOOPS in forbidden and (_has_loop(function) or any(map(_has_loop, functions_used(function)))):
+    # The methods of another class are left out: it may be the teacher's, who is free to loop.
+    callees: list[Callable[..., Any]] = [
+        callee for callee in functions_used(function) if not isinstance(callee, type)
+    ]
+    if LOOPS in forbidden and any(map(_has_loop, [function, *callees])):
         yield from [Outcome("refused", detail=LOOPS)] * len(calls)
         return
-    is_unfinished = tree is not None and inspection.has_gaps(tree)
+    is_unfinished = any(tree and inspection.has_gaps(tree) for tree in trees)
 
     def run(arguments: Sequence[Any], limits: Limits) -> Outcome:
         outcome = call_once(function, arguments, given, forbidden, limits, in_place, before_each)
         return replace(outcome, detail=UNFINISHED) if is_unfinished and not outcome.detail else outcome
 
-    watch = KeptStateWatch(run, [function, *functions_used(function)], given)
+    watch = KeptStateWatch(run, _all_functions(function), given)
     yield from paced(calls, limits, watch.call, hurried=hurried)
 
 
-def functions_used(function: Callable[..., Any]) -> list[FunctionType]:
-    """The student's other functions that this one calls, directly or not, deepest first."""
+def functions_used(function: Callable[..., Any]) -> list[FunctionType | type]:
+    """The student's other functions and classes that this one calls, directly or not, deepest first."""
     own = _own_code(function)
-    found: list[FunctionType] = []
+    found: list[FunctionType | type] = []
     seen: set[object] = {function}
+
+    def is_own(callee: FunctionType) -> bool:
+        return callee.__globals__ is own.namespace or own.has_file(callee.__code__.co_filename)
 
     def visit(caller: Callable[..., Any]) -> None:
         names = [name for code in _codes(caller) for name in code.co_names]
-        scopes = [_namespace(caller)]
+        scopes = [namespace_of(caller)]
         # A call such as `tools.distance(a, b)` reaches a function in another of the student's modules.
         for name in names:
             module = scopes[0].get(name)
             if inspect.ismodule(module) and own.has_file(vars(module).get("__file__") or ""):
                 scopes.append(vars(module))
         for callee in (scope.get(name) for name in names for scope in scopes):
-            if not isinstance(callee, FunctionType) or callee in seen:
+            if not isinstance(callee, FunctionType | type) or callee in seen:
                 continue
-            if callee.__globals__ is own.namespace or own.has_file(callee.__code__.co_filename):
+            if any(map(is_own, functions_of(callee))):
                 seen.add(callee)
                 visit(callee)
                 found.append(callee)
@@ -90,26 +102,29 @@ def functions_used(function: Callable[..., Any]) -> list[FunctionType]:
     return found
 
 
+def _all_functions(function: Callable[..., Any]) -> list[Callable[..., Any]]:
+    """Every function and method of the student's that a call of this function or class may run."""
+    return [each for user in (function, *functions_used(function)) for each in functions_of(user)]
+
+
 def _own_code(function: Callable[..., Any]) -> OwnCode:
-    return OwnCode(_namespace(function), os.getcwd())  # noqa: PTH109 - pathlib is too slow for each call
-
-
-def _namespace(function: Callable[..., Any]) -> dict[str, Any]:
-    namespace: dict[str, Any] = getattr(inspect.unwrap(function), "__globals__", {})
-    return namespace
+    return OwnCode(namespace_of(function), os.getcwd())  # noqa: PTH109 - pathlib is too slow for each call
 
 
 def _codes(function: Callable[..., Any]) -> list[CodeType]:
-    code = getattr(inspect.unwrap(function), "__code__", None)
-    return inspection.nested_code(code) if code else []
+    codes = []
+    for each in functions_of(function):
+        if code := getattr(inspect.unwrap(each), "__code__", None):
+            codes += inspection.nested_code(code)
+    return codes
 
 
 def _has_loop(function: Callable[..., Any]) -> bool:
-    """Whether the function loops: its bytecode jumps backward, or it uses one of LOOPING_FUNCTIONS."""
+    """Whether the function loops: by itself, or through one of LOOPING_FUNCTIONS."""
     for code in _codes(function):
+        if inspection.has_loop(code):
+            return True
         for instruction in dis.get_instructions(code):
-            if "BACKWARD" in instruction.opname:
-                return True
             if "LOAD" in instruction.opname and instruction.argval in LOOPING_FUNCTIONS:
                 return True
     return False
@@ -143,8 +158,8 @@ def call_once(
         before_each(limits)
         return _call(function, encoded, given, forbidden, limits, in_place)
 
-    with ordering_sets_of([function, *functions_used(function)]):
-        return run_in_trials(run, _namespace(function))
+    with ordering_sets_of(_all_functions(function)):
+        return run_in_trials(run, namespace_of(function))
 
 
 def _call(
@@ -158,13 +173,21 @@ def _call(
     """Make a single call, on fresh copies of the arguments and of the given variables."""
     own = _own_code(function)
     namespace = own.namespace
-    arguments = values.decode(list(encoded))
+    lines = ClassLines.among(encoded)
+    line_results: list[Any] = []
+    try:
+        arguments = [] if lines else values.decode(list(encoded), namespace)
+    except Exception as error:
+        # The student's own class may not fit the arguments: it has other `__slots__`, or cannot be hashed.
+        return Outcome("crashed", crash=Crash(type(error).__name__, str(error)))
     called = _LibraryCalls(own, function)
 
     def call() -> Any:
         previous = sys.getprofile()
         sys.setprofile(called.record if forbidden else previous)
         try:
+            if lines:
+                return lines.run(function, line_results)
             result = function(*arguments)
         finally:
             sys.setprofile(previous)
@@ -175,9 +198,9 @@ def _call(
     with _fresh_data(namespace, given), replaced(namespace, **exits):
         before = [_snapshot(value) for value in (*arguments, *map(namespace.get, given))]
         outcome = execute(call, own, limits)
-        names = [*_parameters(function, len(encoded)), *given]
+        names = [*_parameters(function, len(arguments)), *given]
         after = [*arguments, *map(namespace.get, given)]
-        originals = [*encoded, *given.values()]
+        originals = [*encoded[: len(arguments)], *given.values()]
         changed = []
         for position, (name, value) in enumerate(zip(names, after, strict=True)):
             if position not in in_place and _has_changed(value, originals[position], before[position]):
@@ -185,6 +208,8 @@ def _call(
     if in_place and outcome.status == "finished":
         left = [outcome.value if at < 0 else values.encode(arguments[at]) for at in in_place]
         outcome = replace(outcome, value={"tuple": left} if left[1:] else left[0], returned=outcome.value)
+    if lines and outcome.status != "finished":
+        outcome = replace(outcome, returned=line_results)
     if ban := inspection.broken_ban(called.names, forbidden) if forbidden else "":
         outcome = Outcome("refused", detail=ban)
     stdout, stderr = outcome.stdout[:SHOWN_OUTPUT], outcome.stderr[:SHOWN_OUTPUT]
@@ -211,7 +236,7 @@ def _snapshot(value: object) -> bytes:
 @contextlib.contextmanager
 def _fresh_data(namespace: dict[str, Any], given: Mapping[str, Any]) -> Iterator[None]:
     """Reset the `given` variables to the teacher's values for one call, then put the student's back."""
-    fresh = {name: values.decode(encoded) for name, encoded in given.items()}
+    fresh = {name: values.decode(encoded, namespace) for name, encoded in given.items()}
     # A list is refilled and not replaced, since a course module or another variable may hold the same list.
     lists = {
         name: namespace[name] for name in fresh if type(namespace.get(name)) is type(fresh[name]) is list

@@ -6,12 +6,19 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from types import CodeType
 from typing import TypeGuard
 
 from autograder.run.plan import Files
 
 NOT_PYTHON = (SyntaxError, ValueError, RecursionError, MemoryError)
+# The instructions after which Python never runs the next one.
+NEVER_GOING_ON = (
+    *("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE"),
+    *("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT"),
+)
 
 
 def is_blank(body: list[ast.stmt]) -> bool:
@@ -116,6 +123,31 @@ def nested_code(code: CodeType) -> list[CodeType]:
     for each in codes:
         codes.extend(constant for constant in each.co_consts if isinstance(constant, CodeType))
     return codes
+
+
+def has_loop(code: CodeType) -> bool:
+    """Whether some instruction of compiled code can lead back to itself.
+
+    A backward jump alone proves nothing. From Python 3.12, what handles the errors of a `with` or a `try`
+    is moved to the end of the function, and jumps back to the line that follows the block.
+    """
+    instructions = list(dis.get_instructions(code))
+    following: dict[int, list[int]] = {each.offset: [] for each in instructions}
+    for instruction, after in pairwise(instructions):
+        if instruction.opname not in NEVER_GOING_ON:
+            following[instruction.offset].append(after.offset)
+    for instruction in instructions:
+        if instruction.opcode in dis.hasjrel:
+            following[instruction.offset].append(instruction.argval)
+    for handler in dis.Bytecode(code).exception_entries:  # type: ignore[attr-defined]
+        for offset in following:
+            if handler.start <= offset < handler.end:
+                following[offset].append(handler.target)
+    try:
+        TopologicalSorter(following).prepare()
+    except CycleError:
+        return True
+    return False
 
 
 def imports_of(tree: ast.Module, files: Files) -> tuple[set[str], set[str], set[str]]:

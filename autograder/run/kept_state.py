@@ -118,7 +118,9 @@ class KeptStateWatch:
             if other.status in ("timeout", "limit"):
                 self._extra_calls_left = 0
                 return False
-            is_same = outcome.status == other.status and values.same(outcome.value, other.value)
+            # Two values that cannot be compared prove no difference.
+            has_same_value = outcome.value == other.value or values.same(outcome.value, other.value)
+            is_same = outcome.status == other.status and has_same_value
             if other.status == "finished" and not is_same:
                 return True
         return False

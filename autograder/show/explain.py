@@ -96,7 +96,7 @@ def _unknown_name(
     name: str, cell: str, known: Collection[str], code_cells: Sequence[str], failed: Sequence[str]
 ) -> str:
     """Explain a NameError: a cell failed or was not run, a word lacks its quotes, or a name is misspelt."""
-    definition = re.compile(rf"^(def +{re.escape(name)}\b|{re.escape(name)} *=[^=])", re.MULTILINE)
+    definition = re.compile(rf"^((def|class) +{re.escape(name)}\b|{re.escape(name)} *=[^=])", re.MULTILINE)
     if any(definition.search(text) for text in failed if text != cell):
         return say("explain.its-cell-failed", name=name)
     first_names = names_bound(as_python(code_cells[0])) if code_cells else {"TestSuite"}

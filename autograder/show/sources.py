@@ -21,6 +21,7 @@ from typing import Any
 
 from autograder.messages import say
 from autograder.notebook import WRITEFILE, Cell
+from autograder.objects import functions_of, is_own_class
 from autograder.show import history
 from autograder.show.html import banner
 
@@ -45,9 +46,18 @@ def function_sources(*functions: object, alias: str = "") -> list[Source]:
     cells: dict[str, str | None] = {}
     if alias:
         cells[alias] = next((typed for typed, python in executed if _assigns(python, alias)), None)
-    waiting, seen = list(functions), set()
+    waiting, seen = list(functions), set[object]()
     while waiting:
         function = waiting.pop(0)
+        if isinstance(function, type):
+            if is_own_class(function) and function not in seen:
+                seen.add(function)
+                heading = re.compile(rf"(?m)^class +{re.escape(function.__name__)}\b")
+                cells[function.__name__] = next(
+                    (typed for typed, _ in executed if heading.search(typed)), None
+                )
+                waiting += functions_of(function)
+            continue
         function = inspect.unwrap(function) if callable(function) else function
         if not isinstance(function, FunctionType) or function in seen:
             continue
@@ -57,7 +67,9 @@ def function_sources(*functions: object, alias: str = "") -> list[Source]:
         if not cell:
             continue
         if function.__name__.isidentifier():
-            cells[function.__name__] = cell
+            # A method goes by the name of its class.
+            is_method = "." in function.__qualname__ and "<locals>" not in function.__qualname__
+            cells[function.__qualname__.partition(".")[0] if is_method else function.__name__] = cell
         for name in _globals_read(function.__code__):
             value = function.__globals__.get(name)
             if callable(value):
@@ -110,7 +122,7 @@ def _why_function_is_stale(source: Source) -> str:
     made = [place for place, run in enumerate(history.runs) if run.text.strip() == source["cell"].strip()]
     if not made:
         return ""
-    cell_id, mention = history.runs[made[-1]].cell_id, rf"(?m)^def +{re.escape(source['name'])}\b"
+    cell_id, mention = history.runs[made[-1]].cell_id, rf"(?m)^(def|class) +{re.escape(source['name'])}\b"
     for run in reversed(history.runs[made[-1] + 1 :]):
         is_same_cell = cell_id is not None and run.cell_id == cell_id
         # Some editors send no cell ids. A failed cell that defines the same name is then taken as the same.

@@ -1,7 +1,7 @@
 """Choose the sentences and the texts that a report shows. `html.py` and `text.py` only lay them out."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from autograder import values
 from autograder.diagnosis import EARLIER
@@ -20,8 +20,9 @@ from autograder.model import (
     ProgramCase,
     Report,
 )
+from autograder.run.class_lines import ClassLines
 from autograder.score.points import points
-from autograder.show.difference import Span, first_difference, values_difference, verbatim, visible
+from autograder.show.difference import MAX_LINES, Span, first_difference, values_difference, verbatim, visible
 from autograder.show.explain import advice
 from autograder.vpl.matching import expected_text
 
@@ -153,7 +154,8 @@ def details(result: CaseResult, name: str) -> Details:
     sentences = what_stopped(outcome)
     extra = [Panel(say("panel.stderr"), outcome.stderr)] if outcome.stderr.strip() else []
     if isinstance(case, FunctionCase):
-        panels = _function_panels(case, outcome, name)
+        lines = ClassLines.among(case.arguments)
+        panels = _class_panels(lines, case, outcome) if lines else _function_panels(case, outcome, name)
         if outcome.changed:
             sentences.append(say("case.changed", names=joined(outcome.changed)))
         if outcome.stdout.strip():
@@ -229,18 +231,54 @@ def _function_panels(case: FunctionCase, outcome: Outcome, name: str) -> list[Pa
     if len(call) > 60 or "\n" in call:
         lines = "".join(f"  {values.show(argument, indent='  ')},\n" for argument in case.arguments)
         call = f"{name}(\n{lines})"
-    expected = f"\n{say('panel.or')} ".join(map(values.show, case.answers))
+    expected = f"\n{say('panel.or')} ".join(map(_result_text, case.answers))
     titles = [say("panel.expected"), say("panel.obtained")]
-    if names := [name for name, at in case.in_place.items() if at >= 0]:
+    names = [name for name, at in case.in_place.items() if at >= 0]
+    if names and not values.raised(case.answers[0]):
         message_id = "panel.in-place" if len(names) == len(case.in_place) else "panel.in-place-and-result"
         titles = [say(message_id, title=title, names=joined(names)) for title in titles]
     if outcome.status != "finished":
         return [Panel(say("panel.call"), call), Panel(titles[0], expected)]
-    obtained = values.show(outcome.value)
+    obtained = _result_text(outcome.value)
+    if names and values.raised(case.answers[0]):
+        obtained = _result_text(outcome.returned)
     is_wrong = len(case.answers) == 1 and not values.same(case.answers[0], outcome.value)
-    marks = values_difference(expected, obtained) if is_wrong else (None, None)
+    marks: tuple[Span | None, Span | None] = (None, None)
+    if is_wrong and not values.raised(case.answers[0]):
+        marks = values_difference(expected, obtained)
     return [
         Panel(say("panel.call"), call),
         Panel(titles[0], expected, marks[0]),
         Panel(titles[1], obtained, marks[1]),
     ]
+
+
+def _class_panels(case_lines: ClassLines, case: FunctionCase, outcome: Outcome) -> list[Panel]:
+    """The panels of a class's case: its lines down to the one that goes wrong, and that line's results."""
+    lines, expected = case_lines.lines, case.answers[0]
+    results = outcome.value if outcome.status == "finished" else outcome.returned
+    if not (isinstance(results, list) and isinstance(expected, list)):
+        # The lines never ran, or their process was killed.
+        return [Panel(say("panel.lines"), "\n".join(lines))]
+    are_right = list(map(values.same, expected, results))
+    last = are_right.index(False) if False in are_right else len(are_right)
+    if outcome.status != "finished":
+        # The sentences above the panels are about the line that stopped.
+        last = len(results)
+    last = min(last, len(lines) - 1)
+    # The mark keeps the last line in sight when the first ones are too many to show.
+    mark = Span(last, 0, len(lines[last].partition(" ")[0])) if last >= MAX_LINES else None
+    panels = [Panel(say("panel.lines"), "\n".join(lines[: last + 1]), mark)]
+    for title, found in (("panel.expected", expected), ("panel.obtained", results)):
+        if last >= len(found):
+            continue
+        is_ignored = last in case_lines.ignored and not values.raised(found[last])
+        text = say("panel.no-error") if is_ignored else _result_text(found[last])
+        panels.append(Panel(say("panel.at-last-line", title=say(title)), text))
+    return panels
+
+
+def _result_text(result: Any) -> str:
+    """An encoded result as Python writes it or, for an error, in words."""
+    name = values.raised(result)
+    return say("panel.error", name=name) if name else values.show(result)

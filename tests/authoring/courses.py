@@ -10,7 +10,7 @@ from tests.grading.courses import cell, check, notebook
 
 def write_course(folder, name, solution, draw="", options="", above=()):
     """`draw` is an expression of `rng` and `size`. With none, the exercise has no module."""
-    is_program = not solution.startswith("def ")
+    is_program = not solution.startswith(("def ", "class "))
     head, body = (f"%%writefile {name}.py", solution) if is_program else solution.split("\n", 1)
     cells = [
         cell("setup", "from autograder import TestSuite", locked=True),

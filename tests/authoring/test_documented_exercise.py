@@ -36,7 +36,7 @@ def cell(name, source, **marks):
 @pytest.fixture(scope="module")
 def built(root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
-    solution, _, module = re.findall(
+    solution, _, module, *_ = re.findall(
         r"```python\n(.*?)```", (root / "docs/exercises.md").read_text("utf-8"), re.S
     )
     cells = [

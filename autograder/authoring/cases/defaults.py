@@ -72,7 +72,7 @@ class DefaultCases:
     def _all_traits(self, drawn: DrawnCase) -> list[Trait]:
         if drawn.text not in self._traits_by_input:
             traits, answer = self._harness.traits(drawn.case), answer_trait(drawn.case)
-            if answer and answer in self._answer_traits:
+            if answer and answer in self._answer_traits and answer not in traits:
                 traits.append(answer)
             self._traits_by_input[drawn.text] = traits
         return self._traits_by_input[drawn.text]
@@ -133,7 +133,8 @@ class DefaultCases:
 
         def mean_of_last_numbers(drawn: DrawnCase) -> float:
             numbers = re.findall(r"-?\d+(?:\.\d+)?", drawn.text)[-20:]
-            return fmean(list(map(float, numbers)) or [0])
+            # A very large integer fits no float.
+            return fmean([float(number[:100]) for number in numbers] or [0])
 
         lowest_first = sorted(self._pool, key=mean_of_last_numbers)
         for drawn in (lowest_first[0], lowest_first[-1], self._pool[-1]):

@@ -18,21 +18,26 @@ from typing import Any
 
 from autograder import values
 from autograder.authoring import Draw, Variant
+from autograder.authoring.cases import classes
+from autograder.authoring.cases.arguments import BadArguments, encode_arguments, why_incomparable
 from autograder.authoring.cases.choices import BiasedChoices, Choices, Overrun
 from autograder.authoring.cases.traits import (
     KINDS,
     InputReader,
     InputValues,
     Trait,
+    call_traits,
     function_reader,
     loose_traits,
     program_reader,
     traits_of,
 )
 from autograder.authoring.exercises import Exercises
-from autograder.judge import passes, without_allowed_changes
+from autograder.evidence.class_results import statement_of
+from autograder.judge import passes, with_error_as_result, without_allowed_changes
 from autograder.model import RETURNED, CannotGrade, Case, Casebook, FunctionCase, Limits, Outcome, ProgramCase
 from autograder.notebook import as_python
+from autograder.run.class_lines import ClassLines
 from autograder.run.execute import Streams, run_trusted
 from autograder.run.functions import call_once
 from autograder.run.inspection import imported_modules
@@ -85,12 +90,43 @@ class Harness:
         self.is_program = bool(self.master.answers[name].master.written_file)
         self._namespace = {} if self.is_program else self.master.namespace()
         self._check_definition()
-        self.given = {data: values.encode(self._namespace[data]) for data in self.exercise.given}
-        self.parameters = [] if self.is_program else self._parameters()
+        self.is_class = isinstance(self._namespace.get(name), type)
+        self.given = self._given()
+        self.errors = self._errors()
+        self.parameters = [] if self.is_program or self.is_class else self._parameters()
         self.in_place: dict[str, int] = {}
         self.may_change = bool(self.exercise.may_change)
         self.solution = self.load({}, "the solution")
         self._find_in_place()
+        if self.is_class:
+            self._check_repeatable()
+
+    def _check_repeatable(self) -> None:
+        """Refuse a class that gives other results when the same lines run again."""
+        for drawn in self._sample_inputs[:20]:
+            if self.solution.fails(self.case(drawn)):
+                raise self.fault(
+                    f"the solution gives other results each time that it runs {drawn!r:.200}. If it keeps "
+                    "something in a class attribute, have the first line reset it."
+                )
+
+    def _given(self) -> dict[str, Any]:
+        given = {name: values.encode(self._namespace[name]) for name in self.exercise.given}
+        for name, data in given.items():
+            if kind := values.incomparable(data):
+                raise self.fault(f"the given {name} {why_incomparable(kind)}")
+        return given
+
+    def _errors(self) -> list[str]:
+        """The names of the errors that the exercise `raises`."""
+        declared = self.exercise.raises
+        names = []
+        for error in declared if isinstance(declared, list | tuple) else [declared]:
+            is_a_class = isinstance(error, type) and issubclass(error, Exception)
+            if self.is_program or not (is_a_class or isinstance(error, str)):
+                raise self.fault("raises takes the errors of a function or a class, as in raises=ValueError")
+            names.append(error.__name__ if isinstance(error, type) else str(error))
+        return names
 
     def _parameters(self) -> list[str]:
         if not callable(function := self._namespace.get(self.name)):
@@ -110,7 +146,8 @@ class Harness:
         self.in_place |= {name: self.parameters.index(name) for name in names}
         if self.exercise.may_change is None and (changed := self._argument_changed_by_solution()):
             self.may_change = True
-            if not names and all(outcome.value is None for _, outcome in self._sample_runs):
+            results = [outcome.value for _, outcome in self._sample_runs]
+            if not names and all(result is None or values.raised(result) for result in results):
                 raise self.fault(
                     f'the solution changes {changed} and returns nothing to judge: add in_place="{changed}"'
                 )
@@ -121,10 +158,10 @@ class Harness:
 
     def _argument_changed_by_solution(self) -> str:
         """A parameter outside `in_place` whose value the solution changes on some sample input, or ""."""
-        if self.is_program:
+        if not self.parameters:
             return ""
         for drawn in self._sample_inputs:
-            outcome = self.solution.run(FunctionCase("", tuple(values.encode(list(drawn))), ()))
+            outcome = with_error_as_result(self.solution.run(self._unsolved(drawn)), self.errors)
             for name in outcome.changed:
                 if name in self.parameters:
                     return name
@@ -290,8 +327,7 @@ class Harness:
         """Call a draw once. None if `fair` refuses the input, or if the draw overruns its replay."""
         try:
             drawn = draw(choices, size)
-            if not isinstance(drawn, str if self.is_program else tuple):
-                raise self._not_an_input(drawn)
+            self._check_input(drawn)
             return drawn if self.is_fair(drawn) else None
         except Overrun:
             return None
@@ -300,18 +336,26 @@ class Harness:
         except Exception as error:
             raise self.fault(f"drawing an input of size {size} raises {error!r}") from None
 
-    def _not_an_input(self, drawn: Any) -> CannotGrade:
-        wanted = (
-            "the text that the program reads" if self.is_program else "a tuple of arguments, such as (items,)"
-        )
-        return self.fault(f"an input is {wanted}, not {drawn!r:.200}")
+    def _check_input(self, drawn: Any) -> None:
+        """Refuse an input that has not the form that this kind of exercise takes."""
+        if self.is_program:
+            wanted, fits = "the text that the program reads", isinstance(drawn, str)
+        elif self.is_class:
+            wanted = f'a list of lines of Python that use the class, such as ["x = {self.name}()", "len(x)"]'
+            fits = isinstance(drawn, list) and all(
+                isinstance(line, str) and statement_of(line) for line in drawn
+            )
+        else:
+            wanted, fits = "a tuple of arguments, such as (items,)", isinstance(drawn, tuple)
+        if not fits:
+            raise self.fault(f"an input is {wanted}, not {drawn!r:.200}")
 
     def input_values(self, case: Case) -> InputValues:
         """The values that make up a case's input, by parameter or by place."""
         return self._reader(case)
 
     def traits(self, case: Case, kinds: Sequence[str] = KINDS) -> list[Trait]:
-        return traits_of(self._reader(case), kinds)
+        return [*call_traits(case, kinds), *traits_of(self._reader(case), kinds)]
 
     def loose_traits(self, case: Case) -> list[Trait]:
         return loose_traits(self._reader(case))
@@ -331,18 +375,34 @@ class Harness:
 
     def arguments(self, drawn: Any) -> tuple[Any, ...]:
         """A fresh copy of an input, as the arguments for the exercise's `fair`, `answers` and `figure`."""
-        return (drawn,) if self.is_program else tuple(values.decode(values.encode(list(drawn))))
+        if self.is_program or self.is_class:
+            return (drawn[:],)
+        return tuple(values.decode(list(self._unsolved(drawn).arguments), self._namespace))
+
+    @cached_property
+    def _commands(self) -> set[str]:
+        return classes.commands_of(self.solution.code)
+
+    def _unsolved(self, drawn: Any) -> Case:
+        """A case with this input, and no answer yet."""
+        self._check_input(drawn)
+        if self.is_program:
+            return ProgramCase("", drawn.removesuffix("\n") + "\n")
+        if self.is_class:
+            ignored = [at for at, line in enumerate(drawn) if not classes.has_a_result(line, self._commands)]
+            return FunctionCase("", (ClassLines(self.name, drawn, ignored, self.errors).to_argument(),), ())
+        try:
+            return FunctionCase("", tuple(encode_arguments(drawn, self._namespace)), (), self.in_place)
+        except BadArguments as cause:
+            raise self.fault(f"an input {cause}.") from None
 
     def _solved(self, drawn: Any) -> tuple[Case, Outcome]:
         """A case with this input and no answer yet, and the solution's outcome on it."""
-        if not isinstance(drawn, str if self.is_program else tuple):
-            raise self._not_an_input(drawn)
-        case: Case
-        if isinstance(drawn, str):
-            case = ProgramCase("", drawn.removesuffix("\n") + "\n")
-        else:
-            case = FunctionCase("", tuple(values.encode(list(drawn))), (), self.in_place)
+        case = self._unsolved(drawn)
         outcome = self.solution.run(case)
+        # The lines of a class catch their own errors.
+        if not self.is_class:
+            outcome = with_error_as_result(outcome, self.errors)
         if outcome.changed:
             name = outcome.changed[0]
             fault = f"the solution changes {name}, on {drawn!r:.200}"
@@ -351,9 +411,10 @@ class Harness:
             raise self.fault(fault)
         if outcome.status != "finished" or outcome.exit_code:
             cause = f"{outcome.crash.kind}: {outcome.crash.message}" if outcome.crash else outcome.status
-            raise self.fault(
-                f"the solution fails on {drawn!r:.200} ({cause}). Mend it, or do not draw that input."
-            )
+            advice = "Mend it, or do not draw that input."
+            if outcome.crash and outcome.status == "crashed" and not self.is_program:
+                advice += f' If it must raise that error, add raises="{outcome.crash.kind}".'
+            raise self.fault(f"the solution fails on {drawn!r:.200} ({cause}). {advice}")
         return case, outcome
 
     def case(self, drawn: Any, title: str = "") -> Case:
@@ -369,13 +430,20 @@ class Harness:
 
     def _with_answers(self, case: Case, drawn: Any, outcome: Outcome) -> Case:
         """Give a case its accepted results: the exercise's `answers`, or else the solution's outcome."""
-        accepted = self.exercise.answers(*self.arguments(drawn)) if self.exercise.answers else None
+        accepted = None
+        if self.exercise.answers and not values.raised(outcome.value):
+            accepted = self.exercise.answers(*self.arguments(drawn))
         if isinstance(case, ProgramCase):
             outputs = [output.removesuffix("\n") for output in accepted or [outcome.stdout]]
             return replace(case, outputs=tuple(map(as_expected, outputs)))
         if accepted is None and not self.in_place:
             accepted = self._equally_good_places(case, outcome.value)
         answers = [outcome.value] if accepted is None else values.encode(list(accepted))
+        if kind := values.incomparable(answers):
+            raise self.fault(
+                f"the result on {drawn!r:.200} {why_incomparable(kind)}. "
+                "See “How answers are compared” in docs/exercises.md."
+            )
         return replace(case, answers=tuple(values.rounded(answers, STORED_DIGITS)))
 
     def _equally_good_places(self, case: FunctionCase, place: Any) -> list[int] | None:

@@ -34,7 +34,10 @@ OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.NotIn: [ast.In],
 }
 OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any", "sorted": "list", "float": "int"}
-DROPPABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.For, ast.Break, ast.Continue)
+DROPPABLE = (
+    *(ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.Assert),
+    *(ast.If, ast.For, ast.Break, ast.Continue),
+)
 # Functions, methods and options that people take for one another.
 LOOKALIKES = (
     ("round", "int"),

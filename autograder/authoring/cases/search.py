@@ -15,9 +15,11 @@ from typing import Any
 
 from autograder.authoring import Draw, Rule
 from autograder.authoring.cases.choices import BiasedChoices, Choices
+from autograder.authoring.cases.classes import checks_nothing
 from autograder.authoring.cases.harness import Candidate, Harness, MistakeCounter, input_text
 from autograder.authoring.cases.mutants import Mutant, mutants_of
 from autograder.authoring.cases.traits import Trait
+from autograder.evidence.class_results import MethodResults
 from autograder.evidence.fingerprints import Behaviour, behaviour_of
 from autograder.evidence.results import NonAnswer, echoes
 from autograder.judge import Judged, passes, worst_outcome
@@ -40,6 +42,7 @@ BIASED_DRAWS_BY_SIZE = {1: 250, 2: 250, 3: 200, 4: 100, 5: 100, 6: 80, 7: 40, 8:
 DEFAULT_RULE = "default"
 # The non-answer that always gives the commonest result.
 CONSTANT = NonAnswer("one constant", takes_no_work=True)
+CONSTANT_METHODS = NonAnswer("one constant for each method", takes_no_work=True)
 MUTANT_LIMITS = Limits(seconds=0.5, memory_mb=256, output_kb=256)
 
 
@@ -156,9 +159,12 @@ class CaseSearch:
         return draws.get(source) or self.exercise.draw
 
     def is_usable(self, drawn: DrawnCase) -> bool:
-        """Whether an input is not among the chosen ones yet, and every right solution passes it."""
+        """Whether an input is not among the chosen ones yet, and every right solution passes it.
+
+        The lines of a class must also look at something, or any class would pass them.
+        """
         is_new = all(drawn.text != other.text for other in self.chosen)
-        return is_new and self.harness.all_right_pass(drawn.case)
+        return is_new and not checks_nothing(drawn.case) and self.harness.all_right_pass(drawn.case)
 
     def witness(self, shows: Callable[[Case], bool]) -> DrawnCase | None:
         """A usable input of the pool for which `shows` is true, made as small as it can be."""
@@ -333,6 +339,9 @@ class CaseSearch:
         if not cases:
             return {}
         outcomes = list(map(self.harness.solution.run, cases))
+        if self.harness.is_class:
+            methods = MethodResults(cases, [outcome.value for outcome in outcomes])
+            return {CONSTANT_METHODS: Candidate("", lambda case: Outcome(value=methods.constant_guess(case)))}
         counts = Counter(repr((run.value, run.stdout)) for run in outcomes)
         commonest = max(outcomes, key=lambda run: counts[repr((run.value, run.stdout))])
 

@@ -6,6 +6,7 @@ from itertools import combinations, pairwise, permutations
 from typing import Any
 
 from autograder import values
+from autograder.evidence.class_results import class_lines, members_in
 from autograder.evidence.outputs import expected_of, value_of
 from autograder.messages import Message, say
 from autograder.model import Case, FunctionCase, ProgramCase
@@ -16,6 +17,7 @@ MOST_NAMED_LINES = 4
 LONGEST_QUOTED_ANSWER = 20
 # The kinds of trait that may explain a failure, and so are shown to students.
 EXPLANATORY_KINDS = (
+    *("raises", "uses"),
     *("empty", "single", "zero", "one", "pair", "first", "last", "absent", "often", "equal", "all-equal"),
     *("repeats", "ascending", "descending", "negative", "all-negative", "has-negative", "has-zero"),
     *("one-column", "wide", "tall", "capitals", "signs", "even", "odd"),
@@ -84,6 +86,16 @@ def traits_of(input_values: InputValues, kinds: Sequence[str]) -> list[Trait]:
     return [trait for trait in traits if trait.kind in kinds]
 
 
+def call_traits(case: Case, kinds: Sequence[str]) -> list[Trait]:
+    """The traits that are not about values: the errors that a case expects, the methods that it uses."""
+    if not isinstance(case, FunctionCase):
+        return []
+    traits = [Trait("raises", values.raised(error)) for error in values.tagged(list(case.answers), "raises")]
+    if lines := class_lines(case):
+        traits += [Trait("uses", member) for line in lines.lines for member in members_in(line)]
+    return [trait for trait in dict.fromkeys(traits) if trait.kind in kinds]
+
+
 def loose_traits(input_values: InputValues) -> list[Trait]:
     """The traits that `traits_of` leaves out for very short lists: `[4]` ends with 4, `[4, 4]` has repeats.
 
@@ -107,6 +119,10 @@ def loose_traits(input_values: InputValues) -> list[Trait]:
 
 def answer_trait(case: Case) -> Trait | None:
     """The trait "the expected answer is X". None if the answer is too long to quote in a title."""
+    if class_lines(case):
+        return None
+    if isinstance(case, FunctionCase) and (error := values.raised(case.answers[0])):
+        return Trait("raises", error)
     answer = values.show(case.answers[0]) if isinstance(case, FunctionCase) else expected_of(case).strip()
     if 0 < len(answer) <= LONGEST_QUOTED_ANSWER and "\n" not in answer:
         return Trait("answer", answer)
@@ -168,8 +184,11 @@ def _starts_with_count(table: Sequence[list[str]]) -> bool:
 
 def _items(value: Any) -> Any:
     """An encoded dictionary's values, or an encoded set's members. Any other value is returned as it is."""
-    if isinstance(value, dict):
-        return [item for _, item in value.get("dict", ())] or value.get("set", [])
+    match value:
+        case {"dict": pairs}:
+            return [item for _, item in pairs]
+        case {"set": members}:
+            return members
     return value
 
 
