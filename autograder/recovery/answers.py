@@ -288,7 +288,7 @@ def defined_name(statement: Statement) -> str:
             return ""
         case ast.Assign([ast.Name(name)], ast.Lambda() | ast.Name() | ast.Attribute() | ast.Call()):
             return name
-        case None if found := re.match(r"def +(\w+)", statement.source):
+        case None if found := re.match(r"(?:def|class) +(\w+)", statement.source):
             return found[1]
     return ""
 

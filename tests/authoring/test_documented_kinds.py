@@ -60,7 +60,9 @@ def test_a_class_is_graded_and_mended_as_in_the_notebook(course, tmp_path, repor
         f"    return {heights}.get(repr(encode(arbre)), 0)"
     )
     assert report_on("hauteur", reciting)
-    marks = graded(course, tmp_path, answers={**ANSWERS, "Reciting": {"hauteur": reciting}})
+    others = {"Reciting": {"hauteur": reciting}, "Colon": {"Pile": edited("Pile", "x):", "x)")}}
+    marks = graded(course, tmp_path, answers=ANSWERS | others)
+    assert [fault["kind"] for fault in marks["Colon"]["faults"]] == ["syntax"]
     assert (marks["Right"]["score"], marks["Right"]["look"]) == (12, [])
     assert marks["Nothing"]["score"] == 0
     assert not marks["Reciting"]["score"] > 2
