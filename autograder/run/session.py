@@ -135,7 +135,8 @@ class Session:
         def run() -> object:
             for statement in statements:
                 value = values.encode(self._run_statement(statement, label, statement is statements[-1]))
-            return value if type(value) in (int, float) else None
+            number = values.canonical(value)
+            return number if type(number) in (int, float) else None
 
         outcome = self._execute(run, check.limits)
         self._report(outcome, check.limits)

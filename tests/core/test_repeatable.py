@@ -245,7 +245,8 @@ def test_sets_keep_their_results_and_their_errors(defined, body):
         assert (outcome.crash.kind, outcome.crash.message) == (type(error).__name__, str(error))
         assert outcome.crash.line == 2
     else:
-        assert outcome.value == try_function(lambda: expected, []).value
+        # As text, so that a `nan` is equal to itself.
+        assert repr(outcome.value) == repr(try_function(lambda: expected, []).value)
 
 
 @pytest.mark.parametrize(
