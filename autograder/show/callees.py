@@ -13,6 +13,7 @@ from typing import Any
 from autograder.casebook import find_cases
 from autograder.mending.answer import Answer
 from autograder.notebook import Cell
+from autograder.objects import functions_of, namespace_of
 from autograder.run.functions import functions_used
 from autograder.run.inspection import imported_modules, nested_code
 from autograder.show import history
@@ -28,11 +29,12 @@ class Helper:
 
 
 class Callees:
-    """What a tested function calls, directly or not."""
+    """What a tested function or class calls, directly or not."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = inspect.unwrap(function)
-        self._namespace = getattr(self._function, "__globals__", {})
+        # A class stands for its methods.
+        self._functions = [inspect.unwrap(each) for each in functions_of(function)]
+        self._namespace = namespace_of(function)
         self.defined = functions_used(function)
         _, self._cells = next(history.notebooks_with(history.running_cell()), (None, list[Cell]()))
 
@@ -44,7 +46,8 @@ class Callees:
 
     def missing_answer(self) -> str:
         """The name of another answer that is called and does not exist, as when its cell failed. Or ""."""
-        for function in [self._function, *self.defined]:
+        called = [each for callee in self.defined for each in functions_of(callee)]
+        for function in [*self._functions, *called]:
             codes = nested_code(function.__code__) if isinstance(function, FunctionType) else []
             for name in (name for code in codes for name in code.co_names):
                 is_missing = name not in function.__globals__ and not hasattr(builtins, name)
@@ -55,9 +58,11 @@ class Callees:
     def helpers(self) -> list[Helper]:
         """The student's own functions from other cells that answer no question, sorted by name."""
         typed_cells = [typed for typed, _ in history.executed_cells()]
-        own_cell = self._function.__code__.co_filename
+        own_cell = self._functions[0].__code__.co_filename
         helpers = {}
         for function in self.defined:
+            if isinstance(function, type):
+                continue
             label = function.__code__.co_filename
             cell = "".join(linecache.getlines(label))
             if function.__globals__ is not self._namespace or label == own_cell or not cell:
