@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from autograder.show.kernels import prepare_kernels
     from autograder.show.progress import Summary, saved_progress
     from autograder.show.sources import function_sources, program_sources, sources_script
-    from autograder.suite import TestSuite, try_function, try_program
+    from autograder.suite import TestSuite, try_function, try_program, use_cases
 
 __all__ = [
     "CannotGrade",
@@ -32,6 +32,7 @@ __all__ = [
     "teachers_install",
     "try_function",
     "try_program",
+    "use_cases",
     "use_language",
     "values",
     "write_atomically",
@@ -53,6 +54,7 @@ _MODULES = {
     "teachers_install": "cli",
     "try_function": "suite",
     "try_program": "suite",
+    "use_cases": "suite",
     "use_language": "messages",
     "write_atomically": "disk",
 }

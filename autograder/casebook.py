@@ -5,6 +5,7 @@ A program has `NAME.cases`, a plain VPL file, and may have `NAME.json` beside it
 """
 
 import json
+import os
 import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from autograder.fetching import address_of_file, fetched, is_address
 from autograder.messages import concatenated, from_data, say
 from autograder.model import (
     CannotGrade,
@@ -28,12 +30,14 @@ from autograder.model import (
 from autograder.run.languages import HELPER_SUFFIXES
 from autograder.values import is_encoded
 from autograder.vpl.casefile import read_cases
+from autograder.vpl.matching import as_expected
 
 # The version of the JSON that a build writes. Formats 1 and 2 are still read: their sentences are all text.
 JSON_FORMAT = 3
 FOLDER = "casos"
-# Where an exported judge keeps the helpers, within casos/.
-HELPERS = "helpers"
+# Where an exported judge keeps the helpers and the data files, within casos/.
+HELPERS, DATA = "helpers", "data"
+MAX_DATA_MB = 64
 
 
 def installed_cases() -> Path:
@@ -68,20 +72,69 @@ def find_cases(name: str, *starts: Path, suffixes: Sequence[str] = (".cases", ".
 def find_casebook(
     name: str, *starts: Path, suffixes: Sequence[str] = (".cases", ".json"), compare: str = "strict"
 ) -> Casebook:
+    """Find and read an exercise's cases. Their `origin` tells a reader which file that was."""
     path = find_cases(name, *starts, suffixes=suffixes)
     if path is None:
         raise CannotGrade(say("cases.not-found", name=name, file=f"{FOLDER}/{name}{suffixes[0]}"))
-    return replace(read_casebook(path, compare), origin=f"{FOLDER}/{path.name}")
+    return replace(read_casebook(path, compare), origin=_origin(path, starts))
 
 
-def read_casebook(path: Path, compare: str = "strict") -> Casebook:
+def _origin(path: Path, starts: Sequence[Path]) -> str:
+    """Say where a cases file was found: among the installed ones, or at a path from the current folder."""
+    if not any(start.absolute().is_relative_to(path.parent.parent) for start in starts):
+        return say("cases.installed", file=path.name)
+    try:
+        return Path(os.path.relpath(path)).as_posix()
+    except ValueError:
+        # On Windows, no relative path leads to another drive.
+        return str(path)
+
+
+def casebook_at(place: str | os.PathLike[str], file: str, compare: str = "strict") -> Casebook:
+    """Read the cases at a path or a web address. If that is a folder, they are its `file`."""
+    if is_address(place):
+        address = address_of_file(str(place), file)
+        copy = fetched(address)
+        origin = say("cases.fetched", address=address, copy=copy.as_posix())
+        return replace(read_casebook(copy, compare), origin=origin)
+    path = Path(place)
+    return read_casebook(path / file if path.is_dir() else path, compare)
+
+
+def casebook_of_mapping(name: str, cases: object, compare: str = "strict") -> Casebook:
+    """Make a program's cases from `{title: {"input": ..., "output": ...}}`. An output is plain text."""
+    if not isinstance(cases, Mapping):
+        raise CannotGrade(say("cases.bad-mapping"))
+    program_cases = []
+    for title, case in cases.items():
+        if not (isinstance(case, Mapping) and case.keys() <= {"input", "output"}):
+            raise CannotGrade(say("cases.bad-mapping"))
+        typed, output = case.get("input", ""), case.get("output")
+        if not (isinstance(typed, str) and isinstance(output, str)):
+            raise CannotGrade(say("cases.bad-mapping"))
+        lines = typed.removesuffix("\n") + "\n" if typed else ""
+        program_cases.append(ProgramCase(str(title), lines, (as_expected(output.rstrip()),)))
+    return Casebook(name, program_cases, say("cases.given-directly"), compare)
+
+
+def with_tolerance(casebook: Casebook, tolerance: float | None) -> Casebook:
+    """A program's casebook in which printed numbers may be off by `tolerance`, unless that is None."""
+    if tolerance is None:
+        return casebook
+    if type(tolerance) is bool or not (isinstance(tolerance, int | float) and 0 <= tolerance < 1e15):
+        raise CannotGrade(say("suite.bad-tolerance", value=repr(tolerance)))
+    cases = [replace(case, tolerance=float(tolerance)) for case in casebook.program_cases]
+    return replace(casebook, cases=cases)
+
+
+def read_casebook(path: Path, compare: str = "strict", variation: str | None = None) -> Casebook:
     """Read a function's JSON, or a program's cases file with the JSON beside it if there is one.
 
     The grader's own titles, traits and reasons come back as messages, in today's language.
     """
     if path.suffix == ".json":
         return _with_json(Casebook(path.stem, (), str(path)), path)
-    casebook = Casebook(path.stem, read_cases(path, compare), str(path), compare)
+    casebook = Casebook(path.stem, read_cases(path, compare, variation), str(path), compare)
     json_path = path.with_suffix(".json")
     return _with_json(casebook, json_path) if json_path.is_file() else casebook
 
@@ -97,6 +150,33 @@ def read_helpers(paths: Iterable[Path]) -> dict[str, bytes]:
         except OSError as error:
             raise CannotGrade(say("helper.unreadable", path=path, cause=error.strerror)) from None
     return helpers
+
+
+def read_data(paths: Iterable[Path], home: Path = Path()) -> dict[str, bytes]:
+    """The content of a teacher's data files and folders, by each path with which a program may open it.
+
+    `tables/a.csv` can be opened as `a.csv`, and also as `tables/a.csv` unless that leads out of `home`, the
+    folder that the paths start from.
+    """
+    data: dict[str, bytes] = {}
+    size = 0
+    for path in paths:
+        source = home / path
+        is_within_home = not path.is_absolute() and ".." not in path.parts
+        for file in filter(Path.is_file, sorted(source.rglob("*"))) if source.is_dir() else [source]:
+            inside = file.relative_to(source)
+            try:
+                if (size := size + file.stat().st_size) > MAX_DATA_MB * 2**20:
+                    raise CannotGrade(say("data.too-large", path=path, megabytes=MAX_DATA_MB))
+                content = file.read_bytes()
+            except OSError as error:
+                raise CannotGrade(say("data.unreadable", path=file, cause=error.strerror)) from None
+            names = [Path(path.name if path.name != ".." else "", inside)]
+            names += [path / inside] if is_within_home else []
+            for name in map(Path.as_posix, names):
+                if data.setdefault(name, content) != content:
+                    raise CannotGrade(say("data.same-name", name=name))
+    return data
 
 
 def case_files(root: Path, name: str) -> list[Path]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.messages import LANGUAGES, SETTINGS_FILE, language_for, speaking
 from autograder.model import CannotGrade, Limits
-from autograder.options import add_judging
+from autograder.options import OnlyOnce, add_judging
 
 # The teacher's commands: the module that has each one's `main`, and its line of help. They are imported on
 # demand, since a student's install lacks the packages that they need.
@@ -116,7 +116,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     test.add_argument("file", type=Path, help="the program; without an extension, every language present")
     test.add_argument(
-        "--cases", type=Path, metavar="PATH", help="a file or its folder; default: casos/NAME.cases"
+        "--cases",
+        action=OnlyOnce,
+        metavar="PATH",
+        help="a file, its folder, or their web address; default: casos/NAME.cases",
     )
     add_judging(test, timeout=False)
     test.add_argument("--where", action="store_true", help="show the lines that are likely to be faulty")
@@ -140,7 +143,15 @@ def _test(options: argparse.Namespace) -> int:
 
     limits = {name: getattr(options, name) for name in ("timeout", "memory_mb", "output_kb")}
     compare, helpers = options.compare or "strict", options.helper or ()
-    suite = TestSuite(options.file, options.cases, compare, helpers=helpers, **limits)
+    suite = TestSuite(
+        options.file,
+        options.cases,
+        compare,
+        helpers=helpers,
+        data=options.data or (),
+        tolerance=options.tolerance,
+        **limits,
+    )
     screen = Screen() if options.json else Terminal(is_asked_in_python=False)
     report = suite.run_on(screen, finds_faults=options.where)
     if options.json:

@@ -150,4 +150,5 @@ def _vpl_would_pass(case: Case, outcome: Outcome, compare: str) -> bool:
     """Whether VPL's lenient comparison would accept an output that our strict one refuses."""
     if compare == "vpl" or not isinstance(case, ProgramCase):
         return False
-    return passes(case, replace(outcome, stdout=outcome.stdout + outcome.stderr), "vpl")
+    merged = replace(outcome, stdout=outcome.stdout + outcome.stderr)
+    return passes(replace(case, tolerance=None), merged, "vpl")

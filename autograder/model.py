@@ -44,7 +44,11 @@ class Reduction:
 
 @dataclass(frozen=True)
 class ProgramCase:
-    """One case of a VPL `.cases` file. `outputs` are as written, with their quotes or slashes."""
+    """One case of a VPL `.cases` file. `outputs` are as written, with their quotes or slashes.
+
+    `tolerance` is the gap that the teacher allows between a printed number and the expected one. It is kept
+    with the case, so that whatever compares an output applies it.
+    """
 
     name: str
     input: str = ""
@@ -55,6 +59,8 @@ class ProgramCase:
     arguments: tuple[str, ...] = ()
     exit_code: int | None = None
     line: int = 0
+    # Left out of the repr, so that the digests that earlier releases stored stay the same.
+    tolerance: float | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -191,6 +197,7 @@ class Casebook:
     `compare` is "strict" or "vpl". `forbidden` maps each banned name, or LOOPS, to the reason for the ban.
     `given` is the encoded data that a function reads. `points` are those of the master's test cell.
     `helpers` are the teacher's modules, by file name, that a program finds beside it.
+    `data` are the teacher's files that a program may open, by their path from its working folder.
     `may_change` is true if a function may do what it likes to its arguments. `given` must stay intact.
     """
 
@@ -203,11 +210,17 @@ class Casebook:
     forbidden: Mapping[str, str] = field(default_factory=dict)
     points: float | None = None
     helpers: Mapping[str, bytes] = field(default_factory=dict)
+    data: Mapping[str, bytes] = field(default_factory=dict, repr=False, kw_only=True)
     may_change: bool = False
 
     @property
     def program_cases(self) -> list[ProgramCase]:
         return [case for case in self.cases if isinstance(case, ProgramCase)]
+
+    @property
+    def tolerance(self) -> float | None:
+        """The tolerance on numbers that a program's cases share, if they have one."""
+        return next((case.tolerance for case in self.program_cases), None)
 
     @property
     def calls(self) -> list[tuple[Any, ...]]:

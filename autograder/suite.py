@@ -1,6 +1,7 @@
 """The student's side, from end to end: find the cases, run the answer, judge it, show the report."""
 
 import atexit
+import copy
 import functools
 import inspect
 import json
@@ -8,22 +9,33 @@ import linecache
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from autograder import values
-from autograder.casebook import canonical_name, find_casebook, find_cases, read_casebook, read_helpers
+from autograder.casebook import (
+    canonical_name,
+    casebook_at,
+    casebook_of_mapping,
+    find_casebook,
+    find_cases,
+    read_casebook,
+    read_data,
+    read_helpers,
+    with_tolerance,
+)
 from autograder.judge import Judged, judge, with_refusal_explained, without_allowed_changes
 from autograder.mending.answer import Answer
 from autograder.mending.mend import Mending, mend
 from autograder.messages import concatenated, language_code, say, speaking
 from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report
 from autograder.notebook import as_text
+from autograder.program_files import ProgramFile, program_from_text, programs_on_disk
 from autograder.report import report_of
 from autograder.run.functions import call_function, functions_used
-from autograder.run.languages import PROGRAM_SUFFIXES, PYTHON, language_of
+from autograder.run.languages import PYTHON, language_of
 from autograder.run.plan import Folder, Runner
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
@@ -35,6 +47,37 @@ from autograder.show.where import SearchState
 from autograder.vpl.matching import COMPARISONS
 
 jupyter.follow_kernel()
+
+Place = str | os.PathLike[str]
+
+
+@dataclass
+class _ProgramDefaults:
+    """What `use_cases` has set, for the tests of programs that do not say otherwise."""
+
+    cases: Place | None = None
+    tolerance: float | None = None
+
+
+_defaults = _ProgramDefaults()
+
+
+def use_cases(place: Place | None, *, tolerance: float | None = None) -> None:
+    """From now on, take programs' cases from this folder or web address, and from nowhere else.
+
+        use_cases("https://example.org/cap01/casos", tolerance=0.011)
+
+    `tolerance` is that of `TestSuite`. `use_cases(None)` goes back to looking for `casos/`.
+    """
+    _defaults.cases, _defaults.tolerance = place, tolerance
+
+
+@dataclass(frozen=True)
+class _Code:
+    """What `run_code` was given: a program's text, and perhaps its cases."""
+
+    text: str
+    cases: Mapping[str, Mapping[str, str]] | None
 
 
 @dataclass(frozen=True)
@@ -83,6 +126,8 @@ class TestSuite:
     `timeout` (seconds), `memory_mb` and `output_kb` are the limits of each case.
     `lang` is the report's language, "fr", "en" or "pt"; by default, the course's.
     `helpers` are the teacher's modules that a program may import, such as `["morph.py"]`.
+    `data` are the files or folders that a program may open, and `tolerance` the gap allowed on its numbers.
+    `cases` is a file, its folder, or the web address of either.
     """
 
     __test__ = False  # Not a class for pytest to collect.
@@ -98,7 +143,12 @@ class TestSuite:
         output_kb: int = Limits.output_kb,
         lang: str | None = None,
         helpers: Sequence[str | os.PathLike[str]] = (),
+        data: Sequence[Place] = (),
+        tolerance: float | None = None,
     ) -> None:
+        self.data = [data] if isinstance(data, str | os.PathLike) else data
+        self.tolerance = tolerance
+        self._code: _Code | None = None
         self.helpers = [helpers] if isinstance(helpers, str | os.PathLike) else helpers
         self.target = target
         self.lang = lang
@@ -116,6 +166,20 @@ class TestSuite:
     def where(self) -> Report:
         """Test the answer, and show the report with the lines that are likely to be faulty."""
         return self.run_on(current_screen(_calling_code()), finds_faults=True)
+
+    def run_code(
+        self, code: str, cases: Mapping[str, Mapping[str, str]] | None = None, *, where: bool = False
+    ) -> Report:
+        """Test a program that is given as text, and show the report, with its faulty lines if `where`.
+
+            TestSuite("EP01_01").run_code(code)
+            TestSuite("double").run_code(code, {"two": {"input": "2", "output": "4"}})
+
+        No file is written. Without `cases`, those of the exercise are used.
+        """
+        suite = copy.copy(self)
+        suite._code = _Code(code, cases)
+        return suite.run_on(current_screen(_calling_code()), finds_faults=where)
 
     def evaluate(self) -> jupyter.ShownReport:
         """Test the answer and return the report, without showing it."""
@@ -144,7 +208,9 @@ class TestSuite:
         self._check_options()
         if callable(self.target):
             return [self._test_function(self.target)]
-        return self._test_programs(_programs(Path(self.target)))
+        if self._code:
+            return self._test_programs([program_from_text(Path(self.target), self._code.text)])
+        return self._test_programs(programs_on_disk(Path(self.target)))
 
     def _report(
         self, versions: Sequence[_Tested], lang: str | None, screen: Screen, finds_faults: bool
@@ -196,15 +262,22 @@ class TestSuite:
             arguments.append(f"compare={_literal(self.compare)}")
         if self.helpers:
             arguments.append(f"helpers=[{', '.join(map(_literal, self.helpers))}]")
-        return f"TestSuite({', '.join(arguments)}).where()"
+        if self.data:
+            arguments.append(f"data=[{', '.join(map(_literal, self.data))}]")
+        if self.tolerance is not None:
+            arguments.append(f"tolerance={self.tolerance}")
+        method = "where()"
+        if self._code:
+            method = f"run_code({'code, cases' if self._code.cases else 'code'}, where=True)"
+        return f"TestSuite({', '.join(arguments)}).{method}"
 
     def _sources(self) -> list[Source]:
         """The current code of the answer in a notebook, by which a report knows that it is out of date."""
-        if not (shell := history.kernel()):
+        if self._code or not (shell := history.kernel()):
             return []
         if isinstance(self.target, str | os.PathLike):
             try:
-                paths = _programs(Path(self.target))
+                paths = [program.path for program in programs_on_disk(Path(self.target))]
             except CannotGrade:
                 paths = [Path(self.target)] if Path(self.target).suffix else []
             return [source for path in paths for source in program_sources(path)]
@@ -215,6 +288,13 @@ class TestSuite:
     def _check_options(self) -> None:
         if not (callable(self.target) or isinstance(self.target, str | os.PathLike)):
             raise CannotGrade(say("suite.bad-target"))
+        if callable(self.target) and (self._code or self.data or self.tolerance is not None):
+            raise CannotGrade(say("suite.programs-only"))
+        if self._code and not isinstance(self._code.text, str):
+            raise CannotGrade(say("suite.bad-code"))
+        for place in (self.cases or "", _defaults.cases or "", *self.data):
+            if not isinstance(place, str | os.PathLike):
+                raise CannotGrade(say("suite.bad-place", value=repr(place)[:80]))
         if self.compare not in COMPARISONS:
             raise CannotGrade(say("suite.bad-compare", value=repr(self.compare)))
         if not all(
@@ -224,53 +304,56 @@ class TestSuite:
         self.limits = Limits(self.limits.seconds, int(self.limits.memory_mb), int(self.limits.output_kb))
 
     def _casebook(self, name: str, suffix: str, *starts: Path) -> Casebook:
-        if self.cases is None:
+        place = _defaults.cases if self.cases is None and suffix == ".cases" else self.cases
+        if self._code and self._code.cases:
+            casebook = casebook_of_mapping(name, self._code.cases, self.compare)
+        elif place is None:
             casebook = find_casebook(name, *starts, suffixes=[suffix], compare=self.compare)
         else:
-            path = Path(self.cases)
-            casebook = read_casebook(
-                path / (canonical_name(name) + suffix) if path.is_dir() else path, self.compare
-            )
+            casebook = casebook_at(place, canonical_name(name) + suffix, self.compare)
         if casebook.is_program != (suffix == ".cases"):
             message_id = "suite.cases-of-program" if casebook.is_program else "suite.cases-of-function"
             raise CannotGrade(say(message_id, origin=casebook.origin))
         return casebook
 
-    def _test_programs(self, paths: Sequence[Path]) -> list[_Tested]:
+    def _test_programs(self, programs: Sequence[ProgramFile]) -> list[_Tested]:
         """Test a program, which the student may have written in several languages."""
-        testing, judgements = [], []
-        for path in paths:
-            testing.append(
-                say("report.testing-program", language=language_of(path.name).name, file=path.name)
-            )
-            judgements.append(self._judge_program(path))
-        header = [_loaded(judgements[0].casebook), *testing]
-        return [self._tested_program(*each, header) for each in zip(paths, judgements, strict=True)]
+        names = [program.path.name for program in programs]
+        testing = [
+            say("report.testing-program", language=language_of(name).name, file=name) for name in names
+        ]
+        if self._code:
+            testing = [say("report.testing-code", language=language_of(names[0]).name)]
+        casebook = self._program_casebook(programs[0].path)
+        header = [_loaded(casebook), *testing]
+        if casebook.tolerance is not None:
+            header.insert(1, say("report.tolerance", gap=f"{casebook.tolerance:g}"))
+        return [self._test_program(program, casebook, header) for program in programs]
 
-    def _tested_program(self, path: Path, judged: Judged, header: Sequence[str]) -> _Tested:
-        is_python = language_of(path.name) is PYTHON
-        cells = [*_typed_cells(), history.written_texts.get(path.name, "")]
-        answer = Answer.among(as_text(path.read_bytes()), cells, is_python)
-        # The search may be asked for later, from another working directory.
-        folder = path.parent.absolute()
+    def _program_casebook(self, path: Path) -> Casebook:
+        casebook = self._casebook(path.stem, ".cases", path.parent, Path())
+        helpers, data = read_helpers(map(Path, self.helpers)), read_data(map(Path, self.data))
+        tolerance = _defaults.tolerance if self.tolerance is None else self.tolerance
+        return with_tolerance(replace(casebook, helpers=helpers, data=data), tolerance)
+
+    def _test_program(self, file: ProgramFile, casebook: Casebook, header: Sequence[str]) -> _Tested:
+        name = file.path.name
+        with local_runner() as runner:
+            program = Program.under(casebook, runner, file.files, name)
+            outcomes = program.run_each(casebook.program_cases, self.limits)
+        judged = judge(casebook, outcomes)
+        is_python = language_of(name) is PYTHON
+        cells = [] if self._code else [*_typed_cells(), history.written_texts.get(name, "")]
+        answer = Answer.among(as_text(file.files[name]), cells, is_python)
 
         def mend_program() -> Mending:
             # Imported late: a right answer should not wait for the search to load.
             from autograder.mending.workbenches import ProgramWorkbench
 
             with local_runner() as runner:
-                workbench = ProgramWorkbench(runner, Folder(folder), path.name, judged.casebook, self.limits)
-                return mend(answer, judged, workbench)
+                return mend(answer, judged, ProgramWorkbench(runner, file.files, name, casebook, self.limits))
 
-        return _Tested(judged, path.name, header, answer, mend_program if is_python else None)
-
-    def _judge_program(self, path: Path) -> Judged:
-        casebook = self._casebook(path.stem, ".cases", path.parent, Path())
-        casebook = replace(casebook, helpers=read_helpers(map(Path, self.helpers)))
-        with local_runner() as runner:
-            program = Program.under(casebook, runner, Folder(path.parent), path.name)
-            outcomes = program.run_each(casebook.program_cases, self.limits)
-        return judge(casebook, outcomes)
+        return _Tested(judged, name, header, answer, mend_program if is_python else None)
 
     def _test_function(self, function: Callable[..., Any]) -> _Tested:
         name = getattr(function, "__name__", type(function).__name__)
@@ -388,30 +471,6 @@ def _function_cases(name: str) -> Path | None:
 
 def _loaded(casebook: Casebook) -> str:
     return say("report.loaded", count=len(casebook.cases), origin=casebook.origin)
-
-
-def programs_named(target: Path, files: Iterable[str]) -> list[str]:
-    """Select the file names that the target of a `TestSuite` stands for.
-
-    A target with no extension stands for that program in every language, and `EP7_6` also finds `EP07_06`.
-    """
-    suffixes = [target.suffix.lower()] if target.suffix else PROGRAM_SUFFIXES
-    namesakes = [file for file in files if canonical_name(Path(file).stem) == canonical_name(target.stem)]
-    return [file for suffix in suffixes for file in namesakes if Path(file).suffix.lower() == suffix]
-
-
-def _programs(path: Path) -> list[Path]:
-    """The program files on disk that a path stands for. Raises CannotGrade if there is none."""
-    try:
-        if path.suffix and path.is_file():
-            return [path]
-        beside = [file.name for file in sorted(path.parent.glob("*.*"))]
-        found = [path.parent / name for name in programs_named(path, beside)]
-    except (OSError, ValueError):
-        found = []
-    if not found:
-        raise CannotGrade(say("suite.no-file", path=path))
-    return found
 
 
 def _joined_report(versions: Sequence[_Tested], reports: Sequence[Report]) -> Report:

@@ -21,6 +21,7 @@ from autograder.evidence.results import NonAnswer
 from autograder.judge import judge
 from autograder.messages import identity, speaking
 from autograder.model import CannotGrade, Casebook, Report, Score
+from autograder.options import OnlyOnce, cases_file
 from autograder.report import report_of
 from autograder.score.points import points
 from autograder.suite import TestSuite
@@ -63,7 +64,9 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "targets", nargs="*", metavar="STAGE|EXERCISE|SOLUTION", help="default: the whole course"
     )
-    parser.add_argument("--cases", type=Path, metavar="FILE", help="audit this file, for one exercise")
+    parser.add_argument(
+        "--cases", type=cases_file, action=OnlyOnce, metavar="FILE", help="audit this file, for one exercise"
+    )
     program_audit.add_options(
         parser.add_argument_group("for a SOLUTION with no course around it (docs/own-cases.md)")
     )

@@ -41,7 +41,7 @@ def is_asked(options: argparse.Namespace) -> bool:
     """Whether the target is a program's file, as opposed to an exercise of a course."""
     if options.cases and len(options.targets) == 1 and Path(options.targets[0]).suffix:
         return True
-    names = ("compare", "helper", "timeout", "accept", "out", "all")
+    names = ("compare", "helper", "data", "tolerance", "timeout", "accept", "out", "all")
     if given := [name for name in names if getattr(options, name) is not None]:
         raise CannotGrade(f"--{given[0]} goes with a program: autograder audit SOLUTION.py --cases FILE")
     if len(options.targets) == 1 and Path(options.targets[0]).is_file():
@@ -57,12 +57,13 @@ def main(options: argparse.Namespace) -> int:
 
 
 def _audit(solution: Path, options: argparse.Namespace) -> int:
-    written_in, limits, casebook = language_of(solution.name), limits_from(options), casebook_from(options)
+    written_in, limits = language_of(solution.name), limits_from(options)
+    casebook = casebook_from(options.cases, options)
     if not solution.is_file():
         raise CannotGrade(say("suite.no-file", path=solution))
     accepted = []
     if options.accept:
-        offered = casebook_from(argparse.Namespace(**{**vars(options), "cases": options.accept}))
+        offered = casebook_from(options.accept, options)
         accepted = proposals.not_among(offered.program_cases, casebook.program_cases)
         casebook = replace(casebook, cases=[*casebook.cases, *accepted], guide=Guide())
     if not _check_solution(solution, casebook, limits):
@@ -177,11 +178,12 @@ def _first_of_each_line(mutants: Mapping[Mutant, int | None], most: int | None) 
 def _accept_command(solution: Path, proposed: Path, options: argparse.Namespace) -> str:
     """The command that adds the proposed cases to the teacher's, with this run's options."""
     words: list[object] = ["autograder", "audit", solution, "--cases", options.cases]
-    for name in ("compare", "timeout", "out"):
-        if value := getattr(options, name):
+    for name in ("compare", "tolerance", "timeout", "out"):
+        if (value := getattr(options, name)) is not None:
             words += [f"--{name}", value]
-    for helper in options.helper or ():
-        words += ["--helper", helper]
+    for name in ("helper", "data"):
+        for path in getattr(options, name) or ():
+            words += [f"--{name}", path]
     if language() != course_language(Path()):
         words += ["--lang", language()]
     texts = [str(word) for word in (*words, "--accept", proposed)]

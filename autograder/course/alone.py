@@ -1,6 +1,7 @@
-"""Grade a lone exercise, which is a cases file outside any course, as a course of one assignment."""
+"""Grade a lone exercise, which is cases files outside any course, as a course of one assignment."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +13,10 @@ from autograder.messages import unaccented
 from autograder.model import Casebook, Limits
 from autograder.notebook import Cell, Notebook
 
-# What a lone exercise is worth. It is VPL's default, so a case's `grade reduction` keeps its meaning.
+# What each program is worth. It is VPL's default, so a case's `grade reduction` keeps its meaning.
 POINTS = 10
 VPL_STEM = "vpl_evaluate"
+LONGEST_NAME = 60
 
 
 def exercise_name(cases: Path, chosen: str = "") -> str:
@@ -23,29 +25,31 @@ def exercise_name(cases: Path, chosen: str = "") -> str:
     VPL calls every cases file `vpl_evaluate.cases`, so for that one the folder's name is used.
     """
     name = chosen or (cases.absolute().parent.name if cases.stem == VPL_STEM else cases.stem)
-    plain = re.sub(r"[^A-Za-z0-9_-]+", "_", unaccented(name))[:60].strip("_-")
+    plain = re.sub(r"[^A-Za-z0-9_-]+", "_", unaccented(name))[:LONGEST_NAME].strip("_-")
     return canonical_name(plain) or "exercise"
 
 
 @dataclass(frozen=True, eq=False)
 class LoneAssignment(Assignment):
-    """An assignment of one program, tested on `casebook`.
+    """An assignment with one program, and one question, for each of `casebooks`.
 
-    It has no notebook on disk, so `master` makes one up: an empty answer cell, and its test cell.
+    It has no notebook on disk, so `master` makes one up: for each program, an empty answer cell and its test.
+    `variations` holds the same assignment with the cases of each variation, if students had different ones.
     """
 
-    casebook: Casebook
+    casebooks: Sequence[Casebook]
     limits: Limits
+    variations: Mapping[str, "LoneAssignment"]
     is_alone = True
 
     @cached_property
     def master(self) -> Notebook:
-        answer = {"grade_id": self.stage, "solution": True, "grade": False, "locked": False}
-        test = {"grade_id": f"test_{self.stage}", "solution": False, "grade": True, "locked": True}
-        cells = [
-            (f"%%writefile {self.stage}.py\n", answer),
-            (f'TestSuite("{self.stage}.py").run()', {**test, "points": POINTS}),
-        ]
+        cells: list[tuple[str, dict[str, object]]] = []
+        for name in (casebook.name for casebook in self.casebooks):
+            answer = {"grade_id": name, "solution": True, "grade": False, "locked": False}
+            test = {"grade_id": f"test_{name}", "solution": False, "grade": True, "locked": True}
+            cells.append((f"%%writefile {name}.py\n", {**answer}))
+            cells.append((f'TestSuite("{name}.py").run()', {**test, "points": POINTS}))
         return Notebook(
             [
                 Cell("code", source, f"cell-{rank}", {"nbgrader": {**roles, "schema_version": 3}})
@@ -55,19 +59,31 @@ class LoneAssignment(Assignment):
 
     @cached_property
     def tests(self) -> list[Test]:
-        answer, test = self.having(Role.PROGRAM, Role.TEST)
-        suite = Suite(f"{self.stage}.py", self.casebook, self.limits, False, False)
-        return [Test(test, answer, POINTS, suite, "", "")]
+        questions = zip(self.having(Role.TEST), self.having(Role.PROGRAM), self.casebooks, strict=True)
+        return [
+            Test(test, answer, POINTS, Suite(f"{answer.name}.py", cases, self.limits, False, False), "", "")
+            for test, answer, cases in questions
+        ]
 
     @cached_property
     def helpers(self) -> dict[str, bytes]:
-        return dict(self.casebook.helpers)
+        return dict(self.casebooks[0].helpers)
+
+    def in_variation(self, name: str) -> Assignment:
+        return self.variations[name] if name else self
 
 
 class LoneCourse(Course):
-    """A course made of one LoneAssignment. Its `root` folder holds only the exercise's gradebook."""
+    """A course made of one LoneAssignment. Its `root` folder holds only the exercise's gradebook.
 
-    def __init__(self, root: Path, casebook: Casebook, limits: Limits) -> None:
+    `casebooks` gives the cases of each program, for each variation. With no variations, its one key is "".
+    """
+
+    def __init__(
+        self, root: Path, name: str, casebooks: Mapping[str, Sequence[Casebook]], limits: Limits
+    ) -> None:
         super().__init__(root)
-        self.assignments = {casebook.name: LoneAssignment(root, casebook.name, casebook, limits)}
-        self.private = (root, Path(casebook.origin))
+        variations = {key: LoneAssignment(root, name, each, limits, {}) for key, each in casebooks.items()}
+        first = next(iter(casebooks.values()))
+        self.assignments = {name: LoneAssignment(root, name, first, limits, variations)}
+        self.private = (root, *(Path(casebook.origin) for casebook in first))

@@ -10,9 +10,10 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from autograder.casebook import FOLDER, canonical_name, read_casebook, read_helpers
+from autograder.casebook import FOLDER, canonical_name, read_casebook, read_data, read_helpers, with_tolerance
 from autograder.course.capytale import MODULE_IMPORT, every_export
-from autograder.messages import concatenated
+from autograder.fetching import is_address
+from autograder.messages import concatenated, say
 from autograder.model import CannotGrade, Casebook, Limits
 from autograder.notebook import Cell, NotANotebook, Notebook, as_python, headings, read_notebook
 from autograder.run.execute import run_trusted
@@ -30,6 +31,7 @@ SECRET_REGION = re.compile(
 BLANK_LINE = re.compile(r"^([ \t]*)# ?>(?: |$)", re.MULTILINE)
 SOLUTION_MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION")
 FORM_CHECK = re.compile(r"^check_form\(", re.MULTILINE)
+USE_CASES = re.compile(r"^[^#\n]*\buse_cases\(", re.MULTILINE)
 COMMENT = re.compile(r"#(?!include|define)|//|%%")
 STATED_POINTS = re.compile(r"\s*\(\d+([.,]\d+)?\s(points?|pontos?)\)")
 PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
@@ -257,6 +259,10 @@ class Assignment:
             )
         return slots
 
+    def in_variation(self, name: str) -> "Assignment":
+        """The assignment with the cases of one of VPL's variations. Only a lone exercise has any."""
+        return self
+
     def having(self, *roles: Role) -> list[Slot]:
         """The slots that have any of these roles, in the notebook's order."""
         return [slot for slot in self.slots if slot.role in roles]
@@ -428,6 +434,14 @@ class Assignment:
             str(option.arg): ast.literal_eval(option.value) for option in call.keywords
         }
         asked = TestSuite(target, *map(ast.literal_eval, others), **options)
+        # Students and the grader must read the same cases, and the grader reads this call alone.
+        if is_address(asked.cases) or any(
+            USE_CASES.search(slot.master.source) for slot in self.having(Role.GIVEN, Role.TEST)
+        ):
+            raise CannotGrade(
+                "keep the cases file beside the master, and name it here with cases=. "
+                "A master takes neither an address nor use_cases()."
+            )
         file = canonical_name(Path(target).stem) + (".json" if is_function else ".cases")
         path = self.root / FOLDER
         if asked.cases is None and not (path / file).exists():
@@ -441,6 +455,10 @@ class Assignment:
         casebook = read_casebook(path / file if asked.cases is None or path.is_dir() else path, asked.compare)
         named = read_helpers(self.folder / helper for helper in asked.helpers)
         casebook = replace(casebook, helpers=self.helpers | named)
+        if is_function and (asked.data or asked.tolerance is not None):
+            raise CannotGrade(say("suite.programs-only"))
+        data = read_data(map(Path, asked.data), self.folder)
+        casebook = with_tolerance(replace(casebook, data=data), asked.tolerance)
         return Suite(target, casebook, asked.limits, is_asserted, asked.cases is None)
 
 

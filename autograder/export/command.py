@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.authoring.solutions import check_solutions
-from autograder.casebook import canonical_name, case_files, read_casebook
+from autograder.casebook import canonical_name, case_files, read_casebook, with_tolerance
 from autograder.course import Course
 from autograder.course.alone import exercise_name
 from autograder.course.assignment import Role
@@ -18,7 +18,7 @@ from autograder.export.site.serve import DEFAULT_FOLDER
 from autograder.export.vpl import CASES, SCRIPT, activity_files, judge_script, seconds_needed
 from autograder.messages import in_every_language, listed, say
 from autograder.model import CannotGrade
-from autograder.options import add_judging, casebook_from
+from autograder.options import OnlyOnce, add_judging, casebook_from, cases_file
 
 
 def main(argv: list[str]) -> int:
@@ -26,9 +26,10 @@ def main(argv: list[str]) -> int:
     if options.platform == "vpl" and options.cases:
         _export_judge(options)
     elif options.platform == "vpl":
-        if options.helper or not options.name:
+        if options.helper or options.data or options.tolerance is not None or not options.name:
             raise CannotGrade(
-                "Name a program of the course, whose helpers lie beside its master, or give --cases FILE."
+                "Name a program of the course, whose master sets its helpers, data and tolerance, "
+                "or give --cases FILE."
             )
         _export_vpl(Course.around(), canonical_name(options.name), options.compare or "strict", options.out)
     elif options.platform == "site":
@@ -44,7 +45,13 @@ def _parser() -> argparse.ArgumentParser:
     platforms = parser.add_subparsers(dest="platform", required=True)
     vpl = platforms.add_parser("vpl", help="a program exercise, as a Moodle VPL activity")
     vpl.add_argument("name", metavar="NAME", nargs="?", default="", help="such as EP07_06")
-    vpl.add_argument("--cases", type=Path, metavar="FILE", help="our judge alone, for an existing activity")
+    vpl.add_argument(
+        "--cases",
+        type=cases_file,
+        action=OnlyOnce,
+        metavar="FILE",
+        help="our judge alone, for an existing activity",
+    )
     add_judging(vpl, timeout=False)
     capytale = platforms.add_parser("capytale", help="a stage's lesson and assignment, for Capytale")
     capytale.add_argument("stage", metavar="STAGE", help="such as 03_vote")
@@ -65,6 +72,10 @@ def _export_vpl(course: Course, name: str, compare: str, out: Path | None) -> No
         raise CannotGrade(f"no program is named {name}, and VPL tests programs only: {', '.join(programs)}")
     casebook = read_casebook(_built(course.root, name)[0], compare)
     check_solutions(masters[-1])
+    for test in masters[-1].tests:
+        if test.suite and test.answer and test.answer.name == name:
+            asked = test.suite.casebook
+            casebook = with_tolerance(replace(casebook, data=asked.data), asked.tolerance)
     files = activity_files(masters[-1], casebook)
     _write(files, out or course.root / "export" / "vpl" / name, SCRIPT)
     page, stub, *execution = files
@@ -86,7 +97,7 @@ def _export_judge(options: argparse.Namespace) -> None:
 
     The teacher's cases file is copied unchanged, so that it keeps its variations.
     """
-    casebook = replace(casebook_from(options), name=exercise_name(options.cases, options.name))
+    casebook = replace(casebook_from(options.cases, options), name=exercise_name(options.cases, options.name))
     hints = [file for file in [options.cases.with_suffix(".json")] if file.is_file()]
     folder = options.out or Path("export", "vpl", casebook.name)
     files = {SCRIPT: judge_script(casebook, hints)}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import mistune
 
-from autograder.casebook import FOLDER, HELPERS, case_files
+from autograder.casebook import DATA, FOLDER, HELPERS, case_files
 from autograder.course.assignment import Assignment
 from autograder.course.capytale import without_links
 from autograder.export import bundle
@@ -32,7 +32,7 @@ _FENCED = re.compile(r"(^```.*?^```)", re.MULTILINE | re.DOTALL)
 _MAIN = b"""\
 import os, sys, tempfile, zipfile
 
-archive, name, compare, language = sys.argv
+archive, name, compare, tolerance, language = sys.argv
 with tempfile.TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as folder:
     with zipfile.ZipFile(archive) as packed:
         packed.extractall(folder)
@@ -42,7 +42,7 @@ with tempfile.TemporaryDirectory(prefix="judge-", ignore_cleanup_errors=True) as
     from autograder.messages import use_language
 
     use_language(language)
-    print(evaluate(folder, name, compare))
+    print(evaluate(folder, name, compare, None if tolerance == "None" else float(tolerance)))
 """
 
 
@@ -68,7 +68,7 @@ def activity_files(assignment: Assignment, casebook: Casebook) -> dict[str, str]
 def judge_script(casebook: Casebook, hints: Sequence[Path]) -> str:
     """The text of `vpl_evaluate.sh`: a shell script with our judge embedded in it as an archive.
 
-    The archive also holds the exercise's helper modules, and the JSON file of its `hints` if there is one.
+    The archive also holds the exercise's helper modules and data, and the JSON file of its `hints`, if any.
     """
     name = casebook.name
     _check_limits(name, casebook.program_cases)
@@ -76,10 +76,12 @@ def judge_script(casebook: Casebook, hints: Sequence[Path]) -> str:
     judge.pop(f"autograder/export/{SCRIPT}")
     judge |= {f"{FOLDER}/{name}.json": file.read_bytes() for file in hints}
     judge |= {f"{FOLDER}/{HELPERS}/{file}": content for file, content in casebook.helpers.items()}
+    judge |= {f"{FOLDER}/{DATA}/{file}": content for file, content in casebook.data.items()}
     script = Path(__file__).with_name(SCRIPT).read_text(encoding="utf-8")
     blanks = {
         "NAME": name,
         "COMPARE": casebook.compare,
+        "TOLERANCE": str(casebook.tolerance),
         "LANGUAGE": language(),
         "ARCHIVE": bundle.packed(judge),
     }

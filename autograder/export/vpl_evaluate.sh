@@ -20,7 +20,7 @@ fi
     echo '#!/bin/bash'
     [ -f vpl_environment.sh ] && cat vpl_environment.sh
     echo
-    echo "exec $python -I -B -X utf8 \"\$0\" @NAME@ @COMPARE@ @LANGUAGE@"
+    echo "exec $python -I -B -X utf8 \"\$0\" @NAME@ @COMPARE@ @TOLERANCE@ @LANGUAGE@"
     base64 -d <<'ARCHIVE'
 @ARCHIVE@ARCHIVE
 } >vpl_execution

@@ -14,7 +14,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.casebook import FOLDER, HELPERS, canonical_name, read_casebook, read_helpers
+from autograder.casebook import (
+    DATA,
+    FOLDER,
+    HELPERS,
+    canonical_name,
+    read_casebook,
+    read_data,
+    read_helpers,
+    with_tolerance,
+)
 from autograder.export import vpl_sandbox
 from autograder.export.vpl_monitor import ProcessTree, polling
 from autograder.judge import Judged, judge
@@ -51,7 +60,7 @@ JVM_MB, LEAST_HEAP_MB = 45, 24
 KEPT_CHARACTERS = 8000
 
 
-def evaluate(folder: str, name: str, compare: str) -> str:
+def evaluate(folder: str, name: str, compare: str, tolerance: float | None = None) -> str:
     """Grade the submitted program, and return the comments and the grade as Moodle reads them.
 
     `folder` holds the unpacked judge and the cases of exercise `name`. If the program cannot be graded, the
@@ -61,7 +70,9 @@ def evaluate(folder: str, name: str, compare: str) -> str:
     vpl_sandbox.hide_this_process()
     try:
         casebook = read_casebook(home / FOLDER / f"{name}.cases", compare)
-        casebook = replace(casebook, helpers=read_helpers(home.glob(f"{FOLDER}/{HELPERS}/*")))
+        helpers = read_helpers(home.glob(f"{FOLDER}/{HELPERS}/*"))
+        data = read_data(home.glob(f"{FOLDER}/{DATA}/*"))
+        casebook = with_tolerance(replace(casebook, helpers=helpers, data=data), tolerance)
         shutil.rmtree(home / FOLDER)
         _import_everything(home)
         program = _submitted(name, casebook.helpers)

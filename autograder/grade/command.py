@@ -60,7 +60,12 @@ def _lone_exercise(options: argparse.Namespace) -> Iterator[str]:
     exercise = LoneExercise(options)
     request = _request(options, exercise.classroom, exercise.name, options.out or exercise.results)
     regrade = Regrade() if exercise.has_new_rules else request.regrade
-    request = replace(request, regrade=regrade, settings={EXERCISE_SETTING: exercise.to_remember})
+    request = replace(
+        request,
+        regrade=regrade,
+        settings={EXERCISE_SETTING: exercise.to_remember},
+        variations=exercise.variations,
+    )
     summary = _grade(exercise.course, request, options)
     if options.mark:
         exercise.give_marks(options.mark)
@@ -68,7 +73,8 @@ def _lone_exercise(options: argparse.Namespace) -> Iterator[str]:
         yield say("terminal.as-last-time", option=option)
     if exercise.has_new_rules:
         yield say("terminal.graded-again")
-    yield from _publish(exercise.course, request, summary, say("terminal.mark-by-option"))
+    how_to_mark = say("terminal.mark-in-exam" if exercise.has_several_programs else "terminal.mark-by-option")
+    yield from _publish(exercise.course, request, summary, how_to_mark)
 
 
 def _request(options: argparse.Namespace, classroom: Classroom, stage: str, out: Path) -> Request:
@@ -100,7 +106,8 @@ def _request(options: argparse.Namespace, classroom: Classroom, stage: str, out:
 
 
 def _usage(options: argparse.Namespace) -> str:
-    return f"autograder grade {f'--cases {options.cases}' if options.cases else options.stage}"
+    cases = " ".join(f"--cases {file}" for file in options.cases or ())
+    return f"autograder grade {cases or options.stage}"
 
 
 def _grade(course: Course, request: Request, options: argparse.Namespace) -> "RunSummary":
@@ -114,7 +121,8 @@ def _grade(course: Course, request: Request, options: argparse.Namespace) -> "Ru
     grade = partial(grade_class, course, jobs=options.jobs, sandbox=options.sandbox, progress=_show_progress)
     summary = grade(request, confirm=partial(_confirm, is_confirmed=options.add_students))
     if options.find_faults:
-        search = replace(Request.for_faults(request.stage, request.class_name), also_private=request.private)
+        search = Request.for_faults(request.stage, request.class_name)
+        search = replace(search, also_private=request.private, variations=request.variations)
         summary.not_searched = grade(search).not_searched
     return summary
 

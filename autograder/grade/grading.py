@@ -13,6 +13,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.scales import items_of
 from autograder.grade.request import Request
 from autograder.grade.sources import Source, already_in_class, deposited
+from autograder.grade.variations import with_variations
 from autograder.gradebook.classroom import Classroom
 from autograder.intake.handouts import Handouts
 from autograder.marking.mark import MarkedCopy
@@ -74,6 +75,7 @@ def grade_class(
         sources = already_in_class(gradebook(), request, handouts) if request.regrade else []
         new_sources, ignored = deposited(request, handouts, open_archives)
         sources += new_sources
+        sources = with_variations(sources, request.variations)
         results, sandbox_fault = list[tuple[str, MarkedCopy]](), ""
         if sources:
             private = [*course.private, *request.private]
@@ -118,7 +120,11 @@ def _mark_all(
         for source in sources:
             submission, files = source.loaded(classroom)
             digests.append(files.digest)
-            yield read_submission(submission, marker.assignment, marker.handouts)
+            copy, work = read_submission(submission, marker.assignment, marker.handouts)
+            if work and source.variation:
+                work.variation = source.variation
+                work.remarks.note(say("copy.variation", name=source.variation))
+            yield copy, work
 
     marked: dict[int, MarkedCopy] = {}
     with Workers(marker, read(), min(jobs or usable_cores(), len(sources))) as workers:

@@ -5,11 +5,11 @@ import math
 from pathlib import Path
 
 from autograder.model import CannotGrade
-from autograder.options import add_judging
+from autograder.options import add_judging, cases_file
 from autograder.run.sandbox import SANDBOXES, UNCONFINED
 
 # The options that mean something only with --cases.
-LONE_EXERCISE_OPTIONS = ("compare", "timeout", "helper", "name", "mark")
+LONE_EXERCISE_OPTIONS = ("compare", "timeout", "tolerance", "helper", "data", "variations", "name", "mark")
 
 
 def _count(text: str) -> int:
@@ -42,7 +42,7 @@ def parse_options(argv: list[str]) -> argparse.Namespace:
         options.copies = options.stage and Path(options.stage)
     elif not options.stage:
         parser.error("name a STAGE, or give --cases FILE")
-    elif given := [name for name in LONE_EXERCISE_OPTIONS if getattr(options, name)]:
+    elif given := [name for name in LONE_EXERCISE_OPTIONS if getattr(options, name) not in (None, "")]:
         raise CannotGrade(f"--{given[0]} goes with --cases. In a course, the master's test cells decide.")
     return options
 
@@ -105,10 +105,22 @@ def _parser() -> argparse.ArgumentParser:
         help="run students' code with all of your own rights",
     )
     group = parser.add_argument_group("with no course around it (docs/own-cases.md)")
-    group.add_argument("--cases", type=Path, metavar="FILE", help="grade programs on these cases")
+    group.add_argument(
+        "--cases",
+        type=cases_file,
+        action="append",
+        metavar="FILE",
+        help="grade programs on these cases, a file or an address; repeat it for each program of an exam",
+    )
+    group.add_argument(
+        "--variations", type=Path, metavar="FILE", help="a table of each student's VPL variation"
+    )
     group.add_argument("--name", default="", help="the exercise's; default: that of the cases file")
     add_judging(group)
     group.add_argument(
-        "--mark", action="append", metavar="STUDENT=N", help="your own mark; STUDENT= removes it"
+        "--mark",
+        action="append",
+        metavar="STUDENT=N",
+        help="your own mark, or STUDENT:PROGRAM=N in an exam; STUDENT= removes it",
     )
     return parser

@@ -40,6 +40,8 @@ class Request:
     # The fields of the stage's `Scaling` to change, and other settings of the stage, by name.
     scaling: Mapping[str, Any] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
+    # The variation of each student, by name, for a lone exercise whose cases have several.
+    variations: Mapping[str, str] | None = None
     # Where the results will be written.
     out: Path | None = None
     # More paths to keep from students' code, such as the archive that an earlier run read.

@@ -65,7 +65,8 @@ class Handouts:
     def program(self, stem: str) -> str:
         """The program that a file's name stands for, or "": `ep7_6 (1)` and `Dupont_EP07_06` are EP07_06."""
         words = _spaced_words(stem)
-        return next((name for name in self.keywords if _spaced_words(name) in words), "")
+        # `Q1_b` has the words of both `Q1` and `Q1b`, and stands for the longer.
+        return max((name for name in self.keywords if _spaced_words(name) in words), key=len, default="")
 
     def likeness(self, cells: Sequence[Cell]) -> dict[Handout, int]:
         """The handouts that these cells may come from, the likeliest first, with their number of clues."""

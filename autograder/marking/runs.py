@@ -11,13 +11,13 @@ from autograder.marking.scenarios import CodeCell, Scenario
 from autograder.messages import say
 from autograder.model import EMPTY, Casebook, Limits, Outcome, ProgramCase
 from autograder.notebook import as_python, as_text
+from autograder.program_files import programs_named
 from autograder.run.inspection import imported_modules
 from autograder.run.kernel import ActionResult, Kernel, calls_of
 from autograder.run.languages import CODE_SUFFIXES
 from autograder.run.plan import Action, CallFunction, CollectFiles, Files, RunCell, RunCheck, Runner
 from autograder.run.programs import Program, preloadable
 from autograder.show.wording import what_stopped
-from autograder.suite import programs_named
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ class Marker:
         try:
             if self._given_cells_fault:
                 raise CannotGrade(self._given_cells_fault)
-            answers = Answers(work, self.assignment, self.handouts)
+            answers = Answers(work, self.assignment.in_variation(work.variation), self.handouts)
             return mark_copy(copy, answers, hidden_cases, self.sandbox, self.finds_faults)
         except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
             cause = error if isinstance(error, CannotGrade) else repr(error)

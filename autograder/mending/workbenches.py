@@ -48,8 +48,9 @@ class ProgramWorkbench:
 
     def search(self, task: Task) -> str:
         script = f"import {entry.__name__} as entry; entry.main()"
-        files = {**self._files, **self._casebook.helpers, SEARCH_SCRIPT: script.encode()}
-        action = RunScript(SEARCH_SCRIPT, [(task.to_json(), ())], limits=SEARCH_LIMITS)
+        data = self._casebook.data
+        files = {**self._files, **data, **self._casebook.helpers, SEARCH_SCRIPT: script.encode()}
+        action = RunScript(SEARCH_SCRIPT, [(task.to_json(), ())], data=list(data), limits=SEARCH_LIMITS)
         events = self._runner.run(
             files, Plan([action], [entry.__name__, *preloadable(imported_modules(task.code))])
         )

@@ -47,12 +47,14 @@ class Work:
     """One version of what a student handed in: a notebook's cells, and the files beside it.
 
     `written` holds the text of each written answer that is not blank, by its cell's grade_id.
+    `variation` names the cases that the student had, where a lone exercise has several sets.
     """
 
     placed: list[Placed]
     scripts: Sequence[Script]
     written: dict[str, str] = field(default_factory=dict)
     remarks: Remarks = field(default_factory=Remarks)
+    variation: str = ""
 
     @property
     def has_notebook(self) -> bool:
@@ -173,6 +175,9 @@ class Answers:
             imported.update(module.partition(".")[0] for module in imported_modules(script.text))
         main_files = [script for script in programs if script.stem not in imported]
         if self.assignment.is_alone:
+            if len(self.assignment.answers) > 1:
+                # Only its name tells which question of an exam a program answers.
+                return []
             # There is no solution to compare with, and a program may read through a helper, or read nothing.
             main_files = [script for script in main_files if not is_sibling(script.stem, slot.name)]
             return [script for script in main_files if READS_INPUT.search(script.text)] or main_files

@@ -81,12 +81,14 @@ class CollectFiles(Action):
 class RunScript(Action):
     """Run a Python file once for each of `inputs`, which are pairs of standard input and arguments.
 
-    If a run hits a limit, the remaining inputs are not run.
+    If a run hits a limit, the remaining inputs are not run. `data` names those of the plan's files that the
+    program also finds in its working folder.
     """
 
     file: str
     inputs: Sequence[tuple[str, Sequence[str]]]
     merge_stderr: bool = False
+    data: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,8 @@ class Program:
     """A student's program, in any language, ready to be run on cases: the file `name` among `files`.
 
     It is compiled once, at its first run. `helpers` are modules that the teacher supplies: each replaces any
-    file of the student's that has its name. `forbidden` lists the banned imports.
+    file of the student's that has its name. So do the teacher's `data` files, which the program finds beside
+    it and in its working folder. `forbidden` lists the banned imports.
     """
 
     def __init__(
@@ -52,8 +53,10 @@ class Program:
         forbidden: Mapping[str, str] | None = None,
         merge_stderr: bool = False,
         helpers: Files | None = None,
+        data: Files | None = None,
     ) -> None:
-        own = files
+        self._data = {file: content for file, content in (data or {}).items() if file != name}
+        own, helpers = files, {**self._data, **(helpers or {})}
         if helpers:
             code = (file for file in files if file.lower().endswith(CODE_SUFFIXES))
             own = {file: files[file] for file in code if file == name or file not in helpers}
@@ -81,8 +84,9 @@ class Program:
 
     @classmethod
     def under(cls, casebook: Casebook, runner: Runner, files: Files, name: str) -> Self:
-        """Make a Program that follows an exercise's settings: its bans, its comparison and its helpers."""
-        return cls(runner, files, name, casebook.forbidden, casebook.compare == "vpl", casebook.helpers)
+        """Make a Program that follows an exercise's settings: its bans, comparison, helpers and data."""
+        merge_stderr = casebook.compare == "vpl"
+        return cls(runner, files, name, casebook.forbidden, merge_stderr, casebook.helpers, casebook.data)
 
     def with_source(self, source: bytes) -> Self:
         """A copy of this Python program with another source, whose imports are assumed to be the same."""
@@ -110,9 +114,12 @@ class Program:
 
     def run_in_a_row(self, cases: Sequence[ProgramCase], limits: Limits) -> list[Outcome]:
         """Run a Python program on the cases in one process, until one hits a limit or kills it."""
-        inputs = [(case.input, case.arguments) for case in cases]
-        events = self._run(self._files, RunScript(self._name, inputs, self._merge_stderr, limits=limits))
+        events = self._run(self._files, self._script(cases, limits))
         return [event.outcome for event in events if event.kind == "outcome"]
+
+    def _script(self, cases: Sequence[ProgramCase], limits: Limits) -> RunScript:
+        inputs = [(case.input, case.arguments) for case in cases]
+        return RunScript(self._name, inputs, self._merge_stderr, list(self._data), limits=limits)
 
     def _run_one(self, case: ProgramCase, limits: Limits) -> Outcome:
         if self._sources and self._compiled is None and not self._known_outcome:
@@ -126,10 +133,9 @@ class Program:
             command = [case.program]
         elif self._sources:
             command = self._sources.command(self._sources.language.run, limits.memory_mb)
-            files = self._compiled or {}
+            files = {**self._data, **(self._compiled or {})}
         else:
-            script = RunScript(self._name, [(case.input, case.arguments)], self._merge_stderr, limits=limits)
-            return _ending(self._run(files, script))
+            return _ending(self._run(files, self._script([case], limits)))
         suffix = language_of(self._name).suffix
         action = RunCommand(
             [*command, *case.arguments], suffix, case.input, self._merge_stderr, limits=limits

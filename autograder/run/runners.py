@@ -262,8 +262,8 @@ def _fresh_python(
 def write_files(files: Files, plan: Plan, folder: Path) -> tuple[Path, Path]:
     """Write a plan's files into a job's folder. Return where they are, and the plan's working directory.
 
-    A Python program starts in an empty folder. Cells and commands start among the files. A real `Folder` is
-    used where it is, without being copied.
+    A Python program starts in a folder that is empty but for its data. Cells and commands start among the
+    files. A real `Folder` is used where it is, without being copied.
     """
     files_folder, empty = folder / "work" / "files", folder / "work" / "empty"
     files_folder.parent.mkdir()
@@ -279,6 +279,9 @@ def write_files(files: Files, plan: Plan, folder: Path) -> tuple[Path, Path]:
             (files_folder / name).chmod(0o700)
     if isinstance(plan.actions[0], RunScript):
         empty.mkdir()
+        for name in plan.actions[0].data:
+            (empty / name).parent.mkdir(parents=True, exist_ok=True)
+            (empty / name).write_bytes(files[name])
         return files_folder, empty
     return files_folder, files_folder
 

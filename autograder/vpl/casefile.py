@@ -19,6 +19,7 @@ from autograder.vpl.matching import (
 from autograder.vpl.patterns import PatternError, read_pattern
 
 MAX_FILE_MB = 16
+VARIATION_VARIABLE = "VPL_VARIATION"
 MAX_INPUT_LINE_BYTES = 4095
 
 _SETTINGS = ("fail message", "program to run", "program arguments", "expected exit code")
@@ -56,12 +57,32 @@ class _Fault(Exception):
         super().__init__(self.sentence)
 
 
-def read_cases(path: Path, compare: str = "strict") -> list[ProgramCase]:
+def read_cases(path: Path, compare: str = "strict", variation: str | None = None) -> list[ProgramCase]:
     """Read the cases of a file, or raise CannotGrade. The list is never empty.
 
-    If the file has variations, the environment variable VPL_VARIATION chooses one. When `compare` is
-    "strict", typing mistakes that VPL ignores are refused, because they would fail a right program.
+    If the file has variations, `variation` chooses one, or else the environment variable VPL_VARIATION does.
+    When `compare` is "strict", typing mistakes that VPL ignores are refused, because they would fail a right
+    program.
     """
+    chosen = os.environ.get(VARIATION_VARIABLE, "") if variation is None else variation
+    try:
+        return _parse(_decoded(_content(path)), strict=compare == "strict", variation=chosen)
+    except _Fault as fault:
+        raise CannotGrade(concatenated([f"{path}, ", fault.sentence, "."], "")) from None
+
+
+def variations_in(path: Path) -> list[str]:
+    """The names of a file's variations, in lower case. Most files have none."""
+    names = (_last(block, "variation") for block in _blocks_of(_decoded(_content(path)), strict=False))
+    return list(dict.fromkeys(name.lower() for name in names if name))
+
+
+def has_a_case(content: bytes) -> bool:
+    """Whether this is the content of a cases file at all, be it a faulty one."""
+    return bool(_blocks_of(_decoded(content), strict=False))
+
+
+def _content(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_MB * 2**20 + 1)
@@ -69,10 +90,15 @@ def read_cases(path: Path, compare: str = "strict") -> list[ProgramCase]:
         raise CannotGrade(say("cases.unreadable", path=path, cause=error.strerror)) from None
     if len(content) > MAX_FILE_MB * 2**20:
         raise CannotGrade(say("cases.too-large", path=path, megabytes=MAX_FILE_MB))
-    try:
-        return _parse(content.decode("utf-8-sig", "surrogateescape"), strict=compare == "strict")
-    except _Fault as fault:
-        raise CannotGrade(concatenated([f"{path}, ", fault.sentence, "."], "")) from None
+    return content
+
+
+def _decoded(content: bytes) -> str:
+    return unify_line_ends(content.decode("utf-8-sig", "surrogateescape"))
+
+
+def _blocks_of(text: str, *, strict: bool) -> list[list[_Entry]]:
+    return list(_blocks(_entries(text.removesuffix("\n").split("\n"), strict=strict)))
 
 
 def format_cases(cases: Sequence[ProgramCase]) -> str:
@@ -85,16 +111,16 @@ def format_cases(cases: Sequence[ProgramCase]) -> str:
     return "".join(gap + _format_case(case) for gap, case in zip(gaps, cases, strict=False))
 
 
-def _parse(text: str, *, strict: bool) -> list[ProgramCase]:
+def _parse(text: str, *, strict: bool, variation: str = "") -> list[ProgramCase]:
     text = unify_line_ends(text)
     if stray := re.search("[\0\udc80-\udcff]" if strict else "\0", text):
         line = text.count("\n", 0, stray.start()) + 1
         raise _Fault(line, "cases.not-utf8")
-    blocks = list(_blocks(_entries(text.removesuffix("\n").split("\n"), strict=strict)))
+    blocks = _blocks_of(text, strict=strict)
     if not blocks:
         raise _Fault(1, "cases.no-case" if text.strip() else "cases.empty")
     variations = [_last(block, "variation") or "" for block in blocks]
-    chosen = ("", os.environ.get("VPL_VARIATION", "").strip(SPACES).lower())
+    chosen = ("", variation.strip(SPACES).lower())
     cases = [_case(block) for block, name in zip(blocks, variations, strict=True) if name.lower() in chosen]
     if not cases:
         names = ", ".join(dict.fromkeys(variations))
@@ -223,7 +249,8 @@ def _as_typed(text: str) -> str:
 
 
 def _format_case(case: ProgramCase) -> str:
-    case = replace(case, outputs=tuple(output.rstrip(SPACES) for output in case.outputs), line=1)
+    outputs = tuple(output.rstrip(SPACES) for output in case.outputs)
+    case = replace(case, outputs=outputs, line=1, tolerance=None)
     reduction = ""
     if case.reduction:
         reduction = repr(case.reduction.amount).removesuffix(".0") + ("%" if case.reduction.percent else "")

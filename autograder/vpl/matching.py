@@ -1,7 +1,8 @@
 """Decide whether a program's output is the expected one.
 
 There are two comparisons. "vpl" imitates VPL's default evaluator, which ignores case, punctuation and
-anything printed before the answer. "strict" wants the same words on the same lines.
+anything printed before the answer. "strict" wants the same words on the same lines. With either, a teacher's
+tolerance changes how numbers are compared, and nothing else.
 """
 
 import re
@@ -9,10 +10,12 @@ import sys
 import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from typing import Literal
 
-from autograder.model import ProgramCase
-from autograder.vpl.patterns import read_pattern
+from autograder.messages import say
+from autograder.model import CannotGrade, ProgramCase
+from autograder.vpl.patterns import SlowPattern, read_pattern
 
 COMPARISONS = ("strict", "vpl")
 Kind = Literal["exact", "suffix", "regex", "numbers", "text"]
@@ -27,6 +30,8 @@ _NUMBER = re.compile(_MANTISSA + rb"(?:[eE][+-]?\d+)?")
 _UNFINISHED = re.compile(rb"[+-]\.|" + _MANTISSA + rb"[eE][+-]?")
 _NUMBER_LIKE = re.compile(rb"[0-9+.-][0-9+.eE-]*")
 _WORD = re.compile(rb"[a-z0-9\x80-\xff]+")
+# A number within text, as in `(0.5,` or `x=3`. Digits that go on a name, as in `classe2`, are none.
+_NUMBER_IN_TEXT = re.compile(rb"((?<![A-Za-z0-9_.])[+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,4})?)")
 
 
 def case_passes(case: ProgramCase, *, stdout: str, exit_code: int, compare: str) -> bool:
@@ -37,7 +42,7 @@ def case_passes(case: ProgramCase, *, stdout: str, exit_code: int, compare: str)
     """
     if exit_code < 0:
         return False
-    matches = any(output_matches(expected, stdout, compare) for expected in case.outputs)
+    matches = _any_output_matches(case, stdout, compare)
     if compare == "vpl":
         return matches or exit_code == case.exit_code
     if not case.outputs:
@@ -46,10 +51,24 @@ def case_passes(case: ProgramCase, *, stdout: str, exit_code: int, compare: str)
     return matches and exit_code == abs(case.exit_code or 0)
 
 
-def output_matches(expected: str, obtained: str, compare: str) -> bool:
+def _any_output_matches(case: ProgramCase, stdout: str, compare: str) -> bool:
+    """Whether one of a case's outputs matches. A pattern that is too slow matters only if no other does."""
+    too_slow = None
+    for expected in case.outputs:
+        try:
+            if output_matches(expected, stdout, compare, case.tolerance):
+                return True
+        except SlowPattern:
+            too_slow = expected.strip(SPACES)
+    if too_slow:
+        raise CannotGrade(say("pattern.too-slow", pattern=too_slow[:200], name=case.name))
+    return False
+
+
+def output_matches(expected: str, obtained: str, compare: str, tolerance: float | None = None) -> bool:
     """Whether an output matches `expected`, which is written as in a cases file.
 
-    `compare` is "strict" or "vpl".
+    `compare` is "strict" or "vpl". A `tolerance` applies to all outputs but quoted ones and patterns.
     """
     if len(to_bytes(obtained)) > MAX_OUTPUT_BYTES:
         return False
@@ -60,10 +79,14 @@ def output_matches(expected: str, obtained: str, compare: str) -> bool:
     if kind in ("exact", "suffix"):
         return _same_characters(to_bytes(text), to_bytes(obtained), suffix=kind == "suffix")
     if compare == "strict" and not (kind == "numbers" and _has_wildcard(text)):
+        if tolerance is not None:
+            return _same_lines(text, obtained, partial(_same_word_within, tolerance))
         return _same_lines(text, obtained, _same_number if kind == "numbers" else bytes.__eq__)
     if kind == "numbers":
-        return _same_numbers(to_bytes(text), to_bytes(obtained))
-    return _ends_with_words(to_bytes(text), to_bytes(obtained))
+        return _same_numbers(to_bytes(text), to_bytes(obtained), tolerance)
+    if _ends_with_words(to_bytes(text), to_bytes(obtained)):
+        return True
+    return tolerance is not None and _ends_with_words_within(tolerance, to_bytes(text), to_bytes(obtained))
 
 
 def expected_text(expected: str) -> tuple[Kind, str]:
@@ -121,11 +144,44 @@ def _ends_with_words(expected: bytes, obtained: bytes) -> bool:
     return not words or _WORD.findall(obtained.lower())[-len(words) :] == words
 
 
-def _same_numbers(expected: bytes, obtained: bytes) -> bool:
+def _ends_with_words_within(tolerance: float, expected: bytes, obtained: bytes) -> bool:
+    """VPL's comparison of text, except that each number is one word, and may be off by the tolerance."""
+
+    def words_of(text: bytes) -> list[bytes]:
+        words: list[bytes] = []
+        for place, piece in enumerate(_NUMBER_IN_TEXT.split(text.lower())):
+            words += [piece] if place % 2 else _WORD.findall(piece)
+        return words
+
+    wanted = words_of(expected)
+    found = words_of(obtained)[-len(wanted) :]
+    return len(wanted) == len(found) and all(map(partial(_same_word_within, tolerance), wanted, found))
+
+
+def _same_word_within(tolerance: float, expected: bytes, obtained: bytes) -> bool:
+    """Whether two words are the same, but for their numbers, which may be off by the tolerance."""
+    # A split gives text and numbers in turn.
+    wanted, found = _NUMBER_IN_TEXT.split(expected), _NUMBER_IN_TEXT.split(obtained)
+    if wanted[::2] != found[::2]:
+        return False
+    pairs = zip(wanted[1::2], found[1::2], strict=True)
+    return all(_is_within(tolerance, left.decode(), right.decode()) for left, right in pairs)
+
+
+def _is_within(tolerance: float, expected: str, obtained: str) -> bool:
+    # In decimal, so that 0.31 is within 0.01 of 0.30, which it is not in floating point.
+    return abs(Decimal(expected) - Decimal(obtained)) <= Decimal(str(tolerance))
+
+
+def _same_numbers(expected: bytes, obtained: bytes, tolerance: float | None) -> bool:
     wanted, found = _numbers_in(expected), _numbers_in(obtained)
     if expected.startswith(b"*"):
         found = found[max(0, len(found) - len(wanted)) :]
-    return len(wanted) == len(found) and all(map(_agree, wanted, found))
+    if len(wanted) != len(found):
+        return False
+    if tolerance is None:
+        return all(map(_agree, wanted, found))
+    return all(map(partial(_is_within, tolerance), map(str, wanted), map(str, found)))
 
 
 def _numbers_in(text: bytes) -> list[int | float]:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from autograder.messages import say
 from autograder.run.limits import TimeUp, call_within
 
-# The time limit of one search. `re` backtracks, so even `.*OK` can take minutes on a long output.
+# The time limit of one search. `re` backtracks, so even `a.*b.*c` can take minutes on a long output.
 SEARCH_SECONDS = 1.0
 MAX_REPEAT = 32767
 
@@ -47,6 +47,10 @@ class PatternError(ValueError):
     """A pattern is invalid. The message tells the teacher who wrote it why."""
 
 
+class SlowPattern(Exception):
+    """A search ran out of time, so nobody knows whether the output matches."""
+
+
 class Pattern:
     """A compiled POSIX pattern: `Pattern(b"k=[0-9]+").search(output)`. An invalid one raises PatternError."""
 
@@ -59,17 +63,14 @@ class Pattern:
             raise PatternError(say("pattern.too-deep")) from None
 
     def search(self, text: bytes) -> bool:
-        """Whether the pattern matches anywhere in the text.
-
-        A search that runs out of time counts as no match.
-        """
+        """Whether the pattern matches anywhere in the text. Raises SlowPattern if time runs out."""
         # As glibc does: stop at the first NUL byte, and ignore case by converting the text to upper case.
         text = text.partition(b"\0")[0]
         text = text.upper() if self._ignore_case else text
         try:
             return call_within(SEARCH_SECONDS, lambda: self._compiled.match(text) is not None)
         except TimeUp:
-            return False
+            raise SlowPattern from None
 
 
 @lru_cache(maxsize=64)
@@ -97,6 +98,9 @@ class _Translator:
     def translate(self) -> str:
         """The Python pattern, to be used with `match` and the DOTALL flag."""
         body = self._branches(is_in_group=False)
+        # A search tries every start anyway, so a leading `.*` adds only time, unless a ^ asks where it began.
+        if "(?P=start)" not in body:
+            body = body.removeprefix(r"[^\n]*" if self._multiline else ".*")
         # Without the m flag, glibc lets ^ and $ match at a line break inside the match, but not at one just
         # before or after it. To tell those apart, the groups `start` and `endN` capture the rest of the text
         # at the start of the match and at each $, and are compared with the rest at another position.

@@ -69,7 +69,7 @@ def outcomes(source):
 def read_sums(tmp_path):
     """Read a folder `Caio` for the lone exercise `sum`, and give the copies by student."""
     (tmp_path / "sum.cases").write_text("case=\ninput=1 2\noutput=3\n")
-    course = LoneCourse(tmp_path / "book", read_casebook(tmp_path / "sum.cases"), Limits())
+    course = LoneCourse(tmp_path / "book", "sum", {"": [read_casebook(tmp_path / "sum.cases")]}, Limits())
 
     def read_sums(files, as_zip=False):
         if as_zip:
