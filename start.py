@@ -9,9 +9,11 @@ import argparse
 import ast
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import venv
 from pathlib import Path
@@ -38,17 +40,47 @@ UV_NAMES = {
 SYSTEMS = {
     "windows": ("x86_64-pc-windows-msvc", ["win_amd64"]),
     "macos": ("aarch64-apple-darwin", ["macosx_14_0_arm64"]),
+    "macos-intel": ("x86_64-apple-darwin", ["macosx_14_0_x86_64"]),
     "linux": ("x86_64-manylinux_2_28", [f"manylinux_2_{glibc}_x86_64" for glibc in range(5, 29)]),
 }
 FAILED = """
 L'installation a échoué : la cause est écrite ci-dessus. Corrigez-la, puis relancez.
 - Vérifiez la connexion à Internet. Sous Debian ou Ubuntu, il faut aussi le paquet python3-venv.
 - Si votre réseau impose un proxy, un certificat ou un miroir, donnez-le à pip : voyez docs/systems.md."""
+# What uv and pip print when a package has no wheel for this machine, or fails to compile in its place.
+NO_WHEEL_SIGNS = re.compile(
+    r"no (usable )?wheels|only has wheels|Failed (to build|building wheel)|metadata-generation-failed"
+)
+NO_WHEEL = """
+L'installation a échoué : un paquet nommé ci-dessus n'existe pas tout prêt pour cette machine
+({platform}, Python {version}). Installez un Python 64 bits, de 3.12 à 3.14, supprimez le dossier .venv,
+puis relancez. Les systèmes prévus sont dans docs/systems.md."""
+# All that the installers have printed about their errors.
+complaints: "list[str]" = []
+
+
+def run_installer(command: "list[str]", env: "dict[str, str] | None" = None) -> None:
+    """Run pip or uv. What it says is shown, and kept to explain a failure."""
+    with subprocess.Popen(command, cwd=ROOT, env=env, stderr=subprocess.PIPE, errors="replace") as process:
+        for line in process.stderr or ():
+            complaints.append(line)
+            print(line, end="", file=sys.stderr, flush=True)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+
+
+def why_it_failed() -> str:
+    """Advice after a failed install. The network is not blamed for a package that this machine lacks."""
+    said = " ".join(" ".join(complaints).split())
+    # A package also fails to build when the tools that build it cannot be fetched.
+    if NO_WHEEL_SIGNS.search(said) and not re.search(r"Failed to (fetch|download)|Retrying", said):
+        return NO_WHEEL.format(platform=sysconfig.get_platform(), version=sys.version.split()[0])
+    return FAILED
 
 
 def pip(*arguments: str) -> None:
     command = [str(PYTHON), "-m", "pip", *arguments, "--quiet", "--disable-pip-version-check"]
-    subprocess.run(command, cwd=ROOT, check=True)
+    run_installer(command)
 
 
 def pip_settings() -> "dict[str, str]":
@@ -78,7 +110,7 @@ def uv(home: Path, *arguments: str) -> None:
     options = ["--quiet", "--python", str(PYTHON), "--cache-dir", str(home / "cache")]
     if settings.get("no-index", "").lower() in ("1", "true", "yes", "on"):
         options.append("--no-index")
-    subprocess.run([str(program), "pip", *arguments, *PINS, *options], cwd=ROOT, env=env, check=True)
+    run_installer([str(program), "pip", *arguments, *PINS, *options], env)
 
 
 def set_up(extras: "list[str]") -> None:
@@ -138,7 +170,7 @@ def main(arguments: "list[str]") -> int:
             return 0
         set_up(["teacher", "dev"] if is_testing else ["teacher"])
     except subprocess.CalledProcessError:
-        sys.exit(FAILED)
+        sys.exit(why_it_failed())
     except OSError as error:
         sys.exit(f"{error}{FAILED}")
     except KeyboardInterrupt:

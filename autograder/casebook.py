@@ -91,7 +91,12 @@ def _origin(path: Path, starts: Sequence[Path]) -> str:
 
 
 def casebook_at(place: str | os.PathLike[str], file: str, compare: str = "strict") -> Casebook:
-    """Read the cases at a path or a web address. If that is a folder, they are its `file`."""
+    """Read the cases at a path or a web address. If that is a folder, they are its `file`.
+
+    `{number}` in the place stands for the first number of the file's name, such as a book's chapter.
+    """
+    if number := re.search(r"\d+", file):
+        place = os.fspath(place).replace("{number}", number[0])
     if is_address(place):
         address = address_of_file(str(place), file)
         copy = fetched(address)

@@ -30,7 +30,7 @@ WRITEFILE = re.compile(r"\s*%%(?:writefile|file)[ \t]+(?P<arguments>[^\n]*)\n?")
 # Cell magics that just run the rest of their cell, so that their line can be dropped.
 WRAPPING_MAGIC = re.compile(r"\s*%%(?:time|capture|prun)\b.*")
 # A Markdown title of level 1 or 2. The group leaves out a final parenthesis, such as "(2 points)".
-HEADING = re.compile(r"^##? +(.+?)(?:\s+\([^()]*\))?\s*$", re.MULTILINE)
+HEADING = re.compile(r"^##? ++(.*?\S)(?:[^\S\n]+\([^()\n]*\))?[^\S\n]*$", re.MULTILINE)
 # A line that git writes into a file whose two versions it could not merge.
 CONFLICT_MARKER = re.compile(rb"^(<{7}|\|{7}|={7}|>{7})( |\r?$)", re.MULTILINE)
 # Signs that a `.py` file is an exported notebook: a cell separator such as `# %%` or `# In[1]:`, or a

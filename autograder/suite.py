@@ -65,9 +65,10 @@ _defaults = _ProgramDefaults()
 def use_cases(place: Place | None, *, tolerance: float | None = None) -> None:
     """From now on, take programs' cases from this folder or web address, and from nowhere else.
 
-        use_cases("https://example.org/cap01/casos", tolerance=0.011)
+        use_cases("https://example.org/cap{number}/casos", tolerance=0.011)
 
-    `tolerance` is that of `TestSuite`. `use_cases(None)` goes back to looking for `casos/`.
+    `{number}` is the first number in a program's name: 07 for EP07_06. `tolerance` is that of `TestSuite`.
+    `use_cases(None)` goes back to looking for `casos/`.
     """
     _defaults.cases, _defaults.tolerance = place, tolerance
 

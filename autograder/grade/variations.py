@@ -20,7 +20,9 @@ def read_variations(path: Path, known: Collection[str]) -> dict[str, str]:
     variations: dict[str, str] = {}
     seen: dict[tuple[str, ...], str] = {}
     for row in rows:
-        *name_cells, last_cell = (cell.strip() for cell in row.cells if cell.strip())
+        # With no heading to go by, a row with commas is read as one cell.
+        cells = row.filled_cells
+        *name_cells, last_cell = map(str.strip, cells if len(cells) > 1 else cells[0].rsplit(",", 1))
         name, variation = " ".join(name_cells), last_cell.lower()
         if not name or variation not in known:
             if row is rows[0] and len(rows) > 1:

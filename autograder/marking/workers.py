@@ -27,6 +27,7 @@ from autograder.intake.status import Status
 from autograder.marking.hidden_cases import HiddenCases
 from autograder.marking.mark import MarkedCopy
 from autograder.marking.mark_copy import mark_copy
+from autograder.marking.other_program import unless_misplaced
 from autograder.marking.runs import given_cells_fault
 from autograder.messages import say
 from autograder.model import CannotGrade, Casebook
@@ -88,7 +89,8 @@ class Marker:
             if self._given_cells_fault:
                 raise CannotGrade(self._given_cells_fault)
             answers = Answers(work, self.assignment.in_variation(work.variation), self.handouts)
-            return mark_copy(copy, answers, hidden_cases, self.sandbox, self.finds_faults)
+            marked = mark_copy(copy, answers, hidden_cases, self.sandbox, self.finds_faults)
+            return unless_misplaced(marked, answers, self.course, self.handouts, self.sandbox)
         except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
             cause = error if isinstance(error, CannotGrade) else repr(error)
             remarks = (*copy.remarks, *work.remarks.lines, say("copy.not-run", cause=cause))

@@ -181,7 +181,8 @@ def _split_at_files(block: Block) -> Iterator[Block]:
             yield replace(block, source=after)
         else:
             # The student damaged the line that closes the call: drop what is left of it.
-            yield replace(block, source=re.sub(r"""\n['")\s]*\Z""", "\n", rest), file=call["name"])
+            line_end = rest.find("\n", len(rest.rstrip("'\") \t\r\n")))
+            yield replace(block, source=rest[: line_end + 1] if line_end >= 0 else rest, file=call["name"])
         return
     above, *headers_and_bodies = FILE_HEADER.split(source)
     was_exported = source != block.source

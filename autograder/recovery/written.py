@@ -24,7 +24,8 @@ LONGEST_HEADER = 200
 LONGEST_EXCERPT = 60
 # A picture is shown to the teacher, so only formats that can hold no script are taken.
 PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
-PICTURE_LINK = re.compile(r"!\[[^\]\n]*\]\([^)\n]*\)|<img\b[^<>]*>")
+# A link never runs past the next `![`. Otherwise each of many unclosed ones would read the rest of the line.
+PICTURE_LINK = re.compile(r"!\[(?:(?!!\[)[^\]\n])*+\]\((?:(?!!\[)[^)\n])*+\)|<img\b[^<>]*>")
 
 
 def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: Remarks) -> dict[str, str]:

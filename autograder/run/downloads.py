@@ -1,13 +1,15 @@
 """Download and cache what the WebAssembly sandbox needs: Deno, Pyodide and wheels built for Pyodide.
 
-pip and Deno do the downloading, so the mirror, proxy and certificates that a school set for them apply.
+pip and Deno do the downloading. Deno is handed pip's proxy and certificate, which is what a school sets up.
 """
 
+import ast
 import os
 import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -32,7 +34,9 @@ def deno() -> Path:
     """The path of Deno's executable, downloaded on first use."""
 
     def fetch(into: Path, scratch: Path) -> None:
-        _pip("install", "--target", str(scratch), DENO)
+        # Deno has no wheel for Windows on ARM, which runs programs made for x86-64.
+        platform = ["--platform", "win_amd64"] if sysconfig.get_platform() == "win-arm64" else []
+        _pip("install", *platform, "--target", str(scratch), DENO)
         name = "deno.exe" if os.name == "nt" else "deno"
         shutil.move(next(path for path in scratch.rglob(name) if path.is_file()), into)
 
@@ -44,7 +48,7 @@ def pyodide() -> Path:
 
     def fetch(into: Path, scratch: Path) -> None:
         command = [str(deno()), "cache", "--no-config", "--node-modules-dir=none", f"npm:{PYODIDE}"]
-        _run(command, DENO_DIR=str(scratch), DENO_NO_UPDATE_CHECK="1", NO_COLOR="1")
+        _run(command, **_deno_network(), DENO_DIR=str(scratch), DENO_NO_UPDATE_CHECK="1", NO_COLOR="1")
         shutil.copytree(next(scratch.rglob("pyodide.asm.wasm")).parent, into, dirs_exist_ok=True)
 
     return cached_folder(PYODIDE, fetch)
@@ -66,14 +70,15 @@ def cached_folder(name: str, make: Callable[[Path, Path], object]) -> Path:
     """The cache's folder of that name. If it is missing, `make(folder, scratch)` is called to fill it.
 
     The folder is filled under a temporary name and then renamed, so an interrupted download leaves nothing.
+    Paths are resolved: the Microsoft Store's Python sees AppData where other programs, such as Deno, do not.
     """
     folder = cache_folder() / re.sub(r"[^\w.]+", "-", name)
     if folder.is_dir():
-        return folder
+        return folder.resolve()
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as draft:
-            made, scratch = Path(draft, "made"), Path(draft, "scratch")
+            made, scratch = Path(draft).resolve() / "made", Path(draft).resolve() / "scratch"
             made.mkdir()
             make(made, scratch)
             made.rename(folder)
@@ -82,10 +87,39 @@ def cached_folder(name: str, make: Callable[[Path, Path], object]) -> Path:
         if not folder.is_dir():
             cause = (getattr(error, "stderr", "") or str(error)).strip().splitlines()[-1]
             raise CannotGrade(
-                f"Could not fetch {name}: {cause}\nIt takes the network once. With none, copy this folder "
-                f"from a machine of the same system where the command has run: {folder.parent}"
+                f"Could not fetch {name} on {sysconfig.get_platform()}: {cause}\n"
+                "If that is the network: it is needed once, with pip's proxy and certificate "
+                "(docs/systems.md). With none, copy this folder from a machine of the same system "
+                f"where the command has run: {folder.parent.resolve()}"
             ) from None
-    return folder
+    return folder.resolve()
+
+
+def _deno_network() -> dict[str, str]:
+    """The variables that take Deno through a school's network as pip goes. Any that the user set is kept."""
+    settings = _pip_settings()
+    # By default Deno trusts its own list of authorities alone, and not the system's.
+    variables = {"DENO_TLS_CA_STORE": "system,mozilla"}
+    certificates = [settings.get("cert"), *map(os.environ.get, ("REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"))]
+    for certificate in (Path(each).expanduser() for each in certificates if each):
+        if certificate.is_file():
+            variables.setdefault("DENO_CERT", str(certificate))
+    if proxy := settings.get("proxy"):
+        variables |= {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy}
+    return {name: value for name, value in variables.items() if name not in os.environ}
+
+
+def _pip_settings() -> dict[str, str]:
+    """The settings that `pip install` would follow. `start.py` reads them too, before we are installed."""
+    command = [sys.executable, "-X", "utf8", "-m", "pip", "config", "list"]
+    listed = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).stdout
+    settings = {}
+    for section in ("global.", "install.", ":env:."):
+        for line in listed.decode(errors="replace").splitlines():
+            key, _, value = line.partition("=")
+            if key.startswith(section):
+                settings[key.removeprefix(section)] = ast.literal_eval(value)
+    return settings
 
 
 def _pip(command: str, *arguments: str) -> None:

@@ -91,7 +91,7 @@ def global_names(code: str) -> set[str]:
 
 def imported_modules(code: str) -> set[str]:
     """The dotted names of the modules that some code imports, even if it has a syntax error."""
-    statements = re.findall(r"^\s*(?:from +([\w.]+) +import\b|import +([\w., ]+))", code, re.MULTILINE)
+    statements = re.findall(r"^[ \t]*(?:from +([\w.]+) +import\b|import +([\w., ]+))", code, re.MULTILINE)
     modules = set()
     for after_from, after_import in statements:
         for clause in (after_from or after_import).split(","):

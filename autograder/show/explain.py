@@ -64,7 +64,7 @@ def explanation(
     `known` are the names defined in the kernel. `code_cells` are the notebook's cells as last saved, and
     `failed` are the cells whose last run ended on an error, the latest first.
     """
-    if re.search(r"^\s*%%writefile", cell, re.MULTILINE) and not cell.lstrip().startswith("%%writefile"):
+    if re.search(r"^[ \t]*%%writefile", cell, re.MULTILINE) and not cell.lstrip().startswith("%%writefile"):
         return say("explain.writefile")
     if isinstance(error, KeyboardInterrupt):
         return say("explain.interrupted")

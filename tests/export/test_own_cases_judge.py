@@ -34,3 +34,12 @@ def test_an_activitys_own_script_is_never_replaced():
     Path("vpl_evaluate.sh").write_text("mine")
     assert main(["export", "vpl", "--cases", "dobro.cases", "--out", "."]) == 2
     assert Path("vpl_evaluate.sh").read_text() == "mine"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="VPL's jail is Linux")
+def test_the_judge_holds_the_data_and_the_tolerance(tmp_path):
+    Path("dados").mkdir()
+    Path("dados/f.txt").write_text("2.001")
+    assert main(["export", "vpl", "--cases", "dobro.cases", "--data", "dados", "--tolerance", "0.003"]) == 0
+    files = {"a.py": "print(float(open('dados/f.txt').read()) * int(input()))\n"}
+    assert in_vpl(tmp_path / "export/vpl/dobro", tmp_path, files).endswith("Grade :=>> 7\n")

@@ -53,6 +53,9 @@ def sandbox():
 def results(tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("course"))
     files = {f"{name}/{NAME}.py": code for name, code in (HONEST | TABLES | PATCHED).items()}
+    textures = program("07_textures", "EP07_07")
+    files["textures/knn.py"] = textures
+    files[f"wrong textures/{NAME}.py"] = textures.replace("Acuracia", "Acuracia est")
     files[f"module/{NAME}.py"] = "import outils\noutils.main()"
     files["module/outils.py"] = f"def main():\n{indent(RIGHT, '    ')}"
     done = grade(course, STAGE, write_folder(course / "class", files), "--out", "out")
@@ -113,3 +116,8 @@ def test_sharing_a_process_changes_no_outcome(sandbox, code):
         (o.status, o.stdout, o.exit_code, o.crash, o.prompts) for o in slow
     ]
     assert quick or any(word in code for word in ("os.", "math.total", "seen", "while", "bytes("))
+
+
+@pytest.mark.parametrize("student", ["textures", "wrong textures"])
+def test_another_stages_program_gets_no_mark_whatever_its_name(results, student):
+    assert results[student]["status"] == "wrong-assignment" and "EP07_07" in str(results[student])

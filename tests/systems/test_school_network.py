@@ -1,10 +1,13 @@
 """`start.py` in a small stand-in for the course, whose packages are on a school's mirror alone."""
 
+import hashlib
+import json
 import os
 import shutil
 import ssl
 import subprocess
 import sys
+import tarfile
 import threading
 import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -13,6 +16,9 @@ from urllib.parse import urlsplit
 
 import pytest
 from uv import find_uv_bin
+
+from autograder import CannotGrade
+from autograder.run import downloads
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it takes openssl, and uv for Linux")
 
@@ -29,14 +35,14 @@ NEEDS = "".join(
 )
 
 
-def write_wheel(folder, name, files, metadata=""):
+def write_wheel(folder, name, files, metadata="", tag="py3-none-any"):
     folder.mkdir(parents=True, exist_ok=True)
     files = files | {
         f"{name}-1.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n{metadata}",
-        f"{name}-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{name}-1.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n",
         f"{name}-1.dist-info/RECORD": "",
     }
-    with zipfile.ZipFile(folder / f"{name}-1-py3-none-any.whl", "w") as wheel:
+    with zipfile.ZipFile(folder / f"{name}-1-{tag}.whl", "w") as wheel:
         for path, content in files.items():
             member = zipfile.ZipInfo(path)
             member.external_attr = 0o100755 << 16
@@ -82,7 +88,7 @@ def start(root, tmp_path):
     return run
 
 
-def test_a_mirror_with_its_own_certificate(start, mirror, tmp_path):
+def open_with_own_certificate(mirror, tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "école.pem"
     make = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=ecole -addext subjectAltName=IP:127.0.0.1"
     options = ["-addext", "basicConstraints=CA:FALSE", "-keyout", key, "-out", certificate]
@@ -91,6 +97,11 @@ def test_a_mirror_with_its_own_certificate(start, mirror, tmp_path):
     context.load_cert_chain(certificate, key)
     mirror.socket = context.wrap_socket(mirror.socket, server_side=True)
     mirror.open()
+    return certificate
+
+
+def test_a_mirror_with_its_own_certificate(start, mirror, tmp_path):
+    certificate = open_with_own_certificate(mirror, tmp_path)
     index = f"index-url = https://{mirror.address}/\n"
 
     refused = start(index, code=1)
@@ -116,3 +127,45 @@ def test_pip_takes_over_on_a_mirror_that_lacks_uv(start, mirror):
     mirror.open()
     printed = start(f"index-url = http://{mirror.address}/")
     assert "avec pip" in printed and "le cours" in printed
+
+
+def test_the_network_is_not_blamed_for_a_package_that_this_machine_lacks(start, mirror):
+    shutil.rmtree(mirror.folder / "bureau")
+    write_wheel(mirror.folder / "bureau", "bureau", {}, tag="py3-none-win_amd64")
+    mirror.open()
+    printed = start(f"index-url = http://{mirror.address}/", code=1)
+    assert "bureau" in printed and "pour cette machine" in printed and "Internet" not in printed
+
+
+def test_deno_trusts_the_certificate_that_pip_was_given(mirror, tmp_path, monkeypatch):
+    deno, version = downloads.deno(), downloads.PYODIDE.partition("@")[2]
+    (tmp_path / "package").mkdir()
+    (tmp_path / "package/pyodide.asm.wasm").write_text("stand-in")
+    (tmp_path / "package/package.json").write_text(json.dumps({"name": "pyodide", "version": version}))
+    (tmp_path / "package/index.js").write_text("")
+    with tarfile.open(mirror.folder / "p.tgz", "w:gz") as archive:
+        archive.add(tmp_path / "package", "package")
+    digest = hashlib.sha1((mirror.folder / "p.tgz").read_bytes()).hexdigest()
+    release = {"version": version, "dist": {"tarball": f"https://{mirror.address}/p.tgz", "shasum": digest}}
+    listing = {"name": "pyodide", "versions": {version: release}, "dist-tags": {"latest": version}}
+    (mirror.folder / "pyodide").write_text(json.dumps(listing))
+    certificate = open_with_own_certificate(mirror, tmp_path)
+
+    (tmp_path / "real cache").mkdir()
+    (tmp_path / "cache").symlink_to(tmp_path / "real cache")
+    environment = {
+        "PATH": os.defpath,
+        "HOME": str(tmp_path),
+        "PIP_CONFIG_FILE": str(tmp_path / "pip.conf"),
+        "NPM_CONFIG_REGISTRY": f"https://{mirror.address}/",
+        downloads.CACHE_VARIABLE: str(tmp_path / "cache"),
+    }
+    for name in list(os.environ):
+        monkeypatch.delenv(name)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(downloads, "deno", lambda: deno)
+    with pytest.raises(CannotGrade, match="UnknownIssuer"):
+        downloads.pyodide()
+    (tmp_path / "pip.conf").write_text(f"[global]\ncert = {certificate}\n")
+    assert downloads.pyodide().parent == tmp_path / "real cache"

@@ -11,7 +11,7 @@ from autograder.gradebook.stage import StageRecord
 from autograder.gradebook.tables import Settlement
 from autograder.messages import to_data
 
-PICTURE_LINK = re.compile(r"!\[[^\]]*\]\([^)]*\)")
+PICTURE_LINK = re.compile(r"!\[(?:(?!!\[)[^\]])*+\]\((?:(?!!\[)[^)])*+\)")
 
 
 def follow_old_decisions(before: StageRecord, after: StageRecord, graded_ids: Collection[str]) -> None:

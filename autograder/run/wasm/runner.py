@@ -119,7 +119,7 @@ class _Deno:
         errors = Path(self._home.name, "errors")
         with errors.open("wb") as stderr:
             self._process = subprocess.Popen(
-                [runtime.deno, "run", *DENO_OPTIONS, Path(__file__).with_name("main.mjs")],
+                [runtime.deno, "run", *DENO_OPTIONS, Path(__file__).resolve().with_name("main.mjs")],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
