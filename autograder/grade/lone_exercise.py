@@ -56,6 +56,8 @@ class LoneExercise:
         # Programs may open these by their relative paths, which are therefore kept.
         asked.data = [Path(path) for path in asked.data or ()]
         self.variations = self._variation_by_student(asked.variations)
+        if options.variations and self.variations is None:
+            raise CannotGrade("--variations is of no use: no case has a line such as variation=A.")
         names = sorted(set(self.variations.values())) if self.variations else [""]
         casebooks = {name: self._casebooks(asked, name or None) for name in names}
         self.course: Course = LoneCourse(root, self.name, casebooks, limits_from(asked))

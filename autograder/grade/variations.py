@@ -17,6 +17,8 @@ def read_variations(path: Path, known: Collection[str]) -> dict[str, str]:
     The variation is the last cell, so a name may take two columns. `known` are those of the cases files.
     """
     rows = read_table(path.read_bytes(), path.name, lambda cells: 0).rows
+    if not rows:
+        raise CannotGrade(f"{path} is empty.")
     variations: dict[str, str] = {}
     seen: dict[tuple[str, ...], str] = {}
     for row in rows:

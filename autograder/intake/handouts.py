@@ -34,12 +34,14 @@ class Handouts:
     `keywords` holds, for each program, the words that its solution reads or prints.
     A clue is a cell's grade_id, or a long line outside the answers. `owners` gives the handout that has each
     clue, or None where several have it.
+    `is_exam` is true for a lone exercise of several programs, which come in a file each.
     """
 
     stages: set[str] = field(default_factory=set)
     keywords: dict[str, set[str]] = field(default_factory=dict)
     lesson_cells: set[str] = field(default_factory=set)
     owners: dict[str, Handout | None] = field(default_factory=dict)
+    is_exam: bool = False
 
     @classmethod
     def of(cls, course: Course) -> "Handouts":
@@ -49,6 +51,7 @@ class Handouts:
             with contextlib.suppress(CannotGrade):
                 handouts._add_notebook(Handout(stage), assignment.master.cells)
                 handouts._add_programs(assignment)
+                handouts.is_exam = assignment.is_alone and len(assignment.answers) > 1
         for name in course.lessons:
             with contextlib.suppress(CannotGrade):
                 handouts._add_notebook(Handout(name, lesson=True), course.lesson(name).cells)
@@ -67,6 +70,12 @@ class Handouts:
         words = _spaced_words(stem)
         # `Q1_b` has the words of both `Q1` and `Q1b`, and stands for the longer.
         return max((name for name in self.keywords if _spaced_words(name) in words), key=len, default="")
+
+    def without_exam_program(self, stem: str) -> str:
+        """A file's name less that of an exam's program, so that `Ana_Q1` and `Q2-Ana` are both Ana's."""
+        if not (self.is_exam and (program := re.escape(self.program(stem)))):
+            return stem
+        return re.sub(rf"(?i)^{program}[ _.-]+|[ _.-]+{program}$", "", stem)
 
     def likeness(self, cells: Sequence[Cell]) -> dict[Handout, int]:
         """The handouts that these cells may come from, the likeliest first, with their number of clues."""

@@ -148,7 +148,7 @@ def _sort_by_top_name(
         if len(entry.path) > 1:
             files_by_name[entry.path[0]].append(entry.below(1))
         elif is_notebook(entry) or (may_be_a_copy and not is_from_capytale):
-            files_by_name[stem_of(entry.name)].append(entry)
+            files_by_name[handouts.without_exam_program(stem_of(entry.name))].append(entry)
         elif entry.name.lower() not in ("rapport.txt", "report.txt"):
             strays.append(entry)
     submissions = [_folder_submission(name, files, stage, handouts) for name, files in files_by_name.items()]

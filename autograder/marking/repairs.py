@@ -163,7 +163,14 @@ def program_repairs(test: Test, answers: Answers, left: Files, passes_none: bool
     elif script.stem != slot.name and len(scripts) == 1 and not answers.assignment.is_alone:
         remarks.note(say("version.renamed", file=label, name=slot.name))
     file = slot.name + newest.suffix
-    yield Scenario(file=file, files={**left, file: script.data}, remarks=remarks)
+    # One program of an exam may import another.
+    others = {
+        each.entry.name: each.data
+        for each in answers.work.scripts
+        if is_plain(each.entry.name) and each not in scripts
+    }
+    beside = {**others, **left} if answers.assignment.is_alone else left
+    yield Scenario(file=file, files={**beside, file: script.data}, remarks=remarks)
 
 
 def _from_cells(

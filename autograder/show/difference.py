@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from autograder import values
 from autograder.messages import say
+from autograder.vpl.matching import same_word_within, to_bytes
 
 MAX_LINES = 20
 MAX_WIDTH = 200
@@ -36,14 +37,17 @@ class Difference:
     sentence: str
 
 
-def first_difference(expected: str, obtained: str, *, exact: bool) -> Difference | None:
+def first_difference(
+    expected: str, obtained: str, *, exact: bool, tolerance: float | None = None
+) -> Difference | None:
     """Find where two outputs first differ, or return None.
 
-    They are compared word by word or, if `exact`, character by character.
+    They are compared word by word or, if `exact`, character by character. Within words, a number that is
+    off by no more than `tolerance` is no difference.
     """
     expected_pieces, obtained_pieces = _pieces(expected, exact), _pieces(obtained, exact)
     for wanted, got in zip_longest(expected_pieces, obtained_pieces):
-        if wanted and got and _same_piece(wanted[0], got[0]):
+        if wanted and got and _same_piece(wanted[0], got[0], None if exact else tolerance):
             continue
         expected_span = wanted[1] if wanted else _end(expected_pieces)
         obtained_span = got[1] if got else _end(obtained_pieces)
@@ -110,7 +114,9 @@ def _pieces(text: str, exact: bool) -> list[tuple[str, Span]]:
     return pieces
 
 
-def _same_piece(a: str, b: str) -> bool:
+def _same_piece(a: str, b: str, tolerance: float | None) -> bool:
+    if tolerance is not None and same_word_within(tolerance, to_bytes(a), to_bytes(b)):
+        return True
     return unicodedata.normalize("NFC", a) == unicodedata.normalize("NFC", b)
 
 

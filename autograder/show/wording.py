@@ -208,7 +208,9 @@ def _program_panels(case: ProgramCase, outcome: Outcome, sentences: list[str]) -
             wanted = abs(case.exit_code or 0)
             sentences.append(say("case.exit-code", code=outcome.exit_code, wanted=wanted))
         if kind not in ("regex", "suffix"):
-            difference = first_difference(expected, outcome.stdout, exact=kind == "exact")
+            difference = first_difference(
+                expected, outcome.stdout, exact=kind == "exact", tolerance=case.tolerance
+            )
         if difference:
             sentences.append(difference.sentence)
     title = say(f"panel.expected.{kind}" if kind in ("exact", "suffix", "regex") else "panel.expected")

@@ -80,7 +80,7 @@ def output_matches(expected: str, obtained: str, compare: str, tolerance: float 
         return _same_characters(to_bytes(text), to_bytes(obtained), suffix=kind == "suffix")
     if compare == "strict" and not (kind == "numbers" and _has_wildcard(text)):
         if tolerance is not None:
-            return _same_lines(text, obtained, partial(_same_word_within, tolerance))
+            return _same_lines(text, obtained, partial(same_word_within, tolerance))
         return _same_lines(text, obtained, _same_number if kind == "numbers" else bytes.__eq__)
     if kind == "numbers":
         return _same_numbers(to_bytes(text), to_bytes(obtained), tolerance)
@@ -155,10 +155,10 @@ def _ends_with_words_within(tolerance: float, expected: bytes, obtained: bytes) 
 
     wanted = words_of(expected)
     found = words_of(obtained)[-len(wanted) :]
-    return len(wanted) == len(found) and all(map(partial(_same_word_within, tolerance), wanted, found))
+    return len(wanted) == len(found) and all(map(partial(same_word_within, tolerance), wanted, found))
 
 
-def _same_word_within(tolerance: float, expected: bytes, obtained: bytes) -> bool:
+def same_word_within(tolerance: float, expected: bytes, obtained: bytes) -> bool:
     """Whether two words are the same, but for their numbers, which may be off by the tolerance."""
     # A split gives text and numbers in turn.
     wanted, found = _NUMBER_IN_TEXT.split(expected), _NUMBER_IN_TEXT.split(obtained)

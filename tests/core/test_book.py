@@ -187,6 +187,11 @@ def test_mending_has_the_tolerance_and_the_data(check):
     assert [list(fault.lines) for fault in report.faults] == [[3]]
 
 
+def test_a_report_points_past_the_numbers_that_are_close_enough(check):
+    report = check("print(0.333)\nprint(8)", "case=a\noutput=0.33\n7\n", tolerance=0.011)
+    assert "Ligne 2" in str(report) and "0.011" in report.header[1]
+
+
 @pytest.mark.parametrize("tolerance", [-1, "0.1", float("nan"), True])
 def test_a_bad_tolerance_is_refused(check, tolerance):
     assert "tolerance" in check(DOUBLE, tolerance=tolerance).error

@@ -59,6 +59,19 @@ def test_an_exam_has_one_total_and_remembers_its_options(grade, tmp_path, capsys
     assert scores(grade(*exam, "--tolerance", "0.0001"))["Ana"] == 10
 
 
+def test_loose_programs_go_by_student_and_may_import_each_other(grade, tmp_path):
+    with_function = f"def square(n):\n    return n * n\nif __name__ == '__main__':\n    {THIRD}"
+    files = {
+        "Ana_Q1.py": THIRD,
+        "Q2-Ana.py": SQUARE,
+        "Bia/Q1.py": with_function,
+        "Bia/Q2.py": "from Q1 import square\nprint(square(int(input())))\n",
+    }
+    write_folder(tmp_path / "copies", files)
+    students = grade("--cases=Q1.cases", "--cases=Q2.cases", "copies", "--data=d.txt", "--tolerance=0.01")
+    assert scores(students) == {"Ana": 20, "Bia": 20}
+
+
 def test_two_cases_files_of_one_name_are_refused(grade, capsys):
     grade("--cases", "Q1.cases", "--cases", "other/Q1.cases", "copies", code=2)
     assert "Two cases files" in capsys.readouterr().err
