@@ -20,6 +20,7 @@ from autograder.gradebook.final import FinalCopy
 from autograder.messages import Message, identity, listed, say
 from autograder.model import CannotGrade, CaseResult, Fault, Finding, ProgramCase, Report
 from autograder.results.listing import kind_in_words
+from autograder.show.difference import first_difference
 
 # What teachers call a case that they do not bother to name.
 BARE_TITLE = re.compile(r"(cas[eo]?)?[\d()_ ]*", re.IGNORECASE)
@@ -151,7 +152,7 @@ def _by_outputs(question: str, report: Report, failures: Sequence[CaseResult]) -
     if len(failures) == report.total:
         topic, names = say("topic.every-case"), ("",)
     outputs = digest(repr([(identity(case.name), case.outcome.stdout.split()) for case in failures]))
-    obtained, expected = _first_difference(first.outcome.stdout, expected_of(first.case))
+    obtained, expected = _first_difference(first.outcome.stdout, first.case)
     hint = say("topic.prints", case=first.name, obtained=obtained, expected=expected)
     return SeenMistake(question, topic, outputs, hint, names)
 
@@ -172,9 +173,17 @@ def _is_default_title(title: str) -> bool:
     return isinstance(parts[0], Message) and parts[0].id.startswith("case.")
 
 
-def _first_difference(*outputs: str) -> list[str]:
+def _first_difference(printed: str, case: ProgramCase) -> list[str]:
+    """The first line that is wrong, as it was printed and as it was expected."""
+
+    def differ(obtained: list[str], expected: list[str]) -> bool:
+        return bool(
+            first_difference(" ".join(expected), " ".join(obtained), exact=False, tolerance=case.tolerance)
+        )
+
+    outputs = (printed, expected_of(case))
     pairs = zip_longest(*map(lines_of, outputs), fillvalue=[])
-    lines = next((pair for pair in pairs if pair[0] != pair[1]), map(str.split, outputs))
+    lines = next((pair for pair in pairs if differ(*pair)), map(str.split, outputs))
     return [shorten(" ".join(words), 60, placeholder="…") for words in lines]
 
 
