@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.vpl.patterns import Pattern, PatternError
+from autograder.vpl.patterns import Pattern, PatternError, SlowPattern
 
 SYNTAX = r"""
     a b A d 1 _ é . * + ? | ( ) ^ $ [ ] [^ - , { } {2} {1,2} {,1} {0} (a|b) (a*) [a-c] [^a] [Z-a]
@@ -86,11 +86,12 @@ def test_oversized_patterns_are_refused(pattern):
         Pattern(pattern.encode())
 
 
-@pytest.mark.parametrize("pattern", [b".*OK.*", b"(a+)+OK"])
+@pytest.mark.parametrize("pattern", [b".*OK.*", b".*a{2}OK"])
 def test_a_long_output_gets_its_verdict(pattern):
     assert not Pattern(pattern).search(b"a" * 250_000)
     assert Pattern(pattern).search(b"a" * 250_000 + b"OK")
 
 
-def test_a_search_that_explodes_gives_up():
-    assert not Pattern(rb"(.*)(.*)\1\2OK").search(b"a" * 250_000)
+def test_a_search_that_explodes_gives_no_verdict():
+    with pytest.raises(SlowPattern):
+        Pattern(rb"(.*)(.*)\1\2OK").search(b"a" * 250_000)
