@@ -169,6 +169,8 @@ def read_data(paths: Iterable[Path], home: Path = Path()) -> dict[str, bytes]:
         source = home / path
         is_within_home = not path.is_absolute() and ".." not in path.parts
         for file in filter(Path.is_file, sorted(source.rglob("*"))) if source.is_dir() else [source]:
+            if file.suffix == ".cases":
+                raise CannotGrade(say("data.holds-cases", path=file))
             inside = file.relative_to(source)
             try:
                 if (size := size + file.stat().st_size) > MAX_DATA_MB * 2**20:

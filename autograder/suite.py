@@ -9,7 +9,7 @@ import linecache
 import os
 import sys
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -147,7 +147,9 @@ class TestSuite:
         data: Sequence[Place] = (),
         tolerance: float | None = None,
     ) -> None:
-        self.data = [data] if isinstance(data, str | os.PathLike) else data
+        self.data: list[Any] = (
+            list(data) if isinstance(data, Iterable) and not isinstance(data, str) else [data]
+        )
         self.tolerance = tolerance
         self._code: _Code | None = None
         self.helpers = [helpers] if isinstance(helpers, str | os.PathLike) else helpers

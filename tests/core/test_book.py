@@ -132,6 +132,7 @@ def test_a_program_reads_its_data_and_cannot_change_it(check, every_runner):
     assert check(code, data=["tables/facteur.txt"])
     assert check("print(int(open('tables/facteur.txt').read()) * int(input()))", data="tables")
     assert "absent.txt" in check(code, data=["absent.txt"]).error
+    assert "sorties attendues" in check(code, data=".").error and "3" in check(code, data=3).error
 
 
 @pytest.mark.skipif(not shutil.which("gcc"), reason="it takes gcc")
