@@ -9,7 +9,7 @@ from autograder.authoring import Draw, Exercise, Mistake, Part, Rule, Sample, St
 from exercises.distances.common import MIXED
 from exercises.EP07_06.figure import figure as pipeline_figure
 from exercises.EP07_06.problem import Problem
-from exercises.shared import ALREADY_TAKEN, FALSE_TIES, TRUNCATED, alike, only_given, unshrunk
+from exercises.shared import ALREADY_TAKEN, FALSE_TIES, OWN_WORK, TRUNCATED, alike, unshrunk
 
 
 def drawing(
@@ -213,5 +213,5 @@ print(*predictions, f"Total classe 1: {predictions.count('1')}", sep="\\n")
             for k in (1, 1, 3, 6, 9)
         ),
     ],
-    forbidden=only_given() | {"sklearn": "L'énoncé interdit scikit-learn : écrivez le calcul."},
+    forbidden=OWN_WORK | {"sklearn": "L'énoncé interdit scikit-learn : écrivez le calcul."},
 )  # fmt: skip

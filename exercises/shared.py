@@ -4,10 +4,8 @@ from random import Random
 
 from autograder.authoring import Mistake, Variant
 
-# An empty reason lifts the ban for that part of the package.
 OWN_WORK = {
-    "voisins": "La bibliothèque du cours sert aux simulateurs : ici, c'est à vous d'écrire le calcul.",
-    "voisins.outils": "",
+    "voisins": "La bibliothèque du cours sert aux simulateurs : ici, c'est à vous d'écrire le calcul."
 }
 # The numbers of decimals at which the judge can tell a rounded value from the exact one.
 DECIMALS = range(7)
@@ -43,4 +41,5 @@ def unshrunk(rng: Random) -> Random:
 
 def only_given(*helpers: str) -> dict[str, str]:
     """Refuses all of `voisins` but the named modules of `voisins.outils`."""
-    return {"voisins": OWN_WORK["voisins"]} | {f"voisins.outils.{helper}": "" for helper in helpers}
+    # An empty reason lifts the ban for that part of the package.
+    return OWN_WORK | {f"voisins.outils.{helper}": "" for helper in helpers}

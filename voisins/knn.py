@@ -5,11 +5,12 @@
 'ours'
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
+
+from voisins.calculations import in_rows, norm, share_of_true, tally
 
 Point = Sequence[float]
 
@@ -35,10 +36,8 @@ class Bilan:
 
     @property
     def matrice(self) -> list[list[int]]:
-        pairs = Counter(zip(self.reelles, self.predictions, strict=True))
-        cells = [pairs[pair] for pair in product(self.classes, self.classes)]
-        side = len(self.classes)
-        return [cells[start : start + side] for start in range(0, len(cells), side)]
+        pairs = zip(self.reelles, self.predictions, strict=True)
+        return in_rows(tally(pairs, product(self.classes, repeat=2)), len(self.classes))
 
     @property
     def exactitude(self) -> float | None:
@@ -54,7 +53,7 @@ class Bilan:
 
     def _share_right(self, counted: list[bool]) -> float | None:
         hits = [self.reelles[i] == self.predictions[i] for i, kept in enumerate(counted) if kept]
-        return sum(hits) / len(hits) if hits else None
+        return share_of_true(hits)
 
 
 class Classifieur:
@@ -80,20 +79,18 @@ class Classifieur:
     def classement(self, point: Point) -> list[Voisin]:
         """Every training example, nearest first."""
         order = _ORDERS[self.metrique]
-        powers = (
-            (sum(abs(a - b) ** order for a, b in zip(point, example, strict=True)), label)
-            for example, label in self.exemples
+        return sorted(
+            Voisin(norm([a - b for a, b in zip(point, example, strict=True)], order), rank, label)
+            for rank, (example, label) in enumerate(self.exemples)
         )
-        return sorted(Voisin(power ** (1 / order), rank, label) for rank, (power, label) in enumerate(powers))
 
     def voisins(self, point: Point) -> list[Voisin]:
         return self.classement(point)[: self.k]
 
     def en_tete(self, point: Point) -> list[str]:
         """The classes with the most votes, in declared order."""
-        tally = Counter(neighbour.etiquette for neighbour in self.voisins(point))
-        most = max(tally.values())
-        return [name for name in self.classes if tally[name] == most]
+        votes = tally((neighbour.etiquette for neighbour in self.voisins(point)), self.classes)
+        return [name for name, count in zip(self.classes, votes, strict=True) if count == max(votes)]
 
     def predire(self, point: Point) -> str:
         return self.en_tete(point)[0]

@@ -1,11 +1,16 @@
-"""The Pokémon in the plane, for figures. Importing `outils` would bring the assignments' answers along."""
+"""The Pokémon in the plane, for figures."""
 
-from operator import itemgetter
+from collections.abc import Mapping
+from typing import Any
 
+from voisins.calculations import fields
 from voisins.donnees.pokemons import table_pokemons
 from voisins.knn import Classifieur
 
-position = itemgetter("vitesse", "defense")
+
+def position(pokemon: Mapping[str, Any]) -> tuple[int, int]:
+    """Where a Pokémon stands in the plane of the course's figures."""
+    return fields(pokemon, ["vitesse", "defense"])
 
 
 def classifieur_pokemons(k: int = 1) -> Classifieur:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from voisins.arrays import ratios_or_zero, spreads
 from voisins.outils.prediction import predire
 
 Table = NDArray[np.float64]
@@ -20,10 +21,7 @@ _DRAWS_PER_FOLD = 6
 
 def scores_z(X: Table, reference: Table) -> Table:
     """`X` en scores z, avec les moyennes et les écarts types des colonnes de `reference`."""
-    varies = np.ptp(reference, axis=0) > 0
-    scores = np.zeros(X.shape)
-    np.divide(X - np.average(reference, axis=0), np.std(reference, axis=0), out=scores, where=varies)
-    return scores
+    return ratios_or_zero(X - np.average(reference, axis=0), spreads(reference))
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,13 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from types import CodeType, FrameType, FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 from autograder import values
 from autograder.model import LOOPS, UNFINISHED, Limits, Outcome
-from autograder.run import inspection, repeatable
+from autograder.run import inspection
+from autograder.run.bans import CallWatch
 from autograder.run.execute import OwnCode, execute, replaced
 from autograder.run.kept_state import KeptStateWatch
 from autograder.run.limits import paced
@@ -159,15 +160,11 @@ def _call(
     own = _own_code(function)
     namespace = own.namespace
     arguments = values.decode(list(encoded))
-    called = _LibraryCalls(own, function)
+    watch = CallWatch(forbidden, own.has)
 
     def call() -> Any:
-        previous = sys.getprofile()
-        sys.setprofile(called.record if forbidden else previous)
-        try:
+        with watch.watching():
             result = function(*arguments)
-        finally:
-            sys.setprofile(previous)
         return values.encode(result)
 
     # IPython puts its own `exit` and `quit` in the notebook's namespace, and they would stop the kernel.
@@ -185,7 +182,9 @@ def _call(
     if in_place and outcome.status == "finished":
         left = [outcome.value if at < 0 else values.encode(arguments[at]) for at in in_place]
         outcome = replace(outcome, value={"tuple": left} if left[1:] else left[0], returned=outcome.value)
-    if ban := inspection.broken_ban(called.names, forbidden) if forbidden else "":
+    if forbidden:
+        watch.note_what_is_named([function, *functions_used(function)])
+    if ban := watch.broken_ban():
         outcome = Outcome("refused", detail=ban)
     stdout, stderr = outcome.stdout[:SHOWN_OUTPUT], outcome.stderr[:SHOWN_OUTPUT]
     return replace(outcome, changed=tuple(changed), stdout=stdout, stderr=stderr)
@@ -231,39 +230,3 @@ def _parameters(function: Callable[..., Any], count: int) -> list[str]:
     """The names of the function's first `count` parameters, made up where it has none."""
     names = [name for code in _codes(function)[:1] for name in code.co_varnames[: code.co_argcount]]
     return (names + [f"argument {number + 1}" for number in range(len(names), count)])[:count]
-
-
-class _LibraryCalls:
-    """Records which functions the student's own code calls, so that a banned one can be detected."""
-
-    def __init__(self, own: OwnCode, function: Callable[..., Any]) -> None:
-        self._own = own
-        # The tested function may itself be a library's, as in `distance = math.dist`.
-        self._seen = {(getattr(function, "__module__", ""), getattr(function, "__qualname__", ""))}
-
-    def record(self, frame: FrameType, event: str, callee: Any) -> None:
-        """Note one call, if the student's code made it. This is the callback for `sys.setprofile`."""
-        if event == "c_call":
-            if self._own.has(frame):
-                self._seen.add((callee.__module__, callee.__qualname__))
-        elif event == "call" and frame.f_back and self._own.has(frame.f_back):
-            module = frame.f_globals.get("__name__", "")
-            if not module.startswith(repeatable.__name__):
-                self._seen.add((module, frame.f_code.co_qualname))
-            elif original := frame.f_locals.get("original"):
-                # The student called a built-in method, for which the grader has put a stand-in.
-                self._seen.add(("builtins", original.__qualname__))
-
-    @property
-    def names(self) -> set[str]:
-        """The dotted names of the functions called, spelt as a teacher would write them in a ban."""
-        names = set()
-        for module, function in self._seen:
-            # Python defines `bisect.insort` in `_bisect`: drop the leading underscore.
-            path = f"{module or 'builtins'}.{function}".removeprefix("_").split(".")
-            # NumPy defines `numpy.linalg.norm` in `numpy.linalg._linalg`: keep the public parts.
-            name = ".".join(part for part in path if not part.startswith("_"))
-            names.add(name)
-            # NumPy defines `numpy.median` in `numpy.lib`, and people write `sorted` with no module.
-            names.add(name.replace("numpy.lib.", "numpy.").removeprefix("builtins."))
-        return names

@@ -81,12 +81,15 @@ class CollectFiles(Action):
 class RunScript(Action):
     """Run a Python file once for each of `inputs`, which are pairs of standard input and arguments.
 
-    If a run hits a limit, the remaining inputs are not run.
+    If a run hits a limit, the remaining inputs are not run. A run that reaches a `forbidden` library is
+    refused, unless it does so through one of `helpers`, which are the teacher's files.
     """
 
     file: str
     inputs: Sequence[tuple[str, Sequence[str]]]
     merge_stderr: bool = False
+    forbidden: Mapping[str, str] = field(default_factory=dict)
+    helpers: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

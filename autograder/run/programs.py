@@ -41,7 +41,7 @@ class Program:
     """A student's program, in any language, ready to be run on cases: the file `name` among `files`.
 
     It is compiled once, at its first run. `helpers` are modules that the teacher supplies: each replaces any
-    file of the student's that has its name. `forbidden` lists the banned imports.
+    file of the student's that has its name. `forbidden` lists the banned libraries.
     """
 
     def __init__(
@@ -59,6 +59,8 @@ class Program:
             own = {file: files[file] for file in code if file == name or file not in helpers}
             files = {**helpers, **own}
         self._runner, self._files, self._name, self._merge_stderr = runner, files, name, merge_stderr
+        self._forbidden = dict(forbidden or {})
+        self._helpers = [file for file in helpers or () if file != name]
         self._sources = None if language_of(name) is PYTHON else SourceFiles(files, name)
         self._compiled: Files | None = None
         self._preload: list[str] = []
@@ -76,7 +78,7 @@ class Program:
             self._preload = preloadable(inspection.imports_of(tree, files)[0] if helpers else libraries)
             if inspection.is_blank(tree.body) and not own_modules:
                 self._known_outcome = Outcome("not-attempted", detail=EMPTY)
-            elif ban := inspection.broken_ban(names, forbidden or {}):
+            elif ban := inspection.broken_ban(names, self._forbidden):
                 self._known_outcome = Outcome("refused", detail=ban)
 
     @classmethod
@@ -110,9 +112,13 @@ class Program:
 
     def run_in_a_row(self, cases: Sequence[ProgramCase], limits: Limits) -> list[Outcome]:
         """Run a Python program on the cases in one process, until one hits a limit or kills it."""
-        inputs = [(case.input, case.arguments) for case in cases]
-        events = self._run(self._files, RunScript(self._name, inputs, self._merge_stderr, limits=limits))
+        events = self._run(self._files, self._script(cases, limits))
         return [event.outcome for event in events if event.kind == "outcome"]
+
+    def _script(self, cases: Sequence[ProgramCase], limits: Limits) -> RunScript:
+        inputs = [(case.input, case.arguments) for case in cases]
+        bans, helpers = self._forbidden, self._helpers
+        return RunScript(self._name, inputs, self._merge_stderr, bans, helpers, limits=limits)
 
     def _run_one(self, case: ProgramCase, limits: Limits) -> Outcome:
         if self._sources and self._compiled is None and not self._known_outcome:
@@ -128,8 +134,7 @@ class Program:
             command = self._sources.command(self._sources.language.run, limits.memory_mb)
             files = self._compiled or {}
         else:
-            script = RunScript(self._name, [(case.input, case.arguments)], self._merge_stderr, limits=limits)
-            return _ending(self._run(files, script))
+            return _ending(self._run(files, self._script([case], limits)))
         suffix = language_of(self._name).suffix
         action = RunCommand(
             [*command, *case.arguments], suffix, case.input, self._merge_stderr, limits=limits

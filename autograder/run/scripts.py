@@ -11,12 +11,13 @@ import os
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import CodeType, ModuleType
 from typing import Any
 
 from autograder.model import Limits, Outcome
+from autograder.run.bans import ImportWatch
 from autograder.run.execute import OwnCode, Streams, execute, replaced
 from autograder.run.repeatable.reruns import RERUN_SECONDS, run_in_trials
 from autograder.run.repeatable.sets import builds_sets, with_ordered_sets
@@ -28,10 +29,18 @@ class PythonScript:
     """A Python program that can be run many times in this process.
 
     `source` is its code, `path` the file that it seems to come from, and `own_modules` the names of the
-    student's modules beside that file.
+    student's modules beside that file. `forbidden` and `helpers` are as in `RunScript`.
     """
 
-    def __init__(self, source: bytes, path: str, own_modules: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        source: bytes,
+        path: str,
+        own_modules: Sequence[str] = (),
+        forbidden: Mapping[str, str] | None = None,
+        helpers: Sequence[str] = (),
+    ) -> None:
+        self._forbidden, self._helpers = forbidden or {}, helpers
         self._source, self._path, self._own_modules = source, path, own_modules
         self._folder = path.rpartition(os.sep)[0]
 
@@ -78,13 +87,18 @@ class PythonScript:
             replaced(sys.modules, __main__=main),
             self._own_modules_anew(),
         ):
-            action = functools.partial(self._run_to_the_end, main, streams, merge_stderr)
             own = OwnCode(vars(main), self._folder)
+            watch = ImportWatch(self._forbidden, own, self._own_modules, self._helpers)
+            action = functools.partial(self._run_to_the_end, main, streams, merge_stderr, watch)
             outcome = execute(action, own, limits, streams, stdin=stdin, merge_stderr=merge_stderr)
         sys.setrecursionlimit(recursion_limit)
+        if ban := watch.broken_ban():
+            return Outcome("refused", detail=ban)
         return replace(outcome, value=None, exit_code=1 if outcome.crash else outcome.value or 0)
 
-    def _run_to_the_end(self, main: ModuleType, streams: Streams, shows_traceback: bool) -> int:
+    def _run_to_the_end(
+        self, main: ModuleType, streams: Streams, shows_traceback: bool, watch: ImportWatch
+    ) -> int:
         """Run the program, then do what Python does on exit, and return the exit code.
 
         On exit, Python waits for threads, calls the `atexit` functions, and flushes and closes files.
@@ -97,7 +111,10 @@ class PythonScript:
             return function
 
         code = 0
-        with replaced(vars(atexit), register=register), _streams_by_name(streams):
+        with replaced(vars(atexit), register=register), _streams_by_name(streams), watch.watching():
+            # Through `sys.modules`, a program can take a library that is already loaded, with no import.
+            if b"modules" in self._source:
+                watch.watch_calls_too()
             try:
                 exec(self._code, vars(main))
             except SystemExit as request:

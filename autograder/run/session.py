@@ -88,7 +88,8 @@ class Session:
         folder = Path(self._folder)
         beside = [name for name in os.listdir(folder) if name != action.file]  # noqa: PTH208 - faster
         modules = [name.removesuffix(".py") for name in beside if _is_module(folder, name)]
-        script = PythonScript((folder / action.file).read_bytes(), str(folder / action.file), modules)
+        path = folder / action.file
+        script = PythonScript(path.read_bytes(), str(path), modules, action.forbidden, action.helpers)
         limits = replace(action.limits, seconds=math.inf) if self._is_watched else action.limits
         # The process of a single run is killed at the limit of one case, so its reruns must fit in that too.
         rerun_seconds = (

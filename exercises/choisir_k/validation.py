@@ -6,7 +6,7 @@ import numpy as np
 
 from autograder.authoring import Draw, Exercise, Mistake, Rule, Sample, Step
 from exercises.choisir_k.shared import NUMPY_ONLY, table
-from exercises.shared import alike, roundings, unshrunk
+from exercises.shared import alike, only_given, roundings, unshrunk
 from voisins.outils.prediction import voter
 from voisins.validation import Labels, Table
 
@@ -241,5 +241,5 @@ def validation_croisee(X, y, k, nb_plis):
         *(Sample(f"beaucoup de distances égales, avec k = {k}", draw=copies(k, points=5, rows=80), step="ties")
           for k in (1, 3, 5)),
     ],
-    forbidden=NUMPY_ONLY,
+    forbidden=NUMPY_ONLY | only_given("prediction"),
 )  # fmt: skip

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from random import Random
 
 from autograder.authoring import Draw, Mistake, Rule, Step
-from exercises.shared import TRUNCATED, alike, only_given, unshrunk
+from exercises.shared import OWN_WORK, TRUNCATED, alike, unshrunk
 
 Point = tuple[float, ...]
 
-NO_READY_MADE_DISTANCE = only_given() | dict.fromkeys(
+NO_READY_MADE_DISTANCE = OWN_WORK | dict.fromkeys(
     ("math.dist", "numpy.linalg", "scipy", "sklearn"),
     "L'énoncé interdit les distances toutes faites : partez des écarts entre les coordonnées.",
 )

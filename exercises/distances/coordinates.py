@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
-from exercises.shared import only_given
+from exercises.shared import OWN_WORK
 from voisins.donnees.pokemons import table_pokemons
 
 
@@ -88,5 +88,5 @@ EXERCISE = Exercise(
         Sample("un autre Pokémon de la table", draw=known),
         Sample("les clés dans un autre ordre", draw=shuffled),
     ],
-    forbidden=only_given(),
+    forbidden=OWN_WORK,
 )  # fmt: skip

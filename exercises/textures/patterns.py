@@ -14,7 +14,6 @@ Grid = list[list[int]]
 RING = [(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)]
 
 FORBIDDEN = OWN_WORK | {
-    "voisins.outils.textures": "Ces descripteurs servent au cours : ici, c'est à vous d'écrire le calcul.",
     "skimage": "L'énoncé interdit scikit-image, dont le LBP suit d'ailleurs d'autres règles.",
     "sklearn": "L'énoncé interdit scikit-learn : ici, c'est à vous d'écrire le calcul.",
 }

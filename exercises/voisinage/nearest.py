@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from random import Random
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
-from exercises.shared import ALREADY_TAKEN, alike, only_given
+from exercises.shared import ALREADY_TAKEN, OWN_WORK, alike
 
 Table = list[tuple[float, str]]
 
@@ -209,5 +209,5 @@ def kpp_voisins(tab_distance, k):
         Sample("une longue liste"),
         *[Sample("une longue liste, avec beaucoup de distances égales", draw=crowded, step="ties")] * 3,
     ],
-    forbidden=only_given(),
+    forbidden=OWN_WORK,
 )  # fmt: skip

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from autograder.authoring import Exercise, Mistake, Rule, Sample, Step
-from exercises.shared import only_given, unshrunk
+from exercises.shared import OWN_WORK, unshrunk
 from exercises.votes.ballots import (
     RACES,
     TIED_RACES,
@@ -140,6 +140,6 @@ EXERCISE = Exercise(
         Sample("beaucoup de voisins, et une égalité", size=6, draw=tied),
     ],
     answers=leaders,
-    forbidden=only_given()
+    forbidden=OWN_WORK
     | {"statistics": "L'énoncé interdit le module statistics : comptez les voix vous-même."},
 )  # fmt: skip

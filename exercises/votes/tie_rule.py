@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from autograder.authoring import Draw, Exercise, Mistake, Rule, Sample, Step
-from exercises.shared import only_given, unshrunk
+from exercises.shared import OWN_WORK, unshrunk
 from exercises.votes.ballots import (
     RACES,
     TIED_RACES,
@@ -201,5 +201,5 @@ def vote(etiquettes, classes):
         *map(tied_race, [(2, 2), (3, 3), *TIED_RACES]),
         *[Sample("beaucoup de voisins, et une égalité", draw=contested)] * 2,
     ],
-    forbidden=only_given(),
+    forbidden=OWN_WORK,
 )  # fmt: skip

@@ -11,8 +11,7 @@ def pokemon_to_coord(pok: Mapping[str, Any]) -> tuple[int, int]:
     """Le couple (vitesse, défense) d'un Pokémon."""
     if not isinstance(pok, Mapping):
         raise TypeError("un Pokémon doit être un dictionnaire, avec les clés vitesse et defense")
-    point: tuple[int, int] = position(pok)
-    return point
+    return position(pok)
 
 
 def distance_euclidienne(coord1: Sequence[float], coord2: Sequence[float]) -> float:

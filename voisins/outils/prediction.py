@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from voisins.arrays import columns_of_smallest
+
 
 def voter(distances: ArrayLike, y_app: ArrayLike, k: int) -> NDArray[np.int64]:
     """La classe prédite pour chaque ligne d'une matrice de distances aux exemples d'apprentissage.
@@ -15,7 +17,7 @@ def voter(distances: ArrayLike, y_app: ArrayLike, k: int) -> NDArray[np.int64]:
         raise ValueError("il faut une étiquette, et une seule, par exemple d'apprentissage")
     if not 1 <= k <= len(labels):
         raise ValueError(f"k vaut {k}, mais il y a {len(labels)} exemple(s) d'apprentissage")
-    neighbours = labels[np.argsort(distances, axis=1, kind="stable")[:, :k]]
+    neighbours = labels[columns_of_smallest(distances, k)]
     classes = np.unique(labels)
     votes = (neighbours[:, :, None] == classes).sum(axis=1)
     winners: NDArray[np.int64] = classes[votes.argmax(axis=1)]

@@ -1,10 +1,10 @@
 """Stage 2's functions, for those who start at stage 3."""
 
-import heapq
 from collections.abc import Mapping, Sequence
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any
 
+from voisins.calculations import places_of_smallest
 from voisins.outils.distances import pokemon_to_coord
 from voisins.plan_pokemons import classifieur_pokemons
 
@@ -23,4 +23,5 @@ def kpp_voisins(tab_distance: Sequence[tuple[float, str]], k: int) -> list[str]:
         raise TypeError("kpp_voisins attend une liste de couples (distance, type), puis k")
     if not 1 <= k <= len(tab_distance):
         raise ValueError(f"k doit être compris entre 1 et {len(tab_distance)}")
-    return list(map(itemgetter(1), heapq.nsmallest(k, tab_distance, key=itemgetter(0))))
+    places = places_of_smallest([row[0] for row in tab_distance], k)
+    return [tab_distance[place][1] for place in places]
