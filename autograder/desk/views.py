@@ -24,9 +24,10 @@ from autograder.intake.names import words_without_number
 from autograder.intake.status import Status
 from autograder.messages import identity, listed, say
 from autograder.model import Refusal
+from autograder.results.alike.display import shown_groups
 from autograder.results.mistakes import mistakes_of
-from autograder.results.pages import cell_labels, spaced
-from autograder.results.publish import MOODLE_ARCHIVE, alike_pairs
+from autograder.results.pages import spaced
+from autograder.results.publish import MOODLE_ARCHIVE, alike_copies
 
 Query = Mapping[str, str]
 MOST_TOPICS = 12
@@ -122,26 +123,17 @@ def question(desk: OpenCourse, query: Query) -> Data:
 
 
 def looks(desk: OpenCourse, query: Query) -> Data:
-    """The copies that the teacher should open, and the pairs that are alike."""
+    """The copies that the teacher should open, and the groups that are alike."""
     with desk.reading(query) as view:
         copies = view.copies()
-    by_id, labels = {final.student.id: final for final in copies}, cell_labels(view.assignment)
-    pairs = []
-    for pair in alike_pairs(copies, view.assignment):
-        both = [by_id[student_id] for student_id in pair.students]
-        cells = [
-            {
-                "id": cell,
-                "title": spaced(labels.get(cell, cell)),
-                "texts": [final.copy.answers.get(cell, "") for final in both],
-            }
-            for cell in pair.questions
-        ]
-        pairs.append({"names": [final.name for final in both], "cells": cells})
+    groups = shown_groups(alike_copies(copies, view.assignment), copies, view.assignment)
+    for group in groups:
+        for cell in group["cells"]:
+            cell["title"] = spaced(cell["title"])
     to_open = [final for final in copies if final.needs_a_look]
     return {
         "copies": [{"id": final.student.id, "name": final.name, **_summary(final)} for final in to_open],
-        "pairs": pairs,
+        "groups": groups,
     }
 
 

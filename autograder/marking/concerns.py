@@ -60,7 +60,9 @@ def question_concerns(
         return []
     suite = evidence.suite
     concerns = []
-    if referral:
+    if evidence.pasted_module:
+        concerns.append(say("concern.pasted-library", name=evidence.label, module=evidence.pasted_module))
+    elif referral:
         concerns.append(_referral_concern(evidence, earned, referral))
     elif suite and suite.hard_coding:
         concerns.append(_lone_program_concern(suite.own, suite.hard_coding))

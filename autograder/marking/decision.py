@@ -64,7 +64,7 @@ def _mended_cell(suite: SuiteEvidence | None) -> str:
 
 def _score(evidence: QuestionEvidence, earned: Earned, referral: Referral | None) -> Score:
     """The score that the report shows."""
-    if referral and referral.ground in (Ground.HARD_CODED, Ground.MISSING_FEATURE):
+    if referral and referral.ground in (Ground.HARD_CODED, Ground.PASTED, Ground.MISSING_FEATURE):
         share = referral.proposed / evidence.question.maximum if referral.proposed else 0.0
         return Score(share, doubt=referral.doubt)
     if not (evidence.suite and earned.scores):

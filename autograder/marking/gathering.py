@@ -14,6 +14,7 @@ from autograder.marking.closed_items import read_closed_items
 from autograder.marking.further_runs import SuiteGatherer, run_hidden
 from autograder.marking.hidden_cases import HiddenCases
 from autograder.marking.missing_features import MissingFeatureRecorder
+from autograder.marking.pasted_library import pasted_module
 from autograder.marking.records import QuestionEvidence
 from autograder.marking.runs import AnswerRun, CopyRunner
 from autograder.marking.scenarios import as_run, starting_files
@@ -63,6 +64,7 @@ def gather_evidence(
             saved_outputs=_saved_outputs(test, answers),
             has_several_versions=test.answer is not None and _has_several_versions(test.answer, answers),
             may_be_in_pieces=bool(run.file) and _has_loose_code(test, answers),
+            pasted_module=pasted_module(test, run, code[test], answers),
         )
 
     texts |= answers.work.written

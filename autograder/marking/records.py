@@ -66,6 +66,8 @@ class QuestionEvidence:
     has_several_versions: bool = False
     # Whether the answer is a program, and other cells hold code that may be part of it.
     may_be_in_pieces: bool = False
+    # The module of a banned library whose code the answer seems to hold, or "".
+    pasted_module: str = ""
 
     @property
     def label(self) -> str:

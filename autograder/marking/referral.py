@@ -18,6 +18,8 @@ class Ground(Enum):
     DOUBT = auto()
     # The program seems to print the expected outputs without computing them.
     HARD_CODED = auto()
+    # The answer earns points with code that seems to be pasted from a banned library.
+    PASTED = auto()
     # The answer may have lost points because the sandbox lacks something that the copy needs.
     MISSING_FEATURE = auto()
 
@@ -48,6 +50,9 @@ def refer_to_teacher(evidence: QuestionEvidence, earned: Earned) -> Referral | N
             referral = Referral(Ground.DOUBT, score.doubt, min(guess, earned.by_check))
         elif suite.hard_coding and suite.hard_coding.is_likely:
             referral = Referral(Ground.HARD_CODED, say("doubt.hard-coded"), 0.0)
+
+    if evidence.pasted_module and (earned.points > 0 or referral):
+        return Referral(Ground.PASTED, say("doubt.pasted-library"), 0.0)
 
     # A failed import ends its whole cell, so any answer that loses points may have suffered from it.
     loses_points = (0 if referral else earned.points) < maximum

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from autograder.course.assignment import Assignment
 from autograder.gradebook.final import FinalCopy, FinalMark
 from autograder.messages import plain_number, say
-from autograder.results.alike import Pair
+from autograder.results.alike import Group
 from autograder.results.listing import faults_by_line
 from autograder.results.mistakes import mistakes_of
 
@@ -38,14 +38,16 @@ def grades_csv(copies: Sequence[FinalCopy], assignment: Assignment, factor: floa
 
 
 def results_json(
-    copies: Sequence[FinalCopy], assignment: Assignment, factor: float, pairs: Sequence[Pair]
+    copies: Sequence[FinalCopy], assignment: Assignment, factor: float, groups: Sequence[Group]
 ) -> bytes:
     """An object for each student, with every mark multiplied by `factor`."""
     names = {final.student.id: final.name for final in copies}
-    similar = defaultdict(list)
-    for first, second in (pair.students for pair in pairs):
-        similar[first].append(names[second])
-        similar[second].append(names[first])
+    similar: dict[str, list[str]] = defaultdict(list)
+    for group in groups:
+        for student in group.students:
+            similar[student] = [names[other] for other in group.students if other != student]
+            if student in group.like_master:
+                similar[student].append(say("alike.master"))
 
     def scaled(points: float | None) -> float | None:
         return None if points is None else round(points * factor, 2)

@@ -14,7 +14,8 @@ from markupsafe import Markup
 from autograder.course.assignment import Assignment, Question
 from autograder.gradebook.final import FinalCopy, FinalMark, report_html
 from autograder.messages import identity, number, say
-from autograder.results.alike import Pair
+from autograder.results.alike import Group
+from autograder.results.alike.display import shown_groups
 from autograder.results.listing import Listing, listings_of, tested_listing
 from autograder.results.mistakes import SeenMistake, mistakes_of
 from autograder.results.ticks import shown_items
@@ -77,7 +78,7 @@ def class_report(
     pages: Mapping[str, str],
     assignment: Assignment,
     factor: float,
-    pairs: Sequence[Pair],
+    groups: Sequence[Group],
 ) -> str:
     """The teacher's page: what to teach again, how each question went, and which copies need a look."""
     graded = [final for final in copies if final.is_marked]
@@ -107,17 +108,10 @@ def class_report(
         shown=shown,
         questions=[(question, *_success(question, graded)) for question in shown],
         to_look_at=[final for final in copies if final.needs_a_look],
-        pairs=pairs,
-        labels=cell_labels(assignment),
-        by_id={final.student.id: final for final in copies},
+        groups=shown_groups(groups, copies, assignment),
         places={final.student.id: place for place, final in enumerate(copies)},
         missing=[final for final in copies if not final.is_handed_in],
     )
-
-
-def cell_labels(assignment: Assignment) -> dict[str, str]:
-    """What people call each answer cell, by its id."""
-    return {slot.name: assignment.label_of(slot) for slot in assignment.slots if slot.is_answer}
 
 
 def _spread(scores: list[float], maximum: float) -> list[int]:

@@ -19,7 +19,7 @@ from autograder.intake.participants import moodle_prefixes
 from autograder.intake.worksheet import Worksheet
 from autograder.messages import say
 from autograder.model import Refusal
-from autograder.results.alike import Pair, similar_pairs
+from autograder.results.alike import Group, alike_groups
 from autograder.results.data_files import grades_csv, results_json
 from autograder.results.pages import class_report, feedback_page
 from autograder.results.spreadsheet import stage_sheet
@@ -75,7 +75,7 @@ def draw_results(
     worksheet: Worksheet | None,
 ) -> Results:
     """Make every file of a stage's results, in memory."""
-    factor, pairs = scaling.factor(assignment), alike_pairs(copies, assignment)
+    factor, groups = scaling.factor(assignment), alike_copies(copies, assignment)
     handed_in = [final for final in copies if final.is_handed_in]
     results = Results(copies, _page_paths(handed_in))
     files = results.files
@@ -83,10 +83,10 @@ def draw_results(
         files[results.pages[final.student.id]] = feedback_page(final, assignment, factor).encode(
             errors="replace"
         )
-    report = class_report(class_name, copies, results.pages, assignment, factor, pairs)
+    report = class_report(class_name, copies, results.pages, assignment, factor, groups)
     files["report.html"] = report.encode(errors="replace")
     files["grades.csv"] = grades_csv(copies, assignment, factor)
-    files["results.json"] = results_json(copies, assignment, factor, pairs)
+    files["results.json"] = results_json(copies, assignment, factor, groups)
     files["marks.xlsx"] = stage_sheet(roster, copies, assignment, scaling)
     if worksheet:
         results.worksheet = fill_worksheet(worksheet, copies, assignment.maximum)
@@ -121,8 +121,8 @@ def write_results(results: Results, folder: Path) -> list[str]:
     return faults
 
 
-def alike_pairs(copies: Sequence[FinalCopy], assignment: Assignment) -> list[Pair]:
-    """The pairs of copies that are alike.
+def alike_copies(copies: Sequence[FinalCopy], assignment: Assignment) -> list[Group]:
+    """The groups of copies that are alike.
 
     Manual marks play no part, so they do not start the search again.
     """
@@ -137,14 +137,14 @@ def alike_pairs(copies: Sequence[FinalCopy], assignment: Assignment) -> list[Pai
         final.student.id: sorted(cell for test_id, cell in cells.items() if final.marks[test_id].has_a_fault)
         for final in copies
     }
-    return _pairs(json.dumps([answers, wrong], sort_keys=True), assignment)
+    return _groups(json.dumps([answers, wrong], sort_keys=True), assignment)
 
 
 @lru_cache(8)
-def _pairs(copies: str, assignment: Assignment) -> list[Pair]:
+def _groups(copies: str, assignment: Assignment) -> list[Group]:
     answers: Mapping[str, Mapping[str, str]]
     answers, wrong = json.loads(copies)
-    return similar_pairs(answers, {student: set(cells) for student, cells in wrong.items()}, assignment)
+    return alike_groups(answers, {student: set(cells) for student, cells in wrong.items()}, assignment)
 
 
 def _page_paths(copies: Sequence[FinalCopy]) -> dict[str, str]:

@@ -16,6 +16,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
@@ -301,9 +302,12 @@ def _module_at(file: str, package: str) -> str:
         spec = importlib.util.find_spec(package)
     except (ImportError, ValueError):
         return ""
-    path = os.path.realpath(file)
-    for folder in map(os.path.realpath, (spec and spec.submodule_search_locations) or ()):
-        if path.startswith(folder + os.sep):
-            parts = [_top(part) for part in path.removeprefix(folder + os.sep).split(os.sep)]
-            return ".".join([package, *(part for part in parts if not part.startswith("__"))])
-    return package if spec and spec.origin and os.path.realpath(spec.origin) == path else ""
+    path = Path(file).resolve()
+    if spec is None:
+        return ""
+    for folder in (Path(each).resolve() for each in spec.submodule_search_locations or ()):
+        if path.is_relative_to(folder):
+            # This drops the extensions, `__pycache__` and `__init__`.
+            parts = [_top(part) for part in path.relative_to(folder).parts if not part.startswith("__")]
+            return ".".join([package, *parts])
+    return package if spec.origin and Path(spec.origin).resolve() == path else ""

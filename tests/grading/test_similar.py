@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.results.alike import similar_pairs
+from autograder.results.alike import alike_groups
 
 PROSE = "redaction_paresseux"
 
@@ -40,7 +40,9 @@ def honest(written):
 
 
 def found(answers, stage, wrong=None):
-    return {pair.students: pair.questions for pair in similar_pairs(answers, wrong or {}, stage)}
+    return {
+        group.students: list(group.authors_by_cell) for group in alike_groups(answers, wrong or {}, stage)
+    }
 
 
 def test_disguised_copies_are_found_and_no_honest_one(written, stage):
@@ -66,11 +68,20 @@ def test_moving_the_sentences_hides_nothing(honest, stage):
     assert found(honest, stage) == {("c02", "c18"): ["redaction_egalite"]}
 
 
-@pytest.mark.parametrize(("writers", "pairs"), [(3, 3), (9, 0)])
-def test_a_few_equal_answers_are_a_group_and_many_are_the_class_notes(honest, stage, writers, pairs):
-    for student in list(honest)[-writers:]:
-        honest[student][PROSE] = honest["c18"][PROSE]
-    assert len(found(honest, stage)) == pairs
+@pytest.mark.parametrize("writers", [3, 4, 7, 12])
+def test_equal_prose_makes_one_group_however_many_share_it(honest, stage, writers):
+    students = tuple(honest)[-writers:]
+    for number, student in enumerate(students):
+        honest[student][PROSE] = f"{honest['c18'][PROSE]} Voilà, réponse {number}."
+    groups = found(honest, stage)
+    assert list(groups) == [students] and PROSE in groups[students]
+
+
+@pytest.mark.parametrize("writers", [2, 7, 12, 18])
+def test_whole_copies_make_one_group(honest, stage, writers):
+    students = tuple(honest)[-writers:]
+    honest |= dict.fromkeys(students, honest["c18"])
+    assert list(found(honest, stage)) == [students]
 
 
 def test_the_statement_the_stubs_and_closed_answers_tell_nothing(honest, stage):

@@ -17,20 +17,28 @@ function copyRow({ id, name, score, status, look }) {
   );
 }
 
-/** Two students' answers, side by side. Only the first pair starts unfolded. */
-function alikePair({ names, cells }, index) {
-  const sideBySide = ({ title, texts }) =>
+/** A group's answers, side by side, each text once. Only the first group starts unfolded. */
+function alikeGroup({ names, notes, cells }, index) {
+  const version = (title, { names: authors, text }) =>
+    h(
+      "div",
+      {},
+      h("span", { class: "soft" }, `${authors.join(", ")} · ${title}`),
+      h("pre", { class: "code" }, text),
+    );
+  const sideBySide = ({ title, versions }) =>
     h(
       "div",
       { class: "pair" },
-      names.map((name) => h("span", { class: "soft" }, `${name} · ${title}`)),
-      texts.map((text) => h("pre", { class: "code" }, text)),
+      versions.map((each) => version(title, each)),
     );
-  return h("details", { open: index === 0 }, h("summary", {}, names.join(" · ")), cells.map(sideBySide));
+  const tags = notes.map((note) => h("span", { class: "tag partial" }, note));
+  const summary = h("summary", {}, `${names.join(" · ")} `, tags);
+  return h("details", { open: index === 0 }, summary, cells.map(sideBySide));
 }
 
 export async function looksScreen() {
-  const { copies, pairs } = await get("looks");
+  const { copies, groups } = await get("looks");
   const table = h("table", {}, h("tbody", {}, copies.map(copyRow)));
   return [
     h(
@@ -39,13 +47,13 @@ export async function looksScreen() {
       h("h2", {}, say("desk.looks.title")),
       copies.length ? table : h("p", {}, say("desk.looks.none")),
     ),
-    pairs.length > 0 &&
-      h(
-        "section",
-        { id: "alike" },
-        h("h2", {}, say("desk.alike.title")),
-        help(say("desk.alike.help")),
-        pairs.map(alikePair),
-      ),
+    h(
+      "section",
+      { id: "alike" },
+      h("h2", {}, say("desk.alike.title")),
+      groups.length ? help(say("desk.alike.help")) : h("p", {}, say("desk.alike.none")),
+      h("p", { class: "soft" }, say("desk.alike.recall")),
+      groups.map(alikeGroup),
+    ),
   ];
 }

@@ -1,0 +1,92 @@
+"""Link the answers that are the same code, once the usual disguises are taken off.
+
+However many students share such code, they are linked: only its length tells it from a natural answer.
+"""
+
+import builtins
+import keyword
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from autograder.course.assignment import Role
+from autograder.course.wording import code_tokens, words
+from autograder.results.alike.links import MASTER, Link, Question, master_text
+from autograder.run.comments import without_comments
+
+# How long the same code must be, in tokens beyond the stub's. Honest students often write one short function
+# in the same way. There are many more ways to be wrong than to be right, so failing code needs less.
+SHORTEST_RIGHT = 50
+SHORTEST_FAILING = 30
+# Failing code that even has the same names needs less again, unless a statement gave it most of them.
+SHORTEST_IDENTICAL_FAILING = {Role.PROGRAM: 6, Role.CODE: 20}
+
+WRITEFILE = re.compile(r"\A%%writefile +(.*)")
+IMPORT = re.compile(r"^[ \t]*(?:import|package|using|#include|from [\w.]+ import)\b[^;\n]*", re.MULTILINE)
+# In C, Java and JavaScript, these words can be added, moved or changed without touching the computation.
+DECLARING_WORD = (
+    r"(?:public|private|static|final|const|var|let|auto|void|unsigned"
+    r"|int|long|short|float|double|char|bool|boolean|String)"
+)
+_EMPTY_VARIABLE = r"""\w+(?:\s*=\s*(?:0[.0]*[fd]?|""|null))?"""
+EMPTY_DECLARATION = re.compile(
+    rf"(?<![(\w])(?:{DECLARING_WORD}\s+){{1,4}}{_EMPTY_VARIABLE}(?:\s*,\s*{_EMPTY_VARIABLE})*\s*;"
+)
+MAIN_HEADING = re.compile(r"\bmain\s*\([^)]{0,80}\)")
+PUNCTUATION = {";", "{", "}"}
+
+
+def links_by_code(question: Question) -> Iterator[Link]:
+    """Link the students who have the same code for a question, with the master if it has that code too."""
+    if question.is_prose:
+        return
+    slot = question.slot
+    given_length = length_of(undisguised(slot.released))
+    authors_by_code = defaultdict(list)
+    for author, text in {**question.texts, MASTER: master_text(slot)}.items():
+        authors_by_code[undisguised(text)].append(author)
+
+    for code, authors in authors_by_code.items():
+        own_length = length_of(code) - given_length
+        failing = [author for author in authors if author in question.failing]
+        if len(authors) > 1 and own_length >= SHORTEST_RIGHT:
+            yield Link(slot.name, authors, shares_a_fault=len(failing) > 1)
+        elif len(failing) > 1 and own_length >= SHORTEST_FAILING:
+            yield Link(slot.name, failing, shares_a_fault=True)
+        elif own_length >= SHORTEST_IDENTICAL_FAILING[slot.role]:
+            by_wording = defaultdict(list)
+            for author in failing:
+                by_wording[tuple(code_tokens(WRITEFILE.sub("", question.texts[author])))].append(author)
+            yield from (
+                Link(slot.name, same, shares_a_fault=True) for same in by_wording.values() if same[1:]
+            )
+
+
+def undisguised(text: str) -> tuple[str, ...]:
+    """The tokens of some code, without its comments, layout, imports, declarations and choice of names.
+
+    Each name becomes a number, in order of first use, so that it still shows which value goes where.
+    """
+    header = WRITEFILE.match(text)
+    code = IMPORT.sub("", without_comments(WRITEFILE.sub("", text)))
+    if header and not header[1].strip().lower().endswith(".py"):
+        code = EMPTY_DECLARATION.sub("", MAIN_HEADING.sub("", code))
+        code = re.sub(rf"\b{DECLARING_WORD}\b", "", code)
+    tokens = [token for token in code_tokens(code) if token not in PUNCTUATION]
+    numbers: dict[str, str] = {}
+    plain = []
+    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        # A student may well name a variable `sum` or `input`, so a built-in counts only where it is called.
+        is_known = keyword.iskeyword(token) or (token in vars(builtins) and following == "(")
+        if token[0] in "\"'":
+            plain.append('"' + " ".join(re.findall(r"\w+|[^\w\s]", token[1:-1])))
+        elif token.isidentifier() and not is_known:
+            plain.append(numbers.setdefault(token, f"#{len(numbers)}"))
+        else:
+            plain.append(token)
+    return tuple(plain)
+
+
+def length_of(code: tuple[str, ...]) -> int:
+    """How much some undisguised code says. A parenthesis says nothing, and a string as much as its words."""
+    return sum(1 + len(words(token)) if token[0] == '"' else token not in "()" for token in code)
