@@ -47,7 +47,7 @@ def listed_pairs(groups: Sequence[Group]) -> set[tuple[str, str]]:
 
 
 def measure_task(folder: Path) -> Counter[str]:
-    """Count what is found in one task of IR-Plag: as one class, then with one copy at a time."""
+    """Count what is found in one task of IR-Plag: as one class, with no copy, and with one copy at a time."""
     files = {}
     for path in sorted(folder.rglob("*.java")):
         parts = path.relative_to(folder).parts
@@ -61,6 +61,8 @@ def measure_task(folder: Path) -> Counter[str]:
     counts["false pairs"] = sum(not honest.isdisjoint(pair) for pair in pairs)
     counts["independent pairs"] = comb(len(independent), 2)
     counts["false independent pairs"] = sum(independent.issuperset(pair) for pair in pairs)
+    without_copies = groups_of_programs({student: files[student] for student in independent})
+    counts["false with no copy"] = len(listed_pairs(without_copies))
     for copy in files.keys() - independent:
         level = copy.partition("/")[0]
         counts[level] += 1
@@ -84,6 +86,7 @@ def print_counts(title: str, counts: Counter[str]) -> None:
         )
     print("  false pairs:", share(counts["false pairs"], counts["pairs with an honest program"]))
     print("  of independent programs:", share(counts["false independent pairs"], counts["independent pairs"]))
+    print("  in a class with no copy:", share(counts["false with no copy"], counts["independent pairs"]))
 
 
 def measure_ir_plag(data: Path, tasks: Sequence[int]) -> None:

@@ -61,7 +61,10 @@ def _code_behind(test: Test, run: AnswerRun, own_code: str, answers: Answers) ->
         Path(name).stem: text for name, text in files.items() if name not in answers.assignment.helpers
     }
     found = [own_code]
-    if not test.is_on_a_program:
+    if test.answer and not test.is_on_a_program:
+        # The cells that were added for this question may hold code that only a later one uses.
+        definitions = [answers.definitions(name, test.answer) for name in test.answer.functions]
+        found = [versions[0].source for versions in definitions if versions] or found
         for block in answers.kernel_blocks:
             # A function may use what another cell imported from a file, under any name.
             found += [by_name.pop(name) for name in imported_modules(block.source) if name in by_name]

@@ -69,7 +69,9 @@ class CallWatch:
         """The key of the ban that one of the recorded functions breaks, or ""."""
         names: set[str] = set()
         for module, function, file in tuple(self._seen):
-            names |= _spellings(module, function)
+            # The student's own `max` is not Python's.
+            if module != "__main__":
+                names |= _spellings(module, function)
             # A module can be loaded from its file under any name.
             if true_module := _banned_module_at(file, self._forbidden):
                 names |= _spellings(true_module, function)
@@ -158,8 +160,9 @@ class ImportWatch:
             name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
         ) -> ModuleType:
             # A library written in C imports with no frame of its own, and always passes an empty list.
-            is_from_c = globals is not None and fromlist == []
-            with self._importing("" if is_from_c or level else name, fromlist or (), sys._getframe(1)):
+            caller = sys._getframe(1)
+            is_from_c = fromlist == [] and "__import__" not in caller.f_code.co_names
+            with self._importing("" if is_from_c or level else name, fromlist or (), caller):
                 return original(name, globals, locals, fromlist, level)
 
         return watched

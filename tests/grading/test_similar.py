@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from autograder.results.alike import alike_groups
+from autograder.results.alike.same_code import undisguised
 
 PROSE = "redaction_paresseux"
 
@@ -91,3 +92,53 @@ def test_the_statement_the_stubs_and_closed_answers_tell_nothing(honest, stage):
         honest[student] = {name: slot.released for name, slot in stage.answers.items()}
         honest[student] |= {PROSE: statement, "redaction_egalite": f"{closed}\nNon."}
     assert found(honest, stage) == {}
+
+
+def test_only_the_copies_with_the_masters_wording_are_like_it(honest, stage):
+    prose = next(slot for slot in stage.slots if slot.name == PROSE).master.source.partition("===")[0]
+    honest["c02"][PROSE] = f"À mon avis : {prose}"
+    honest["c03"]["vote"] = stage.answers["vote"].master.source
+    honest["c04"]["EP07_01"] = stage.solution("EP07_01").replace("etiquette", "nom").replace("table", "t")
+    (group,) = alike_groups(honest, {}, stage)
+    assert group.like_master == set(group.students) == {"c02", "c03", "c04"}
+
+
+@pytest.mark.parametrize("name", ["01_distances", "02_voisins"])
+def test_filling_in_guided_functions_as_the_master_does_tells_nothing(master, name):
+    assignment = master(name)
+    natural = {cell: slot.solution for cell, slot in assignment.answers.items()}
+    assert found(dict.fromkeys("abcde", natural), assignment) == {}
+
+
+JAVA = """%%writefile Main.java
+import java.util.Scanner;
+public class Main {
+    public static void main(String[] args) {
+        Scanner input = new Scanner(System.in);
+        int count = input.nextInt();
+        double total = 0, best = -1;
+        for (int i = 0; i < count; i++) {
+            double mark = input.nextDouble();
+            total += mark;
+            if (mark > best) best = mark;
+        }
+        System.out.println("The mean is " + total / count + " and the best is " + best);
+    }
+}
+"""
+
+
+def test_comments_names_and_moved_declarations_hide_nothing(stage):
+    disguised = (
+        JAVA.replace("util.Scanner", "util.*")
+        .replace("public class Main {", "// Mine\nclass Marks {")
+        .replace("int count =", "int count;\n double mark = 0;\n count =")
+        .replace("double mark = input", "mark = input")
+        .replace("best = mark;", "{ best = mark; }")
+        .replace("input", "sc")
+        .replace("total", "sum")
+    )
+    other = JAVA.replace("total += mark", "total = mark + total").replace("mark > best", "best < mark")
+    assert undisguised(disguised) == undisguised(JAVA) != undisguised(other)
+    answers = {f"s{number}": {"EP07_01": JAVA.replace("mark", f"m{number}")} for number in range(9)}
+    assert list(found(answers | {"z": {"EP07_01": disguised}}, stage)) == [(*answers, "z")]

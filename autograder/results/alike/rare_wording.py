@@ -25,7 +25,8 @@ from autograder.course.wording import Ngram, code_tokens, code_wording, comment_
 from autograder.results.alike.links import Link, Question, master_text
 
 # An answer joins a family if it has this share of its tokens in common with the family's first answer.
-SAME_PROSE, SAME_CODE = 0.75, 0.9
+# Honest code is often almost the same, so for code it takes them all.
+SAME_PROSE, SAME_CODE = 0.75, 1.0
 # An n-gram is rare if at most a fifth of the families have it, a number that is kept between these bounds.
 # What more students share is the natural way to put it.
 SMALLEST_GROUP, LARGEST_GROUP = 3, 6
