@@ -59,7 +59,7 @@ def question_concerns(
     if evidence.question.manual:
         return []
     suite = evidence.suite
-    concerns = []
+    concerns: list[str] = []
     if evidence.pasted_module:
         concerns.append(say("concern.pasted-library", name=evidence.label, module=evidence.pasted_module))
     elif referral:

@@ -19,10 +19,8 @@ CASEBOOKS = {
     for path in sorted(ROOT.glob("casos/*.json"))
 }
 # The modules that compute something. The others draw, or read data.
-MODULES = [
-    *sorted(ROOT.glob("voisins/outils/*.py")),
-    *(ROOT / "voisins" / f"{name}.py" for name in ("knn", "plan_pokemons", "validation", "calculations", "arrays")),
-]  # fmt: skip
+NAMES = ("knn", "plan_pokemons", "validation", "calculations", "arrays")
+MODULES = [*sorted(ROOT.glob("voisins/outils/*.py")), *(ROOT / "voisins" / f"{name}.py" for name in NAMES)]
 
 
 def passes(function, casebook, bans):
@@ -56,10 +54,14 @@ def test_no_pasted_function_passes_any_exercise(module):
         ("outils/distances", "distance_euclidienne", "distance_euclidienne"),
         ("outils/voisinage", "kpp_voisins", "kpp_voisins"),
         ("knn", "matrice_confusion", "lambda r, p, classes: Bilan(classes, r, p).matrice"),
-        ("knn", "distance_manhattan_nd", "lambda a, b: Classifieur([a], 'x', 1, 'manhattan').voisins(b)[0][0]"),
+        (
+            "knn",
+            "distance_manhattan_nd",
+            "lambda a, b: Classifieur([a], 'x', 1, 'manhattan').voisins(b)[0][0]",
+        ),
         ("validation", "standardiser", "lambda X, Y: (scores_z(X, X), scores_z(Y, X))"),
     ],
-)  # fmt: skip
+)
 def test_a_pasted_module_that_would_answer_is_refused(module, exercise, answer):
     function = pasted(ROOT / "voisins" / f"{module}.py", f"answer = {answer}")["answer"]
     casebook = CASEBOOKS[exercise]

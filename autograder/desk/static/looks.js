@@ -32,7 +32,7 @@ function alikeGroup({ names, notes, cells }, index) {
       { class: "pair" },
       versions.map((each) => version(title, each)),
     );
-  const tags = notes.map((note) => h("span", { class: "tag partial" }, note));
+  const tags = notes.map((note) => h("span", { class: "tag" }, note));
   const summary = h("summary", {}, `${names.join(" · ")} `, tags);
   return h("details", { open: index === 0 }, summary, cells.map(sideBySide));
 }

@@ -24,7 +24,7 @@ def shown_groups(
     for group in groups:
         cells = []
         for cell, authors in group.authors_by_cell.items():
-            names_by_text = defaultdict(list)
+            names_by_text: dict[str, list[str]] = defaultdict(list)
             for author in authors:
                 if author == MASTER:
                     names_by_text[master_text(slots[cell])].append(say("alike.master"))
