@@ -17,7 +17,7 @@ import sys
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from types import CodeType, FrameType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from autograder.run import repeatable
@@ -58,12 +58,9 @@ class CallWatch:
         """
         for function in functions:
             self._note(function)
-            if code := getattr(function, "__code__", None):
-                for holder, name, value in _named_values(code, getattr(function, "__globals__", {})):
-                    self._note(value)
-                    if isinstance(holder, ModuleType) and _home_package(value) == _top(holder.__name__):
-                        # A library's function often has another name inside than the one that people write.
-                        self._seen.add((holder.__name__, name, ""))
+            if isinstance(function, FunctionType):
+                for holder, name, value in _named_values(function.__code__, function.__globals__):
+                    self._note(value, holder, name)
 
     def broken_ban(self) -> str:
         """The key of the ban that one of the recorded functions breaks, or ""."""
@@ -77,12 +74,19 @@ class CallWatch:
                 names |= _spellings(true_module, function)
         return broken_ban(names, self._forbidden)
 
-    def _note(self, value: object) -> None:
+    def _note(self, value: object, holder: object = None, name: str = "") -> None:
+        """Record a function or a class, which the code may have read as the attribute `name` of `holder`."""
         while isinstance(value, functools.partial):
             value = value.func
-        if callable(value) and not _home_module(value).startswith(repeatable.__name__):
-            name = getattr(value, "__qualname__", None) or getattr(value, "__name__", "")
-            self._seen.add((_home_module(value), str(name), ""))
+        # An object of the student's may raise anything when it is asked for its name.
+        with contextlib.suppress(Exception):
+            module = _home_module(value)
+            if not module.startswith(repeatable.__name__):
+                own_name = getattr(value, "__qualname__", None) or getattr(value, "__name__", "")
+                self._seen.add((module, str(own_name), ""))
+            # A library's function often has another name inside than the one that people write.
+            if isinstance(holder, ModuleType) and _top(module).removeprefix("_") == _top(holder.__name__):
+                self._seen.add((holder.__name__, name, ""))
 
     def _record(self, frame: FrameType, event: str, callee: Any) -> None:
         """Note one call, if the student's code made it. This is the callback for `sys.setprofile`."""
@@ -232,10 +236,6 @@ def _top(dotted_name: str) -> str:
 def _home_module(value: object) -> str:
     """The module that defines a function or a class. NumPy's functions may only say so through their type."""
     return str(getattr(value, "__module__", None) or type(value).__module__)
-
-
-def _home_package(value: object) -> str:
-    return _top(_home_module(value)).removeprefix("_")
 
 
 def _spellings(module: str | None, function: str) -> set[str]:
