@@ -59,8 +59,10 @@ def question_concerns(
     if evidence.question.manual:
         return []
     suite = evidence.suite
-    concerns = []
-    if referral:
+    concerns: list[str] = []
+    if evidence.pasted_module:
+        concerns.append(say("concern.pasted-library", name=evidence.label, module=evidence.pasted_module))
+    elif referral:
         concerns.append(_referral_concern(evidence, earned, referral))
     elif suite and suite.hard_coding:
         concerns.append(_lone_program_concern(suite.own, suite.hard_coding))

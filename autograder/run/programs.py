@@ -42,7 +42,7 @@ class Program:
 
     It is compiled once, at its first run. `helpers` are modules that the teacher supplies: each replaces any
     file of the student's that has its name. So do the teacher's `data` files, which the program finds beside
-    it and in its working folder. `forbidden` lists the banned imports.
+    it and in its working folder. `forbidden` lists the banned libraries.
     """
 
     def __init__(
@@ -62,6 +62,8 @@ class Program:
             own = {file: files[file] for file in code if file == name or file not in helpers}
             files = {**helpers, **own}
         self._runner, self._files, self._name, self._merge_stderr = runner, files, name, merge_stderr
+        self._forbidden = dict(forbidden or {})
+        self._helpers = [file for file in helpers or () if file != name]
         self._sources = None if language_of(name) is PYTHON else SourceFiles(files, name)
         self._compiled: Files | None = None
         self._preload: list[str] = []
@@ -79,7 +81,7 @@ class Program:
             self._preload = preloadable(inspection.imports_of(tree, files)[0] if helpers else libraries)
             if inspection.is_blank(tree.body) and not own_modules:
                 self._known_outcome = Outcome("not-attempted", detail=EMPTY)
-            elif ban := inspection.broken_ban(names, forbidden or {}):
+            elif ban := inspection.broken_ban(names, self._forbidden):
                 self._known_outcome = Outcome("refused", detail=ban)
 
     @classmethod
@@ -119,7 +121,15 @@ class Program:
 
     def _script(self, cases: Sequence[ProgramCase], limits: Limits) -> RunScript:
         inputs = [(case.input, case.arguments) for case in cases]
-        return RunScript(self._name, inputs, self._merge_stderr, list(self._data), limits=limits)
+        return RunScript(
+            self._name,
+            inputs,
+            self._merge_stderr,
+            data=list(self._data),
+            forbidden=self._forbidden,
+            helpers=self._helpers,
+            limits=limits,
+        )
 
     def _run_one(self, case: ProgramCase, limits: Limits) -> Outcome:
         if self._sources and self._compiled is None and not self._known_outcome:
