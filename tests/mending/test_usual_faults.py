@@ -37,10 +37,9 @@ MENDED = {
                     total = total + (b - a)  #!
             return total
     """,
-    "two dimensions only, and no root": """
-        def distance_euclidienne_nd(coord1, coord2):
-            somme = (coord1[0] - coord2[0]) ** 2 + (coord1[1] - coord2[1]) ** 2  #!
-            return somme  #!
+    "two dimensions only": """
+        def distance_manhattan_nd(coord1, coord2):
+            return abs(coord1[0] - coord2[0]) + abs(coord1[1] - coord2[1])  #!
     """,
     "the example's numbers, and positions for items": """
         def separer(exemples, pas):
