@@ -257,8 +257,8 @@ Status = Literal["finished", "crashed", "timeout", "limit", "not-attempted", "re
 Arbitrary = Literal["chance", "sort", "set"]
 
 # Values of `Outcome.detail`: the file or the function holds no code; a `...` is left in the function; the
-# limit that was hit.
-EMPTY, UNFINISHED, MEMORY, OUTPUT = "empty", "unfinished", "memory", "output"
+# limit that was hit; the code needs a library that the sandbox lacks.
+EMPTY, UNFINISHED, MEMORY, OUTPUT, LACKING = "empty", "unfinished", "memory", "output", "lacking"
 # The key of `forbidden` that bans Python loops.
 LOOPS = "<loops>"
 COMPILATION_ERROR = "CompilationError"
@@ -298,8 +298,9 @@ class Crash:
 class Outcome:
     """What an answer did on one case. A program that exits with a code of its own choosing has "finished".
 
-    `detail` is EMPTY, UNFINISHED, MEMORY or OUTPUT. For a refused answer it is the key of `forbidden` that
-    the answer broke, which the judge replaces with a sentence for the student.
+    `detail` is EMPTY, UNFINISHED, MEMORY, OUTPUT or LACKING. For a refused answer it is the key of
+    `forbidden` that the answer broke, which the judge replaces with a sentence for the student.
+    `warning` is what a teacher's check wrote to standard error that is no failure.
     `kept_state` names a variable whose value, left by earlier calls, is proven to have changed this result.
     `value` is a function's encoded result, and `changed` names the data that the function altered.
     If the function must work in place, `value` is what it left in its arguments, and `returned` its result.
@@ -317,6 +318,7 @@ class Outcome:
     value: Any = None
     changed: tuple[str, ...] = ()
     kept_state: str = field(default="", kw_only=True)
+    warning: str = field(default="", kw_only=True)
     detail: str = ""
     seconds: float = 0.0
     returned: Any = None
@@ -338,7 +340,8 @@ class Outcome:
             outcome = cls(**{**data, **lists, "crash": crash, "alternatives": alternatives})
         except (KeyError, TypeError) as error:
             raise ValueError("not an outcome") from error
-        texts = [outcome.stdout, outcome.stderr, outcome.detail, *outcome.prompts, *outcome.changed]
+        texts = [outcome.stdout, outcome.stderr, outcome.detail, outcome.warning]
+        texts += [*outcome.prompts, *outcome.changed]
         if crash:
             texts += [crash.kind, crash.message, crash.file, crash.source, crash.bases]
         if not (

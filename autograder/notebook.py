@@ -18,8 +18,6 @@ from typing import Any
 from autograder.messages import say
 from autograder.run.inspection import parse
 
-# The versions of nbformat that JupyterLab saves.
-CURRENT_FORMATS = [(4, 4), (4, 5)]
 MOST_CELLS = 2000
 MOST_CODE = 500_000
 # Magics are not translated in a cell of more characters than this: IPython reads the whole cell again for
@@ -79,6 +77,18 @@ class Cell:
         return bool(self.nbgrader.get("grade") or self.nbgrader.get("task"))
 
     @property
+    def is_locked(self) -> bool:
+        """Whether nbgrader puts the master's text back in this cell before it runs a copy."""
+        marks = self.nbgrader
+        return not marks.get("solution") and bool(marks.get("grade") or marks.get("locked"))
+
+    def named(self, grade_id: str) -> "Cell":
+        """This cell under another `grade_id`."""
+        if grade_id == self.grade_id:
+            return self
+        return replace(self, metadata={**self.metadata, "nbgrader": {**self.nbgrader, "grade_id": grade_id}})
+
+    @property
     def points(self) -> float:
         points = self.nbgrader.get("points") if self.is_graded else 0
         return float(points) if isinstance(points, int | float) else 0.0
@@ -103,8 +113,7 @@ class Cell:
         """
         marks = self.nbgrader
         is_graded, is_solution = marks.get("grade", False), marks.get("solution", False)
-        is_locked = not is_solution and (is_graded or marks.get("locked", False))
-        parts = [self.source, self.kind, is_graded, is_solution, is_locked, self.grade_id]
+        parts = [self.source, self.kind, is_graded, is_solution, self.is_locked, self.grade_id]
         if is_graded and isinstance(marks.get("points"), int | float):
             parts.append(float(marks["points"]))
         text = "".join(map(str, parts)).encode(errors="replace")
@@ -113,15 +122,15 @@ class Cell:
 
 @dataclass(frozen=True)
 class Notebook:
-    """A notebook's cells, and the name of its kernel.
+    """A notebook's cells, and the name and the language of its kernel.
 
-    `is_foreign` is true if JupyterLab did not save it: it comes from Colab, a text export or an older
-    nbformat.
+    `is_foreign` is true if Jupyter did not save it: it comes from Colab, a text export or nbformat 3.
     """
 
     cells: list[Cell]
     kernel: str = ""
     is_foreign: bool = True
+    language: str = ""
 
 
 def headings(cells: Sequence[Cell]) -> list[str]:
@@ -157,11 +166,9 @@ def read_notebook(data: bytes, label: str) -> Notebook:
         raise NotANotebook(say("notebook.no-cells", file=label))
     metadata = _mapping(content.get("metadata"))
     cells = [_cell(cell) for sheet in sheets for cell in _items(sheet.get("cells"))]
-    kernel = _text(_mapping(metadata.get("kernelspec")).get("name"))
-    version = content.get("nbformat"), content.get("nbformat_minor")
-    return _within_limits(
-        Notebook(cells, kernel, "colab" in metadata or version not in CURRENT_FORMATS), label
-    )
+    kernel, language = (_text(_mapping(metadata.get("kernelspec")).get(key)) for key in ("name", "language"))
+    is_foreign = "colab" in metadata or content.get("nbformat") != 4
+    return _within_limits(Notebook(cells, kernel, is_foreign, language), label)
 
 
 def _why_not_json(data: bytes, label: str) -> str:

@@ -22,6 +22,9 @@ from autograder.run.session import needs_new_process
 
 # Once more statements than this have hung or killed Python, the grader gives up and asks the teacher.
 MOST_HANGS = 12
+# What runs cells, and what draws their figures. Both are slow to import, and so are loaded in advance.
+CELLS_MODULE = "autograder.run.cells"
+INLINE_FIGURES_MODULE = "matplotlib_inline.backend_inline"
 
 
 @dataclass
@@ -30,7 +33,7 @@ class ActionResult:
 
     `outcomes` has one entry for each call or check. For a cell, it holds the first failure, if there is one.
     `uses` names the notebook's other functions that a tested function calls, and is None if that function is
-    not defined. `files` answers a CollectFiles.
+    not defined. `files` answers a CollectFiles, or a cell that is shown.
     """
 
     outcomes: list[Outcome] = field(default_factory=list)
@@ -54,7 +57,9 @@ class Kernel:
     """
 
     def __init__(self, runner: Runner, files: Files, preload: Sequence[str]) -> None:
-        self._runner, self._files, self._preload = runner, files, preload
+        self._runner, self._files, self._preload = runner, files, [CELLS_MODULE, *preload]
+        if any(module.startswith("matplotlib") for module in preload):
+            self._preload.append(INLINE_FIGURES_MODULE)
         # The statements that hung or killed Python: how each ended, by its cell's code and then its line.
         self._hangs: dict[str, dict[int, Outcome]] = defaultdict(dict)
         self.has_looped = False
@@ -95,24 +100,18 @@ class Kernel:
 
         Cells, and checks that passed, are always run again: later code needs the variables that they set.
         """
+        is_hurried = self.has_looped and action.may_be_hurried
+        limits = replace(action.limits, seconds=action.limits.seconds * (AFTER_A_LOOP if is_hurried else 1))
         if isinstance(action, RunCell):
-            limits = action.limits
-            if self.has_looped:
-                limits = replace(limits, seconds=AFTER_A_LOOP * limits.seconds)
             return replace(action, failing_lines=list(self._hangs[action.code]), limits=limits)
         if isinstance(action, RunCheck):
             if any(outcome.status != "finished" for outcome in result.outcomes):
                 return None
-            seconds = action.limits.seconds * (AFTER_A_LOOP if self.has_looped else 1)
-            return replace(action, limits=replace(action.limits, seconds=seconds))
+            return replace(action, limits=limits)
         if isinstance(action, CallFunction | CollectFiles) and not _missing(action, result):
             return None
         if isinstance(action, CallFunction):
-            return replace(
-                action,
-                calls=action.calls[len(result.outcomes) :],
-                hurried=self.has_looped and action.may_be_hurried,
-            )
+            return replace(action, calls=action.calls[len(result.outcomes) :], hurried=is_hurried)
         return action
 
     def _record(self, event: Event, action: Action, result: ActionResult) -> bool:

@@ -17,13 +17,19 @@ Files = Mapping[str, bytes]
 
 # A plan with several runs may last this many times the longest time limit among its actions.
 LIMITS_PER_PLAN = 4
+# Among the files that a shown cell sends back, the one that holds its text. The others are its figures.
+PRINTED = "printed.txt"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Action:
-    """One step of a plan. Its `limits` apply separately to each statement, call or input that it runs."""
+    """One step of a plan. Its `limits` apply separately to each cell, call or input that it runs.
+
+    If it `may_be_hurried`, it gets less time once the student's code has looped.
+    """
 
     limits: Limits = Limits()
+    may_be_hurried: bool = True
 
 
 @dataclass(frozen=True)
@@ -32,11 +38,13 @@ class RunCell(Action):
 
     The cell stops at its first error, unless `keeps_going` is set. The statements that start on
     `failing_lines` hung in an earlier process: they are skipped, and count as errors.
+    If it `is_shown`, its text and its figures are sent back as files.
     """
 
     code: str
     keeps_going: bool = False
     failing_lines: Sequence[int] = ()
+    is_shown: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,8 @@ class RunCheck(Action):
     """Run test code that the teacher wrote, such as `assert` lines, in the notebook's namespace.
 
     If its last line gives a number, that number is the outcome's `value`: nbgrader reads it as partial
-    credit.
+    credit. The outcome's `stdout` is the last line's value as Jupyter shows it. What the code wrote to standard
+    error is in `stderr`, or in `warning` if it is no failure.
     """
 
     code: str
@@ -55,7 +64,6 @@ class CallFunction(Action):
     """Call the notebook's function `name` on each list of encoded arguments in `calls`.
 
     Each call gives one outcome. `functions.call_function` describes the other fields.
-    `may_be_hurried` is false for the grader's own functions, which keep their time after a student's loop.
     """
 
     name: str
@@ -64,7 +72,6 @@ class CallFunction(Action):
     forbidden: Mapping[str, str]
     hurried: bool = False
     in_place: Sequence[int] = ()
-    may_be_hurried: bool = True
 
 
 @dataclass(frozen=True)
@@ -137,8 +144,9 @@ class Plan:
         if self.is_single_run:
             return self.actions[0].limits
         each = [action.limits for action in self.actions]
+        unhurried = sum(action.limits.seconds for action in self.actions if not action.may_be_hurried)
         return Limits(
-            LIMITS_PER_PLAN * max(Limits.seconds, *(limits.seconds for limits in each)),
+            max(unhurried, LIMITS_PER_PLAN * max(Limits.seconds, *(limits.seconds for limits in each))),
             max(limits.memory_mb for limits in each) + Limits.memory_mb // 2,
             max(limits.output_kb for limits in each),
         )
@@ -168,7 +176,7 @@ class Event:
     began    the action, or that statement of a cell, is about to run
     outcome  the result of a call, an input or a check; of a cell's statement only if it failed
     uses     `names` are the notebook's other functions that the tested one calls
-    files    `files` are those that were collected or compiled
+    files    `files` are those that were collected, compiled or shown
     stopped  the process ended in the middle of the action, and `outcome` says how
     missing  `names` are messages that say what the code needed and this runner cannot give
 
@@ -225,6 +233,8 @@ class Runner:
 
     # True where NumPy's default integers have 32 bits, as in WebAssembly. Right code may overflow there.
     has_narrow_integers = False
+    # True where the teacher cannot install a missing library, as in WebAssembly.
+    has_few_libraries = False
 
     def run(self, files: Files, plan: Plan) -> list[Event]:
         """Carry out the plan in a new namespace, in a new folder that holds `files`."""

@@ -19,6 +19,8 @@ from autograder.run.wasm.runner import Runtime, WasmSandbox
 
 SANDBOXES = ("linux", "wasm")
 UNCONFINED = "none"
+# IPython runs the cells, with these packages.
+IPYTHON = ("IPython", "decorator", "pygments", "traitlets", "typing_extensions")
 # This module is imported only when it is used, since it needs libraries that exist on Linux alone.
 LINUX = "autograder.run.linux"
 # The only environment variables of the teacher's that students' code sees. Programs need them to start.
@@ -53,7 +55,7 @@ class Policy:
     def open(self) -> Runner:
         """Make a runner that applies this policy."""
         if self.kind == "wasm":
-            return WasmSandbox(Runtime.fetched(), portable_files(self.packages, self.private))
+            return WasmSandbox(Runtime.fetched(), portable_files([*self.packages, *IPYTHON], self.private))
         return Sandbox(self if self.kind == "linux" else None)
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.messages import LANGUAGE_VARIABLE, language, say
-from autograder.model import CannotGrade, Outcome
+from autograder.model import LACKING, CannotGrade, Outcome
 from autograder.run import child, downloads
 from autograder.run.execute import Streams
 from autograder.run.languages import PYTHON, language_of
@@ -59,7 +59,7 @@ class WasmSandbox(Runner):
     site-packages to a file of this machine.
     """
 
-    has_narrow_integers = True
+    has_narrow_integers = has_few_libraries = True
 
     def __init__(self, runtime: Runtime, library: Mapping[str, Path]) -> None:
         self._runtime, self._library = runtime, library
@@ -85,7 +85,9 @@ class WasmSandbox(Runner):
         code = ending.get("code", -child.SIGKILL)
         streams = _CapturedStreams(*(text.encode("latin-1") for text in ending.get("streams", ("", ""))))
         events = read_events(lines, plan, streams, (code, ending["end"] == "timeout", ending["seconds"]))
-        missing = [feature_behind_crash(event.outcome.crash) for event in events if event.outcome.crash]
+        # An outcome that is LACKING holds back its own question alone, and not the whole copy.
+        crashes = [event.outcome.crash for event in events if event.outcome.detail != LACKING]
+        missing = [feature_behind_crash(crash) for crash in crashes if crash]
         if ending["end"] == "refused":
             missing.append(feature_behind_call(ending["call"]))
         if names := list(dict.fromkeys(filter(None, missing))):

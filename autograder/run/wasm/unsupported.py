@@ -7,10 +7,10 @@ from pathlib import Path
 
 from autograder.messages import say
 from autograder.model import Crash
+from autograder.run.lacking import MISSING_MODULE
 from autograder.run.programs import HEAVY_LIBRARIES
 from autograder.run.readable import LIBRARY_FOLDERS
 
-MISSING_MODULE = re.compile(r"(?:No module named|The module) '(\w+)")
 PROCESSES = re.compile(r"can't start new thread|does not support processes|Function not implemented|'fork'")
 # Errors that arise because sizes, indices and NumPy's default integers have only 32 bits in WebAssembly.
 NARROW_INTEGERS = re.compile(r"int32|too large to convert to C|index-sized integer")
