@@ -53,7 +53,8 @@ def sort(tmp_path_factory):
 @pytest.fixture(scope="module")
 def search(tmp_path_factory):
     draw = f"sorted({NUMBERS}), rng.randint(-20, 99)"
-    folder = write_course(tmp_path_factory.mktemp("search"), "cherche", SEARCH, draw)
+    places = "answers=lambda tab, x: [i for i, item in enumerate(tab) if item == x] or [-1]"
+    folder = write_course(tmp_path_factory.mktemp("search"), "cherche", SEARCH, draw, places)
     return built(folder)
 
 
@@ -113,7 +114,7 @@ def test_wrong_searches_fail_although_the_draw_seldom_finds_its_target(search, e
     assert not report_on(search, SEARCH, edits)
 
 
-def test_any_place_of_a_repeated_value_is_right(search):
+def test_any_place_that_the_exercise_lists_is_right(search):
     assert report_on(search, SEARCH, {"(a + b)": "(a + b + 1)"})
     assert report_on(search, "def cherche(tab, x):\n    return tab.index(x) if x in tab else -1")
 
@@ -122,9 +123,9 @@ def loaded(folder, name, *course):
     return harness.Harness(Exercises(Course(write_course(folder, name, *course))), name)
 
 
-def test_a_first_place_stays_the_only_right_one(tmp_path):
-    first = loaded(tmp_path, "f", "def f(tab, x):\n    return tab.index(x)", "[1, rng.randint(1, 2)], 1")
-    assert first.case(([1, 1, 1], 1)).answers == (0,)
+def test_ties_go_the_solutions_way_unless_the_exercise_lists_its_answers(tmp_path):
+    undeclared = loaded(tmp_path, "cherche", SEARCH, f"sorted({NUMBERS}), 1")
+    assert undeclared.case(([1, 1, 1], 1)).answers == (1,)
 
 
 def test_what_a_function_in_place_returns_counts_if_the_solution_returns_it(tmp_path):

@@ -12,7 +12,6 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import permutations
 from random import Random
 from typing import Any
 
@@ -436,8 +435,6 @@ class Harness:
         if isinstance(case, ProgramCase):
             outputs = [output.removesuffix("\n") for output in accepted or [outcome.stdout]]
             return replace(case, outputs=tuple(map(as_expected, outputs)))
-        if accepted is None and not self.in_place:
-            accepted = self._equally_good_places(case, outcome.value)
         answers = [outcome.value] if accepted is None else values.encode(list(accepted))
         if kind := values.incomparable(answers):
             raise self.fault(
@@ -445,28 +442,6 @@ class Harness:
                 "See “How answers are compared” in docs/exercises.md."
             )
         return replace(case, answers=tuple(values.rounded(answers, STORED_DIGITS)))
-
-    def _equally_good_places(self, case: FunctionCase, place: Any) -> list[int] | None:
-        """All the places of a repeated target, if the solution is a binary search. Otherwise None.
-
-        Which of the places a binary search lands on is an accident that no statement can ask for.
-        """
-        if not (positions := _list_and_target(case, place)):
-            return None
-        list_at, target_at = positions
-        items, target = case.arguments[list_at], case.arguments[target_at]
-        if items.count(target) == 1:
-            return None
-        # Among five equal items, a search for the first or the last place gives 0 or 4.
-        arguments = list(case.arguments)
-        arguments[list_at] = [target] * 5
-        if self.solution.run(replace(case, arguments=tuple(arguments))).value not in (1, 2, 3):
-            return None
-        for sample, outcome in self._sample_runs:
-            is_index = type(outcome.value) is int and outcome.value >= 0
-            if is_index and not _list_and_target(sample, outcome.value):
-                return None
-        return [place, *(at for at, item in enumerate(items) if item == target and at != place)]
 
     def is_fair(self, drawn: Any) -> bool:
         return not self.exercise.fair or self.exercise.fair(*self.arguments(drawn))
@@ -515,15 +490,6 @@ def passes_quickly(case: Case, outcome: Outcome, compare: str = "strict") -> boo
 
 def input_text(case: Case) -> str:
     return case.input if isinstance(case, ProgramCase) else values.show(list(case.arguments), 10**9)
-
-
-def _list_and_target(case: Any, place: Any) -> tuple[int, int] | None:
-    """The positions of two arguments such that `arguments[a][place] == arguments[b]`, if there are any."""
-    if type(place) is int and place >= 0:
-        for (a, items), (b, value) in permutations(enumerate(case.arguments), 2):
-            if type(items) is list and items[place : place + 1] == [value]:
-                return a, b
-    return None
 
 
 def _with_loop_limit(code: str, most: int) -> str:
