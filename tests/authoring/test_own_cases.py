@@ -158,8 +158,23 @@ def test_sorted_lists_odd_windows_and_strings_of_bits_stay_so():
         assert int(limit) <= 3
 
 
-def test_angles_stay_right_and_a_span_within_its_list():
-    assert {int(angle) for ((angle, _),) in drawn("90 5", "180 17", "270 40")} == {90, 180, 270}
+def test_numbers_stay_within_those_of_the_cases():
+    for _, values in drawn("3/110 40 200", "2/90 150", "4/60 180 70 130"):
+        assert all(40 <= int(value) <= 200 for value in values)
+
+
+def test_an_assert_keeps_a_setting_among_a_few_values_of_a_wide_range(folder):
+    Path("turn.py").write_text(
+        "angle, x = map(int, input().split())\nassert angle % 90 == 0\nprint(angle // 90 * (x > 20))\n"
+    )
+    cases = {"90 5": 0, "180 17": 0, "270 40": 3}
+    Path("turn.cases").write_text("".join(f"case=\ninput={a}\noutput={b}\n" for a, b in cases.items()))
+    assert main(["audit", "turn.py", "--cases", "turn.cases"]) == 1
+    proposed = [tuple(map(int, case.input.split())) for case in read_cases(Path("turn.proposed.cases"))]
+    assert {angle for angle, _ in proposed} <= {90, 180, 270} and 20 in [x for _, x in proposed]
+
+
+def test_a_span_stays_within_its_list():
     for (size,), (start, length), _ in drawn("3/1 2/5 9 7", "5/3 1/8 2 4 4 1", "4/0 4/6 1 3 9"):
         assert int(start) + int(length) <= int(size)
 
@@ -184,6 +199,7 @@ def test_any_inputs_can_be_varied_into_others(inputs):
     [
         ("y = t[i][j]", "y = t[j][i]"),
         ("y = min(255, x)", "y = x % 256"),
+        ("y = min(x, 23)", "y = x % 24"),
         ("y = int(x + 0.5)", "y = round(x)"),
         ("y = max(v)", "y = max([0, *v])"),
         ("a, b = f()\ny = a", "a, b = f()\ny = b"),

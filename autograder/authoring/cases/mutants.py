@@ -323,8 +323,11 @@ def _call_confusions(node: ast.Call, name: str, x: ast.expr) -> Iterator[ast.AST
         forms = ("list({x})[::-1]", "set({x})", "list({x})[1:]", "list({x})[:-1]", "[0, *{x}]")
         yield from (_copy_with(node, args=[other]) for other in _expressions(*forms, x=x))
     if name == "clip" or (name in ("min", "max") and len(node.args) == 2):
+        # A value that goes out of bounds wraps round, or loses its sign, where it should stop at the bound.
+        bounds = [each.value for each in node.args if isinstance(each, ast.Constant)]
+        wraps = [f"{{x}} % {bound + 1}" for bound in bounds if type(bound) is int and bound > 0]
         for value in node.args:
-            yield from _expressions("{x} % 256", "abs({x})", x=value)
+            yield from _expressions(*wraps, "abs({x})", x=value)
     if name == "astype":
         yield _copy_with(node, args=[ast.Constant("uint8")])
     if name == "abs":

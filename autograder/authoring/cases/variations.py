@@ -28,7 +28,6 @@ from autograder.model import ProgramCase
 # Two special columns of a field. CELLS stands for all the numbers of a list or a table, and WORDS for the
 # other words of lines that vary in width.
 CELLS, WORDS = -1, -2
-BRIGHTEST_PIXEL = 255
 # A size may exceed the largest in the cases by this much, as long as a person can still read the input.
 SIZE_GROWTH, LARGEST_READABLE_SIZE = 2, 8
 # A line with a fixed number of numbers is a list if it has at least this many, and else a row of settings.
@@ -223,16 +222,14 @@ class Variations:
             low, high = self._size_bounds(field, high)
         elif field not in self.scalars:
             if len(seen) <= 2 and len(self.seen[field]) >= 6:
-                # Many cells with two values between them are a mask, or a black and white image.
+                # Many cells with two values between them are flags: nothing lies between the two.
                 return ValueRange(low, high, decimals, tuple(seen))
-            if not decimals and low >= 0 and 100 < high <= BRIGHTEST_PIXEL:
-                low, high = 0, BRIGHTEST_PIXEL
             return ValueRange(low, high, decimals)
         elif low <= 0 <= high:
             low, high = self._offset_bounds(field, low, high)
         elif low == high > 0:
             low, high = (low, low + SIZE_GROWTH) if low < 10 and not decimals else (low / 2, low)
-        if decimals or high > 1000 or (low <= 0 and high < 90):
+        if decimals or high > 1000 or low <= 0:
             return ValueRange(low, high, decimals)
         return _whole_number_range(seen, low, high)
 
@@ -503,19 +500,14 @@ class _InputDraft:
 
 
 def _whole_number_range(seen: Sequence[float], low: float, high: float) -> ValueRange:
-    """The range of a whole scalar. One that is always a power of two, a round angle, odd or even stays so."""
+    """The range of a whole scalar. One that is always a power of two, odd or even stays so."""
     # Each pair says whether the values seen are enough to suspect a pattern, and tests that pattern.
     patterns: list[tuple[bool, Callable[[int], bool]]] = [
         (len(seen) > 1 and seen[-1] >= 8, lambda n: n > 0 and n & (n - 1) == 0),
-        (True, lambda n: n % 90 == 0),
-        (len(seen) > 1, lambda n: n % 45 == 0),
         (3 <= seen[-1] < 20, lambda n: n % 2 == 1),
         (4 <= seen[-1] < 20, lambda n: n % 2 == 0),
     ]
     numbers = list(range(math.ceil(low), int(high) + 1))
-    if high == 3:
-        # A window that is only ever 1 or 3 wide hides most slips about its radius.
-        numbers.append(5)
     for is_suspected, has_pattern in patterns:
         if is_suspected and all(has_pattern(int(value)) for value in seen):
             return ValueRange(low, high, 0, tuple(number for number in numbers if has_pattern(number)))
