@@ -33,6 +33,7 @@ POLL_SECONDS = 0.01
 SIGKILL = 9
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
+SYS_PIDFD_OPEN = 434
 
 
 def run_job(folder: str) -> NoReturn:
@@ -130,6 +131,19 @@ class Watchdog:
         return os.stat(f"{self._folder}/{name}").st_size
 
 
+def pidfd_open(pid: int) -> int:
+    """Open a descriptor that becomes readable when a process ends. Linux only.
+
+    This asks the kernel itself, because conda's builds of Python have no `os.pidfd_open`.
+    """
+    import ctypes
+
+    descriptor: int = ctypes.CDLL(None, use_errno=True).syscall(SYS_PIDFD_OPEN, pid, 0)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
+
 def serve(requests: int, replies: int, modules: list[str]) -> NoReturn:
     """Be the warm interpreter: a Python with `modules` already imported, which forks a child for each job.
 
@@ -159,7 +173,7 @@ def serve(requests: int, replies: int, modules: list[str]) -> NoReturn:
             os.setsid()
             prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0)
             run_job(request[0])
-        watchdog, ended = Watchdog(partial(Stopwatch, pid), *request), os.pidfd_open(pid)
+        watchdog, ended = Watchdog(partial(Stopwatch, pid), *request), pidfd_open(pid)
         with contextlib.suppress(FileNotFoundError):
             while not select.select([ended, requests], [], [], POLL_SECONDS)[0] and not watchdog.must_end():
                 pass

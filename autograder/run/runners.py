@@ -54,9 +54,11 @@ def local_runner() -> Runner:
 
 def can_fork() -> bool:
     """Whether jobs can be forked from a warm interpreter, which needs Linux's `pidfd_open` to watch them."""
+    if sys.platform != "linux":
+        return False
     try:
-        os.close(os.pidfd_open(os.getpid()))
-    except (AttributeError, OSError):
+        os.close(child.pidfd_open(os.getpid()))
+    except (ImportError, OSError):
         return False
     return True
 
