@@ -60,14 +60,14 @@ def write_course(data: Path, course: Path, questions: Sequence[int]) -> None:
     for question in questions:
         code = data / stage_of(question) / "code"
         given = "".join(path.read_text("utf-8") for path in code.glob("global.py"))
-        cells = [_cell("given", given or "pass", locked=True)]
+        cells = [cell("given", given or "pass", locked=True)]
         solutions = cells_of((code / "reference" / "reference.py").read_text("utf-8"), question)
         for name, draw in DRAWS[question].items():
             heading, _, body = solutions[name].strip().partition("\n")
             solution = f"{heading}\n    ### BEGIN SOLUTION\n{body}\n    ### END SOLUTION"
-            cells.append(_cell(name, solution, solution=True))
+            cells.append(cell(name, solution, solution=True))
             test = f"from autograder import TestSuite\nTestSuite({name}).run()"
-            cells.append(_cell(f"test_{name}", test, grade=True, locked=True, points=POINTS))
+            cells.append(cell(f"test_{name}", test, grade=True, locked=True, points=POINTS))
             module = f"from autograder.authoring import Exercise\n\ndef draw(rng, size):{draw}\n"
             (course / "exercises" / f"{name}.py").write_text(
                 f"{module}EXERCISE = Exercise(name={name!r}, draw=draw)\n"
@@ -98,8 +98,8 @@ def cells_of(file: str, question: int) -> dict[str, str]:
     return cells
 
 
-def _cell(name: str, source: str, **roles: object) -> nbformat.NotebookNode:
+def cell(name: str, source: str, **roles: object) -> nbformat.NotebookNode:
     marks = {"grade": False, "solution": False, "locked": False, "task": False, **roles}
     metadata = {"nbgrader": {**marks, "grade_id": name, "schema_version": 3}}
-    cell: nbformat.NotebookNode = nbformat.v4.new_code_cell(source, id=name, metadata=metadata)
-    return cell
+    made: nbformat.NotebookNode = nbformat.v4.new_code_cell(source, id=name, metadata=metadata)
+    return made

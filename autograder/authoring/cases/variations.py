@@ -107,7 +107,11 @@ class Variations:
 
         With `beyond`, each input may have one field outside the range that the cases show.
         """
-        chance, misses = Random(seed), 0
+        return self.draws_from(Random(seed), beyond=beyond)
+
+    def draws_from(self, chance: Random, *, beyond: bool = False) -> Iterator[ProgramCase]:
+        """Yield cases as `draws` does, with the random choices of `chance`."""
+        misses = 0
         given = {"\n", *(_text(groups) for _, groups, _ in self.examples)}
         while self.examples and misses < 5 * TRIES:
             misses += 1
