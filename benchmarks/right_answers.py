@@ -1,13 +1,14 @@
 """Grade the 2,442 answers that the Singapore set calls right, and say why each that loses a point does.
 
-    python -m benchmarks.right_answers DATA              # see singapore.py for DATA
-    python -m benchmarks.right_answers DATA --keep DIR   # also keep the graded course, to read its copies
+    python -m benchmarks.right_answers DATA      # see singapore.py for DATA
 
-The answers go through `autograder grade`, which mends only those that fail. The set's own tests are few, so
-some of its right answers are wrong. Each failure is printed with a call that shows it, for a reader to judge.
+The answers go through `autograder grade`, which mends only those that fail. These then run again in the
+sandbox, on the visible and the hidden cases. The set's own tests are few, so some of its right answers are
+wrong: each failure is printed with a call that shows it, for a reader to judge.
 """
 
 import argparse
+import contextlib
 import sys
 import tempfile
 from collections import Counter
@@ -15,92 +16,76 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder import values
+from autograder.authoring.hidden import CACHE_FOLDER, hidden_casebook, read_seed
+from autograder.casebook import read_casebook
 from autograder.course import Course
-from autograder.gradebook.book import Gradebook
-from autograder.gradebook.classroom import Classroom
-from autograder.gradebook.final import FinalMark
-from autograder.gradebook.stage import StageRecord
 from autograder.messages import in_every_language
-from autograder.model import CaseResult, FunctionCase
-from benchmarks import singapore, weak_work
+from autograder.model import FunctionCase, Limits, Outcome
+from autograder.run.kernel import Kernel, calls_of
+from autograder.run.plan import RunCell, Runner
+from autograder.run.sandbox import confining
+from benchmarks import singapore
+from benchmarks.weak_work import DATA, Sample, grade, lay_course, real_samples
 
-# The causes for which an answer may lose points.
-WRONG_RESULT, NO_RESULT, PRINTED_RULE = "a wrong result", "an error or no end", "a printed rule"
-# Any other is for a reader to explain.
+# The grader is at fault if an answer loses points for none of the causes that it may.
 UNEXPLAINED = "unexplained"
 
 
-def marks_of(data: Path, course: Path, question: int) -> Iterator[tuple[str, list[FinalMark]]]:
-    """Grade the right answers to a question. Yield each file's name, with the marks of its functions."""
-    stage = singapore.stage_of(question)
-    files = sorted((data / stage / "code" / "correct").glob("*.py"))
-    for file in files:
-        weak_work.write_copy(course, stage, file.stem, singapore.cells_of(file.read_text("utf-8"), question))
-    weak_work.run_autograder(course, "grade", stage)
-    gradebook = Gradebook(Course(course), Classroom(course))
-    with gradebook.reading() as record:
-        copies = {
-            copy.student.id: copy for copy in StageRecord(record, Course(course).assignment(stage)).copies()
-        }
-        for file in files:
-            yield file.name, list(copies[file.stem].marks.values())
+def runs_of(sample: Sample, course: Course, sandbox: Runner) -> Iterator[tuple[FunctionCase, Outcome]]:
+    """What the student's function does on each visible case, then on each hidden one."""
+    visible = read_casebook(course.root / "casos" / f"{sample.question}.json")
+    hidden = hidden_casebook(course, visible, read_seed(course.root), course.root / CACHE_FOLDER)
+    assert hidden
+    given = next(slot for slot in course.assignment(sample.stage).slots if slot.name == "given")
+    cells = [RunCell(code) for code in (given.master.source, *sample.cells.values())]
+    for casebook in (visible, hidden):
+        results = Kernel(sandbox, {}, ()).run([*cells, calls_of(sample.question, casebook, Limits())])
+        for case, outcome in zip(casebook.cases, results[-1].outcomes, strict=True):
+            assert isinstance(case, FunctionCase)
+            yield case, outcome
 
 
-def cause_of(mark: FinalMark, release: str) -> tuple[str, str]:
-    """Why a function lost points, and what shows it. `release` is the text of the students' notebook."""
-    failed = [case for case in mark.report.cases if case.verdict != "passed"] if mark.report else []
-    for result in failed:
-        assert isinstance(result.case, FunctionCase)
-        if result.verdict in ("crashed", "timeout", "limit"):
-            return NO_RESULT, _shown(result)
-        is_right = any(values.same(answer, result.outcome.value) for answer in result.case.answers)
-        if result.verdict == "wrong" and not is_right:
-            return WRONG_RESULT, _shown(result)
-    is_rule_printed = any(rule in release for rule in in_every_language("scale.keep-arguments"))
-    if failed and is_rule_printed and all(result.outcome.changed for result in failed):
-        return PRINTED_RULE, f"changes {failed[0].outcome.changed[0]}"
-    return UNEXPLAINED, " ".join([*mark.graded.notes, *mark.graded.concerns]) if mark.graded else "not graded"
-
-
-def _shown(result: CaseResult) -> str:
-    assert isinstance(result.case, FunctionCase)
-    crash, expected = result.outcome.crash, values.show(result.case.answers[0])
-    got = values.show(result.outcome.value) if result.verdict == "wrong" else result.verdict
-    return f"{values.show(list(result.case.arguments))} gives {crash.kind if crash else got}, not {expected}"
-
-
-def count_causes(data: Path, course: Path, question: int) -> Counter[str]:
-    """Print each answer to a question that loses a point. Count the answers by the cause of their loss."""
-    stage = singapore.stage_of(question)
-    release = (course / "release" / stage / f"{stage}.ipynb").read_text("utf-8")
-    counts: Counter[str] = Counter()
-    for name, marks in marks_of(data, course, question):
-        losses = [
-            (*cause_of(mark, release), mark.question.name) for mark in marks if mark.points != mark.maximum
-        ]
-        for cause, evidence, function in losses:
-            print(f"  {name}, {function}: {cause}: {evidence}")
-        causes = [cause for cause, _, _ in losses] or ["full marks"]
-        counts[UNEXPLAINED if UNEXPLAINED in causes else causes[0]] += 1
-    return counts
+def cause_of(sample: Sample, course: Course, sandbox: Runner) -> tuple[str, str]:
+    """Why an answer lost points, and what shows it. Results are compared by `==`, and not by the judge."""
+    changed = ""
+    for case, outcome in runs_of(sample, course, sandbox):
+        call = f"{sample.question}({', '.join(map(values.show, case.arguments))})"
+        expected = values.show(case.answers[0])
+        if outcome.status in ("crashed", "timeout", "limit"):
+            ending = outcome.crash.kind if outcome.crash else outcome.status
+            return "no result", f"{call} ends in {ending}, and should give {expected}"
+        if outcome.status == "finished" and outcome.value != case.answers[0]:
+            return "a wrong result", f"{call} gives {values.show(outcome.value)}, not {expected}"
+        if outcome.changed and not changed:
+            changed = f"{call} changes {outcome.changed[0]}"
+    release = (course.root / "release" / sample.stage / f"{sample.stage}.ipynb").read_text("utf-8")
+    if changed and any(rule in release for rule in in_every_language("scale.keep-arguments")):
+        return "a printed rule", changed
+    return UNEXPLAINED, changed
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DATA", help="the unpacked `data` folder of the set")
     parser.add_argument("--questions", type=int, nargs="+", default=list(singapore.DRAWS))
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder for the course")
     options = parser.parse_args()
-    total: Counter[str] = Counter()
-    with tempfile.TemporaryDirectory() as scratch:
-        course = (options.keep or Path(scratch, "course")).absolute()
-        weak_work.lay_course(course, options.data, options.questions)
-        for question in options.questions:
-            counts = count_causes(options.data, course, question)
-            print(f"question {question}: {dict(counts)}", flush=True)
-            total += counts
-    print(f"{total.total()} answers: {dict(total)}")
-    return 1 if total[UNEXPLAINED] else 0
+    samples = real_samples(options.data, options.questions, DATA / "singapore_labels.jsonl", most=None)
+    samples = [sample for sample in samples if sample.kind == "right"]
+    # A file with three functions counts once.
+    causes = {(sample.stage, sample.name): "full marks" for sample in samples}
+    with tempfile.TemporaryDirectory() as scratch, contextlib.closing(confining(()).open()) as sandbox:
+        lay_course(root := Path(scratch, "course"), options.data, options.questions)
+        course = Course(root)
+        for sample in [each.sample for each in grade(root, samples) if each.waits or each.share < 1]:
+            cause, evidence = cause_of(sample, course, sandbox)
+            print(f"{sample.name}: {cause}: {evidence}")
+            if causes[sample.stage, sample.name] != UNEXPLAINED:
+                causes[sample.stage, sample.name] = cause
+    counts = Counter((stage, cause) for (stage, _), cause in causes.items())
+    for (stage, cause), count in sorted(counts.items()):
+        print(f"{stage}, {cause}: {count}")
+    print(f"{len(causes)} answers: {dict(Counter(causes.values()))}")
+    return 1 if UNEXPLAINED in causes.values() else 0
 
 
 if __name__ == "__main__":

@@ -107,8 +107,8 @@ def grade(course: Path, samples: Sequence[Sample]) -> list[Graded]:
         copies = {sample.name: sample.cells for sample in of_stage}
         students = {name: f"copy{number}" for number, name in enumerate(copies)}
         for name, cells in copies.items():
-            write_copy(course, stage, students[name], cells)
-        run_autograder(course, "grade", stage, "--out", str(course / "marks" / stage))
+            _write_copy(course, stage, students[name], cells)
+        _autograder(course, "grade", stage, "--out", str(course / "marks" / stage))
         results = json.loads((course / "marks" / stage / "results.json").read_bytes())
         by_id = {student["id"]: student for student in results["students"]}
         assignment = Course(course).assignment(stage)
@@ -122,7 +122,7 @@ def grade(course: Path, samples: Sequence[Sample]) -> list[Graded]:
     return graded
 
 
-def write_copy(course: Path, stage: str, student: str, cells: Mapping[str, str]) -> None:
+def _write_copy(course: Path, stage: str, student: str, cells: Mapping[str, str]) -> None:
     notebook = json.loads((course / "release" / stage / f"{stage}.ipynb").read_bytes())
     for cell in notebook["cells"]:
         cell["source"] = cells.get(cell["metadata"].get("nbgrader", {}).get("grade_id"), cell["source"])
@@ -131,7 +131,7 @@ def write_copy(course: Path, stage: str, student: str, cells: Mapping[str, str])
     path.write_text(json.dumps(notebook), "utf-8")
 
 
-def run_autograder(course: Path, *arguments: str) -> None:
+def _autograder(course: Path, *arguments: str) -> None:
     done = subprocess.run([sys.executable, "-m", "autograder", *arguments], cwd=course, capture_output=True)
     if done.returncode > 1:
         sys.exit(done.stderr.decode())
@@ -184,7 +184,7 @@ def lay_course(course: Path, data: Path | None, questions: Iterable[int]) -> Non
             shutil.copytree(ROOT / name, course / name)
     shutil.copy(ROOT / "nbgrader_config.py", course)
     if data:
-        run_autograder(course, "build")
+        _autograder(course, "build")
 
 
 def main() -> int:
