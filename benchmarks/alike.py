@@ -21,8 +21,8 @@ from math import comb
 from pathlib import Path
 from random import Random
 
-from autograder.course.alone import LoneAssignment
-from autograder.course.assignment import Assignment
+from autograder.course import Course
+from autograder.course.alone import LoneCourse
 from autograder.model import Casebook, Limits
 from autograder.results.alike import Group, alike_groups
 from benchmarks import singapore
@@ -35,7 +35,9 @@ CLASS_SIZE, CLASSES = 30, 20
 
 def groups_of_programs(files: Mapping[str, Path]) -> list[Group]:
     """The groups that `grade --cases` lists, given each student's program."""
-    exercise = LoneAssignment(Path("no course"), "task", [Casebook("task", [])], Limits(), {})
+    exercise = LoneCourse(Path("no course"), "task", {"": [Casebook("task", [])]}, Limits()).assignment(
+        "task"
+    )
     answers = {}
     for student, path in files.items():
         answers[student] = {"task": f"%%writefile {path.name}\n{path.read_text('utf-8', 'replace')}"}
@@ -105,7 +107,7 @@ def measure_singapore(data: Path) -> None:
         singapore.write_course(data, course, list(singapore.DRAWS))
         for question in singapore.DRAWS:
             stage = singapore.stage_of(question)
-            assignment, chance = Assignment(course, stage), Random(question)
+            assignment, chance = Course(course).assignment(stage), Random(question)
             files = sorted((data / stage / "code" / "correct").glob("*.py"))
             pairs = like_master = 0
             for _ in range(CLASSES):

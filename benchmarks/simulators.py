@@ -16,7 +16,7 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from autograder.course.assignment import Assignment
+from autograder.course import Course
 from tests.browser.lab import Lab, student_server
 
 ROOT = Path(__file__).parents[1]
@@ -58,8 +58,8 @@ k.observe(draw, "value"); ipywidgets.VBox([k, figure.canvas])
 
 SOLVED = """
 from pathlib import Path
-from autograder.course.assignment import Assignment
-globals().update(Assignment(Path({root!r}), {stage!r}).namespace())
+from autograder.course import Course
+globals().update(Course(Path({root!r})).assignment({stage!r}).namespace())
 """
 
 # Runs `act(cell, round)`, waits for `look(cell)` to change and for any reply, then for that frame.
@@ -197,7 +197,7 @@ def time_simulators(lab: Lab) -> tuple[list[float], list[float]]:
             drags.append(measure_drag(page, f"{name}, redraw while dragging", DRAGGED[name]))
         if not arguments:
             continue
-        master = Assignment(ROOT, stage)
+        master = Course(ROOT).assignment(stage)
         if name == "pipeline":
             (lab.folder / "EP07_06.py").write_text(master.solution("EP07_06"), encoding="utf-8")
             code = "programme = 'EP07_06.py'"

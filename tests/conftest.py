@@ -58,9 +58,10 @@ def real_cases():
 
 @pytest.fixture(scope="session")
 def master():
-    from autograder.course.assignment import Assignment
+    from autograder.course import Course
+from autograder.course.assignment import Assignment
 
-    return lambda stage: Assignment(ROOT, stage)
+    return lambda stage: Course(ROOT).assignment(stage)
 
 
 @pytest.fixture(scope="session")

@@ -25,7 +25,7 @@ class Exercises:
     """The exercises that a course's modules declare, and the masters that hold their solutions."""
 
     def __init__(self, course: Course) -> None:
-        self.root, self._course, self._assignments = course.root, course, course.assignments
+        self.root, self._course, self._assignments = course.root, course, course.buildable
         self.faults: list[str] = []
 
     @cached_property

@@ -6,7 +6,6 @@ from pathlib import Path
 from autograder.course.assignment import Assignment, NotBuilt, Role, Suite, Test
 from autograder.judge import Judged, case_results, judge
 from autograder.model import CannotGrade
-from autograder.notebook import as_python
 from autograder.run.kernel import Kernel, calls_of
 from autograder.run.languages import CODE_SUFFIXES
 from autograder.run.plan import CollectFiles, RunCell, Runner
@@ -69,7 +68,7 @@ def _run_solution(assignment: Assignment, test: Test, suite: Suite, runner: Runn
     last = (
         CollectFiles(CODE_SUFFIXES) if casebook.is_program else calls_of(suite.target, casebook, suite.limits)
     )
-    result = Kernel(runner, files, ()).run([*(RunCell(as_python(x.master.source)) for x in slots), last])[-1]
+    result = Kernel(runner, files, ()).run([*(RunCell(x.master.source) for x in slots), last])[-1]
     if not casebook.is_program:
         return judge(casebook, result.outcomes)
     assert test.answer

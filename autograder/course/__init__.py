@@ -4,6 +4,8 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.course.assignment import Assignment, read_course_notebook
+from autograder.course.settings import CONFIG_FILE, Settings
+from autograder.course.several import SeveralNotebooks
 from autograder.messages import language, language_for, use_language
 from autograder.model import CannotGrade
 from autograder.notebook import Notebook
@@ -13,7 +15,7 @@ class Course:
     """A course's folder, with its assignments in `source/` and its lessons in `notebooks/`.
 
     A stage is the name of one assignment, such as `03_vote`. Its master is the teacher's solved notebook,
-    `source/03_vote/03_vote.ipynb`.
+    `source/03_vote/03_vote.ipynb`. A course that was written for nbgrader may have other names and folders.
     """
 
     def __init__(self, root: Path) -> None:
@@ -23,9 +25,10 @@ class Course:
 
     @classmethod
     def around(cls, start: Path = Path()) -> "Course":
-        """Find the course that `start` is in: the nearest folder, there or above, that has a `source/`."""
+        """Find the course that `start` is in: the nearest folder, there or above, that has masters."""
         for folder in (start.absolute(), *start.absolute().parents):
-            if (folder / "source").is_dir():
+            is_configured = (folder / CONFIG_FILE).is_file()
+            if (folder / "source").is_dir() or (is_configured and Settings.of(folder).stages()):
                 return cls(folder)
         raise CannotGrade("no source/ folder here or above: run this command in a clone of the course")
 
@@ -39,23 +42,35 @@ class Course:
             use_language(code)
 
     @cached_property
+    def settings(self) -> Settings:
+        return Settings.of(self.root)
+
+    @cached_property
     def assignments(self) -> dict[str, Assignment]:
         """All the assignments, by stage, in order.
 
         A master is only read when something in it is first needed.
         """
-        masters = sorted(self.root.glob("source/*/*.ipynb"))
-        return {
-            path.stem: Assignment(self.root, path.stem) for path in masters if path.stem == path.parent.name
-        }
+        return {stage: self._assignment_of(stage) for stage in self.settings.stages()}
+
+    def _assignment_of(self, stage: str) -> Assignment:
+        settings = self.settings
+        parts = [Assignment(settings, stage, name) for name in settings.graded_notebooks(stage)]
+        return parts[0] if len(parts) == 1 else SeveralNotebooks(settings, stage, stage, parts)
+
+    @cached_property
+    def buildable(self) -> dict[str, Assignment]:
+        """What `build` and `export` work on: the notebooks that bear their folder's name, by stage."""
+        parts = (part for assignment in self.assignments.values() for part in assignment.parts)
+        return {part.stage: part for part in parts if part.notebook == part.stage}
 
     @property
     def readable_assignments(self) -> dict[str, Assignment]:
-        """The assignments whose master can be read, by stage.
+        """The buildable assignments whose master can be read, by stage.
 
         Use these to search the whole course, so that one damaged master does not stop the other stages.
         """
-        return {stage: assignment for stage, assignment in self.assignments.items() if not assignment.fault}
+        return {stage: assignment for stage, assignment in self.buildable.items() if not assignment.fault}
 
     def assignments_with(self, answer: str) -> list[Assignment]:
         """The assignments that have an answer cell of this name.
@@ -64,7 +79,7 @@ class Course:
         """
         found = [each for each in self.readable_assignments.values() if answer in each.answers]
         if not found:
-            for assignment in self.assignments.values():
+            for assignment in self.buildable.values():
                 if assignment.fault:
                     raise CannotGrade(assignment.fault)
         return found

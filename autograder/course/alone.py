@@ -57,6 +57,9 @@ class LoneAssignment(Assignment):
             ]
         )
 
+    def _as_released(self, cell: Cell) -> str:
+        return cell.source
+
     @cached_property
     def tests(self) -> list[Test]:
         questions = zip(self.having(Role.TEST), self.having(Role.PROGRAM), self.casebooks, strict=True)
@@ -83,7 +86,10 @@ class LoneCourse(Course):
         self, root: Path, name: str, casebooks: Mapping[str, Sequence[Casebook]], limits: Limits
     ) -> None:
         super().__init__(root)
-        variations = {key: LoneAssignment(root, name, each, limits, {}) for key, each in casebooks.items()}
+        variations = {
+            key: LoneAssignment(self.settings, name, name, each, limits, {})
+            for key, each in casebooks.items()
+        }
         first = next(iter(casebooks.values()))
-        self.assignments = {name: LoneAssignment(root, name, first, limits, variations)}
+        self.assignments = {name: LoneAssignment(self.settings, name, name, first, limits, variations)}
         self.private = (root, *(Path(casebook.origin) for casebook in first))

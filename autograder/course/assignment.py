@@ -3,15 +3,17 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
 from autograder.casebook import FOLDER, canonical_name, read_casebook, read_data, read_helpers, with_tolerance
 from autograder.course.capytale import MODULE_IMPORT, every_export
+from autograder.course.preparation import HIDDEN_TESTS, MARK_SCHEME, SOLUTIONS, cleared, with_autotests
+from autograder.course.settings import Settings
 from autograder.fetching import is_address
 from autograder.messages import concatenated, say
 from autograder.model import CannotGrade, Casebook, Limits
@@ -19,7 +21,6 @@ from autograder.notebook import Cell, NotANotebook, Notebook, as_python, heading
 from autograder.run.execute import run_trusted
 from autograder.run.inspection import parse
 from autograder.run.languages import HELPER_SUFFIXES
-from autograder.run.session import Shell
 from autograder.suite import TestSuite
 
 # A part of a cell that students do not get: a solution, or hidden tests, with the markers around it.
@@ -34,6 +35,9 @@ FORM_CHECK = re.compile(r"^check_form\(", re.MULTILINE)
 USE_CASES = re.compile(r"^[^#\n]*\buse_cases\(", re.MULTILINE)
 COMMENT = re.compile(r"#(?!include|define)|//|%%")
 STATED_POINTS = re.compile(r"\s*\(\d+([.,]\d+)?\s(points?|pontos?)\)")
+USES_THE_GRADER = re.compile(r"^[^#\n]*\b(?:TestSuite|check_form)\(", re.MULTILINE)
+# What a cell may use in an assignment that was written for nbgrader. The seconds are nbgrader's own default.
+PLAIN_LIMITS = Limits(seconds=30, memory_mb=4096, output_kb=32 * 1024)
 PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
 
 
@@ -193,21 +197,53 @@ class Test:
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """One assignment of the course at `root`. All of it is read from its master, on first use."""
+    """One assignment of a course. All of it is read from its master, `NOTEBOOK.ipynb`, on first use."""
 
-    root: Path
+    settings: Settings
     stage: str
+    notebook: str
     # True for a LoneAssignment, which is a cases file outside any course.
     is_alone: ClassVar[bool] = False
 
     @property
+    def root(self) -> Path:
+        return self.settings.root
+
+    @property
     def folder(self) -> Path:
-        return self.root / "source" / self.stage
+        return self.settings.folder("source", self.stage)
+
+    @property
+    def parts(self) -> Sequence["Assignment"]:
+        """An assignment of one notebook for each of this one's notebooks."""
+        return [self]
+
+    def name_of(self, part: "Assignment", grade_id: str) -> str:
+        """The name that a cell of one of `parts` has in the whole assignment."""
+        return grade_id
 
     @cached_property
     def master(self) -> Notebook:
         """The teacher's solved notebook. If it cannot be read, CannotGrade says why."""
-        return read_course_notebook(self.folder / f"{self.stage}.ipynb")
+        own = read_course_notebook(self.folder / f"{self.notebook}.ipynb")
+        header, footer = (
+            read_course_notebook(path).cells if path else []
+            for path in map(self.settings.added_notebook, ("header", "footer"))
+        )
+        return replace(own, cells=[*header, *own.cells, *footer])
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the master was written for nbgrader alone. Its copies then get nbgrader's marks."""
+        return not any(
+            cell.kind == "code" and USES_THE_GRADER.search(cell.source) for cell in self.master.cells
+        )
+
+    @property
+    def cell_limits(self) -> Limits:
+        """The limits of each cell of a copy, and of a teacher's own test code."""
+        limits = PLAIN_LIMITS if self.is_plain else Limits()
+        return replace(limits, seconds=self.settings.timeout or limits.seconds)
 
     @property
     def fault(self) -> str:
@@ -227,7 +263,7 @@ class Assignment:
 
     @property
     def _release_file(self) -> Path:
-        return self.root / "release" / self.stage / f"{self.stage}.ipynb"
+        return self.settings.folder("release", self.stage) / f"{self.notebook}.ipynb"
 
     @cached_property
     def slots(self) -> list[Slot]:
@@ -246,18 +282,34 @@ class Assignment:
         for index, (cell, heading) in enumerate(
             zip(self.master.cells, headings(self.master.cells), strict=True)
         ):
-            role, heading = _role(cell), heading or self.stage
             released_cell = released.get(cell.grade_id or cell.id)
-            slots.append(
-                Slot(
-                    index,
-                    role,
-                    cell,
-                    released_cell.source if released_cell else _blanked(cell, role),
-                    heading,
-                )
-            )
+            text = released_cell.source if released_cell else self._as_released(cell)
+            slots.append(Slot(index, _role(cell), cell, text, heading or self.stage))
         return slots
+
+    def _as_released(self, cell: Cell) -> str:
+        """The text that nbgrader would release for a cell. It is empty if a secret region is not closed."""
+        try:
+            return cleared(cell, self.settings, SOLUTIONS, HIDDEN_TESTS, MARK_SCHEME)
+        except CannotGrade:
+            return ""
+
+    def restored(self, slot: Slot) -> str:
+        """The text that nbgrader puts back in a locked cell before it runs a copy, hidden tests included."""
+        return self._cleared(slot, self._instantiated[slot.index], SOLUTIONS)
+
+    @cached_property
+    def _instantiated(self) -> list[str]:
+        try:
+            return with_autotests(self.master.cells, self.master.kernel, self.folder, self.settings)
+        except CannotGrade as error:
+            raise CannotGrade(f"{self._path}: {error}") from None
+
+    def _cleared(self, slot: Slot, source: str, step: tuple[str, str]) -> str:
+        try:
+            return cleared(replace(slot.master, source=source), self.settings, step)
+        except CannotGrade as error:
+            raise CannotGrade(f"{self.place(slot)}: {error}") from None
 
     def in_variation(self, name: str) -> "Assignment":
         """The assignment with the cases of one of VPL's variations. Only a lone exercise has any."""
@@ -290,7 +342,15 @@ class Assignment:
     def empty_namespace() -> dict[str, Any]:
         """The global variables with which to start running a master's cells."""
         namespace: dict[str, Any] = {"__name__": "__main__"}
-        namespace["get_ipython"] = lambda: Shell(namespace)
+
+        @cache
+        def get_ipython() -> object:
+            # IPython is slow to import, and few masters have a magic.
+            from autograder.run.shell import Shell
+
+            return Shell(namespace)
+
+        namespace["get_ipython"] = get_ipython
         return namespace
 
     def run(self, slot: Slot, namespace: dict[str, Any]) -> None:
@@ -356,22 +416,38 @@ class Assignment:
     @cached_property
     def tests(self) -> list[Test]:
         """A Test for each test cell, in order. Raises NotBuilt if the cases of one are missing."""
+        if not (self.master.language or "python").lower().startswith("python"):
+            raise CannotGrade(
+                f"{self._path} is in {self.master.language}. Only Python notebooks can be graded."
+            )
         return [self.test(slot) for slot in self.having(Role.TEST)]
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        """The files that students receive with the notebook, by their path in `release/STAGE/`.
+        """The teacher's files that a copy runs beside, by their path in the assignment's folder.
 
-        Students' code is run beside these files, so two kinds are left out: the cases, and any solved program
-        that someone left there by running the notebook.
+        Those that the course's settings let students edit are the students' own to hand in.
+        """
+        editable = self.settings.config.Autograde.exclude_overwriting.get(self.stage, ())
+        return {name: data for name, data in self.masters_files.items() if name not in editable}
+
+    @cached_property
+    def masters_files(self) -> dict[str, bytes]:
+        """The files of the release and, as in nbgrader, today's version of those beside the master.
+
+        Left out are the cases, and any solved program that someone left there by running the notebook. A
+        release that this grader built is taken alone, since it leaves out more.
         """
         release = self._release_file.parent
+        is_built = not self.is_plain and self._release_file.is_file()
         solved = {slot.master.written_file for slot in self.having(Role.PROGRAM)}
         files = {}
-        for path in release.rglob("*"):
-            is_left_out = path.suffix == ".ipynb" or path.name in solved or path.parent == release / FOLDER
-            if path.is_file() and not is_left_out:
-                files[path.relative_to(release).as_posix()] = path.read_bytes()
+        for folder in [release] if is_built else [release, self.folder]:
+            for path in folder.rglob("*"):
+                inside = path.relative_to(folder)
+                is_left_out = path.suffix == ".ipynb" or path.name in solved or path.parent == folder / FOLDER
+                if path.is_file() and not (is_left_out or any(map(self.settings.ignores, inside.parts))):
+                    files[inside.as_posix()] = path.read_bytes()
         return files
 
     @cached_property
@@ -388,7 +464,12 @@ class Assignment:
 
     def place(self, slot: Slot) -> str:
         """Where a cell is, in words for an error message: "source/03_vote, cell vote"."""
-        return f"source/{self.stage}, cell {slot.name or slot.index + 1}"
+        return f"{self._path}, cell {slot.name or slot.index + 1}"
+
+    @property
+    def _path(self) -> str:
+        folder = f"{self.settings.directory('source').name}/{self.stage}"
+        return folder if self.notebook == self.stage else f"{folder}/{self.notebook}.ipynb"
 
     def test(self, slot: Slot) -> Test:
         """Analyse a test cell: load its cases, and find the answer that it tests.
@@ -396,7 +477,12 @@ class Assignment:
         That answer is the last one above that defines what the suite names, or else simply the last one
         above.
         """
-        full, shown = parse(as_python(slot.master.source)), parse(as_python(slot.given_code))
+        full_code = self.restored(slot)
+        shown_code = self._cleared(slot, full_code, HIDDEN_TESTS)
+        above = [each for each in self.answers.values() if each.index < slot.index]
+        if self.is_plain:
+            return Test(slot, above[-1] if above else None, slot.master.points, None, shown_code, full_code)
+        full, shown = parse(as_python(full_code)), parse(as_python(shown_code))
         if not (full and shown):
             raise CannotGrade(f"{self.place(slot)}: this test is not plain Python.")
         calls = [(statement, call) for statement in full.body if (call := _suite_call(statement))]
@@ -415,7 +501,6 @@ class Assignment:
                 ) from None
             except CannotGrade as error:
                 raise type(error)(concatenated([self.place(slot), error.message], ": ")) from None
-        above = [each for each in self.answers.values() if each.index < slot.index]
         tested = Path(suite.target).stem if suite else None
         named = [each for each in above if tested in (*each.functions, Path(each.master.written_file).stem)]
         answer = (named or above)[-1] if above else None
@@ -513,15 +598,6 @@ def _role(cell: Cell) -> Role:
     if cell.nbgrader.get("grade"):
         return Role.TEST
     return Role.ILLUSTRATION if "illustration" in cell.metadata.get("tags", ()) else Role.GIVEN
-
-
-def _blanked(cell: Cell, role: Role) -> str:
-    """Approximate the text that students get for this cell, for an assignment that has no release yet."""
-    if role is Role.WRITTEN:
-        return "YOUR ANSWER HERE"
-    return SECRET_REGION.sub(
-        lambda region: region[1] + ("pass" if region[2] == "SOLUTION" else ""), cell.source
-    )
 
 
 def _suite_call(statement: ast.stmt) -> ast.Call | None:

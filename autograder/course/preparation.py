@@ -36,7 +36,7 @@ def cleared(cell: Cell, settings: Settings, *steps: tuple[str, str]) -> str:
         # A region in a cell of the wrong kind stops a release, and is no reason not to grade one.
         preprocessor = getattr(preprocessors, name)(config=settings.config, enforce_metadata=False)
         metadata = {"nbgrader": cell.nbgrader}
-        node = from_dict({"cell_type": cell.kind, "source": source, "metadata": metadata})  # type: ignore[no-untyped-call]
+        node = from_dict({"cell_type": cell.kind, "source": source, "metadata": metadata})
         try:
             source = preprocessor.preprocess_cell(node, {"language": "python"}, 0)[0].source
         except RuntimeError as error:
@@ -54,7 +54,9 @@ def with_autotests(cells: Sequence[Cell], kernel: str, folder: Path, settings: S
     if not any(cell.kind == "code" and marker in cell.source for cell in cells):
         return [cell.source for cell in cells]
     notebook = {
-        "cells": [{"cell_type": each.kind, "source": each.source, "metadata": each.metadata} for each in cells],
+        "cells": [
+            {"cell_type": each.kind, "source": each.source, "metadata": each.metadata} for each in cells
+        ],
         "metadata": {"kernelspec": {"name": kernel or "python3"}},
     }
     done = subprocess.run(
@@ -73,7 +75,7 @@ def _instantiated(notebook: Any, folder: str, config: Any) -> list[str]:
     from nbformat import from_dict
     from nbgrader.preprocessors import InstantiateTests
 
-    node = from_dict(notebook)  # type: ignore[no-untyped-call]
+    node = from_dict(notebook)
     node, _ = InstantiateTests(config=config).preprocess(node, {"metadata": {"path": folder}})
     return [cell.source for cell in node.cells]
 

@@ -67,7 +67,8 @@ def items_of(assignment: Assignment, question_id: str) -> list[Item]:
 
 def model_answer(assignment: Assignment, question_id: str) -> str:
     """The teacher's answer to a written question, as Markdown, without the scale under it."""
-    return SCALE.sub("", _slot(assignment, question_id).master.source).strip()
+    source = _slot(assignment, question_id).master.source
+    return (source if _has_free_scheme(source, assignment) else SCALE.sub("", source)).strip()
 
 
 def closed_cell(assignment: Assignment, question_id: str) -> Slot | None:
@@ -112,7 +113,7 @@ def _scale(assignment: Assignment, question_id: str) -> tuple[Item, ...]:
     slot = _slot(assignment, question_id)
     place, cell = assignment.place(slot), closed_cell(assignment, question_id)
     closed = _asked(cell) if cell else []
-    scale = SCALE.search(slot.master.source)
+    scale = None if _has_free_scheme(slot.master.source, assignment) else SCALE.search(slot.master.source)
     items = []
     # Split into items. An indented line continues the item above it.
     for line in filter(str.strip, re.split(r"\n(?![ \t]+\S)", scale[1] if scale else "")):
@@ -129,6 +130,12 @@ def _scale(assignment: Assignment, question_id: str) -> tuple[Item, ...]:
     if scale and not math.isclose(total, maximum):
         raise CannotGrade(f"{place}: the items add up to {total:g}, and the question is worth {maximum:g}.")
     return tuple(items)
+
+
+def _has_free_scheme(source: str, assignment: Assignment) -> bool:
+    """Whether a cell's mark scheme is mere text, as nbgrader's are. The teacher reads it with the answer."""
+    scale = SCALE.search(source)
+    return bool(assignment.is_plain and scale and not re.search(r"(?m)^[-*] .*`\w+`\s*:", scale[1]))
 
 
 def _slot(assignment: Assignment, question_id: str) -> Slot:

@@ -13,7 +13,7 @@ from autograder.model import CannotGrade
 
 CONFIG_FILE = "nbgrader_config.py"
 # nbgrader's own defaults. They are repeated here because importing nbgrader takes a second.
-DEFAULTS = {
+DEFAULTS: dict[str, dict[str, Any]] = {
     "CourseDirectory": {
         "directory_structure": "{nbgrader_step}/{student_id}/{assignment_id}",
         "source_directory": "source",
@@ -36,15 +36,16 @@ UNLIMITED_SECONDS = 3600
 class Settings:
     """The settings of the course at `root`.
 
-    `config` holds the sections of DEFAULTS. `timeout` is the seconds that a cell may take, if the course says.
-    `releases_one_notebook` is true if the course is released by this grader, which hands out `STAGE.ipynb`
-    and none of the drafts beside it.
+    `config` holds the sections of DEFAULTS. `timeout` is the seconds that a cell may take, if the course
+    says.
+    `is_ours` is true if the course sends nbgrader's commands through this grader, which hands out
+    `STAGE.ipynb` and none of the drafts beside it.
     """
 
     root: Path
     config: Any
     timeout: float | None
-    releases_one_notebook: bool
+    is_ours: bool
 
     @classmethod
     def of(cls, root: Path) -> "Settings":
@@ -60,7 +61,7 @@ class Settings:
         # Worker processes are sent these settings, and a plug-in's class in another section could not go.
         kept = Config({name: config[name] for name in DEFAULTS})
         kept.Autograde = Config(exclude_overwriting=config.Autograde.exclude_overwriting)
-        return cls(root, kept, timeout, b"configure_release" in text)
+        return cls(root, kept, timeout, b"configure_grading" in text)
 
     def directory(self, step: str) -> Path:
         """The folder of one of nbgrader's steps: "source", "release" or "submitted"."""
@@ -73,18 +74,39 @@ class Settings:
             nbgrader_step=names[f"{step}_directory"], student_id=".", assignment_id=stage
         )
 
-    def stages(self) -> list[str]:
-        """The names of the folders of masters that hold a notebook."""
+    def folders(self, step: str) -> dict[str, Path]:
+        """The folders that exist at a step, by stage."""
         # No path can hold this character, so it shows where the stage goes.
-        before, _, after = str(self.folder("source", "\0")).partition("\0")
+        before, _, after = str(self.folder(step, "\0")).partition("\0")
         folders = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
-        stages = (folder.removeprefix(before).removesuffix(after) for folder in folders)
-        return sorted(stage for stage in stages if self.notebooks("source", stage))
+        return {folder.removeprefix(before).removesuffix(after): Path(folder) for folder in folders}
+
+    def stages(self) -> list[str]:
+        """The names of the folders of masters that hold a notebook to grade."""
+        return sorted(filter(self.graded_notebooks, self.folders("source")))
+
+    def graded_notebooks(self, stage: str) -> list[str]:
+        """The masters that were released or, before any was, those that would be."""
+        masters, released = self.notebooks("source", stage), self.notebooks("release", stage)
+        to_release = [name for name in masters if name == stage or not self.is_ours]
+        return [name for name in masters if name in released] or to_release
+
+    def unreleased_notebooks(self, stage: str) -> list[str]:
+        """The masters that nbgrader would release today, and that are not graded since students lack them."""
+        graded = self.graded_notebooks(stage)
+        return [name for name in self.notebooks("source", stage) if name not in graded and not self.is_ours]
+
+    def added_notebook(self, place: str) -> Path | None:
+        """The notebook that nbgrader adds to each release as its "header" or its "footer", if it is there."""
+        name = self.config.IncludeHeaderFooter[place]
+        return self.root / name if name and (self.root / name).is_file() else None
 
     def notebooks(self, step: str, stage: str) -> list[str]:
         """The names of an assignment's notebooks at this step, without their extension."""
         paths = self.folder(step, stage).glob("*.ipynb")
-        return sorted(path.stem for path in paths if not (path.name.startswith(".") or self.ignores(path.name)))
+        return sorted(
+            path.stem for path in paths if not (path.name.startswith(".") or self.ignores(path.name))
+        )
 
     def ignores(self, name: str) -> bool:
         """Whether nbgrader leaves out a file or a folder of this name."""

@@ -63,6 +63,8 @@ def answer_card(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> Da
         "edits": _edits(mark),
         "may_find_faults": mark.report is not None and mark.report.may_find_faults,
         "pictures": copy.pictures.get(question, []),
+        "output": copy.outputs.get(question, ""),
+        "figures": copy.figures.get(question, []),
         "report_html": report_html(mark.report) if mark.report is not None and mark.report.cases else "",
         "notes": [spaced(note) for note in mark.notes],
         "flag": spaced(" ".join(mark.concerns)),
@@ -80,7 +82,8 @@ def equal_answers(copies: Sequence[FinalCopy], question: str, assignment: Assign
     for final in copies:
         if final.is_marked:
             mark = final.marks[question]
-            state = seen(final, mark), mark.points, mark.ticked, to_data(mark.concerns)
+            shown = final.copy.outputs.get(question), final.copy.figures.get(question)
+            state = seen(final, mark), mark.points, mark.ticked, to_data(mark.concerns), shown
             groups[json.dumps(state)].append(final)
     cards = [
         answer_card(group[0], group[0].marks[question], assignment) | {"students": list(map(_named, group))}

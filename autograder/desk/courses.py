@@ -3,10 +3,11 @@
 import logging
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from autograder.course import Course
+from autograder.course.settings import CONFIG_FILE
 from autograder.disk import explain_os_error
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom
@@ -28,7 +29,8 @@ class OpenCourse:
         self.grading: Classroom | None = None
         # It is held while results are written, which would make a renamed class's old folder again.
         self.publishing = threading.RLock()
-        self._course, self._dates = Course(root), self._course_dates()
+        self._course = Course(root)
+        self._dates = self._course_dates()
         self._gradebooks: dict[str, Gradebook] = {}
         self._timers: dict[tuple[str, str], threading.Timer] = {}
         self._lock = threading.Lock()
@@ -99,8 +101,14 @@ class OpenCourse:
             self.log.warning("The results are not up to date: %s", error)
 
     def _course_dates(self) -> dict[Path, int]:
-        patterns = ("source/*/*.ipynb", "release/*/*.ipynb", "casos/*", "nbgrader_config.py")
-        return {path: path.stat().st_mtime_ns for pattern in patterns for path in self.root.glob(pattern)}
+        """When each notebook, casebook and file of settings was last changed."""
+        paths = [*self.root.glob("casos/*"), *self.root.glob(CONFIG_FILE)]
+        # A fault in the settings is reported by whatever reads the course next.
+        with suppress(CannotGrade):
+            for step in ("source", "release"):
+                folders = self._course.settings.folders(step).values()
+                paths += [path for folder in folders for path in folder.glob("*.ipynb")]
+        return {path: path.stat().st_mtime_ns for path in paths}
 
 
 def explained(error: Exception) -> str:

@@ -112,9 +112,9 @@ def _export_judge(options: argparse.Namespace) -> None:
 
 
 def _export_capytale(course: Course, stage: str, out: Path | None) -> None:
-    if stage not in course.assignments:
-        raise CannotGrade(f"no stage is named {stage}. Stages: {', '.join(course.assignments)}")
-    master = course.assignments[stage]
+    if stage not in course.buildable:
+        raise CannotGrade(f"no stage is named {stage}. Stages: {', '.join(course.buildable)}")
+    master = course.buildable[stage]
     for name in master.answers:
         if master.points(name) is not None:
             _built(course.root, name)

@@ -45,7 +45,8 @@ def _in_a_course(options: argparse.Namespace) -> Iterator[str]:
     course = Course.around()
     stage = course.assignment(Path(options.stage).name).stage
     classroom = Classroom.named(course.root, options.class_name)
-    request = _request(options, classroom, stage, options.out or classroom.results(stage))
+    submitted = classroom.folder / "submitted" if classroom.name else course.settings.directory("submitted")
+    request = _request(options, classroom, stage, submitted, options.out or classroom.results(stage))
     others, is_new = Classroom.all_in(course.root), not classroom.folder.exists()
     summary = _grade(course, request, options)
     if is_new and others:
@@ -58,7 +59,8 @@ def _lone_exercise(options: argparse.Namespace) -> Iterator[str]:
     from autograder.grade.lone_exercise import EXERCISE_SETTING, LoneExercise
 
     exercise = LoneExercise(options)
-    request = _request(options, exercise.classroom, exercise.name, options.out or exercise.results)
+    submitted = exercise.classroom.folder / "submitted"
+    request = _request(options, exercise.classroom, exercise.name, submitted, options.out or exercise.results)
     regrade = Regrade() if exercise.has_new_rules else request.regrade
     request = replace(
         request,
@@ -77,8 +79,10 @@ def _lone_exercise(options: argparse.Namespace) -> Iterator[str]:
     yield from _publish(exercise.course, request, summary, how_to_mark)
 
 
-def _request(options: argparse.Namespace, classroom: Classroom, stage: str, out: Path) -> Request:
-    copies, submitted = options.copies, classroom.folder / "submitted"
+def _request(
+    options: argparse.Namespace, classroom: Classroom, stage: str, submitted: Path, out: Path
+) -> Request:
+    copies = options.copies
     if options.student and not copies:
         raise CannotGrade(f"Name the student's file: {_usage(options)} FILE --student NAME")
     if out.resolve().is_relative_to((copies or submitted).resolve()):

@@ -21,9 +21,7 @@ from autograder.marking.runs import course_modules
 from autograder.marking.workers import Marker, Workers
 from autograder.messages import say
 from autograder.model import Refusal
-from autograder.recovery.answers import Work
-from autograder.recovery.copy import Copy
-from autograder.recovery.work import read_submission
+from autograder.recovery.work import Reading, read_submission
 from autograder.run.limits import usable_cores
 from autograder.run.sandbox import UNCONFINED, confining
 
@@ -94,7 +92,12 @@ def grade_class(
             # The class was renamed or deleted meanwhile. To record the run would make a second one.
             raise Refusal(say("desk.error.no-class", name=classroom.name))
         summary = record_run(gradebook(), request, sources, results)
-    return replace(summary, ignored=[*ignored, *summary.ignored], sandbox_fault=sandbox_fault)
+    return replace(
+        summary,
+        ignored=[*ignored, *summary.ignored],
+        sandbox_fault=sandbox_fault,
+        unreleased=[f"{name}.ipynb" for name in course.settings.unreleased_notebooks(request.stage)],
+    )
 
 
 def configured_sandbox(config: Any) -> str:
@@ -116,15 +119,16 @@ def _mark_all(
     """
     digests: list[str] = []
 
-    def read() -> Iterator[tuple[Copy, Work | None]]:
+    def read() -> Iterator[list[Reading]]:
         for source in sources:
             submission, files = source.loaded(classroom)
             digests.append(files.digest)
-            copy, work = read_submission(submission, marker.assignment, marker.handouts)
-            if work and source.variation:
-                work.variation = source.variation
-                work.remarks.note(say("copy.variation", name=source.variation))
-            yield copy, work
+            readings = read_submission(submission, marker.assignment, marker.handouts)
+            for _, work in readings:
+                if work and source.variation:
+                    work.variation = source.variation
+                    work.remarks.note(say("copy.variation", name=source.variation))
+            yield readings
 
     marked: dict[int, MarkedCopy] = {}
     with Workers(marker, read(), min(jobs or usable_cores(), len(sources))) as workers:

@@ -48,6 +48,8 @@ class RunSummary:
     ignored: Sequence[str] = ()
     removed_questions: set[str] = field(default_factory=set)
     may_be_another_class: bool = False
+    # The notebooks beside the master that were not graded, since they were never released.
+    unreleased: Sequence[str] = ()
     # Why Linux's sandbox could not be used, if it could not.
     sandbox_fault: str = ""
     # In a search for faulty lines: a sentence for each copy that could not be run again.
@@ -64,6 +66,7 @@ class RunSummary:
             "desk.told.withdrawn": self.withdrawn,
             "desk.told.hidden": self.removed_students,
             "desk.told.ignored": self.ignored,
+            "desk.told.unreleased": self.unreleased,
         }
         return {message_id: sorted(set(names)) for message_id, names in concerned.items() if names}
 

@@ -30,6 +30,9 @@ def answer_of(copy: Copy, question: str, assignment: Assignment) -> list[tuple[S
     if not slots and own.role is Role.TEST:
         # A second test in a row is about the same code as the first.
         slots = [slot for slot in assignment.answers.values() if slot.index < own.index][-1:]
+    if not (own.is_answer or own.role is Role.TEST):
+        # What was typed under a task is kept under the task's own id.
+        slots.append(own)
     texts = [(slot, copy.answers.get(slot.name, "")) for slot in slots]
     return [(slot, text) for slot, text in texts if text.strip() and text.strip() not in slot.texts]
 

@@ -13,7 +13,6 @@ from autograder.course.assignment import Assignment, Role, Slot
 from autograder.course.scales import closed_cell
 from autograder.gradebook.final import FinalCopy, report_html, report_to_show
 from autograder.marking.mark import Mark
-from autograder.recovery.copy import Copy
 
 # The key of a notebook's metadata that tells ours from one that nbgrader alone wrote.
 KEY = "autograder"
@@ -23,8 +22,8 @@ ACTIVE_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])|\\(?=href|url|require)"
 WORD_JOINER = "\u2060"
 
 
-def notebook_of(final: FinalCopy, assignment: Assignment) -> bytes:
-    """A copy's notebook. It shows the grader's work alone: Formgrader adds the teacher's marks itself."""
+def notebook_of(final: FinalCopy, assignment: Assignment, part: Assignment) -> bytes:
+    """One notebook of a copy, with the grader's work alone: Formgrader adds the teacher's marks itself."""
     copy = final.copy
     graded = {question: mark.graded for question, mark in final.marks.items() if mark.graded}
     # Formgrader shows what was ticked under the closed cell, just above the box for the question's mark.
@@ -33,10 +32,13 @@ def notebook_of(final: FinalCopy, assignment: Assignment) -> bytes:
     if remarks := [*copy.remarks, *(concern for mark in graded.values() for concern in mark.concerns)]:
         text = inert("\n".join(f"- {remark}" for remark in remarks))
         cells.append({"cell_type": "markdown", "id": "grader-remarks", "metadata": {}, "source": text})
-    for slot in assignment.slots:
-        cells.append(_cell(slot, copy, marks.get(slot.name)))
-        if slot.name in copy.pictures:
-            cells.append(_pictures_cell(slot, copy.pictures[slot.name]))
+    for slot in part.slots:
+        name = assignment.name_of(part, slot.name)
+        cells.append(_cell(slot, copy.answers.get(name, ""), marks.get(name)))
+        texts = ["" if slot.is_answer else copy.answers.get(name, ""), copy.outputs.get(name, "")]
+        pictures = [*copy.pictures.get(name, ()), *copy.figures.get(name, ())]
+        if any(texts) or pictures:
+            cells.append(_cell_below(slot, texts, pictures))
     drawn_from = {"drawn_from": final.version.id if final.version else ""}
     metadata = {"kernelspec": KERNELSPEC, "language_info": {"name": "python"}, KEY: drawn_from}
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
@@ -56,8 +58,8 @@ def inert(markdown: str) -> str:
     return ACTIVE_MARKUP.sub(lambda found: found[0] + WORD_JOINER, markdown)
 
 
-def _cell(slot: Slot, copy: Copy, mark: Mark | None) -> dict[str, Any]:
-    source = copy.answers.get(slot.name, "") if slot.is_answer else slot.released
+def _cell(slot: Slot, answer: str, mark: Mark | None) -> dict[str, Any]:
+    source = answer if slot.is_answer else slot.released
     cell: dict[str, Any] = {
         "cell_type": slot.master.kind,
         "id": slot.master.id or f"cell-{slot.index}",
@@ -65,9 +67,7 @@ def _cell(slot: Slot, copy: Copy, mark: Mark | None) -> dict[str, Any]:
         "source": source,
     }
     if slot.role is Role.WRITTEN and source:
-        # Markdown would read `6**2 + 8**2` as bold type, and join the lines.
-        fence = "~" * max([3, *(len(run) + 1 for run in re.findall("~+", source))])
-        cell["source"] = f"{fence}text\n{inert(source)}\n{fence}"
+        cell["source"] = _as_typed(source)
     if slot.master.kind == "code":
         cell |= {
             "execution_count": None,
@@ -80,12 +80,20 @@ def _cell(slot: Slot, copy: Copy, mark: Mark | None) -> dict[str, Any]:
     return cell
 
 
-def _pictures_cell(slot: Slot, pictures: list[str]) -> dict[str, Any]:
+def _as_typed(text: str) -> str:
+    """Text as a block of code. Markdown would read `6**2 + 8**2` as bold type, and join the lines."""
+    fence = "~" * max([3, *(len(run) + 1 for run in re.findall("~+", text))])
+    return f"{fence}text\n{inert(text)}\n{fence}"
+
+
+def _cell_below(slot: Slot, texts: list[str], pictures: list[str]) -> dict[str, Any]:
+    """What goes under a question's own cell: the work on a task, outputs, pictures and figures."""
+    blocks = [*map(_as_typed, filter(None, texts)), *(f"![]({picture})" for picture in pictures)]
     return {
         "cell_type": "markdown",
         "id": f"grader-pictures-{slot.index}",
         "metadata": {},
-        "source": "\n\n".join(f"![]({picture})" for picture in pictures),
+        "source": "\n\n".join(blocks),
     }
 
 

@@ -13,6 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from autograder.course import Course
 from autograder.disk import explain_os_error
 from autograder.gradebook import formgrader, journal, mirror
+from autograder.gradebook.adoption import adopt_marks
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.folders import draw_folders
 from autograder.gradebook.migration.upgrade import migrate
@@ -84,6 +85,7 @@ class Gradebook:
             yield record
             if unlogged := record.take_changes():
                 raise RuntimeError(f"These changes are not in the journal: {unlogged}")
+            adopt_marks(record, self.course, self.settings.course_id)
             redrawn = mirror.update(record, self.course, self.settings.course_id)
         # The action is safe by now. If a folder cannot be drawn, the next results say so.
         self.draw(redrawn)

@@ -5,32 +5,48 @@ nbgrader refuses to add or remove a cell once a copy has been graded. A question
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from nbformat import from_dict
 from nbgrader import api, utils
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from autograder.course.assignment import Assignment
+from autograder.gradebook.autograded import KERNELSPEC
 from autograder.gradebook.record import Record
+from autograder.model import CannotGrade
 
 
-def master_cells(assignment: Assignment) -> list[Any]:
-    """The cells as nbgrader records them: answers are blank, and tests keep their hidden part."""
-    return [
-        from_dict(
-            {
-                "cell_type": slot.master.kind,
-                "source": slot.released if slot.is_answer else slot.master.source,
-                "metadata": slot.master.metadata,
-            }
+def master_cells(record: Record, part: Assignment) -> list[Any]:
+    """The cells of a notebook as nbgrader records them: answers are blank, and tests keep their hidden part.
+
+    Where nbgrader alone makes the releases, the text that it recorded stays, for its own commands to use.
+    """
+    recorded = {} if part.settings.is_ours else _recorded_sources(record, part)
+    cells = []
+    for slot in part.slots:
+        source = recorded.get(slot.name, slot.released)
+        if slot.name and slot.name not in recorded and not slot.is_answer:
+            # Grading refuses a master whose tests cannot be made, and says why. Marks stay readable
+            # meanwhile.
+            with suppress(CannotGrade):
+                source = part.restored(slot)
+        cells.append(
+            from_dict({"cell_type": slot.master.kind, "source": source, "metadata": slot.master.metadata})
         )
-        for slot in assignment.slots
-    ]
+    return cells
+
+
+def _recorded_sources(record: Record, part: Assignment) -> dict[str, str]:
+    cells = select(api.SourceCell.name, api.SourceCell.source).join(api.Notebook).join(api.Assignment)
+    own = cells.where(api.Notebook.name == part.notebook, api.Assignment.name == part.stage)
+    return {row.name: row.source for row in record.connection.execute(own)}
 
 
 def register_cells(
-    record: Record, course_id: str, stage: str, name: str, cells: Sequence[Any], kernelspec: Any
+    record: Record, course_id: str, stage: str, name: str, cells: Sequence[Any], kernelspec: Any = None
 ) -> tuple[str, str]:
     """Record the cells of the notebook `name`. Returns nbgrader's ids for the assignment and the notebook."""
     # nbgrader's own methods would each commit, in the middle of our transaction.
@@ -38,7 +54,9 @@ def register_cells(
         course = _found_or_added(session, api.Course, id=course_id)
         assignment = _found_or_added(session, api.Assignment, {"course_id": course.id}, name=stage)
         notebook = _found_or_added(session, api.Notebook, name=name, assignment_id=assignment.id)
-        notebook.kernelspec = json.dumps(kernelspec)
+        notebook.kernelspec = (
+            json.dumps(kernelspec) if kernelspec else notebook.kernelspec or json.dumps(KERNELSPEC)
+        )
         named = {cell.metadata.nbgrader.grade_id: cell for cell in cells if _is_recorded(cell)}
         for table, belongs, fields_of in (
             (api.GradeCell, utils.is_grade, _graded_fields),

@@ -79,15 +79,19 @@ def _stamps(final: FinalCopy) -> dict[str, bytes]:
 def _draw_autograded(student_id: str, final: FinalCopy | None, assignment: Assignment, settings: Any) -> None:
     stage = assignment.stage
     folder = student_folder(settings, "autograded", student_id, stage)
-    notebook = folder / f"{stage}.ipynb"
-    if final is None and not is_our_notebook(notebook):
+    parts = {f"{part.notebook}.ipynb": part for part in assignment.parts}
+    if final is None and not any(is_our_notebook(folder / name) for name in parts):
         return
-    wanted = {notebook.name: notebook_of(final, assignment), **_stamps(final)} if final else {}
-    is_as_wanted = notebook.is_file() and notebook.read_bytes() == wanted.get(notebook.name)
-    if not is_as_wanted:
-        # A page that nbgrader made for another copy must not be released to this student.
-        (student_folder(settings, "feedback", student_id, stage) / f"{stage}.html").unlink(missing_ok=True)
-    for name in (TIMESTAMP_FILE, SECRET_FILE, notebook.name):
+    wanted = {}
+    if final:
+        wanted = {name: notebook_of(final, assignment, part) for name, part in parts.items()} | _stamps(final)
+    for name, part in parts.items():
+        is_as_wanted = (folder / name).is_file() and (folder / name).read_bytes() == wanted.get(name)
+        if not is_as_wanted:
+            # A page that nbgrader made for another copy must not be released to this student.
+            page = student_folder(settings, "feedback", student_id, stage) / f"{part.notebook}.html"
+            page.unlink(missing_ok=True)
+    for name in (TIMESTAMP_FILE, SECRET_FILE, *parts):
         if name in wanted:
             write_if_changed(folder / name, wanted[name])
         else:

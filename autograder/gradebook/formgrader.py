@@ -1,7 +1,7 @@
 """Take into the record what the teacher typed in Formgrader, which writes to nbgrader's tables alone."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -66,7 +66,7 @@ def _edited_students(record: Record) -> Iterator[Student]:
 def _edited_marks(record: Record) -> Iterator[tuple[str, ManualMark]]:
     """The marks that differ from what was last written for them, each with its student's name."""
     layouts = {note.key: note.value for note in record.rows(MirrorNote, kind=STAGE_NOTE)}
-    grades, comments = _typed_in(record)
+    grades, comments = typed_in(record)
     existing = set(record.connection.scalars(select(NOTEBOOKS.c.id)))
     for note in record.rows(MirrorNote, kind=NOTEBOOK_NOTE):
         written = note.value["marks"]
@@ -76,9 +76,10 @@ def _edited_marks(record: Record) -> Iterator[tuple[str, ManualMark]]:
         for cell_id, question in layout["grades"].items():
             before = written.get(question, UNMARKED)
             points, extra_credit, is_flagged = grades[note.key].get(cell_id, (None, None, False))
-            cells = [cell for cell, owner in layout["comments"].items() if owner == question]
-            texts = [comments[note.key][cell] for cell in cells if cell in comments[note.key]]
-            comment = "\n\n".join(texts) if cells else before["comment"]
+            takes_comments = question in layout["comments"].values()
+            comment = (
+                comment_on(question, comments[note.key], layout) if takes_comments else before["comment"]
+            )
             is_same = (points, extra_credit, comment) == (
                 before["points"],
                 before["extra_credit"],
@@ -93,7 +94,13 @@ def _edited_marks(record: Record) -> Iterator[tuple[str, ManualMark]]:
                 yield note.value["name"], edited
 
 
-def _typed_in(record: Record) -> tuple[dict[str, dict[str, Any]], dict[str, dict[str, str]]]:
+def comment_on(question: str, by_cell: Mapping[str, str], layout: Mapping[str, Any]) -> str:
+    """A question's comment: all that was typed under its cells, in one notebook."""
+    cells = [cell for cell, owner in layout["comments"].items() if owner == question]
+    return "\n\n".join(by_cell[cell] for cell in cells if cell in by_cell)
+
+
+def typed_in(record: Record) -> tuple[dict[str, dict[str, Any]], dict[str, dict[str, str]]]:
     """The grades and the comments that hold something of the teacher's, by notebook and then by cell."""
     grades: dict[str, dict[str, Any]] = defaultdict(dict)
     is_given = or_(GRADES.c.manual_score.is_not(None), GRADES.c.extra_credit.is_not(None))

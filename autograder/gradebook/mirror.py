@@ -6,7 +6,7 @@ can no longer save, rather than mark an answer that it does not show.
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from nbgrader import api
@@ -15,7 +15,7 @@ from sqlalchemy import Table, bindparam, select
 from autograder.course import Course
 from autograder.course.assignment import Assignment
 from autograder.gradebook.answers import answer_cells
-from autograder.gradebook.autograded import KERNELSPEC, inert
+from autograder.gradebook.autograded import inert
 from autograder.gradebook.cells import master_cells, register_cells
 from autograder.gradebook.final import FinalCopy, FinalMark
 from autograder.gradebook.lateness import parse_timestamp
@@ -26,6 +26,7 @@ from autograder.gradebook.tables import MirrorNote, short_digest
 
 STUDENTS, SUBMISSIONS = api.Student.__table__, api.SubmittedAssignment.__table__
 NOTEBOOKS, CELLS = api.SubmittedNotebook.__table__, api.BaseCell.__table__
+ASSIGNMENTS = api.Assignment.__table__
 GRADES, COMMENTS = api.Grade.__table__, api.Comment.__table__
 # The kinds of `MirrorNote`. A student's holds their names. A stage's holds the master that its cells come
 # from, and a notebook's the version that it shows, with the teacher's marks.
@@ -78,7 +79,8 @@ def forget_master(record: Record, stage: str) -> None:
 
 @cache
 def _digest_of(assignment: Assignment) -> str:
-    return short_digest(json.dumps([(slot.master.source, slot.master.nbgrader) for slot in assignment.slots]))
+    cells = [(slot.master.source, slot.master.nbgrader) for slot in assignment.slots]
+    return short_digest(json.dumps([[part.notebook for part in assignment.parts], cells]))
 
 
 # Students
@@ -114,11 +116,19 @@ def _write_stage(stage: StageRecord, course_id: str, students: Collection[str] |
 
     Returns whether the copies that Formgrader shows have changed.
     """
-    record, layout = stage.record, _layout(stage, course_id)
-    copies = {_notebook_id(final): final for final in stage.copies(students) if final.is_handed_in}
+    record, layout = stage.record, layout_of(stage, course_id)
+    copies = {
+        _notebook_id(final, notebook["name"]): (final, notebook)
+        for final in stage.copies(students)
+        for notebook in layout["notebooks"]
+        if final.is_handed_in
+    }
     notes = {note.key: note for note in record.rows(MirrorNote, kind=NOTEBOOK_NOTE, stage=stage.stage)}
     is_submission = SUBMISSIONS.c.assignment_id == layout["assignment"]
-    is_notebook = NOTEBOOKS.c.notebook_id == layout["notebook"]
+    is_notebook = NOTEBOOKS.c.notebook_id.in_([notebook["id"] for notebook in layout["notebooks"]])
+    # What nbgrader alone has graded stays as it is, until that student has a copy here.
+    is_notebook &= NOTEBOOKS.c.id.not_in(_left_to_nbgrader(stage))
+    of_other_notebooks = select(NOTEBOOKS.c.assignment_id).where(~is_notebook)
     if students is not None:
         is_submission &= SUBMISSIONS.c.student_id.in_(students)
         is_notebook &= NOTEBOOKS.c.assignment_id.in_(select(SUBMISSIONS.c.id).where(is_submission))
@@ -130,9 +140,6 @@ def _write_stage(stage: StageRecord, course_id: str, students: Collection[str] |
 
     # A submission's row outlives its copy if it holds what the record lacks: an extension, or another
     # notebook.
-    of_other_notebooks = select(NOTEBOOKS.c.assignment_id).where(
-        NOTEBOOKS.c.notebook_id != layout["notebook"]
-    )
     in_use = set(record.connection.scalars(of_other_notebooks))
     new_submissions = {key: row for key, row in submissions.items() if row["extension"] or key in in_use}
     submission_ids = {row["student_id"]: key for key, row in submissions.items()}
@@ -140,8 +147,8 @@ def _write_stage(stage: StageRecord, course_id: str, students: Collection[str] |
     new_grades: Rows = {}
     new_comments: Rows = {}
     has_changed = copies.keys() != notes.keys()
-    for notebook_id, final in copies.items():
-        student_id, note = final.student.id, _note_of(final, stage.stage)
+    for notebook_id, (final, notebook) in copies.items():
+        student_id, note = final.student.id, _note_of(notebook_id, final, notebook, stage.stage)
         earlier = notes[notebook_id].value if notebook_id in notes else {}
         has_changed |= earlier.get("shown") != note.value["shown"]
         submission_id = submission_ids.get(student_id) or short_digest(student_id, layout["assignment"])
@@ -154,12 +161,13 @@ def _write_stage(stage: StageRecord, course_id: str, students: Collection[str] |
         is_their_flag = notebook_id in notebooks and earlier.get("flagged") == note.value["flagged"]
         new_notebooks[notebook_id] = {
             "assignment_id": submission_id,
-            "notebook_id": layout["notebook"],
+            "notebook_id": notebook["id"],
             "flagged": notebooks[notebook_id]["flagged"] if is_their_flag else note.value["flagged"],
-            "late_submission_penalty": final.penalty or None,
+            # nbgrader adds up the penalties of a submission's notebooks.
+            "late_submission_penalty": (notebook == layout["notebooks"][0] and final.penalty) or None,
         }
-        new_grades |= _grade_rows(notebook_id, final, layout)
-        new_comments |= _comment_rows(notebook_id, final, layout)
+        new_grades |= _grade_rows(notebook_id, final, _of_notebook(layout["grades"], notebook))
+        new_comments |= _comment_rows(notebook_id, final, _of_notebook(layout["comments"], notebook))
         if notes.get(notebook_id) != note:
             record.put(note)
     for notebook_id in notes.keys() - copies.keys():
@@ -176,52 +184,84 @@ def _write_stage(stage: StageRecord, course_id: str, students: Collection[str] |
     return has_changed
 
 
-def _layout(stage: StageRecord, course_id: str) -> dict[str, Any]:
+def nbgraders_own_notebooks(record: Record, stage: str) -> dict[str, str]:
+    """The rows of a stage's submitted notebooks that we did not write: the student's id, by the row's."""
+    ours = {note.key for note in record.rows(MirrorNote, kind=NOTEBOOK_NOTE, stage=stage)}
+    rows = select(NOTEBOOKS.c.id, SUBMISSIONS.c.student_id).join(SUBMISSIONS).join(ASSIGNMENTS)
+    found = record.connection.execute(rows.where(ASSIGNMENTS.c.name == stage))
+    return {row.id: row.student_id for row in found if row.id not in ours}
+
+
+def _left_to_nbgrader(stage: StageRecord) -> list[str]:
+    """Those of nbgrader's own rows whose student is in the class, and has no copy in the record."""
+    students, rows = stage.roster.students, nbgraders_own_notebooks(stage.record, stage.stage)
+    return [
+        row_id
+        for row_id, student_id in rows.items()
+        if student_id in students and not stage.copy(students[student_id]).is_handed_in
+    ]
+
+
+def layout_of(stage: StageRecord, course_id: str) -> dict[str, Any]:
     """The ids that nbgrader gives to a stage and to its cells, after recording the master if it has changed.
 
     "grades" maps the id of each graded cell to its question. "comments" does so for the cells under which
-    Formgrader takes a comment, in the master's order.
+    Formgrader takes a comment, in the master's order. Each of "notebooks" has its "id" and its "questions",
+    and a "name" unless it is the stage's.
     """
     record, assignment = stage.record, stage.assignment
     for note in record.rows(MirrorNote, kind=STAGE_NOTE, key=stage.stage):
-        has_its_cells = record.connection.scalar(
-            select(CELLS.c.id).filter_by(notebook_id=note.value["notebook"])
+        if note.value["master"] == _digest_of(assignment):
+            is_its_own = CELLS.c.notebook_id.in_([notebook["id"] for notebook in note.value["notebooks"]])
+            if record.connection.scalar(select(CELLS.c.id).where(is_its_own)):
+                return dict(note.value)
+    layout: dict[str, Any] = {"master": _digest_of(assignment), "notebooks": [], "grades": {}, "comments": {}}
+    layout["maxima"] = {question.id: question.maximum for question in assignment.questions}
+    for part in assignment.parts:
+        cells, name_of = master_cells(record, part), partial(assignment.name_of, part)
+        layout["assignment"], notebook_id = register_cells(
+            record, course_id, stage.stage, part.notebook, cells
         )
-        if has_its_cells and note.value["master"] == _digest_of(assignment):
-            return dict(note.value)
-    cells = master_cells(assignment)
-    assignment_id, notebook_id = register_cells(
-        record, course_id, stage.stage, stage.stage, cells, KERNELSPEC
-    )
-    rows = record.connection.execute(select(CELLS).filter_by(notebook_id=notebook_id)).all()
-    commented = {row.name: row.id for row in rows if row.type != "GradeCell"}
-    questions = {
-        slot.name: question for question, slots in answer_cells(assignment).items() for slot in slots
-    }
-    questions |= {question.id: question.id for question in assignment.questions}
-    last_question = assignment.questions[-1].id if assignment.questions else ""
-    layout = {
-        "master": _digest_of(assignment),
-        "assignment": assignment_id,
-        "notebook": notebook_id,
-        "maxima": {question.id: question.maximum for question in assignment.questions},
-        "grades": {row.id: row.name for row in rows if row.type != "SolutionCell"},
-        "comments": {
-            commented[slot.name]: questions.get(slot.name, last_question)
-            for slot in assignment.slots
-            if slot.name in commented and last_question
-        },
-    }
+        rows = record.connection.execute(select(CELLS).filter_by(notebook_id=notebook_id)).all()
+        commented = {row.name: row.id for row in rows if row.type != "GradeCell"}
+        layout["grades"] |= {row.id: name_of(row.name) for row in rows if row.type != "SolutionCell"}
+        layout["comments"] |= {
+            commented[cell]: name_of(question)
+            for cell, question in _owners(part).items()
+            if cell in commented
+        }
+        layout["notebooks"].append(
+            {
+                "id": notebook_id,
+                "name": "" if part.notebook == stage.stage else part.notebook,
+                "questions": [name_of(question.id) for question in part.questions],
+            }
+        )
     record.put(MirrorNote(STAGE_NOTE, stage.stage, stage.stage, layout))
     return layout
 
 
-def _notebook_id(final: FinalCopy) -> str:
+def _owners(part: Assignment) -> dict[str, str]:
+    """The question that each cell of a notebook belongs to, in order. Those below the last belong to it."""
+    if not part.questions:
+        return {}
+    owners = {slot.name: question for question, slots in answer_cells(part).items() for slot in slots}
+    owners |= {question.id: question.id for question in part.questions}
+    return {slot.name: owners.get(slot.name, part.questions[-1].id) for slot in part.slots}
+
+
+def _of_notebook(questions_by_cell: Mapping[str, str], notebook: Mapping[str, Any]) -> dict[str, str]:
+    return {
+        cell: question for cell, question in questions_by_cell.items() if question in notebook["questions"]
+    }
+
+
+def _notebook_id(final: FinalCopy, name: str) -> str:
     assert final.version
-    return short_digest(final.student.id, final.version.id)
+    return short_digest(final.student.id, final.version.id + name)
 
 
-def _note_of(final: FinalCopy, stage: str) -> MirrorNote:
+def _note_of(notebook_id: str, final: FinalCopy, notebook: Mapping[str, Any], stage: str) -> MirrorNote:
     assert final.version
     marks = {
         question: {
@@ -232,7 +272,7 @@ def _note_of(final: FinalCopy, stage: str) -> MirrorNote:
             "needs_a_new_look": mark.needs_a_new_look,
         }
         for question, mark in final.marks.items()
-        if mark.manual
+        if mark.manual and question in notebook["questions"]
     }
     value = {
         "version": final.version.id,
@@ -242,12 +282,12 @@ def _note_of(final: FinalCopy, stage: str) -> MirrorNote:
         "flagged": bool(final.concerns),
         "marks": marks,
     }
-    return MirrorNote(NOTEBOOK_NOTE, _notebook_id(final), stage, value)
+    return MirrorNote(NOTEBOOK_NOTE, notebook_id, stage, value)
 
 
-def _grade_rows(notebook_id: str, final: FinalCopy, layout: Mapping[str, Any]) -> Rows:
+def _grade_rows(notebook_id: str, final: FinalCopy, questions_by_cell: Mapping[str, str]) -> Rows:
     rows = {}
-    for cell_id, question in layout["grades"].items():
+    for cell_id, question in questions_by_cell.items():
         mark: FinalMark = final.marks[question]
         rows[short_digest(notebook_id, cell_id)] = {
             "notebook_id": notebook_id,
@@ -260,11 +300,11 @@ def _grade_rows(notebook_id: str, final: FinalCopy, layout: Mapping[str, Any]) -
     return rows
 
 
-def _comment_rows(notebook_id: str, final: FinalCopy, layout: Mapping[str, Any]) -> Rows:
+def _comment_rows(notebook_id: str, final: FinalCopy, questions_by_cell: Mapping[str, str]) -> Rows:
     """A question's comment goes under the last of its cells."""
-    last_cells = {question: cell_id for cell_id, question in layout["comments"].items()}
+    last_cells = {question: cell_id for cell_id, question in questions_by_cell.items()}
     rows = {}
-    for cell_id, question in layout["comments"].items():
+    for cell_id, question in questions_by_cell.items():
         comment = final.marks[question].comment if last_cells[question] == cell_id else ""
         row = {"notebook_id": notebook_id, "cell_id": cell_id, "manual_comment": comment or None}
         rows[short_digest(notebook_id, cell_id)] = row

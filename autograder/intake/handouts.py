@@ -34,10 +34,12 @@ class Handouts:
     `keywords` holds, for each program, the words that its solution reads or prints.
     A clue is a cell's grade_id, or a long line outside the answers. `owners` gives the handout that has each
     clue, or None where several have it.
+    `notebooks` are the names of the assignments' notebooks.
     `is_exam` is true for a lone exercise of several programs, which come in a file each.
     """
 
     stages: set[str] = field(default_factory=set)
+    notebooks: set[str] = field(default_factory=set)
     keywords: dict[str, set[str]] = field(default_factory=dict)
     lesson_cells: set[str] = field(default_factory=set)
     owners: dict[str, Handout | None] = field(default_factory=dict)
@@ -46,7 +48,8 @@ class Handouts:
     @classmethod
     def of(cls, course: Course) -> "Handouts":
         """Index a course. A notebook that cannot be read is left out, so that other stages can be graded."""
-        handouts = cls(set(course.assignments))
+        parts = [part for assignment in course.assignments.values() for part in assignment.parts]
+        handouts = cls(set(course.assignments), {part.notebook for part in parts})
         for stage, assignment in course.assignments.items():
             with contextlib.suppress(CannotGrade):
                 handouts._add_notebook(Handout(stage), assignment.master.cells)
@@ -63,6 +66,7 @@ class Handouts:
         for message_id in ("site.contents-file", "site.lesson-file", "site.assignment-file"):
             patterns += [name.removesuffix(".ipynb") for name in in_every_language(message_id)]
         notebooks = {pattern.format(name=stage) for stage in self.stages for pattern in patterns}
+        notebooks |= self.notebooks
         return stem in notebooks or _spaced_words(stem) in map(_spaced_words, self.keywords)
 
     def program(self, stem: str) -> str:
@@ -79,7 +83,7 @@ class Handouts:
 
     def likeness(self, cells: Sequence[Cell]) -> dict[Handout, int]:
         """The handouts that these cells may come from, the likeliest first, with their number of clues."""
-        counts = Counter(self.owners.get(clue) for clue in set(_clues(cells)))
+        counts = Counter(self.owners.get(clue) for clue in set(clues_in(cells)))
         return {owner: count for owner, count in counts.most_common() if owner and count >= FEWEST_CLUES}
 
     def clues_of(self, handout: Handout) -> int:
@@ -96,7 +100,7 @@ class Handouts:
         return {name for name, score in scores.items() if score == max(scores.values())}
 
     def _add_notebook(self, handout: Handout, cells: Sequence[Cell]) -> None:
-        for clue in _clues(cells):
+        for clue in clues_in(cells):
             is_its_alone = self.owners.get(clue, handout) == handout
             self.owners[clue] = handout if is_its_alone else None
         if handout.lesson:
@@ -122,7 +126,7 @@ def is_sibling(stem: str, name: str) -> bool:
     return bool(re.search(with_any_numbers, _spaced_words(stem)))
 
 
-def _clues(cells: Sequence[Cell]) -> Iterator[str]:
+def clues_in(cells: Sequence[Cell]) -> Iterator[str]:
     """What tells a notebook from the others: its grade_ids, and its long lines outside the answers."""
     for cell in cells:
         if cell.grade_id:

@@ -114,8 +114,8 @@ def _is_a_students_folder(entries: list[Entry], folder: str, handouts: Handouts)
     for entry in filter(is_work, entries):
         top = entry.path[0]
         if top in handouts.stages:
-            # nbgrader keeps each student's notebook as STAGE/STAGE.ipynb.
-            if entry.path[1:] == (f"{top}.ipynb",):
+            # nbgrader keeps each student's notebook as STAGE/NOTEBOOK.ipynb.
+            if entry.path[1:] in {(f"{name}.ipynb",) for name in (top, *handouts.notebooks)}:
                 return True
             entry = entry.below(1)
         # In a student's folder, `x (1)` is another version of `x`, and not another student's file.

@@ -20,7 +20,7 @@ from autograder.messages import Message, listed, number, say
 from autograder.model import SYNTAX_ERRORS, Report
 from autograder.recovery.answers import Answers
 from autograder.score import score
-from autograder.score.points import points
+from autograder.score.points import nbgraders_points, points
 from autograder.show.wording import error_text
 
 # The teacher is told when the hidden cases lower a mark by at least this share of the question.
@@ -71,12 +71,16 @@ def question_concerns(
 
     concerns.append(_varying_result_concern(evidence))
 
+    if not referral:
+        concerns += [say("labelled", label=evidence.label, text=doubt) for doubt in evidence.doubts]
+        concerns.append(_trap_concern(evidence, earned))
+
     awarded = None if referral else earned.points
     if (awarded or 0) < evidence.question.maximum:
         concerns.append(did_better := _saved_output_concern(evidence, report, awarded or 0))
         # The faults of a mended answer explain its crash, unless it did better for its student.
         is_explained = suite and suite.mending and suite.mending.faults and not did_better
-        if not (referral or is_explained):
+        if (suite or evidence.is_attempted) and not (referral or is_explained):
             concerns.append(_not_working_concern(evidence))
         if evidence.may_be_in_pieces and awarded == 0 and not (suite and suite.own.is_blank):
             concerns.append(say("concern.pieces-fail", name=evidence.label))
@@ -96,7 +100,10 @@ def _referral_concern(evidence: QuestionEvidence, earned: Earned, referral: Refe
         # If functions were replaced, the student's own run may have crashed in one of those.
         if crash and not suite.replaced_functions:
             doubt = say("concern.with-cause", doubt=doubt, cause=error_text(crash))
-    maximum, proven = number(evidence.question.maximum), number(earned.before_hidden_check)
+    maximum, proven = (
+        number(evidence.question.maximum),
+        number(earned.before_hidden_check if suite else earned.points or 0),
+    )
     return say("concern.waits", name=evidence.label, doubt=doubt, proposed=proven, maximum=maximum)
 
 
@@ -107,6 +114,17 @@ def _hidden_cases_concern(evidence: QuestionEvidence, earned: Earned, scores: Su
         seen = number(points(evidence.question.maximum, visible))
         return say("concern.hidden-lower", name=evidence.label, visible=seen, hidden=number(earned.by_suite))
     return ""
+
+
+def _trap_concern(evidence: QuestionEvidence, earned: Earned) -> str:
+    """Report a teacher's test code to which nbgrader would give other points than we do. Else return ""."""
+    check, maximum = evidence.hidden_check or evidence.check, evidence.question.maximum
+    if check is None or evidence.suite or (theirs := nbgraders_points(maximum, check)) == earned.points:
+        return ""
+    if check.warning:
+        warning = check.warning.partition("\n")[0][-160:]
+        return say("concern.nbgrader-warning", name=evidence.label, warning=warning)
+    return say("concern.nbgrader-value", name=evidence.label, theirs=number(theirs))
 
 
 def _varying_result_concern(evidence: QuestionEvidence) -> str:
@@ -166,8 +184,8 @@ def _not_working_concern(evidence: QuestionEvidence) -> str:
     """
     outcomes = list(evidence.suite.own.outcomes) if evidence.suite else []
     always_crashes = bool(outcomes) and all(outcome.status == "crashed" for outcome in outcomes)
-    if evidence.check:
-        outcomes.append(evidence.check)
+    if check := evidence.check or evidence.hidden_check:
+        outcomes.append(check)
     crashes = [outcome.crash for outcome in outcomes if outcome.status == "crashed" and outcome.crash]
     telling = [
         crash for crash in crashes if crash.kind in ("NameError", "ModuleNotFoundError", *SYNTAX_ERRORS)

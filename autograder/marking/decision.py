@@ -85,7 +85,7 @@ def _notes(evidence: QuestionEvidence, earned: Earned, referral: Referral | None
     if evidence.check and earned.by_check < evidence.question.maximum:
         notes.append(_check_note(evidence.check, earned.by_check))
     if evidence.hidden_check and not referral and earned.by_hidden_check < earned.before_hidden_check:
-        is_blank = evidence.hidden_check.status == "not-attempted"
+        is_blank = evidence.hidden_check.status == "not-attempted" or not evidence.is_attempted
         notes.append(say("note.no-answer" if is_blank else "note.hidden-test"))
     return notes
 
@@ -109,6 +109,8 @@ def _suite_notes(evidence: QuestionEvidence, earned: Earned) -> list[str]:
 
 def _check_note(check: Outcome, allowed: float) -> str:
     """Say why the teacher's own test code gave only the `allowed` points."""
+    if check.status == "finished" and check.stderr:
+        return say("note.failed-check", check=check.stderr)
     if check.status == "finished":
         return say("note.partial-check", count=allowed)
     if check.status == "not-attempted":

@@ -3,6 +3,8 @@
 The copy first runs as its student ran it. An answer that fails there is tried in repaired scenarios, and its
 best run is kept. That run is repeated on the hidden cases. Last, a failing answer that calls an earlier wrong
 one runs again with the master's version of it, and one that still fails is mended.
+
+A plain assignment has no cases, and its copies run as `plain_runs.py` says.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,9 +17,11 @@ from autograder.marking.further_runs import SuiteGatherer, run_hidden
 from autograder.marking.hidden_cases import HiddenCases
 from autograder.marking.missing_features import MissingFeatureRecorder
 from autograder.marking.pasted_library import pasted_module
+from autograder.marking.plain_runs import MasterRun, plain_runs
 from autograder.marking.records import QuestionEvidence
 from autograder.marking.runs import AnswerRun, CopyRunner
-from autograder.marking.scenarios import as_run, starting_files
+from autograder.marking.scenarios import Scenario, as_run, starting_files
+from autograder.marking.shown import Shown, work_under_tasks
 from autograder.recovery.answers import Answers
 from autograder.run.plan import Runner
 
@@ -32,20 +36,75 @@ class CopyEvidence:
     questions: Sequence[QuestionEvidence]
     runs: Mapping[Test, AnswerRun]
     answer_texts: Mapping[str, str]
+    shown: Shown
 
 
 def gather_evidence(
-    answers: Answers, hidden_cases: Mapping[str, HiddenCases], sandbox: Runner, finds_faults: bool
+    answers: Answers,
+    hidden_cases: Mapping[str, HiddenCases],
+    master: MasterRun,
+    sandbox: Runner,
+    finds_faults: bool,
 ) -> CopyEvidence:
     """Run a copy in every way that its marks need, and record what each question showed."""
     assignment = answers.assignment
     recorder = MissingFeatureRecorder(sandbox)
     scenario = as_run(answers)
     runner = CopyRunner(recorder, assignment, starting_files(answers), scenario)
+    if assignment.is_plain:
+        runs, evidence = _on_plain_tests(answers, scenario, runner, recorder, master)
+    else:
+        runs = best_runs(answers, scenario, runner)
+        evidence = _on_tests(answers, runs, hidden_cases, runner, recorder, finds_faults)
 
-    runs = best_runs(answers, scenario, runner)
+    texts = {**_answer_texts(answers, runs), **answers.work.written, **work_under_tasks(answers)}
+    for question in assignment.questions:
+        if question.manual:
+            closed = read_closed_items(question.id, answers, runner)
+            evidence[question.id] = QuestionEvidence(
+                question, _is_answered(question, answers), closed_items=closed
+            )
+            texts |= closed.texts if closed else {}
+    assert runner.shown
+    return CopyEvidence(
+        [evidence[question.id] for question in assignment.questions], runs, texts, runner.shown
+    )
+
+
+def _on_plain_tests(
+    answers: Answers,
+    scenario: Scenario,
+    runner: CopyRunner,
+    recorder: MissingFeatureRecorder,
+    master: MasterRun,
+) -> tuple[dict[Test, AnswerRun], dict[str, QuestionEvidence]]:
+    runs, results = plain_runs(answers, scenario, runner, master)
+    return runs, {
+        test.id: QuestionEvidence(
+            answers.assignment.question(test.id),
+            is_attempted=test.answer is None or answers.is_attempted(test.answer),
+            check=result.visible,
+            hidden_check=result.full,
+            masters_obstacle=result.obstacle,
+            doubts=result.doubts,
+            missing_features=recorder.missing_for(None, [result.full], ""),
+        )
+        for test, result in results.items()
+    }
+
+
+def _on_tests(
+    answers: Answers,
+    runs: Mapping[Test, AnswerRun],
+    hidden_cases: Mapping[str, HiddenCases],
+    runner: CopyRunner,
+    recorder: MissingFeatureRecorder,
+    finds_faults: bool,
+) -> dict[str, QuestionEvidence]:
+    """The evidence on each test, by its id, from its best run and from those that follow."""
+    assignment = answers.assignment
     hidden_runs = run_hidden(runs, hidden_cases, runner)
-    texts = {slot.name: _answer_text(slot, answers, runs) for slot in assignment.answers.values()}
+    texts = _answer_texts(answers, runs)
     code = {test: texts[test.answer.name] if test.answer else "" for test in runs}
     gatherer = SuiteGatherer(answers, hidden_cases, runner, finds_faults)
     for test, run in runs.items():
@@ -54,28 +113,20 @@ def gather_evidence(
     # All the tests have run by now, so the recorder knows every feature that the copy missed.
     evidence: dict[str, QuestionEvidence] = {}
     for test, run in runs.items():
+        hidden_check = hidden_runs[test].check if test in hidden_runs else None
         evidence[test.id] = QuestionEvidence(
             assignment.question(test.id),
             is_attempted=test.answer is None or answers.is_attempted(test.answer),
             suite=gatherer.suites.get(test),
             check=run.check,
-            hidden_check=hidden_runs[test].check if test in hidden_runs else None,
-            missing_features=recorder.missing_for(run.judged, code[test]),
+            hidden_check=hidden_check,
+            missing_features=recorder.missing_for(run.judged, [run.check, hidden_check], code[test]),
             saved_outputs=_saved_outputs(test, answers),
             has_several_versions=test.answer is not None and _has_several_versions(test.answer, answers),
             may_be_in_pieces=bool(run.file) and _has_loose_code(test, answers),
             pasted_module=pasted_module(test, run, code[test], answers),
         )
-
-    texts |= answers.work.written
-    for question in assignment.questions:
-        if question.manual:
-            closed = read_closed_items(question.id, answers, runner)
-            evidence[question.id] = QuestionEvidence(
-                question, _is_answered(question, answers), closed_items=closed
-            )
-            texts |= closed.texts if closed else {}
-    return CopyEvidence([evidence[question.id] for question in assignment.questions], runs, texts)
+    return evidence
 
 
 # What the copy's cells show without being run
@@ -87,7 +138,8 @@ def _is_answered(question: Question, answers: Answers) -> bool:
     if slot.role is Role.WRITTEN:
         return question.id in answers.work.written
     # An nbgrader task has no answer cell, so the grader cannot tell that it was left undone.
-    return not slot.is_answer or answers.is_attempted(slot)
+    is_edited = any(item.slot == slot and not item.is_untouched for item in answers.work.placed)
+    return not slot.is_answer or is_edited or answers.is_attempted(slot)
 
 
 def _saved_outputs(test: Test, answers: Answers) -> list[str]:
@@ -107,6 +159,10 @@ def _has_several_versions(slot: Slot, answers: Answers) -> bool:
 def _has_loose_code(test: Test, answers: Answers) -> bool:
     """Whether code that writes no file stands in a cell that the student added, or in the answer's own."""
     return any(block.slot in (None, test.answer) for block in answers.kernel_blocks)
+
+
+def _answer_texts(answers: Answers, runs: Mapping[Test, AnswerRun]) -> dict[str, str]:
+    return {name: _answer_text(slot, answers, runs) for name, slot in answers.assignment.answers.items()}
 
 
 def _answer_text(slot: Slot, answers: Answers, runs: Mapping[Test, AnswerRun]) -> str:

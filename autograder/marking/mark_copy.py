@@ -9,6 +9,7 @@ from autograder.marking.decision import make_mark
 from autograder.marking.gathering import gather_evidence
 from autograder.marking.hidden_cases import HiddenCases
 from autograder.marking.mark import MarkedCopy
+from autograder.marking.plain_runs import MasterRun
 from autograder.recovery.alignment import Remarks
 from autograder.recovery.answers import Answers
 from autograder.recovery.copy import Copy
@@ -19,6 +20,7 @@ def mark_copy(
     copy: Copy,
     answers: Answers,
     hidden_cases: Mapping[str, HiddenCases],
+    master: MasterRun,
     runner: Runner,
     finds_faults: bool = False,
 ) -> MarkedCopy:
@@ -26,7 +28,7 @@ def mark_copy(
 
     With `finds_faults`, the faulty lines are also looked for in answers whose mark needs no search.
     """
-    evidence = gather_evidence(answers, hidden_cases, runner, finds_faults)
+    evidence = gather_evidence(answers, hidden_cases, master, runner, finds_faults)
     marks = tuple(make_mark(question) for question in evidence.questions)
 
     remarks = Remarks()
@@ -41,5 +43,7 @@ def mark_copy(
         remarks=(*copy.remarks, *remarks.lines),
         concerns=tuple(remarks.concerns),
         answers=evidence.answer_texts,
+        outputs=evidence.shown.outputs,
+        figures=evidence.shown.figures,
     )
     return MarkedCopy(graded, marks)

@@ -54,7 +54,7 @@ class FunctionWorkbench:
         steps = scenario.steps[: scenario.steps.index(test)]
         self._cells = [step for step in steps if isinstance(step, CodeCell)]
         self.known_names: Collection[str] = {
-            name for cell in self._cells for name in global_names(cell.python)
+            name for cell in self._cells for name in global_names(as_python(cell.code))
         }
 
     def search(self, task: Task) -> str:

@@ -55,6 +55,10 @@ class QuestionEvidence:
     check: Outcome | None = None
     hidden_check: Outcome | None = None
 
+    # In a plain assignment: what stops the master itself on this test, and why a loss may not be deserved.
+    masters_obstacle: str = ""
+    doubts: Sequence[str] = ()
+
     # The short answers of a written question.
     closed_items: ClosedItems | None = None
 

@@ -20,7 +20,7 @@ class Ground(Enum):
     HARD_CODED = auto()
     # The answer earns points with code that seems to be pasted from a banned library.
     PASTED = auto()
-    # The answer may have lost points because the sandbox lacks something that the copy needs.
+    # The answer may have lost points because the sandbox lacks something that the copy or the master needs.
     MISSING_FEATURE = auto()
 
 
@@ -60,4 +60,7 @@ def refer_to_teacher(evidence: QuestionEvidence, earned: Earned) -> Referral | N
     if evidence.missing_features and loses_points and not is_blank:
         doubt = say("doubt.missing-feature", needs=joined(evidence.missing_features))
         return Referral(Ground.MISSING_FEATURE, doubt, referral.proposed if referral else earned.points)
+    if evidence.masters_obstacle:
+        doubt = say("doubt.master-stopped", cause=evidence.masters_obstacle)
+        return Referral(Ground.MISSING_FEATURE, doubt, earned.points)
     return referral

@@ -8,12 +8,14 @@ from typing import Any
 from autograder.course.assignment import Assignment, Role, Slot, Suite, Test
 from autograder.judge import Judged, judge
 from autograder.marking.scenarios import CodeCell, Scenario
+from autograder.marking.shown import Shown, shown_by
 from autograder.messages import say
 from autograder.model import EMPTY, Casebook, Limits, Outcome, ProgramCase
-from autograder.notebook import as_python, as_text
+from autograder.notebook import as_text
 from autograder.program_files import programs_named
 from autograder.run.inspection import imported_modules
 from autograder.run.kernel import ActionResult, Kernel, calls_of
+from autograder.run.lacking import lacking_library
 from autograder.run.languages import CODE_SUFFIXES
 from autograder.run.plan import Action, CallFunction, CollectFiles, Files, RunCell, RunCheck, Runner
 from autograder.run.programs import Program, preloadable
@@ -39,7 +41,8 @@ RunRequests = Mapping[Test, RunRequest]
 class AnswerRun:
     """What one scenario gave at one test: the `judged` cases, and the outcome of the teacher's `check` code.
 
-    `failure` is how the answer's own cell stopped, if it did. For a function, `uses` names the copy's other
+    `failure` is how the answer's own cell stopped, if it did, and `failures_above` how any cell did.
+    For a function, `uses` names the copy's other
     functions that it calls, and is None if it is not defined. A program is the `file` among `files`.
     """
 
@@ -50,6 +53,7 @@ class AnswerRun:
     uses: Sequence[str] | None = None
     file: str = ""
     files: Files | None = None
+    failures_above: Sequence[Outcome] = ()
 
     @property
     def program_code(self) -> str | None:
@@ -61,11 +65,13 @@ class CopyRunner:
     """Runs the scenarios of one copy in a sandbox.
 
     The modules that the `first` scenario imports are loaded in advance, once for all the scenarios.
+    `shown` is what the cells showed in the first run.
     """
 
     def __init__(self, runner: Runner, assignment: Assignment, files: Files, first: Scenario) -> None:
         self.sandbox, self._assignment = runner, assignment
-        self._kernel = Kernel(runner, files, _to_preload(first))
+        self._kernel = Kernel(runner, files, _to_preload(first, assignment, files))
+        self.shown: Shown | None = None
 
     def run(self, scenario: Scenario, requests: RunRequests) -> dict[Test, AnswerRun]:
         """Run a scenario in new processes and new folders, and return what each requested test gave."""
@@ -74,16 +80,23 @@ class CopyRunner:
             return {
                 test: self._with_program_run(program, test, asked.cases) for test, asked in requests.items()
             }
-        planned = [(step, action) for step in scenario.steps for action in _actions(step, requests)]
-        results = self._kernel.run([action for _, action in planned])
+        planned = [(step, action) for step in scenario.steps for action in self._actions(step, requests)]
+        actions = [action for _, action in planned]
+        shows_cells = any(isinstance(action, RunCell) and action.is_shown for action in actions)
+        # A kernel runs cells only as far as its last action that gives a result.
+        results = self._kernel.run([*actions, CollectFiles(())] if shows_cells else actions)
         runs = dict.fromkeys(requests, AnswerRun(scenario))
-        failures: dict[Slot | None, Outcome] = {}
-        for (step, action), result in zip(planned, results, strict=True):
+        failures: list[tuple[Slot | None, Outcome]] = []
+        shown = []
+        for (step, action), result in zip(planned, results, strict=False):
             if isinstance(step, Test):
-                run = replace(runs[step], failure=failures.get(step.answer) if step.answer else None)
+                own = dict(failures).get(step.answer) if step.answer else None
+                run = replace(runs[step], failure=own, failures_above=[outcome for _, outcome in failures])
                 runs[step] = self._with_result(run, step, action, result, requests[step].cases)
-            elif result.outcomes:
-                failures[step.slot] = result.outcomes[0]
+            else:
+                failures += [(step.slot, outcome) for outcome in result.outcomes[:1]]
+                shown.append((step.shown_for, result.files or {}))
+        self.shown = self.shown or shown_by(shown)
         return runs
 
     def variables(self, cells: Sequence[CodeCell], names: Sequence[str]) -> dict[str, Any]:
@@ -98,7 +111,7 @@ class CopyRunner:
         self, cells: Sequence[CodeCell], name: str, calls: Sequence[Sequence[Any]], limits: Limits
     ) -> list[Outcome]:
         """Run these cells, then call our function, which the last defines, on each list of arguments."""
-        actions = [RunCell(cell.python, cell.keeps_going) for cell in cells]
+        actions = [action for cell in cells for action in self._actions(cell, {})]
         call = CallFunction(name, calls, {}, {}, may_be_hurried=False, limits=limits)
         return self._kernel.run([*actions, call])[-1].outcomes
 
@@ -108,6 +121,28 @@ class CopyRunner:
         program = Program.under(test.suite.casebook, self.sandbox, run.files, run.file)
         limits = test.suite.limits
         return program.run_together(inputs, limits) or program.run_each(inputs, limits, hurried=True)
+
+    def _actions(self, step: CodeCell | Test, requests: RunRequests) -> list[Action]:
+        """What the sandbox must do for one step of a scenario."""
+        assignment = self._assignment
+        limits = assignment.cell_limits
+        # nbgrader gives each cell all its time, and so does a teacher who sets that time.
+        may_be_hurried = not (assignment.is_plain or assignment.settings.timeout)
+        if isinstance(step, CodeCell):
+            is_shown = bool(step.shown_for) and self.shown is None
+            cell = RunCell(
+                step.code, step.keeps_going, (), is_shown, limits=limits, may_be_hurried=may_be_hurried
+            )
+            return [cell]
+        request = requests.get(step, RunRequest())
+        cases, actions = request.cases, list[Action]()
+        if request.check:
+            actions.append(RunCheck(request.check, limits=limits, may_be_hurried=may_be_hurried))
+        if step.suite and cases and cases.is_program:
+            actions.append(CollectFiles(CODE_SUFFIXES))
+        elif step.suite and cases:
+            actions.append(calls_of(step.suite.target, cases, request.limits or step.suite.limits))
+        return actions
 
     def _with_result(
         self, run: AnswerRun, test: Test, action: Action, result: ActionResult, cases: Casebook | None
@@ -141,14 +176,17 @@ class CopyRunner:
 def given_cells_fault(runner: Runner, assignment: Assignment) -> str:
     """Run the master's given cells above the first answer, and say why they fail, or return "".
 
-    If they fail, every copy would, and no student must get a zero for that.
+    If they fail, every copy would, and no student must get a zero for that. A library that the teacher cannot
+    install holds back only the questions that need it. So does any fault in a plain assignment.
     """
+    if assignment.is_plain:
+        return ""
     first_answer = min((slot.index for slot in assignment.answers.values()), default=len(assignment.slots))
     slots = [slot for slot in assignment.having(Role.GIVEN) if slot.index < first_answer]
-    cells = [RunCell(as_python(slot.master.source)) for slot in slots]
+    cells = [RunCell(slot.master.source, limits=assignment.cell_limits) for slot in slots]
     results = Kernel(runner, assignment.files, course_modules(slots)).run([*cells, CollectFiles(())])
     for slot, result in zip(slots, results, strict=False):
-        if result.outcomes:
+        if result.outcomes and not (runner.has_few_libraries and lacking_library(result.outcomes[0])):
             cause = what_stopped(result.outcomes[0])[0]
             return say("copy.given-cell-fails", cell=slot.name or slot.index + 1, cause=cause)
     return ""
@@ -176,20 +214,6 @@ def run_quickly(program: Program, suite: Suite, cases: Casebook) -> Judged | Non
     return judged
 
 
-def _actions(step: CodeCell | Test, requests: RunRequests) -> list[Action]:
-    """What the sandbox must do for one step of a scenario."""
-    if isinstance(step, CodeCell):
-        return [RunCell(step.python, step.keeps_going)]
-    request = requests.get(step, RunRequest())
-    cases = request.cases
-    actions: list[Action] = [RunCheck(request.check)] if request.check else []
-    if step.suite and cases and cases.is_program:
-        actions.append(CollectFiles(CODE_SUFFIXES))
-    elif step.suite and cases:
-        actions.append(calls_of(step.suite.target, cases, request.limits or step.suite.limits))
-    return actions
-
-
 def _tested_file(suite: Suite, files: Files) -> str:
     """The name of the program that `TestSuite` would find among these files, or ""."""
     if suite.target in files:
@@ -203,9 +227,17 @@ def course_modules(slots: Sequence[Slot]) -> list[str]:
     return sorted(module for module in modules if module.partition(".")[0] != "exercises")
 
 
-def _to_preload(scenario: Scenario) -> list[str]:
+def _to_preload(scenario: Scenario, assignment: Assignment, files: Files) -> list[str]:
     """The modules that the sandbox should import once, before it runs any scenario of this copy."""
     cells = [step for step in scenario.steps if isinstance(step, CodeCell)]
     from_master = [cell.slot for cell in cells if cell.slot and not cell.slot.is_answer]
-    own = {module for cell in cells for module in imported_modules(cell.python)}
-    return sorted({*course_modules(from_master), *preloadable(own)})
+    if assignment.is_plain:
+        from_master = [slot for slot in assignment.slots if slot.master.kind == "code"]
+    own = {module for cell in cells for module in imported_modules(cell.code)}
+    # A module that lies beside the notebook comes before a library of the same name.
+    written = (slot.master.written_file for slot in assignment.slots)
+    beside = {
+        name.partition("/")[0].removesuffix(".py") for name in (*files, *assignment.masters_files, *written)
+    }
+    modules = {*course_modules(from_master), *preloadable(own)}
+    return sorted(module for module in modules if module.partition(".")[0] not in beside)

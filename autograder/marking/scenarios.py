@@ -1,10 +1,11 @@
 """Scenarios: the cells of a copy and the master's tests, in the order in which they are to run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.course.assignment import Assignment, Role, Slot, Test, code_lines
 from autograder.course.capytale import MODULE, MODULE_IMPORT, WRITERS
+from autograder.marking.shown import cells_to_show
 from autograder.notebook import as_python
 from autograder.recovery.alignment import Placed, Remarks, place_of
 from autograder.recovery.answers import Answers
@@ -23,11 +24,15 @@ def _write(name, text):
 
 @dataclass(frozen=True)
 class CodeCell:
-    """A cell to run, as plain Python. If it `keeps_going`, a failing statement does not stop the rest."""
+    """A cell to run. If it `keeps_going`, a failing statement does not stop the rest.
 
-    python: str
+    `shown_for` names the questions with which the teacher sees its outputs.
+    """
+
+    code: str
     slot: Slot | None = None
     keeps_going: bool = False
+    shown_for: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +50,26 @@ class Scenario:
 
 def as_run(answers: Answers) -> Scenario:
     """The scenario of Jupyter's *Restart and Run All*, with the master's tests in place of the copy's."""
-    placed = answers.work.placed
-    tests = {place_of(test.slot, placed): test for test in answers.assignment.tests}
+    assignment, placed = answers.assignment, answers.work.placed
+    tests = {place_of(test.slot, placed): test for test in assignment.tests}
     steps: list[CodeCell | Test] = []
     typed = "\n".join(item.cell.source for item in placed)
     if MODULE_IMPORT.search(typed) or any(writer in typed for writer in WRITERS):
         steps.append(CodeCell(f"from {MODULE} import {', '.join(WRITERS)}"))
+    to_show, choose = cells_to_show(answers), _as_nbgrader_runs if assignment.is_plain else cell_to_run
     for place, item in enumerate(placed):
-        if code := cell_to_run(item, answers):
-            steps.append(code)
+        if code := choose(item, answers):
+            steps.append(replace(code, shown_for=[name for name, cells in to_show.items() if item in cells]))
         if place in tests:
             steps.append(tests[place])
     return Scenario(steps)
+
+
+def as_master(assignment: Assignment) -> Scenario:
+    """The scenario that runs the master itself, with its solutions."""
+    tests = {test.slot: test for test in assignment.tests}
+    code = [slot for slot in assignment.slots if slot.master.kind == "code"]
+    return Scenario([tests.get(slot) or given_cell(slot) for slot in code])
 
 
 def starting_files(answers: Answers) -> Files:
@@ -71,7 +84,7 @@ def starting_files(answers: Answers) -> Files:
         for script in answers.work.scripts
         if script not in programs and is_plain(script.entry.name)
     }
-    return {**beside, **assignment.files, f"{MODULE}.py": CAPYTALE_MODULE.encode()}
+    return {**beside, **answers.work.attached, **assignment.files, f"{MODULE}.py": CAPYTALE_MODULE.encode()}
 
 
 def cell_to_run(item: Placed, answers: Answers) -> CodeCell | None:
@@ -89,12 +102,28 @@ def cell_to_run(item: Placed, answers: Answers) -> CodeCell | None:
                 names_used.update(names_read(as_python(block.source)))
         if names_bound(as_python(source)).isdisjoint(names_used):
             return None
-    return CodeCell(as_python(source), slot)
+    return CodeCell(source, slot)
+
+
+def _as_nbgrader_runs(item: Placed, answers: Answers) -> CodeCell | None:
+    """The code that nbgrader would run for one cell of the copy, or None if there is none or it is a test.
+
+    nbgrader knows a cell by its `grade_id`. It gives it its type back and, if it is locked, its text.
+    """
+    slot = item.slot
+    is_known = slot is not None and bool(slot.name) and item.cell.grade_id == slot.name
+    kind = slot.master.kind if slot and is_known else item.cell.kind
+    was_lost = not item.number
+    if kind != "code" or was_lost or (item.role is Role.TEST and (is_known or item.is_untouched)):
+        return None
+    if slot and is_known and slot.master.is_locked:
+        return CodeCell(answers.assignment.restored(slot), slot)
+    return CodeCell(item.cell.source, slot)
 
 
 def given_cell(slot: Slot) -> CodeCell:
     """The master's own version of a cell that students are given."""
-    return CodeCell(as_python(slot.master.source), slot)
+    return CodeCell(slot.master.source, slot)
 
 
 def with_solutions(scenario: Scenario, test: Test, solved: Sequence[Slot]) -> Scenario:
@@ -118,6 +147,4 @@ def as_masters_variant(assignment: Assignment, test: Test, code: str) -> Scenari
         file = f"{test.suite.casebook.name}.py"
         return Scenario(file=file, files={**assignment.files, file: code.encode()})
     above = [slot for slot in assignment.having(Role.GIVEN, Role.CODE) if slot.index < test.slot.index]
-    return Scenario(
-        [*(CodeCell(as_python(slot.solution), slot) for slot in above), CodeCell(as_python(code)), test]
-    )
+    return Scenario([*(CodeCell(slot.solution, slot) for slot in above), CodeCell(code), test])

@@ -7,7 +7,7 @@ import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, replace
@@ -25,14 +25,17 @@ from autograder.course.assignment import Assignment, Test
 from autograder.intake.handouts import Handouts
 from autograder.intake.status import Status
 from autograder.marking.hidden_cases import HiddenCases
+from autograder.marking.joining import joined_copy
 from autograder.marking.mark import MarkedCopy
 from autograder.marking.mark_copy import mark_copy
 from autograder.marking.other_program import unless_misplaced
+from autograder.marking.plain_runs import MasterRun
 from autograder.marking.runs import given_cells_fault
 from autograder.messages import say
 from autograder.model import CannotGrade, Casebook
 from autograder.recovery.answers import Answers, Work
 from autograder.recovery.copy import Copy
+from autograder.recovery.work import Reading
 from autograder.run.plan import Runner
 from autograder.run.sandbox import Policy
 
@@ -56,18 +59,25 @@ class Marker:
         return self.policy.open()
 
     @cached_property
-    def _hidden_cases(self) -> dict[str, HiddenCases]:
+    def _hidden_cases(self) -> dict[Assignment, dict[str, HiddenCases]]:
         exercises = Exercises(self.course)
         return {
-            test.id: HiddenCases(cases, test, self.assignment, exercises, self.sandbox)
-            for test in self.assignment.tests
-            if (cases := self.hidden_cases_of(test))
+            part: {
+                test.id: HiddenCases(cases, test, part, exercises, self.sandbox)
+                for test in part.tests
+                if (cases := self.hidden_cases_of(test))
+            }
+            for part in self.assignment.parts
         }
 
     @cached_property
-    def _given_cells_fault(self) -> str:
-        """Why the master's given cells fail in the sandbox, or "". No copy can be marked while they do."""
-        return given_cells_fault(self.sandbox, self.assignment)
+    def _given_cells_faults(self) -> dict[Assignment, str]:
+        """Why each master's given cells fail in the sandbox, or "". No copy can be marked while they do."""
+        return {part: given_cells_fault(self.sandbox, part) for part in self.assignment.parts}
+
+    @cached_property
+    def _master_runs(self) -> dict[Assignment, MasterRun]:
+        return {part: MasterRun(part, self.sandbox) for part in self.assignment.parts}
 
     def hidden_cases_of(self, test: Test) -> Casebook | None:
         """A test's hidden cases. It has none if no point is at stake, or if a teacher wrote its cases."""
@@ -78,18 +88,24 @@ class Marker:
     def prepare(self, test: Test) -> None:
         """Draw a test's hidden cases, and refuse to go on if the master's own solution fails its test."""
         self.hidden_cases_of(test)
-        if (fault := solution_fault(self.assignment, test, self.sandbox)) and not self._given_cells_fault:
+        part = next(part for part in self.assignment.parts if test in part.tests)
+        if (fault := solution_fault(part, test, self.sandbox)) and not self._given_cells_faults[part]:
             raise CannotGrade(fault)
 
-    def mark(self, copy: Copy, work: Work | None) -> MarkedCopy:
+    def mark(self, readings: Sequence[Reading]) -> MarkedCopy:
+        """Mark a copy, from what was read of it for each part of the assignment."""
+        parts = zip(self.assignment.parts, readings, strict=True)
+        return joined_copy(self.assignment, [self._mark_part(part, *reading) for part, reading in parts])
+
+    def _mark_part(self, part: Assignment, copy: Copy, work: Work | None) -> MarkedCopy:
         if work is None:
             return MarkedCopy(copy)
-        hidden_cases = self._hidden_cases
+        hidden_cases, master = self._hidden_cases[part], self._master_runs[part]
         try:
-            if self._given_cells_fault:
-                raise CannotGrade(self._given_cells_fault)
-            answers = Answers(work, self.assignment.in_variation(work.variation), self.handouts)
-            marked = mark_copy(copy, answers, hidden_cases, self.sandbox, self.finds_faults)
+            if fault := self._given_cells_faults[part]:
+                raise CannotGrade(fault)
+            answers = Answers(work, part.in_variation(work.variation), self.handouts)
+            marked = mark_copy(copy, answers, hidden_cases, master, self.sandbox, self.finds_faults)
             return unless_misplaced(marked, answers, self.course, self.handouts, self.sandbox)
         except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
             cause = error if isinstance(error, CannotGrade) else repr(error)
@@ -100,7 +116,7 @@ class Marker:
 class Workers:
     """A pool of processes that mark copies. They start at once, by drawing the hidden cases."""
 
-    def __init__(self, marker: Marker, copies: Iterable[tuple[Copy, Work | None]], jobs: int) -> None:
+    def __init__(self, marker: Marker, copies: Iterable[Sequence[Reading]], jobs: int) -> None:
         # A process that has threads, such as Jupyter's server, must not fork.
         can_fork = sys.platform == "linux" and threading.active_count() == 1
         context = multiprocessing.get_context("fork" if can_fork else "spawn")
@@ -133,8 +149,8 @@ class Workers:
 
     def _refill(self) -> None:
         """Hand the workers more copies. Each is read only now, so that few are in memory at once."""
-        for index, (copy, work) in islice(self._copies, self._ahead - len(self._pending)):
-            self._pending.add(self._pool.submit(_mark, index, copy, work))
+        for index, readings in islice(self._copies, self._ahead - len(self._pending)):
+            self._pending.add(self._pool.submit(_mark, index, readings))
 
 
 # In a worker process: what it marks with, a lock for each test, and the folder of all its scratch folders.
@@ -170,9 +186,9 @@ def _draw(index: int) -> None:
         _marker.prepare(_marker.assignment.tests[index])
 
 
-def _mark(index: int, copy: Copy, work: Work | None) -> tuple[int, MarkedCopy]:
+def _mark(index: int, readings: Sequence[Reading]) -> tuple[int, MarkedCopy]:
     # Wait for the cases that another worker is still drawing, rather than draw them twice.
     for lock in _draw_locks:
         with lock:
             pass
-    return index, _marker.mark(copy, work)
+    return index, _marker.mark(readings)

@@ -49,6 +49,8 @@ class Work:
 
     `written` holds the text of each written answer that is not blank, by its cell's grade_id.
     `variation` names the cases that the student had, where a lone exercise has several sets.
+    `attached` are all the files in the notebook's folder, by their path from there, if the assignment is
+    plain.
     """
 
     placed: list[Placed]
@@ -56,6 +58,7 @@ class Work:
     written: dict[str, str] = field(default_factory=dict)
     remarks: Remarks = field(default_factory=Remarks)
     variation: str = ""
+    attached: dict[str, bytes] = field(default_factory=dict)
 
     @property
     def has_notebook(self) -> bool:

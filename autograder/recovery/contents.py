@@ -23,7 +23,7 @@ class Contents:
     """The files of a copy, by kind.
 
     `scripts` are its files of code. `others` are all those that hold no code, and `data` the ones among them
-    that its code may read. `failures` say why some files could not be read.
+    that its code may read. `failures` say why some files could not be read. `files` are all of them.
     """
 
     notebooks: list[tuple[Entry, Notebook]] = field(default_factory=list)
@@ -31,6 +31,7 @@ class Contents:
     data: list[Script] = field(default_factory=list)
     others: list[Entry] = field(default_factory=list)
     failures: list[Ungradable] = field(default_factory=list)
+    files: list[Entry] = field(default_factory=list)
 
 
 def read_contents(entries: list[Entry]) -> Contents:
@@ -38,7 +39,7 @@ def read_contents(entries: list[Entry]) -> Contents:
     files, failures = with_zips_opened(entries)
     if holds_a_class(file.path for file in files):
         raise Ungradable(say("copy.holds-a-class"))
-    contents = Contents(failures=failures)
+    contents = Contents(failures=failures, files=files)
     for entry in files:
         try:
             _add_file(entry, contents)

@@ -13,6 +13,7 @@ class Copy:
     `concerns` are those of the `remarks` for which the teacher should open the copy.
     `answers` is the text of each answer cell, by its id. A blank written answer has none.
     `pictures` are those pasted in a written answer, as `data:` addresses.
+    `outputs` and `figures` are what the cells of a question that the teacher marks printed and drew.
     """
 
     status: Status
@@ -21,3 +22,5 @@ class Copy:
     answers: Mapping[str, str] = field(default_factory=dict)
     pictures: Mapping[str, list[str]] = field(default_factory=dict)
     is_untouched: bool = False
+    outputs: Mapping[str, str] = field(default_factory=dict)
+    figures: Mapping[str, list[str]] = field(default_factory=dict)

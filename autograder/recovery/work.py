@@ -1,6 +1,7 @@
 """From the files that one student handed in to their work: recognise the assignment, choose the version."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from autograder.course.assignment import Assignment, Role
@@ -15,37 +16,61 @@ from autograder.recovery.answers import READS_INPUT, Answers, Script, Work
 from autograder.recovery.contents import Contents, read_contents
 from autograder.recovery.copy import Copy
 from autograder.recovery.earlier_release import was_released_as
+from autograder.recovery.parts import contents_by_part, is_named_after
 from autograder.recovery.unused_files import unused_programs
 from autograder.recovery.written import has_grown, take_pictures, written_answers
+from autograder.run.plan import is_plain
 
 # Where a clone of the course keeps its own notebooks, solved or blank.
 COURSE_FOLDERS = {"source", "release"}
 MOST_FAILURES_SHOWN = 3
 
+# What was read for one notebook of an assignment. A copy that cannot be graded has no work.
+Reading = tuple[Copy, Work | None]
 
-def read_submission(
-    submission: Submission, assignment: Assignment, handouts: Handouts
-) -> tuple[Copy, Work | None]:
-    """Read what a student handed in, without running it. Whatever the copy holds, no error is raised.
 
-    A copy that cannot be graded has no work, and its remarks say why.
+def read_submission(submission: Submission, assignment: Assignment, handouts: Handouts) -> list[Reading]:
+    """Read what a student handed in for each of an assignment's parts, without running it.
+
+    Whatever the copy holds, no error is raised: its remarks say why it cannot be graded.
     """
+    parts = assignment.parts
     try:
         if submission.refusal:
             raise submission.refusal
-        contents = read_contents(submission.entries)
+        by_part = contents_by_part(read_contents(submission.entries), parts)
+    except Exception as error:
+        return [_not_read(error, submission)] * len(parts)
+    has_a_notebook = any(contents.notebooks for contents in by_part)
+    readings: list[Reading] = []
+    for part, contents in zip(parts, by_part, strict=True):
+        if has_a_notebook and not (contents.notebooks or contents.failures):
+            readings.append((Copy(Status.MISSING), None))
+        else:
+            readings.append(_read_part(contents, submission, part, handouts))
+    return readings
+
+
+def _read_part(
+    contents: Contents, submission: Submission, assignment: Assignment, handouts: Handouts
+) -> Reading:
+    try:
         answers = _AnswerFinder(contents, assignment, handouts).best_answers()
         work, is_untouched = answers.work, _is_untouched(answers)
         pictures = take_pictures(work.written, work.placed, assignment, work.remarks)
         if is_untouched:
             work.remarks.note(say("look.untouched"), is_concern=True)
-    except Ungradable as refusal:
-        return Copy(refusal.status, (*submission.notes, refusal.cause)), None
     except Exception as error:
-        # A fault of the grader on one copy must neither stop the class nor give that copy 0.
-        remark = say("copy.not-read", cause=type(error).__name__)
-        return Copy(Status.UNREADABLE, (*submission.notes, remark)), None
+        return _not_read(error, submission)
     return Copy(Status.GRADED, submission.notes, pictures=pictures, is_untouched=is_untouched), work
+
+
+def _not_read(error: Exception, submission: Submission) -> Reading:
+    if isinstance(error, Ungradable):
+        return Copy(error.status, (*submission.notes, error.cause)), None
+    # A fault of the grader on one copy must neither stop the class nor give that copy 0.
+    remark = say("copy.not-read", cause=type(error).__name__)
+    return Copy(Status.UNREADABLE, (*submission.notes, remark)), None
 
 
 class _AnswerFinder:
@@ -71,7 +96,25 @@ class _AnswerFinder:
         for failure in failures[:MOST_FAILURES_SHOWN]:
             answers.work.remarks.note(say("copy.partly-read", cause=failure.cause), is_concern=True)
         self._note_unused_files(answers, [entry for entry, _ in versions])
+        for entry, version in versions:
+            if version is answers and self._assignment.is_plain:
+                answers.work.attached = self._files_around(entry)
         return answers
+
+    def _files_around(self, notebook: Entry) -> dict[str, bytes]:
+        """The files in a notebook's folder and below it, but for notebooks, by their path from there."""
+        folder, files = notebook.path[:-1], {}
+        for entry in self._contents.files:
+            inside = entry.path[len(folder) :]
+            if (
+                entry.path[: len(folder)] == folder
+                and entry.suffix != ".ipynb"
+                and all(map(is_plain, inside))
+            ):
+                # Code that needs a file which cannot be read stops on it, and its copy is then listed.
+                with suppress(Ungradable):
+                    files["/".join(inside)] = entry.read()
+        return files
 
     def _answers(self, notebook: Notebook, scripts: Sequence[Script]) -> Answers:
         remarks = Remarks()
@@ -94,7 +137,9 @@ class _AnswerFinder:
         clue_counts = handouts.likeness(notebook.cells)
         likeliest = next(iter(clue_counts), None)
         has_half_of_ours = ours in clue_counts and 2 * clue_counts[ours] >= handouts.clues_of(ours)
-        if likeliest == ours or has_half_of_ours:
+        # A master that was copied from another shares most of its clues with it.
+        is_named = self._assignment.is_plain and is_named_after(entry, notebook, self._assignment)
+        if likeliest == ours or has_half_of_ours or is_named:
             return self._answers(notebook, files_beside)
 
         # The student may have answered in a new notebook, or in this stage's lesson.

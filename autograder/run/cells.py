@@ -33,7 +33,7 @@ MOST_FIGURES = 8
 MOST_PRINTED = 4000
 
 os.environ["MPLBACKEND"] = INLINE_FIGURES
-SHELL = Shell.instance()
+SHELL: Any = Shell.instance()
 
 
 class Notebook:

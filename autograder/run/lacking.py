@@ -14,7 +14,7 @@ MISSING_MODULE = re.compile(r"(?:No module named|The module) '(\w+)")
 
 
 class LackingLibraries:
-    """Follows what a notebook's `namespace` is left without, because one of the `expected` modules is missing.
+    """Follows what a notebook's `namespace` is left without, for want of one of the `expected` modules.
 
     A statement that fails for that reason is skipped. The names that it would have set or filled are removed,
     so that whatever uses them fails for the same reason, rather than with a wrong result.
@@ -35,7 +35,7 @@ class LackingLibraries:
         return bool(library)
 
     def explained(self, outcome: Outcome) -> Outcome:
-        """The outcome, with the detail LACKING and the library as its crash's message if that is the cause."""
+        """The outcome, with the detail LACKING and the library's name if that library is its cause."""
         if outcome.crash and (library := self._library(outcome.crash.kind, outcome.crash.message)):
             crash = Crash("ModuleNotFoundError", f"No module named {library!r}")
             return replace(outcome, crash=crash, detail=LACKING)

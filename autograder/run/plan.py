@@ -52,8 +52,8 @@ class RunCheck(Action):
     """Run test code that the teacher wrote, such as `assert` lines, in the notebook's namespace.
 
     If its last line gives a number, that number is the outcome's `value`: nbgrader reads it as partial
-    credit. The outcome's `stdout` is the last line's value as Jupyter shows it. What the code wrote to standard
-    error is in `stderr`, or in `warning` if it is no failure.
+    credit. The outcome's `stdout` is the last line's value as Jupyter shows it. What the code wrote to
+    standard error is in `stderr`, or in `warning` if it is no failure.
     """
 
     code: str

@@ -60,7 +60,7 @@ class Shell(InteractiveShell):
         self.errors: list[BaseException] = []
         self.displays: list[Display] = []
         self.run_statements: RunStatements | None = None
-        super().__init__(  # type: ignore[no-untyped-call]
+        super().__init__(
             user_ns=namespace,
             ipython_dir=str(Path.home()),
             config=Config(HistoryManager={"enabled": False, "hist_file": ":memory:"}),
@@ -89,7 +89,7 @@ class Shell(InteractiveShell):
         pass
 
     def init_builtins(self) -> None:
-        self.builtin_trap = BuiltinTrap(shell=self)  # type: ignore[no-untyped-call]
+        self.builtin_trap = BuiltinTrap(shell=self)
 
     def atexit_operations(self) -> None:
         pass
@@ -103,7 +103,7 @@ class Shell(InteractiveShell):
             return raw_cell
         return str(super().transform_cell(raw_cell))
 
-    async def run_ast_nodes(
+    async def run_ast_nodes(  # type: ignore[override]
         self, nodelist: list[ast.stmt], cell_name: str, interactivity: str = "last_expr", **options: Any
     ) -> bool:
         run_nodes = super().run_ast_nodes

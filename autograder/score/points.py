@@ -38,13 +38,29 @@ def _rounded_to_sum(amounts: Sequence[float], total: float) -> list[float]:
 def check_points(maximum: float, outcome: Outcome) -> float:
     """The points that a teacher's own test code gives.
 
-    By nbgrader's rule, code that runs to its end gives them all, unless its last line gives a number.
+    Code that runs to its end gives them all, unless it reports a failure on standard error, as unittest does,
+    or its last line gives a number.
     """
-    if outcome.status != "finished":
+    if outcome.status != "finished" or outcome.stderr:
         return 0.0
     if type(outcome.value) not in (int, float):
         return maximum
     return min(float(outcome.value), maximum) if outcome.value > 0 else 0.0
+
+
+def nbgraders_points(maximum: float, outcome: Outcome) -> float:
+    """The points that nbgrader would give for that code. They differ from ours where its rule is a trap.
+
+    A mere warning costs all the points. The last value counts only if it prints as a number that is not
+    negative, so `np.float64(0.0)` earns them all.
+    """
+    if outcome.status != "finished" or outcome.stderr or outcome.warning:
+        return 0.0
+    try:
+        shown = float(outcome.stdout)
+    except ValueError:
+        return maximum
+    return min(shown, maximum) if shown >= 0 else maximum
 
 
 def scale_points(worth: Mapping[str, float], ticked: Mapping[str, bool]) -> float | None:

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from autograder.authoring.generated import is_hand_written
-from autograder.course.assignment import Assignment
+from autograder.course import Course
 from autograder.course.statements import check_stated_points
 from autograder.model import CannotGrade
 from tests.authoring.courses import run, write_course
@@ -86,7 +86,7 @@ def test_one_exercise_is_built_before_its_neighbour_has_a_module(tmp_path, capsy
 def stating(folder, statement, opening="# Devoir"):
     cells = [text("title", opening), text("q1", statement), check("a", "1", 1.5), check("b", "1", 2.5)]
     write_master(folder, [*cells, text("q2", "## Suite (2 points)"), check("c", "1", 2)], "s")
-    return Assignment(folder, "s")
+    return Course(folder).assignment("s")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.course import Course
-from autograder.course.assignment import Assignment
 from autograder.intake.deposit import open_class
 from autograder.intake.handouts import Handouts
 from autograder.model import CannotGrade
@@ -42,7 +41,7 @@ SOLVED = bytes(Copy(STAGE).solved())
 
 @pytest.fixture(scope="module")
 def assignment():
-    return Assignment(ROOT, STAGE)
+    return Course(ROOT).assignment(STAGE)
 
 
 @pytest.fixture
@@ -55,7 +54,7 @@ def copies_of(source, assignment):
     copies = {}
     with open_class(source, assignment.stage, HANDOUTS) as (submissions, _):
         for submission in submissions:
-            copy, work = read_submission(submission, assignment, HANDOUTS)
+            [(copy, work)] = read_submission(submission, assignment, HANDOUTS)
             found = copies[submission.sender.name] = SimpleNamespace(**vars(copy), student=submission.sender)
             if work:
                 found.answers, found.written = Answers(work, assignment, HANDOUTS), work.written
@@ -325,7 +324,7 @@ def test_each_assignment_is_known_by_its_content_alone(tmp_path, stage):
         "master/x.ipynb": (ROOT / "source" / stage / f"{stage}.ipynb").read_bytes(),
     }
     copies = copies_of(
-        write_folder(tmp_path, {f"_{name}": files[name] for name in files}), Assignment(ROOT, stage)
+        write_folder(tmp_path, {f"_{name}": files[name] for name in files}), Course(ROOT).assignment(stage)
     )
 
     intact, bare, blank, master = (copies.pop(f"_{name}") for name in ("intact", stage, "blank", "master"))
@@ -344,7 +343,7 @@ def test_an_export_keeps_its_written_answers_and_its_code(tmp_path, form):
     import nbformat
     from nbconvert import PythonExporter
 
-    assignment, solved = Assignment(ROOT, "03_vote"), Copy("03_vote").solved(WRITTEN)
+    assignment, solved = Course(ROOT).assignment("03_vote"), Copy("03_vote").solved(WRITTEN)
     files = {"intact/x.ipynb": bytes(solved)}
     for name, copy in {"whole": bytes(solved), "bare": bytes(solved.strip_metadata())}.items():
         notebook = nbformat.reads(copy.decode(), 4)
@@ -362,12 +361,12 @@ def test_an_export_keeps_its_written_answers_and_its_code(tmp_path, form):
 @pytest.mark.parametrize("export", [Copy.as_percent_script, Copy.as_colab_script])
 def test_the_comments_of_a_blank_program_are_not_taken_for_code(tmp_path, stage, export):
     folder = write_folder(tmp_path, {"blank/x.py": export(Copy(stage))})
-    assert copies_of(folder, Assignment(ROOT, stage))["blank"].answers.attempted == set()
+    assert copies_of(folder, Course(ROOT).assignment(stage))["blank"].answers.attempted == set()
 
 
 @pytest.fixture(scope="module")
 def recovered(tmp_path_factory):
-    assignment, file = Assignment(ROOT, "03_vote"), tmp_path_factory.mktemp("copy") / "a.ipynb"
+    assignment, file = Course(ROOT).assignment("03_vote"), tmp_path_factory.mktemp("copy") / "a.ipynb"
 
     def recover(content):
         file.write_bytes(bytes(content))
@@ -400,6 +399,6 @@ def test_no_field_of_a_cell_makes_a_copy_unreadable(recovered, changes):
 def test_a_renamed_program_is_taken_for_its_lookalike_in_the_stage_that_is_graded(tmp_path):
     textures = program("07_textures", "EP07_07")
     folder = write_folder(tmp_path, {"renamed/main.py": textures, "named/EP07_06.py": RIGHT})
-    copies = copies_of(folder, Assignment(ROOT, "07_textures"))
+    copies = copies_of(folder, Course(ROOT).assignment("07_textures"))
     assert programs_of(copies["renamed"])["EP07_07"] == ["main.py"]
     assert copies["named"].status == "wrong-assignment"

@@ -7,7 +7,7 @@ import pytest
 
 from autograder import values
 from autograder.casebook import find_casebook
-from autograder.course.assignment import Assignment
+from autograder.course import Course
 from autograder.results.pages import feedback_page
 from tests.grading.copies import (
     ROOT,
@@ -237,7 +237,7 @@ def test_marks_do_not_depend_on_the_workers_or_on_confinement(course):
 
 
 def test_feedback_made_later_from_the_record_is_the_same(course):
-    assignment = Assignment(course, STAGE)
+    assignment = Course(course).assignment(STAGE)
     kept = recorded(course, STAGE)
     for student in CLASS.keys() - {"lone-surrogate"}:
         later = feedback_page(kept[student], assignment)

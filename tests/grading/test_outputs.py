@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.course.assignment import Assignment
+from autograder.course import Course
 from autograder.gradebook import journal
 from autograder.gradebook.scaling import Scaling, set_scaling
 from autograder.gradebook.stage import StageRecord
@@ -70,7 +70,7 @@ def test_the_sample_class(tmp_path):
 
 @pytest.fixture(scope="module")
 def assignment():
-    return Assignment(ROOT, STAGE)
+    return Course(ROOT).assignment(STAGE)
 
 
 @pytest.fixture(scope="module")

@@ -50,7 +50,7 @@ def read(source, assignment=None, handouts=HANDOUTS):
     found = {}
     with open_class(source, assignment.stage, handouts) as (submissions, _):
         for submission in submissions:
-            copy, work = read_submission(submission, assignment, handouts)
+            [(copy, work)] = read_submission(submission, assignment, handouts)
             if work:
                 copy = replace(
                     copy, remarks=(*copy.remarks, *work.remarks.lines), concerns=work.remarks.concerns

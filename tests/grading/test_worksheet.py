@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder.course import Course
-from autograder.course.assignment import Assignment
 from autograder.gradebook import journal
 from autograder.gradebook.worksheets import keep_worksheet
 from autograder.intake.deposit import open_class
@@ -80,7 +79,7 @@ def course(tmp_path_factory):
 @pytest.fixture
 def fill(tmp_path, course):
     """Fill a sheet for a class in which every copy has a third of the points."""
-    assignment, handouts = Assignment(ROOT, STAGE), Handouts.of(Course(ROOT))
+    assignment, handouts = Course(ROOT).assignment(STAGE), Handouts.of(Course(ROOT))
     marks = tuple(Mark(each.id, each.maximum / 3, each.maximum) for each in assignment.questions)
 
     def fill(data, files=None):
@@ -88,7 +87,7 @@ def fill(tmp_path, course):
         sheet = Worksheet.read(data, "sheet.csv")
         archive = write_zip(tmp_path / "c.zip", files or moodle({"01 Élève": Copy(STAGE)}))
         with open_class(archive, STAGE, handouts, sheet.participants) as (submissions, _):
-            copies = {each.sender: read_submission(each, assignment, handouts)[0] for each in submissions}
+            copies = {each.sender: read_submission(each, assignment, handouts)[0][0] for each in submissions}
         marked = {
             each: MarkedCopy(copy, marks if copy.status.gradable else ()) for each, copy in copies.items()
         }
@@ -133,7 +132,7 @@ def test_only_final_marks_are_filled_in_and_the_rest_is_explained(tmp_path):
     assert run.returncode == 0, run.stderr
     assert sheet.read_bytes() == original
     grades, filled = read_csv(out / "grades.csv"), read_csv(out / "worksheet.csv")
-    automatic = sum(q.maximum for q in Assignment(ROOT, STAGE).questions if not q.manual)
+    automatic = sum(q.maximum for q in Course(ROOT).assignment(STAGE).questions if not q.manual)
     assert (float(grades[0]["score"]), grades[0]["max_score"]) == (automatic / 2, "10")
     assert (grades[4]["student"], grades[4]["status"], grades[4]["score"]) == ("Élève 05", "missing", "")
     assert [row["Note"] for row in filled] == [f"{automatic * 5:.0f},00", "", "", "0,00", ""]

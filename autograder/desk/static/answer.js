@@ -28,7 +28,7 @@ export function referencePanes(card, onSearch) {
   );
 }
 
-/** The student's text and pictures, under the grader's doubt about them, if it has one. */
+/** The student's text, pictures and outputs, under the grader's doubt about them, if it has one. */
 export function answerParts({ answer }) {
   const nothing = say(answer.is_readable ? "desk.answer.blank" : "desk.answer.unreadable");
   return [
@@ -36,6 +36,8 @@ export function answerParts({ answer }) {
     answer.texts.map((part) => (part.is_code ? codeListing(part) : h("pre", { class: "typed" }, part.text))),
     answer.pictures.map((src) => h("img", { src, alt: say("desk.answer.picture") })),
     !answer.texts.length && help(nothing),
+    answer.output && [help(say("desk.answer.output")), h("pre", { class: "typed" }, answer.output)],
+    answer.figures.map((src) => h("img", { src, alt: say("desk.answer.figure") })),
     answer.asides.map(markSetAside),
   ];
 }

@@ -42,7 +42,7 @@ class Material:
         self.course, self.stages = course, stages
         # The notebooks link to file names in the course's language, so the grader's language must not count.
         with speaking(course_language(course.root)):
-            self._assignments = {name: say("site.assignment-file", name=name) for name in course.assignments}
+            self._assignments = {name: say("site.assignment-file", name=name) for name in course.buildable}
             self._all_lessons = [self._lesson(name) for name in course.lessons]
             self._made_contents = say("site.contents-file")
 
@@ -68,7 +68,7 @@ class Material:
         if page.is_lesson:
             return any((_number(stage) or 0) >= (_number(page.name) or 0) for stage in self.stages)
         notebooks = [(each.stage, each.notebook) for each in self._all_lessons if each.stage]
-        notebooks += [(stage, each.master_or_release) for stage, each in self.course.assignments.items()]
+        notebooks += [(stage, each.master_or_release) for stage, each in self.course.buildable.items()]
         leading = [stage for stage, notebook in notebooks if page.name in _linked(notebook)]
         return min(leading, default="") <= max(self.stages)
 
@@ -120,7 +120,7 @@ class Material:
         origins = {page.origin for page in self.pages}
         files |= {name.split("/", 2)[2]: data for name, data in self._released.items() if name not in origins}
         for stage in self.stages:
-            suites = (test.suite for test in self.course.assignments[stage].tests if test.suite)
+            suites = (test.suite for test in self.course.buildable[stage].tests if test.suite)
             # A test may name its cases file by a path, which must then exist in the student's folder.
             for path in (Path(suite.casebook.origin) for suite in suites if not suite.is_generated):
                 if path.is_relative_to(root) and not path.is_relative_to(root / "source"):
@@ -133,7 +133,7 @@ class Material:
         beside = {PurePosixPath(name).stem for name in self._released}
         lacking = {}
         for stage in self.stages:
-            master = self.course.assignments[stage].master
+            master = self.course.buildable[stage].master
             written = {Path(cell.written_file).stem for cell in master.cells}
             needed = libraries_of(_code_of([master]), self.course.root)
             if missing := needed - {*available, *beside, *written}:
@@ -143,10 +143,10 @@ class Material:
     def library(self, pages: Sequence[Page]) -> dict[str, bytes]:
         """The modules that these pages import, their data and the cases, by their path in site-packages."""
         root, code = self.course.root, _code_of(page.notebook for page in pages)
-        masters = [each.master_or_release for each in self.course.assignments.values()]
+        masters = [each.master_or_release for each in self.course.buildable.values()]
         whole = _code_of([*masters, *(page.notebook for page in self._all_lessons)])
         kept = library_for([*code, f"import {KERNEL}"], whole, root)
-        names = {name for stage in self.stages for name in self.course.assignments[stage].answers}
+        names = {name for stage in self.stages for name in self.course.buildable[stage].answers}
         for name in names | {canonical_name(name) for text in code for name in TESTED.findall(text)}:
             kept |= {f"autograder/{FOLDER}/{file.name}": file.read_bytes() for file in case_files(root, name)}
         return kept
@@ -173,13 +173,13 @@ def as_file(page: Page) -> bytes:
 
 def chosen_stages(course: Course, names: str | None) -> list[str]:
     """The stages that `--stages` names, in the course's order. `3` stands for `03_vote`."""
-    if not course.assignments:
+    if not course.buildable:
         raise CannotGrade("source/ holds no assignment.")
     if names is None:
-        return list(course.assignments)
+        return list(course.buildable)
     chosen = set()
     for name in re.split(r"[,;\s]+", names.strip(",; ")):
-        numbered = [stage for stage in course.assignments if name.isdecimal() and _number(stage) == int(name)]
+        numbered = [stage for stage in course.buildable if name.isdecimal() and _number(stage) == int(name)]
         chosen.update(numbered or [course.assignment(name or repr(names)).stage])
     return sorted(chosen)
 

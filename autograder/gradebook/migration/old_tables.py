@@ -14,7 +14,7 @@ from sqlalchemy import Connection, inspect, text
 CUT_MARKS_FILE = "gradebook.removed.jsonl"
 JSON_COLUMNS = ("names", "keys", "remarks", "look", "settled", "items", "value")
 
-# This grader has only ever graded the notebook that bears its assignment's name.
+# Earlier releases only ever graded the notebook that bears its assignment's name.
 SUBMITTED_NOTEBOOKS = """
     SELECT copy.id, copy.late_submission_penalty, submission.student_id, submission.timestamp, assignment.name
     FROM submitted_notebook copy
@@ -105,6 +105,11 @@ class OldTables:
     @property
     def stages(self) -> list[str]:
         return sorted({stage for stage, _ in self.copies} | {row["stage"] for row in self.versions})
+
+    @property
+    def has_marks(self) -> bool:
+        """Whether nbgrader holds a grade, for a notebook of any name."""
+        return any(self._query("SELECT id FROM grade LIMIT 1"))
 
     def _read_submissions(self) -> None:
         by_notebook = {}

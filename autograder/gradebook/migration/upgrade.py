@@ -14,6 +14,7 @@ from typing import Any
 
 from autograder.course import Course
 from autograder.course.assignment import Assignment
+from autograder.gradebook.autograded import is_our_notebook
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.migration.marks import manual_marks
 from autograder.gradebook.migration.old_files import back_up
@@ -35,9 +36,11 @@ FIRST_MOMENT = -(10**9)
 def migrate(record: Record, course: Course, classroom: Classroom, settings: Any) -> None:
     """Fill the record's empty tables from the old ones and the old folders, within the open transaction."""
     old = OldTables(record.connection, classroom.folder)
-    if old.copies:
+    if old.copies or old.has_marks:
         notebooks = [notebook_path(settings, copy) for copy in old.copies.values()]
         back_up(classroom.folder, _database_file(record), notebooks)
+    if not course.settings.is_ours:
+        _leave_to_nbgrader(old, settings)
     students = students_of(old)
     first_students, actions = rewind(old, students)
     for student in first_students:
@@ -63,6 +66,15 @@ def migrate(record: Record, course: Course, classroom: Classroom, settings: Any)
     for stage in old.stages:
         _settle(record, course.readable_assignments.get(stage), copies[stage])
     record.take_changes()
+
+
+def _leave_to_nbgrader(old: OldTables, settings: Any) -> None:
+    """Forget the stages that nbgrader alone has graded. They stay as they are until they are graded here."""
+    ours = {row["stage"] for row in old.versions}
+    for copy in old.copies.values():
+        if copy.hand_in or is_our_notebook(notebook_path(settings, copy)):
+            ours.add(copy.stage)
+    old.copies = {key: copy for key, copy in old.copies.items() if copy.stage in ours}
 
 
 def _database_file(record: Record) -> Path | None:

@@ -1,0 +1,157 @@
+"""Run a copy of an assignment that was written for nbgrader alone, so that it gets nbgrader's marks.
+
+The marks come from one run, with the hidden tests in place. Nothing is repaired. The other runs only serve
+to word the feedback, and to tell the teacher which zeros may not be the student's doing.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from autograder.course.assignment import Assignment, Role, Test
+from autograder.marking.repairs import function_repair
+from autograder.marking.runs import AnswerRun, CopyRunner, RunRequest
+from autograder.marking.scenarios import Scenario, as_master
+from autograder.messages import number, say
+from autograder.model import Outcome
+from autograder.recovery.answers import Answers
+from autograder.run.plan import Runner
+from autograder.score.points import check_points, nbgraders_points
+from autograder.show.wording import what_stopped
+
+# A shell line that does more than install a library. The grader skips shell lines.
+SHELL_LINE = re.compile(r"^[ \t]*(?:\w+ *= *)?!(?!=|.*\binstall\b).+", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class PlainResult:
+    """What one test cell gave. `full` is with its hidden tests, and makes the mark.
+
+    `visible` is without them, where feedback may quote that. `obstacle` says what stops the master's own
+    solution in the sandbox: no answer can be failed on that test. `doubts` are for the teacher.
+    """
+
+    full: Outcome
+    visible: Outcome | None = None
+    obstacle: str = ""
+    doubts: tuple[str, ...] = ()
+
+
+class MasterRun:
+    """The master's own solutions on its own tests. They are run once, when a copy first loses a point."""
+
+    def __init__(self, assignment: Assignment, sandbox: Runner) -> None:
+        self._assignment, self._sandbox = assignment, sandbox
+
+    def check(self, test: Test) -> Outcome:
+        return self._runs[test].check or Outcome()
+
+    def passes(self, test: Test) -> bool:
+        return check_points(test.points, self.check(test)) == test.points
+
+    def obstacle(self, test: Test) -> str:
+        """What the master lacks in the sandbox, if it fails this test for that. Else ""."""
+        return "" if self.passes(test) else _obstacle(test, self._runs[test])
+
+    @cached_property
+    def _runs(self) -> dict[Test, AnswerRun]:
+        assignment, scenario = self._assignment, as_master(self._assignment)
+        runner = CopyRunner(self._sandbox, assignment, assignment.masters_files, scenario)
+        return runner.run(scenario, _with_hidden_tests(assignment))
+
+
+def plain_runs(
+    answers: Answers, scenario: Scenario, runner: CopyRunner, master: MasterRun
+) -> tuple[dict[Test, AnswerRun], dict[Test, PlainResult]]:
+    """For each test, the run that counts and its result."""
+    runs = runner.run(scenario, _with_hidden_tests(answers.assignment))
+    results, failed = {}, []
+    for test, run in runs.items():
+        results[test] = _as_read(test, run.check or Outcome(), master)
+        is_attempted = test.answer is None or answers.is_attempted(test.answer)
+        if check_points(test.points, results[test].full) < test.points and is_attempted:
+            failed.append(test)
+    visible = _visible_checks(failed, runs, scenario, runner)
+    for test in failed:
+        result = results[test]
+        earned = check_points(test.points, result.full)
+        doubts = [_masters_doubt(test, master), _sandbox_doubt(test, runs[test])]
+        doubts.append(_misplaced_answer_doubt(test, earned, answers, runner))
+        # Without its hidden part a cell may earn less, and is then no true account of the mark.
+        is_quotable = test in visible and check_points(test.points, visible[test]) >= earned
+        results[test] = replace(
+            result,
+            visible=visible[test] if is_quotable else None,
+            obstacle=master.obstacle(test),
+            doubts=tuple(filter(None, doubts)),
+        )
+    return runs, results
+
+
+def _with_hidden_tests(assignment: Assignment) -> dict[Test, RunRequest]:
+    return {test: RunRequest(check=test.full_check) for test in assignment.tests}
+
+
+def _as_read(test: Test, outcome: Outcome, master: MasterRun) -> PlainResult:
+    """A test's last value is a score only if the master's is. Otherwise it is read as nbgrader reads it."""
+    quiet = replace(outcome, warning="")
+    theirs = nbgraders_points(test.points, quiet)
+    if theirs != check_points(test.points, quiet) and not master.passes(test):
+        return PlainResult(replace(outcome, value=theirs))
+    return PlainResult(outcome)
+
+
+def _visible_checks(
+    failed: list[Test], runs: Mapping[Test, AnswerRun], scenario: Scenario, runner: CopyRunner
+) -> dict[Test, Outcome]:
+    """What the failed tests give without the hidden ones, which code could leak into its error messages."""
+    outcomes = {test: run.check or Outcome() for test, run in runs.items()}
+    if all(test.check == test.full_check for test in runs):
+        return outcomes
+    # A time-out quotes nothing, and is not waited for twice.
+    timed_out = {test: outcome for test, outcome in outcomes.items() if outcome.status == "timeout"}
+    last = max((scenario.steps.index(test) for test in failed if test not in timed_out), default=-1)
+    steps = scenario.steps[: last + 1]
+    requests = {
+        test: RunRequest(check=test.check) for test in runs if test in steps and test not in timed_out
+    }
+    visible = runner.run(Scenario(steps), requests)
+    return timed_out | {test: run.check for test, run in visible.items() if run.check}
+
+
+def _obstacle(test: Test, run: AnswerRun) -> str:
+    """The first thing above a test that may have failed for want of time, a library, a file or a shell."""
+    for outcome in (*run.failures_above, *filter(None, [run.check])):
+        kinds = {outcome.crash.kind, *outcome.crash.bases.split()} if outcome.crash else set()
+        is_killed = outcome.status == "crashed" and not outcome.crash
+        if outcome.status in ("timeout", "limit") or is_killed or kinds & {"ImportError", "OSError"}:
+            return what_stopped(outcome)[0]
+    steps = run.scenario.steps[: run.scenario.steps.index(test) + 1]
+    for code in (step.full_check if isinstance(step, Test) else step.code for step in steps):
+        if command := SHELL_LINE.search(code):
+            return say("stopped.shell", command=command[0].strip()[:80])
+    return ""
+
+
+def _masters_doubt(test: Test, master: MasterRun) -> str:
+    """A master may hold a stub and no solution. If it has one that fails, the test itself may be wrong."""
+    answer, check = test.answer, master.check(test)
+    has_no_solution = check.status == "not-attempted" or (answer and answer.is_stub(answer.solution))
+    return "" if master.passes(test) or has_no_solution else say("doubt.master-fails")
+
+
+def _sandbox_doubt(test: Test, run: AnswerRun) -> str:
+    cause = _obstacle(test, run)
+    return cause and say("doubt.stopped-here", cause=cause)
+
+
+def _misplaced_answer_doubt(test: Test, earned: float, answers: Answers, runner: CopyRunner) -> str:
+    """Say what an answer would earn if it were taken from where it is, such as below its test."""
+    if not (test.answer and test.answer.role is Role.CODE):
+        return ""
+    repair = function_repair(test, answers, was_broken=False)
+    check = runner.run(repair, {test: RunRequest(check=test.full_check)})[test].check if repair else None
+    if check is None or check_points(test.points, check) <= earned:
+        return ""
+    return say("doubt.better-repaired", points=number(check_points(test.points, check)))
