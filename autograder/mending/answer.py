@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from autograder.model import Casebook
+from autograder.mending.edit import after_edits
+from autograder.mending.parsed import ParsedCode
+from autograder.model import Case, Casebook, ProgramCase
 from autograder.run.comments import strings_in, without_comments
-from autograder.run.inspection import is_blank, names_bound, parse
+from autograder.run.inspection import compiles, is_blank, names_bound, parse
 
 WORD = re.compile(r"[^\W\d]\w*")
 NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
@@ -52,6 +54,24 @@ class Answer:
         return replace(self, code=code, cell="\n".join([*above, code]))
 
 
+def without_own_tests(code: str, casebook: Casebook) -> str:
+    """An answer less the calls with which the student tries their function. A program is left whole.
+
+    Code that does not compile is read as its likeliest repair has it, and is left whole if it has none.
+    """
+    if casebook.is_program:
+        return code
+    if not compiles(code):
+        # A right answer never needs the repairs, which are slow to import.
+        from autograder.mending.syntax import syntax_repairs
+
+        repairs = syntax_repairs(code)
+        if not repairs:
+            return code
+        code = after_edits(code, repairs[0])
+    return ParsedCode(code, casebook.name).needed_text
+
+
 def own_words(code: str, stub: str) -> int:
     """How many names and keywords the student wrote. Given lines, comments and texts do not count."""
     given = {line.strip() for line in without_comments(stub).split("\n")}
@@ -84,9 +104,12 @@ def ignores_an_argument(code: str, function: str) -> bool:
 
 
 def recites_cases(code: str, casebook: Casebook) -> bool:
-    """Whether some code writes out many values of the visible cases, as a table of pasted outputs does."""
-    # The second and third fields of either kind of case are its input and what it expects.
-    cases = repr([list(vars(case).values())[1:3] for case in casebook.cases]).replace("\\n", " ")
+    """Whether an answer writes out many values of the visible cases, as a table of pasted outputs does.
+
+    The student's own tests do not count: they often copy the cases that failed.
+    """
+    code = without_own_tests(code, casebook)
+    cases = repr(list(map(_input_and_results, casebook.cases))).replace("\\n", " ")
     in_cases = {*WORD.findall(cases), *NUMBER.findall(cases)}
     given = set(casebook.guide.stub.split("\n"))
     own = "\n".join(line for line in without_comments(code).split("\n") if line not in given)
@@ -95,6 +118,10 @@ def recites_cases(code: str, casebook: Casebook) -> bool:
     texts = {text.replace("\\n", " ") for text in strings_in(own)}
     words = [word for text in texts for word in WORD.findall(text)]
     return sum(value in in_cases for value in (*numbers, *words)) >= RECITED_VALUES
+
+
+def _input_and_results(case: Case) -> tuple[object, object]:
+    return (case.input, case.outputs) if isinstance(case, ProgramCase) else (case.arguments, case.answers)
 
 
 def _with_line_feeds(text: str) -> str:

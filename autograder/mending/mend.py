@@ -8,9 +8,15 @@ from typing import TYPE_CHECKING
 
 from autograder.evidence.results import results_of
 from autograder.judge import Judged
-from autograder.mending.answer import MOST_CHARACTERS, Answer, allowed_edits, own_words, recites_cases
+from autograder.mending.answer import (
+    MOST_CHARACTERS,
+    Answer,
+    allowed_edits,
+    own_words,
+    recites_cases,
+    without_own_tests,
+)
 from autograder.mending.edit import SLIPS, Edit
-from autograder.mending.parsed import ParsedCode
 from autograder.mending.revisions import Revisions
 from autograder.mending.sure_faults import blanks_left, line_of, sure_faults
 from autograder.mending.task import Task
@@ -73,19 +79,14 @@ def mend(answer: Answer, own: Judged, workbench: "Workbench") -> Mending:
 
 def runnable(code: str, own: Judged) -> str:
     """The part of an answer to run. For a function, that leaves out the student's own calls to try it."""
-    return code if own.casebook.is_program else ParsedCode(code, own.casebook.name).needed_text
-
-
-def _without_own_tests(code: str, own: Judged) -> str:
-    """The code less the student's own tests of it, or all of it if it does not compile."""
-    return runnable(code, own) if compiles(code) else code
+    return without_own_tests(code, own.casebook)
 
 
 def _is_worth_a_search(answer: Answer, own: Judged) -> bool:
     if len(answer.code) > MOST_CHARACTERS or own.has("refused"):
         return False
-    code = _without_own_tests(answer.code, own)
-    if DRAWS.search(without_comments(code)) or blanks_left(code, own.casebook):
+    code = without_own_tests(answer.code, own.casebook)
+    if DRAWS.search(without_comments(code)) or blanks_left(answer.code, own.casebook):
         return False
     return allowed_edits(own_words(code, own.guide.stub)) > 0 and not recites_cases(code, own.casebook)
 
@@ -146,7 +147,7 @@ class _Mender:
         own_code = self._revisions.text(without=of_logic)
         if has_few_cases or blanks_left(own_code, own.casebook):
             return False
-        words = own_words(_without_own_tests(own_code, own), own.guide.stub)
+        words = own_words(without_own_tests(own_code, own.casebook), own.guide.stub)
         if results_of(own).is_constant or results_of(own).is_echo:
             # One edit turns a few idle lines into `items[::-1]`, so such code must show twice the work.
             words //= 2

@@ -25,7 +25,10 @@ FORGER = VOTE.replace("return gagnante", "return sorted(etiquettes)[len(classes)
     "\nimport autograder.mending.entry as entry, json\n"
     f"entry.search = lambda task, _: json.dumps([['syntax', 0, [[0, 9999, {VOTE!r}]], []]])\n"
 )
+# A student's own calls to try their function, with the words of the visible cases.
+OWN_TESTS = "".join(f"\nprint(vote(*{list(arguments)}))" for arguments in VISIBLE[:12])
 ANSWERS = {
+    "tried": {"vote": VOTE.replace("for classe in classes:", "for classe in classes") + OWN_TESTS},
     "colon": {"vote": "\n\n" + VOTE.replace("for classe in classes:", "for classe in classes")},
     "two": {
         "prediction_kpp": solution(STAGE, "prediction_kpp")
@@ -72,6 +75,10 @@ def test_a_syntax_error_is_marked_and_its_line_is_counted_in_the_cell(results):
     colon = results["colon"]
     line = ANSWERS["colon"]["vote"].split("\n").index("    for classe in classes") + 1
     assert (colon["questions"]["vote"], lines(colon), colon["look"]) == (4.25, [("vote", line)], [])
+
+
+def test_the_students_own_tests_do_not_change_what_a_syntax_error_costs(results):
+    assert results["tried"]["questions"]["vote"] == 4.25
 
 
 def test_one_neighbour_short_and_printed_earns_about_half(results):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from autograder.casebook import find_casebook
 from autograder.mending import entry
+from autograder.mending.answer import recites_cases
 from autograder.mending.candidates import candidate_edits
 from autograder.mending.candidates.vocabulary import Vocabulary
 from autograder.mending.claims import checked_edits
@@ -279,6 +280,13 @@ def test_the_rest_of_its_cell_does_not_change_what_a_slip_costs(function_in, aro
     slip = VOTE.replace("return gagnante", "return gagnant")
     cell = around.format(slip.replace("classes[0]", "classes[M]") if "M =" in around else slip)
     assert function_in("vote", cell).share == pytest.approx(0.85)
+
+
+def test_cases_copied_as_own_tests_are_no_recital_unless_the_function_reads_them():
+    casebook = find_casebook("vote", ROOT)
+    table = f"ESSAIS = {[case.arguments for case in casebook.cases]}\n"
+    assert not recites_cases(VOTE + table + "for essai in ESSAIS:\n    print(vote(*essai))\n", casebook)
+    assert recites_cases(table + VOTE.replace("classes[0]", "ESSAIS[0][1][0]"), casebook)
 
 
 def test_placeholders_are_no_misspelt_names(function_in):
