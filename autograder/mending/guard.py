@@ -77,6 +77,8 @@ def copy_of(namespace: dict[str, Any], words: Iterable[str]) -> dict[str, Any]:
     names = sorted(name for name in namespace if not name.startswith("_") and name not in ("In", "Out"))
     pending = [close for word in sorted(set(words)) for close in get_close_matches(word, names)]
     copied: dict[str, Any] = {"__name__": "__main__", "display": lambda *_, **__: None}
+    # IPython puts its own `exit` and `quit` in the notebook's namespace, and they would stop the kernel.
+    copied |= {"exit": sys.exit, "quit": sys.exit}
     # The arguments of a case may be objects of a class that the code never names.
     copied |= {name: value for name, value in namespace.items() if _is_a_class_without_data(value)}
     copies: dict[int, Any] = {}

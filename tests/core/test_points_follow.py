@@ -65,6 +65,22 @@ def test_a_terminal_gets_the_cases_before_the_search_and_each_part_once(capsys, 
     assert "❌" not in after and "Attendu" not in after and "de votre code, à revoir" not in after
 
 
+def test_a_candidate_that_reaches_exit_leaves_the_kernel_running():
+    # The cases never reach `exit()`. The candidates that change the condition do.
+    answer = (
+        "def distance_manhattan_nd(coord1, coord2):\n"
+        "    if len(coord1) != len(coord2):\n"
+        "        exit()\n"
+        "    somme = 0\n"
+        "    for i in range(1, len(coord1) - 1):\n"
+        "        somme = somme + abs(coord1[i] + coord2[i])\n"
+        "    return somme"
+    )
+    test = "TestSuite(distance_manhattan_nd).evaluate()\nprint(get_ipython().exit_now)"
+    *_, tested = executed(answer, test)
+    assert [output.text for output in tested.outputs] == ["False\n"]
+
+
 def test_the_command_shows_the_faulty_line_on_request(capsys):
     Path(FILE).write_text(MISSING_COLON.code, "utf-8")
     line = MISSING_COLON.lines[0] - 1
