@@ -17,6 +17,7 @@ ATOMS = (
     *(ast.Name, ast.Constant, ast.Call, ast.Subscript, ast.Attribute, ast.JoinedStr),
     *(ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp),
 )
+_DEFINING = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
 class ParsedCode:
@@ -170,20 +171,36 @@ def first_step(function: ast.FunctionDef) -> ast.stmt:
 
 
 def _needed_by(function: str, statements: Sequence[ast.stmt]) -> list[ast.stmt]:
-    """The imports and the functions among these statements, and the variables that those functions read."""
+    """The imports and the functions among these statements, and those that make the variables they read."""
     definitions = [each for each in statements if isinstance(each, ast.FunctionDef | ast.ClassDef)]
     read = {function}.union(*map(names_in, definitions))
+    # A variable of another cell is not made afresh, so to fill it again would fill it twice.
+    made_here = set[str]().union(*(_names_assigned(each) for each in statements if each not in definitions))
     needed: list[ast.stmt] = []
     for statement in reversed(statements):
-        nodes = list(ast.walk(statement))
-        names = [node for node in nodes if isinstance(node, ast.Name)]
-        assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-        if any(
-            isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom) for node in nodes
-        ):
+        made = _names_assigned(statement) | (_names_filled(statement) & made_here)
+        if any(isinstance(node, _DEFINING) for node in ast.walk(statement)):
             needed.append(statement)
         # `result = function(...)` only tries it out, even if it has a variable of that name.
-        elif assigned & read and function not in names_in(statement):
+        elif made & read and function not in names_in(statement):
             read |= names_in(statement)
             needed.append(statement)
     return needed[::-1]
+
+
+def _names_assigned(statement: ast.stmt) -> set[str]:
+    names = (each for each in ast.walk(statement) if isinstance(each, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
+def _names_filled(statement: ast.stmt) -> set[str]:
+    """The variables that a statement changes in place, as `table[key] = 0` and `rows.append(row)` do."""
+    filled = set()
+    for node in ast.walk(statement):
+        match node:
+            case ast.Subscript(holder, _, ast.Store()) | ast.Expr(ast.Call(ast.Attribute(holder))):
+                while isinstance(holder, ast.Subscript):
+                    holder = holder.value
+                if isinstance(holder, ast.Name):
+                    filled.add(holder.id)
+    return filled

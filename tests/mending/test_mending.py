@@ -282,6 +282,13 @@ def test_the_rest_of_its_cell_does_not_change_what_a_slip_costs(function_in, aro
     assert function_in("vote", cell).share == pytest.approx(0.85)
 
 
+@pytest.mark.parametrize("filling", ["R = {}\nR[0] = 0", "R = []\nfor n in range(3):\n    R.append(n)"])
+def test_a_table_that_is_filled_above_the_function_is_kept(function_in, filling):
+    slip = VOTE.replace("return gagnante", "return gagnant").replace("classes[0]", "classes[R[0]]")
+    report = function_in("vote", filling + slip)
+    assert faulty_lines(report) == [("spelling", "return gagnant")] and report.share == pytest.approx(0.85)
+
+
 def test_cases_copied_as_own_tests_are_no_recital_unless_the_function_reads_them():
     casebook = find_casebook("vote", ROOT)
     table = f"ESSAIS = {[case.arguments for case in casebook.cases]}\n"
