@@ -18,6 +18,9 @@ FILE = "<candidate>"
 MOST_BITS, MOST_ITEMS = 4096, 100_000
 # A power whose exponent is not a small number that is written out.
 OPEN_POWER = re.compile(r"\*\*(?!\s*\d(?:\.\d+)?\s*(?![\d\s*]))")
+# The methods that lengthen a list, and a line on which one may be called by a comprehension, or on one.
+GROWING_METHODS = ("append", "extend", "insert")
+MAY_GROW_BY_COMPREHENSION = re.compile(r"\.(?:append|extend|insert)\(.*\bfor\b")
 BUILDS_A_SET = re.compile(r"set\(|[=(] *\{[^}:]+\}")
 
 
@@ -48,6 +51,8 @@ def compile_counted(statements: list[ast.stmt], text: str) -> CodeType:
     module = ast.Module(statements, [])
     if OPEN_POWER.search(text):
         module = _CheckedPowers().visit(module)
+    if MAY_GROW_BY_COMPREHENSION.search(text):
+        _count_growing_comprehensions(module)
     if BUILDS_A_SET.search(text):
         module = with_ordered_sets(module)
     return compile(module, FILE, "exec", dont_inherit=True)
@@ -65,6 +70,24 @@ def _add_counts(block: list[ast.stmt], is_in_loop: bool) -> None:
             block[index] = _as_checked_power(statement)
         elif is_in_loop:
             _check_growth(statement)
+
+
+def _count_growing_comprehensions(module: ast.Module) -> None:
+    """Count the turns of `[items.append(x) for x in others]` and of `items.extend(x for x in others)`.
+
+    They never end once an edit makes the two lists one. Other comprehensions end, and are left uncounted.
+    """
+    for node in ast.walk(module):
+        match node:
+            case ast.ListComp(ast.Call(ast.Attribute(_, method)), loops) if method in GROWING_METHODS:
+                _count_turns_of(loops[-1])
+            case ast.Call(ast.Attribute(_, "extend") | ast.Name("__small__"), [ast.GeneratorExp(_, loops)]):
+                _count_turns_of(loops[-1])
+
+
+def _count_turns_of(loop: ast.comprehension) -> None:
+    """Add the condition `if not __turn__()`, which is always true, to a loop of a comprehension."""
+    loop.ifs.insert(0, ast.UnaryOp(ast.Not(), _call("__turn__", [], loop.iter), **_place(loop.iter)))
 
 
 def _blocks(statement: ast.stmt) -> list[list[ast.stmt]]:

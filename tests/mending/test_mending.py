@@ -1,5 +1,6 @@
 """What a student's wrong answer earns once it is mended, and which of its lines are named."""
 
+import ast
 import json
 from dataclasses import astuple
 
@@ -13,6 +14,7 @@ from autograder.mending.answer import recites_cases
 from autograder.mending.candidates import candidate_edits
 from autograder.mending.candidates.vocabulary import Vocabulary
 from autograder.mending.claims import checked_edits
+from autograder.mending.counting import Runaway, Turns, compile_counted
 from autograder.mending.edit import Edit, Splice
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.revisions import Revisions
@@ -305,6 +307,28 @@ def test_a_loop_within_a_match_is_counted():
     body = "    match classes:\n        case _:\n            while classes:\n                pass\n"
     task = Task.of(f"def vote(etiquettes, classes):\n{body}", find_casebook("vote", ROOT))
     assert json.loads(entry.search(task.to_json(), {})) == []
+
+
+def run_counted(code):
+    """The variables that some code leaves, when it runs as a candidate with 100 turns."""
+    turns = Turns()
+    turns.left, variables = 100, turns.helpers
+    exec(compile_counted(ast.parse(code).body, code), variables)
+    return variables
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[items.append(x + 1) for x in items if x < 1000]",
+        "items.extend(x + 1 for x in items if x < 1000)",
+        "for _ in 'a': items.extend(x + 1 for x in items if x < 1000)",
+    ],
+)
+def test_a_comprehension_that_lengthens_its_own_list_is_counted(line):
+    assert run_counted(f"items = [998]\n{line}")["items"] == [998, 999, 1000]
+    with pytest.raises(Runaway):
+        run_counted(f"items = [0]\n{line}")
 
 
 # What the search claims
