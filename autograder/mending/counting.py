@@ -21,7 +21,8 @@ OPEN_POWER = re.compile(r"\*\*(?!\s*\d(?:\.\d+)?\s*(?![\d\s*]))")
 # The methods that lengthen a list, and a line on which one may be called by a comprehension, or on one.
 GROWING_METHODS = ("append", "extend", "insert")
 MAY_GROW_BY_COMPREHENSION = re.compile(r"\.(?:append|extend|insert)\(.*\bfor\b")
-BUILDS_A_SET = re.compile(r"set\(|[=(] *\{[^}:]+\}")
+# A brace opens a set, or a dictionary, after a sign or a keyword. Most fields of an f-string come after none.
+BUILDS_A_SET = re.compile(r"set\(|(?:[-=(\[,|&^*]|\b(?:in|return|else))\s*\{(?!\})")
 
 
 class Runaway(BaseException):

@@ -21,6 +21,7 @@ from autograder.mending.revisions import Revisions
 from autograder.mending.task import Task
 from autograder.model import FaultKind
 from autograder.run.inspection import compiles
+from autograder.run.repeatable import repeatable
 from tests.grading.copies import ROOT, program
 
 RIGHT = program("05_pipeline", "EP07_06")
@@ -329,6 +330,19 @@ def test_a_comprehension_that_lengthens_its_own_list_is_counted(line):
     assert run_counted(f"items = [998]\n{line}")["items"] == [998, 999, 1000]
     with pytest.raises(Runaway):
         run_counted(f"items = [0]\n{line}")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "order = [letter for letter in {each for each in 'abcdefgh'}]",
+        "order = list({each[:1] for each in 'abcdefgh'})",
+        "def letters():\n    return {*'abcdefgh'}\norder = list(letters())",
+    ],
+)
+def test_a_candidates_sets_do_not_follow_the_hash_seed(code):
+    with repeatable():
+        assert run_counted(code)["order"] == list("abcdefgh")
 
 
 # What the search claims
