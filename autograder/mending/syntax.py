@@ -13,6 +13,7 @@ import warnings
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from autograder.mending.answer import MOST_CHARACTERS
 from autograder.mending.edit import Edit, Splice, after_edits
 from autograder.mending.reindent import Layout, Line, Outline, layouts
 from autograder.mending.tokens import (
@@ -30,13 +31,12 @@ from autograder.mending.typos import Guess, guesses
 from autograder.model import FaultKind
 from autograder.run.inspection import NOT_PYTHON
 
-MOST_REPAIRS = 30
-MOST_SLIPS = 4
+# How many repairs are listed, and how many different slips one repair may mend.
+MOST_REPAIRS, MOST_SLIPS = 30, 4
 # A repair that costs this much more than the likeliest one is no real alternative.
 COST_MARGIN = 3.0
 
-# Larger code is no beginner's answer, and is not searched.
-MOST_CHARACTERS = 30_000
+# Code that is larger than this, or than MOST_CHARACTERS, is no beginner's answer and is not searched.
 MOST_LINES = 600
 MOST_NESTED_BRACKETS = 30
 MOST_STATEMENT_CHARACTERS = 2_000
