@@ -15,6 +15,7 @@ from autograder.run.repeatable.sets import with_ordered_sets
 
 # The file name that tracebacks give to candidate code.
 FILE = "<candidate>"
+# A candidate is stopped once it builds a larger whole number, or a longer list or text.
 MOST_BITS, MOST_ITEMS = 4096, 100_000
 # A power whose exponent is not a small number that is written out.
 OPEN_POWER = re.compile(r"\*\*(?!\s*\d(?:\.\d+)?\s*(?![\d\s*]))")

@@ -94,7 +94,7 @@ def copy_of(namespace: dict[str, Any], words: Iterable[str]) -> dict[str, Any]:
                 copied[name] = FunctionType(value.__code__, copied, name, defaults, value.__closure__)
                 copied[name].__kwdefaults__ = value.__kwdefaults__
                 pending += [read for code in nested_code(value.__code__) for read in code.co_names]
-            elif isinstance(value, ModuleType) or _is_of_a_library(value):
+            elif isinstance(value, ModuleType) or _can_be_shared(value):
                 copied[name] = value
             elif not callable(value):
                 copied[name] = copy.deepcopy(value, copies)
@@ -109,7 +109,7 @@ def _is_a_class_without_data(value: object) -> bool:
     return not any(isinstance(member, list | dict | set) for member in members)
 
 
-def _is_of_a_library(value: object) -> bool:
+def _can_be_shared(value: object) -> bool:
     """Whether a value is a function or a class that holds none of the student's data."""
     owner = getattr(value, "__self__", None)
     is_bound_to_data = isinstance(owner, list | dict | set) or type(owner).__module__ == "__main__"

@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 
 # With fewer cases, all written by hand, edits of logic can fit them by chance.
 LEAST_CASES = 10
-# Candidates of code that draws would open thousands of figures.
-DRAWS = re.compile(r"\b(?:plt|pyplot)\.\w+\(|\b(?:turtle|tkinter|pygame)\b")
+# Candidates of code that plots would open thousands of figures.
+PLOTS = re.compile(r"\b(?:plt|pyplot)\.\w+\(|\b(?:turtle|tkinter|pygame)\b")
 
 
 @dataclass(frozen=True)
@@ -67,11 +67,11 @@ def mend(answer: Answer, own: Judged, workbench: "Workbench") -> Mending:
         from autograder.mending.claims import checked_edits
 
         edits = checked_edits(workbench.search(task), task)
-        # If the edits of logic do not hold, the slips before them may still be sure.
+        # If the edits of logic do not hold, try the slips before them, then those of syntax alone.
         slips = list(takewhile(lambda edit: edit.kind in SLIPS, edits))
         of_syntax = list(takewhile(lambda edit: edit.kind is not FaultKind.SPELLING, slips))
-        for attempt in filter(None, dict.fromkeys(map(tuple, (edits, slips, of_syntax)))):
-            if mending := _Mender(answer, task, own, workbench, attempt).mending():
+        for attempt in dict.fromkeys([tuple(edits), tuple(slips), tuple(of_syntax)]):
+            if attempt and (mending := _Mender(answer, task, own, workbench, attempt).mending()):
                 return mending
     unmended = [FoundFault([line + answer.lines_above], kind) for line, kind in sure_faults(task, own)]
     return Mending(answer.code, own, unmended=unmended)
@@ -86,7 +86,7 @@ def _is_worth_a_search(answer: Answer, own: Judged) -> bool:
     if len(answer.code) > MOST_CHARACTERS or own.has("refused"):
         return False
     code = without_own_tests(answer.code, own.casebook)
-    if DRAWS.search(without_comments(code)) or blanks_left(answer.code, own.casebook):
+    if PLOTS.search(without_comments(code)) or blanks_left(answer.code, own.casebook):
         return False
     return allowed_edits(own_words(code, own.guide.stub)) > 0 and not recites_cases(code, own.casebook)
 

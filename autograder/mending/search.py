@@ -8,6 +8,7 @@ done, never a time, so the search finds the same edits on every machine.
     rarity    how seldom an edit is the right one; the lowest is tried first
     probe     one of the few failing cases on which an edit is tried first
     promise   a version's claim on the budget: one more point doubles its share (`promise.py`)
+    root      the student's code, or one of the ways to make it compile
     detour    a version that does no better than its parent, kept in case a second edit completes it
 """
 
@@ -52,6 +53,7 @@ SMALL_CASES = 28
 SETBACK = 0.3
 # Edits up to this rarity are tried first near a crash, and are followed even if they show no progress.
 LIKELY = 1.5
+# What is taken from the rarity of an obvious slip, so that it comes first wherever it is.
 SOONER_IF_OBVIOUS = 10
 
 
@@ -205,17 +207,17 @@ class Search:
             version.promise -= DEAD_CODE_PENALTY * suspects.share_never_run
         # Listing every edit of a program takes as long as trying a hundred, so start with a few lines.
         first_lines = suspects.nearest if suspects.has_crashed else self._experience.helped_lines(code.lines)
-        passes: list[tuple[set[int] | None, float]] = []
+        # Each round has the lines to edit, or None for all, and the rarity up to which edits are tried.
+        rounds: list[tuple[set[int] | None, float]] = []
         if first_lines:
-            passes.append((first_lines, LIKELY if suspects.has_crashed else Rarity.OBVIOUS))
+            rounds.append((first_lines, LIKELY if suspects.has_crashed else Rarity.OBVIOUS))
         tried: set[Edit] = set()
-        for lines, most_rarity in [*passes, (None, float("inf"))]:
+        for lines, most_rarity in [*rounds, (None, float("inf"))]:
             candidates = candidate_edits(code, self._vocabulary, lines)
             self._trials.count_listing(len(candidates), code)
             attempts = []
             for rarity, edit in candidates:
                 added = suspects.added_rarity(edit) + self._experience.added_rarity(edit, code.text)
-                # An obvious slip comes first, wherever it is.
                 added -= SOONER_IF_OBVIOUS if rarity == Rarity.OBVIOUS else 0
                 attempts.append(Attempt(rarity + added, rarity, edit, code.line_at(edit.at)))
             for attempt in sorted(attempts, key=lambda attempt: attempt.rarity):
@@ -344,5 +346,6 @@ def _probes(version: Version) -> list[int]:
     for case in failing:
         result: Result = version.results[case]
         smallest.setdefault((result.stop, result.line), case)
+    # Cases go from the smallest up: take the median one, then those from the first quartile on.
     larger = failing[len(failing) // 2 :][:1] + failing[len(failing) // 4 :]
     return list(dict.fromkeys([*smallest.values(), *larger]))[:PROBES]

@@ -104,7 +104,8 @@ class Version:
     def lower_promise(self) -> None:
         """Promise little more than the best of what is left: the edits not yet tried, and the children."""
         left = [self._promise_of_own_edits, *(child.promise for child in self.children)]
-        self.promise = min(self.promise, max(left) + 1 + (0 if self.is_exhausted else 1))
+        margin = 1 if self.is_exhausted else 2
+        self.promise = min(self.promise, max(left) + margin)
 
     def next_to_work_on(self) -> "Version":
         """This version or one of its children: whichever has had the least effort for its promise.

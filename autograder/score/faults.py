@@ -10,7 +10,7 @@ from autograder.mending.mend import FoundFault, Mending
 from autograder.messages import say
 from autograder.model import FORMAT, FaultKind, Guide, Line, ListedMistake, Score
 from autograder.score.checklist import Loss, score_after, step_worths, total_cost, without_ticks
-from autograder.score.outputs import AnswerKind, kind_of, losses_of
+from autograder.score.outputs import AnswerKind, kind_of, losses_of, quarter_points
 
 # What a fault of logic costs, unless the exercise's steps are on average worth less. A slip costs half.
 FAULT_COST = 0.3
@@ -40,9 +40,9 @@ def mended_score(mending: Mending) -> Score:
     share = 1 - sum(line.lost for line in lines)
     # Teachers take off less than the sum of several prices. So the prices are compounded: two faults of 30 %
     # leave 0.7 * 0.7 = 49 %, and not 40 %. The difference is given back, in whole quarters of a point.
-    quarters = 4 * (mending.judged.casebook.points or 10)
-    kinder = math.prod(1 - price for price in prices)
-    if (allowance := math.floor(round((kinder - share) * quarters, 6)) / quarters) > 0:
+    quarters = quarter_points(mending.judged.casebook)
+    compounded = math.prod(1 - price for price in prices)
+    if (allowance := math.floor(round((compounded - share) * quarters, 6)) / quarters) > 0:
         lines.append(Line(say("scale.several"), 0.0, -allowance, say("why.several")))
         share += allowance
     return Score(max(0.0, round(share, 12)), lines)

@@ -154,6 +154,11 @@ def keeps_vpl_grade(casebook: Casebook) -> bool:
     return not is_generated or casebook.compare == "vpl" or has_reductions
 
 
+def quarter_points(casebook: Casebook) -> float:
+    """How many quarters of a point a question is worth. One with no points counts as out of 10."""
+    return 4 * (casebook.points or 10)
+
+
 def is_stepless(guide: Guide) -> bool:
     """Whether an exercise lists neither steps nor mistakes."""
     return not (guide.steps or guide.mistakes)
@@ -271,7 +276,7 @@ def _unlisted_mistake_loss(results: MainResults, worths: StepWorths, is_on_hidde
         most_kept = max(0.0, worth - least_cost)
         kept = most_kept * (1 + skill) / 2
     # This is an estimate, so it is rounded to a quarter of a point.
-    quarters = 4 * (results.judged.casebook.points or 10)
+    quarters = quarter_points(results.judged.casebook)
     kept = min(most_kept, round(kept * quarters) / quarters)
     why = say("why.unlisted", wrong=results.right.count(False), total=len(results.right))
     return Loss(steps, worth - kept, why)

@@ -101,7 +101,7 @@ def test_a_line_left_below_its_loop_is_named_and_the_format_is_not_blamed(progra
 
 
 def test_unmended_it_is_not_ticked_for_a_matrix_that_it_never_prints(program_with):
-    # Code that draws is not searched.
+    # Code that plots is not searched.
     report = program_with({"    predites.append(predite)": "predites.append(predite)\nturtle = 0"}, IN_STEPS)
     assert list(report.faults) == [] and "matrix" not in ticked(report) and report.score.share <= 10 / 14
 
