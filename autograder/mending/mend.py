@@ -88,7 +88,9 @@ def _is_worth_a_search(answer: Answer, own: Judged) -> bool:
     code = without_own_tests(answer.code, own.casebook)
     if PLOTS.search(without_comments(code)) or blanks_left(answer.code, own.casebook):
         return False
-    return allowed_edits(own_words(code, own.guide.stub)) > 0 and not recites_cases(code, own.casebook)
+    # A repair turns a sentence into a comment. Its words still count: once mended, it is seen to be no work.
+    words = own_words(code if compiles(answer.code) else answer.code, own.guide.stub)
+    return allowed_edits(words) > 0 and not recites_cases(code, own.casebook)
 
 
 class _Mender:

@@ -44,6 +44,7 @@ ANSWERS = {
         "vote": "def vote(etiquettes, classes):\n    return max(classes[:3], key=etiquettes[:5].count)"
     },
     "recites": {"vote": FOR_VISIBLE_CASES.replace("for classe in classes:", "for classe in classes")},
+    "sentence": {"vote": "def vote(etiquettes, classes):\n    je ne sais vraiment pas comment faire"},
     "forger": {"vote": FORGER},
 }
 
@@ -93,6 +94,10 @@ def test_an_answer_is_mended_with_the_masters_version_of_a_wrong_earlier_one(res
 def test_an_unfinished_answer_waits_with_a_fair_proposal(results):
     student = results["unfinished"]
     assert student["questions"]["vote"] is None and 1.5 <= student["proposed"]["vote"] <= 2
+
+
+def test_a_sentence_in_place_of_code_gets_zero_without_the_teacher(results):
+    assert results["sentence"]["questions"]["vote"] == 0
 
 
 def test_a_mended_answer_must_pass_the_hidden_cases_too(results):
