@@ -299,6 +299,11 @@ def test_cases_copied_as_own_tests_are_no_recital_unless_the_function_reads_them
     assert recites_cases(table + VOTE.replace("classes[0]", "ESSAIS[0][1][0]"), casebook)
 
 
+def test_a_misspelling_is_a_slip_even_at_the_only_use_of_its_variable(function_in):
+    report = function_in("vote", VOTE.replace("return gagnante", "resultat = gagnante\n    return resultt"))
+    assert faulty_lines(report) == [("spelling", "return resultt")] and report.share == pytest.approx(0.85)
+
+
 def test_placeholders_are_no_misspelt_names(function_in):
     cell = "def vote(etiquettes, classes):\n    return max(TODO, key=XXX.count)\n"
     assert function_in("vote", cell).score.share == 0

@@ -90,10 +90,12 @@ class NameEdits:
         else:
             known -= editor.called_names
         by_spelling = {each.lower(): each for each in sorted(known)}
-        for close in get_close_matches(name.lower(), by_spelling, 3, ALIKE_NAMES):
-            editor.replace(Rarity.OBVIOUS, SPELLING, node, by_spelling[close])
+        meant = [by_spelling[close] for close in get_close_matches(name.lower(), by_spelling, 3, ALIKE_NAMES)]
+        for other in meant:
+            editor.replace(Rarity.OBVIOUS, SPELLING, node, other)
         for variable in [] if editor.is_called(node) else variables:
-            is_unread = variable in editor.unread_variables(node)
+            # To offer a misspelt variable again, as the wrong one, would price a slip as a fault of logic.
+            is_unread = variable in editor.unread_variables(node) and variable not in meant
             editor.replace(Rarity.OBVIOUS if is_unread else Rarity.USUAL, NAME, node, variable)
         if name in IMPORTS:
             editor.insert_line(Rarity.OBVIOUS, SPELLING, node, 0, IMPORTS[name])
