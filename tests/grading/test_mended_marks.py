@@ -101,7 +101,8 @@ def test_a_sentence_in_place_of_code_gets_zero_without_the_teacher(results):
 
 
 def test_a_mended_answer_must_pass_the_hidden_cases_too(results):
-    assert not results["recites"]["questions"]["vote"]
+    recites = results["recites"]
+    assert [fault["kind"] for fault in recites["faults"]] == ["syntax"] and not recites["questions"]["vote"]
 
 
 def test_a_forged_reply_of_the_search_earns_nothing(results):
