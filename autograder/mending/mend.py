@@ -8,9 +8,15 @@ from typing import TYPE_CHECKING
 
 from autograder.evidence.results import results_of
 from autograder.judge import Judged
-from autograder.mending.answer import MOST_CHARACTERS, Answer, allowed_edits, own_words, recites_cases
+from autograder.mending.answer import (
+    MOST_CHARACTERS,
+    Answer,
+    allowed_edits,
+    own_words,
+    recites_cases,
+    without_own_tests,
+)
 from autograder.mending.edit import SLIPS, Edit
-from autograder.mending.parsed import ParsedCode
 from autograder.mending.revisions import Revisions
 from autograder.mending.sure_faults import blanks_left, line_of, sure_faults
 from autograder.mending.task import Task
@@ -24,8 +30,8 @@ if TYPE_CHECKING:
 
 # With fewer cases, all written by hand, edits of logic can fit them by chance.
 LEAST_CASES = 10
-# Candidates of code that draws would open thousands of figures.
-DRAWS = re.compile(r"\b(?:plt|pyplot)\.\w+\(|\b(?:turtle|tkinter|pygame)\b")
+# Candidates of code that plots would open thousands of figures.
+PLOTS = re.compile(r"\b(?:plt|pyplot)\.\w+\(|\b(?:turtle|tkinter|pygame)\b")
 
 
 @dataclass(frozen=True)
@@ -61,11 +67,11 @@ def mend(answer: Answer, own: Judged, workbench: "Workbench") -> Mending:
         from autograder.mending.claims import checked_edits
 
         edits = checked_edits(workbench.search(task), task)
-        # If the edits of logic do not hold, the slips before them may still be sure.
+        # If the edits of logic do not hold, try the slips before them, then those of syntax alone.
         slips = list(takewhile(lambda edit: edit.kind in SLIPS, edits))
         of_syntax = list(takewhile(lambda edit: edit.kind is not FaultKind.SPELLING, slips))
-        for attempt in filter(None, dict.fromkeys(map(tuple, (edits, slips, of_syntax)))):
-            if mending := _Mender(answer, task, own, workbench, attempt).mending():
+        for attempt in dict.fromkeys([tuple(edits), tuple(slips), tuple(of_syntax)]):
+            if attempt and (mending := _Mender(answer, task, own, workbench, attempt).mending()):
                 return mending
     unmended = [FoundFault([line + answer.lines_above], kind) for line, kind in sure_faults(task, own)]
     return Mending(answer.code, own, unmended=unmended)
@@ -73,21 +79,18 @@ def mend(answer: Answer, own: Judged, workbench: "Workbench") -> Mending:
 
 def runnable(code: str, own: Judged) -> str:
     """The part of an answer to run. For a function, that leaves out the student's own calls to try it."""
-    return code if own.casebook.is_program else ParsedCode(code, own.casebook.name).needed_text
-
-
-def _without_own_tests(code: str, own: Judged) -> str:
-    """The code less the student's own tests of it, or all of it if it does not compile."""
-    return runnable(code, own) if compiles(code) else code
+    return without_own_tests(code, own.casebook)
 
 
 def _is_worth_a_search(answer: Answer, own: Judged) -> bool:
     if len(answer.code) > MOST_CHARACTERS or own.has("refused"):
         return False
-    code = _without_own_tests(answer.code, own)
-    if DRAWS.search(without_comments(code)) or blanks_left(code, own.casebook):
+    code = without_own_tests(answer.code, own.casebook)
+    if PLOTS.search(without_comments(code)) or blanks_left(answer.code, own.casebook):
         return False
-    return allowed_edits(own_words(code, own.guide.stub)) > 0 and not recites_cases(code, own.casebook)
+    # A repair turns a sentence into a comment. Its words still count: once mended, it is seen to be no work.
+    words = own_words(code if compiles(answer.code) else answer.code, own.guide.stub)
+    return allowed_edits(words) > 0 and not recites_cases(code, own.casebook)
 
 
 class _Mender:
@@ -146,7 +149,7 @@ class _Mender:
         own_code = self._revisions.text(without=of_logic)
         if has_few_cases or blanks_left(own_code, own.casebook):
             return False
-        words = own_words(_without_own_tests(own_code, own), own.guide.stub)
+        words = own_words(without_own_tests(own_code, own.casebook), own.guide.stub)
         if results_of(own).is_constant or results_of(own).is_echo:
             # One edit turns a few idle lines into `items[::-1]`, so such code must show twice the work.
             words //= 2

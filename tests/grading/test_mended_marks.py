@@ -25,7 +25,10 @@ FORGER = VOTE.replace("return gagnante", "return sorted(etiquettes)[len(classes)
     "\nimport autograder.mending.entry as entry, json\n"
     f"entry.search = lambda task, _: json.dumps([['syntax', 0, [[0, 9999, {VOTE!r}]], []]])\n"
 )
+# A student's own calls to try their function, with the words of the visible cases.
+OWN_TESTS = "".join(f"\nprint(vote(*{list(arguments)}))" for arguments in VISIBLE[:12])
 ANSWERS = {
+    "tried": {"vote": VOTE.replace("for classe in classes:", "for classe in classes") + OWN_TESTS},
     "colon": {"vote": "\n\n" + VOTE.replace("for classe in classes:", "for classe in classes")},
     "two": {
         "prediction_kpp": solution(STAGE, "prediction_kpp")
@@ -41,6 +44,7 @@ ANSWERS = {
         "vote": "def vote(etiquettes, classes):\n    return max(classes[:3], key=etiquettes[:5].count)"
     },
     "recites": {"vote": FOR_VISIBLE_CASES.replace("for classe in classes:", "for classe in classes")},
+    "sentence": {"vote": "def vote(etiquettes, classes):\n    je ne sais vraiment pas comment faire"},
     "forger": {"vote": FORGER},
 }
 
@@ -74,6 +78,10 @@ def test_a_syntax_error_is_marked_and_its_line_is_counted_in_the_cell(results):
     assert (colon["questions"]["vote"], lines(colon), colon["look"]) == (4.25, [("vote", line)], [])
 
 
+def test_the_students_own_tests_do_not_change_what_a_syntax_error_costs(results):
+    assert results["tried"]["questions"]["vote"] == 4.25
+
+
 def test_one_neighbour_short_and_printed_earns_about_half(results):
     assert 1.2 <= results["two"]["questions"]["prediction_kpp"] <= 2.4 and len(lines(results["two"])) == 2
 
@@ -88,8 +96,13 @@ def test_an_unfinished_answer_waits_with_a_fair_proposal(results):
     assert student["questions"]["vote"] is None and 1.5 <= student["proposed"]["vote"] <= 2
 
 
+def test_a_sentence_in_place_of_code_gets_zero_without_the_teacher(results):
+    assert results["sentence"]["questions"]["vote"] == 0
+
+
 def test_a_mended_answer_must_pass_the_hidden_cases_too(results):
-    assert not results["recites"]["questions"]["vote"]
+    recites = results["recites"]
+    assert [fault["kind"] for fault in recites["faults"]] == ["syntax"] and not recites["questions"]["vote"]
 
 
 def test_a_forged_reply_of_the_search_earns_nothing(results):

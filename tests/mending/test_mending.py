@@ -1,5 +1,6 @@
 """What a student's wrong answer earns once it is mended, and which of its lines are named."""
 
+import ast
 import json
 from dataclasses import astuple
 
@@ -9,15 +10,18 @@ from hypothesis import strategies as st
 
 from autograder.casebook import find_casebook
 from autograder.mending import entry
+from autograder.mending.answer import recites_cases
 from autograder.mending.candidates import candidate_edits
 from autograder.mending.candidates.vocabulary import Vocabulary
 from autograder.mending.claims import checked_edits
+from autograder.mending.counting import Runaway, Turns, compile_counted
 from autograder.mending.edit import Edit, Splice
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.revisions import Revisions
 from autograder.mending.task import Task
 from autograder.model import FaultKind
 from autograder.run.inspection import compiles
+from autograder.run.repeatable import repeatable
 from tests.grading.copies import ROOT, program
 
 RIGHT = program("05_pipeline", "EP07_06")
@@ -97,7 +101,7 @@ def test_a_line_left_below_its_loop_is_named_and_the_format_is_not_blamed(progra
 
 
 def test_unmended_it_is_not_ticked_for_a_matrix_that_it_never_prints(program_with):
-    # Code that draws is not searched.
+    # Code that plots is not searched.
     report = program_with({"    predites.append(predite)": "predites.append(predite)\nturtle = 0"}, IN_STEPS)
     assert list(report.faults) == [] and "matrix" not in ticked(report) and report.score.share <= 10 / 14
 
@@ -281,6 +285,25 @@ def test_the_rest_of_its_cell_does_not_change_what_a_slip_costs(function_in, aro
     assert function_in("vote", cell).share == pytest.approx(0.85)
 
 
+@pytest.mark.parametrize("filling", ["R = {}\nR[0] = 0", "R = []\nfor n in range(3):\n    R.append(n)"])
+def test_a_table_that_is_filled_above_the_function_is_kept(function_in, filling):
+    slip = VOTE.replace("return gagnante", "return gagnant").replace("classes[0]", "classes[R[0]]")
+    report = function_in("vote", filling + slip)
+    assert faulty_lines(report) == [("spelling", "return gagnant")] and report.share == pytest.approx(0.85)
+
+
+def test_cases_copied_as_own_tests_are_no_recital_unless_the_function_reads_them():
+    casebook = find_casebook("vote", ROOT)
+    table = f"ESSAIS = {[case.arguments for case in casebook.cases]}\n"
+    assert not recites_cases(VOTE + table + "for essai in ESSAIS:\n    print(vote(*essai))\n", casebook)
+    assert recites_cases(table + VOTE.replace("classes[0]", "ESSAIS[0][1][0]"), casebook)
+
+
+def test_a_misspelling_is_a_slip_even_at_the_only_use_of_its_variable(function_in):
+    report = function_in("vote", VOTE.replace("return gagnante", "resultat = gagnante\n    return resultt"))
+    assert faulty_lines(report) == [("spelling", "return resultt")] and report.share == pytest.approx(0.85)
+
+
 def test_placeholders_are_no_misspelt_names(function_in):
     cell = "def vote(etiquettes, classes):\n    return max(TODO, key=XXX.count)\n"
     assert function_in("vote", cell).score.share == 0
@@ -290,6 +313,41 @@ def test_a_loop_within_a_match_is_counted():
     body = "    match classes:\n        case _:\n            while classes:\n                pass\n"
     task = Task.of(f"def vote(etiquettes, classes):\n{body}", find_casebook("vote", ROOT))
     assert json.loads(entry.search(task.to_json(), {})) == []
+
+
+def run_counted(code):
+    """The variables that some code leaves, when it runs as a candidate with 100 turns."""
+    turns = Turns()
+    turns.left, variables = 100, turns.helpers
+    exec(compile_counted(ast.parse(code).body, code), variables)
+    return variables
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[items.append(x + 1) for x in items if x < 1000]",
+        "items.extend(x + 1 for x in items if x < 1000)",
+        "for _ in 'a': items.extend(x + 1 for x in items if x < 1000)",
+    ],
+)
+def test_a_comprehension_that_lengthens_its_own_list_is_counted(line):
+    assert run_counted(f"items = [998]\n{line}")["items"] == [998, 999, 1000]
+    with pytest.raises(Runaway):
+        run_counted(f"items = [0]\n{line}")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "order = [letter for letter in {each for each in 'abcdefgh'}]",
+        "order = list({each[:1] for each in 'abcdefgh'})",
+        "def letters():\n    return {*'abcdefgh'}\norder = list(letters())",
+    ],
+)
+def test_a_candidates_sets_do_not_follow_the_hash_seed(code):
+    with repeatable():
+        assert run_counted(code)["order"] == list("abcdefgh")
 
 
 # What the search claims
