@@ -59,7 +59,6 @@ def real_cases():
 @pytest.fixture(scope="session")
 def master():
     from autograder.course import Course
-from autograder.course.assignment import Assignment
 
     return lambda stage: Course(ROOT).assignment(stage)
 
