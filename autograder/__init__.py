@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from autograder.show.kernels import prepare_kernels
     from autograder.show.progress import Summary, saved_progress
     from autograder.show.sources import function_sources, program_sources, sources_script
-    from autograder.suite import TestSuite, try_function, try_program, use_cases
+    from autograder.suite import TestSuite, use_cases
+    from autograder.trying import try_function, try_program
 
 __all__ = [
     "CannotGrade",
@@ -52,8 +53,8 @@ _MODULES = {
     "saved_progress": "show.progress",
     "sources_script": "show.sources",
     "teachers_install": "cli",
-    "try_function": "suite",
-    "try_program": "suite",
+    "try_function": "trying",
+    "try_program": "trying",
     "use_cases": "suite",
     "use_language": "messages",
     "write_atomically": "disk",

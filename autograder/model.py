@@ -274,6 +274,11 @@ class Limits:
     output_kb: int = 1024
 
 
+def as_crash_source(line: str) -> str:
+    """A line of code as a `Crash` keeps it."""
+    return line.strip()[:200]
+
+
 @dataclass(frozen=True)
 class Crash:
     """An uncaught error, and the student's line that led to it: in a file, a function, or a cell ("").

@@ -81,7 +81,9 @@ def _diagnosis(judged: Judged, mending: Mending | None) -> list[Finding]:
     findings = [finding for finding in of_faults if finding]
     if len(findings) < len(of_faults) or not all(mending.judged.passed):
         explained = {finding.step for finding in findings}
-        findings += [each for each in diagnose(judged) if not (each.step and each.step in explained)]
+        own = [each for each in diagnose(judged) if not (each.step and each.step in explained)]
+        # What stops every case comes first: the student cannot yet see the effect of any other fault.
+        findings = [*findings, *own] if judged.has("finished") else [*own, *findings]
     return list({finding.id: finding for finding in findings}.values())
 
 

@@ -1,8 +1,6 @@
 """The student's side, from end to end: find the cases, run the answer, judge it, show the report."""
 
-import atexit
 import copy
-import functools
 import inspect
 import json
 import linecache
@@ -14,7 +12,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from autograder import values
 from autograder.casebook import (
     canonical_name,
     casebook_at,
@@ -26,18 +23,17 @@ from autograder.casebook import (
     read_helpers,
     with_tolerance,
 )
-from autograder.judge import Judged, judge, with_refusal_explained, without_allowed_changes
+from autograder.judge import Judged, judge
 from autograder.mending.answer import Answer
 from autograder.mending.mend import Mending, mend
 from autograder.messages import concatenated, language_code, say, speaking
-from autograder.model import CannotGrade, Casebook, Finding, Limits, Outcome, ProgramCase, Report
+from autograder.model import CannotGrade, Casebook, Finding, Limits, Report
 from autograder.notebook import as_text
 from autograder.objects import functions_of
 from autograder.program_files import ProgramFile, program_from_text, programs_on_disk
 from autograder.report import report_of
 from autograder.run.functions import call_function
 from autograder.run.languages import PYTHON, language_of
-from autograder.run.plan import Folder, Runner
 from autograder.run.programs import Program
 from autograder.run.runners import local_runner
 from autograder.score import mean_score, needs_mending
@@ -408,51 +404,6 @@ class TestSuite:
         # Python shows each warning only once, unless the filters change. This makes every test show it again.
         with warnings.catch_warnings(action="default"):
             return judge(casebook, outcomes)
-
-
-def try_function(
-    function: Callable[..., Any],
-    arguments: Sequence[object],
-    *,
-    name: str = "",
-    given: Mapping[str, object] | None = None,
-    timeout: float = Limits.seconds,
-) -> Outcome:
-    """Call a function once, on copies of these arguments, as a test would. The outcome's `value` is encoded.
-
-    With the `name` of an exercise, that exercise's bans apply, and `detail` says which one was broken.
-    """
-    casebook = _casebook_of(path) if name and (path := _function_cases(name)) else Casebook(name, ())
-    encoded = {key: values.encode(data) for key, data in (given or {}).items()}
-    calls = [values.encode(list(arguments))]
-    [outcome] = call_function(
-        function, calls, encoded, casebook.forbidden, Limits(timeout), in_place=casebook.in_place
-    )
-    return with_refusal_explained(without_allowed_changes(outcome, casebook), casebook)
-
-
-def try_program(path: str | os.PathLike[str], stdin: str, *, timeout: float = Limits.seconds) -> Outcome:
-    """Run a program once, as a test would. If it cannot be run, it is "refused" and `detail` says why."""
-    file = Path(path)
-    try:
-        cases = find_cases(file.stem, file.parent, suffixes=[".cases"])
-        casebook = _casebook_of(cases) if cases else Casebook(file.stem, ())
-        program = Program(_lasting_runner(), Folder(file.parent), file.name, casebook.forbidden)
-        [outcome] = program.run_each([ProgramCase("", stdin)], Limits(timeout))
-    except CannotGrade as error:
-        return Outcome("refused", detail=error.message)
-    return with_refusal_explained(outcome, casebook)
-
-
-# A simulator tries the answer at each move of the mouse, so the cases and the interpreter are kept for reuse.
-_casebook_of = functools.cache(read_casebook)
-
-
-@functools.cache
-def _lasting_runner() -> Runner:
-    runner = local_runner()
-    atexit.register(runner.close)
-    return runner
 
 
 def _answer_defining(function: Callable[..., Any], name: str) -> Answer | None:

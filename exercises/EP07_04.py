@@ -80,7 +80,7 @@ EXERCISE = Exercise(
         patterns.RING_ORDER,
         patterns.WEIGHTS,
         Rule("chaque fenêtre a son propre code", "code", [
-            Mistake("carried-over", "La première fenêtre est juste, mais pas toujours les suivantes. Votre code repart-il de zéro ?",
+            Mistake("carried-over", "Chaque fenêtre subit l'effet des précédentes. Votre code repart-il de zéro ?",
                     {"nombre = ": "code = 0\nnombre = ", "    code = sum(": "    code += sum("}),
             Mistake("first-window-kept",
                     "Vous répétez le résultat de la première fenêtre. Vos listes repartent-elles de zéro ?",

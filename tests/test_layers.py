@@ -40,6 +40,7 @@ STUDENT_SIDE = [
     "report",
     "show",
     "suite",
+    "trying",
 ]
 LAYERS = [
     *STUDENT_SIDE,

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from autograder.judge import Judged
 from autograder.mending.answer import Answer
-from autograder.model import SYNTAX_ERRORS, Crash
+from autograder.model import SYNTAX_ERRORS, Crash, as_crash_source
 
 # A syntax error may name a second line, as in "expected an indented block after 'if' statement on line 3".
 LINE_IN_MESSAGE = re.compile(r"(?<=\bon line )\d+|(?<=\bat line )\d+")
@@ -29,7 +29,10 @@ def _in_cell(crash: Crash, answer: Answer) -> Crash:
     # The code that ran may have kept some of the lines above the answer, so the shift may be smaller.
     shifts = range(answer.lines_above, 0, -1) if crash.line else ()
     for shift in shifts:
-        if crash.line + shift <= len(lines) and lines[crash.line + shift - 1].strip()[:200] == crash.source:
+        if (
+            crash.line + shift <= len(lines)
+            and as_crash_source(lines[crash.line + shift - 1]) == crash.source
+        ):
             return _shifted(crash, shift)
     return crash
 

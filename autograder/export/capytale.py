@@ -57,7 +57,9 @@ def stage_files(course: Course, assignment: Assignment) -> dict[str, str]:
             module.partition(".")[0] for module in _imports({lesson_file: lesson.cells})
         }
         originals = {lesson_file: with_computed_cells(course, lesson, downloaded).cells, **originals}
-    files = bundle.library(root, [in_browser.__name__, "autograder.suite", *_imports(originals)])
+    files = bundle.library(
+        root, [in_browser.__name__, "autograder.suite", "autograder.trying", *_imports(originals)]
+    )
     for name in assignment.answers:
         files |= {f"autograder/{FOLDER}/{file.name}": file.read_bytes() for file in case_files(root, name)}
     loader = _LOADER.format(

@@ -13,8 +13,8 @@ from autograder.marking.mending import FileWorkbench, FunctionWorkbench, helpers
 from autograder.marking.records import SuiteEvidence
 from autograder.marking.runs import AnswerRun, CopyRunner, RunRequest
 from autograder.marking.scenarios import Scenario, with_solutions
-from autograder.mending.answer import Answer, recites_cases
-from autograder.mending.mend import Mending, mend, runnable
+from autograder.mending.answer import Answer, recites_cases, without_own_tests
+from autograder.mending.mend import Mending, mend
 from autograder.model import Outcome
 from autograder.notebook import as_python
 from autograder.recovery.answers import Answers
@@ -141,7 +141,7 @@ class SuiteGatherer:
         mending = mend(answer, run.judged, workbench)
         if not mending.faults:
             return mending, run.scenario
-        return mending, workbench.scenario_with(runnable(mending.code, run.judged))
+        return mending, workbench.scenario_with(without_own_tests(mending.code, run.judged.casebook))
 
     def _on_hidden_cases(self, test: Test, scenario: Scenario) -> Judged | None:
         if test.id not in self._hidden_cases:

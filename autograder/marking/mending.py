@@ -12,6 +12,7 @@ from autograder.mending.task import Task
 from autograder.mending.workbenches import SEARCH_LIMITS, ProgramWorkbench, limits_of_a_function
 from autograder.notebook import as_python
 from autograder.recovery.answers import Answers
+from autograder.recovery.blocks import Statement
 from autograder.run.inspection import global_names
 from autograder.run.languages import PYTHON, language_of
 
@@ -31,19 +32,24 @@ def tested_answer(test: Test, run: AnswerRun, answers: Answers) -> Answer | None
         code = run.program_code
         code_cells = [item.cell.source for item in answers.work.placed if item.cell.kind == "code"]
         return None if code is None else Answer.among(code, code_cells, language_of(run.file) is PYTHON)
-    for definition in answers.definitions(test.suite.target, test.answer)[:1]:
-        block = definition.block
-        own_cell = cells[block.place : block.place + 1]
-        return Answer.among(as_python(block.source), own_cell).with_helpers(helpers_for(test, answers))
-    return None
+    if not (definition := _definition(test, answers)):
+        return None
+    block = definition.block
+    own_cell = cells[block.place : block.place + 1]
+    return Answer.among(as_python(block.source), own_cell).with_helpers(helpers_for(test, answers))
 
 
 def helpers_for(test: Test, answers: Answers) -> list[str]:
     """The definitions of the helpers that a tested function calls, and that stand in other cells."""
-    assert test.suite and test.answer
-    for definition in answers.definitions(test.suite.target, test.answer)[:1]:
-        return [helper.source for helper in answers.helpers_of(definition, test.answer)]
-    return []
+    assert test.answer
+    definition = _definition(test, answers)
+    return [helper.source for helper in answers.helpers_of(definition, test.answer)] if definition else []
+
+
+def _definition(test: Test, answers: Answers) -> Statement | None:
+    """The definition of the tested function that counts, if the copy has one."""
+    assert test.suite
+    return next(iter(answers.definitions(test.suite.target, test.answer)), None)
 
 
 class FunctionWorkbench:

@@ -6,6 +6,7 @@ accidents, and not against hostile code: when a class is graded, the sandbox doe
 
 import contextlib
 import copy
+import dis
 import os
 import sys
 import threading
@@ -14,10 +15,10 @@ import warnings
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache
-from types import FunctionType, ModuleType
+from types import CellType, FunctionType, ModuleType, NoneType
 from typing import Any
 
-from autograder.objects import is_own_class
+from autograder.objects import functions_of, is_own_class
 from autograder.run.execute import replaced
 from autograder.run.inspection import nested_code
 
@@ -28,6 +29,7 @@ CHANGES = {
     *("os.startfile", "socket.connect", "sqlite3.connect", "subprocess.Popen", "webbrowser.open"),
 }
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
+UNCHANGING = (int, float, str, bytes, tuple, frozenset, type, ModuleType, NoneType)
 
 # The changes that were refused to each thread that is running candidates. A notebook's other threads must
 # go on saving its history.
@@ -80,19 +82,22 @@ def copy_of(namespace: dict[str, Any], words: Iterable[str]) -> dict[str, Any]:
     # IPython puts its own `exit` and `quit` in the notebook's namespace, and they would stop the kernel.
     copied |= {"exit": sys.exit, "quit": sys.exit}
     # The arguments of a case may be objects of a class that the code never names.
-    copied |= {name: value for name, value in namespace.items() if _is_a_class_without_data(value)}
+    copied |= {name: value for name, value in namespace.items() if _is_a_class_without_data(value, namespace)}
     copies: dict[int, Any] = {}
     for name in pending:
         if name in copied or name not in namespace:
             continue
         value = namespace[name]
-        # What cannot be copied is left out: an open file, a class that holds data, or a list's own
+        # What cannot be copied is left out: an open file, a class that holds or reaches data, or a list's own
         # method. Code that needs it then stays unmended.
         with contextlib.suppress(Exception):
             if isinstance(value, FunctionType) and value.__globals__ is namespace:
-                defaults = copy.deepcopy(value.__defaults__, copies)
-                copied[name] = FunctionType(value.__code__, copied, name, defaults, value.__closure__)
-                copied[name].__kwdefaults__ = value.__kwdefaults__
+                defaults, by_keyword = copy.deepcopy((value.__defaults__, value.__kwdefaults__), copies)
+                closure = tuple(
+                    CellType(copy.deepcopy(cell.cell_contents, copies)) for cell in value.__closure__ or ()
+                )
+                copied[name] = FunctionType(value.__code__, copied, name, defaults, closure)
+                copied[name].__kwdefaults__ = by_keyword
                 pending += [read for code in nested_code(value.__code__) for read in code.co_names]
             elif isinstance(value, ModuleType) or _can_be_shared(value):
                 copied[name] = value
@@ -101,12 +106,31 @@ def copy_of(namespace: dict[str, Any], words: Iterable[str]) -> dict[str, Any]:
     return copied
 
 
-def _is_a_class_without_data(value: object) -> bool:
-    """Whether a value is a class of the notebook that candidates can share, since it holds no collection."""
+def _is_a_class_without_data(value: object, namespace: dict[str, Any]) -> bool:
+    """Whether a value is a class of the notebook that candidates can share.
+
+    It must hold no collection. Its methods keep the notebook's real variables, so they must change none.
+    """
     if not is_own_class(value):
         return False
     members = [member for name, member in vars(value).items() if not name.startswith("_")]
-    return not any(isinstance(member, list | dict | set) for member in members)
+    has_a_collection = any(isinstance(member, list | dict | set) for member in members)
+    return not (has_a_collection or _may_change_variables(functions_of(value), namespace))
+
+
+def _may_change_variables(functions: Iterable[FunctionType], namespace: dict[str, Any]) -> bool:
+    """Whether these functions, or the notebook's that they call, set a global or read one that can change."""
+    reached = [function for function in functions if function.__globals__ is namespace]
+    for function in reached:
+        for step in (step for code in nested_code(function.__code__) for step in dis.get_instructions(code)):
+            if step.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
+                return True
+            value = namespace.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
+            if isinstance(value, FunctionType) and value.__globals__ is namespace:
+                reached += [] if value in reached else [value]
+            elif not (isinstance(value, UNCHANGING) or _can_be_shared(value)):
+                return True
+    return False
 
 
 def _can_be_shared(value: object) -> bool:

@@ -77,11 +77,6 @@ def mend(answer: Answer, own: Judged, workbench: "Workbench") -> Mending:
     return Mending(answer.code, own, unmended=unmended)
 
 
-def runnable(code: str, own: Judged) -> str:
-    """The part of an answer to run. For a function, that leaves out the student's own calls to try it."""
-    return without_own_tests(code, own.casebook)
-
-
 def _is_worth_a_search(answer: Answer, own: Judged) -> bool:
     if len(answer.code) > MOST_CHARACTERS or own.has("refused"):
         return False
@@ -134,6 +129,11 @@ class _Mender:
             # Nothing shows that these are the names that the student meant.
             return None
         faults = [self._fault(group, dropped) for group in groups]
+        if judged.is_blank:
+            # The edits only took out prose. What is wrong is that no code stands in its place.
+            faults = [
+                FoundFault([max(line for fault in faults for line in fault.lines)], FaultKind.UNFINISHED)
+            ]
         code = self._revisions.text(without=dropped)
         unmended = []
         for line, kind in sure_faults(replace(self._task, code=code), judged):
@@ -163,7 +163,9 @@ class _Mender:
         if code not in self._tested:
             if not compiles(code):
                 return None
-            self._tested[code] = self._workbench.test(runnable(code, self._own), is_hurried=bool(without))
+            self._tested[code] = self._workbench.test(
+                without_own_tests(code, self._own.casebook), is_hurried=bool(without)
+            )
         return self._tested[code]
 
     def _groups(self) -> list[set[int]]:

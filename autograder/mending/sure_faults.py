@@ -8,7 +8,7 @@ from autograder.judge import Judged
 from autograder.mending.answer import MOST_CHARACTERS
 from autograder.mending.parsed import ParsedCode
 from autograder.mending.task import Task
-from autograder.model import SYNTAX_ERRORS, Casebook, Crash, FaultKind
+from autograder.model import SYNTAX_ERRORS, Casebook, Crash, FaultKind, as_crash_source
 from autograder.run.inspection import compiles, gap_lines, parse
 
 # The errors whose line is at fault, and not some line before it.
@@ -79,7 +79,7 @@ def blanks_left(code: str, casebook: Casebook) -> list[int]:
 def line_of(crash: Crash, code: str) -> int:
     """The line of this code on which a crash happened, or 0 if it happened in another cell or file."""
     lines = enumerate(code.split("\n"), 1)
-    alike = [number for number, line in lines if crash.source and line.strip()[:200] == crash.source]
+    alike = [number for number, line in lines if crash.source and as_crash_source(line) == crash.source]
     return min(alike, key=lambda number: abs(number - crash.line), default=0)
 
 

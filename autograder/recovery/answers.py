@@ -16,12 +16,9 @@ from autograder.messages import say, unaccented
 from autograder.notebook import as_python, as_text
 from autograder.recovery.alignment import Placed, Remarks, line_owners, place_of
 from autograder.recovery.blocks import Block, Statement, blocks_of, seen_by
-from autograder.run.inspection import has_gaps, imported_modules, is_blank, names_read
+from autograder.run.inspection import READS_INPUT, has_gaps, imported_modules, is_blank, names_read
 from autograder.run.languages import PROGRAM_SUFFIXES
 
-READS_INPUT = re.compile(
-    r"\binput\(|\bstdin\b|\bopen\(0\)|\bscanf\b|\bcin\b|System\.in\b|readFileSync|readline"
-)
 DEFINES_A_FUNCTION = re.compile(r"def |\w+ *= *lambda\b")
 # A cell with this many lines of its own is more than a quick experiment.
 MOST_TRIAL_LINES = 8

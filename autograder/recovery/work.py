@@ -11,12 +11,13 @@ from autograder.intake.submission import Submission
 from autograder.messages import listed, say
 from autograder.notebook import Notebook
 from autograder.recovery.alignment import Remarks, filled_lines, lay_out, line_owners
-from autograder.recovery.answers import READS_INPUT, Answers, Script, Work
+from autograder.recovery.answers import Answers, Script, Work
 from autograder.recovery.contents import Contents, read_contents
 from autograder.recovery.copy import Copy
 from autograder.recovery.earlier_release import was_released_as
 from autograder.recovery.unused_files import unused_programs
 from autograder.recovery.written import has_grown, take_pictures, written_answers
+from autograder.run.inspection import READS_INPUT
 
 # Where a clone of the course keeps its own notebooks, solved or blank.
 COURSE_FOLDERS = {"source", "release"}

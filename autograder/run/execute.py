@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
-from autograder.model import MEMORY, OUTPUT, Crash, Limits, Outcome, Status
+from autograder.model import MEMORY, OUTPUT, Crash, Limits, Outcome, Status, as_crash_source
 from autograder.run.limits import Stopwatch, TimeUp, call_within, memory_within
 
 MAX_PROMPTS = 20
@@ -214,7 +214,7 @@ def _crash(error: BaseException, own: OwnCode) -> Crash:
         place = file.rpartition(os.sep)[2] if own.has_file(file) else ""
         message, line, source = error.msg, error.lineno or 0, error.text or ""
     bases = " ".join(base.__name__ for base in type(error).__mro__[1:-1])
-    return Crash(kind, str(message)[:500], place, line, source.strip()[:200], bases)
+    return Crash(kind, str(message)[:500], place, line, as_crash_source(source), bases)
 
 
 @contextlib.contextmanager

@@ -19,6 +19,10 @@ NEVER_GOING_ON = (
     *("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE"),
     *("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT"),
 )
+# What reads standard input, in each language that is graded.
+READS_INPUT = re.compile(
+    r"\binput\(|\bstdin\b|\bopen\(0\)|\bscanf\b|\bcin\b|System\.in\b|readFileSync|readline"
+)
 
 
 def is_blank(body: list[ast.stmt]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from autograder.messages import say
-from autograder.model import COMPILATION_ERROR, CannotGrade, Crash, Outcome
+from autograder.model import COMPILATION_ERROR, CannotGrade, Crash, Outcome, as_crash_source
 from autograder.run.comments import without_comments
 from autograder.run.plan import Files
 
@@ -118,7 +118,7 @@ class SourceFiles:
         lines = self._source.decode("utf-8", "replace").split("\n")
         if first and 0 < (line := int(first[1])) <= len(lines):
             crash = Crash(
-                crash.kind, first[2] or crash.message, self._name, line, lines[line - 1].strip()[:200]
+                crash.kind, first[2] or crash.message, self._name, line, as_crash_source(lines[line - 1])
             )
         return Outcome("crashed", stderr=output, exit_code=-1, crash=crash)
 

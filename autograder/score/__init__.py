@@ -18,6 +18,7 @@ from autograder.mending.answer import defines_a_helper, ignores_an_argument, own
 from autograder.mending.mend import Mending
 from autograder.messages import say
 from autograder.model import UNFINISHED, Casebook, Score
+from autograder.run.inspection import READS_INPUT
 from autograder.score.checklist import step_worths
 from autograder.score.faults import mended_score
 from autograder.score.outputs import (
@@ -34,6 +35,9 @@ from autograder.score.outputs import (
 PLACEHOLDER_WORDS = 2
 # With this many names and keywords of its own, an answer is more than a guess, however little it earns.
 REAL_WORK_WORDS = 7
+# Code that earns nothing gets 0 unread only up to this many. `max(a, key=b.count)` may be one slip from
+# right.
+PLAIN_GUESS_WORDS = 4
 # The share that teachers give on average to work that neither its outputs nor mending can mark, and the
 # number of words from which it is proposed in full. A shorter answer gets a proportion of it.
 # A program gets more than a function, because one bug leaves most of its many steps right.
@@ -68,7 +72,7 @@ def score(own: Judged, code: str | None = None, mending: Mending | None = None) 
     else:
         judged, proven = own, proven_score(own)
     doubt = doubt_about(judged, code, proven.share)
-    guess = _guess(judged.casebook, own_words(code or "", judged.guide.stub))
+    guess = _guess(judged.casebook, code or "")
     return replace(proven, doubt=doubt, guess=max(proven.share, guess) if doubt else 0.0)
 
 
@@ -78,9 +82,13 @@ def mean_score(scores: Sequence[Score]) -> Score:
     return Score(fmean(each.share for each in scores), doubt=doubt)
 
 
-def _guess(casebook: Casebook, words: int) -> float:
-    """The share to propose for an answer with so many words of its own. It is never given unread."""
+def _guess(casebook: Casebook, code: str) -> float:
+    """The share to propose for an answer, from how many words of its own it has. It is never given unread."""
+    words = own_words(code, casebook.guide.stub)
     if casebook.is_program:
+        if not (READS_INPUT.search(code) or "def " in code):
+            # However long it is, code that works on neither the input nor an argument is worth one step.
+            words = min(words, PROGRAM_WORDS_PER_STEP)
         return PROGRAM_GUESS * min(1, words / (PROGRAM_WORDS_PER_STEP * len(step_worths(casebook.guide))))
     return FUNCTION_GUESS * min(1, words / FUNCTION_WORDS)
 
@@ -108,7 +116,7 @@ def doubt_about(judged: Judged, code: str | None, share: float) -> str:
     if doubt := doubt_about_results(judged):
         return doubt
     if not share:
-        return say("doubt.no-work") if words >= REAL_WORK_WORDS and judged.has("finished") else ""
+        return say("doubt.no-work") if words > PLAIN_GUESS_WORDS and judged.has("finished") else ""
     # As a test for primes, `n % 2 == 1` is often right. With no listed mistakes, nothing recognises it.
     may_be_a_guess = words < REAL_WORK_WORDS and is_stepless(judged.guide) and share < STEPLESS_BEST
     if may_be_a_guess:

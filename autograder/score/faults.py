@@ -24,12 +24,18 @@ def mended_score(mending: Mending) -> Score:
     if losses is None:
         return Score()
     own_lines, prices = [], [total_cost(losses)]
+    blamed: set[str] = set()
     for fault in mending.faults:
-        if of_steps := _losses_of_known_steps(fault):
+        of_steps = _losses_of_known_steps(fault)
+        # Outputs cannot tell a second fault of one step from a fault of another step that has the same
+        # effect.
+        is_second = any(step in blamed for loss in of_steps for step in loss.steps)
+        if of_steps and not is_second:
             losses += of_steps
             prices.append(total_cost(of_steps))
+            blamed |= {step for loss in of_steps for step in loss.steps} - {FORMAT}
         else:
-            prices.append(_cost(fault, guide))
+            prices.append(logic_cost(guide) / 2 if is_second else _cost(fault, guide))
             own_lines.append(
                 Line(say("scale.slip" if fault.kind in SLIPS else "scale.fault"), 0.0, prices[-1])
             )
@@ -67,6 +73,11 @@ def _losses_of_known_steps(fault: FoundFault) -> list[Loss]:
         return [Loss((FORMAT,), worths[FORMAT], say("why.format"))]
     losses = losses_of(alone) or []
     always_finishes = all(outcome.status == "finished" for outcome in alone.outcomes)
+    if crashing := [mistake for mistake in listed_mistakes(fault) if mistake.errors]:
+        # Such a crash is dear because it may hide other mistakes. Mending has shown what it hides.
+        step = crashing[0].step
+        cost = _cost(fault, alone.guide)
+        return [Loss((step,), cost, say("why.stops"))] if cost <= worths.get(step, 0) else []
     if listed_mistakes(fault) and (always_finishes or kind_of(alone) is AnswerKind.LISTED_MISTAKE):
         return losses
     # The main results are right, so the outputs show which later part, or which form, is wrong.

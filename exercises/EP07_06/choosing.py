@@ -123,9 +123,9 @@ NEIGHBOURS = [
                selection_sort={SORT: SELECTION_SORT}, exchange_sort={SORT: EXCHANGE_SORT}),
     ], draws.small(classes=[2], k=[3], spare=[1, 2], tests=[1], value=lambda rng, _: rng.randint(0, 3)), slip=True),
     Rule("chaque exemple de test repart des mêmes exemples d'apprentissage", "neighbours", [
-        *alike("Votre première prédiction est juste, mais pas toujours les suivantes. Votre table des distances repart-elle à vide ?",
+        *alike("Chaque prédiction subit l'effet des précédentes. Votre table des distances repart-elle à vide ?",
                table_kept={"metrique, k):": "metrique, k, table=[]):", "table = [(": "table += [("}),
-        *alike("Votre première prédiction est juste, mais pas toujours les suivantes. La liste des exemples "
+        *alike("Chaque prédiction subit l'effet des précédentes. La liste des exemples "
                "d'apprentissage est-elle la même, dans le même ordre, après chaque prédiction ?",
                sorts_examples={TABLE: f"{SORT_IN_PLACE}\n    {TABLE}"},
                uses_up_examples={
@@ -202,7 +202,7 @@ VOTES = [
                tie_to_first_voted=tie_goes_to("next(c for c in classes if c in etiquettes)")),
          draws.ballot(classes=[3], k=[5]), slip=True),
     Rule("les voix repartent de zéro pour chaque exemple de test", "vote",
-         alike("Votre première prédiction est juste, mais pas toujours les suivantes. Où vos compteurs de voix repartent-ils de zéro ?",
+         alike("Chaque prédiction subit l'effet des précédentes. Où vos compteurs de voix repartent-ils de zéro ?",
                votes_kept={
                               "(etiquettes, classes):": "(etiquettes, classes, urne=[]):",
                               VOTE: "urne += etiquettes\n    return max(classes, key=urne.count)",

@@ -59,7 +59,7 @@ FRESH_COUNTS = Rule(
     "histogram",
     [
         Mistake("counts-kept",
-                "Votre premier bloc est bien classé, mais pas toujours les suivants. Vos 10 compteurs repartent-ils de zéro ?",
+                "Chaque bloc subit l'effet des précédents. Vos 10 compteurs repartent-ils de zéro ?",
                 {"j, cote):": "j, cote, comptes=[0] * 10):", "    comptes = [0] * 10\n": ""})
     ],
     draws.scoring,

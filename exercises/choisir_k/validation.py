@@ -193,7 +193,7 @@ EXERCISE = Exercise(
                     {"return exactitudes": "    return exactitudes"}),
             Mistake("skips-first", "Il manque le premier pli. Quel est son numéro ?",
                     {"range(nb_plis)": "range(1, nb_plis)"}),
-            Mistake("hits-kept", "Seul le premier pli est juste. Votre compte de bonnes réponses repart-il de zéro ?",
+            Mistake("hits-kept", "Chaque pli subit l'effet des précédents. Votre compte de bonnes réponses repart-il de zéro ?",
                     {"exactitudes = []": "exactitudes, justes = [], 0",
                      ACCURACY: f"(justes := justes + {HITS}) / val.sum()"}),
             Mistake("count", "Notez-vous un nombre de bonnes réponses, ou leur part ?", {ACCURACY: HITS}),

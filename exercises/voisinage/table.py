@@ -103,7 +103,7 @@ EXERCISE = Exercise(
             Mistake("whole-row", "Vous gardez tout le dictionnaire du Pokémon. De laquelle de ses valeurs a-t-on besoin ?",
                     appending("(distance, pok)")),
             Mistake("distance-only",
-                    "Les distances sont justes. Que faut-il garder avec chacune pour pouvoir voter ensuite ?",
+                    "Que faut-il garder avec chaque distance pour pouvoir voter ensuite ?",
                     appending("distance")),
             Mistake("flat", "Distances et types se suivent sans former de couples. Qu'ajoutez-vous à chaque tour ?",
                     {APPEND: f"tab_distance += {COUPLE}"}),

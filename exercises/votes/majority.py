@@ -95,7 +95,7 @@ EXERCISE = Exercise(
                     {"return gagnante": "return voix[gagnante]"}),
             Mistake("couple", "Vous renvoyez la gagnante avec son nombre de voix. Lequel des deux l'énoncé demande-t-il ?",
                     {"return gagnante": "return gagnante, voix[gagnante]"}),
-            Mistake("counters", "Vos compteurs sont justes, mais vous les renvoyez tous. Quelle étape reste-t-il ?",
+            Mistake("counters", "Vous renvoyez tous vos compteurs. Quelle étape reste-t-il ?",
                     {"return gagnante": "return voix"}),
             Mistake("fewest", "Vous renvoyez l'étiquette la plus rare. Dans quel sens va votre comparaison ?",
                     {"> voix[gagnante]": "< voix[gagnante]"}),

@@ -160,10 +160,10 @@ def test_a_stall_of_the_machine_changes_no_verdict(tmp_path):
     assert not double.load(stalling, "slow", Limits(seconds=0.2)).fails(double.case((1,)))
 
 
-def test_a_draw_that_a_constant_satisfies_is_a_defect(tmp_path, capsys, in_this_process):
+def test_a_draw_that_a_constant_satisfies_is_refused(tmp_path, capsys, in_this_process):
     write_course(tmp_path, "f", "def f(x):\n    return x > 100", "rng.randint(0, 9),")
-    assert (run(tmp_path, "build"), run(tmp_path, "audit")) == (0, 1)
-    assert "non-answer passes (one constant)" in capsys.readouterr().out
+    assert run(tmp_path, "build") == 2
+    assert "a non-answer passes every case (one constant)" in capsys.readouterr().err
 
 
 def test_a_mutant_that_only_hidden_cases_fail_is_a_defect(tmp_path, capsys, in_this_process, monkeypatch):

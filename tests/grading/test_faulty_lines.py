@@ -308,7 +308,7 @@ def test_a_heading_and_its_hint_are_true_of_all_the_students_under_them(teacher)
     votes = {
         "Gil": "def vote(etiquettes, classes):\n    return etiquettes[99]",
         "Hal": "def vote(etiquettes, classes):\n\n\n    return classes[99]",
-        "Ida": "def vote(etiquettes, classes):\n    print(10**7 * 'a')",
+        "Ida": "def vote(etiquettes, classes):\n    print(10**7 * 'a')\n    return classes[0]",
         "Jo": "def vote(etiquettes, classes):\n    return 'ours'",
     }
     copies = {name: Copy(STAGE).set("vote", vote) for name, vote in votes.items()}

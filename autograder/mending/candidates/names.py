@@ -216,8 +216,8 @@ class NameEdits:
         """How seldom a student writes this name for the `other` variable."""
         editor = self._editor
         if isinstance(node.ctx, ast.Load) and other in editor.unread_variables(node):
-            # A variable that is never read was surely meant to be.
-            return Rarity.USUAL
+            # A variable that is never read was surely meant to be. Of two equal lines, the second was pasted.
+            return Rarity.COMMON if self._is_assigned_again_below(node) else Rarity.USUAL
         if node.id in editor.unread_variables(node) and _are_alike(node.id, other):
             return Rarity.USUAL
         is_near = node.lineno in self._lines.get(other, ())
@@ -228,6 +228,17 @@ class NameEdits:
             isinstance(node.ctx, ast.Load),
         ]
         return Rarity.COMMON + signs.count(False)
+
+    def _is_assigned_again_below(self, node: ast.Name) -> bool:
+        """Whether this name is in the value of an assignment, and a later one has the very same value."""
+        uses = [use for use in self._uses[node.id] if use is node or use.lineno > node.lineno]
+        values = {
+            use: ast.dump(statement.value)
+            for use in uses
+            for statement in self._code.ancestors(use)
+            if isinstance(statement, ast.Assign)
+        }
+        return node in values and list(values.values()).count(values[node]) > 1
 
 
 @lru_cache(maxsize=4096)

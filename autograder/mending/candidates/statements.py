@@ -176,6 +176,17 @@ def _before(editor: Editor, statement: ast.stmt, lines: str) -> Splice:
 # Another keyword
 
 
+def _ends_its_block(editor: Editor, statement: ast.stmt) -> bool:
+    """Whether nothing follows a statement in its block, but for the stub's `raise`."""
+    block = editor.code.block(statement)
+    return all(isinstance(later, ast.Raise) for later in block[block.index(statement) + 1 :])
+
+
+def _gives_no_result(editor: Editor, statement: ast.stmt) -> bool:
+    """Whether a statement is a bare `return`, or the stub's `raise` where the `return` should be."""
+    return isinstance(statement, ast.Return) or "NotImplementedError" in editor.code.source(statement)
+
+
 def _edit_keyword(editor: Editor, statement: ast.stmt) -> None:
     code, start = editor.code, editor.code.start(statement)
     is_in_function = isinstance(code.scope(statement), ast.FunctionDef)
@@ -189,11 +200,11 @@ def _edit_keyword(editor: Editor, statement: ast.stmt) -> None:
             results = [each for each in shown if not _is_wording(each)] or shown
             rarity = Rarity.OBVIOUS if _stands_for_a_return(editor, statement) else Rarity.USUAL
             editor.replace(rarity, RETURN, statement, f"return {', '.join(map(code.source, results))}")
-        case ast.Expr() if is_in_function and statement is code.block(statement)[-1]:
+        case ast.Expr() if is_in_function and _ends_its_block(editor, statement):
             retype(Rarity.USUAL, RETURN, "", "return ")
         case ast.Return(ast.Call(ast.Name("print"), [value]) as call):
             editor.keep_only(Rarity.OBVIOUS, RETURN, call, value)
-        case ast.Return(None):
+        case ast.Return(None) | ast.Raise() if is_in_function and _gives_no_result(editor, statement):
             for result in _results(editor, statement):
                 editor.replace(Rarity.USUAL, RETURN, statement, f"return {result}")
         case ast.Return(value) if value and not isinstance(value, ast.Constant):
@@ -234,7 +245,7 @@ def _is_wording(value: ast.expr) -> bool:
 def _stands_for_a_return(editor: Editor, statement: ast.stmt) -> bool:
     """Whether a `print` ends a function that never returns, although its result is needed."""
     code, function = editor.code, editor.code.scope(statement)
-    if not isinstance(function, ast.FunctionDef) or statement is not code.block(statement)[-1]:
+    if not isinstance(function, ast.FunctionDef) or not _ends_its_block(editor, statement):
         return False
     if any(isinstance(each, ast.Return) and each.value for each in ast.walk(function)):
         return False
