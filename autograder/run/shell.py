@@ -60,7 +60,7 @@ class Shell(InteractiveShell):
         self.errors: list[BaseException] = []
         self.displays: list[Display] = []
         self.run_statements: RunStatements | None = None
-        super().__init__(
+        super().__init__(  # type: ignore[no-untyped-call]
             user_ns=namespace,
             ipython_dir=str(Path.home()),
             config=Config(HistoryManager={"enabled": False, "hist_file": ":memory:"}),
@@ -101,7 +101,7 @@ class Shell(InteractiveShell):
         # magic without its sign, such as `ls`.
         if "\n" in raw_cell.strip() and parse(raw_cell):
             return raw_cell
-        return str(super().transform_cell(raw_cell))
+        return str(super().transform_cell(raw_cell))  # type: ignore[no-untyped-call]
 
     async def run_ast_nodes(  # type: ignore[override]
         self, nodelist: list[ast.stmt], cell_name: str, interactivity: str = "last_expr", **options: Any
@@ -150,11 +150,11 @@ class Shell(InteractiveShell):
         return super().run_line_magic(magic_name, _timed_once(magic_name, line), _stack_depth + 1)
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        return super().run_cell_magic(magic_name, _timed_once(magic_name, line), cell)
+        return super().run_cell_magic(magic_name, _timed_once(magic_name, line), cell)  # type: ignore[no-untyped-call]
 
     def enable_matplotlib(self, gui: str | None = None) -> Any:
         """Draw in the notebook, whatever `%matplotlib` asks for."""
-        return super().enable_matplotlib("inline")
+        return super().enable_matplotlib("inline")  # type: ignore[no-untyped-call]
 
     def enable_gui(self, gui: str | None = None) -> None:
         """Do nothing: IPython calls this to start a window's event loop, and there is no window."""
