@@ -40,7 +40,11 @@ def master_cells(record: Record, part: Assignment) -> list[Any]:
 
 
 def _recorded_sources(record: Record, part: Assignment) -> dict[str, str]:
-    cells = select(api.SourceCell.name, api.SourceCell.source).join(api.Notebook).join(api.Assignment)
+    cells = (
+        select(api.SourceCell.name, api.SourceCell.source)
+        .join(api.SourceCell.notebook)
+        .join(api.Notebook.assignment)
+    )
     own = cells.where(api.Notebook.name == part.notebook, api.Assignment.name == part.stage)
     return {row.name: row.source for row in record.connection.execute(own)}
 

@@ -187,7 +187,9 @@ def _write_stage(stage: StageRecord, course_id: str, students: Collection[str] |
 def nbgraders_own_notebooks(record: Record, stage: str) -> dict[str, str]:
     """The rows of a stage's submitted notebooks that we did not write: the student's id, by the row's."""
     ours = {note.key for note in record.rows(MirrorNote, kind=NOTEBOOK_NOTE, stage=stage)}
-    rows = select(NOTEBOOKS.c.id, SUBMISSIONS.c.student_id).join(SUBMISSIONS).join(ASSIGNMENTS)
+    rows = select(NOTEBOOKS.c.id, SUBMISSIONS.c.student_id).select_from(
+        NOTEBOOKS.join(SUBMISSIONS).join(ASSIGNMENTS)
+    )
     found = record.connection.execute(rows.where(ASSIGNMENTS.c.name == stage))
     return {row.id: row.student_id for row in found if row.id not in ours}
 
