@@ -11,6 +11,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from types import FrameType
 from typing import Any
 
 from IPython.display import display
@@ -160,7 +161,7 @@ class _LastingStream:
         return self
 
     def write(self, text: str) -> int:
-        if self.holds_back_chatter and _is_chatter():
+        if self.holds_back_chatter and _is_chatter(sys._getframe(1)):
             self.chatter = self.chatter or text[:300]
             return len(text)
         return int(self._stream.write(text))
@@ -169,10 +170,10 @@ class _LastingStream:
         return getattr(self._stream, name)
 
 
-def _is_chatter() -> bool:
-    """Whether a warning, a log or a progress bar is being written. IPython's `write` may stand between."""
-    callers = (sys._getframe(depth).f_globals.get("__name__", "") for depth in (3, 4))
-    return any(caller.partition(".")[0] in CHATTY_MODULES for caller in callers)
+def _is_chatter(writer: FrameType) -> bool:
+    """Whether the code that writes is a warning, a log or a progress bar. IPython's `write` may hide it."""
+    modules = (frame.f_globals.get("__name__", "") for frame in (writer, writer.f_back) if frame)
+    return any(module.partition(".")[0] in CHATTY_MODULES for module in modules)
 
 
 class _SkippedSuite:
