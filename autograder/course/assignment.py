@@ -35,7 +35,9 @@ FORM_CHECK = re.compile(r"^check_form\(", re.MULTILINE)
 USE_CASES = re.compile(r"^[^#\n]*\buse_cases\(", re.MULTILINE)
 COMMENT = re.compile(r"#(?!include|define)|//|%%")
 STATED_POINTS = re.compile(r"\s*\(\d+([.,]\d+)?\s(points?|pontos?)\)")
-USES_THE_GRADER = re.compile(r"^[^#\n]*\b(?:TestSuite|check_form)\(", re.MULTILINE)
+USES_THE_GRADER = re.compile(r"^[^#\n]*(?<!unittest\.)\b(?:TestSuite|check_form)\(", re.MULTILINE)
+# unittest has a TestSuite too.
+FROM_UNITTEST = re.compile(r"^\s*from unittest import .*(?:TestSuite|\*)", re.MULTILINE)
 # What a cell may use in an assignment that was written for nbgrader. The seconds are nbgrader's own default.
 PLAIN_LIMITS = Limits(seconds=30, memory_mb=4096, output_kb=32 * 1024)
 PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
@@ -235,12 +237,14 @@ class Assignment:
     @cached_property
     def is_plain(self) -> bool:
         """Whether the master was written for nbgrader alone. Its copies then get nbgrader's marks."""
-        return not any(
-            cell.kind == "code" and USES_THE_GRADER.search(cell.source) for cell in self.master.cells
-        )
+        code = "
+".join(cell.source for cell in self.master.cells if cell.kind == "code")
+        return not USES_THE_GRADER.search(code) or
+        bool(FROM_UNITTEST.search(code))
 
-    @property
-    def cell_limits(self) -> Limits:
+   
+    @property def cell_limits(self) ->
+    Limits:
         """The limits of each cell of a copy, and of a teacher's own test code."""
         limits = PLAIN_LIMITS if self.is_plain else Limits()
         return replace(limits, seconds=self.settings.timeout or limits.seconds)

@@ -10,6 +10,8 @@ from autograder.disk import zipped
 _AUTOGRADER_HOME = Path(__file__).parents[2]
 # The course's folders that hold solutions or wrong variants of them. They are never exported.
 PRIVATE = ("exercises", "source", "tests")
+# This runs a class's notebooks, with IPython. No export does that.
+TEACHERS_ONLY = "autograder.run.cells"
 
 
 def imported_by(statements: Iterable[ast.AST]) -> Iterator[str]:
@@ -74,7 +76,7 @@ def _file_of(root: Path, module: str) -> Path | None:
     None for any other module, and for a private one.
     """
     parts = module.split(".")
-    if parts[0] in PRIVATE:
+    if parts[0] in PRIVATE or module == TEACHERS_ONLY:
         return None
     path = _home(root, module).joinpath(*parts)
     # In `from a import B`, B is a class. On Windows and macOS, looking for `B.py` would find `b.py`.

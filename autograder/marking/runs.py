@@ -231,13 +231,11 @@ def _to_preload(scenario: Scenario, assignment: Assignment, files: Files) -> lis
     """The modules that the sandbox should import once, before it runs any scenario of this copy."""
     cells = [step for step in scenario.steps if isinstance(step, CodeCell)]
     from_master = [cell.slot for cell in cells if cell.slot and not cell.slot.is_answer]
-    if assignment.is_plain:
-        from_master = [slot for slot in assignment.slots if slot.master.kind == "code"]
-    own = {module for cell in cells for module in imported_modules(cell.code)}
-    # A module that lies beside the notebook comes before a library of the same name.
-    written = (slot.master.written_file for slot in assignment.slots)
-    beside = {
-        name.partition("/")[0].removesuffix(".py") for name in (*files, *assignment.masters_files, *written)
-    }
-    modules = {*course_modules(from_master), *preloadable(own)}
-    return sorted(module for module in modules if module.partition(".")[0] not in beside)
+    own = preloadable({module for cell in cells for module in imported_modules(cell.code)})
+    if not assignment.is_plain:
+        return sorted({*course_modules(from_master), *own})
+    # As in a kernel, a module that lies beside the notebook comes before a library of the same name.
+    beside = [*files, *assignment.masters_files, *(slot.master.written_file for slot in assignment.slots)]
+    local = {name.partition("/")[0].removesuffix(".py") for name in beside}
+    modules = {*course_modules([slot for slot in assignment.slots if slot.master.kind == "code"]), *own}
+    return sorted(module for module in modules if module.partition(".")[0] not in local)

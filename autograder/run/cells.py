@@ -9,7 +9,7 @@ import builtins
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from types import FrameType
 from typing import Any
@@ -43,7 +43,7 @@ class Notebook:
     `expected` names the libraries that the copy may count on: see `LackingLibraries`.
     """
 
-    def __init__(self, folder: str, expected: Iterable[str]) -> None:
+    def __init__(self, folder: str, expected: Collection[str]) -> None:
         self.namespace: dict[str, Any] = SHELL.user_ns
         self.lacking = LackingLibraries(self.namespace, expected)
         self._own = OwnCode(self.namespace, folder)
@@ -55,6 +55,9 @@ class Notebook:
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         vars(builtins).update(display=display, get_ipython=SHELL.get_ipython, __IPYTHON__=True)
         vars(autograder).update(TestSuite=_SkippedSuite, check_form=lambda *_, **__: None)
+        if "autograder" not in expected and any(map(os.path.exists, ("autograder.py", "autograder"))):
+            # Another teacher's own module may bear our name.
+            del sys.modules["autograder"]
 
     def run_cell(self, cell: RunCell, begin: Callable[[int], object]) -> tuple[Outcome, int]:
         """Run a cell, and give its outcome with the line of the statement that failed.

@@ -3,8 +3,8 @@
 import ast
 import re
 import sys
+import tempfile
 from collections.abc import Callable, Coroutine
-from pathlib import Path
 from typing import Any
 
 from IPython.core.builtin_trap import BuiltinTrap
@@ -60,22 +60,22 @@ class Shell(InteractiveShell):
         self.errors: list[BaseException] = []
         self.displays: list[Display] = []
         self.run_statements: RunStatements | None = None
-        super().__init__(  # type: ignore[no-untyped-call]
-            user_ns=namespace,
-            ipython_dir=str(Path.home()),
-            config=Config(HistoryManager={"enabled": False, "hist_file": ":memory:"}),
-            displayhook_class=_LastValue,
-            display_pub_class=_Displays,
-        )
+        self._memory: dict[str, Any] = {}
+        # IPython sets up a profile, and nothing here reads it afterwards.
+        with tempfile.TemporaryDirectory() as profile:
+            super().__init__(  # type: ignore[no-untyped-call]
+                user_ns=namespace,
+                ipython_dir=profile,
+                config=Config(HistoryManager={"enabled": False, "hist_file": ":memory:"}),
+                displayhook_class=_LastValue,
+                display_pub_class=_Displays,
+            )
 
     # Making a shell changes nothing in the process, which may go on to run programs or to build a course.
 
-    def init_profile_dir(self, profile_dir: Any) -> None:
-        # Magics such as `%cd` remember things here, where IPython would have a folder of the user's.
-        self._memory: dict[str, Any] = {}
-
     @property
     def db(self) -> dict[str, Any]:
+        """Where magics such as `%cd` remember things, in place of the profile."""
         return self._memory
 
     @db.setter

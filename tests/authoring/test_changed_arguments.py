@@ -11,7 +11,7 @@ from autograder.course import Course
 from autograder.evidence.fingerprints import behaviour_of
 from autograder.judge import judge
 from autograder.model import CannotGrade, Casebook, FunctionCase, Outcome
-from autograder.suite import try_function
+from autograder.trying import try_function
 from tests.authoring.courses import report_on, run, write_course
 from tests.english_course import answered, succeeding
 from tests.grading.courses import cell

@@ -160,12 +160,13 @@ def mark_in_this_process(monkeypatch):
             pass
 
         def __iter__(self):
-            for index, (copy, work) in enumerate(self.copies):
+            for index, readings in enumerate(self.copies):
+                [(copy, work)] = readings
                 key = repr(
                     (self.master, copy, work and [item.cell for item in work.placed], work and work.scripts)
                 )
                 if key not in marks:
-                    marks[key] = self.marker.mark(copy, work)
+                    marks[key] = self.marker.mark(readings)
                 yield index, marks[key]
 
     policy = grading.confining(("autograder",), kind="")

@@ -49,10 +49,12 @@ TESTS = {
         "import unittest\nclass T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(F(4), 8)\n"
         "if F(4) != 8:\n    unittest.TextTestRunner().run(T('test'))"
     ),
+    "own-names": "import autograder, unittest\nunittest.TestSuite()\nassert F(autograder.ONE) == 2",
     "data": "assert F(int(open('data/x.csv').read())) == 42",
     "module": "import helper\nassert F(helper.THREE) == 6",
     "capture": "%%capture said\nprint(F(2))\nassert F(6) == 12",
     "await": "import asyncio\nawait asyncio.sleep(0)\nassert F(1) == 2",
+    "magic": "%timeit -n1 -r1 F(1)\nvalue = %time F(2)\nassert value == 4",
     "history": "assert len(In) > 1 and F(8) == 16",
     "plot": (
         "import matplotlib.pyplot as plt\nplt.plot([0, F(3)])\n"
@@ -91,7 +93,12 @@ class TheirCourse:
         (root / "masters/header.ipynb").write_text(
             notebook([plain("Read this first.", "markdown"), plain('NAME = ""')])
         )
-        files = {"data/x.csv": "21", "helper.py": "THREE = 3", "mine.py": "def double(x): pass"}
+        files = {
+            "data/x.csv": "21",
+            "helper.py": "THREE = 3",
+            "autograder.py": "ONE = 1",
+            "mine.py": "def double(x): pass",
+        }
         for name, text in (
             files | {f"{name}.ipynb": notebook(cells) for name, cells in notebooks.items()}
         ).items():
@@ -159,10 +166,10 @@ def test_generated_assignments_get_nbgraders_marks(course_of, seed):
             plain("ls"),
             *(each for rank, kind in enumerate(own) for each in question(f"f{rank}", TESTS[kind])),
         ]
-        for name, own in {"first part": kinds[:6], "second": kinds[6:]}.items()
+        for name, own in {"first part": kinds[:7], "second": kinds[7:]}.items()
     }
     course = course_of(**notebooks)
-    names = [(name, f"f{rank}") for name in notebooks for rank in range(6)]
+    names = [(name, f"f{rank}") for name in notebooks for rank in range(7)]
     course.hand_in("blank")
     course.hand_in("solved", **{f"{part}.{name}": defined(name) for part, name in names})
     for student in ("ana", "bob"):
@@ -173,7 +180,7 @@ def test_generated_assignments_get_nbgraders_marks(course_of, seed):
         )
     wanted = course.marks_of_nbgrader()
     assert course.grade() == wanted
-    assert len(wanted) == 48 and {0, 2} <= set(wanted.values())
+    assert len(wanted) == 56 and {0, 2} <= set(wanted.values())
     assert course.students["solved"]["look"] == [] and course.students["solved"]["status"] == "graded"
     pages = "".join(path.read_text("utf-8") for path in course.root.glob("results/*/feedback/*.html"))
     assert "(31)" not in pages and "SECRET" not in pages

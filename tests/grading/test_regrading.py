@@ -169,7 +169,7 @@ def test_nbgraders_own_commands_take_the_same_path(course):
 
 
 def test_a_fault_of_the_grader_is_nobodys_zero_and_erases_nothing(course):
-    write_master(course, [cell("preparation", "import absent", locked=True), *MASTER[1:]])
+    write_master(course, [cell("preparation", "import absent\ncheck_form()", locked=True), *MASTER[1:]])
     before = query(course, "SELECT * FROM grade")
     done = grade(course, STAGE)
     assert done.returncode == 2 and "absent" in done.stderr
