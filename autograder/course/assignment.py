@@ -237,14 +237,11 @@ class Assignment:
     @cached_property
     def is_plain(self) -> bool:
         """Whether the master was written for nbgrader alone. Its copies then get nbgrader's marks."""
-        code = "
-".join(cell.source for cell in self.master.cells if cell.kind == "code")
-        return not USES_THE_GRADER.search(code) or
-        bool(FROM_UNITTEST.search(code))
+        code = "\n".join(cell.source for cell in self.master.cells if cell.kind == "code")
+        return not USES_THE_GRADER.search(code) or bool(FROM_UNITTEST.search(code))
 
-   
-    @property def cell_limits(self) ->
-    Limits:
+    @property
+    def cell_limits(self) -> Limits:
         """The limits of each cell of a copy, and of a teacher's own test code."""
         limits = PLAIN_LIMITS if self.is_plain else Limits()
         return replace(limits, seconds=self.settings.timeout or limits.seconds)

@@ -43,10 +43,14 @@ python3:
 TESTS = {
     "assert": "assert F(2) == 4\n### SECRET FROM HERE\nassert F(31) == 62\n### SECRET TO HERE",
     "only-hidden": "### SECRET FROM HERE\nassert F(3) == 6\n### SECRET TO HERE",
-    "partial": "score = 0.5 * (F(2) == 4)\n### SECRET FROM HERE\nscore += 1.5 * (F(5) == 10)\n### SECRET TO HERE\nscore",
+    "partial": (
+        "score = 0.5 * (F(2) == 4)\n"
+        "### SECRET FROM HERE\nscore += 1.5 * (F(5) == 10)\n### SECRET TO HERE\nscore"
+    ),
     "autotest": "### AUTOTEST F(2)\n### HASHED AUTOTEST F(7)",
     "unittest": (
-        "import unittest\nclass T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(F(4), 8)\n"
+        "import unittest\nclass T(unittest.TestCase):\n"
+        "    def test(self):\n        self.assertEqual(F(4), 8)\n"
         "if F(4) != 8:\n    unittest.TextTestRunner().run(T('test'))"
     ),
     "own-names": "import autograder, unittest\nunittest.TestSuite()\nassert F(autograder.ONE) == 2",
