@@ -218,8 +218,11 @@ def _skipped_code_concerns(answers: Answers, losing: Mapping[Test, Mark]) -> lis
     for block in answers.kernel_blocks:
         is_broken = block.is_in_code_cell and not all(statement.node for statement in block.statements)
         is_read_as_text = block.slot is not None and block.slot.role in (Role.WRITTEN, Role.CLOSED)
+        # A stub such as `x = ` does not compile, and that is no doing of the student's.
+        is_stub = block.slot is not None and block.slot.is_stub(block.source)
         if (
             is_broken
+            and not is_stub
             and (losing or block.slot)
             and not (is_read_as_text or (block.slot and block.slot in waiting))
         ):

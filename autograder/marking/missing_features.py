@@ -33,8 +33,10 @@ class MissingFeatureRecorder(Runner):
         They are the libraries of the master's that its cases or its `checks` stopped on, whatever else any
         run of the copy asked for, and wide integers if the answer seems to have overflowed.
         """
-        libraries = map(lacking_library, [*(judged.outcomes if judged else ()), *checks])
-        missing = [*(say("lack.library", name=name) for name in libraries if name), *self._missing]
+        missing = list(self._missing)
+        if self._sandbox.has_few_libraries:
+            libraries = map(lacking_library, [*(judged.outcomes if judged else ()), *checks])
+            missing += [say("lack.library", name=name) for name in libraries if name]
         if (
             self._sandbox.has_narrow_integers
             and NUMPY.search(code)

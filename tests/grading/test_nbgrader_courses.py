@@ -244,7 +244,7 @@ def test_a_question_that_the_master_cannot_pass_here_waits_and_the_others_are_ma
     marks = course.grade()
     assert [marks["ana", "hw", f"test_{name}"] for name in "fgh"] == [2, None, None]
     assert [marks["blank", "hw", f"test_{name}"] for name in "fgh"] == [0, 0, 0]
-    assert "the no_such_library library" in course.look("ana") and "own solution" in course.look("ana")
+    assert "named 'no_such_library'" in course.look("ana") and "own solution" in course.look("ana")
 
 
 def test_notebooks_are_told_apart_and_none_is_dropped_in_silence(course_of):
