@@ -35,9 +35,14 @@ FORM_CHECK = re.compile(r"^check_form\(", re.MULTILINE)
 USE_CASES = re.compile(r"^[^#\n]*\buse_cases\(", re.MULTILINE)
 COMMENT = re.compile(r"#(?!include|define)|//|%%")
 STATED_POINTS = re.compile(r"\s*\(\d+([.,]\d+)?\s(points?|pontos?)\)")
-USES_THE_GRADER = re.compile(r"^[^#\n]*(?<!unittest\.)\b(?:TestSuite|check_form)\(", re.MULTILINE)
-# unittest has a TestSuite too.
-FROM_UNITTEST = re.compile(r"^\s*from unittest import .*(?:TestSuite|\*)", re.MULTILINE)
+GRADER_CALL = re.compile(r"^[^#\n]*(?<![\w.])(?:autograder\.)?(?:TestSuite|check_form)\(", re.MULTILINE)
+GRADER_IMPORT = re.compile(
+    r"^\s*from autograder import (?:\([^)]*|.*)(?:TestSuite|check_form|\*)", re.MULTILINE
+)
+# unittest has a TestSuite too, and a teacher may give that name to a class of tests.
+OTHER_TEST_SUITE = re.compile(
+    r"^\s*(?:from unittest\S* import (?:\([^)]*|.*)(?:TestSuite|\*)|class TestSuite\b)", re.MULTILINE
+)
 # What a cell may use in an assignment that was written for nbgrader. The seconds are nbgrader's own default.
 PLAIN_LIMITS = Limits(seconds=30, memory_mb=4096, output_kb=32 * 1024)
 PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
@@ -238,7 +243,9 @@ class Assignment:
     def is_plain(self) -> bool:
         """Whether the master was written for nbgrader alone. Its copies then get nbgrader's marks."""
         code = "\n".join(cell.source for cell in self.master.cells if cell.kind == "code")
-        return not USES_THE_GRADER.search(code) or bool(FROM_UNITTEST.search(code))
+        if not GRADER_CALL.search(code):
+            return True
+        return bool(OTHER_TEST_SUITE.search(code)) and not GRADER_IMPORT.search(code)
 
     @property
     def cell_limits(self) -> Limits:
@@ -487,7 +494,7 @@ class Assignment:
         if not (full and shown):
             raise CannotGrade(f"{self.place(slot)}: this test is not plain Python.")
         calls = [(statement, call) for statement in full.body if (call := _suite_call(statement))]
-        uses = [node for node in ast.walk(full) if isinstance(node, ast.Name) and node.id == "TestSuite"]
+        uses = [node for node in ast.walk(full) if _names_test_suite(node)]
         if len(uses) != len(calls) or len(calls) > 1:
             raise CannotGrade(
                 f"{self.place(slot)}: write TestSuite(...).run() once in a test cell, on a line of its own."
@@ -599,6 +606,13 @@ def _role(cell: Cell) -> Role:
     if cell.nbgrader.get("grade"):
         return Role.TEST
     return Role.ILLUSTRATION if "illustration" in cell.metadata.get("tags", ()) else Role.GIVEN
+
+
+def _names_test_suite(node: ast.AST) -> bool:
+    match node:
+        case ast.Name("TestSuite") | ast.Attribute(ast.Name("autograder"), "TestSuite"):
+            return True
+    return False
 
 
 def _suite_call(statement: ast.stmt) -> ast.Call | None:

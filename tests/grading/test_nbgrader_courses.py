@@ -11,8 +11,9 @@ from autograder.desk.cards import answer_card, question_card
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.stage import StageRecord
+from autograder.model import CannotGrade
 from benchmarks.other_courses import automatic_marks, command
-from tests.grading.courses import cell, check, mark_by_hand, notebook, query, written
+from tests.grading.courses import cell, check, mark_by_hand, notebook, query, write_master, written
 
 STAGE = "ps1"
 CONFIG = """
@@ -313,3 +314,24 @@ def test_another_kernel_is_refused_before_any_mark(course_of):
     course.hand_in("ana")
     done = command(course.root, "autograder", "grade", STAGE)
     assert done.returncode == 2 and "masters/ps1/hw.ipynb is in R" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "is_plain"),
+    [
+        ("import unittest as ut\nut.TestSuite()", True),
+        ("from unittest import (\n    TestCase,\n    TestSuite,\n)\nTestSuite()", True),
+        ("import unittest\nclass TestSuite(unittest.TestCase): pass", True),
+        ("from unittest import *\nfrom autograder import TestSuite\nTestSuite(f).run()", False),
+        ("import autograder\nautograder.TestSuite(f).run()", False),
+    ],
+)
+def test_our_test_suite_is_told_from_any_other(tmp_path, code, is_plain):
+    write_master(tmp_path, question("f", code), STAGE)
+    assert Course(tmp_path).assignment(STAGE).is_plain is is_plain
+
+
+def test_a_suite_that_grading_would_skip_is_refused(tmp_path):
+    write_master(tmp_path, question("f", "import autograder\nautograder.TestSuite(f).run()"), STAGE)
+    with pytest.raises(CannotGrade, match="on a line of its own"):
+        _ = Course(tmp_path).assignment(STAGE).tests
