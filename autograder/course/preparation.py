@@ -60,7 +60,8 @@ def with_autotests(cells: Sequence[Cell], kernel: str, folder: Path, settings: S
         "metadata": {"kernelspec": {"name": kernel or "python3"}},
     }
     done = subprocess.run(
-        [sys.executable, "-m", __name__],
+        # With -P, a module of the course's folder, such as an `autograder.py`, cannot hide a library.
+        [sys.executable, "-P", "-m", __name__],
         input=pickle.dumps((notebook, str(folder.absolute()), settings.config)),
         capture_output=True,
         cwd=settings.root,

@@ -335,3 +335,10 @@ def test_a_suite_that_grading_would_skip_is_refused(tmp_path):
     write_master(tmp_path, question("f", "import autograder\nautograder.TestSuite(f).run()"), STAGE)
     with pytest.raises(CannotGrade, match="on a line of its own"):
         _ = Course(tmp_path).assignment(STAGE).tests
+
+
+def test_a_module_in_the_courses_folder_does_not_stop_autotests(course_of):
+    course = course_of(hw=question("f", TESTS["autotest"]))
+    (course.root / "autograder.py").write_text("ONE = 1")
+    [test] = Course(course.root).assignment(STAGE).tests
+    assert "assert str(f(2))" in test.full_check
