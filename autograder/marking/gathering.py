@@ -17,7 +17,7 @@ from autograder.marking.further_runs import SuiteGatherer, run_hidden
 from autograder.marking.hidden_cases import HiddenCases
 from autograder.marking.missing_features import MissingFeatureRecorder
 from autograder.marking.pasted_library import pasted_module
-from autograder.marking.plain_runs import MasterRun, plain_runs
+from autograder.marking.plain_runs import MasterRun, is_attempted, plain_runs
 from autograder.marking.records import QuestionEvidence
 from autograder.marking.runs import AnswerRun, CopyRunner
 from autograder.marking.scenarios import Scenario, as_run, starting_files
@@ -82,7 +82,7 @@ def _on_plain_tests(
     return runs, {
         test.id: QuestionEvidence(
             answers.assignment.question(test.id),
-            is_attempted=test.answer is None or answers.is_attempted(test.answer),
+            is_attempted=is_attempted(test, answers),
             check=result.visible,
             hidden_check=result.full,
             masters_obstacle=result.obstacle,

@@ -69,8 +69,7 @@ def plain_runs(
     results, failed = {}, []
     for test, run in runs.items():
         results[test] = _as_read(test, run.check or Outcome(), master)
-        is_attempted = test.answer is None or answers.is_attempted(test.answer)
-        if check_points(test.points, results[test].full) < test.points and is_attempted:
+        if check_points(test.points, results[test].full) < test.points and is_attempted(test, answers):
             failed.append(test)
     visible = _visible_checks(failed, runs, scenario, runner)
     for test in failed:
@@ -87,6 +86,20 @@ def plain_runs(
             doubts=tuple(filter(None, doubts)),
         )
     return runs, results
+
+
+def is_attempted(test: Test, answers: Answers) -> bool:
+    """Whether the student wrote any of the answers that a test may be about.
+
+    A plain test does not name its answer. Where several answers have no test between them, it may be any.
+    """
+    if test.answer is None:
+        return True
+    assignment, last = answers.assignment, test.answer.index
+    start = max((slot.index for slot in assignment.having(Role.TEST) if slot.index < last), default=-1)
+    return any(
+        answers.is_attempted(slot) for slot in assignment.answers.values() if start < slot.index <= last
+    )
 
 
 def _with_hidden_tests(assignment: Assignment) -> dict[Test, RunRequest]:

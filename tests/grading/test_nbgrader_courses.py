@@ -342,3 +342,11 @@ def test_a_module_in_the_courses_folder_does_not_stop_autotests(course_of):
     (course.root / "autograder.py").write_text("ONE = 1")
     [test] = Course(course.root).assignment(STAGE).tests
     assert "assert str(f(2))" in test.full_check
+
+
+def test_an_answer_waits_even_if_a_blank_one_lies_between_it_and_its_test(course_of):
+    test = check("test_f", "import no_such_library\nassert f(2) == 4", 2)
+    course = course_of(hw=[function("f"), function("g"), test])
+    course.hand_in("ana", f=defined("f"))
+    course.hand_in("blank")
+    assert course.grade() == {("ana", "hw", "test_f"): None, ("blank", "hw", "test_f"): 0}
