@@ -75,7 +75,7 @@ def plain_runs(
     for test in failed:
         result = results[test]
         earned = check_points(test.points, result.full)
-        doubts = [_masters_doubt(test, master), _sandbox_doubt(test, runs[test])]
+        doubts = [*result.doubts, _masters_doubt(test, master), _sandbox_doubt(test, runs[test])]
         doubts.append(_misplaced_answer_doubt(test, earned, answers, runner))
         # Without its hidden part a cell may earn less, and is then no true account of the mark.
         is_quotable = test in visible and check_points(test.points, visible[test]) >= earned
@@ -110,9 +110,13 @@ def _as_read(test: Test, outcome: Outcome, master: MasterRun) -> PlainResult:
     """A test's last value is a score only if the master's is. Otherwise it is read as nbgrader reads it."""
     quiet = replace(outcome, warning="")
     theirs = nbgraders_points(test.points, quiet)
-    if theirs != check_points(test.points, quiet) and not master.passes(test):
-        return PlainResult(replace(outcome, value=theirs))
-    return PlainResult(outcome)
+    ours = check_points(test.points, quiet)
+    if theirs == ours or master.passes(test):
+        return PlainResult(outcome)
+    # A master that does not reach the test's last line, such as a stub, cannot tell whether that is a score.
+    is_unsure = master.check(test).status != "finished"
+    doubts = (say("doubt.may-be-a-score", points=number(ours)),) if is_unsure else ()
+    return PlainResult(replace(outcome, value=theirs), doubts=doubts)
 
 
 def _visible_checks(

@@ -350,3 +350,12 @@ def test_an_answer_waits_even_if_a_blank_one_lies_between_it_and_its_test(course
     course.hand_in("ana", f=defined("f"))
     course.hand_in("blank")
     assert course.grade() == {("ana", "hw", "test_f"): None, ("blank", "hw", "test_f"): 0}
+
+
+def test_a_possible_score_is_listed_where_the_master_has_no_solution(course_of):
+    test = check("test_f", "import numpy as np\nnp.float64(2.0) * (f(2) == 4)", 2)
+    course = course_of(hw=[function("f", "raise NotImplementedError()"), test])
+    course.hand_in("right", f=defined("f"))
+    course.hand_in("wrong", f=defined("f", "return 0"))
+    assert set(course.grade().values()) == {2}
+    assert "the answer earns 0" in course.look("wrong") and not course.look("right")
