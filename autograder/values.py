@@ -317,7 +317,7 @@ def canonical(data: Any) -> Any:
         case {"tuple": items} | {"array": items} | {"deque": items}:
             return [canonical(item) for item in items]
         case {"dict": pairs}:
-            return {"dict": sorted(canonical(pairs), key=lambda pair: repr(rounded(pair[0], 6)))}
+            return {"dict": sorted(canonical(pairs), key=lambda pair: _sort_key(pair[0]))}
         case {"attributes": attributes, "class": name}:
             # A class may give None as a default, so that some of its objects lack the attribute.
             kept = {key: canonical(item) for key, item in sorted(attributes.items()) if item is not None}
@@ -327,6 +327,11 @@ def canonical(data: Any) -> Any:
         case {"decimal": _} | {"fraction": _} | {"datetime": _}:
             return _in_common_form(data)
     return data
+
+
+def _sort_key(data: Any) -> str:
+    """Order the keys of a dictionary, or the members of a set, whatever their rounding errors."""
+    return repr(rounded(data, 6))
 
 
 def _in_common_form(data: Any) -> Any:
@@ -367,6 +372,9 @@ def _close(a: Any, b: Any) -> bool:
     if isinstance(a, list) and isinstance(b, list):
         return len(a) == len(b) and all(map(_close, a, b))
     if isinstance(a, dict) and isinstance(b, dict):
+        if a.keys() == b.keys() == {"set"}:
+            # `canonical` leaves sets as they are, since built cases hold digests of what it gives.
+            return _close(*(sorted(canonical(each["set"]), key=_sort_key) for each in (a, b)))
         return a.keys() == b.keys() and all(_close(a[tag], b[tag]) for tag in a)
     if isinstance(a, int | float) and isinstance(b, int | float) and float in (type(a), type(b)):
         if type(a) is int and math.isfinite(b) and round(b) != a:

@@ -1,5 +1,5 @@
 import json
-from collections import deque
+from collections import deque, namedtuple
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -114,6 +114,10 @@ def test_whatever_is_accepted_from_a_student_can_be_judged_and_shown(data):
         ([(1.0, "Feu")], ((1, np.str_("Feu")),), True),
         ([[1, 0]], np.array([[1, 0]]), True),
         ({"a": 1, "b": 2}, {"b": 2, "a": 1}, True),
+        ({(1, 2)}, {namedtuple("Point", "x y")(1, 2)}, True),
+        ({0.5}, {Fraction(1, 2)}, True),
+        ({10.0, 2.0}, {9.999999999999998, 2.0}, True),
+        ({(1, 2)}, {(2, 1)}, False),
         (b"ab", bytearray(b"ab"), True),
         (1.1, Decimal("1.10"), True),
         (Node(0.3, [1]), Node(0.1 + 0.2, (1,)), True),
