@@ -222,7 +222,7 @@ class Assignment:
 
     @property
     def parts(self) -> Sequence["Assignment"]:
-        """An assignment of one notebook for each of this one's notebooks."""
+        """This assignment's notebooks, each as an Assignment of its own."""
         return [self]
 
     def name_of(self, part: "Assignment", grade_id: str) -> str:

@@ -28,7 +28,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "IncludeHeaderFooter": {"header": "", "footer": ""},
     "Autograde": {"exclude_overwriting": {}},
 }
-# The time limit of a cell, where the configuration sets none at all.
+# The time limit of a cell where the configuration lifts it, with None or -1.
 UNLIMITED_SECONDS = 3600
 
 
@@ -36,8 +36,7 @@ UNLIMITED_SECONDS = 3600
 class Settings:
     """The settings of the course at `root`.
 
-    `config` holds the sections of DEFAULTS. `timeout` is the seconds that a cell may take, if the course
-    says.
+    `config` holds the sections of DEFAULTS. `timeout` is a cell's limit in seconds, if the course sets one.
     `is_ours` is true if the course sends nbgrader's commands through this grader, which hands out
     `STAGE.ipynb` and none of the drafts beside it.
     """
@@ -58,7 +57,7 @@ class Settings:
         for section in (config.ExecutePreprocessor, config.Execute):
             if "timeout" in section:
                 timeout = section.timeout if (section.timeout or 0) > 0 else UNLIMITED_SECONDS
-        # Worker processes are sent these settings, and a plug-in's class in another section could not go.
+        # Settings are pickled for the workers, and a plug-in's class in another section could not be.
         kept = Config({name: config[name] for name in DEFAULTS})
         kept.Autograde = Config(exclude_overwriting=config.Autograde.exclude_overwriting)
         return cls(root, kept, timeout, b"configure_grading" in text)

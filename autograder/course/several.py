@@ -10,7 +10,7 @@ from autograder.notebook import Notebook
 
 @dataclass(frozen=True, eq=False)
 class SeveralNotebooks(Assignment):
-    """The cells of `notebooks`, end to end. Nothing runs them so: copies are read and run by `parts`."""
+    """The cells of `notebooks`, end to end. Copies are read and run one notebook at a time: see `parts`."""
 
     notebooks: Sequence[Assignment]
 

@@ -29,8 +29,7 @@ def master_cells(record: Record, part: Assignment) -> list[Any]:
     for slot in part.slots:
         source = recorded.get(slot.name, slot.released)
         if slot.name and slot.name not in recorded and not slot.is_answer:
-            # Grading refuses a master whose tests cannot be made, and says why. Marks stay readable
-            # meanwhile.
+            # Grading refuses a master whose tests cannot be made. Its marks must stay readable meanwhile.
             with suppress(CannotGrade):
                 source = part.restored(slot)
         cells.append(

@@ -12,7 +12,7 @@ from autograder.recovery.copy import Copy
 
 
 def joined_copy(assignment: Assignment, marked: Sequence[MarkedCopy]) -> MarkedCopy:
-    """Join the copies of `assignment.parts`. If none could be graded, the most telling one stands for all."""
+    """Join the copies of `assignment.parts`. If none could be graded, give the first that was handed in."""
     graded = [each.copy for each in marked if each.copy.status.gradable]
     if len(marked) == 1 or not graded:
         return min(marked, key=lambda each: each.copy.status is Status.MISSING)

@@ -19,7 +19,7 @@ from autograder.recovery.answers import Answers, defined_name
 from autograder.recovery.blocks import Block, Statement
 from autograder.run.inspection import names_read
 from autograder.run.languages import PROGRAM_SUFFIXES
-from autograder.run.plan import Files, is_plain
+from autograder.run.plan import Files, is_simple_name
 
 # How many cells below a program are tried as its continuation.
 MOST_PIECES = 6
@@ -142,7 +142,7 @@ def program_repairs(test: Test, answers: Answers, left: Files, passes_none: bool
         return
     if versions := answers.programs(slot):
         modules = {
-            block.file: block.source.encode() for block in answers.written_files if is_plain(block.file)
+            block.file: block.source.encode() for block in answers.written_files if is_simple_name(block.file)
         }
         yield from _from_cells(slot, versions, answers, {**modules, **left}, passes_none)
         return
@@ -167,7 +167,7 @@ def program_repairs(test: Test, answers: Answers, left: Files, passes_none: bool
     others = {
         each.entry.name: each.data
         for each in answers.work.scripts
-        if is_plain(each.entry.name) and each not in scripts
+        if is_simple_name(each.entry.name) and each not in scripts
     }
     beside = {**others, **left} if answers.assignment.is_alone else left
     yield Scenario(file=file, files={**beside, file: script.data}, remarks=remarks)

@@ -42,8 +42,8 @@ class AnswerRun:
     """What one scenario gave at one test: the `judged` cases, and the outcome of the teacher's `check` code.
 
     `failure` is how the answer's own cell stopped, if it did, and `failures_above` how any cell did.
-    For a function, `uses` names the copy's other
-    functions that it calls, and is None if it is not defined. A program is the `file` among `files`.
+    For a function, `uses` names the copy's other functions that it calls, and is None if it is not defined.
+    A program is the `file` among `files`.
     """
 
     scenario: Scenario
@@ -176,8 +176,9 @@ class CopyRunner:
 def given_cells_fault(runner: Runner, assignment: Assignment) -> str:
     """Run the master's given cells above the first answer, and say why they fail, or return "".
 
-    If they fail, every copy would, and no student must get a zero for that. A library that the teacher cannot
-    install holds back only the questions that need it. So does any fault in a plain assignment.
+    If they fail, every copy would, and no student must get a zero for that. Two faults are left out, since
+    they hold back only the questions that they harm: a library that WebAssembly lacks, and any fault in a
+    plain assignment.
     """
     if assignment.is_plain:
         return ""

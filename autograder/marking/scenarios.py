@@ -10,7 +10,7 @@ from autograder.notebook import as_python
 from autograder.recovery.alignment import Placed, Remarks, place_of
 from autograder.recovery.answers import Answers
 from autograder.run.inspection import names_bound, names_read
-from autograder.run.plan import Files, is_plain
+from autograder.run.plan import Files, is_simple_name
 
 # A stand-in for the module that is attached to a Capytale notebook. A copy only needs it to write files.
 CAPYTALE_MODULE = f"""\
@@ -82,7 +82,7 @@ def starting_files(answers: Answers) -> Files:
     beside = {
         script.entry.name: script.data
         for script in answers.work.scripts
-        if script not in programs and is_plain(script.entry.name)
+        if script not in programs and is_simple_name(script.entry.name)
     }
     return {**beside, **answers.work.attached, **assignment.files, f"{MODULE}.py": CAPYTALE_MODULE.encode()}
 

@@ -65,7 +65,11 @@ def shown_by(cells: Iterable[tuple[Sequence[str], Files]]) -> Shown:
 
 
 def _has_outputs_to_show(slot: Slot, assignment: Assignment) -> bool:
-    """Prose may comment on a plot. With `TestSuite`, though, the code above it is a question of its own."""
+    """Whether the teacher marks this cell, and needs the outputs around it to do so.
+
+    Prose needs them in a plain assignment, where it may comment on a plot. In one that uses `TestSuite`, the
+    code above it is a question of its own.
+    """
     is_manual = slot.master.is_graded and slot.role is not Role.TEST
     return is_manual and (slot.role is not Role.WRITTEN or assignment.is_plain)
 

@@ -46,8 +46,7 @@ class Work:
 
     `written` holds the text of each written answer that is not blank, by its cell's grade_id.
     `variation` names the cases that the student had, where a lone exercise has several sets.
-    `attached` are all the files in the notebook's folder, by their path from there, if the assignment is
-    plain.
+    In a plain assignment, `attached` are the files in the notebook's folder, by their path from there.
     """
 
     placed: list[Placed]

@@ -20,7 +20,7 @@ from autograder.recovery.parts import contents_by_part, is_named_after
 from autograder.recovery.unused_files import unused_programs
 from autograder.recovery.written import has_grown, take_pictures, written_answers
 from autograder.run.inspection import READS_INPUT
-from autograder.run.plan import is_plain
+from autograder.run.plan import is_simple_name
 
 # Where a clone of the course keeps its own notebooks, solved or blank.
 COURSE_FOLDERS = {"source", "release"}
@@ -110,7 +110,7 @@ class _AnswerFinder:
             if (
                 entry.path[: len(folder)] == folder
                 and entry.suffix != ".ipynb"
-                and all(map(is_plain, inside))
+                and all(map(is_simple_name, inside))
             ):
                 # Code that needs a file which cannot be read stops on it, and its copy is then listed.
                 with suppress(Ungradable):

@@ -213,12 +213,14 @@ class Event:
             case ["uses", int(action), _, list(names)]:
                 return cls("uses", action, names=[name for name in names if isinstance(name, str)])
             case ["files", int(action), _, dict(texts)]:
-                files = {name: str(text).encode("latin-1") for name, text in texts.items() if is_plain(name)}
+                files = {
+                    name: str(text).encode("latin-1") for name, text in texts.items() if is_simple_name(name)
+                }
                 return cls("files", action, files=files)
         raise ValueError("not an event")
 
 
-def is_plain(name: str) -> bool:
+def is_simple_name(name: str) -> bool:
     """Whether this is a simple file name, which cannot lead into another folder on any system."""
     return (
         name.isprintable() and len(name.encode()) < 200 and name.strip(". ") != "" and not {*"/\\:"} & {*name}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from autograder.course.assignment import Assignment, Role
 from autograder.results.alike.like_master import links_to_master
-from autograder.results.alike.links import MASTER, Link, Question, text_to_compare
+from autograder.results.alike.links import MASTER, CellAnswers, Link, text_to_compare
 from autograder.results.alike.rare_wording import links_by_wording
 from autograder.results.alike.same_code import links_by_code
 
@@ -44,7 +44,7 @@ def alike_groups(
             if text := text_to_compare(slot, answers.get(slot.name, "")):
                 texts[student] = text
         failing = {student for student in texts if slot.name in wrong.get(student, ())}
-        questions.append(Question(slot, texts, failing))
+        questions.append(CellAnswers(slot, texts, failing))
 
     links = [*links_by_wording(questions, assignment), *links_to_master(questions, assignment)]
     for question in questions:
@@ -69,7 +69,7 @@ def _connected(links: Sequence[Link]) -> list[list[Link]]:
     return list(together.values())
 
 
-def _group(links: Sequence[Link], questions: Sequence[Question]) -> Group:
+def _group(links: Sequence[Link], questions: Sequence[CellAnswers]) -> Group:
     authors: dict[str, set[str]] = {question.slot.name: set() for question in questions}
     like_master: set[str] = set()
     for link in links:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from autograder.course.assignment import SOLUTION_MARKER, Assignment, Slot
 from autograder.course.wording import Ngram, code_wording, handed_out_code, handouts, ngrams, words
-from autograder.results.alike.links import MASTER, Link, Question, master_text
+from autograder.results.alike.links import MASTER, CellAnswers, Link, master_text
 from autograder.results.alike.same_code import length_of, undisguised
 
 CODE_NGRAM, PROSE_NGRAM = 6, 4
@@ -17,7 +17,7 @@ GUIDED_LENGTH = 25
 ENOUGH_OF_CODE, ENOUGH_OF_PROSE = 100, 15
 
 
-def links_to_master(questions: Sequence[Question], assignment: Assignment) -> Iterator[Link]:
+def links_to_master(questions: Sequence[CellAnswers], assignment: Assignment) -> Iterator[Link]:
     """Link each student who wrote too much as the master does, in each cell where they did."""
     public_code = handed_out_code(assignment, CODE_NGRAM)
     public_prose = ngrams(words("\n".join(handouts(assignment))), PROSE_NGRAM)
@@ -42,7 +42,7 @@ def links_to_master(questions: Sequence[Question], assignment: Assignment) -> It
 
 
 def _shared(
-    question: Question, tokens: Callable[[str], list[str]], size: int, public: set[Ngram]
+    question: CellAnswers, tokens: Callable[[str], list[str]], size: int, public: set[Ngram]
 ) -> dict[str, int]:
     """For each student whose answer is like the master's, how many of the master's own n-grams it has."""
     masters = ngrams(tokens(master_text(question.slot)), size) - public

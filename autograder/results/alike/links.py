@@ -16,7 +16,7 @@ CLOSED_LINES = re.compile(r"\A(?: {4}.*(?:\n|\Z))+")
 
 
 @dataclass(frozen=True)
-class Question:
+class CellAnswers:
     """The answers in one cell: their `texts` by student, and the students whose answer fails its test."""
 
     slot: Slot

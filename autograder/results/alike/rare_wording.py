@@ -22,7 +22,7 @@ from rapidfuzz.distance import LCSseq
 
 from autograder.course.assignment import Assignment
 from autograder.course.wording import Ngram, code_tokens, code_wording, comment_words, handouts, ngrams, words
-from autograder.results.alike.links import Link, Question, master_text
+from autograder.results.alike.links import CellAnswers, Link, master_text
 
 # An answer joins a family if it has this share of its tokens in common with the family's first answer.
 # Honest code is often almost the same, so for code it takes them all.
@@ -96,7 +96,7 @@ CODE_FEATURES = [
 ]
 
 
-def links_by_wording(questions: Sequence[Question], assignment: Assignment) -> Iterator[Link]:
+def links_by_wording(questions: Sequence[CellAnswers], assignment: Assignment) -> Iterator[Link]:
     """Link each two students whose answers are alike enough in all, in each cell where they are."""
     # What students share with the master says nothing about each other: `like_master.py` looks at that.
     public_text = "\n".join([*handouts(assignment), *(master_text(each.slot) for each in questions)])
@@ -121,7 +121,7 @@ def links_by_wording(questions: Sequence[Question], assignment: Assignment) -> I
             yield from (Link(cell, students) for cell in by_cell)
 
 
-def _families(question: Question) -> list[Family]:
+def _families(question: CellAnswers) -> list[Family]:
     """Share out the students who answered a question, so that almost equal answers are together."""
     tokens_of, cutoff = (words, SAME_PROSE) if question.is_prose else (code_wording, SAME_CODE)
     # RapidFuzz is far quicker on strings than on lists, so each token is written as one character.
@@ -142,7 +142,7 @@ def _families(question: Question) -> list[Family]:
 
 
 def _similarities(
-    feature: Feature, question: Question, families: Sequence[Family], public: set[Ngram]
+    feature: Feature, question: CellAnswers, families: Sequence[Family], public: set[Ngram]
 ) -> Iterator[tuple[tuple[Family, Family], float]]:
     """The families that are alike by a feature, with a similarity from 0 to 1.
 

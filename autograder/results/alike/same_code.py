@@ -14,11 +14,11 @@ from rapidfuzz.distance import Levenshtein
 
 from autograder.course.assignment import Role
 from autograder.course.wording import code_tokens, words
-from autograder.results.alike.links import MASTER, Link, Question, master_text
+from autograder.results.alike.links import MASTER, CellAnswers, Link, master_text
 from autograder.run.comments import without_comments
 
-# Lengths of code, in tokens beyond the stub's. Long code is never the same by chance. A short function often
-# is, and so is a program that is less than short.
+# Lengths of code, in tokens beyond the stub's. From LONG on, code is never the same by chance. It often is
+# below MEDIUM for a function, and below SHORT for a program.
 SHORT, MEDIUM, LONG = 35, 50, 100
 # Between those, code is natural if this share of the other answers come near it, when there are enough.
 USUAL_SHARE, FEWEST_OTHERS = 0.4, 5
@@ -46,7 +46,7 @@ PUNCTUATION = {";", "{", "}"}
 Code = tuple[str, ...]
 
 
-def links_by_code(question: Question) -> Iterator[Link]:
+def links_by_code(question: CellAnswers) -> Iterator[Link]:
     """Link the students who have the same code for a question, with the master if it has that code too."""
     if question.is_prose:
         return
