@@ -30,11 +30,11 @@ def main(argv: list[str] | None = None) -> int:
     add("--exchange", type=Path, metavar="DIR", help="nbgrader's exchange, to fetch and submit there")
     options = parser.parse_args(arguments[:cut])
     folder = options.folder or Path("." if options.teacher else "travail")
-    is_clone = (folder / "source").is_dir() and (folder / "nbgrader_config.py").is_file()
-    if options.teacher and not is_clone:
-        parser.error(
-            f"{folder.resolve()} is not a clone of the course: it lacks source/ or nbgrader_config.py"
-        )
+    # A course's settings may keep its masters elsewhere than in source/.
+    is_a_course = (folder / "nbgrader_config.py").is_file()
+    is_clone = is_a_course and (folder / "source").is_dir()
+    if options.teacher and not is_a_course:
+        parser.error(f"{folder.resolve()} is not a clone of the course: it lacks nbgrader_config.py")
     if options.teacher and not find_spec("nbgrader"):
         parser.error(f"the desk needs nbgrader. {teachers_install()}")
     if options.class_name and not (options.teacher and (folder / "classes" / options.class_name).is_dir()):

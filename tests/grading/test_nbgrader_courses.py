@@ -14,6 +14,7 @@ from autograder.gradebook.stage import StageRecord
 from autograder.model import CannotGrade
 from benchmarks.other_courses import automatic_marks, command
 from tests.grading.courses import cell, check, mark_by_hand, notebook, query, write_master, written
+from voisins import cli
 
 STAGE = "ps1"
 CONFIG = """
@@ -359,3 +360,11 @@ def test_a_possible_score_is_listed_where_the_master_has_no_solution(course_of):
     course.hand_in("wrong", f=defined("f", "return 0"))
     assert set(course.grade().values()) == {2}
     assert "the answer earns 0" in course.look("wrong") and not course.look("right")
+
+
+def test_the_desk_opens_where_the_masters_are_not_in_source(tmp_path, monkeypatch):
+    (tmp_path / "nbgrader_config.py").write_text(CONFIG)
+    opened = []
+    monkeypatch.setattr(cli, "open_lab", lambda folder, *_, **__: opened.append(folder))
+    assert cli.main(["--teacher", str(tmp_path)]) == 0
+    assert opened == [tmp_path]
