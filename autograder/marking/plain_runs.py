@@ -69,7 +69,11 @@ def plain_runs(
     results, failed = {}, []
     for test, run in runs.items():
         results[test] = _as_read(test, run.check or Outcome(), master)
-        if check_points(test.points, results[test].full) < test.points and is_attempted(test, answers):
+        earned = check_points(test.points, results[test].full)
+        if earned and (command := _shell_line(test.full_check)):
+            doubt = say("doubt.passes-without-command", command=command)
+            results[test] = replace(results[test], doubts=(*results[test].doubts, doubt))
+        if earned < test.points and is_attempted(test, answers):
             failed.append(test)
     visible = _visible_checks(failed, runs, scenario, runner)
     for test in failed:
@@ -146,9 +150,15 @@ def _obstacle(test: Test, run: AnswerRun) -> str:
             return what_stopped(outcome)[0]
     steps = run.scenario.steps[: run.scenario.steps.index(test) + 1]
     for code in (step.full_check if isinstance(step, Test) else step.code for step in steps):
-        if command := SHELL_LINE.search(code):
-            return say("stopped.shell", command=command[0].strip()[:80])
+        if command := _shell_line(code):
+            return say("stopped.shell", command=command)
     return ""
+
+
+def _shell_line(code: str) -> str:
+    """The start of the first line of some code that the grader skips as a shell command, or ""."""
+    found = SHELL_LINE.search(code)
+    return found[0].strip()[:80] if found else ""
 
 
 def _masters_doubt(test: Test, master: MasterRun) -> str:

@@ -368,3 +368,10 @@ def test_the_desk_opens_where_the_masters_are_not_in_source(tmp_path, monkeypatc
     monkeypatch.setattr(cli, "open_lab", lambda folder, *_, **__: opened.append(folder))
     assert cli.main(["--teacher", str(tmp_path)]) == 0
     assert opened == [tmp_path]
+
+
+def test_a_test_that_passes_without_its_shell_line_is_listed(course_of):
+    course = course_of(hw=question("f", "complaints = !grep 'pass' mine.py\nassert not complaints"))
+    course.hand_in("ana", f=defined("f"))
+    course.grade()
+    assert "!grep 'pass' mine.py” is not run" in course.look("ana")
