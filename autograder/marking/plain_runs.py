@@ -69,14 +69,17 @@ def plain_runs(
     results, failed = {}, []
     for test, run in runs.items():
         results[test] = _as_read(test, run.check or Outcome(), master)
-        is_attempted = test.answer is None or answers.is_attempted(test.answer)
-        if check_points(test.points, results[test].full) < test.points and is_attempted:
+        earned = check_points(test.points, results[test].full)
+        if earned and (command := _shell_line(test.full_check)):
+            doubt = say("doubt.passes-without-command", command=command)
+            results[test] = replace(results[test], doubts=(*results[test].doubts, doubt))
+        if earned < test.points and is_attempted(test, answers):
             failed.append(test)
     visible = _visible_checks(failed, runs, scenario, runner)
     for test in failed:
         result = results[test]
         earned = check_points(test.points, result.full)
-        doubts = [_masters_doubt(test, master), _sandbox_doubt(test, runs[test])]
+        doubts = [*result.doubts, _masters_doubt(test, master), _sandbox_doubt(test, runs[test])]
         doubts.append(_misplaced_answer_doubt(test, earned, answers, runner))
         # Without its hidden part a cell may earn less, and is then no true account of the mark.
         is_quotable = test in visible and check_points(test.points, visible[test]) >= earned
@@ -89,6 +92,20 @@ def plain_runs(
     return runs, results
 
 
+def is_attempted(test: Test, answers: Answers) -> bool:
+    """Whether the student wrote any of the answers that a test may be about.
+
+    A plain test does not name its answer. Where several answers have no test between them, it may be any.
+    """
+    if test.answer is None:
+        return True
+    assignment, last = answers.assignment, test.answer.index
+    start = max((slot.index for slot in assignment.having(Role.TEST) if slot.index < last), default=-1)
+    return any(
+        answers.is_attempted(slot) for slot in assignment.answers.values() if start < slot.index <= last
+    )
+
+
 def _with_hidden_tests(assignment: Assignment) -> dict[Test, RunRequest]:
     return {test: RunRequest(check=test.full_check) for test in assignment.tests}
 
@@ -97,9 +114,13 @@ def _as_read(test: Test, outcome: Outcome, master: MasterRun) -> PlainResult:
     """A test's last value is a score only if the master's is. Otherwise it is read as nbgrader reads it."""
     quiet = replace(outcome, warning="")
     theirs = nbgraders_points(test.points, quiet)
-    if theirs != check_points(test.points, quiet) and not master.passes(test):
-        return PlainResult(replace(outcome, value=theirs))
-    return PlainResult(outcome)
+    ours = check_points(test.points, quiet)
+    if theirs == ours or master.passes(test):
+        return PlainResult(outcome)
+    # A master that does not reach the test's last line, such as a stub, cannot tell whether that is a score.
+    is_unsure = master.check(test).status != "finished"
+    doubts = (say("doubt.may-be-a-score", points=number(ours)),) if is_unsure else ()
+    return PlainResult(replace(outcome, value=theirs), doubts=doubts)
 
 
 def _visible_checks(
@@ -129,9 +150,15 @@ def _obstacle(test: Test, run: AnswerRun) -> str:
             return what_stopped(outcome)[0]
     steps = run.scenario.steps[: run.scenario.steps.index(test) + 1]
     for code in (step.full_check if isinstance(step, Test) else step.code for step in steps):
-        if command := SHELL_LINE.search(code):
-            return say("stopped.shell", command=command[0].strip()[:80])
+        if command := _shell_line(code):
+            return say("stopped.shell", command=command)
     return ""
+
+
+def _shell_line(code: str) -> str:
+    """The start of the first line of some code that the grader skips as a shell command, or ""."""
+    found = SHELL_LINE.search(code)
+    return found[0].strip()[:80] if found else ""
 
 
 def _masters_doubt(test: Test, master: MasterRun) -> str:

@@ -11,8 +11,10 @@ from autograder.desk.cards import answer_card, question_card
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.stage import StageRecord
+from autograder.model import CannotGrade
 from benchmarks.other_courses import automatic_marks, command
-from tests.grading.courses import cell, check, mark_by_hand, notebook, query, written
+from tests.grading.courses import cell, check, mark_by_hand, notebook, query, write_master, written
+from voisins import cli
 
 STAGE = "ps1"
 CONFIG = """
@@ -313,3 +315,63 @@ def test_another_kernel_is_refused_before_any_mark(course_of):
     course.hand_in("ana")
     done = command(course.root, "autograder", "grade", STAGE)
     assert done.returncode == 2 and "masters/ps1/hw.ipynb is in R" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "is_plain"),
+    [
+        ("import unittest as ut\nut.TestSuite()", True),
+        ("from unittest import (\n    TestCase,\n    TestSuite,\n)\nTestSuite()", True),
+        ("import unittest\nclass TestSuite(unittest.TestCase): pass", True),
+        ("from unittest import *\nfrom autograder import TestSuite\nTestSuite(f).run()", False),
+        ("import autograder\nautograder.TestSuite(f).run()", False),
+    ],
+)
+def test_our_test_suite_is_told_from_any_other(tmp_path, code, is_plain):
+    write_master(tmp_path, question("f", code), STAGE)
+    assert Course(tmp_path).assignment(STAGE).is_plain is is_plain
+
+
+def test_a_suite_that_grading_would_skip_is_refused(tmp_path):
+    write_master(tmp_path, question("f", "import autograder\nautograder.TestSuite(f).run()"), STAGE)
+    with pytest.raises(CannotGrade, match="on a line of its own"):
+        _ = Course(tmp_path).assignment(STAGE).tests
+
+
+def test_a_module_in_the_courses_folder_does_not_stop_autotests(course_of):
+    course = course_of(hw=question("f", TESTS["autotest"]))
+    (course.root / "autograder.py").write_text("ONE = 1")
+    [test] = Course(course.root).assignment(STAGE).tests
+    assert "assert str(f(2))" in test.full_check
+
+
+def test_an_answer_waits_even_if_a_blank_one_lies_between_it_and_its_test(course_of):
+    test = check("test_f", "import no_such_library\nassert f(2) == 4", 2)
+    course = course_of(hw=[function("f"), function("g"), test])
+    course.hand_in("ana", f=defined("f"))
+    course.hand_in("blank")
+    assert course.grade() == {("ana", "hw", "test_f"): None, ("blank", "hw", "test_f"): 0}
+
+
+def test_a_possible_score_is_listed_where_the_master_has_no_solution(course_of):
+    test = check("test_f", "import numpy as np\nnp.float64(2.0) * (f(2) == 4)", 2)
+    course = course_of(hw=[function("f", "raise NotImplementedError()"), test])
+    course.hand_in("right", f=defined("f"))
+    course.hand_in("wrong", f=defined("f", "return 0"))
+    assert set(course.grade().values()) == {2}
+    assert "the answer earns 0" in course.look("wrong") and not course.look("right")
+
+
+def test_the_desk_opens_where_the_masters_are_not_in_source(tmp_path, monkeypatch):
+    (tmp_path / "nbgrader_config.py").write_text(CONFIG)
+    opened = []
+    monkeypatch.setattr(cli, "open_lab", lambda folder, *_, **__: opened.append(folder))
+    assert cli.main(["--teacher", str(tmp_path)]) == 0
+    assert opened == [tmp_path]
+
+
+def test_a_test_that_passes_without_its_shell_line_is_listed(course_of):
+    course = course_of(hw=question("f", "complaints = !grep 'pass' mine.py\nassert not complaints"))
+    course.hand_in("ana", f=defined("f"))
+    course.grade()
+    assert "!grep 'pass' mine.py” is not run" in course.look("ana")
