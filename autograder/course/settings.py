@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import glob
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from traitlets.config import Config
 
 from autograder.model import CannotGrade
 
+CALLS_THIS_GRADER = re.compile(rb"^[^#\n]*\bconfigure_grading\(", re.MULTILINE)
 CONFIG_FILE = "nbgrader_config.py"
 # nbgrader's own defaults. They are repeated here because importing nbgrader takes a second.
 DEFAULTS: dict[str, dict[str, Any]] = {
@@ -60,7 +62,7 @@ class Settings:
         # Settings are pickled for the workers, and a plug-in's class in another section could not be.
         kept = Config({name: config[name] for name in DEFAULTS})
         kept.Autograde = Config(exclude_overwriting=config.Autograde.exclude_overwriting)
-        return cls(root, kept, timeout, b"configure_grading" in text)
+        return cls(root, kept, timeout, bool(CALLS_THIS_GRADER.search(text)))
 
     def directory(self, step: str) -> Path:
         """The folder of one of nbgrader's steps: "source", "release" or "submitted"."""

@@ -37,7 +37,8 @@ class SeveralNotebooks(Assignment):
         for part in self.parts:
             for slot in part.slots:
                 # Two notebooks may both have an "Exercise 1".
-                heading = " · ".join([part.notebook, *([] if slot.heading == self.stage else [slot.heading])])
+                has_a_heading = slot.heading not in (self.stage, part.notebook)
+                heading = f"{part.notebook} / {slot.heading}" if has_a_heading else part.notebook
                 index = len(slots)
                 slots.append(replace(slot, index=index, master=self.master.cells[index], heading=heading))
         return slots

@@ -131,6 +131,7 @@ def _recorded(gradebook: "Gradebook", request: Request, regrade: Regrade) -> lis
                 versions = [counting] if counting and may_find_faults(view.result(counting)) else []
             else:
                 versions = [*filter(None, [counting, view.ungraded(student)]), *view.passed_over(student)]
+                versions += view.completing(counting) if counting else []
             sender = Sender(student.id, student.name)
             for version in (version for version in versions if version.digest):
                 unread = [UnreadFile(**file).entry for file in from_data(version.unread)]

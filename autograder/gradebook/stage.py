@@ -18,6 +18,7 @@ from autograder.gradebook.students import Roster
 from autograder.gradebook.tables import TABLES, ManualMark, Settlement, Student, Version, short_digest
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
+from autograder.marking.joining import with_earlier_notebooks
 from autograder.marking.mark import MarkedCopy
 from autograder.messages import concatenated, say, to_data
 from autograder.model import CannotGrade
@@ -126,6 +127,22 @@ class StageRecord:
         ]
 
     def result(self, version: Version) -> MarkedCopy:
+        """What the grader made of a version. A notebook that it lacks comes from an earlier one."""
+        marked = self._stored(version)
+        for earlier in self.completing(version):
+            marked = with_earlier_notebooks(marked, self._stored(earlier), self.assignment)
+        return marked
+
+    def completing(self, version: Version) -> list[Version]:
+        """The earlier versions that may hold a notebook which this one lacks, the latest first."""
+        if not self._stored(version).copy.missing_notebooks:
+            return []
+        own = self._versions[self.roster.owner(version.student_id).id]
+        earlier = [each for each in own if recency(each) < recency(version) and not each.is_withdrawn]
+        graded = [each for each in earlier if each.result_id and Status(each.status).gradable]
+        return sorted(graded, key=recency, reverse=True)
+
+    def _stored(self, version: Version) -> MarkedCopy:
         if version.result_id not in self._results:
             stored = load_result(self.record, version.result_id) if version.result_id else no_copy()
             self._results[version.result_id] = stored

@@ -21,7 +21,7 @@ from autograder.marking.plain_runs import MasterRun, is_attempted, plain_runs
 from autograder.marking.records import QuestionEvidence
 from autograder.marking.runs import AnswerRun, CopyRunner
 from autograder.marking.scenarios import Scenario, as_run, starting_files
-from autograder.marking.shown import Shown, work_under_tasks
+from autograder.marking.shown import Shown, typed_for_the_teacher
 from autograder.recovery.answers import Answers
 from autograder.run.plan import Runner
 
@@ -57,12 +57,13 @@ def gather_evidence(
         runs = best_runs(answers, scenario, runner)
         evidence = _on_tests(answers, runs, hidden_cases, runner, recorder, finds_faults)
 
-    texts = {**_answer_texts(answers, runs), **answers.work.written, **work_under_tasks(answers)}
+    typed = typed_for_the_teacher(answers)
+    texts = {**_answer_texts(answers, runs), **answers.work.written, **typed}
     for question in assignment.questions:
         if question.manual:
             closed = read_closed_items(question.id, answers, runner)
             evidence[question.id] = QuestionEvidence(
-                question, _is_answered(question, answers), closed_items=closed
+                question, question.id in typed or _is_answered(question, answers), closed_items=closed
             )
             texts |= closed.texts if closed else {}
     assert runner.shown
@@ -138,8 +139,7 @@ def _is_answered(question: Question, answers: Answers) -> bool:
     if slot.role is Role.WRITTEN:
         return question.id in answers.work.written
     # An nbgrader task has no answer cell, so the grader cannot tell that it was left undone.
-    is_edited = any(item.slot == slot and not item.is_untouched for item in answers.work.placed)
-    return not slot.is_answer or is_edited or answers.is_attempted(slot)
+    return not slot.is_answer or answers.is_attempted(slot)
 
 
 def _saved_outputs(test: Test, answers: Answers) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment, Role, Slot, Test, code_lines
 from autograder.course.capytale import MODULE, MODULE_IMPORT, WRITERS
@@ -84,7 +85,14 @@ def starting_files(answers: Answers) -> Files:
         for script in answers.work.scripts
         if script not in programs and is_simple_name(script.entry.name)
     }
-    return {**beside, **answers.work.attached, **assignment.files, f"{MODULE}.py": CAPYTALE_MODULE.encode()}
+    # A disk cannot hold a file of the student's and a folder of the teacher's under one name, or the reverse.
+    folders = {str(folder) for name in assignment.files for folder in PurePosixPath(name).parents}
+    own = {
+        name: data
+        for name, data in {**beside, **answers.work.attached}.items()
+        if name not in folders and assignment.files.keys().isdisjoint(map(str, PurePosixPath(name).parents))
+    }
+    return {**own, **assignment.files, f"{MODULE}.py": CAPYTALE_MODULE.encode()}
 
 
 def cell_to_run(item: Placed, answers: Answers) -> CodeCell | None:

@@ -27,22 +27,30 @@ class Shown:
 def cells_to_show(answers: Answers) -> dict[str, list[Placed]]:
     """For each question that the teacher marks, the cells of the copy whose outputs may bear on it."""
     assignment, placed = answers.assignment, answers.work.placed
-    return {
-        item.slot.name: _cells_around(place, item.slot, placed)
-        for place, item in enumerate(placed)
-        if item.slot and _has_outputs_to_show(item.slot, assignment)
-    }
+    cells: dict[str, list[Placed]] = {}
+    taken: list[Placed] = []
+    for place, item in enumerate(placed):
+        if item.slot and _has_outputs_to_show(item.slot, assignment):
+            around = _cells_around(place, item.slot, placed, taken)
+            cells[item.slot.name] = [*cells.get(item.slot.name, ()), *around]
+            taken = around
+    return cells
 
 
-def work_under_tasks(answers: Answers) -> dict[str, str]:
-    """What the student typed under each task. A task has no answer cell, so that is its answer."""
-    tasks = {slot.name for slot in answers.assignment.slots if not slot.is_answer}
-    texts = {
-        question: "\n\n".join(item.cell.source.strip("\n") for item in cells if not item.is_untouched)
-        for question, cells in cells_to_show(answers).items()
-        if question in tasks
-    }
-    return {question: text for question, text in texts.items() if text.strip()}
+def typed_for_the_teacher(answers: Answers) -> dict[str, str]:
+    """What the student typed for each task, and for each question of code that the teacher marks.
+
+    A task has no answer cell, and students often put a plot in a new cell below the one that is meant for it.
+    """
+    roles = {slot.name: slot.role for slot in answers.assignment.slots}
+    texts = {}
+    for question, cells in cells_to_show(answers).items():
+        is_a_task = roles[question] in (Role.TEXT, Role.GIVEN, Role.ILLUSTRATION)
+        own = [item for item in cells if is_a_task or item.slot is None or item.slot.name == question]
+        text = "\n\n".join(item.cell.source.strip("\n") for item in own if not item.is_untouched)
+        if text.strip() and (is_a_task or roles[question] is Role.CODE):
+            texts[question] = text
+    return texts
 
 
 def shown_by(cells: Iterable[tuple[Sequence[str], Files]]) -> Shown:
@@ -74,12 +82,15 @@ def _has_outputs_to_show(slot: Slot, assignment: Assignment) -> bool:
     return is_manual and (slot.role is not Role.WRITTEN or assignment.is_plain)
 
 
-def _cells_around(place: int, slot: Slot, placed: Sequence[Placed]) -> list[Placed]:
-    """A task's cells go down to the next question. An answer's begin with the student's own above it."""
+def _cells_around(place: int, slot: Slot, placed: Sequence[Placed], taken: Sequence[Placed]) -> list[Placed]:
+    """A task's cells go down to the next question. An answer's begin with the student's own above it.
+
+    Those that are `taken` go with the question before.
+    """
     below = list(takewhile(_is_ungraded, placed[place + 1 :]))
     if not slot.is_answer:
         return [placed[place], *below]
-    above = list(takewhile(_is_ungraded, reversed(placed[:place])))[::-1]
+    above = [item for item in takewhile(_is_ungraded, reversed(placed[:place])) if item not in taken][::-1]
     # The code that follows an answer at once often draws its result.
     following = takewhile(
         lambda item: item.cell.kind == "code" and not (item.slot and item.slot.is_answer), below

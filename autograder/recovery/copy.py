@@ -1,6 +1,6 @@
 """What was read in a student's files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from autograder.intake.status import Status
@@ -14,6 +14,7 @@ class Copy:
     `answers` is the text of each answer cell, by its id. A blank written answer has none.
     `pictures` are those pasted in a written answer, as `data:` addresses.
     `outputs` and `figures` are what the cells of a question that the teacher marks printed and drew.
+    `missing_notebooks` names those that were not handed in, of an assignment that has several.
     """
 
     status: Status
@@ -24,3 +25,4 @@ class Copy:
     is_untouched: bool = False
     outputs: Mapping[str, str] = field(default_factory=dict)
     figures: Mapping[str, list[str]] = field(default_factory=dict)
+    missing_notebooks: Sequence[str] = ()

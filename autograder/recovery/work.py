@@ -39,7 +39,10 @@ def read_submission(submission: Submission, assignment: Assignment, handouts: Ha
     try:
         if submission.refusal:
             raise submission.refusal
-        by_part = contents_by_part(read_contents(submission.entries), parts)
+        # A zip that came with the assignment holds nothing of the student's, though it may hold a notebook.
+        given = {name.rpartition("/")[2] for part in parts for name in part.files if name.endswith(".zip")}
+        entries = [entry for entry in submission.entries if entry.name not in given]
+        by_part = contents_by_part(read_contents(entries or submission.entries), parts)
     except Exception as error:
         return [_not_read(error, submission)] * len(parts)
     has_a_notebook = any(contents.notebooks for contents in by_part)
@@ -56,7 +59,7 @@ def _read_part(
     contents: Contents, submission: Submission, assignment: Assignment, handouts: Handouts
 ) -> Reading:
     try:
-        answers = _AnswerFinder(contents, assignment, handouts).best_answers()
+        answers = _AnswerFinder(contents, assignment, handouts, submission.has_key).best_answers()
         work, is_untouched = answers.work, _is_untouched(answers)
         pictures = take_pictures(work.written, work.placed, assignment, work.remarks)
         if is_untouched:
@@ -77,8 +80,12 @@ def _not_read(error: Exception, submission: Submission) -> Reading:
 class _AnswerFinder:
     """Finds, among the files of one copy, the version of the assignment to grade."""
 
-    def __init__(self, contents: Contents, assignment: Assignment, handouts: Handouts) -> None:
+    def __init__(
+        self, contents: Contents, assignment: Assignment, handouts: Handouts, is_collected: bool
+    ) -> None:
         self._contents, self._assignment, self._handouts = contents, assignment, handouts
+        # Whether the copy lies in nbgrader's own folders, where a notebook must keep its name.
+        self._is_collected = is_collected
 
     def best_answers(self) -> Answers:
         """The answers of the version that counts. Raises Ungradable where the copy has none."""
@@ -100,6 +107,8 @@ class _AnswerFinder:
         for entry, version in versions:
             if version is answers and self._assignment.is_plain:
                 answers.work.attached = self._files_around(entry)
+                if self._is_collected and stem_of(entry.name) != self._assignment.notebook:
+                    answers.work.remarks.note(say("copy.renamed", file=entry.label), is_concern=True)
         return answers
 
     def _files_around(self, notebook: Entry) -> dict[str, bytes]:
@@ -111,6 +120,7 @@ class _AnswerFinder:
                 entry.path[: len(folder)] == folder
                 and entry.suffix != ".ipynb"
                 and all(map(is_simple_name, inside))
+                and not any(name.lower().endswith(".zip") for name in inside)
             ):
                 # Code that needs a file which cannot be read stops on it, and its copy is then listed.
                 with suppress(Ungradable):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from urllib.parse import unquote
 
 from autograder.course.assignment import Assignment, Role, Slot, code_lines
@@ -34,7 +35,7 @@ def written_answers(placed: Sequence[Placed], assignment: Assignment, remarks: R
     An answer is the text of its own cell, then whatever was typed between its statement and the next cell.
     """
     # Skip the closed cells, which stand between a statement and its answer, and which older copies lack.
-    placed = [item for item in placed if item.role is not Role.CLOSED]
+    placed = [item for item in _without_work_on_tasks(placed) if item.role is not Role.CLOSED]
     closed_indexes = {slot.index for slot in assignment.having(Role.CLOSED)}
     cut = _cells_of_cut_questions(placed, assignment)
     loose = _loose_text([item for item in placed if item not in cut], assignment)
@@ -156,6 +157,18 @@ def _note_unplaced(unplaced: LooseText, blank: list[str], remarks: Remarks) -> N
             excerpt = text if len(text) <= LONGEST_EXCERPT else text[:LONGEST_EXCERPT] + "…"
             remarks.note(say("look.unplaced-text", names=listed(blank), text=excerpt), is_concern=True)
             return
+
+
+def _without_work_on_tasks(placed: Sequence[Placed]) -> Iterator[Placed]:
+    """The cells, less what was typed in a task or just below it: that is the task's own answer."""
+    is_in_a_task = False
+    for item in placed:
+        if item.slot:
+            is_in_a_task = bool(item.slot.master.nbgrader.get("task"))
+        if not is_in_a_task:
+            yield item
+        elif item.slot:
+            yield replace(item, cell=replace(item.cell, source=item.slot.released))
 
 
 def _loose_text(placed: Sequence[Placed], assignment: Assignment) -> LooseText:

@@ -6,6 +6,7 @@ Importing this module makes the shell, so that a warm interpreter has it ready f
 import ast
 import base64
 import builtins
+import logging
 import os
 import re
 import sys
@@ -30,14 +31,14 @@ INLINE_FIGURES = "module://matplotlib_inline.backend_inline"
 CHATTY_MODULES = ("warnings", "_py_warnings", "logging", "tqdm")
 # The last lines of unittest's report when every test passed. It goes to standard error too.
 UNITTEST_OK = re.compile(r"^Ran [1-9]\d* tests? in \S+\n\nOK\b.*\n\Z", re.MULTILINE)
-MOST_FIGURES = 8
+MOST_FIGURES_PER_CELL = 8
 MOST_PRINTED = 4000
 
 os.environ["MPLBACKEND"] = INLINE_FIGURES
 SHELL: Any = Shell.instance()
 
 
-class Notebook:
+class CellRunner:
     """The kernel of one copy, in this process. `folder` holds the copy's files.
 
     `expected` names the libraries that the copy may count on: see `LackingLibraries`.
@@ -109,7 +110,7 @@ class Notebook:
                 texts.append(f"{shown.get('text/plain', '')}\n")
         if outcome.crash:
             texts.append(f"{outcome.crash.kind}: {outcome.crash.message}")
-        files = {f"{rank}.png": figure for rank, figure in enumerate(figures[:MOST_FIGURES])}
+        files = {f"{rank}.png": figure for rank, figure in enumerate(figures[:MOST_FIGURES_PER_CELL])}
         return {PRINTED: "".join(texts)[:MOST_PRINTED].encode(errors="replace"), **files}
 
     def run_check(self, check: RunCheck) -> Outcome:
@@ -175,8 +176,11 @@ class _LastingStream:
 
 def _is_chatter(writer: FrameType) -> bool:
     """Whether the code that writes is a warning, a log or a progress bar. IPython's `write` may hide it."""
-    modules = (frame.f_globals.get("__name__", "") for frame in (writer, writer.f_back) if frame)
-    return any(module.partition(".")[0] in CHATTY_MODULES for module in modules)
+    for frame in filter(None, (writer, writer.f_back)):
+        if frame.f_globals.get("__name__", "").partition(".")[0] in CHATTY_MODULES:
+            # A test may well report its failure with `logging.error`.
+            return getattr(frame.f_locals.get("record"), "levelno", 0) < logging.ERROR
+    return False
 
 
 class _SkippedSuite:

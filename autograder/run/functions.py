@@ -72,7 +72,7 @@ def call_function(
         outcome = call_once(function, arguments, given, forbidden, limits, in_place, before_each)
         return replace(outcome, detail=UNFINISHED) if is_unfinished and not outcome.detail else outcome
 
-    watch = KeptStateWatch(run, _all_functions(function), given)
+    watch = KeptStateWatch(run, list(dict.fromkeys([function, *_all_functions(function)])), given)
     yield from paced(calls, limits, watch.call, hurried=hurried)
 
 

@@ -29,27 +29,35 @@ MOST_EXTRA_CALLS = 40
 
 @dataclass(frozen=True)
 class _Variable:
-    """A global variable that a function uses or, with a `default_position`, one of its default arguments."""
+    """A global variable that a function uses or, with a `default_position`, one of its default arguments.
+
+    If `function` is a class, the variable is an attribute that all its objects share.
+    """
 
     name: str
-    function: FunctionType
+    function: Any
     default_position: int | None = None
 
     @property
     def is_assigned_number(self) -> bool:
         """Whether this is a global number to which the function may assign another."""
-        if self.default_position is not None or type(self.get()) not in (int, float):
+        is_global = self.default_position is None and not isinstance(self.function, type)
+        if not is_global or type(self.get()) not in (int, float):
             return False
         instructions = dis.get_instructions(self.function)
         return any(each.opname == "STORE_GLOBAL" and each.argval == self.name for each in instructions)
 
     def get(self) -> Any:
+        if isinstance(self.function, type):
+            return getattr(self.function, self.name)
         if self.default_position is None:
             return self.function.__globals__.get(self.name)
         return (self.function.__defaults__ or ())[self.default_position]
 
     def set(self, value: object) -> None:
-        if self.default_position is None:
+        if isinstance(self.function, type):
+            setattr(self.function, self.name, value)
+        elif self.default_position is None:
             self.function.__globals__[self.name] = value
         else:
             defaults = list(self.function.__defaults__ or ())
@@ -140,9 +148,14 @@ class KeptStateWatch:
 
 
 def _variables(functions: Sequence[Callable[..., Any]], given: Collection[str]) -> Iterator[_Variable]:
-    """The variables that outlive a call of these functions: their default arguments and their globals."""
+    """The variables that outlive a call of these functions: default arguments, globals, class attributes."""
     seen_globals = set(given)
     for function in map(inspect.unwrap, functions):
+        if isinstance(function, type):
+            shared = [
+                name for name, member in vars(function).items() if isinstance(member, list | dict | set)
+            ]
+            yield from (_Variable(name, function) for name in shared if not name.startswith("__"))
         if not isinstance(function, FunctionType):
             continue
         code = function.__code__

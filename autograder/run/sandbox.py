@@ -132,7 +132,8 @@ class Sandbox(ProcessRunner):
     def to_preload(self, plan: Plan) -> Sequence[str]:
         # Import the course's packages before confinement: finding one requires listing the course's folder,
         # which the sandbox forbids.
-        needed = [LINUX, *self._packages] if self._policy else []
+        # Ours comes with LINUX. It is named only if the master asks for it: see `cells.CellRunner`.
+        needed = [LINUX, *(name for name in self._packages if name != "autograder")] if self._policy else []
         # Always preloading the light libraries lets most copies share the same warm interpreter.
         return list(dict.fromkeys([*needed, *LIGHT_LIBRARIES, *plan.preload]))
 

@@ -34,7 +34,7 @@ from autograder.run.repeatable.reruns import RERUN_SECONDS
 from autograder.run.scripts import PythonScript
 
 if TYPE_CHECKING:
-    from autograder.run.cells import Notebook
+    from autograder.run.cells import CellRunner
 
 MAX_COLLECTED_BYTES = 2**20 + 1
 
@@ -151,11 +151,11 @@ class Session:
         self._emit(Event("files", self._index, files=files))
 
     @cached_property
-    def _notebook(self) -> "Notebook":
+    def _notebook(self) -> "CellRunner":
         # It needs IPython, which a student's own machine may not have.
-        from autograder.run.cells import Notebook
+        from autograder.run.cells import CellRunner
 
-        return Notebook(self._folder, self._preloaded)
+        return CellRunner(self._folder, self._preloaded)
 
     def _report_from_notebook(self, outcome: Outcome, limits: Limits, line: int = 0) -> None:
         self._report(self._notebook.lacking.explained(outcome), limits, line)

@@ -146,3 +146,11 @@ def test_the_released_notebook_runs_in_a_kernel(course):
     assert [float(each["text/plain"]) for each in shown] == [4, 4, 2.8]
     # The report holds the class's cell, by which it sees that the code has changed since.
     assert '{"name": "Pile", "cell": "list = 3' in shown[2]["text/html"]
+
+
+def test_a_list_that_all_the_objects_share_is_named(report_on):
+    code = (
+        "class Pile:\n    contenu = []\n    def empiler(self, x): self.contenu.append(x)\n"
+        "    def depiler(self): return self.contenu.pop()\n    def __len__(self): return len(self.contenu)\n"
+    )
+    assert "contenu" in report_on("Pile", code).diagnosis[0].hint

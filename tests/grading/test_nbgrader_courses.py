@@ -3,6 +3,7 @@
 import json
 import shutil
 from random import Random
+from zipfile import ZipFile
 
 import pytest
 
@@ -66,7 +67,7 @@ TESTS = {
         "import matplotlib.pyplot as plt\nplt.plot([0, F(3)])\n"
         "assert len(plt.gca().lines) == 1 and plt.gca().lines[0].get_ydata()[1] == 6"
     ),
-    "last-value": "assert F(2) == 4\n[F(1), F(2)]",
+    "last-value": "import logging\nif F(2) != 4:\n    logging.error('wrong')\n[F(1), F(2)]",
 }
 BODIES = ["return x + x", "return x + x", "return 4", "return x * x", "return x +", "return y", None]
 
@@ -263,6 +264,40 @@ def test_notebooks_are_told_apart_and_none_is_dropped_in_silence(course_of):
     assert "b.ipynb: This notebook was not submitted" in course.look("lost") and course.look("damaged")
     assert "not in the release: draft.ipynb" in course.printed
     assert {path.name for path in course.root.glob("autograded/lost/*/*")} == {"a.ipynb", "b.ipynb"}
+    assert "was renamed" in course.look("renamed") and course.students["lost"]["status"] == "graded"
+
+    # The forgotten notebook comes by itself, and the first one still counts, also when graded again.
+    for options in [(str(renamed / "my work.ipynb"), "--student", "lost"), ()]:
+        course.grade(*options)
+        assert course.students["lost"]["score"] == 10
+        assert "a.ipynb: This notebook comes from an earlier" in course.look("lost")
+
+
+def test_a_zip_that_came_with_the_assignment_is_no_work_of_the_students(course_of):
+    course = course_of(hw=question("f", "assert F(len(open('old.zip', 'rb').read(2))) == 4"))
+    with ZipFile(course.folder / "old.zip", "w") as archive:
+        archive.writestr("hw.ipynb", notebook(question("f", "assert F(2) == 4")))
+    for student, answers in {"blank": {}, "ana": {"f": defined("f")}}.items():
+        folder = course.hand_in(student, **answers)
+        shutil.copy(course.folder / "old.zip", folder)
+        shutil.rmtree(folder / "data")
+        (folder / "data").write_text("A file, where the teacher has a folder.")
+    assert sorted(course.grade().items()) == [(("ana", "hw", "test_f"), 2), (("blank", "hw", "test_f"), 0)]
+
+
+def test_work_in_added_cells_goes_with_the_question_above_it(course_of):
+    task = cell("task", "Explore the data.", "markdown", 3, task=True, grade=False, locked=True)
+    course = course_of(hw=[function("draw", points=4), written("why", 2), task, written("how", 2)])
+
+    def with_added_cells(cells):
+        *header, draw, why, own_task, how = cells
+        return [*header, draw, plain("print('plot')"), why, own_task, plain("Explored.", "markdown"), how]
+
+    course.hand_in("ana", with_added_cells, why="So.", how="Thus.")
+    assert set(course.grade().values()) == {None}
+    cards = [course.cards("ana", name)[1] for name in ("draw", "why", "task", "how")]
+    assert [card["texts"][0]["text"] for card in cards] == ["print('plot')", "So.", "Explored.", "Thus."]
+    assert [card["output"] for card in cards] == ["plot\n", "", "", ""]
 
 
 def test_the_marker_sees_plots_tasks_and_free_schemes(course_of):
