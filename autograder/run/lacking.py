@@ -37,7 +37,7 @@ class LackingLibraries:
     def explained(self, outcome: Outcome) -> Outcome:
         """The outcome, with the detail LACKING and the library's name if that library is its cause."""
         if outcome.crash and (library := self._library(outcome.crash.kind, outcome.crash.message)):
-            crash = Crash("ModuleNotFoundError", f"No module named {library!r}")
+            crash = Crash("ModuleNotFoundError", f"No module named {library!r}", bases="ImportError")
             return replace(outcome, crash=crash, detail=LACKING)
         return outcome
 

@@ -151,6 +151,6 @@ def test_the_released_notebook_runs_in_a_kernel(course):
 def test_a_list_that_all_the_objects_share_is_named(report_on):
     code = (
         "class Pile:\n    contenu = []\n    def empiler(self, x): self.contenu.append(x)\n"
-        "    def depiler(self): return self.contenu.pop()\n    def __len__(self): return len(self.contenu)\n"
+        "    def depiler(self): return self.contenu.pop()\n    def est_vide(self): return not self.contenu\n"
     )
     assert "contenu" in report_on("Pile", code).diagnosis[0].hint
