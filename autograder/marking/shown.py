@@ -7,7 +7,7 @@ from itertools import dropwhile, takewhile
 
 from autograder.course.assignment import Assignment, Role, Slot
 from autograder.notebook import as_text
-from autograder.recovery.alignment import Placed
+from autograder.recovery.alignment import Placed, filled_lines, line_owners
 from autograder.recovery.answers import Answers
 from autograder.run.plan import PRINTED, Files
 
@@ -43,10 +43,19 @@ def typed_for_the_teacher(answers: Answers) -> dict[str, str]:
     A task has no answer cell, and students often put a plot in a new cell below the one that is meant for it.
     """
     roles = {slot.name: slot.role for slot in answers.assignment.slots}
-    texts = {}
+    released, texts = line_owners(answers.assignment).keys(), {}
     for question, cells in cells_to_show(answers).items():
         is_a_task = roles[question] in (Role.TEXT, Role.GIVEN, Role.ILLUSTRATION)
-        own = [item for item in cells if is_a_task or item.slot is None or item.slot.name == question]
+        # A given cell that has no id may be matched with none of the master's, and is still not the
+        # student's.
+        added = [
+            item for item in cells if item.slot is None and set(filled_lines(item.cell.source)) - released
+        ]
+        own = [
+            item
+            for item in cells
+            if item in added or (item.slot and (is_a_task or item.slot.name == question))
+        ]
         text = "\n\n".join(item.cell.source.strip("\n") for item in own if not item.is_untouched)
         if text.strip() and (is_a_task or roles[question] is Role.CODE):
             texts[question] = text

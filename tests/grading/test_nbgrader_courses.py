@@ -285,6 +285,12 @@ def test_a_zip_that_came_with_the_assignment_is_no_work_of_the_students(course_o
     assert sorted(course.grade().items()) == [(("ana", "hw", "test_f"), 2), (("blank", "hw", "test_f"), 0)]
 
 
+def test_a_given_cell_with_no_id_is_not_taken_for_an_answer(course_of):
+    course = course_of(hw=[function("draw", points=4), plain("x = 1"), plain("x = 1\n")])
+    course.hand_in("blank", lambda cells: [{**each, "id": ""} for each in cells])
+    assert set(course.grade().values()) == {0}
+
+
 def test_work_in_added_cells_goes_with_the_question_above_it(course_of):
     task = cell("task", "Explore the data.", "markdown", 3, task=True, grade=False, locked=True)
     course = course_of(hw=[function("draw", points=4), written("why", 2), task, written("how", 2)])
