@@ -9,7 +9,7 @@ The copies are honest and all different: for each question, a right solution in 
 catalogued mistake, or the blank. Both sides start from the same released course and an empty gradebook, so
 drawing the hidden cases is timed too. Only our side writes feedback and a report.
 
-nbgrader's executor can ask no teacher, so its mark is compared with our proposed one. Nor does it retry a
+nbgrader's executor asks no teacher, so its mark is compared with what our tests prove. Nor does it retry a
 function with a right earlier answer: for that mark, it grades the copy again, untimed, with those solved.
 """
 
@@ -35,6 +35,7 @@ from autograder.diagnosis import EARLIER
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.stage import StageRecord
+from autograder.score.points import points
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = Path(sys.executable).parent
@@ -139,8 +140,8 @@ def ours(folder: Path, stage: str, count: int, sandbox: str) -> Run:
 
 
 def exceptions(course: Path, stage: str) -> tuple[dict[Key, float | None], list[Key]]:
-    """The marks that we only proposed, and the questions that we retried."""
-    proposed: dict[Key, float | None] = {}
+    """What is proven of the answers that wait for the teacher, and the questions that we retried."""
+    proven: dict[Key, float | None] = {}
     retried = []
     gradebook = Gradebook(Course(course), Classroom(course))
     with gradebook.reading() as record:
@@ -148,11 +149,11 @@ def exceptions(course: Path, stage: str) -> tuple[dict[Key, float | None], list[
     for final in copies:
         for mark in final.shown_marks:
             key = final.student.id, mark.question.id
-            if mark.proposed is not None:
-                proposed[key] = mark.proposed
+            if mark.proposed is not None and mark.report is not None:
+                proven[key] = points(mark.maximum, mark.report.score.share)
             if mark.report is not None and any(each.id.startswith(EARLIER) for each in mark.report.diagnosis):
                 retried.append(key)
-    return proposed, retried
+    return proven, retried
 
 
 def with_earlier_solved(source: Path, folder: Path, stage: str, keys: list[Key]) -> dict[Key, float | None]:
@@ -181,8 +182,8 @@ def compare(scratch: Path, stage: str, count: int, sandbox: str) -> bool:
     fast = ours(scratch / "ours", stage, count, sandbox)
     stock = timed(lay_course(scratch / "stock", stage, count, stock=True), "nbgrader", "autograde", stage)
     print(f"{stage}, {count:3} copies, nbgrader autograde: {stock}")
-    proposed, retried = exceptions(scratch / "ours", stage)
-    here = fast.marks | proposed
+    proven, retried = exceptions(scratch / "ours", stage)
+    here = fast.marks | proven
     there = stock.marks | with_earlier_solved(scratch / "stock", scratch / "solved", stage, retried)
     different = [key for key in here | there if here.get(key) != there.get(key)]
     for key in different:
@@ -190,7 +191,7 @@ def compare(scratch: Path, stage: str, count: int, sandbox: str) -> bool:
     ratio = stock.seconds / fast.seconds
     print(f"{ratio:.1f} times as fast (target {TARGET_RATIOS[sandbox]})")
     print(f"{len(different)} of {len(stock.marks)} marks differ")
-    print(f"{len(proposed)} were proposed to the teacher, and {len(retried)} come from a retry")
+    print(f"{len(proven)} wait for the teacher, and {len(retried)} come from a retry")
     return ratio >= TARGET_RATIOS[sandbox] and not different
 
 
