@@ -194,7 +194,8 @@ def _exercise_data(
 
 def _stub(harness: Harness) -> str:
     """The text of an exercise's answer cell as students receive it, with no solution."""
-    cells = released_cells(harness.master.root, harness.master.stage)
+    # The printed rules come from the very cases that are being built.
+    cells = released_cells(harness.master.root, harness.master.stage, with_scales=False)
     return next((cell.source for cell in cells if cell.grade_id == harness.name), "")
 
 

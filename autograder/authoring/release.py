@@ -96,6 +96,10 @@ class PrintScales(NbGraderPreprocessor):  # type: ignore[misc]
                 sentences = [_scale_text(exercise, assignment), *_function_rules(exercise, assignment)]
                 if text := " ".join(filter(None, sentences)):
                     statement.source = f"{statement.source.rstrip()}\n\n{text}"
+            elif assignment and exercise:
+                # With no text above it, the answer's own cell states the rules on which it can fail.
+                comments = [f"# {rule}" for rule in _function_rules(exercise, assignment) if rule]
+                cell.source = "\n".join([*comments, cell.source])
         return nb, resources
 
 
@@ -221,7 +225,7 @@ class RelativeCourseDirectory(CourseDirectory):  # type: ignore[misc]
         return path.removeprefix(re.escape(root) if escape else root)
 
 
-def release_files(root: Path, stage: str) -> dict[Path, bytes]:
+def release_files(root: Path, stage: str, *, with_scales: bool = True) -> dict[Path, bytes]:
     """What `nbgrader generate_assignment STAGE` would write, without touching release/ or the gradebook."""
     if (root / "nbgrader_config.py").is_file():
         config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
@@ -233,6 +237,7 @@ def release_files(root: Path, stage: str) -> dict[Path, bytes]:
         config.CourseDirectory.release_directory = scratch
         config.GenerateAssignment.no_database = True
         config.SaveCells.enabled = False
+        config.PrintScales.enabled = with_scales
         log = logging.getLogger(__name__)
         log.setLevel(logging.ERROR)
         try:
@@ -245,6 +250,7 @@ def release_files(root: Path, stage: str) -> dict[Path, bytes]:
         return {root / "release" / path.relative_to(scratch): path.read_bytes() for path in files}
 
 
-def released_cells(root: Path, stage: str) -> list[Cell]:
+def released_cells(root: Path, stage: str, *, with_scales: bool = True) -> list[Cell]:
     """The cells of the students' notebook, made from the master: the one in release/ may be stale."""
-    return read_notebook(release_files(root, stage)[root / "release" / stage / f"{stage}.ipynb"], stage).cells
+    files = release_files(root, stage, with_scales=with_scales)
+    return read_notebook(files[root / "release" / stage / f"{stage}.ipynb"], stage).cells

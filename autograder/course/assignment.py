@@ -443,20 +443,24 @@ class Assignment:
     def masters_files(self) -> dict[str, bytes]:
         """The files of the release and, as in nbgrader, today's version of those beside the master.
 
-        Left out are the cases, and any solved program that someone left there by running the notebook. A
-        release that this grader built is taken alone, since it leaves out more.
+        Left out are the cases, and any solved program that someone left there by running the notebook. Where
+        this grader makes the releases, they also leave out the files that hold a solution.
         """
         release = self._release_file.parent
-        is_built = not self.is_plain and self._release_file.is_file()
+        is_built_by_us = self.settings.is_ours or not self.is_plain
         solved = {slot.master.written_file for slot in self.having(Role.PROGRAM)}
         files = {}
-        for folder in [release] if is_built else [release, self.folder]:
+        for folder in (
+            [release] if is_built_by_us and self._release_file.is_file() else [release, self.folder]
+        ):
             for path in folder.rglob("*"):
                 inside = path.relative_to(folder)
                 is_left_out = path.suffix == ".ipynb" or path.name in solved or path.parent == folder / FOLDER
                 if path.is_file() and not (is_left_out or any(map(self.settings.ignores, inside.parts))):
                     files[inside.as_posix()] = path.read_bytes()
-        return files
+        return {
+            name: data for name, data in files.items() if not (is_built_by_us and b"BEGIN SOLUTION" in data)
+        }
 
     @cached_property
     def helpers(self) -> dict[str, bytes]:

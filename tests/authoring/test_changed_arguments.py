@@ -54,6 +54,12 @@ def test_no_rule_is_printed_for_arguments_that_cannot_change(tmp_path, in_this_p
     assert released_statement(tmp_path) == "Le plus petit."
 
 
+def test_an_answer_with_no_statement_states_the_rule_itself(tmp_path, in_this_process):
+    write_course(tmp_path, "least", KEEPING, NUMBERS, FEW_CASES)
+    assert (run(tmp_path, "build"), run(tmp_path, "build", "--check")) == (0, 0)
+    assert released_statement(tmp_path).startswith("# Votre fonction ne doit pas modifier ses arguments")
+
+
 def test_a_class_is_graded_on_results_alone(tmp_path, in_this_process):
     course = built(tmp_path / "course", CHANGING)
     (tmp_path / "copies/Ada").mkdir(parents=True)

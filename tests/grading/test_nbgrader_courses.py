@@ -349,6 +349,13 @@ def test_marks_given_in_formgrader_are_kept_before_and_after(course_of):
     assert query(course.root, by_hand) == [(1,), (2.5,), (2.5,)]
 
 
+def test_a_solution_beside_one_of_our_masters_is_kept_from_the_copies(tmp_path):
+    write_master(tmp_path, question("f", "assert F(2) == 4"), STAGE)
+    for name, text in {"solved.py": "### BEGIN SOLUTION", "x.csv": "21"}.items():
+        (tmp_path / "source" / STAGE / name).write_text(text)
+    assert Course(tmp_path).assignment(STAGE).files == {"x.csv": b"21"}
+
+
 def test_another_kernel_is_refused_before_any_mark(course_of):
     course = course_of(hw=question("f", "assert F(2) == 4"))
     master = course.folder / "hw.ipynb"
