@@ -113,6 +113,7 @@ def collected(gradebook: "Gradebook", stage: str, handouts: Handouts) -> list[So
 
 def _recorded(gradebook: "Gradebook", request: Request, regrade: Regrade) -> list[Source]:
     """The record's versions to grade again. Those that were passed over may be readable by now."""
+    from autograder.gradebook.filing import COLLECTED, last_delivery
     from autograder.gradebook.result_store import may_find_faults
     from autograder.gradebook.stage import StageRecord
 
@@ -133,15 +134,17 @@ def _recorded(gradebook: "Gradebook", request: Request, regrade: Regrade) -> lis
                 versions = [*filter(None, [counting, view.ungraded(student)]), *view.passed_over(student)]
                 versions += view.completing(counting) if counting else []
             sender = Sender(student.id, student.name)
+            last_collected = last_delivery(record, request.stage, COLLECTED + student.id) or []
             for version in (version for version in versions if version.digest):
                 unread = [UnreadFile(**file).entry for file in from_data(version.unread)]
-                submission = Submission(sender, unread, tuple(from_data(version.notes)))
+                notes = tuple(from_data(version.notes))
+                submission = Submission(sender, unread, notes, is_collected=version.digest in last_collected)
                 sources.append(Source(submission, version_id=version.id, kept_as=version.digest))
     return sources
 
 
 def _in_folder(student_id: str, folder: Path) -> Submission:
-    submission = Submission(Sender(student_id, student_id), has_key=True)
+    submission = Submission(Sender(student_id, student_id), has_key=True, is_collected=True)
     try:
         return replace(submission, entries=list(list_folder(folder, copy_allowance())))
     except Ungradable as refusal:

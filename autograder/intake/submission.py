@@ -25,6 +25,7 @@ class Submission:
 
     `notes` are remarks for the copy, such as which of several submissions was taken.
     `has_key` is true if the sender's id is already a student's id in the gradebook, as in nbgrader's folders.
+    `is_collected` is true if the files came from the course's `submitted/`, where nbgrader would grade them.
     `is_chosen` is true if the teacher said whose files these are, as with `--student`.
     `is_nameless` is true if the files have a name such as `Untitled`, which does not say whose they are.
     `earlier` holds the files of the student's older submissions in the same archive, oldest first.
@@ -35,6 +36,7 @@ class Submission:
     notes: tuple[str, ...] = ()
     refusal: Ungradable | None = None
     has_key: bool = False
+    is_collected: bool = False
     is_chosen: bool = False
     is_nameless: bool = False
     earlier: list[list[Entry]] = field(default_factory=list)

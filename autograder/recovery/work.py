@@ -59,7 +59,7 @@ def _read_part(
     contents: Contents, submission: Submission, assignment: Assignment, handouts: Handouts
 ) -> Reading:
     try:
-        answers = _AnswerFinder(contents, assignment, handouts, submission.has_key).best_answers()
+        answers = _AnswerFinder(contents, assignment, handouts, submission.is_collected).best_answers()
         work, is_untouched = answers.work, _is_untouched(answers)
         pictures = take_pictures(work.written, work.placed, assignment, work.remarks)
         if is_untouched:

@@ -164,6 +164,9 @@ def test_nbgraders_own_commands_take_the_same_path(course):
     assert nbgrader(course, "generate_feedback", STAGE).returncode == 0
     told, rows = graded(course)
     assert "modifiée" not in told and (rows["zoe"]["score"], rows["cut"]["score"]) == ("0", "")
+    assert "- « devoir (1).ipynb » a été renommé" in " ".join(
+        (course / f"autograded/zoe/{STAGE}/{STAGE}.ipynb").read_text().split()
+    )
     for student in ("ana", "bob", "zoe"):
         assert (course / f"feedback/{student}/{STAGE}/{STAGE}.html").read_text() == page(course, student)
 
