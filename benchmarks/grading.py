@@ -30,7 +30,7 @@ from random import Random
 from autograder.authoring.cases.harness import Harness
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
-from autograder.course.assignment import Role
+from autograder.course.slots import Role
 from autograder.diagnosis import EARLIER
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom

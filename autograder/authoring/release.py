@@ -19,7 +19,8 @@ from autograder.authoring import Exercise
 from autograder.authoring.exercises import Exercises
 from autograder.casebook import canonical_name, case_files, find_cases, read_casebook
 from autograder.course import Course
-from autograder.course.assignment import BLANK_LINE, Assignment, Role
+from autograder.course.assignment import Assignment
+from autograder.course.slots import BLANK_LINE, Role
 from autograder.messages import LANGUAGES, joined, language, number, say
 from autograder.model import CannotGrade, Casebook, FunctionCase, Guide
 from autograder.notebook import Cell, as_python, read_notebook

@@ -3,7 +3,9 @@
 import contextlib
 from pathlib import Path
 
-from autograder.course.assignment import Assignment, NotBuilt, Role, Suite, Test
+from autograder.course.assignment import Assignment, NotBuilt
+from autograder.course.slots import Role
+from autograder.course.suites import Suite, Test
 from autograder.judge import Judged, case_results, judge
 from autograder.model import CannotGrade
 from autograder.run.kernel import Kernel, calls_of

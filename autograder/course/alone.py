@@ -8,7 +8,9 @@ from pathlib import Path
 
 from autograder.casebook import canonical_name
 from autograder.course import Course
-from autograder.course.assignment import Assignment, Role, Suite, Test
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role
+from autograder.course.suites import Suite, Test
 from autograder.messages import unaccented
 from autograder.model import Casebook, Limits
 from autograder.notebook import Cell, Notebook

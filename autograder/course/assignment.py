@@ -3,143 +3,34 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from enum import Enum, auto
-from functools import cache, cached_property, lru_cache
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from autograder.casebook import FOLDER, canonical_name, read_casebook, read_data, read_helpers, with_tolerance
-from autograder.course.capytale import MODULE_IMPORT, every_export
 from autograder.course.preparation import HIDDEN_TESTS, MARK_SCHEME, SOLUTIONS, cleared, with_autotests
 from autograder.course.settings import Settings
+from autograder.course.slots import Role, Slot, role_of
+from autograder.course.suites import Suite, Test, calls_the_grader, suite_calls, without_suite
 from autograder.fetching import is_address
 from autograder.messages import concatenated, say
-from autograder.model import CannotGrade, Casebook, Limits
+from autograder.model import CannotGrade, Limits
 from autograder.notebook import Cell, NotANotebook, Notebook, as_python, headings, read_notebook
 from autograder.run.execute import run_trusted
 from autograder.run.inspection import parse
 from autograder.run.languages import HELPER_SUFFIXES
 from autograder.suite import TestSuite
 
-# A part of a cell that students do not get: a solution, or hidden tests, with the markers around it.
-SECRET_REGION = re.compile(
-    r"^([ \t]*)#+ ?BEGIN (SOLUTION|HIDDEN TESTS).*?END \2.*?$", re.MULTILINE | re.DOTALL
-)
-# In a solution region, a line that starts with `#>` is what students get in place of the solution, such as
-# `#> total = ...`. Code formatters rewrite the prefix as `# >`.
-BLANK_LINE = re.compile(r"^([ \t]*)# ?>(?: |$)", re.MULTILINE)
-SOLUTION_MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION")
-FORM_CHECK = re.compile(r"^check_form\(", re.MULTILINE)
 USE_CASES = re.compile(r"^[^#\n]*\buse_cases\(", re.MULTILINE)
-COMMENT = re.compile(r"#(?!include|define)|//|%%")
 STATED_POINTS = re.compile(r"\s*\(\d+([.,]\d+)?\s(points?|pontos?)\)")
-GRADER_CALL = re.compile(r"^[^#\n]*(?<![\w.])(?:autograder\.)?(?:TestSuite|check_form)\(", re.MULTILINE)
-GRADER_IMPORT = re.compile(
-    r"^\s*from autograder import (?:\([^)]*|.*)(?:TestSuite|check_form|\*)", re.MULTILINE
-)
-# unittest has a TestSuite too, and a teacher may give that name to a class of tests.
-OTHER_TEST_SUITE = re.compile(
-    r"^\s*(?:from unittest\S* import (?:\([^)]*|.*)(?:TestSuite|\*)|class TestSuite\b)", re.MULTILINE
-)
 # What a cell may use in an assignment that was written for nbgrader. The seconds are nbgrader's own default.
 PLAIN_LIMITS = Limits(seconds=30, memory_mb=4096, output_kb=32 * 1024)
-PLACEHOLDERS = {"pass", "...", "raise NotImplementedError", "raise NotImplementedError()"}
 
 
 class NotBuilt(CannotGrade):
     """A test cell refers to cases that `autograder build` has not made yet."""
-
-
-class Role(Enum):
-    """What a cell of the master is for.
-
-    TEXT          a statement or an explanation
-    GIVEN         code that students get ready-made, such as imports and data
-    ILLUSTRATION  given code that only shows something, such as a figure
-    CODE          an answer in Python, such as a function
-    PROGRAM       an answer that `%%writefile` saves as a program
-    WRITTEN       an answer in prose, which the teacher marks
-    CLOSED        short answers in variables, which belong to the WRITTEN cell just below
-    TEST          code that gives points automatically
-    """
-
-    TEXT = auto()
-    GIVEN = auto()
-    ILLUSTRATION = auto()
-    CODE = auto()
-    PROGRAM = auto()
-    WRITTEN = auto()
-    CLOSED = auto()
-    TEST = auto()
-
-
-@dataclass(frozen=True)
-class Slot:
-    """A cell of the master, seen as the place that a cell of each student's copy should fill.
-
-    `index` is its position in the master, `released` its text as students received it, and `heading` the
-    title of its section.
-    """
-
-    index: int
-    role: Role = field(compare=False)
-    master: Cell = field(compare=False)
-    released: str = field(compare=False)
-    heading: str = field(compare=False)
-
-    @property
-    def name(self) -> str:
-        """The cell's `grade_id` in nbgrader, or ""."""
-        return self.master.grade_id
-
-    @property
-    def is_answer(self) -> bool:
-        return self.role in (Role.CODE, Role.PROGRAM, Role.WRITTEN, Role.CLOSED)
-
-    @property
-    def solution(self) -> str:
-        """The teacher's solution as plain code, without `%%writefile`, region markers or `#>` lines."""
-        lines = self.master.body.split("\n")
-        kept = [line for line in lines if not (SOLUTION_MARKER.match(line) or BLANK_LINE.match(line))]
-        return "\n".join(kept).rstrip() + "\n"
-
-    @property
-    def given_code(self) -> str:
-        """The part of the cell that students can see: all but its solution regions and hidden tests."""
-        return SECRET_REGION.sub("", self.master.source)
-
-    @cached_property
-    def functions(self) -> list[str]:
-        """The names of the functions or classes that this answer must define.
-
-        If the master's cell defines one that is named like the cell, the others are just its helpers and are
-        left out.
-        """
-        defined = re.findall(r"^(?:def|class) +(\w+)", self.master.source, re.MULTILINE)
-        return [self.name] if self.name in defined else defined
-
-    @cached_property
-    def texts(self) -> set[str]:
-        """The texts that this cell may have in a copy where the student did not touch it.
-
-        There are several, since the export to Capytale rewrites some cells, differently in each language.
-        """
-        texts = [self.released, *every_export(replace(self.master, source=self.released))]
-        return {text.strip() for text in (texts if self.is_answer else [*texts, self.master.source])}
-
-    def is_untouched(self, cell: Cell) -> bool:
-        """Whether this cell of a student's copy is still as it was handed out."""
-        if MODULE_IMPORT.sub("", cell.source).strip() in self.texts:
-            return True
-        return cell.grade_id == self.name and cell.is_as_released
-
-    def is_stub(self, code: str) -> bool:
-        """Whether code adds nothing to what the cell was released with, comments and docstrings aside."""
-        if code_lines(code) <= code_lines(self.released) | PLACEHOLDERS:
-            return True
-        return _bare_lines(code) <= _bare_lines(self.released) | PLACEHOLDERS
 
 
 @dataclass(frozen=True)
@@ -160,46 +51,6 @@ class Question:
     def label(self) -> str:
         """What people call the question: its title without the points that it states, or else its name."""
         return STATED_POINTS.sub("", self.title) if self.has_a_title else self.name
-
-
-@dataclass(frozen=True)
-class Suite:
-    """What a test cell's `TestSuite(...).run()` line asks for.
-
-    `target` is the function or the program file to test. `all_or_nothing` is true if the line starts with
-    `assert`, which leaves no partial credit. `is_generated` is true if it names no cases file, and so uses
-    the one in `casos/`.
-    """
-
-    target: str
-    casebook: Casebook
-    limits: Limits
-    all_or_nothing: bool
-    is_generated: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Test:
-    """A test cell of the master, with the `answer` cell that it tests.
-
-    `suite` is its `TestSuite` line, if it has one. `check` is the rest of its code, such as `assert` lines,
-    as students see it. `full_check` is that code with the hidden tests too.
-    """
-
-    slot: Slot
-    answer: Slot | None
-    points: float
-    suite: Suite | None
-    check: str
-    full_check: str
-
-    @property
-    def id(self) -> str:
-        return self.slot.name
-
-    @property
-    def is_on_a_program(self) -> bool:
-        return self.suite is not None and self.suite.casebook.is_program
 
 
 @dataclass(frozen=True, eq=False)
@@ -243,9 +94,7 @@ class Assignment:
     def is_plain(self) -> bool:
         """Whether the master was written for nbgrader alone. Its copies then get nbgrader's marks."""
         code = "\n".join(cell.source for cell in self.master.cells if cell.kind == "code")
-        if not GRADER_CALL.search(code):
-            return True
-        return bool(OTHER_TEST_SUITE.search(code)) and not GRADER_IMPORT.search(code)
+        return not calls_the_grader(code)
 
     @property
     def cell_limits(self) -> Limits:
@@ -292,7 +141,7 @@ class Assignment:
         ):
             released_cell = released.get(cell.grade_id or cell.id)
             text = released_cell.source if released_cell else self._as_released(cell)
-            slots.append(Slot(index, _role(cell), cell, text, heading or self.stage))
+            slots.append(Slot(index, role_of(cell), cell, text, heading or self.stage))
         return slots
 
     def _as_released(self, cell: Cell) -> str:
@@ -497,16 +346,15 @@ class Assignment:
         full, shown = parse(as_python(full_code)), parse(as_python(shown_code))
         if not (full and shown):
             raise CannotGrade(f"{self.place(slot)}: this test is not plain Python.")
-        calls = [(statement, call) for statement in full.body if (call := _suite_call(statement))]
-        uses = [node for node in ast.walk(full) if _names_test_suite(node)]
-        if len(uses) != len(calls) or len(calls) > 1:
+        calls = suite_calls(full)
+        if calls is None or len(calls) > 1:
             raise CannotGrade(
                 f"{self.place(slot)}: write TestSuite(...).run() once in a test cell, on a line of its own."
             )
         suite = None
-        for statement, call in calls:
+        for call, is_asserted in calls:
             try:
-                suite = self._suite(call, isinstance(statement, ast.Assert))
+                suite = self._suite(call, is_asserted)
             except (ValueError, TypeError, IndexError):
                 raise CannotGrade(
                     f"{self.place(slot)}: TestSuite takes a name, then literal options."
@@ -520,7 +368,7 @@ class Assignment:
             # Cases that were written by hand, or built by an earlier release, do not hold the stub.
             guide = replace(suite.casebook.guide, stub=answer.released)
             suite = replace(suite, casebook=replace(suite.casebook, guide=guide))
-        return Test(slot, answer, slot.master.points, suite, _without_suite(shown), _without_suite(full))
+        return Test(slot, answer, slot.master.points, suite, without_suite(shown), without_suite(full))
 
     def _suite(self, call: ast.Call, is_asserted: bool) -> Suite:
         """Read the arguments of a `TestSuite(...)` call without running it, and load its cases."""
@@ -567,69 +415,3 @@ def read_course_notebook(path: Path) -> Notebook:
         raise CannotGrade(f"{path}: {error.strerror}.") from error
     except NotANotebook as error:
         raise CannotGrade(*error.args) from error
-
-
-def code_lines(source: str) -> set[str]:
-    """The set of a source's lines, stripped, without those that are blank, a comment or a cell magic.
-
-    Comparing two such sets tells whether two pieces of code differ in substance, in any language.
-    """
-    lines = (line.strip() for line in source.split("\n"))
-    return {line for line in lines if line and not COMMENT.match(line)}
-
-
-def differ_in_code(sources: Iterable[str]) -> bool:
-    """Whether these versions of an answer differ in their `code_lines`."""
-    return len({frozenset(code_lines(source)) for source in sources}) > 1
-
-
-@lru_cache(maxsize=256)
-def _bare_lines(source: str) -> set[str]:
-    """The lines of Python code without its docstrings and its comments, even those that end a line."""
-    tree = parse(Cell("code", source).body)
-    # A C file that has nothing but `#include` lines reads as empty Python.
-    if tree is None or not tree.body:
-        return code_lines(source)
-    for node in ast.walk(tree):
-        match node:
-            case ast.Expr(ast.Constant(str())):
-                node.value = ast.Constant(...)
-    try:
-        return code_lines(ast.unparse(tree))
-    except (RecursionError, ValueError):
-        return code_lines(source)
-
-
-def _role(cell: Cell) -> Role:
-    if cell.kind != "code":
-        return Role.WRITTEN if cell.nbgrader.get("solution") else Role.TEXT
-    if cell.nbgrader.get("solution"):
-        if cell.written_file:
-            return Role.PROGRAM
-        return Role.CLOSED if FORM_CHECK.search(cell.source) else Role.CODE
-    if cell.nbgrader.get("grade"):
-        return Role.TEST
-    return Role.ILLUSTRATION if "illustration" in cell.metadata.get("tags", ()) else Role.GIVEN
-
-
-def _names_test_suite(node: ast.AST) -> bool:
-    match node:
-        case ast.Name("TestSuite") | ast.Attribute(ast.Name("autograder"), "TestSuite"):
-            return True
-    return False
-
-
-def _suite_call(statement: ast.stmt) -> ast.Call | None:
-    """The `TestSuite(...)` call of a statement that runs a suite, with or without `assert`, or None."""
-    match statement:
-        case ast.Expr(ast.Call(ast.Attribute(call, "run"))) | ast.Assert(
-            ast.Call(ast.Attribute(call, "run"))
-        ):
-            if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and call.func.id == "TestSuite":
-                return call
-    return None
-
-
-def _without_suite(tree: ast.Module) -> str:
-    """The code of a test cell, without its `TestSuite(...).run()` statement."""
-    return "\n".join(ast.unparse(statement) for statement in tree.body if not _suite_call(statement))

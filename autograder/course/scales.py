@@ -20,7 +20,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from autograder.course.assignment import Assignment, Role, Slot
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role, Slot
 from autograder.forms import Form, WrongForm, read
 from autograder.model import CannotGrade
 from autograder.run.inspection import parse

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from autograder.course.assignment import Assignment, Slot, Test
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Slot
+from autograder.course.suites import Test
 from autograder.notebook import Notebook
 
 

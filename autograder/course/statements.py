@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.course.assignment import Assignment, Role, Slot
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role, Slot
 from autograder.model import CannotGrade
 
 NUMBER = r"(\d+(?:[.,]\d+)?)"

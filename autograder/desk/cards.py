@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from autograder.course.assignment import Assignment, Role
+from autograder.course.assignment import Assignment
 from autograder.course.scales import model_answer
+from autograder.course.slots import Role
 from autograder.desk.edits import edits_between
 from autograder.gradebook.answers import answer_cells
 from autograder.gradebook.final import FinalCopy, FinalMark, SetAside, report_html

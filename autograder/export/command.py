@@ -11,7 +11,7 @@ from autograder.authoring.solutions import check_solutions
 from autograder.casebook import canonical_name, case_files, read_casebook, with_tolerance
 from autograder.course import Course
 from autograder.course.alone import exercise_name
-from autograder.course.assignment import Role
+from autograder.course.slots import Role
 from autograder.disk import write_atomically
 from autograder.export.capytale import ATTACHED, stage_files
 from autograder.export.site.serve import DEFAULT_FOLDER

@@ -3,7 +3,8 @@
 import json
 from functools import cache
 
-from autograder.course.assignment import Assignment, Role, Slot
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role, Slot
 from autograder.gradebook.tables import ANSWER_KEY_LENGTH, short_digest
 from autograder.recovery.copy import Copy
 

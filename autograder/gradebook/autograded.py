@@ -9,8 +9,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from autograder.course.assignment import Assignment, Role, Slot
+from autograder.course.assignment import Assignment
 from autograder.course.scales import closed_cell
+from autograder.course.slots import Role, Slot
 from autograder.gradebook.final import FinalCopy, report_html, report_to_show
 from autograder.marking.mark import Mark
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autograder.course import Course
-from autograder.course.assignment import Assignment, Role
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role
 from autograder.messages import in_every_language
 from autograder.model import CannotGrade
 from autograder.notebook import Cell

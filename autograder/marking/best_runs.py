@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from autograder.course.assignment import Test, code_lines
+from autograder.course.slots import code_lines
+from autograder.course.suites import Test
 from autograder.judge import judge
 from autograder.marking.repairs import function_repair, program_repairs
 from autograder.marking.runs import AnswerRun, CopyRunner, RunRequest

@@ -17,9 +17,9 @@ from itertools import takewhile
 from typing import Any
 
 from autograder.closed_cell import ASSIGNMENT, BLANK, FORM_CHECK, as_python_answers, statements_of
-from autograder.course.assignment import Slot
 from autograder.course.capytale import MODULE_IMPORT
 from autograder.course.scales import Item, Key, closed_cell, items_of, keys_of
+from autograder.course.slots import Slot
 from autograder.forms import ONE_OR_A_THOUSAND, WrongForm, read, read_encoded
 from autograder.marking.runs import CopyRunner
 from autograder.marking.scenarios import CodeCell, as_run

@@ -7,7 +7,8 @@ than a wrong answer.
 import re
 from collections.abc import Mapping, Sequence
 
-from autograder.course.assignment import Role, Test, code_lines
+from autograder.course.slots import Role, code_lines
+from autograder.course.suites import Test
 from autograder.evidence.presentation import has_right_content
 from autograder.judge import Judged, case_results
 from autograder.marking.earned import Earned, SuiteScores

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from autograder.course.assignment import Role, Slot, Test
+from autograder.course.slots import Role, Slot
+from autograder.course.suites import Test
 from autograder.evidence.results import results_of
 from autograder.judge import Judged
 from autograder.marking.hard_coding import HardCoding, look_for_hard_coding

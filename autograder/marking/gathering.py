@@ -10,7 +10,9 @@ A plain assignment has no cases, and its copies run as `plain_runs.py` says.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.course.assignment import Question, Role, Slot, Test, differ_in_code
+from autograder.course.assignment import Question
+from autograder.course.slots import Role, Slot, differ_in_code
+from autograder.course.suites import Test
 from autograder.marking.best_runs import best_runs
 from autograder.marking.closed_items import read_closed_items
 from autograder.marking.further_runs import SuiteGatherer, run_hidden

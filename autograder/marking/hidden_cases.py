@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from autograder.authoring.exercises import Exercises
-from autograder.course.assignment import Assignment, Test
+from autograder.course.assignment import Assignment
+from autograder.course.suites import Test
 from autograder.evidence.fingerprints import behaviour_of
 from autograder.evidence.results import results_of
 from autograder.judge import Judged

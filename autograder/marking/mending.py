@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from autograder.course.assignment import Test
+from autograder.course.suites import Test
 from autograder.judge import Judged
 from autograder.marking.runs import AnswerRun, CopyRunner, RunRequest
 from autograder.marking.scenarios import CodeCell, Scenario

@@ -6,7 +6,9 @@ Two exercises may print the same words, and a file may bear any name. What a pro
 from dataclasses import replace
 
 from autograder.course import Course
-from autograder.course.assignment import Assignment, Role, Suite
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role
+from autograder.course.suites import Suite
 from autograder.evidence.outputs import expected_of, lines_of
 from autograder.intake.handouts import Handouts
 from autograder.intake.status import Status

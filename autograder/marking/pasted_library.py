@@ -12,7 +12,9 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from autograder.course.assignment import Assignment, Role, Test
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role
+from autograder.course.suites import Test
 from autograder.course.wording import Ngram, code_wording, handed_out_code, ngrams
 from autograder.marking.runs import AnswerRun, course_modules
 from autograder.notebook import as_text

@@ -9,7 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from autograder.course.assignment import Assignment, Role, Test
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role
+from autograder.course.suites import Test
 from autograder.marking.repairs import function_repair
 from autograder.marking.runs import AnswerRun, CopyRunner, RunRequest
 from autograder.marking.scenarios import Scenario, as_master

@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from autograder.course.assignment import Role, Slot, Test, differ_in_code
+from autograder.course.slots import Role, Slot, differ_in_code
+from autograder.course.suites import Test
 from autograder.intake.archives import latest
 from autograder.marking.scenarios import CodeCell, Scenario, cell_to_run, given_cell
 from autograder.messages import say

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from autograder.course.assignment import Assignment, Role, Slot, Suite, Test
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role, Slot
+from autograder.course.suites import Suite, Test
 from autograder.judge import Judged, judge
 from autograder.marking.scenarios import CodeCell, Scenario
 from autograder.marking.shown import Shown, shown_by

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from autograder.course.assignment import Assignment, Role, Slot, Test, code_lines
+from autograder.course.assignment import Assignment
 from autograder.course.capytale import MODULE, MODULE_IMPORT, WRITERS
+from autograder.course.slots import Role, Slot, code_lines
+from autograder.course.suites import Test
 from autograder.marking.shown import cells_to_show
 from autograder.notebook import as_python
 from autograder.recovery.alignment import Placed, Remarks, place_of

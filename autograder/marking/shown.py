@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 
-from autograder.course.assignment import Assignment, Role, Slot
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role, Slot
 from autograder.notebook import as_text
 from autograder.recovery.alignment import Placed, filled_lines, line_owners
 from autograder.recovery.answers import Answers

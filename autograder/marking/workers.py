@@ -21,7 +21,8 @@ from autograder.authoring.exercises import Exercises
 from autograder.authoring.hidden import CACHE_FOLDER, hidden_casebook
 from autograder.authoring.solutions import solution_fault
 from autograder.course import Course
-from autograder.course.assignment import Assignment, Test
+from autograder.course.assignment import Assignment
+from autograder.course.suites import Test
 from autograder.intake.handouts import Handouts
 from autograder.intake.status import Status
 from autograder.marking.hidden_cases import HiddenCases

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from autograder.course.assignment import FORM_CHECK, Assignment, Role, Slot
+from autograder.course.assignment import Assignment
 from autograder.course.capytale import MODULE_IMPORT
+from autograder.course.slots import FORM_CHECK, Role, Slot
 from autograder.messages import listed, say
 from autograder.notebook import Cell, Notebook
 from autograder.recovery.earlier_release import with_todays_wording

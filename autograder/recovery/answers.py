@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from autograder.course.assignment import Assignment, Role, Slot, code_lines
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role, Slot, code_lines
 from autograder.intake.archives import Entry
 from autograder.intake.handouts import Handouts, is_sibling
 from autograder.mending.answer import defines_a_helper

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PureWindowsPath
 
-from autograder.course.assignment import Role, Slot, code_lines
 from autograder.course.capytale import ANY_WRITER, MODULE_IMPORT
+from autograder.course.slots import Role, Slot, code_lines
 from autograder.messages import say
 from autograder.notebook import as_python
 from autograder.recovery.alignment import Placed

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import combinations, islice
 
-from autograder.course.assignment import Role, Slot
+from autograder.course.slots import Role, Slot
 from autograder.notebook import Cell
 
 # The search gives up after this many guesses, and is not tried on longer cells.

@@ -1,7 +1,7 @@
 """Find the programs of a copy that grading makes no use of, so that none is dropped without a remark."""
 
-from autograder.course.assignment import Role
 from autograder.course.capytale import MODULE
+from autograder.course.slots import Role
 from autograder.intake.handouts import Handouts, is_sibling
 from autograder.intake.plain_folders import loaded_names
 from autograder.recovery.answers import Answers, Script

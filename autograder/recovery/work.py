@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from autograder.course.assignment import Assignment, Role
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role
 from autograder.intake.archives import Entry, Ungradable, latest, stem_of
 from autograder.intake.handouts import Handout, Handouts
 from autograder.intake.status import Status

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import unquote
 
-from autograder.course.assignment import Assignment, Role, Slot, code_lines
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role, Slot, code_lines
 from autograder.intake.handouts import SHORTEST_LINE
 from autograder.messages import in_every_language, listed, say
 from autograder.notebook import Cell, as_python

@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.course.assignment import Assignment, Role
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role
 from autograder.gradebook.answers import answer_of
 from autograder.gradebook.final import FinalMark
 from autograder.messages import listed, say

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from autograder.authoring.exercises import Exercises
 from autograder.course import Course
-from autograder.course.assignment import Role
+from autograder.course.slots import Role
 from autograder.run.runners import HASH_SEED
 from tests.browser import where
 from tests.browser.site import HOST, Site, export, static_server

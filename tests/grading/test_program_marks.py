@@ -6,7 +6,7 @@ import pytest
 
 from autograder import TestSuite
 from autograder.casebook import find_casebook
-from autograder.course.assignment import Suite
+from autograder.course.suites import Suite
 from autograder.marking.runs import run_quickly
 from autograder.model import Casebook, Limits, ProgramCase
 from autograder.run.programs import Program

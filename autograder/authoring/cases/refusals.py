@@ -7,7 +7,7 @@ from autograder import values
 from autograder.authoring.cases.classes import untested_methods
 from autograder.authoring.cases.harness import Harness, input_text
 from autograder.authoring.cases.search import CaseSearch
-from autograder.course.assignment import Role
+from autograder.course.slots import Role
 from autograder.model import Case, FunctionCase
 from autograder.run.inspection import names_bound
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from autograder.course.assignment import Assignment, Role, code_lines
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role, code_lines
 from autograder.gradebook.answers import answer_of
 from autograder.gradebook.final import FinalCopy
 from autograder.gradebook.stage import StageRecord

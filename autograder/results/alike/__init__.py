@@ -8,7 +8,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.course.assignment import Assignment, Role
+from autograder.course.assignment import Assignment
+from autograder.course.slots import Role
 from autograder.results.alike.like_master import links_to_master
 from autograder.results.alike.links import MASTER, CellAnswers, Link, text_to_compare
 from autograder.results.alike.rare_wording import links_by_wording

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from autograder.course.assignment import SOLUTION_MARKER, Assignment, Slot
+from autograder.course.assignment import Assignment
+from autograder.course.slots import SOLUTION_MARKER, Slot
 from autograder.course.wording import Ngram, code_wording, handed_out_code, handouts, ngrams, words
 from autograder.results.alike.links import MASTER, CellAnswers, Link, master_text
 from autograder.results.alike.same_code import length_of, undisguised

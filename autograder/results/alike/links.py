@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from autograder.course.assignment import Role, Slot
 from autograder.course.scales import SCALE
+from autograder.course.slots import Role, Slot
 
 # Stands for the teacher among the authors of answers. No student has an empty id.
 MASTER = ""

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from autograder.course.assignment import Role
+from autograder.course.slots import Role
 from autograder.course.wording import code_tokens, words
 from autograder.results.alike.links import MASTER, CellAnswers, Link, master_text
 from autograder.run.comments import without_comments
