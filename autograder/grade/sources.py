@@ -137,8 +137,10 @@ def _recorded(gradebook: "Gradebook", request: Request, regrade: Regrade) -> lis
             last_collected = last_delivery(record, request.stage, COLLECTED + student.id) or []
             for version in (version for version in versions if version.digest):
                 unread = [UnreadFile(**file).entry for file in from_data(version.unread)]
+                # Earlier releases laid every copy in `submitted/`, wherever it came from.
+                is_collected = version.digest in last_collected and version.handed_in_at > 0
                 notes = tuple(from_data(version.notes))
-                submission = Submission(sender, unread, notes, is_collected=version.digest in last_collected)
+                submission = Submission(sender, unread, notes, is_collected=is_collected)
                 sources.append(Source(submission, version_id=version.id, kept_as=version.digest))
     return sources
 
