@@ -172,12 +172,30 @@ def test_an_older_tab_downloads_what_was_just_typed_in_the_other(site, button, t
     assert sources(content)["double"] == ANSWER and sources(content)["start"].endswith("# older")
 
 
-def test_a_file_taken_back_in_one_tab_keeps_the_other_tabs_work(site, tmp_path):
+def tab_with_mondays_file(site, tmp_path):
     older = second_tab(site)
     older.retype("double", "# monday")
     monday = older.download(tmp_path, "#site-hand-in")
     expect(site.cell("double")).to_contain_text("# monday")
+    return older, monday
+
+
+def test_a_file_taken_back_before_the_other_tab_has_saved_loses_none_of_its_typing(site, tmp_path):
+    older, monday = tab_with_mondays_file(site, tmp_path)
     site.retype("double", ANSWER)
+    older.take_back(monday)
+    expect(older.status).to_contain_text("Uploaded:")
+    site.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    # The typing is set aside if it was seen in time, and otherwise goes into the file that was taken back.
+    names = [each["name"] for each in site.page.evaluate(STORED, "")]
+    versions = [name for name in names if name.startswith(Path(TASK).stem)]
+    assert ANSWER in [stored(site, name)["double"] for name in versions]
+
+
+def test_a_file_taken_back_in_one_tab_keeps_the_other_tabs_work(site, tmp_path):
+    older, monday = tab_with_mondays_file(site, tmp_path)
+    site.retype("double", ANSWER)
+    expect(older.cell("double")).to_contain_text("print(2 * int(input()))")
     older.take_back(monday)
     for tab in (older, site):
         expect(tab.status).to_contain_text("is older than the work that was here")
