@@ -13,7 +13,7 @@ from autograder.casebook import FOLDER, canonical_name, read_casebook, read_data
 from autograder.course.preparation import HIDDEN_TESTS, MARK_SCHEME, SOLUTIONS, cleared, with_autotests
 from autograder.course.settings import Settings
 from autograder.course.slots import Role, Slot, role_of
-from autograder.course.suites import Suite, Test, calls_the_grader, suite_calls, without_suite
+from autograder.course.suites import Suite, Test, calls_the_grader, only_suite_call, without_suite
 from autograder.fetching import is_address
 from autograder.messages import concatenated, say
 from autograder.model import CannotGrade, Limits
@@ -346,21 +346,13 @@ class Assignment:
         full, shown = parse(as_python(full_code)), parse(as_python(shown_code))
         if not (full and shown):
             raise CannotGrade(f"{self.place(slot)}: this test is not plain Python.")
-        calls = suite_calls(full)
-        if calls is None or len(calls) > 1:
-            raise CannotGrade(
-                f"{self.place(slot)}: write TestSuite(...).run() once in a test cell, on a line of its own."
-            )
-        suite = None
-        for call, is_asserted in calls:
-            try:
-                suite = self._suite(call, is_asserted)
-            except (ValueError, TypeError, IndexError):
-                raise CannotGrade(
-                    f"{self.place(slot)}: TestSuite takes a name, then literal options."
-                ) from None
-            except CannotGrade as error:
-                raise type(error)(concatenated([self.place(slot), error.message], ": ")) from None
+        try:
+            found = only_suite_call(full)
+            suite = self._suite(*found) if found else None
+        except (ValueError, TypeError, IndexError):
+            raise CannotGrade(f"{self.place(slot)}: TestSuite takes a name, then literal options.") from None
+        except CannotGrade as error:
+            raise type(error)(concatenated([self.place(slot), error.message], ": ")) from None
         tested = Path(suite.target).stem if suite else None
         named = [each for each in above if tested in (*each.functions, Path(each.master.written_file).stem)]
         answer = (named or above)[-1] if above else None

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from autograder.course.slots import Slot
-from autograder.model import Casebook, Limits
+from autograder.model import CannotGrade, Casebook, Limits
 
 GRADER_CALL = re.compile(r"^[^#\n]*(?<![\w.])(?:autograder\.)?(?:TestSuite|check_form)\(", re.MULTILINE)
 GRADER_IMPORT = re.compile(
@@ -64,10 +64,11 @@ def calls_the_grader(code: str) -> bool:
     return not OTHER_TEST_SUITE.search(code) or bool(GRADER_IMPORT.search(code))
 
 
-def suite_calls(tree: ast.Module) -> list[tuple[ast.Call, bool]] | None:
-    """Each `TestSuite(...)` call that a test cell runs, and whether it is asserted.
+def only_suite_call(tree: ast.Module) -> tuple[ast.Call, bool] | None:
+    """A test cell's `TestSuite(...)` call and whether its line starts with `assert`, or None if it has none.
 
-    None if the cell also names `TestSuite` in some other way, which the grader could not follow.
+    The grader reads the call without running the cell. So a second call, or one inside a loop or a function,
+    raises CannotGrade.
     """
     calls = [
         (call, isinstance(statement, ast.Assert))
@@ -75,7 +76,9 @@ def suite_calls(tree: ast.Module) -> list[tuple[ast.Call, bool]] | None:
         if (call := _suite_call(statement))
     ]
     uses = [node for node in ast.walk(tree) if _names_test_suite(node)]
-    return calls if len(uses) == len(calls) else None
+    if len(uses) != len(calls) or len(calls) > 1:
+        raise CannotGrade("write TestSuite(...).run() once in a test cell, on a line of its own.")
+    return calls[0] if calls else None
 
 
 def _names_test_suite(node: ast.AST) -> bool:

@@ -134,11 +134,12 @@ def _recorded(gradebook: "Gradebook", request: Request, regrade: Regrade) -> lis
                 versions = [*filter(None, [counting, view.ungraded(student)]), *view.passed_over(student)]
                 versions += view.completing(counting) if counting else []
             sender = Sender(student.id, student.name)
-            last_collected = last_delivery(record, request.stage, COLLECTED + student.id) or []
+            collected_digest, _ = last_delivery(record, request.stage, COLLECTED + student.id) or ("", "")
             for version in (version for version in versions if version.digest):
                 unread = [UnreadFile(**file).entry for file in from_data(version.unread)]
-                # Earlier releases laid every copy in `submitted/`, wherever it came from.
-                is_collected = version.digest in last_collected and version.handed_in_at > 0
+                # A version that an earlier release recorded has a negative `handed_in_at`. Those releases put
+                # every copy in `submitted/`, so its being there does not show that nbgrader collected it.
+                is_collected = version.digest == collected_digest and version.handed_in_at > 0
                 notes = tuple(from_data(version.notes))
                 submission = Submission(sender, unread, notes, is_collected=is_collected)
                 sources.append(Source(submission, version_id=version.id, kept_as=version.digest))
