@@ -1,4 +1,4 @@
-"""The cells of a master, each with its role, as the places that a student's copy should fill."""
+"""Describe each cell of a master, the teacher's solved notebook: what it is for, and what students get."""
 
 import ast
 import re
@@ -49,7 +49,7 @@ class Role(Enum):
 
 @dataclass(frozen=True)
 class Slot:
-    """A cell of the master, seen as the place that a cell of each student's copy should fill.
+    """One cell of the teacher's notebook. Grading looks for the matching cell in each student's copy.
 
     `index` is its position in the master, `released` its text as students received it, and `heading` the
     title of its section.
@@ -115,16 +115,16 @@ class Slot:
 
 
 def code_lines(source: str) -> set[str]:
-    """The set of a source's lines, stripped, without those that are blank, a comment or a cell magic.
+    """The lines that hold code, unindented. Blank lines, comment lines and `%%` lines are left out.
 
-    Comparing two such sets tells whether two pieces of code differ in substance, in any language.
+    Two answers with the same set count as the same code, in any language. The order of lines is not compared.
     """
     lines = (line.strip() for line in source.split("\n"))
     return {line for line in lines if line and not COMMENT.match(line)}
 
 
 def differ_in_code(sources: Iterable[str]) -> bool:
-    """Whether these versions of an answer differ in their `code_lines`."""
+    """Whether one of these versions of an answer has a line of code that another lacks."""
     return len({frozenset(code_lines(source)) for source in sources}) > 1
 
 
@@ -132,7 +132,7 @@ def differ_in_code(sources: Iterable[str]) -> bool:
 def _bare_lines(source: str) -> set[str]:
     """The lines of Python code without its docstrings and its comments, even those that end a line."""
     tree = parse(Cell("code", source).body)
-    # A C file that has nothing but `#include` lines reads as empty Python.
+    # Python takes C's `#include` lines for comments, and would find no code in a file that has only those.
     if tree is None or not tree.body:
         return code_lines(source)
     for node in ast.walk(tree):
@@ -146,6 +146,7 @@ def _bare_lines(source: str) -> set[str]:
 
 
 def role_of(cell: Cell) -> Role:
+    """What a master's cell is for, judging by its type, nbgrader's metadata and its text."""
     if cell.kind != "code":
         return Role.WRITTEN if cell.nbgrader.get("solution") else Role.TEXT
     if cell.nbgrader.get("solution"):

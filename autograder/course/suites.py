@@ -19,7 +19,7 @@ OTHER_TEST_SUITE = re.compile(
 
 @dataclass(frozen=True)
 class Suite:
-    """What a test cell's `TestSuite(...).run()` line asks for.
+    """The code to test, the cases and the limits that a cell's `TestSuite(...).run()` line names.
 
     `target` is the function or the program file to test. `all_or_nothing` is true if the line starts with
     `assert`, which leaves no partial credit. `is_generated` is true if it names no cases file, and so uses
@@ -58,7 +58,7 @@ class Test:
 
 
 def calls_the_grader(code: str) -> bool:
-    """Whether a master's code uses this grader's `TestSuite` or `check_form`, and no namesake of them."""
+    """Whether a master's code calls this grader's `TestSuite` or `check_form`. unittest's does not count."""
     if not GRADER_CALL.search(code):
         return False
     return not OTHER_TEST_SUITE.search(code) or bool(GRADER_IMPORT.search(code))
