@@ -133,6 +133,16 @@ class Notebook:
     language: str = ""
 
 
+def cell_to_json(cell: Cell, rank: int) -> dict[str, Any]:
+    """A cell as nbformat 4.5 saves it, with no output. One that has no id gets one from its `rank`."""
+    saved: dict[str, Any] = {"cell_type": cell.kind, "metadata": dict(cell.metadata)}
+    if cell.kind == "code":
+        saved |= {"execution_count": None, "outputs": []}
+    elif cell.attachments:
+        saved["attachments"] = dict(cell.attachments)
+    return saved | {"id": cell.id or f"cell-{rank}", "source": cell.source}
+
+
 def headings(cells: Sequence[Cell]) -> list[str]:
     """For each cell, the title of the section that it is in, or "" above the first title."""
     found, heading = [], ""

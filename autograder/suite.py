@@ -129,6 +129,7 @@ class TestSuite:
     `helpers` are the teacher's modules that a program may import, such as `["morph.py"]`.
     `data` are the files or folders that a program may open, and `tolerance` the gap allowed on its numbers.
     `cases` is a file, its folder, or the web address of either.
+    `points` are the question's, where an assignment takes it for other points than its cases were built with.
     """
 
     __test__ = False  # Not a class for pytest to collect.
@@ -146,7 +147,9 @@ class TestSuite:
         helpers: Sequence[str | os.PathLike[str]] = (),
         data: Sequence[Place] = (),
         tolerance: float | None = None,
+        points: float | None = None,
     ) -> None:
+        self.points = points
         self.data: list[Any] = (
             list(data) if isinstance(data, Iterable) and not isinstance(data, str) else [data]
         )
@@ -270,6 +273,8 @@ class TestSuite:
             arguments.append(f"data=[{', '.join(map(_literal, self.data))}]")
         if self.tolerance is not None:
             arguments.append(f"tolerance={self.tolerance}")
+        if self.points is not None:
+            arguments.append(f"points={self.points}")
         method = "where()"
         if self._code:
             method = f"run_code({'code, cases' if self._code.cases else 'code'}, where=True)"
@@ -299,6 +304,8 @@ class TestSuite:
         for place in (self.cases or "", _defaults.cases or "", *self.data):
             if not isinstance(place, str | os.PathLike):
                 raise CannotGrade(say("suite.bad-place", value=repr(place)[:80]))
+        if not (self.points is None or (isinstance(self.points, int | float) and 0 <= self.points < 1e6)):
+            raise CannotGrade(say("suite.bad-points"))
         if self.compare not in COMPARISONS:
             raise CannotGrade(say("suite.bad-compare", value=repr(self.compare)))
         if not all(
@@ -318,7 +325,7 @@ class TestSuite:
         if casebook.is_program != (suffix == ".cases"):
             message_id = "suite.cases-of-program" if casebook.is_program else "suite.cases-of-function"
             raise CannotGrade(say(message_id, origin=casebook.origin))
-        return casebook
+        return casebook if self.points is None else replace(casebook, points=self.points)
 
     def _test_programs(self, programs: Sequence[ProgramFile]) -> list[_Tested]:
         """Test a program, which the student may have written in several languages."""

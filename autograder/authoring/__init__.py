@@ -11,10 +11,24 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from autograder.course.variants import which_variant
 from autograder.messages import say
 from autograder.model import LOOPS, Part, Step
 
-__all__ = ["LOOPS", "Draw", "Exercise", "Mistake", "New", "Part", "Rule", "Sample", "Step", "Variant"]
+__all__ = [
+    "LOOPS",
+    "Draw",
+    "Exercise",
+    "ForEachVariant",
+    "Mistake",
+    "New",
+    "Part",
+    "Rule",
+    "Sample",
+    "Step",
+    "Variant",
+    "which_variant",
+]
 
 # Draws one valid input, of a size from 1 (tiny) to 10 (realistic): the text that a program
 # reads, the tuple of a function's arguments, or the list of the lines of Python that use a class.
@@ -138,6 +152,17 @@ class Exercise:
                 reason = say("ban.loops") if name == LOOPS else say("ban.own-work", name=name)
             reasons[name] = reason or ""
         return reasons
+
+
+@dataclass(frozen=True)
+class ForEachVariant:
+    """An exercise whose draw, mistakes or hints depend on its master's variant. See docs/subjects.md.
+
+    `make` is given what the master's `variants` cell sets, as attributes, and returns the `Exercise`.
+    """
+
+    name: str
+    make: Callable[[Any], Exercise]
 
 
 def _default_id(rule: Rule, rank: int) -> str:

@@ -77,11 +77,12 @@ def main(argv: list[str]) -> int:
     names = exercises.select(options.targets)
     if options.cases and len(names) != 1:
         raise CannotGrade("--cases goes with one exercise: autograder audit EXERCISE --cases FILE")
-    audits = list(exercises.in_parallel(functools.partial(audit, cases=options.cases), names))
+    audits = list(exercises.in_parallel(functools.partial(audit, cases=options.cases), exercises.jobs(names)))
     defects = [f"{each.name}: {defect}" for each in audits for defect in each.defects]
     if not options.cases:
         for master in exercises.masters(options.targets):
-            defects += [f"{master.stage}: {fault}" for fault in solution_faults(master)]
+            for variant in master.every_variant:
+                defects += [f"{master.stage}: {fault}" for fault in solution_faults(variant)]
     _print_table(audits)
     _print_details(audits)
     _print_section("Defects", defects)
@@ -131,14 +132,18 @@ def _verdict(defects: int, audits: list[Audit]) -> str:
     return verdict
 
 
-def audit(root: Path, name: str, cases: Path | None = None) -> Audit:
-    """Audit one exercise, on its cases in casos/ or on those of the file `cases`."""
-    harness = Harness(Exercises(Course(root)), name)
-    path = cases or root / FOLDER / f"{name}{'.cases' if harness.is_program else '.json'}"
+def audit(root: Path, name: str, variant: str = "", *, cases: Path | None = None) -> Audit:
+    """Audit one exercise in one variant, on the cases that were built or on those of the file `cases`."""
+    harness = Harness(Exercises(Course(root), variant), name)
+    path = (
+        cases or harness.master.cases_home / FOLDER / f"{name}{'.cases' if harness.is_program else '.json'}"
+    )
     casebook = read_casebook(path)
     if casebook.is_program != harness.is_program:
         raise harness.fault(f"{path} holds cases for another kind of answer")
-    result = Audit(name, [str(len(casebook.cases))], solution=harness.solution.code)
+    result = Audit(
+        f"{name}/{variant}" if variant else name, [str(len(casebook.cases))], solution=harness.solution.code
+    )
     _try_right(harness, path, result)
     search = CaseSearch(harness)
     _compare_right(search, result)

@@ -16,6 +16,7 @@ from autograder.authoring.exercises import Exercises
 from autograder.authoring.generated import generated_files, is_hand_written, obsolete_files
 from autograder.authoring.release import release_files, released_cells
 from autograder.authoring.solutions import check_solutions
+from autograder.authoring.variant_files import check_alike, obsolete_variant_files, variant_releases
 from autograder.casebook import FOLDER, JSON_FORMAT, case_files, case_key, digest, read_casebook
 from autograder.course import Course
 from autograder.course.scales import check_scales
@@ -51,21 +52,31 @@ def _build(course: Course, targets: Sequence[str], only_check: bool) -> bool:
     """Build these stages and exercises, by default the whole course. Return whether a file was stale."""
     exercises = Exercises(course)
     names, masters = exercises.select(targets), exercises.masters(targets)
+    variants = [variant for master in masters for variant in master.every_variant]
+    for variant in variants:
+        check_scales(variant)
+        check_stated_points(variant)
     for master in masters:
-        check_scales(master)
-        check_stated_points(master)
+        check_alike(master)
     was_stale = _update(course.root, _casos_contents(exercises, names, not targets), only_check)
     # The solutions are tried on the files of casos/, which would prove nothing while those are stale.
     if not (was_stale and only_check):
-        for master in masters:
-            check_solutions(master)
-            if not targets or master.stage in targets:
+        for variant in variants:
+            check_solutions(variant)
+            if not targets or variant.stage in targets:
                 # Reading the tests raises an error if one has no cases, so that no student gets such a test.
-                _ = master.tests
+                _ = variant.tests
     for master in masters:
-        was_stale |= _update_release(course.root, master.stage, only_check)
+        if master.has_variants:
+            was_stale |= _update(course.root, variant_releases(master), only_check)
+            was_stale |= _remove_release(course.root, master.stage, "it has variants now", only_check)
+        else:
+            was_stale |= _update_release(course.root, master.stage, only_check)
     if not targets:
-        was_stale |= _remove_releases_without_master(course, only_check)
+        was_stale |= _update(course.root, dict.fromkeys(obsolete_variant_files(course)), only_check)
+        for folder in sorted(course.root.glob("release/*")):
+            if folder.name not in course.assignments and not folder.name.startswith("."):
+                was_stale |= _remove_release(course.root, folder.name, "it has no master", only_check)
     return was_stale
 
 
@@ -106,24 +117,21 @@ def _update_release(root: Path, stage: str, only_check: bool) -> bool:
     return was_stale
 
 
-def _remove_releases_without_master(course: Course, only_check: bool) -> bool:
-    """Remove the untouched releases whose master is gone, and return whether there were any."""
-    was_stale = False
-    for folder in sorted(course.root.glob("release/*")):
-        if not folder.is_dir() or folder.name in course.assignments or folder.name.startswith("."):
-            continue
-        name = f"release/{folder.name}/"
-        generated, teachers = manifest.files_by_author(course.root, folder.name)
-        if teachers or not generated or folder.is_symlink():
-            print(f"kept {name}: it has no master, but may hold work of yours. If not, delete it.")
-            continue
-        was_stale = True
-        if only_check:
-            print("stale", name)
-        else:
-            shutil.rmtree(folder)
-            print("removed", name)
-    return was_stale
+def _remove_release(root: Path, stage: str, cause: str, only_check: bool) -> bool:
+    """Remove a release that students must no longer get, if it is untouched. Return whether it was stale."""
+    folder, name = root / "release" / stage, f"release/{stage}/"
+    if not folder.is_dir():
+        return False
+    generated, teachers = manifest.files_by_author(root, stage)
+    if teachers or not generated or folder.is_symlink():
+        print(f"kept {name}: {cause}, but may hold work of yours. If not, delete it.")
+        return False
+    if only_check:
+        print("stale", name)
+    else:
+        shutil.rmtree(folder)
+        print("removed", name)
+    return True
 
 
 # casos/
@@ -132,23 +140,28 @@ def _remove_releases_without_master(course: Course, only_check: bool) -> bool:
 def _casos_contents(exercises: Exercises, names: Sequence[str], is_whole_course: bool) -> Contents:
     contents: dict[Path, bytes | None] = {}
     if is_whole_course:
-        contents |= dict.fromkeys(obsolete_files(exercises.root / FOLDER, names))
+        shared = [name for name in names if not exercises.assignment_of(name).has_variants]
+        contents |= dict.fromkeys(obsolete_files(exercises.root / FOLDER, shared))
     for name in names:
         for path in filter(is_hand_written, case_files(exercises.root, name)):
             print(
                 f"kept {FOLDER}/{path.name}: it was written or edited by hand. Move it away to have it built."
             )
-    for files in exercises.in_parallel(generate_cases, names):
+    for files in exercises.in_parallel(generate_cases, exercises.jobs(names)):
         contents |= files
     return contents
 
 
-def generate_cases(root: Path, name: str) -> dict[Path, bytes]:
+def generate_cases(root: Path, name: str, variant: str = "") -> dict[Path, bytes]:
     """Search for an exercise's cases, and return the content of its files, except those written by hand."""
-    json_path, cases_path = root / FOLDER / f"{name}.json", root / FOLDER / f"{name}.cases"
+    exercises = Exercises(Course(root), variant)
+    folder = exercises.assignment_of(name).cases_home / FOLDER
+    json_path, cases_path = folder / f"{name}.json", folder / f"{name}.cases"
     if is_hand_written(json_path):
         return {}
-    search = CaseSearch(Harness(Exercises(Course(root)), name))
+    if name not in exercises.by_name:
+        raise CannotGrade("\n".join(exercises.faults))
+    search = CaseSearch(Harness(exercises, name))
     if search.harness.is_program and is_hand_written(cases_path):
         # The cases are the teacher's, but the points, the bans and the hints still come from the module.
         casebook = read_casebook(cases_path)
@@ -195,7 +208,7 @@ def _exercise_data(
 def _stub(harness: Harness) -> str:
     """The text of an exercise's answer cell as students receive it, with no solution."""
     # The printed rules come from the very cases that are being built.
-    cells = released_cells(harness.master.root, harness.master.stage, with_scales=False)
+    cells = released_cells(harness.master, with_scales=False)
     return next((cell.source for cell in cells if cell.grade_id == harness.name), "")
 
 

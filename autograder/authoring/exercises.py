@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import TypeVar
 
-from autograder.authoring import Exercise, Variant
+from autograder.authoring import Exercise, ForEachVariant, Variant
 from autograder.course import Course
 from autograder.course.assignment import Assignment
 from autograder.model import CannotGrade
@@ -19,25 +19,49 @@ from autograder.run.execute import replaced
 from autograder.run.runners import SETTINGS
 
 T = TypeVar("T")
+# The name of an exercise, and that of one of its master's variants or "".
+Job = tuple[str, str]
 
 
 class Exercises:
-    """The exercises that a course's modules declare, and the masters that hold their solutions."""
+    """The exercises that a course's modules declare, and the masters that hold their solutions.
 
-    def __init__(self, course: Course) -> None:
+    Where a master has variants, the exercises are those of this `variant`; by default, of the first.
+    """
+
+    def __init__(self, course: Course, variant: str = "") -> None:
+        self.variant = variant
         self.root, self._course, self._assignments = course.root, course, course.buildable
         self.faults: list[str] = []
 
     @cached_property
     def by_name(self) -> dict[str, Exercise]:
         """Every exercise. A module that cannot be imported is noted in `faults`, and holds up no other."""
-        found: dict[str, Exercise] = {}
+        found: dict[str, Exercise | ForEachVariant] = {}
         for module in self._modules():
             single = [module.EXERCISE] if hasattr(module, "EXERCISE") else []
             for exercise in [*single, *getattr(module, "EXERCISES", ())]:
                 if found.setdefault(exercise.name, exercise) is not exercise:
                     raise CannotGrade(f"two exercises are named {exercise.name}")
-        return found
+        exercises = {}
+        for name, each in found.items():
+            try:
+                exercises[name] = self._for_this_variant(each) if isinstance(each, ForEachVariant) else each
+            except CannotGrade as error:
+                self.faults.append(str(error))
+        return exercises
+
+    def _for_this_variant(self, varying: ForEachVariant) -> Exercise:
+        master = self.assignment_of(varying.name)
+        try:
+            exercise = varying.make(SimpleNamespace(**master.varying_values))
+        except Exception as error:
+            raise CannotGrade(f"{varying.name}, variant {master.variant or 1}: {error!r}") from None
+        if not (isinstance(exercise, Exercise) and exercise.name == varying.name):
+            raise CannotGrade(
+                f"{varying.name}: ForEachVariant's function must return the Exercise of that name"
+            )
+        return exercise
 
     def _modules(self) -> Iterator[ModuleType]:
         """Import the course's modules as the package `exercises`, in place of any other course's."""
@@ -68,7 +92,7 @@ class Exercises:
             raise CannotGrade(
                 f"{name} is the id of an answer cell in {stages}: each exercise needs its own name"
             )
-        return masters[0]
+        return masters[0].in_variant(self.variant)
 
     def code(self, name: str, variant: Variant, label: str) -> str:
         """The whole code of a variant of an exercise's solution. `label` names it in errors."""
@@ -89,7 +113,11 @@ class Exercises:
         in_order = [name for master in self._course.readable_assignments.values() for name in master.answers]
         names = [] if targets else sorted(known, key=lambda name: (in_order + [name]).index(name))
         for target in targets:
-            names += self._assignments[target].answers if target in self._assignments else [target]
+            if master := self._assignments.get(target):
+                # A question that is taken has the cases that were built with its own master.
+                names += [name for name in master.answers if name not in master.taken_ids]
+            else:
+                names.append(target)
         if self.faults and (not targets or set(names) - set(known)):
             raise CannotGrade("\n".join(self.faults))
         if unknown := [
@@ -103,8 +131,12 @@ class Exercises:
         masters = (self._course.readable_assignments if targets else self._assignments).values()
         return [each for each in masters if not targets or {each.stage, *each.answers} & set(targets)]
 
-    def in_parallel(self, work: Callable[[Path, str], T], names: Sequence[str]) -> Iterator[T]:
-        """Yield `work(root, name)` for each exercise, computed on every core.
+    def jobs(self, names: Sequence[str]) -> list[Job]:
+        """Each of these exercises, once for each variant of its master."""
+        return [(name, each.variant) for name in names for each in self.assignment_of(name).every_variant]
+
+    def in_parallel(self, work: Callable[[Path, str, str], T], jobs: Sequence[Job]) -> Iterator[T]:
+        """Yield `work(root, name, variant)` for each job, computed on every core.
 
         The worker processes have a fixed hash seed, so that a solution which loops over a set always gives
         the same result.
@@ -112,9 +144,9 @@ class Exercises:
         context = multiprocessing.get_context("spawn")
         with replaced(os.environ, **SETTINGS), ProcessPoolExecutor(mp_context=context) as pool:
             # The exercises with the most mistakes take longest, so they start first.
-            heaviest = sorted(names, key=lambda name: -len(self.by_name[name].mistakes))
-            futures = {name: pool.submit(work, self.root, name) for name in heaviest}
+            heaviest = sorted(jobs, key=lambda job: -len(self.by_name[job[0]].mistakes))
+            futures = {job: pool.submit(work, self.root, *job) for job in heaviest}
             try:
-                yield from (futures[name].result() for name in names)
+                yield from (futures[job].result() for job in jobs)
             finally:
                 pool.shutdown(cancel_futures=True)

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import secrets
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from autograder.authoring.cases.twins import draw_twins
 from autograder.authoring.exercises import Exercises
 from autograder.casebook import FOLDER
 from autograder.course import Course
+from autograder.course.assignment import Assignment
 from autograder.disk import write_atomically
 from autograder.messages import say
 from autograder.model import CannotGrade, Case, Casebook, FunctionCase
@@ -41,18 +43,21 @@ def _has_content(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
 
 
-def hidden_casebook(course: Course, visible: Casebook, seed: str, cache_folder: Path) -> Casebook | None:
+def hidden_casebook(
+    course: Course, visible: Casebook, seed: str, cache_folder: Path, variant: str = ""
+) -> Casebook | None:
     """The hidden cases of an exercise, in the order of their visible twins. None if the course built none.
 
     The casebook has no listed mistake: marking runs the few that it needs on these cases itself.
     """
-    data_file = course.root / FOLDER / f"{visible.name}.json"
+    masters = [each.in_variant(variant) for each in course.assignments_with(visible.name)]
+    data_file = (masters[0].cases_home if masters else course.root) / FOLDER / f"{visible.name}.json"
     if not data_file.is_file():
         return None
-    cache_file = cache_folder / f"{visible.name}-{_cache_key(course, visible, seed, data_file)}.json"
+    cache_file = cache_folder / f"{visible.name}-{_cache_key(masters, visible, seed, data_file)}.json"
     stored_twins = _read_cache(cache_file)
     if stored_twins is None:
-        exercises = Exercises(course)
+        exercises = Exercises(course, variant)
         if visible.name not in exercises.by_name:
             raise CannotGrade("\n".join([f"exercises/ does not define {visible.name}", *exercises.faults]))
         drawn = draw_twins(Harness(exercises, visible.name), visible, seed)
@@ -61,11 +66,10 @@ def hidden_casebook(course: Course, visible: Casebook, seed: str, cache_folder: 
     return replace(visible, cases=twins, origin="", guide=replace(visible.guide, mistakes=()))
 
 
-def _cache_key(course: Course, visible: Casebook, seed: str, data_file: Path) -> str:
+def _cache_key(masters: Sequence[Assignment], visible: Casebook, seed: str, data_file: Path) -> str:
     """A digest of what the twins depend on. Titles are left out, since they change with the language."""
     untitled = [replace(case, name="") for case in visible.cases]
     # After a change to the solution the twins are drawn again, which checks it against the visible cases.
-    masters = [each for each in course.readable_assignments.values() if visible.name in each.answers]
     solutions = [master.solution(visible.name) for master in masters]
     state = repr((seed, untitled, solutions)).encode(errors="replace") + data_file.read_bytes()
     return hashlib.sha256(state).hexdigest()[:16]

@@ -6,13 +6,16 @@ import logging
 import os
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearSolutions, NbGraderPreprocessor
 from traitlets.config.loader import Config, PyFileConfigLoader
+from traitlets.utils.importstring import import_item
 
 from autograder import values
 from autograder.authoring import Exercise
@@ -23,7 +26,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.slots import BLANK_LINE, Role
 from autograder.messages import LANGUAGES, joined, language, number, say
 from autograder.model import CannotGrade, Casebook, FunctionCase, Guide
-from autograder.notebook import Cell, as_python, read_notebook
+from autograder.notebook import Cell, as_python, cell_to_json, read_notebook
 from autograder.run.inspection import names_read
 from autograder.score.checklist import checklist
 from autograder.show.kernels import prepare_kernels
@@ -34,6 +37,32 @@ STATED_POINTS = re.compile(
 )
 GRADER_IMPORT = re.compile(r"^(?=(from|import) autograder\b)", re.MULTILINE)
 TESTED = re.compile(r"""TestSuite\(\s*["']?([\w-]+)""")
+# The key under which the steps of a release find the `Assignment`, among nbconvert's resources.
+ASSIGNMENT = "autograder"
+
+
+class ExpandMaster(NbGraderPreprocessor):  # type: ignore[misc]
+    """Choose the screen's wording, and put in the questions that a master takes, with their files."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        course, names = Course(Path(self.config.CourseDirectory.root)), resources["nbgrader"]
+        if ASSIGNMENT in resources or names["assignment"] not in course.assignments:
+            return nb, resources
+        try:
+            assignment = resources[ASSIGNMENT] = course.to_release(names["assignment"])
+            part = Assignment(course.settings, assignment.stage, names["notebook"])
+            if part.expanded.cells != part.written.cells:
+                nb.cells = _nodes(part.expanded.cells)
+        except CannotGrade as error:
+            raise NbGraderException(error.message) from None
+        for origin in part.origins:
+            resources["outputs"] = {**origin.masters_files, **resources.get("outputs", {})}
+        return nb, resources
+
+
+def _nodes(cells: Sequence[Cell]) -> list[Any]:
+    """Copies of these cells as nbformat holds them, which the steps of a release may change."""
+    return [nbformat.from_dict(cell_to_json(cell, rank)) for rank, cell in enumerate(cells)]
 
 
 class ClearToBlanks(ClearSolutions):  # type: ignore[misc]
@@ -84,9 +113,8 @@ class PrintScales(NbGraderPreprocessor):  # type: ignore[misc]
     """
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
-        course = Course(Path(self.config.CourseDirectory.root))
-        assignment = course.assignments.get(resources["nbgrader"]["assignment"])
-        exercises = Exercises(course).by_name
+        assignment = resources.get(ASSIGNMENT)
+        exercises = Exercises(Course(assignment.root), assignment.variant).by_name if assignment else {}
         statement = None
         for cell in nb.cells:
             marks = cell.metadata.get("nbgrader", {})
@@ -135,7 +163,7 @@ def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
 def _function_rules(exercise: Exercise, assignment: Assignment) -> list[str]:
     """The sentences on what a function's cases ask for besides results. Some may be empty."""
     slot = assignment.answers.get(exercise.name)
-    path = find_cases(exercise.name, assignment.root, suffixes=[".json"])
+    path = find_cases(exercise.name, assignment.cases_home_of(exercise.name), suffixes=[".json"])
     if not (slot and slot.role is Role.CODE and path):
         return []
     try:
@@ -170,7 +198,8 @@ class AttachCases(NbGraderPreprocessor):  # type: ignore[misc]
         root = Path(self.config.CourseDirectory.root)
         tested = (name for cell in nb.cells for name in TESTED.findall(cell.source))
         files = [file for name in tested for file in case_files(root, canonical_name(name))]
-        resources["outputs"] = {str(file.relative_to(root)): file.read_bytes() for file in files}
+        cases = {str(file.relative_to(root)): file.read_bytes() for file in files}
+        resources["outputs"] = {**resources.get("outputs", {}), **cases}
         return nb, resources
 
 
@@ -188,6 +217,7 @@ def configure_release(c: Config, root: Path, *, with_cases: bool = True) -> None
     c.ClearSolutions.text_stub = say("stub.text")
     stock = GenerateAssignment.preprocessors.default()
     c.GenerateAssignment.preprocessors = [
+        ExpandMaster,
         ClearTraces,
         StatePoints,
         PrintScales,
@@ -226,19 +256,13 @@ class RelativeCourseDirectory(CourseDirectory):  # type: ignore[misc]
         return path.removeprefix(re.escape(root) if escape else root)
 
 
-def release_files(root: Path, stage: str, *, with_scales: bool = True) -> dict[Path, bytes]:
+def release_files(root: Path, stage: str) -> dict[Path, bytes]:
     """What `nbgrader generate_assignment STAGE` would write, without touching release/ or the gradebook."""
-    if (root / "nbgrader_config.py").is_file():
-        config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
-    else:
-        config = Config()
-        configure_release(config, root)
+    config = _course_config(root)
     with tempfile.TemporaryDirectory() as scratch:
         config.CourseDirectory.assignment_id = stage
         config.CourseDirectory.release_directory = scratch
         config.GenerateAssignment.no_database = True
-        config.SaveCells.enabled = False
-        config.PrintScales.enabled = with_scales
         log = logging.getLogger(__name__)
         log.setLevel(logging.ERROR)
         try:
@@ -251,7 +275,44 @@ def release_files(root: Path, stage: str, *, with_scales: bool = True) -> dict[P
         return {root / "release" / path.relative_to(scratch): path.read_bytes() for path in files}
 
 
-def released_cells(root: Path, stage: str, *, with_scales: bool = True) -> list[Cell]:
+def released_notebook(assignment: Assignment, *, with_scales: bool = True) -> bytes:
+    """The students' notebook alone, made in memory by the steps of `generate_assignment`.
+
+    Unlike that command, this serves one variant of a master, and a master that is not saved yet.
+    """
+    config = _course_config(assignment.root)
+    config.PrintScales.enabled = with_scales
+    # The master already has the course's header and footer.
+    config.IncludeHeaderFooter.enabled = False
+    master = assignment.master
+    kernel = {"display_name": "Python 3 (ipykernel)", "language": master.language, "name": master.kernel}
+    notebook = nbformat.v4.new_notebook(metadata={"kernelspec": kernel})
+    notebook.cells = _nodes(master.cells)
+    resources = {
+        ASSIGNMENT: assignment,
+        "nbgrader": {"assignment": assignment.stage, "notebook": assignment.notebook},
+        "metadata": {"path": str(assignment.folder)},
+    }
+    for step in config.GenerateAssignment.get("preprocessors", GenerateAssignment.preprocessors.default()):
+        try:
+            preprocessor = import_item(step) if isinstance(step, str) else step
+            notebook, resources = preprocessor(config=config)(notebook, resources)
+        except (RuntimeError, ValueError, nbformat.ValidationError) as error:
+            raise CannotGrade(f"nbgrader cannot release {assignment.stage}: {error}") from None
+    return f"{nbformat.writes(notebook)}\n".encode()
+
+
+def released_cells(assignment: Assignment, *, with_scales: bool = True) -> list[Cell]:
     """The cells of the students' notebook, made from the master: the one in release/ may be stale."""
-    files = release_files(root, stage, with_scales=with_scales)
-    return read_notebook(files[root / "release" / stage / f"{stage}.ipynb"], stage).cells
+    return read_notebook(released_notebook(assignment, with_scales=with_scales), assignment.stage).cells
+
+
+def _course_config(root: Path) -> Config:
+    """The course's settings for nbgrader, less the step that writes in a gradebook."""
+    if (root / "nbgrader_config.py").is_file():
+        config: Config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
+    else:
+        config = Config()
+        configure_release(config, root)
+    config.SaveCells.enabled = False
+    return config

@@ -65,6 +65,11 @@ class Course:
         return {part.stage: part for part in parts if part.notebook == part.stage}
 
     @property
+    def releasable(self) -> dict[str, Assignment]:
+        """The buildable assignments that every student may get: all but the tests that have variants."""
+        return {stage: each for stage, each in self.buildable.items() if not each.has_variants}
+
+    @property
     def readable_assignments(self) -> dict[str, Assignment]:
         """The buildable assignments whose master can be read, by stage.
 
@@ -73,11 +78,12 @@ class Course:
         return {stage: assignment for stage, assignment in self.buildable.items() if not assignment.fault}
 
     def assignments_with(self, answer: str) -> list[Assignment]:
-        """The assignments that have an answer cell of this name.
+        """The assignments in whose master an answer cell of this name is written, and not just taken.
 
         If none has, the cell may be in a master that cannot be read: CannotGrade then names that fault.
         """
-        found = [each for each in self.readable_assignments.values() if answer in each.answers]
+        masters = self.readable_assignments.values()
+        found = [each for each in masters if answer in each.answers and answer not in each.taken_ids]
         if not found:
             for assignment in self.buildable.values():
                 if assignment.fault:
@@ -89,6 +95,12 @@ class Course:
         if stage not in self.assignments:
             raise CannotGrade(f"No assignment is named {stage}. Assignments: {', '.join(self.assignments)}.")
         return self.assignments[stage]
+
+    def to_release(self, stage: str) -> Assignment:
+        """The assignment of this stage, to give to every student. One that has variants is refused."""
+        if self.assignment(stage).has_variants:
+            raise CannotGrade(f"{stage} has variants. Hand it out with: autograder export subjects {stage}")
+        return self.assignment(stage)
 
     @property
     def lessons(self) -> list[str]:

@@ -35,8 +35,8 @@ def exercise_name(cases: Path, chosen: str = "") -> str:
 class LoneAssignment(Assignment):
     """An assignment with one program, and one question, for each of `casebooks`.
 
-    It has no notebook on disk, so `master` makes one up: for each program, an empty answer cell and its test.
-    `variations` holds the same assignment with the cases of each variation, if students had different ones.
+    It has no notebook on disk, so `written` makes one up: an empty answer cell and a test for each program.
+    `variations` holds the same assignment with the cases of each of VPL's variations, which are its variants.
     """
 
     casebooks: Sequence[Casebook]
@@ -45,7 +45,7 @@ class LoneAssignment(Assignment):
     is_alone = True
 
     @cached_property
-    def master(self) -> Notebook:
+    def written(self) -> Notebook:
         cells: list[tuple[str, dict[str, object]]] = []
         for name in (casebook.name for casebook in self.casebooks):
             answer = {"grade_id": name, "solution": True, "grade": False, "locked": False}
@@ -74,8 +74,9 @@ class LoneAssignment(Assignment):
     def helpers(self) -> dict[str, bytes]:
         return dict(self.casebooks[0].helpers)
 
-    def in_variation(self, name: str) -> Assignment:
-        return self.variations[name] if name else self
+    @cached_property
+    def variants(self) -> Mapping[str, Assignment]:
+        return {name: each for name, each in self.variations.items() if name}
 
 
 class LoneCourse(Course):

@@ -3,20 +3,24 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
 from autograder.casebook import FOLDER, canonical_name, read_casebook, read_data, read_helpers, with_tolerance
+from autograder.course.composition import Composed
+from autograder.course.expansion import expand
 from autograder.course.preparation import HIDDEN_TESTS, MARK_SCHEME, SOLUTIONS, cleared, with_autotests
+from autograder.course.sections import STATED_POINTS
 from autograder.course.settings import Settings
 from autograder.course.slots import Role, Slot, role_of
 from autograder.course.suites import Suite, Test, calls_the_grader, only_suite_call, without_suite
+from autograder.course.variants import declared, declaring_cell
 from autograder.fetching import is_address
 from autograder.messages import concatenated, say
-from autograder.model import CannotGrade, Limits
+from autograder.model import CannotGrade, Limits, Refusal
 from autograder.notebook import Cell, NotANotebook, Notebook, as_python, headings, read_notebook
 from autograder.run.execute import run_trusted
 from autograder.run.inspection import parse
@@ -24,7 +28,8 @@ from autograder.run.languages import HELPER_SUFFIXES
 from autograder.suite import TestSuite
 
 USE_CASES = re.compile(r"^[^#\n]*\buse_cases\(", re.MULTILINE)
-STATED_POINTS = re.compile(r"\s*\(\d+([.,]\d+)?\s(points?|pontos?)\)")
+# The folder in which the build writes each variant's cases and released notebook. Students never get it.
+VARIANTS = "variants"
 # What a cell may use in an assignment that was written for nbgrader. The seconds are nbgrader's own default.
 PLAIN_LIMITS = Limits(seconds=30, memory_mb=4096, output_kb=32 * 1024)
 
@@ -55,11 +60,19 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """One assignment of a course. All of it is read from its master, `NOTEBOOK.ipynb`, on first use."""
+    """One assignment of a course. All of it is read from its master, `NOTEBOOK.ipynb`, on first use.
+
+    If the master has variants, `variant` names one of them. With none named, the first stands for them all.
+    If it `is_on_paper`, its texts have the wording that the master gives for paper.
+    `takers` are the stages that are being read and take questions from this one.
+    """
 
     settings: Settings
     stage: str
     notebook: str
+    variant: str = field(default="", kw_only=True)
+    is_on_paper: bool = field(default=False, kw_only=True)
+    takers: tuple[str, ...] = field(default=(), kw_only=True)
     # True for a LoneAssignment, which is a cases file outside any course.
     is_alone: ClassVar[bool] = False
 
@@ -81,9 +94,86 @@ class Assignment:
         return grade_id
 
     @cached_property
+    def written(self) -> Notebook:
+        """The master's file, as the teacher wrote it."""
+        return read_course_notebook(self.folder / f"{self.notebook}.ipynb")
+
+    @cached_property
+    def expanded(self) -> Composed:
+        """The cells of the master's file, for this variant and with the questions that it takes."""
+        cells = self.written.cells
+        try:
+            return expand(self.stage, cells, int(self.variant or 1), self.is_on_paper, self._cells_to_take)
+        except CannotGrade as error:
+            message = concatenated([self._path, error.message], ": ")
+            raise Refusal(message, error.sentence if isinstance(error, Refusal) else "") from None
+
+    def _cells_to_take(self, stage: str) -> Sequence[Cell]:
+        if stage in (self.stage, *self.takers):
+            raise CannotGrade(f"{stage} would take questions from itself.")
+        if stage not in self.settings.notebooks("source", stage):
+            raise CannotGrade(f"it takes a question from {stage}, but no assignment has that name.")
+        origin = Assignment(
+            self.settings, stage, stage, is_on_paper=self.is_on_paper, takers=(*self.takers, self.stage)
+        )
+        if origin.has_variants:
+            raise CannotGrade(f"the questions of {stage} have variants, and cannot be taken.")
+        return origin.expanded.cells
+
+    @cached_property
+    def origins(self) -> list["Assignment"]:
+        """The assignments from which this one takes questions."""
+        stages = dict.fromkeys(taken.origin for taken in self.expanded.taken)
+        return [Assignment(self.settings, stage, stage) for stage in stages]
+
+    @cached_property
+    def taken_ids(self) -> set[str]:
+        """The `grade_id` of each cell that is written in another master."""
+        return {cell.grade_id for taken in self.expanded.taken for cell in taken.section.cells} - {""}
+
+    @cached_property
+    def has_variants(self) -> bool:
+        try:
+            return declaring_cell(self.written.cells) is not None
+        except CannotGrade:
+            return (self.root / VARIANTS / self.stage).is_dir()
+
+    @cached_property
+    def variants(self) -> Mapping[str, "Assignment"]:
+        """The assignment in each of its variants, by name. Empty if all students get the same."""
+        # Reading the master first gives any fault of its declaration a place.
+        declaration = declaring_cell(self.written.cells) if self.master and self.has_variants else None
+        count = declared(declaration.source, 1).count if declaration else 0
+        return {str(number): replace(self, variant=str(number)) for number in range(1, count + 1)}
+
+    @property
+    def every_variant(self) -> list["Assignment"]:
+        """The assignment's variants or, if it has none, itself."""
+        return list(self.variants.values()) or [self]
+
+    def in_variant(self, name: str) -> "Assignment":
+        """The variant of this name. For no name, or one that the master no longer has, the assignment."""
+        return self.variants.get(name, self) if name and name != self.variant else self
+
+    @property
+    def varying_values(self) -> Mapping[str, Any]:
+        """What the master's `variants` cell sets for this variant, by name."""
+        declaration = declaring_cell(self.written.cells)
+        return declared(declaration.source, int(self.variant or 1)).values if declaration else {}
+
+    @property
+    def cases_home(self) -> Path:
+        """The folder whose `casos/` holds this assignment's generated cases."""
+        return self.root / VARIANTS / self.stage / (self.variant or "1") if self.has_variants else self.root
+
+    def cases_home_of(self, name: str) -> Path:
+        """The same for one exercise. A question that is taken keeps its cases where they are."""
+        return self.root if name in self.taken_ids else self.cases_home
+
+    @cached_property
     def master(self) -> Notebook:
         """The teacher's solved notebook. If it cannot be read, CannotGrade says why."""
-        own = read_course_notebook(self.folder / f"{self.notebook}.ipynb")
+        own = replace(self.written, cells=self.expanded.cells)
         header, footer = (
             read_course_notebook(path).cells if path else []
             for path in map(self.settings.added_notebook, ("header", "footer"))
@@ -114,13 +204,15 @@ class Assignment:
     @property
     def master_or_release(self) -> Notebook:
         """The master or, while it is damaged, the students' version of it that was last built."""
-        if self.fault and self._release_file.is_file():
-            return read_course_notebook(self._release_file)
+        if self.fault and self.release_file.is_file():
+            return read_course_notebook(self.release_file)
         return self.master
 
     @property
-    def _release_file(self) -> Path:
-        return self.settings.folder("release", self.stage) / f"{self.notebook}.ipynb"
+    def release_file(self) -> Path:
+        """Where the build writes the students' version."""
+        folder = self.cases_home if self.has_variants else self.settings.folder("release", self.stage)
+        return folder / f"{self.notebook}.ipynb"
 
     @cached_property
     def slots(self) -> list[Slot]:
@@ -130,7 +222,7 @@ class Assignment:
         """
         try:
             released = {
-                cell.grade_id or cell.id: cell for cell in read_course_notebook(self._release_file).cells
+                cell.grade_id or cell.id: cell for cell in read_course_notebook(self.release_file).cells
             }
         except CannotGrade:
             released = {}
@@ -167,10 +259,6 @@ class Assignment:
             return cleared(replace(slot.master, source=source), self.settings, step)
         except CannotGrade as error:
             raise CannotGrade(f"{self.place(slot)}: {error}") from None
-
-    def in_variation(self, name: str) -> "Assignment":
-        """The assignment with the cases of one of VPL's variations. Only a lone exercise has any."""
-        return self
 
     def having(self, *roles: Role) -> list[Slot]:
         """The slots that have any of these roles, in the notebook's order."""
@@ -295,13 +383,12 @@ class Assignment:
         Left out are the cases, and any solved program that someone left there by running the notebook. Where
         this grader makes the releases, they also leave out the files that hold a solution.
         """
-        release = self._release_file.parent
+        release = self.release_file.parent
         is_built_by_us = self.settings.is_ours or not self.is_plain
         solved = {slot.master.written_file for slot in self.having(Role.PROGRAM)}
-        files = {}
-        for folder in (
-            [release] if is_built_by_us and self._release_file.is_file() else [release, self.folder]
-        ):
+        files = {name: data for origin in self.origins for name, data in origin.masters_files.items()}
+        is_released = is_built_by_us and self.release_file.is_file() and not self.has_variants
+        for folder in [release] if is_released else [release, self.folder]:
             for path in folder.rglob("*"):
                 inside = path.relative_to(folder)
                 is_left_out = path.suffix == ".ipynb" or path.name in solved or path.parent == folder / FOLDER
@@ -319,9 +406,10 @@ class Assignment:
         """
         written = {slot.master.written_file for slot in self.slots}
         beside = sorted(self.folder.glob("*.*"))
-        return read_helpers(
+        own = read_helpers(
             path for path in beside if path.suffix.lower() in HELPER_SUFFIXES and path.name not in written
         )
+        return {name: data for origin in self.origins for name, data in origin.helpers.items()} | own
 
     def place(self, slot: Slot) -> str:
         """Where a cell is, in words for an error message: "source/03_vote, cell vote"."""
@@ -330,7 +418,16 @@ class Assignment:
     @property
     def _path(self) -> str:
         folder = f"{self.settings.directory('source').name}/{self.stage}"
+        if self.variant:
+            return f"{folder}, variant {self.variant}"
         return folder if self.notebook == self.stage else f"{folder}/{self.notebook}.ipynb"
+
+    def _folder_of(self, grade_id: str) -> Path:
+        """The folder of the master in which a cell is written."""
+        for taken in self.expanded.taken:
+            if any(cell.grade_id == grade_id for cell in taken.section.cells):
+                return Assignment(self.settings, taken.origin, taken.origin)._folder_of(grade_id)
+        return self.folder
 
     def test(self, slot: Slot) -> Test:
         """Analyse a test cell: load its cases, and find the answer that it tests.
@@ -348,7 +445,7 @@ class Assignment:
             raise CannotGrade(f"{self.place(slot)}: this test is not plain Python.")
         try:
             found = only_suite_call(full)
-            suite = self._suite(*found) if found else None
+            suite = self._suite(*found, slot) if found else None
         except (ValueError, TypeError, IndexError):
             raise CannotGrade(f"{self.place(slot)}: TestSuite takes a name, then literal options.") from None
         except CannotGrade as error:
@@ -362,7 +459,7 @@ class Assignment:
             suite = replace(suite, casebook=replace(suite.casebook, guide=guide))
         return Test(slot, answer, slot.master.points, suite, without_suite(shown), without_suite(full))
 
-    def _suite(self, call: ast.Call, is_asserted: bool) -> Suite:
+    def _suite(self, call: ast.Call, is_asserted: bool, slot: Slot) -> Suite:
         """Read the arguments of a `TestSuite(...)` call without running it, and load its cases."""
         first, *others = call.args
         is_function = isinstance(first, ast.Name)
@@ -380,21 +477,22 @@ class Assignment:
                 "A master takes neither an address nor use_cases()."
             )
         file = canonical_name(Path(target).stem) + (".json" if is_function else ".cases")
-        path = self.root / FOLDER
+        path, folder = self.cases_home_of(Path(file).stem) / FOLDER, self._folder_of(slot.name)
         if asked.cases is None and not (path / file).exists():
             module = f"exercises/{Path(file).stem}.py"
             raise NotBuilt(
-                f"{FOLDER}/{file} is missing. `autograder build` makes it, from a module such as {module}."
+                f"{(path / file).relative_to(self.root).as_posix()} is missing. "
+                f"`autograder build` makes it, from a module such as {module}."
             )
         if asked.cases is not None:
-            beside = self.folder / asked.cases
+            beside = folder / asked.cases
             path = beside if beside.exists() else self.root / asked.cases
         casebook = read_casebook(path / file if asked.cases is None or path.is_dir() else path, asked.compare)
-        named = read_helpers(self.folder / helper for helper in asked.helpers)
+        named = read_helpers(folder / helper for helper in asked.helpers)
         casebook = replace(casebook, helpers=self.helpers | named)
         if is_function and (asked.data or asked.tolerance is not None):
             raise CannotGrade(say("suite.programs-only"))
-        data = read_data(map(Path, asked.data), self.folder)
+        data = read_data(map(Path, asked.data), folder)
         casebook = with_tolerance(replace(casebook, data=data), asked.tolerance)
         return Suite(target, casebook, asked.limits, is_asserted, asked.cases is None)
 

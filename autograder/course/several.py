@@ -27,6 +27,11 @@ class SeveralNotebooks(Assignment):
         return f"{part.notebook}.{grade_id}" if grade_id and is_taken else grade_id
 
     @cached_property
+    def written(self) -> Notebook:
+        # No file holds the whole, and only each part is expanded.
+        return Notebook([])
+
+    @cached_property
     def master(self) -> Notebook:
         cells = [
             cell.named(self.name_of(part, cell.grade_id)) for part in self.parts for cell in part.master.cells

@@ -72,10 +72,7 @@ class Slot:
 
     @property
     def solution(self) -> str:
-        """The teacher's solution as plain code, without `%%writefile`, region markers or `#>` lines."""
-        lines = self.master.body.split("\n")
-        kept = [line for line in lines if not (SOLUTION_MARKER.match(line) or BLANK_LINE.match(line))]
-        return "\n".join(kept).rstrip() + "\n"
+        return solution_of(self.master)
 
     @property
     def given_code(self) -> str:
@@ -112,6 +109,13 @@ class Slot:
         if code_lines(code) <= code_lines(self.released) | PLACEHOLDERS:
             return True
         return _bare_lines(code) <= _bare_lines(self.released) | PLACEHOLDERS
+
+
+def solution_of(cell: Cell) -> str:
+    """The teacher's solution as plain code, without `%%writefile`, region markers or `#>` lines."""
+    lines = cell.body.split("\n")
+    kept = [line for line in lines if not (SOLUTION_MARKER.match(line) or BLANK_LINE.match(line))]
+    return "\n".join(kept).rstrip() + "\n"
 
 
 def code_lines(source: str) -> set[str]:

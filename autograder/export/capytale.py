@@ -49,7 +49,7 @@ def stage_files(course: Course, assignment: Assignment) -> dict[str, str]:
     from autograder.authoring.release import released_cells
 
     root, stage = course.root, assignment.stage
-    originals: dict[str, list[Cell]] = {say("site.assignment-file", name=stage): released_cells(root, stage)}
+    originals: dict[str, list[Cell]] = {say("site.assignment-file", name=stage): released_cells(assignment)}
     _check_packages(root, stage, _imports(originals))
     if stage in course.lessons:
         lesson_file, lesson = say("site.lesson-file", name=stage), course.lesson(stage)

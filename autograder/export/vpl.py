@@ -52,7 +52,7 @@ def activity_files(assignment: Assignment, casebook: Casebook) -> dict[str, str]
     from autograder.authoring.release import released_cells
 
     name = casebook.name
-    cells = released_cells(assignment.root, assignment.stage)
+    cells = released_cells(assignment)
     position = [cell.grade_id for cell in cells].index(name)
     hints = [file for file in case_files(assignment.root, name) if file.suffix == ".json"]
     script = judge_script(replace(casebook, helpers=assignment.helpers), hints)

@@ -105,7 +105,7 @@ class Marker:
         try:
             if fault := self._given_cells_faults[part]:
                 raise CannotGrade(fault)
-            answers = Answers(work, part.in_variation(work.variation), self.handouts)
+            answers = Answers(work, part.in_variant(work.variation), self.handouts)
             marked = mark_copy(copy, answers, hidden_cases, master, self.sandbox, self.finds_faults)
             return unless_misplaced(marked, answers, self.course, self.handouts, self.sandbox)
         except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.

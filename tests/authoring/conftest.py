@@ -7,5 +7,5 @@ from autograder.authoring.exercises import Exercises
 def in_this_process(monkeypatch):
     """A command starts new interpreters for its exercises, which would take most of a small test's time."""
     monkeypatch.setattr(
-        Exercises, "in_parallel", lambda self, work, names: [work(self.root, name) for name in names]
+        Exercises, "in_parallel", lambda self, work, jobs: [work(self.root, *job) for job in jobs]
     )

@@ -192,7 +192,8 @@ class Harness:
 
     def fault(self, cause: str) -> CannotGrade:
         """The error to raise when the exercise itself is at fault."""
-        return CannotGrade(f"{self.name}: {cause}")
+        variant = f", variant {self.master.variant}" if self.master.variant else ""
+        return CannotGrade(f"{self.name}{variant}: {cause}")
 
     @cached_property
     def right(self) -> dict[str, Candidate]:

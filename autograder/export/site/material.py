@@ -14,7 +14,7 @@ from autograder.course import Course
 from autograder.export.site.library import libraries_of, library_for
 from autograder.messages import course_language, say, speaking
 from autograder.model import CannotGrade
-from autograder.notebook import Cell, Notebook, as_python, read_notebook
+from autograder.notebook import Cell, Notebook, as_python, cell_to_json, read_notebook
 
 LINK = re.compile(r"\[(?P<text>[^\]]*)\]\((?P<target>[^():#]+\.ipynb)(?P<anchor>#[^()]*)?\)")
 KERNEL = "autograder.export.site.kernel"
@@ -42,7 +42,7 @@ class Material:
         self.course, self.stages = course, stages
         # The notebooks link to file names in the course's language, so the grader's language must not count.
         with speaking(course_language(course.root)):
-            self._assignments = {name: say("site.assignment-file", name=name) for name in course.buildable}
+            self._assignments = {name: say("site.assignment-file", name=name) for name in course.releasable}
             self._all_lessons = [self._lesson(name) for name in course.lessons]
             self._made_contents = say("site.contents-file")
 
@@ -68,9 +68,11 @@ class Material:
         if page.is_lesson:
             return any((_number(stage) or 0) >= (_number(page.name) or 0) for stage in self.stages)
         notebooks = [(each.stage, each.notebook) for each in self._all_lessons if each.stage]
-        notebooks += [(stage, each.master_or_release) for stage, each in self.course.buildable.items()]
+        notebooks += [(stage, each.master_or_release) for stage, each in self.course.releasable.items()]
         leading = [stage for stage, notebook in notebooks if page.name in _linked(notebook)]
-        return min(leading, default="") <= max(self.stages)
+        # An assignment with no number, such as a composed one, comes neither before nor after the others.
+        last = max((stage for stage in self.stages if _number(stage) is not None), default="")
+        return min(leading, default="") <= last or not set(leading).isdisjoint(self.stages)
 
     @cached_property
     def _released(self) -> dict[str, bytes]:
@@ -120,7 +122,7 @@ class Material:
         origins = {page.origin for page in self.pages}
         files |= {name.split("/", 2)[2]: data for name, data in self._released.items() if name not in origins}
         for stage in self.stages:
-            suites = (test.suite for test in self.course.buildable[stage].tests if test.suite)
+            suites = (test.suite for test in self.course.releasable[stage].tests if test.suite)
             # A test may name its cases file by a path, which must then exist in the student's folder.
             for path in (Path(suite.casebook.origin) for suite in suites if not suite.is_generated):
                 if path.is_relative_to(root) and not path.is_relative_to(root / "source"):
@@ -133,7 +135,7 @@ class Material:
         beside = {PurePosixPath(name).stem for name in self._released}
         lacking = {}
         for stage in self.stages:
-            master = self.course.buildable[stage].master
+            master = self.course.releasable[stage].master
             written = {Path(cell.written_file).stem for cell in master.cells}
             needed = libraries_of(_code_of([master]), self.course.root)
             if missing := needed - {*available, *beside, *written}:
@@ -143,10 +145,10 @@ class Material:
     def library(self, pages: Sequence[Page]) -> dict[str, bytes]:
         """The modules that these pages import, their data and the cases, by their path in site-packages."""
         root, code = self.course.root, _code_of(page.notebook for page in pages)
-        masters = [each.master_or_release for each in self.course.buildable.values()]
+        masters = [each.master_or_release for each in self.course.releasable.values()]
         whole = _code_of([*masters, *(page.notebook for page in self._all_lessons)])
         kept = library_for([*code, f"import {KERNEL}"], whole, root)
-        names = {name for stage in self.stages for name in self.course.buildable[stage].answers}
+        names = {name for stage in self.stages for name in self.course.releasable[stage].answers}
         for name in names | {canonical_name(name) for text in code for name in TESTED.findall(text)}:
             kept |= {f"autograder/{FOLDER}/{file.name}": file.read_bytes() for file in case_files(root, name)}
         return kept
@@ -154,14 +156,7 @@ class Material:
 
 def as_file(page: Page) -> bytes:
     """A page as an .ipynb file. Its metadata holds its name, so that a renamed download finds its place."""
-    cells = []
-    for index, cell in enumerate(page.notebook.cells):
-        saved: dict[str, object] = {"cell_type": cell.kind, "metadata": cell.metadata}
-        if cell.kind == "code":
-            saved |= {"execution_count": None, "outputs": []}
-        elif cell.attachments:
-            saved["attachments"] = cell.attachments
-        cells.append(saved | {"id": cell.id or f"cell-{index}", "source": cell.source})
+    cells = [cell_to_json(cell, rank) for rank, cell in enumerate(page.notebook.cells)]
     metadata = {
         "autograder": {"name": page.name},
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -173,14 +168,14 @@ def as_file(page: Page) -> bytes:
 
 def chosen_stages(course: Course, names: str | None) -> list[str]:
     """The stages that `--stages` names, in the course's order. `3` stands for `03_vote`."""
-    if not course.buildable:
+    if not course.releasable:
         raise CannotGrade("source/ holds no assignment.")
     if names is None:
-        return list(course.buildable)
+        return list(course.releasable)
     chosen = set()
     for name in re.split(r"[,;\s]+", names.strip(",; ")):
-        numbered = [stage for stage in course.buildable if name.isdecimal() and _number(stage) == int(name)]
-        chosen.update(numbered or [course.assignment(name or repr(names)).stage])
+        numbered = [stage for stage in course.releasable if name.isdecimal() and _number(stage) == int(name)]
+        chosen.update(numbered or [course.to_release(name or repr(names)).stage])
     return sorted(chosen)
 
 
