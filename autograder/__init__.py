@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from autograder.show.kernels import prepare_kernels
     from autograder.show.progress import Summary, saved_progress
     from autograder.show.sources import function_sources, program_sources, sources_script
+    from autograder.subject import use_subject
     from autograder.suite import TestSuite, use_cases
     from autograder.trying import try_function, try_program
 
@@ -35,6 +36,7 @@ __all__ = [
     "try_program",
     "use_cases",
     "use_language",
+    "use_subject",
     "values",
     "write_atomically",
 ]
@@ -57,6 +59,7 @@ _MODULES = {
     "try_program": "trying",
     "use_cases": "suite",
     "use_language": "messages",
+    "use_subject": "subject",
     "write_atomically": "disk",
 }
 

@@ -28,6 +28,7 @@ from autograder.model import (
     Step,
 )
 from autograder.run.languages import HELPER_SUFFIXES
+from autograder.subject import current_subject
 from autograder.values import incomparable, is_encoded
 from autograder.vpl.casefile import read_cases
 from autograder.vpl.matching import as_expected
@@ -53,11 +54,16 @@ def canonical_name(name: str) -> str:
 
 
 def find_cases(name: str, *starts: Path, suffixes: Sequence[str] = (".cases", ".json")) -> Path | None:
-    """Find an exercise's file in a `casos/` in or above each start folder, or else in the installed one."""
+    """Find an exercise's file in a `casos/` in or above each start folder, or else in the installed one.
+
+    In a subject, only the cases that it carries count.
+    """
+    files = [stem + suffix for suffix in suffixes for stem in (name, canonical_name(name))]
+    if subject := current_subject():
+        return next(filter(None, map(subject.cases_file, files)), None)
     folders = []
     for start in starts:
         folders += [folder / FOLDER for folder in (start.absolute(), *start.absolute().parents)]
-    files = [stem + suffix for suffix in suffixes for stem in (name, canonical_name(name))]
     for folder in [*folders, installed_cases()]:
         for file in files:
             try:
@@ -81,6 +87,8 @@ def find_casebook(
 
 def _origin(path: Path, starts: Sequence[Path]) -> str:
     """Say where a cases file was found: among the installed ones, or at a path from the current folder."""
+    if current_subject():
+        return say("subject.origin")
     if not any(start.absolute().is_relative_to(path.parent.parent) for start in starts):
         return say("cases.installed", file=path.name)
     try:

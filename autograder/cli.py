@@ -19,7 +19,7 @@ COMMANDS = {
     "build": ("autograder.authoring.build", "regenerate casos/ and release/"),
     "audit": ("autograder.authoring.audit", "prove that the cases pass right work and fail wrong work"),
     "grade": ("autograder.grade.command", "grade a class"),
-    "export": ("autograder.export.command", "make the course's site, or pack for Moodle VPL or Capytale"),
+    "export": ("autograder.export.command", "make subjects, paper or the site; pack for VPL or Capytale"),
     "serve": ("autograder.export.site.serve", "serve the exported site to this machine or to a classroom"),
 }
 

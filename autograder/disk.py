@@ -5,7 +5,7 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from autograder.messages import Message, say
@@ -42,6 +42,21 @@ def write_if_changed(path: Path, content: bytes) -> None:
     """Write a file atomically, unless it already holds these bytes."""
     if not (path.is_file() and path.read_bytes() == content):
         write_atomically(path, content)
+
+
+def unique_file_names(names: Iterable[str]) -> list[str]:
+    """A name for each person's file: their own, as far as any disk accepts it and tells it apart."""
+    unique, taken = [], set()
+    for own in names:
+        name = NOT_IN_FILE_NAMES.sub("_", own).encode()[:150].decode(errors="ignore")
+        if DEVICE_NAME.fullmatch(name):
+            name = f"_{name}"
+        # Some disks ignore letter case.
+        while name.casefold() in taken:
+            name += "_"
+        taken.add(name.casefold())
+        unique.append(name)
+    return unique
 
 
 def explain_os_error(error: OSError) -> Message:

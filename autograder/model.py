@@ -93,6 +93,8 @@ def case_from_json(data: Mapping[str, Any]) -> Case:
     return FunctionCase(**data) if "answers" in data else ProgramCase(**data)
 
 
+# How the id of a case begins, if it is one of the statement's examples.
+EXAMPLE = "example-"
 # The id of the step that stands for the form of a program's output.
 FORMAT = "format"
 

@@ -27,7 +27,7 @@ from autograder.judge import Judged, judge
 from autograder.mending.answer import Answer
 from autograder.mending.mend import Mending, mend
 from autograder.messages import concatenated, language_code, say, speaking
-from autograder.model import CannotGrade, Casebook, Finding, Limits, Report
+from autograder.model import CannotGrade, Casebook, Finding, Limits, Report, Score
 from autograder.notebook import as_text
 from autograder.objects import functions_of
 from autograder.program_files import ProgramFile, program_from_text, programs_on_disk
@@ -42,6 +42,7 @@ from autograder.show.callees import Callees, Helper
 from autograder.show.screens import Screen, current_screen
 from autograder.show.sources import Source, function_sources, program_sources
 from autograder.show.where import SearchState
+from autograder.subject import Shows, current_subject
 from autograder.vpl.matching import COMPARISONS
 
 jupyter.follow_kernel()
@@ -199,7 +200,11 @@ class TestSuite:
             return screen.show_report(jupyter.ShownReport("lang", error=error.message))
         with speaking(lang):
             try:
-                report = self._report(self._test(), lang, screen, finds_faults)
+                subject = current_subject()
+                if subject and subject.shows is not Shows.ALL:
+                    report = self._shown(self._report_without_mark(subject.shows), lang)
+                else:
+                    report = self._report(self._test(), lang, screen, finds_faults)
             except (CannotGrade, OSError) as error:
                 report = self._shown(self._error_report(error), lang)
             except KeyboardInterrupt:
@@ -243,6 +248,19 @@ class TestSuite:
                     find_faults=lambda: self._report(versions, lang, Screen(), finds_faults=True),
                 )
         return self._shown(report, lang)
+
+    def _report_without_mark(self, shows: Shows) -> Report:
+        """The report of a subject that shows its examples alone, or nothing: it has no hint and no points."""
+        name = self._names[0] if callable(self.target) and self._names else Path(str(self.target)).stem
+        if shows is Shows.NOTHING or not find_cases(name):
+            return Report(name, score=Score(doubt=say("subject.shows-nothing")))
+        version, *_ = self._test()
+        unknown = Score(doubt=say("subject.shows-examples"))
+        header = [*version.header[1:], unknown.doubt]
+        report = report_of(
+            version.judged, version.name, header, answer=version.answer, earned=unknown, with_hints=False
+        )
+        return replace(report, points=None)
 
     def _shown(
         self, report: Report, lang: str | None, search: SearchState | None = None
@@ -318,7 +336,7 @@ class TestSuite:
         place = _defaults.cases if self.cases is None and suffix == ".cases" else self.cases
         if self._code and self._code.cases:
             casebook = casebook_of_mapping(name, self._code.cases, self.compare)
-        elif place is None:
+        elif place is None or current_subject():
             casebook = find_casebook(name, *starts, suffixes=[suffix], compare=self.compare)
         else:
             casebook = casebook_at(place, canonical_name(name) + suffix, self.compare)

@@ -28,6 +28,7 @@ STUDENT_SIDE = [
     "run",
     "vpl",
     "fetching",
+    "subject",
     "casebook",
     "program_files",
     "notebook",
@@ -53,8 +54,8 @@ LAYERS = [
     "gradebook",
     "results",
     "grade",
-    "desk",
     "export",
+    "desk",
     "cli",
     "__main__",
 ]

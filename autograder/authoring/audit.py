@@ -81,8 +81,7 @@ def main(argv: list[str]) -> int:
     defects = [f"{each.name}: {defect}" for each in audits for defect in each.defects]
     if not options.cases:
         for master in exercises.masters(options.targets):
-            for variant in master.every_variant:
-                defects += [f"{master.stage}: {fault}" for fault in solution_faults(variant)]
+            defects += [f"{master.stage}: {fault}" for fault in solution_faults(*master.every_variant)]
     _print_table(audits)
     _print_details(audits)
     _print_section("Defects", defects)

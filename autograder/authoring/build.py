@@ -61,8 +61,8 @@ def _build(course: Course, targets: Sequence[str], only_check: bool) -> bool:
     was_stale = _update(course.root, _casos_contents(exercises, names, not targets), only_check)
     # The solutions are tried on the files of casos/, which would prove nothing while those are stale.
     if not (was_stale and only_check):
+        check_solutions(*variants)
         for variant in variants:
-            check_solutions(variant)
             if not targets or variant.stage in targets:
                 # Reading the tests raises an error if one has no cases, so that no student gets such a test.
                 _ = variant.tests

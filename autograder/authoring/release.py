@@ -29,6 +29,7 @@ from autograder.model import CannotGrade, Casebook, FunctionCase, Guide
 from autograder.notebook import Cell, as_python, cell_to_json, read_notebook
 from autograder.run.inspection import names_read
 from autograder.score.checklist import checklist
+from autograder.score.points import rounded_to_sum
 from autograder.show.kernels import prepare_kernels
 
 REGION = re.compile(r"^([ \t]*)#.*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
@@ -148,9 +149,11 @@ def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
     maximum, slot = assignment.points(exercise.name), assignment.answers.get(exercise.name)
     if not (maximum and slot and exercise.steps):
         return ""
+    lines = checklist(Guide(exercise.steps, scale=exercise.scale))
+    worths = rounded_to_sum([maximum * line.worth for line in lines], maximum)
     items = [
-        say("scale.item", title=line.title, points=number(maximum * line.worth))
-        for line in checklist(Guide(exercise.steps, scale=exercise.scale))
+        say("scale.item", title=line.title, points=number(worth))
+        for line, worth in zip(lines, worths, strict=True)
     ]
     text: str = say("scale.statement", items=", ".join(items))
     earlier = [each for each in assignment.having(Role.CODE) if each.index < slot.index]

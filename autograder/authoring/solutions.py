@@ -15,29 +15,37 @@ from autograder.run.programs import Program
 from autograder.run.runners import local_runner
 
 
-def check_solutions(assignment: Assignment) -> None:
-    """Raise an error if a master's solution fails a case that was written by hand."""
-    if faults := solution_faults(assignment):
+def check_solutions(*assignments: Assignment, with_generated_cases: bool = False) -> None:
+    """Raise an error if a master's solution fails a case that was written by hand.
+
+    `with_generated_cases`, the others are tried too: they fail if the master has changed since the build.
+    """
+    if faults := solution_faults(*assignments, with_generated_cases=with_generated_cases):
         raise CannotGrade("\n".join(faults))
 
 
-def solution_faults(assignment: Assignment) -> list[str]:
-    """A sentence for each test of a master whose solution fails a case that was written by hand."""
+def solution_faults(*assignments: Assignment, with_generated_cases: bool = False) -> list[str]:
+    """A sentence for each test whose master's solution fails a case that `check_solutions` tries."""
     faults = []
     with local_runner() as runner:
-        for slot in assignment.having(Role.TEST):
-            # One exercise may be worked on before its neighbours are built.
-            with contextlib.suppress(NotBuilt):
-                faults.append(solution_fault(assignment, assignment.test(slot), runner))
+        for assignment in assignments:
+            for slot in assignment.having(Role.TEST):
+                # One exercise may be worked on before its neighbours are built.
+                with contextlib.suppress(NotBuilt):
+                    faults.append(
+                        solution_fault(assignment, assignment.test(slot), runner, with_generated_cases)
+                    )
     return list(filter(None, faults))
 
 
-def solution_fault(assignment: Assignment, test: Test, runner: Runner) -> str:
+def solution_fault(
+    assignment: Assignment, test: Test, runner: Runner, with_generated_cases: bool = False
+) -> str:
     """Say which cases of a test the master's solution fails. Empty if it passes them all.
 
-    Generated cases are not tried: their expected results come from the solution.
+    Generated cases are not tried by default: their expected results come from the solution.
     """
-    if not (test.answer and test.suite and _has_hand_written_cases(test.suite)):
+    if not (test.answer and test.suite and (with_generated_cases or _has_hand_written_cases(test.suite))):
         return ""
     judged = _run_solution(assignment, test, test.suite, runner)
     if judged is None:
@@ -49,9 +57,14 @@ def solution_fault(assignment: Assignment, test: Test, runner: Runner) -> str:
     crash = failed[0].outcome.crash
     cause = f"{crash.kind}: {crash.message}" if crash else failed[0].outcome.detail or failed[0].verdict
     names = ", ".join(f"“{case.name}”" for case in failed[:5])
+    advice = (
+        "Mend the solution or the cases."
+        if _has_hand_written_cases(test.suite)
+        else "Run `autograder build`."
+    )
     return (
         f"{assignment.place(test.answer)}: the solution fails {len(failed)} of the {len(judged.cases)} "
-        f"cases of {Path(judged.casebook.origin).name}: {names} ({cause}). Mend the solution or the cases."
+        f"cases of {Path(judged.casebook.origin).name}: {names} ({cause}). {advice}"
     )
 
 

@@ -142,9 +142,18 @@ class Assignment:
     def variants(self) -> Mapping[str, "Assignment"]:
         """The assignment in each of its variants, by name. Empty if all students get the same."""
         # Reading the master first gives any fault of its declaration a place.
-        declaration = declaring_cell(self.written.cells) if self.master and self.has_variants else None
+        declaration = declaring_cell(self.written.cells) if self.has_variants and self.master else None
         count = declared(declaration.source, 1).count if declaration else 0
-        return {str(number): replace(self, variant=str(number)) for number in range(1, count + 1)}
+        variants = {str(number): replace(self, variant=str(number)) for number in range(1, count + 1)}
+        for variant in variants.values():
+            # They all share this mapping, so that each variant's master and cases are read once.
+            vars(variant)["variants"] = variants
+        return variants
+
+    @property
+    def other_variants(self) -> list["Assignment"]:
+        """The master's variants but for this one."""
+        return [each for each in self.variants.values() if self.has_variants and each.variant != self.variant]
 
     @property
     def every_variant(self) -> list["Assignment"]:

@@ -12,6 +12,7 @@ from autograder.messages import number, plain_number, say
 from autograder.model import Refusal
 from autograder.notebook import Cell, as_python
 from autograder.run.inspection import global_names, names_read
+from autograder.score.points import rounded_to_sum
 
 CITED_QUESTION = re.compile(
     r"\b(?P<word>question|exercice|exercise|quest.o|exerc.cio) (?P<number>\d+)\b", re.I
@@ -160,9 +161,4 @@ def _worth(cell: Cell, points: float) -> Cell:
 def _shared_out(total: float, weights: Sequence[float]) -> list[float]:
     """Share points out in hundredths, by these weights or else equally. The shares add up to the total."""
     weights = weights if any(weights) else [1.0] * len(weights)
-    shares, given, weight_so_far = [], 0.0, 0.0
-    for weight in weights:
-        weight_so_far += weight
-        shares.append(round(round(total * weight_so_far / sum(weights), 2) - given, 2))
-        given += shares[-1]
-    return shares
+    return rounded_to_sum([total * weight / sum(weights) for weight in weights], total)

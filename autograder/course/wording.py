@@ -44,7 +44,7 @@ def ngrams(tokens: Sequence[str], size: int) -> set[Ngram]:
 @lru_cache(8)
 def handouts(assignment: Assignment) -> list[str]:
     """The texts that any student may quote: each cell of the released assignment, and of its lesson."""
-    texts = [slot.released for slot in assignment.slots]
+    texts = [slot.released for variant in assignment.every_variant for slot in variant.slots]
     with contextlib.suppress(CannotGrade):
         texts += [cell.source for cell in Course(assignment.root).lesson(assignment.stage).cells]
     return texts

@@ -58,6 +58,7 @@ def answer_card(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> Da
     return {
         "students": [_named(final)],
         "key": mark.answer_key or final.student.id,
+        "variant": copy.variant,
         "seen": seen(final, mark),
         "is_readable": copy.status.gradable,
         "texts": [dict(vars(listing)) for listing in listings_of(copy, mark, assignment)],
@@ -84,7 +85,14 @@ def equal_answers(copies: Sequence[FinalCopy], question: str, assignment: Assign
         if final.is_marked:
             mark = final.marks[question]
             shown = final.copy.outputs.get(question), final.copy.figures.get(question)
-            state = seen(final, mark), mark.points, mark.ticked, to_data(mark.concerns), shown
+            state = (
+                seen(final, mark),
+                mark.points,
+                mark.ticked,
+                to_data(mark.concerns),
+                shown,
+                final.copy.variant,
+            )
             groups[json.dumps(state)].append(final)
     cards = [
         answer_card(group[0], group[0].marks[question], assignment) | {"students": list(map(_named, group))}
@@ -121,9 +129,10 @@ def _given(mark: FinalMark) -> Data:
 
 
 def _reading_order(card: Data) -> tuple[object, ...]:
-    """Answers that need a reader come first, and like ones together. A manual mark never moves a card."""
+    """Answers that need a reader come first, by variant, like ones together. No mark moves a card."""
     words = " ".join(part["text"] for part in card["texts"]).casefold().split()
-    return card["automatic"] is not None, card["automatic"] or 0, words, card["students"][0]["id"]
+    automatic, variant = card["automatic"], card["variant"].zfill(2)
+    return automatic is not None, automatic or 0, variant, words, card["students"][0]["id"]
 
 
 def _statement(assignment: Assignment, question_id: str) -> str:

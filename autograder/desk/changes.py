@@ -2,7 +2,6 @@
 
 import base64
 import json
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -10,8 +9,10 @@ from textwrap import shorten
 from uuid import uuid4
 
 from autograder.course.scales import Item
+from autograder.desk import composing, subjects
 from autograder.desk.cards import Data, seen, seen_concerns
 from autograder.desk.courses import OpenCourse
+from autograder.desk.requests import Stale, typed_number
 from autograder.desk.views import student_of
 from autograder.gradebook import classes, journal, moving
 from autograder.gradebook.book import Gradebook
@@ -34,13 +35,6 @@ Change = Callable[[OpenCourse, Data], Data]
 CHANGES: dict[str, Change] = {}
 
 
-class Stale(Refusal):
-    """The page that asks for a change no longer shows what the gradebook holds."""
-
-    def __init__(self) -> None:
-        super().__init__("The gradebook has changed since this page was drawn.", say("desk.error.stale"))
-
-
 def change(function: Change) -> Change:
     """Serve a function at the address of its name."""
 
@@ -50,6 +44,13 @@ def change(function: Change) -> Change:
 
     CHANGES[function.__name__] = with_valid_text
     return with_valid_text
+
+
+# Subjects. Composing writes a master, which no class's journal holds.
+
+change(composing.preview)
+change(composing.compose)
+change(subjects.hand_out)
 
 
 # Marks
@@ -72,7 +73,7 @@ def mark(desk: OpenCourse, asked: Data) -> Data:
             view = StageRecord(view.record, assignment)
             copies = [view.copy(final.student) for final in copies]
         items = None if asked["items"] is None else {each: bool(on) for each, on in asked["items"].items()}
-        points = None if asked["points"] is None else _number(asked["points"], 0, scale.maximum)
+        points = None if asked["points"] is None else typed_number(asked["points"], 0, scale.maximum)
         for final in copies:
             view.give(final.student, scale.question, points, asked["comment"].strip(), items)
         first = StageRecord(view.record, assignment).copy(copies[0].student)
@@ -103,7 +104,7 @@ def scale(desk: OpenCourse, asked: Data) -> Data:
             Item(
                 item.get("id") or f"{ADDED_ITEM}{uuid4().hex[:8]}",
                 item["text"].strip(),
-                _number(item["points"], -current.maximum, current.maximum),
+                typed_number(item["points"], -current.maximum, current.maximum),
                 is_closed=False,
             )
             for item in asked["items"]
@@ -134,8 +135,8 @@ def settle(desk: OpenCourse, asked: Data) -> Data:
 @change
 def scaling(desk: OpenCourse, asked: Data) -> Data:
     """Choose the maximum and the rounding of the class's marks."""
-    out_of = _number(asked["out_of"], 1, LARGEST_MAXIMUM) if asked["out_of"] else None
-    chosen = Scaling(out_of, _number(asked["step"], 0.01, 1), bool(asked["rounds_up"]))
+    out_of = typed_number(asked["out_of"], 1, LARGEST_MAXIMUM) if asked["out_of"] else None
+    chosen = Scaling(out_of, typed_number(asked["step"], 0.01, 1), bool(asked["rounds_up"]))
     with desk.gradebook(asked["class"]).writing() as record:
         set_scaling(record, chosen)
         journal.log(record, say("history.scaling"))
@@ -333,14 +334,3 @@ def _scale_of(view: StageRecord, question_id: str) -> Scale:
     if question_id not in (question.id for question in view.assignment.questions):
         raise Stale
     return Scale.of(view.record, view.assignment, question_id)
-
-
-def _number(typed: object, lowest: float, highest: float) -> float:
-    """A number as the teacher typed it, with a point or a comma. One out of range is refused."""
-    try:
-        value = float(str(typed).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        value = math.nan
-    if not lowest <= value <= highest:
-        raise Refusal(say("desk.error.number", lowest=number(lowest), highest=number(highest)))
-    return round(value, 2)

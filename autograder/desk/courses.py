@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from autograder.course import Course
+from autograder.course.assignment import VARIANTS
 from autograder.course.settings import CONFIG_FILE
 from autograder.disk import explain_os_error
 from autograder.gradebook.book import Gradebook
@@ -102,7 +103,11 @@ class OpenCourse:
 
     def _course_dates(self) -> dict[Path, int]:
         """When each notebook, casebook and file of settings was last changed."""
-        paths = [*self.root.glob("casos/*"), *self.root.glob(CONFIG_FILE)]
+        paths = [
+            *self.root.glob("casos/*"),
+            *self.root.glob(f"{VARIANTS}/*/*/**/*.*"),
+            *self.root.glob(CONFIG_FILE),
+        ]
         # A fault in the settings is reported by whatever reads the course next.
         with suppress(CannotGrade):
             for step in ("source", "release"):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.desk.courses import OpenCourse, explained
+from autograder.desk.requests import Stale
 from autograder.disk import NOT_IN_FILE_NAMES
 from autograder.grade.grading import configured_sandbox, grade_class
 from autograder.grade.request import Regrade, Request
@@ -74,6 +75,14 @@ class Deposits:
         regrade = Regrade(version_id=version_id)
         request = Request(stage, class_name, regrade=regrade, accepts_no_gradable_copy=bool(version_id))
         self._start(Deposit(class_name, stage, is_confirmed), lambda deposit: self._grade(deposit, request))
+
+    def change_variant(self, class_name: str, stage: str, student_id: str, variant: str) -> None:
+        """Record that a student had this variant of a test, and grade their copy on it."""
+        if variant not in self._desk.course.assignment(stage).variants:
+            raise Stale
+        regrade = Regrade(lambda each: each == student_id)
+        request = Request(stage, class_name, regrade=regrade, variations={student_id: variant})
+        self._start(Deposit(class_name, stage), lambda deposit: self._grade(deposit, request))
 
     def find_faults(self, class_name: str, stage: str, student_ids: Collection[str]) -> None:
         """Find the faulty lines in these students' copies, where marking did not need them."""

@@ -5,10 +5,13 @@ from pathlib import PurePosixPath
 from autograder.desk.courses import OpenCourse
 from autograder.desk.views import student_of
 from autograder.disk import zipped
+from autograder.export.documents import Document, documents_of, paper_file
+from autograder.export.subjects import handed_out, subject_files
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.scaling import scaling_of
 from autograder.gradebook.students import Roster
 from autograder.gradebook.tables import Version
+from autograder.messages import say
 from autograder.results.pages import feedback_page
 from autograder.results.spreadsheet import term_sheet
 
@@ -25,6 +28,11 @@ def read_file(desk: OpenCourse, class_name: str, stage: str, path: str) -> tuple
             return _page(desk, class_name, stage, student_id), ""
         case ["version", version_id]:
             return _version(desk.gradebook(class_name), version_id)
+        case ["notebooks", Document.SUBJECTS | Document.MAKE_UP as kind]:
+            return _subjects(desk.gradebook(class_name), stage, kind)
+        case ["paper", kind, size] if kind in (*Document, *documents_of(desk.course, stage)):
+            name, page = paper_file(desk.course, stage, kind, size == "large", desk.gradebook(class_name))
+            return page, name
     # These come from memory, so a download works even while the file of that name is open in a spreadsheet.
     results = desk.publish(class_name, stage)
     if path == ALL_PAGES:
@@ -34,6 +42,12 @@ def read_file(desk: OpenCourse, class_name: str, stage: str, path: str) -> tuple
     if path not in results.files:
         raise FileNotFoundError(2, "No such file", path)
     return results.files[path], "" if path.endswith(".html") else saved_as
+
+
+def _subjects(gradebook: Gradebook, stage: str, kind: str) -> tuple[bytes, str]:
+    is_make_up = kind == Document.MAKE_UP
+    files = subject_files(*handed_out(gradebook, stage, is_make_up), is_make_up)
+    return zipped(files), f"{gradebook.classroom.name} {say(f'document.{kind}', name=stage)}.zip".strip()
 
 
 def _term(gradebook: Gradebook) -> bytes:

@@ -15,10 +15,11 @@ from jupyter_server.utils import url_path_join
 from tornado import web
 
 from autograder.desk.cards import Data
-from autograder.desk.changes import CHANGES, Stale
+from autograder.desk.changes import CHANGES
 from autograder.desk.courses import OpenCourse, explained
 from autograder.desk.deposits import Deposits
 from autograder.desk.files import read_file
+from autograder.desk.requests import Stale
 from autograder.desk.views import VIEWS
 from autograder.messages import say, wordings
 from autograder.model import CannotGrade
@@ -127,6 +128,7 @@ class DepositHandler(DeskHandler):
         """Grade the request's body as the file `name`. With no name, grade what the class already has.
 
         With `finds_faults`, the body lists the ids of the students whose faulty lines to find, one a line.
+        With a `variant`, grade the copy of one `student` on that one.
         """
         query = self.query
         class_name, stage, is_confirmed = query["class"], query["stage"], query.get("confirmed") == "1"
@@ -137,6 +139,8 @@ class DepositHandler(DeskHandler):
             elif "finds_faults" in query:
                 student_ids = self.request.body.decode(errors="replace").split("\n")
                 self.deposits.find_faults(class_name, stage, student_ids)
+            elif "variant" in query:
+                self.deposits.change_variant(class_name, stage, query["student"], query["variant"])
             else:
                 self.deposits.regrade(class_name, stage, query.get("version", ""), is_confirmed)
         except CannotGrade as error:

@@ -7,7 +7,10 @@ from dataclasses import asdict
 
 from autograder.course.assignment import Assignment
 from autograder.desk.cards import Data, answer_card, equal_answers, question_card, seen_concerns
+from autograder.desk.composing import composition
 from autograder.desk.courses import OpenCourse
+from autograder.desk.requests import Query
+from autograder.desk.subjects import subjects
 from autograder.grade.sources import collected
 from autograder.gradebook import journal
 from autograder.gradebook.answers import answer_of
@@ -29,7 +32,6 @@ from autograder.results.mistakes import mistakes_of
 from autograder.results.pages import spaced
 from autograder.results.publish import MOODLE_ARCHIVE, alike_copies
 
-Query = Mapping[str, str]
 MOST_TOPICS = 12
 HISTORY_PAGE = 100
 
@@ -118,6 +120,7 @@ def question(desk: OpenCourse, query: Query) -> Data:
             {"id": each.id, "title": spaced(each.title), "waiting": waiting[each.id]} for each in questions
         ],
         "question": question_card(assignment, scale),
+        "in_variant": {name: question_card(each, scale) for name, each in assignment.variants.items()},
         "answers": equal_answers(copies, chosen.id, assignment),
     }
 
@@ -148,13 +151,15 @@ def copy(desk: OpenCourse, query: Query) -> Data:
     return {
         "name": final.name,
         "maximum": assignment.maximum,
+        "variants": list(assignment.variants) if final.version and final.version.digest else [],
+        "variant": final.copy.variant,
         "penalty": final.penalty,
         "remarks": [spaced(each) for each in final.copy.remarks if identity(each) not in concerns],
         "seen_concerns": seen_concerns(final),
         "is_settled": len(final.concerns) < len(final.all_concerns),
         "cards": [
             {
-                "question": question_card(assignment, mark.scale),
+                "question": question_card(assignment.in_variant(final.copy.variant), mark.scale),
                 "answer": answer_card(final, mark, assignment),
             }
             for mark in shown or marks
@@ -217,7 +222,8 @@ def history(desk: OpenCourse, query: Query) -> Data:
 
 
 VIEWS: dict[str, Callable[[OpenCourse, Query], Data]] = {
-    view.__name__: view for view in (start, term, stage, question, looks, copy, downloads, history)
+    view.__name__: view
+    for view in (start, term, stage, question, looks, copy, downloads, history, subjects, composition)
 }
 
 

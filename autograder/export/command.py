@@ -1,4 +1,4 @@
-"""`autograder export`: pack an exercise for Moodle VPL, a stage for Capytale, or the course as a site."""
+"""`autograder export`: pack for Moodle VPL or Capytale, or make the site, a class's subjects or paper."""
 
 import argparse
 import re
@@ -19,6 +19,7 @@ from autograder.export.vpl import CASES, SCRIPT, activity_files, judge_script, s
 from autograder.messages import in_every_language, listed, say
 from autograder.model import CannotGrade
 from autograder.options import OnlyOnce, add_judging, casebook_from, cases_file
+from autograder.subject import Shows
 
 
 def main(argv: list[str]) -> int:
@@ -32,6 +33,11 @@ def main(argv: list[str]) -> int:
                 "or give --cases FILE."
             )
         _export_vpl(Course.around(), canonical_name(options.name), options.compare or "strict", options.out)
+    elif options.platform in ("subjects", "paper"):
+        # Imported late: this loads nbgrader, which takes seconds, and the other exports may not need it.
+        from autograder.export import class_command
+
+        class_command.main(options)
     elif options.platform == "site":
         course = Course.around()
         _export_site(course, options.stages, options.out or course.root / DEFAULT_FOLDER)
@@ -58,7 +64,30 @@ def _parser() -> argparse.ArgumentParser:
     site = platforms.add_parser("site", help="the students' material, as a static site: see docs/site.md")
     site.add_argument("--stages", metavar="A,B", help="such as 01_distances,02_voisins or 1,2; default: all")
     site.add_argument("--out", type=Path, metavar="DIR", help="default: export/site")
-    for platform, default in ((vpl, "export/vpl/NAME"), (capytale, "export/capytale/STAGE")):
+    subjects = platforms.add_parser("subjects", help="a notebook for each student: see docs/subjects.md")
+    subjects.add_argument(
+        "--report",
+        choices=list(map(str, Shows)),
+        help="what a test shows; it is kept. Default: examples if there are variants, else all",
+    )
+    paper = platforms.add_parser("paper", help="a stage's lesson and subject, as pages to read and to print")
+    paper.add_argument("--large", action="store_true", help="for dyslexic and low-vision readers")
+    in_their_place = paper.add_mutually_exclusive_group()
+    in_their_place.add_argument("--answers", action="store_true", help="the model answers instead")
+    in_their_place.add_argument("--feedback", action="store_true", help="the class's feedback instead")
+    for platform, choice in ((subjects, subjects), (paper, in_their_place)):
+        platform.add_argument("stage", metavar="STAGE", help="such as controle")
+        platform.add_argument(
+            "--class", dest="class_name", metavar="NAME", help="for each student of this class"
+        )
+        platform.add_argument("--roster", type=Path, metavar="FILE", help="the class's list; it is kept")
+        choice.add_argument("--make-up", action="store_true", help="another variant for each student")
+    for platform, default in (
+        (vpl, "export/vpl/NAME"),
+        (capytale, "export/capytale/STAGE"),
+        (subjects, "classes/NAME/export/subjects/STAGE"),
+        (paper, "export/paper/STAGE"),
+    ):
         platform.add_argument("--out", type=Path, metavar="DIR", help=f"default: {default}")
     return parser
 

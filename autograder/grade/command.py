@@ -14,8 +14,8 @@ from autograder.disk import explain_os_error
 from autograder.grade.grading import grade_class
 from autograder.grade.options import parse_options
 from autograder.grade.request import Regrade, Request
+from autograder.grade.variations import read_variations
 from autograder.gradebook.classroom import Classroom
-from autograder.intake.class_list import read_class_list
 from autograder.messages import listed, say
 from autograder.model import CannotGrade
 
@@ -47,6 +47,10 @@ def _in_a_course(options: argparse.Namespace) -> Iterator[str]:
     classroom = Classroom.named(course.root, options.class_name)
     submitted = classroom.folder / "submitted" if classroom.name else course.settings.directory("submitted")
     request = _request(options, classroom, stage, submitted, options.out or classroom.results(stage))
+    if options.variations:
+        if not (variants := course.assignment(stage).variants):
+            raise CannotGrade(f"--variations is of no use: {stage} has no variants.")
+        request = replace(request, variations=read_variations(options.variations, variants))
     others, is_new = Classroom.all_in(course.root), not classroom.folder.exists()
     summary = _grade(course, request, options)
     if is_new and others:
@@ -117,11 +121,9 @@ def _usage(options: argparse.Namespace) -> str:
 def _grade(course: Course, request: Request, options: argparse.Namespace) -> "RunSummary":
     if options.roster:
         from autograder.gradebook.book import Gradebook
-        from autograder.gradebook.class_list import set_class_list
+        from autograder.gradebook.class_list import give_class_list
 
-        names = read_class_list(options.roster.read_bytes(), options.roster.name)
-        with Gradebook(course, Classroom(course.root, request.class_name)).writing() as record:
-            set_class_list(record, names)
+        give_class_list(Gradebook(course, Classroom(course.root, request.class_name)), options.roster)
     grade = partial(grade_class, course, jobs=options.jobs, sandbox=options.sandbox, progress=_show_progress)
     summary = grade(request, confirm=partial(_confirm, is_confirmed=options.add_students))
     if options.find_faults:

@@ -13,6 +13,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.scales import items_of
 from autograder.grade.request import Request
 from autograder.grade.sources import Source, already_in_class, deposited
+from autograder.grade.variants import with_given_variants
 from autograder.grade.variations import with_variations
 from autograder.gradebook.classroom import Classroom
 from autograder.intake.handouts import Handouts
@@ -55,7 +56,8 @@ def grade_class(
     classroom = Classroom.named(course.root, request.class_name)
     had_a_folder = classroom.folder.is_dir()
     # A faulty test cell or scale is refused before any copy is read.
-    _ = assignment.tests, [items_of(assignment, question.id) for question in assignment.questions]
+    _ = [variant.tests for variant in (assignment, *assignment.variants.values())]
+    _ = [items_of(assignment, question.id) for question in assignment.questions]
 
     @cache
     def gradebook() -> "Gradebook":
@@ -73,7 +75,10 @@ def grade_class(
         sources = already_in_class(gradebook(), request, handouts) if request.regrade else []
         new_sources, ignored = deposited(request, handouts, open_archives)
         sources += new_sources
-        sources = with_variations(sources, request.variations)
+        if assignment.has_variants:
+            sources = with_given_variants(sources, assignment, gradebook(), request.variations or {})
+        else:
+            sources = with_variations(sources, request.variations)
         results, sandbox_fault = list[tuple[str, MarkedCopy]](), ""
         if sources:
             private = [*course.private, *request.private]
@@ -123,12 +128,7 @@ def _mark_all(
         for source in sources:
             submission, files = source.loaded(classroom)
             digests.append(files.digest)
-            readings = read_submission(submission, marker.assignment, marker.handouts)
-            for _, work in readings:
-                if work and source.variation:
-                    work.variation = source.variation
-                    work.remarks.note(say("copy.variation", name=source.variation))
-            yield readings
+            yield read_submission(submission, marker.assignment, marker.handouts, source.variants)
 
     marked: dict[int, MarkedCopy] = {}
     with Workers(marker, read(), min(jobs or usable_cores(), len(sources))) as workers:
@@ -142,6 +142,7 @@ def _mark_all(
 
 def _packages(assignment: Assignment) -> tuple[str, ...]:
     """The packages that the master imports from outside Python's own library."""
-    code = [slot for slot in assignment.slots if slot.master.kind == "code"]
+    slots = (slot for variant in assignment.every_variant for slot in variant.slots)
+    code = [slot for slot in slots if slot.master.kind == "code"]
     packages = {"autograder", *(module.partition(".")[0] for module in course_modules(code))}
     return tuple(sorted(filter(str.isidentifier, packages - sys.stdlib_module_names)))

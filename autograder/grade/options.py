@@ -9,7 +9,7 @@ from autograder.options import add_judging, cases_file
 from autograder.run.sandbox import SANDBOXES, UNCONFINED
 
 # The options that mean something only with --cases.
-LONE_EXERCISE_OPTIONS = ("compare", "timeout", "tolerance", "helper", "data", "variations", "name", "mark")
+LONE_EXERCISE_OPTIONS = ("compare", "timeout", "tolerance", "helper", "data", "name", "mark")
 
 
 def _count(text: str) -> int:
@@ -75,6 +75,12 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         help="the class list, as the school's software saves it; it is kept",
     )
+    add(
+        "--variations",
+        type=Path,
+        metavar="FILE",
+        help="a table of students, with the VPL variation that each had, or the variant of a swapped subject",
+    )
     add("--add-students", action="store_true", help="do not ask before adding many students to the class")
     add("--out", metavar="DIR", type=Path, help="default: results/STAGE, in the class's folder")
     add("--jobs", metavar="N", type=_count, help="default: one for each core")
@@ -111,9 +117,6 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         metavar="FILE",
         help="grade programs on these cases, a file or an address; repeat it for each program of an exam",
-    )
-    group.add_argument(
-        "--variations", type=Path, metavar="FILE", help="a table of each student's VPL variation"
     )
     group.add_argument("--name", default="", help="the exercise's; default: that of the cases file")
     add_judging(group)

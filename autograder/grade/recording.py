@@ -6,6 +6,7 @@ from dataclasses import replace
 from autograder.grade.request import Request
 from autograder.grade.sources import Source
 from autograder.grade.summary import RunSummary, summarise
+from autograder.grade.variants import record_variants
 from autograder.gradebook import journal
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom
@@ -73,6 +74,8 @@ def record_run(
             filed.new_students += file_deliveries(record, assignment, nothing, config, present).new_students
             keep_worksheet(record, gradebook.classroom, request.stage, request.worksheet_content)
         _record_choices(record, request)
+        if assignment.has_variants and request.variations:
+            record_variants(record, assignment, request.variations)
         entry = journal.log(record, _description(request, len(filed.versions)), stage=request.stage)
         return summarise(before, StageRecord(record, assignment), filed, entry)
 

@@ -40,7 +40,7 @@ class Request:
     # The fields of the stage's `Scaling` to change, and other settings of the stage, by name.
     scaling: Mapping[str, Any] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
-    # The variation of each student, by name, for a lone exercise whose cases have several.
+    # By a student's name or id, the variation of a lone exercise that they had, or the variant of a test.
     variations: Mapping[str, str] | None = None
     # Where the results will be written.
     out: Path | None = None

@@ -26,7 +26,7 @@ class Source:
     """A submission to grade, with the `origin`, `version_id` and `amends` that its `Delivery` will have.
 
     The submission of a recorded version lists only what could not be read: its other files are `kept_as` this
-    digest. `variation` names the cases that this student had, where a lone exercise has several sets.
+    digest. `variants` are those that this student was given: a test's, or one of VPL's variations.
     """
 
     submission: Submission
@@ -34,7 +34,7 @@ class Source:
     version_id: str = ""
     kept_as: str = ""
     amends: str = ""
-    variation: str = ""
+    variants: tuple[str, ...] = ()
 
     def loaded(self, classroom: Classroom) -> tuple[Submission, Files]:
         """The submission with its files in memory, so that what is graded is what is kept."""

@@ -25,6 +25,7 @@ def answer_cells(assignment: Assignment) -> dict[str, list[Slot]]:
 
 def answer_of(copy: Copy, question: str, assignment: Assignment) -> list[tuple[Slot, str]]:
     """The cells that the student filled in for a question, each with its text."""
+    assignment = assignment.in_variant(copy.variant)
     # A written answer's text already starts with its closed answers.
     slots = [slot for slot in answer_cells(assignment)[question] if slot.role is not Role.CLOSED]
     own = next(slot for slot in assignment.slots if slot.name == question)

@@ -33,7 +33,7 @@ def notebook_of(final: FinalCopy, assignment: Assignment, part: Assignment) -> b
     if remarks := [*copy.remarks, *(concern for mark in graded.values() for concern in mark.concerns)]:
         text = inert("\n".join(f"- {remark}" for remark in remarks))
         cells.append({"cell_type": "markdown", "id": "grader-remarks", "metadata": {}, "source": text})
-    for slot in part.slots:
+    for slot in part.in_variant(copy.variant).slots:
         name = assignment.name_of(part, slot.name)
         cells.append(_cell(slot, copy.answers.get(name, ""), marks.get(name)))
         texts = ["" if slot.is_answer else copy.answers.get(name, ""), copy.outputs.get(name, "")]

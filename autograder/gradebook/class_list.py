@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from autograder.gradebook import journal
+from autograder.gradebook.book import Gradebook
 from autograder.gradebook.matching import aliases_of_students
 from autograder.gradebook.record import Record
 from autograder.gradebook.students import Roster, restored, with_name
 from autograder.gradebook.tables import Student
-from autograder.intake.class_list import ListedName
+from autograder.intake.class_list import ListedName, read_class_list
 from autograder.intake.names import name_words
 from autograder.messages import say
 
@@ -50,6 +52,13 @@ def _paired(
             listed.remove(same[0])
             pairs.append((index, same[0]))
     return pairs
+
+
+def give_class_list(gradebook: Gradebook, file: Path) -> None:
+    """Make the list in a file the class's. A file that cannot be read changes nothing."""
+    names = read_class_list(file.read_bytes(), file.name)
+    with gradebook.writing() as record:
+        set_class_list(record, names)
 
 
 def set_class_list(record: Record, names: Sequence[ListedName]) -> None:

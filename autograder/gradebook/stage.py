@@ -15,6 +15,7 @@ from autograder.gradebook.record import Record
 from autograder.gradebook.result_store import load_result, save_result
 from autograder.gradebook.scale import Scale
 from autograder.gradebook.students import Roster
+from autograder.gradebook.subjects import Subjects
 from autograder.gradebook.tables import TABLES, ManualMark, Settlement, Student, Version, short_digest
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
@@ -36,9 +37,10 @@ def begun_stages(record: Record) -> set[str]:
 @cache
 def tests_digest(assignment: Assignment) -> str:
     """A digest of what decides automatic marks: the master's code and the cases. Its prose plays no part."""
-    code = [slot.master.source for slot in assignment.slots if slot.master.kind == "code"]
+    variants = assignment.every_variant if assignment.has_variants else [assignment]
     try:
-        suites = [test.suite for test in assignment.tests if test.suite]
+        code = [slot.master.source for each in variants for slot in each.slots if slot.master.kind == "code"]
+        suites = [test.suite for each in variants for test in each.tests if test.suite]
     except CannotGrade:
         return ""
     cases = [case_key(case) for suite in suites for case in suite.casebook.cases]
@@ -240,6 +242,7 @@ class StageRecord:
             else:
                 # Format 2 did not keep the remarks on such a file, only the finished concern.
                 concerns += copy.concerns
+        concerns += self._variant_concerns(student)
         if self._is_behind_its_siblings(student):
             concerns.append(say("look.graded-before-change"))
         if self.ungraded(student):
@@ -249,6 +252,21 @@ class StageRecord:
         if student.doubted_stage == self.stage and not is_identified:
             concerns.append(say("look.namesake"))
         return concerns
+
+    @cached_property
+    def subjects(self) -> Subjects:
+        return Subjects(self.record, self.roster, self.assignment)
+
+    def _variant_concerns(self, student: Student) -> list[str]:
+        """Report a copy that is not the subject which its student was given, or was marked on another."""
+        counting = self.counting(student) if self.assignment.has_variants else None
+        if counting is None or not (copy := self.result(counting).copy).variant:
+            return []
+        if (given := self.subjects.variants_of(student)) and copy.variant not in given:
+            return [say("look.marked-on-another-variant", marked=copy.variant, given=given[0])]
+        if copy.stated_variant not in ("", copy.variant):
+            return [say("look.swapped-subject", stated=copy.stated_variant, given=copy.variant)]
+        return []
 
     def _is_behind_its_siblings(self, student: Student) -> bool:
         """Whether the version that counts was graded on an older master than another of the student's."""

@@ -32,6 +32,8 @@ from autograder.run.inspection import names_read
 NEAR = 0.01
 # A number may be rounded to this many decimals or more. It may also be cut short, with one more decimal.
 FEWEST_DECIMALS = 2
+# One wrong answer may be another variant's key by chance. It takes this many to tell the teacher.
+FEWEST_BORROWED = 2
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class ClosedItems:
     `items` is the question's whole scale. `ticked` says whether each closed item is right, and leaves
     out any that the teacher must judge. `blank` names the items that are ticked wrong for want of an answer.
     `has_prose` is true if there is anything else to read. `typed_lines` are the student's own lines, and
-    `texts` is what the teacher reads, by cell id.
+    `texts` is what the teacher reads, by cell id. `right_for_variants` are the other variants of a test for
+    which every one of these answers is right, although several are not for their own.
     """
 
     items: Sequence[Item]
@@ -50,6 +53,7 @@ class ClosedItems:
     has_prose: bool
     typed_lines: Sequence[str]
     texts: Mapping[str, str]
+    right_for_variants: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,12 @@ def read_closed_items(question: str, answers: Answers, runner: CopyRunner) -> Cl
     typed = _typed(cell, names, answers)
     prose = answers.work.written.get(question, "")
     has_prose = bool(prose) or typed.has_remark
-    ticked = _ticks(cell, typed, answers, runner) if typed.lines else {}
+    ticked = _ticks(cell, keys_of(answers.assignment)[cell], typed, answers, runner) if typed.lines else {}
+    others = []
+    if sum(not ticked.get(name) for name in typed.assigned) >= FEWEST_BORROWED:
+        for variant in answers.assignment.other_variants:
+            theirs = _ticks(cell, keys_of(variant)[cell], typed, answers, runner)
+            others += [variant.variant] if all(map(theirs.get, typed.assigned)) else []
     # A missing answer may have been given in the prose, so it counts as blank only if there is no prose.
     blank = [] if has_prose else [name for name in names if name not in typed.assigned and name not in ticked]
     ticked |= dict.fromkeys(blank, False)
@@ -84,7 +93,7 @@ def read_closed_items(question: str, answers: Answers, runner: CopyRunner) -> Cl
         # The question's text starts with its closed answers, because the teacher marks both together.
         shown = textwrap.indent("\n".join(typed.lines), "    ")
         texts = {cell.name: "\n\n".join(typed.cells), question: f"{shown}\n\n{prose}".rstrip()}
-    return ClosedItems(items, ticked, blank, has_prose, typed.lines, texts)
+    return ClosedItems(items, ticked, blank, has_prose, typed.lines, texts, others)
 
 
 # Reading the copy
@@ -186,23 +195,24 @@ def _is_a_literal(expression: str) -> bool:
 # Judging
 
 
-def _ticks(cell: Slot, typed: Typed, answers: Answers, runner: CopyRunner) -> dict[str, bool]:
+def _ticks(
+    cell: Slot, keys: Mapping[str, Key], typed: Typed, answers: Answers, runner: CopyRunner
+) -> dict[str, bool]:
     """Whether each closed item is right. An item that cannot be judged is left out."""
     as_units = [ONE_OR_A_THOUSAND.sub(r"\g<units>", source) for source in typed.cells]
     as_thousands = [ONE_OR_A_THOUSAND.sub(r"\g<units>000", source) for source in typed.cells]
-    ticks = _ticks_of_one_reading(as_units, cell, answers, runner)
+    ticks = _ticks_of_one_reading(as_units, cell, keys, answers, runner)
     if as_thousands != as_units:
         # `1.000` is one or a thousand. Neither is a likely mistake for the other, so a right one counts.
-        other_ticks = _ticks_of_one_reading(as_thousands, cell, answers, runner)
+        other_ticks = _ticks_of_one_reading(as_thousands, cell, keys, answers, runner)
         ticks |= {name: True for name, is_right in other_ticks.items() if is_right}
     return ticks
 
 
 def _ticks_of_one_reading(
-    sources: Sequence[str], cell: Slot, answers: Answers, runner: CopyRunner
+    sources: Sequence[str], cell: Slot, keys: Mapping[str, Key], answers: Answers, runner: CopyRunner
 ) -> dict[str, bool]:
     """Whether each closed item is right in these versions of the cell, if that can be judged."""
-    keys = keys_of(answers.assignment)[cell]
     versions = [_values(source, cell, keys, answers, runner) for source in sources]
     given = {}
     for name in keys:

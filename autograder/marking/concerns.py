@@ -58,7 +58,7 @@ def question_concerns(
 ) -> list[str]:
     """The concerns about one question. If its answer waits for the teacher, the first says why."""
     if evidence.question.manual:
-        return []
+        return list(filter(None, [_other_variant_concern(evidence)]))
     suite = evidence.suite
     concerns: list[str] = []
     if evidence.pasted_module:
@@ -70,7 +70,7 @@ def question_concerns(
     elif earned.scores:
         concerns.append(_hidden_cases_concern(evidence, earned, earned.scores))
 
-    concerns.append(_varying_result_concern(evidence))
+    concerns += [_other_variant_concern(evidence), _varying_result_concern(evidence)]
 
     if not referral:
         concerns += [say("labelled", label=evidence.label, text=doubt) for doubt in evidence.doubts]
@@ -88,6 +88,14 @@ def question_concerns(
         if evidence.has_several_versions:
             concerns.append(say("concern.versions", name=evidence.label))
     return [concern for concern in concerns if concern]
+
+
+def _other_variant_concern(evidence: QuestionEvidence) -> str:
+    """Report an answer that is wrong for its own variant of a test, and right for another. Else return ""."""
+    names = evidence.right_for_variants
+    if not names:
+        return ""
+    return say("concern.other-variant", name=evidence.label, count=len(names), variants=listed(names))
 
 
 def _referral_concern(evidence: QuestionEvidence, earned: Earned, referral: Referral) -> str:

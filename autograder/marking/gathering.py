@@ -18,6 +18,7 @@ from autograder.marking.closed_items import read_closed_items
 from autograder.marking.further_runs import SuiteGatherer, run_hidden
 from autograder.marking.hidden_cases import HiddenCases
 from autograder.marking.missing_features import MissingFeatureRecorder
+from autograder.marking.other_variants import variants_passed
 from autograder.marking.pasted_library import pasted_module
 from autograder.marking.plain_runs import MasterRun, is_attempted, plain_runs
 from autograder.marking.records import QuestionEvidence
@@ -65,7 +66,10 @@ def gather_evidence(
         if question.manual:
             closed = read_closed_items(question.id, answers, runner)
             evidence[question.id] = QuestionEvidence(
-                question, question.id in typed or _is_answered(question, answers), closed_items=closed
+                question,
+                question.id in typed or _is_answered(question, answers),
+                closed_items=closed,
+                right_for_variants=closed.right_for_variants if closed else (),
             )
             texts |= closed.texts if closed else {}
     assert runner.shown
@@ -128,6 +132,7 @@ def _on_tests(
             has_several_versions=test.answer is not None and _has_several_versions(test.answer, answers),
             may_be_in_pieces=bool(run.file) and _has_loose_code(test, answers),
             pasted_module=pasted_module(test, run, code[test], answers),
+            right_for_variants=variants_passed(test, run, assignment.other_variants, runner),
         )
     return evidence
 

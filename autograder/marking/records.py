@@ -72,6 +72,8 @@ class QuestionEvidence:
     may_be_in_pieces: bool = False
     # The module of a banned library whose code the answer seems to hold, or "".
     pasted_module: str = ""
+    # The other variants of a test for which the answer is right, although it is wrong for its own.
+    right_for_variants: Sequence[str] = ()
 
     @property
     def label(self) -> str:

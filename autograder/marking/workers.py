@@ -7,10 +7,10 @@ import signal
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from multiprocessing.synchronize import Lock
@@ -44,6 +44,18 @@ from autograder.run.sandbox import Policy
 COPIES_AHEAD = 32
 
 
+@dataclass(frozen=True)
+class _Prepared:
+    """What all the copies of one notebook are marked with.
+
+    `fault` says why the master's given cells fail in the sandbox. No copy can be marked while they do.
+    """
+
+    hidden_cases: Mapping[str, HiddenCases]
+    master: MasterRun
+    fault: str
+
+
 @dataclass
 class Marker:
     """Marks the copies of one assignment. Each worker process has one, with its own sandbox."""
@@ -54,43 +66,42 @@ class Marker:
     policy: Policy
     seed: str
     finds_faults: bool = False
+    # What is prepared once for each notebook of the assignment, or for each of its variants.
+    _prepared: dict[Assignment, _Prepared] = field(default_factory=dict)
 
     @cached_property
     def sandbox(self) -> Runner:
         return self.policy.open()
 
-    @cached_property
-    def _hidden_cases(self) -> dict[Assignment, dict[str, HiddenCases]]:
-        exercises = Exercises(self.course)
-        return {
-            part: {
+    @property
+    def tests(self) -> list[tuple[Assignment, Test]]:
+        """Every test of the assignment, with the notebook or the variant that it belongs to."""
+        variants = (variant for part in self.assignment.parts for variant in part.every_variant)
+        return [(variant, test) for variant in variants for test in variant.tests]
+
+    def _prepared_for(self, part: Assignment) -> _Prepared:
+        if part not in self._prepared:
+            exercises = Exercises(self.course, part.variant)
+            hidden_cases = {
                 test.id: HiddenCases(cases, test, part, exercises, self.sandbox)
                 for test in part.tests
-                if (cases := self.hidden_cases_of(test))
+                if (cases := self._hidden_cases_of(part, test))
             }
-            for part in self.assignment.parts
-        }
+            fault = given_cells_fault(self.sandbox, part)
+            self._prepared[part] = _Prepared(hidden_cases, MasterRun(part, self.sandbox), fault)
+        return self._prepared[part]
 
-    @cached_property
-    def _given_cells_faults(self) -> dict[Assignment, str]:
-        """Why each master's given cells fail in the sandbox, or "". No copy can be marked while they do."""
-        return {part: given_cells_fault(self.sandbox, part) for part in self.assignment.parts}
-
-    @cached_property
-    def _master_runs(self) -> dict[Assignment, MasterRun]:
-        return {part: MasterRun(part, self.sandbox) for part in self.assignment.parts}
-
-    def hidden_cases_of(self, test: Test) -> Casebook | None:
+    def _hidden_cases_of(self, part: Assignment, test: Test) -> Casebook | None:
         """A test's hidden cases. It has none if no point is at stake, or if a teacher wrote its cases."""
         if not (test.points and test.suite and test.suite.is_generated):
             return None
-        return hidden_casebook(self.course, test.suite.casebook, self.seed, self.course.root / CACHE_FOLDER)
+        cache = self.course.root / CACHE_FOLDER
+        return hidden_casebook(self.course, test.suite.casebook, self.seed, cache, part.variant)
 
-    def prepare(self, test: Test) -> None:
+    def prepare(self, part: Assignment, test: Test) -> None:
         """Draw a test's hidden cases, and refuse to go on if the master's own solution fails its test."""
-        self.hidden_cases_of(test)
-        part = next(part for part in self.assignment.parts if test in part.tests)
-        if (fault := solution_fault(part, test, self.sandbox)) and not self._given_cells_faults[part]:
+        self._hidden_cases_of(part, test)
+        if (fault := solution_fault(part, test, self.sandbox)) and not given_cells_fault(self.sandbox, part):
             raise CannotGrade(fault)
 
     def mark(self, readings: Sequence[Reading]) -> MarkedCopy:
@@ -101,12 +112,15 @@ class Marker:
     def _mark_part(self, part: Assignment, copy: Copy, work: Work | None) -> MarkedCopy:
         if work is None:
             return MarkedCopy(copy)
-        hidden_cases, master = self._hidden_cases[part], self._master_runs[part]
+        variant = part.in_variant(work.variant)
+        prepared = self._prepared_for(variant)
         try:
-            if fault := self._given_cells_faults[part]:
-                raise CannotGrade(fault)
-            answers = Answers(work, part.in_variant(work.variation), self.handouts)
-            marked = mark_copy(copy, answers, hidden_cases, master, self.sandbox, self.finds_faults)
+            if prepared.fault:
+                raise CannotGrade(prepared.fault)
+            answers = Answers(work, variant, self.handouts)
+            marked = mark_copy(
+                copy, answers, prepared.hidden_cases, prepared.master, self.sandbox, self.finds_faults
+            )
             return unless_misplaced(marked, answers, self.course, self.handouts, self.sandbox)
         except Exception as error:  # Whatever one copy does to the grader, the class goes on and it is no 0.
             cause = error if isinstance(error, CannotGrade) else repr(error)
@@ -121,7 +135,7 @@ class Workers:
         # A process that has threads, such as Jupyter's server, must not fork.
         can_fork = sys.platform == "linux" and threading.active_count() == 1
         context = multiprocessing.get_context("fork" if can_fork else "spawn")
-        draw_locks = [context.Lock() for _ in marker.assignment.tests]
+        draw_locks = [context.Lock() for _ in marker.tests]
         self._pool = ProcessPoolExecutor(jobs, context, _start, (marker, draw_locks))
         self._copies, self._ahead = enumerate(copies), COPIES_AHEAD * jobs
         self._drawing = [self._pool.submit(_draw, index) for index in range(len(draw_locks))]
@@ -184,7 +198,7 @@ def _abandon() -> None:
 
 def _draw(index: int) -> None:
     with _draw_locks[index]:
-        _marker.prepare(_marker.assignment.tests[index])
+        _marker.prepare(*_marker.tests[index])
 
 
 def _mark(index: int, readings: Sequence[Reading]) -> tuple[int, MarkedCopy]:

@@ -46,7 +46,7 @@ class Work:
     """One version of what a student handed in: a notebook's cells, and the files beside it.
 
     `written` holds the text of each written answer that is not blank, by its cell's grade_id.
-    `variation` names the cases that the student had, where a lone exercise has several sets.
+    `variant` and `stated_variant` are as in `Copy`.
     In a plain assignment, `attached` are the files in the notebook's folder, by their path from there.
     """
 
@@ -54,7 +54,8 @@ class Work:
     scripts: Sequence[Script]
     written: dict[str, str] = field(default_factory=dict)
     remarks: Remarks = field(default_factory=Remarks)
-    variation: str = ""
+    variant: str = ""
+    stated_variant: str = ""
     attached: dict[str, bytes] = field(default_factory=dict)
 
     @property

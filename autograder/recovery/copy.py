@@ -15,6 +15,7 @@ class Copy:
     `pictures` are those pasted in a written answer, as `data:` addresses.
     `outputs` and `figures` are what the cells of a question that the teacher marks printed and drew.
     `missing_notebooks` names those that were not handed in, of an assignment that has several.
+    A test's copy was marked on its `variant`, and holds the statement of its `stated_variant`.
     """
 
     status: Status
@@ -26,3 +27,5 @@ class Copy:
     outputs: Mapping[str, str] = field(default_factory=dict)
     figures: Mapping[str, list[str]] = field(default_factory=dict)
     missing_notebooks: Sequence[str] = ()
+    variant: str = ""
+    stated_variant: str = ""

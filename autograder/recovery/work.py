@@ -19,6 +19,7 @@ from autograder.recovery.copy import Copy
 from autograder.recovery.earlier_release import was_released_as
 from autograder.recovery.parts import contents_by_part, is_named_after
 from autograder.recovery.unused_files import unused_programs
+from autograder.recovery.variant import stated_variant, variant_to_mark, without_packed_cases
 from autograder.recovery.written import has_grown, take_pictures, written_answers
 from autograder.run.inspection import READS_INPUT
 from autograder.run.plan import is_simple_name
@@ -31,9 +32,12 @@ MOST_FAILURES_SHOWN = 3
 Reading = tuple[Copy, Work | None]
 
 
-def read_submission(submission: Submission, assignment: Assignment, handouts: Handouts) -> list[Reading]:
+def read_submission(
+    submission: Submission, assignment: Assignment, handouts: Handouts, variants: Sequence[str] = ()
+) -> list[Reading]:
     """Read what a student handed in for each of an assignment's parts, without running it.
 
+    `variants` are those that the student was given, where the assignment has some.
     Whatever the copy holds, no error is raised: its remarks say why it cannot be graded.
     """
     parts = assignment.parts
@@ -52,22 +56,33 @@ def read_submission(submission: Submission, assignment: Assignment, handouts: Ha
         if has_a_notebook and not (contents.notebooks or contents.failures):
             readings.append((Copy(Status.MISSING), None))
         else:
-            readings.append(_read_part(contents, submission, part, handouts))
+            readings.append(_read_part(contents, submission, part, handouts, variants))
     return readings
 
 
 def _read_part(
-    contents: Contents, submission: Submission, assignment: Assignment, handouts: Handouts
+    contents: Contents,
+    submission: Submission,
+    assignment: Assignment,
+    handouts: Handouts,
+    variants: Sequence[str],
 ) -> Reading:
     try:
-        answers = _AnswerFinder(contents, assignment, handouts, submission.is_collected).best_answers()
+        answers = _AnswerFinder(
+            contents, assignment, handouts, submission.is_collected, variants
+        ).best_answers()
+        if assignment.has_variants and not answers.work.variant:
+            raise Ungradable(say("copy.unknown-variant"))
         work, is_untouched = answers.work, _is_untouched(answers)
         pictures = take_pictures(work.written, work.placed, assignment, work.remarks)
+        if assignment.is_alone and work.variant:
+            work.remarks.note(say("copy.variation", name=work.variant))
         if is_untouched:
             work.remarks.note(say("look.untouched"), is_concern=True)
     except Exception as error:
         return _not_read(error, submission)
-    return Copy(Status.GRADED, submission.notes, pictures=pictures, is_untouched=is_untouched), work
+    copy = Copy(Status.GRADED, submission.notes, pictures=pictures, is_untouched=is_untouched)
+    return replace(copy, variant=work.variant, stated_variant=work.stated_variant), work
 
 
 def _not_read(error: Exception, submission: Submission) -> Reading:
@@ -82,8 +97,14 @@ class _AnswerFinder:
     """Finds, among the files of one copy, the version of the assignment to grade."""
 
     def __init__(
-        self, contents: Contents, assignment: Assignment, handouts: Handouts, is_collected: bool
+        self,
+        contents: Contents,
+        assignment: Assignment,
+        handouts: Handouts,
+        is_collected: bool,
+        variants: Sequence[str],
     ) -> None:
+        self._variants = variants
         self._contents, self._assignment, self._handouts = contents, assignment, handouts
         # Whether the copy lies in nbgrader's own folders, where a notebook must keep its name.
         self._is_collected = is_collected
@@ -129,11 +150,13 @@ class _AnswerFinder:
         return files
 
     def _answers(self, notebook: Notebook, scripts: Sequence[Script]) -> Answers:
-        remarks = Remarks()
-        placed = lay_out(notebook, self._assignment, remarks)
+        remarks, stated = Remarks(), stated_variant(notebook, self._assignment)
+        variant = variant_to_mark(stated, self._variants)
+        assignment = self._assignment.in_variant(variant)
+        placed = lay_out(without_packed_cases(notebook), assignment, remarks)
         students_cells = [item for item in placed if item.number]
-        written = written_answers(students_cells, self._assignment, remarks)
-        return Answers(Work(placed, scripts, written, remarks), self._assignment, self._handouts)
+        written = written_answers(students_cells, assignment, remarks)
+        return Answers(Work(placed, scripts, written, remarks, variant, stated), assignment, self._handouts)
 
     def _answers_if_ours(self, entry: Entry, notebook: Notebook) -> Answers:
         """The answers of a notebook. Raises Ungradable if it is empty, or is not this assignment."""

@@ -71,6 +71,7 @@ def results_json(
                 if mark.points is None and mark.proposed is not None
             },
             "faults": _faulty_lines(final),
+            **({"variant": final.copy.variant} if assignment.variants else {}),
         }
         for final in copies
     ]

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.disk import DEVICE_NAME, NOT_IN_FILE_NAMES, explain_os_error, write_if_changed, zipped
+from autograder.disk import explain_os_error, unique_file_names, write_if_changed, zipped
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.final import FinalCopy
 from autograder.gradebook.scaling import Scaling, scaling_of
@@ -19,7 +19,9 @@ from autograder.intake.participants import moodle_prefixes
 from autograder.intake.worksheet import Worksheet
 from autograder.messages import say
 from autograder.model import Refusal
+from autograder.recovery.copy import Copy
 from autograder.results.alike import Group, alike_groups
+from autograder.results.alike.links import text_to_compare
 from autograder.results.data_files import grades_csv, results_json
 from autograder.results.pages import class_report, feedback_page
 from autograder.results.spreadsheet import stage_sheet
@@ -126,11 +128,8 @@ def alike_copies(copies: Sequence[FinalCopy], assignment: Assignment) -> list[Gr
 
     Manual marks play no part, so they do not start the search again.
     """
-    in_master = {slot.name for slot in assignment.slots}
     answers = {
-        final.student.id: {cell: text for cell, text in final.copy.answers.items() if cell in in_master}
-        for final in copies
-        if final.copy.answers
+        final.student.id: _to_compare(final.copy, assignment) for final in copies if final.copy.answers
     }
     cells = {test.id: test.answer.name for test in assignment.tests if test.answer}
     wrong = {
@@ -138,6 +137,16 @@ def alike_copies(copies: Sequence[FinalCopy], assignment: Assignment) -> list[Gr
         for final in copies
     }
     return _groups(json.dumps([answers, wrong], sort_keys=True), assignment)
+
+
+def _to_compare(copy: Copy, assignment: Assignment) -> dict[str, str]:
+    """A copy's answers in the cells that the master still has, less the stubs of its own variant."""
+    slots = {slot.name: slot for slot in assignment.in_variant(copy.variant).slots}
+    return {
+        cell: text
+        for cell, text in copy.answers.items()
+        if cell in slots and text_to_compare(slots[cell], text)
+    }
 
 
 @lru_cache(8)
@@ -148,18 +157,9 @@ def _groups(copies: str, assignment: Assignment) -> list[Group]:
 
 
 def _page_paths(copies: Sequence[FinalCopy]) -> dict[str, str]:
-    """A file name for each student's page, by their id. It is their name, as far as any disk accepts it."""
-    paths, taken = {}, set()
-    for final in copies:
-        name = NOT_IN_FILE_NAMES.sub("_", final.name).encode()[:150].decode(errors="ignore")
-        if DEVICE_NAME.fullmatch(name):
-            name = f"_{name}"
-        # Some disks ignore letter case.
-        while name.casefold() in taken:
-            name += "_"
-        taken.add(name.casefold())
-        paths[final.student.id] = f"feedback/{name}.html"
-    return paths
+    """The path of each student's page, by their id."""
+    names = unique_file_names(final.name for final in copies)
+    return {final.student.id: f"feedback/{name}.html" for final, name in zip(copies, names, strict=True)}
 
 
 def _is_our_worksheet(path: Path) -> bool:

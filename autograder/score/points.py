@@ -16,15 +16,15 @@ def points(maximum: float, share: float, *, all_or_nothing: bool = False) -> flo
 def points_by_line(maximum: float, score: Score) -> list[tuple[float, float]]:
     """The points that each line of a checklist keeps, and is worth. Both columns add up to their totals."""
     lines = score.lines
-    kept = _rounded_to_sum(
+    kept = rounded_to_sum(
         [maximum * (line.worth - line.lost) for line in lines], points(maximum, score.share)
     )
     # A line that loses nothing is worth what it keeps.
     worths = [maximum * line.worth if line.lost else own for line, own in zip(lines, kept, strict=True)]
-    return list(zip(kept, _rounded_to_sum(worths, maximum), strict=True))
+    return list(zip(kept, rounded_to_sum(worths, maximum), strict=True))
 
 
-def _rounded_to_sum(amounts: Sequence[float], total: float) -> list[float]:
+def rounded_to_sum(amounts: Sequence[float], total: float) -> list[float]:
     """Round amounts to the hundredth. Those nearest the next hundredth go up, until they make the `total`."""
     exact = [round(100 * amount, 6) for amount in amounts]
     hundredths = [math.floor(amount) for amount in exact]

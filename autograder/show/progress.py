@@ -13,9 +13,21 @@ from autograder.messages import concatenated, number, say
 from autograder.notebook import Cell, headings
 from autograder.show import history, jupyter, sources
 from autograder.show.html import NO_POINTS, banner
+from autograder.subject import Shows, current_subject
 
 State = Literal[
-    "right", "wrong", "blank", "teacher", "earlier", "pending", "untested", "changed", "written", "unwritten"
+    "right",
+    "wrong",
+    "blank",
+    "teacher",
+    "earlier",
+    "pending",
+    "untested",
+    "changed",
+    "written",
+    "unwritten",
+    "examples-pass",
+    "not-shown",
 ]
 
 CELL = "padding:4px 10px;text-align:left"
@@ -101,6 +113,8 @@ class Summary:
         )
         if any(each.state in ("teacher", "earlier") for each in coded):
             total = concatenated([total, say("summary.pending")])
+        if _hides_marks():
+            total = say("summary.no-marks")
         header = "".join(
             f'<th style="{CELL}">{say(f"feedback.{key}")}</th>' for key in ("question", "state", "points")
         )
@@ -121,6 +135,12 @@ class Summary:
         )
 
 
+def _hides_marks() -> bool:
+    """Whether this notebook is the subject of a test whose reports give no points."""
+    subject = current_subject()
+    return subject is not None and subject.shows is not Shows.ALL
+
+
 def _questions(cells: Sequence[Cell]) -> list[tuple[int, str, float]]:
     """The index, the title and the points of each cell that carries points."""
     return [
@@ -135,6 +155,9 @@ def _tested(test: Cell, title: str, maximum: float) -> QuestionStatus:
     report = jupyter.current_report(test.source)
     if report is None or report.error:
         return QuestionStatus(title, maximum, "untested")
+    if _hides_marks():
+        shown: State = "blank" if report.is_blank else "examples-pass" if report.all_passed else "wrong"
+        return QuestionStatus(title, maximum, shown if report.cases else "not-shown")
     if report.share is None:
         return QuestionStatus(title, maximum, "earlier" if report.waits_for else "teacher")
     state: State = "right" if report.all_passed else "wrong"

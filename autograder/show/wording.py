@@ -66,6 +66,8 @@ def summary(report: Report) -> tuple[Tone, str, bool]:
     """The tone and the text of a report's headline, and whether its cases are worth listing under it."""
     if report.error:
         return "bad", f"⛔ {report.error}", False
+    if not report.cases:
+        return "neutral", report.score.doubt, False
     outcomes = [case.outcome for case in report.cases]
     if all(outcome.status == "refused" for outcome in outcomes):
         return "bad", say("report.refused", reason=outcomes[0].detail), False

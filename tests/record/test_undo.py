@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from autograder.course import Course
-from autograder.desk.changes import Stale
+from autograder.desk.requests import Stale
 from autograder.grade.grading import grade_class
 from autograder.grade.request import Request
 from autograder.model import Refusal

@@ -24,7 +24,7 @@ from autograder.evidence.fingerprints import Behaviour, behaviour_of
 from autograder.evidence.results import NonAnswer, echoes
 from autograder.judge import Judged, passes, worst_outcome
 from autograder.messages import Message, concatenated, identity, say
-from autograder.model import CannotGrade, Case, Casebook, Guide, Limits, Outcome
+from autograder.model import EXAMPLE, CannotGrade, Case, Casebook, Guide, Limits, Outcome
 
 # How many inputs of each size are drawn to expose a rule's mistakes. The small sizes are tried first.
 DRAWS_BY_SIZE = {1: 300, 2: 400, 3: 500, 4: 300, 6: 150, 10: 60}
@@ -197,7 +197,7 @@ class CaseSearch:
             case = self.harness.case(example, title)
             if not (self.harness.is_fair(example) and self.harness.all_right_pass(case)):
                 raise self.harness.fault(f"the example “{title}” is unfair, or fails a right solution")
-            self.chosen.append(DrawnCase(example, case, id=f"example-{rank}"))
+            self.chosen.append(DrawnCase(example, case, id=f"{EXAMPLE}{rank}"))
         for rule in self.exercise.rules:
             if not rule.minor:
                 self._cover(rule)

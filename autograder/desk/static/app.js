@@ -5,6 +5,7 @@ import "./stray.js";
 
 import { place } from "./address.js";
 import { drawBar } from "./bar.js";
+import { composeScreen } from "./compose.js";
 import { copyScreen } from "./copy.js";
 import { downloadsScreen } from "./downloads.js";
 import { button, fill, h } from "./elements.js";
@@ -14,6 +15,7 @@ import { questionScreen } from "./questions.js";
 import { allSent, savingState } from "./saving.js";
 import { afterEachChange, get } from "./server.js";
 import { stageScreen } from "./stage.js";
+import { subjectsScreen } from "./subjects.js";
 import { termScreen } from "./term.js";
 import { drawLastAction, lastActionLine } from "./undo.js";
 import { clearWarning, warn } from "./warnings.js";
@@ -22,6 +24,8 @@ import { say } from "./words.js";
 // A screen takes a signal, which is aborted if the teacher has moved on, and the course. It returns elements.
 const SCREENS = {
   term: termScreen,
+  subjects: subjectsScreen,
+  compose: composeScreen,
   stage: stageScreen,
   question: questionScreen,
   looks: looksScreen,
@@ -48,7 +52,7 @@ function completeAddress({ classes, stages }) {
 function requireMaster({ stages }) {
   const { view, stage } = place();
   const error = stages.find(({ id }) => id === stage)?.error;
-  if (error && !["term", "history"].includes(view)) throw new Error(error);
+  if (error && !["term", "history", "compose"].includes(view)) throw new Error(error);
 }
 
 async function draw() {

@@ -8,12 +8,15 @@ import { classLabel, say } from "./words.js";
 
 const TABS = {
   term: say("desk.tab.term"),
+  subjects: say("desk.tab.subjects"),
   stage: say("desk.tab.stage"),
   question: say("desk.tab.question"),
   looks: say("desk.tab.looks"),
   downloads: say("desk.tab.downloads"),
   history: say("desk.tab.history"),
 };
+// The screens that have no tab of their own.
+const TAB_OF_SCREEN = { copy: "looks", compose: "subjects" };
 
 /** A list that sets one field of the address, and then shows `view`. */
 function addressList(field, label, options, view) {
@@ -22,7 +25,7 @@ function addressList(field, label, options, view) {
 }
 
 export function drawBar({ classes, stages }) {
-  const tab = place().view === "copy" ? "looks" : place().view;
+  const tab = TAB_OF_SCREEN[place().view] ?? place().view;
   const isAboutStage = !["term", "history"].includes(tab);
   // The address may name a class that is gone. Left out of the list, it would pass for the first one.
   const classNames = new Set([...classes, "", place().class]);

@@ -1,7 +1,9 @@
 // The screen of one student's whole copy, with a tab for each question.
 
 import { go, place, redraw, remember } from "./address.js";
-import { button, fill, h, help, spacer } from "./elements.js";
+import { gradeStored } from "./deposits.js";
+import { confirmed } from "./dialogs.js";
+import { button, fill, h, help, select, spacer } from "./elements.js";
 import { Marker } from "./marker.js";
 import { isWaiting, pointsOf } from "./marks.js";
 import { allSaved } from "./saving.js";
@@ -40,6 +42,27 @@ async function unsettle(student) {
   redraw();
 }
 
+/** The list that says which variant of a test the student had. Choosing another grades the copy on it. */
+function variantList({ name, variant, variants }, student) {
+  if (!variants.length) return null;
+  async function onchange() {
+    const chosen = list.value;
+    list.value = variant;
+    const question = say("desk.variant.confirm", { name, variant: chosen });
+    if (!chosen || !(await confirmed(say("desk.variant.change"), question, say("desk.variant.regrade")))) return;
+    await allSaved();
+    gradeStored({ student, variant: chosen });
+    go("stage");
+  }
+  const options = variants.map((each) => [each, say("desk.variant", { variant: each })]);
+  const list = select(variant ? options : [["", say("desk.variant.unknown")], ...options], variant, {
+    id: "variant",
+    "aria-label": say("desk.variant.change"),
+    onchange,
+  });
+  return list;
+}
+
 export async function copyScreen(signal, course) {
   const { student, question } = place();
   const copy = await get("copy", { student });
@@ -72,6 +95,7 @@ export async function copyScreen(signal, course) {
     h("h2", {}, copy.name),
     score,
     h("span", { class: "tag" }, copy.status),
+    variantList(copy, student),
     spacer(),
     h("a", { href: fileAddress("student", student), target: "_blank" }, say("desk.copy.page")),
     versionsMenu(copy.versions, student, course),

@@ -37,7 +37,7 @@ export function gradeFiles(files, student) {
   return new Batch().run(jobs);
 }
 
-/** Grade what the class already has: every copy that counts, or the one `version` of the query. */
+/** Grade what the class already has: every copy that counts, or the query's `version` or `student`. */
 export const gradeStored = (query = {}) => new Batch().run([{ query }]);
 
 /** Follow a deposit of this stage that began before the page was loaded, unless its end was already seen. */

@@ -4,6 +4,7 @@ import { link } from "./address.js";
 import { h, help, select } from "./elements.js";
 import { downloadLink } from "./files.js";
 import { get, post } from "./server.js";
+import { paperControls } from "./subjects.js";
 import { number, say } from "./words.js";
 import { noCopies, workLeft } from "./work.js";
 
@@ -73,6 +74,7 @@ export async function downloadsScreen() {
   const files = await get("downloads");
   if (!files.copies) return noCopies();
   scalingSaved = null;
+  const [largeBox, paperButton] = paperControls();
   return [
     files.waiting + files.looks > 0 &&
       h("p", { class: "note row" }, say("desk.files.unfinished"), workLeft(files)),
@@ -96,6 +98,12 @@ export async function downloadsScreen() {
       h("h2", {}, say("desk.files.feedback")),
       h("p", {}, file("feedback-pages.zip", say("desk.files.pages"))),
       help(say("desk.files.pages.help")),
+      h(
+        "div",
+        { class: "row" },
+        paperButton(say("desk.paper.feedback"), "feedback", () => scalingSaved),
+        largeBox,
+      ),
     ),
     (files.has_archive || files.worksheet || files.teams) && moodleSection(files),
   ];

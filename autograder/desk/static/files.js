@@ -8,7 +8,7 @@ import { clearWarning } from "./warnings.js";
 const KEPT_FOR_MS = 60_000;
 
 /** Fetch a file, then save it. With a plain link, the browser would hide the reason for a refusal. */
-async function download(url) {
+export async function download(url) {
   await allSaved();
   const response = await request(url);
   const [, name] = response.headers.get("Content-Disposition").split("''");

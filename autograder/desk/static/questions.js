@@ -40,7 +40,9 @@ function authors(students) {
 
 export async function questionScreen(signal) {
   const asked = place();
-  const { questions, question, answers } = await get("question", { question: asked.question ?? "" });
+  const { questions, question, in_variant, answers } = await get("question", {
+    question: asked.question ?? "",
+  });
   if (!answers.length || signal.aborted) return noCopies();
   const current = questions.find(({ id }) => id === question.id);
   const choice = select(
@@ -71,7 +73,8 @@ export async function questionScreen(signal) {
     for (const card of marker.cards.filter(isWaiting)) current.waiting += card.answer.students.length;
     choice.selectedOptions[0].textContent = questionLabel(current);
     rank.textContent = `${marker.index + 1} / ${marker.cards.length}`;
-    fill(who, authors(marker.card.answer.students));
+    const { students, variant } = marker.card.answer;
+    fill(who, variant && [h("span", { class: "tag" }, say("desk.variant", { variant })), " "], authors(students));
     const isFinished = questions.every(({ waiting }) => !waiting);
     const next = link(say("desk.tab.downloads"), "downloads");
     fill(
@@ -87,7 +90,7 @@ export async function questionScreen(signal) {
     if (next) go("question", { question: next.id });
   }
 
-  const cards = answers.map((answer) => ({ question, answer }));
+  const cards = answers.map((answer) => ({ question: in_variant[answer.variant] ?? question, answer }));
   const marker = new Marker(cards, { onChange, onEnd, heading: who });
   marker.show(firstIndex(cards, asked));
   const stepButton = (arrow, label, step) =>

@@ -1,0 +1,99 @@
+"""Hand an assignment out to a class: one notebook for each student, with their name and their variant."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from autograder.authoring.hidden import read_seed
+from autograder.authoring.release import GRADER_IMPORT, released_notebook
+from autograder.authoring.solutions import check_solutions
+from autograder.course.assignment import Assignment
+from autograder.disk import unique_file_names
+from autograder.export.carried_cases import carried_cases
+from autograder.export.paper import Sheet
+from autograder.gradebook import journal
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.students import Roster
+from autograder.gradebook.subjects import Subjects
+from autograder.messages import say
+from autograder.model import Refusal
+from autograder.name_line import NAME_CELL_ID, name_line
+from autograder.subject import Shows, subject_line
+
+
+def hand_out(gradebook: Gradebook, stage: str, is_make_up: bool, shows: Shows | None = None) -> None:
+    """Record which variant each student gets, and what their reports show. Doing it again changes nothing."""
+    course = gradebook.course
+    assignment = course.assignment(stage)
+    if is_make_up and not assignment.variants:
+        raise Refusal(say("subject.no-make-up", stage=stage))
+    with gradebook.writing() as record:
+        roster = Roster(record)
+        if not roster.present:
+            raise Refusal(say("subject.no-student"))
+        subjects = Subjects(record, roster, assignment)
+        subjects.share_out(read_seed(course.root) + gradebook.classroom.name, is_make_up)
+        subjects.choose_shows(shows or subjects.shows)
+        told = say("history.make-up" if is_make_up else "history.subjects", stage=stage)
+        journal.log(record, told, stage=stage)
+
+
+def handed_out(gradebook: Gradebook, stage: str, is_make_up: bool) -> tuple[list[Sheet], Shows]:
+    """What `hand_out` recorded: each student's name with their variant, and what their reports show."""
+    assignment, sheets = gradebook.course.assignment(stage), []
+    with gradebook.reading() as record:
+        roster = Roster(record)
+        subjects = Subjects(record, roster, assignment)
+        for student in roster.present:
+            given = subjects.given(student)
+            variant = given.make_up if is_make_up else given.first
+            if assignment.variants and variant not in assignment.variants:
+                raise Refusal(say("subject.not-handed-out", name=student.name))
+            sheets.append(Sheet(assignment.in_variant(variant), roster.shown_name(student)))
+        if not sheets:
+            raise Refusal(say("subject.no-student"))
+        return sheets, subjects.shows
+
+
+def subject_files(sheets: Sequence[Sheet], shows: Shows, is_make_up: bool) -> dict[str, bytes]:
+    """Each student's notebook by its file's name, and the teacher's files that the notebooks need."""
+    variants = list(dict.fromkeys(sheet.assignment for sheet in sheets))
+    stage = variants[0].stage
+    if len(variants[0].parts) > 1:
+        raise Refusal(say("subject.several-notebooks", stage=stage))
+    check_solutions(*variants, with_generated_cases=True)
+    notebooks = {variant: _with_cases(variant, shows) for variant in variants}
+    files = _files_beside(variants[0])
+    # A make-up must not take the place of the first subject in a folder. The grader ignores such a number.
+    ending = f" - {stage} (2).ipynb" if is_make_up else f" - {stage}.ipynb"
+    for name, sheet in zip(unique_file_names(sheet.student for sheet in sheets), sheets, strict=True):
+        notebook = notebooks[sheet.assignment]
+        cells = [
+            {**cell, "source": name_line(sheet.student)} if cell.get("id") == NAME_CELL_ID else cell
+            for cell in notebook["cells"]
+        ]
+        text = json.dumps({**notebook, "cells": cells}, ensure_ascii=False, indent=1)
+        files[name + ending] = text.encode(errors="replace")
+    return files
+
+
+def _with_cases(assignment: Assignment, shows: Shows) -> dict[str, Any]:
+    """The students' notebook, in which the cell that imports the grader also holds the cases."""
+    notebook: dict[str, Any] = json.loads(released_notebook(assignment))
+    for cell in notebook["cells"]:
+        source = "".join(cell["source"])
+        if cell["cell_type"] == "code" and GRADER_IMPORT.search(source):
+            cell["source"] = source + subject_line(shows, carried_cases(assignment, shows))
+            break
+    return notebook
+
+
+def _files_beside(assignment: Assignment) -> dict[str, bytes]:
+    """The data and the helpers that lie beside the master, but not the cases that the teacher keeps there."""
+    cases = {Path(test.suite.casebook.origin).stem for test in assignment.tests if test.suite}
+    return {
+        name: content
+        for name, content in assignment.masters_files.items()
+        if not (Path(name).stem in cases and Path(name).suffix in (".cases", ".json"))
+    }
