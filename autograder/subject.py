@@ -3,9 +3,11 @@
 A subject is one notebook. Its first code cell ends on a line that calls `use_subject`, with the cases packed.
 """
 
+import atexit
 import base64
 import io
 import re
+import shutil
 import tempfile
 import zipfile
 import zlib
@@ -32,13 +34,13 @@ class Shows(StrEnum):
 
 @dataclass(frozen=True)
 class Subject:
-    """The subject that this kernel runs. Its cases lie in `folder`, for as long as the kernel lives."""
+    """The subject that this kernel runs. Its cases lie in `folder`."""
 
     shows: Shows
-    folder: tempfile.TemporaryDirectory[str]
+    folder: Path
 
     def cases_file(self, name: str) -> Path | None:
-        path = Path(self.folder.name, name)
+        path = self.folder / name
         return path if path.is_file() else None
 
 
@@ -47,6 +49,11 @@ _current: Subject | None = None
 
 def current_subject() -> Subject | None:
     return _current
+
+
+def set_current_subject(subject: Subject) -> None:
+    global _current
+    _current = subject
 
 
 def subject_line(shows: Shows, cases: Mapping[str, bytes]) -> str:
@@ -59,11 +66,11 @@ def subject_line(shows: Shows, cases: Mapping[str, bytes]) -> str:
 
 def use_subject(shows: str, packed: str) -> None:
     """From now on, test answers on these packed cases, and on no others."""
-    global _current
-    folder = tempfile.TemporaryDirectory(prefix="subject-")
+    folder = tempfile.mkdtemp(prefix="subject-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
     try:
         with zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))) as archive:
-            archive.extractall(folder.name)
-        _current = Subject(Shows(shows), folder)
+            archive.extractall(folder)
+        set_current_subject(Subject(Shows(shows), Path(folder)))
     except (ValueError, zipfile.BadZipFile, zlib.error, EOFError, OSError):
         raise CannotGrade(say("subject.damaged")) from None

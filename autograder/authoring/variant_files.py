@@ -9,9 +9,10 @@ from autograder.authoring.generated import obsolete_files
 from autograder.authoring.release import released_notebook
 from autograder.casebook import FOLDER
 from autograder.course import Course
-from autograder.course.assignment import VARIANTS, Assignment
+from autograder.course.assignment import Assignment
 from autograder.course.scales import items_of
 from autograder.course.slots import Role
+from autograder.course.variants import VARIANTS
 from autograder.model import CannotGrade
 
 

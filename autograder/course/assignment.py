@@ -17,7 +17,7 @@ from autograder.course.sections import STATED_POINTS
 from autograder.course.settings import Settings
 from autograder.course.slots import Role, Slot, role_of
 from autograder.course.suites import Suite, Test, calls_the_grader, only_suite_call, without_suite
-from autograder.course.variants import declared, declaring_cell
+from autograder.course.variants import VARIANTS, declared, declaring_cell
 from autograder.fetching import is_address
 from autograder.messages import concatenated, say
 from autograder.model import CannotGrade, Limits, Refusal
@@ -28,8 +28,6 @@ from autograder.run.languages import HELPER_SUFFIXES
 from autograder.suite import TestSuite
 
 USE_CASES = re.compile(r"^[^#\n]*\buse_cases\(", re.MULTILINE)
-# The folder in which the build writes each variant's cases and released notebook. Students never get it.
-VARIANTS = "variants"
 # What a cell may use in an assignment that was written for nbgrader. The seconds are nbgrader's own default.
 PLAIN_LIMITS = Limits(seconds=30, memory_mb=4096, output_kb=32 * 1024)
 

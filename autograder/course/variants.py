@@ -12,13 +12,18 @@ from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+from autograder.casebook import FOLDER
 from autograder.model import CannotGrade
 from autograder.notebook import Cell
 from autograder.run.inspection import parse
+from autograder.subject import Shows, Subject, set_current_subject
 
 TAG = "variants"
+# The folder in which the build writes each variant's cases and released notebook. Students never get it.
+VARIANTS = "variants"
 MOST_VARIANTS = 64
 # A value that is longer than this is written with one item on each line.
 LONGEST_LITERAL = 80
@@ -38,9 +43,14 @@ _asked: ContextVar[_Asked | None] = ContextVar("variant", default=None)
 def which_variant(count: int, *, shown: int = 1) -> int:
     """Declare that a master has `count` variants, and return the number of the one being made, from 1.
 
-    When the teacher runs the master in Jupyter, that number is `shown`.
+    When the teacher runs the master in Jupyter, that number is `shown`, and its tests use that variant's cases.
     """
     if (asked := _asked.get()) is None:
+        # Jupyter runs a master in its own folder, `source/STAGE/`.
+        here = Path.cwd()
+        set_current_subject(
+            Subject(Shows.ALL, here.parent.parent / VARIANTS / here.name / str(shown) / FOLDER)
+        )
         return shown
     asked.count = count
     return asked.number

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from autograder.course import Course
-from autograder.course.assignment import VARIANTS
 from autograder.course.settings import CONFIG_FILE
+from autograder.course.variants import VARIANTS
 from autograder.disk import explain_os_error
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom

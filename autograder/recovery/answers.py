@@ -237,6 +237,9 @@ class Answers:
         """The first block that looks like an answer, though the graded `used_code` makes no use of it."""
         used_lines = self._lines_with_helpers(used_code)
         for block in self.blocks:
+            # A cell of short answers is a question's answer, however many lines it has.
+            if block.slot and block.slot.role is Role.CLOSED:
+                continue
             unused = code_lines(block.source) - used_lines - line_owners(self.assignment).keys()
             if len(unused) >= MOST_TRIAL_LINES or any(map(DEFINES_A_FUNCTION.match, unused)):
                 return block
