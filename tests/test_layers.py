@@ -32,6 +32,7 @@ STUDENT_SIDE = [
     "casebook",
     "program_files",
     "notebook",
+    "name_line",
     "closed_cell",
     "judge",
     "evidence",
@@ -188,8 +189,8 @@ def test_every_id_has_a_sentence_and_every_sentence_is_said():
 
 
 def test_no_french_sentence_is_left_in_the_code():
-    # Moodle's own column names are a format.
-    allowed = ("worksheet.py",)
+    # Moodle's own column names are a format, and so are the labels that students type before their names.
+    allowed = ("worksheet.py", "name_line.py")
     french = [
         (path.name, text)
         for path in MODULES
