@@ -89,7 +89,7 @@ def build_course(folder, language):
 def answered(notebook, answers):
     content = json.loads(notebook.read_bytes())
     for each in content["cells"]:
-        each["source"] = answers.get(each["metadata"]["nbgrader"]["grade_id"], each["source"])
+        each["source"] = answers.get(each["metadata"].get("nbgrader", {}).get("grade_id"), each["source"])
     return json.dumps(content)
 
 

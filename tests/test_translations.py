@@ -208,7 +208,7 @@ def test_a_released_notebook_speaks_the_courses_language_far_from_the_course(cou
     shutil.copytree(course / "casos", tmp_path / "casos")
     cells = json.loads((course / "release" / STAGE / f"{STAGE}.ipynb").read_bytes())["cells"]
     assert foreign("\n".join("".join(cell["source"]) for cell in cells), "en") == []
-    code = "\n".join(["".join(cells[1]["source"]), ANSWERS["Ed"]["half"], "".join(cells[4]["source"])])
+    code = "\n".join(["".join(cells[2]["source"]), ANSWERS["Ed"]["half"], "".join(cells[5]["source"])])
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert "Hint" in done.stdout and foreign(done.stdout, "en") == []
 

@@ -20,6 +20,7 @@ from traitlets.utils.importstring import import_item
 from autograder import values
 from autograder.authoring import Exercise
 from autograder.authoring.exercises import Exercises
+from autograder.authoring.name_cell import AddNameCell
 from autograder.casebook import canonical_name, case_files, find_cases, read_casebook
 from autograder.course import Course
 from autograder.course.assignment import Assignment
@@ -227,6 +228,7 @@ def configure_release(c: Config, root: Path, *, with_cases: bool = True) -> None
         StateLanguage,
         *([AttachCases] if with_cases else []),
         *(ClearToBlanks if step is ClearSolutions else step for step in stock),
+        AddNameCell,
     ]
     # release/ is committed, so it always exists, and nbgrader would otherwise skip the assignment.
     c.GenerateAssignment.force = True

@@ -16,6 +16,7 @@ from autograder.export import bundle, in_browser
 from autograder.export.computed import with_computed_cells
 from autograder.messages import language, say
 from autograder.model import CannotGrade
+from autograder.name_line import NAME_CELL_ID
 from autograder.notebook import Cell
 
 ATTACHED = f"{MODULE}.py"
@@ -49,7 +50,9 @@ def stage_files(course: Course, assignment: Assignment) -> dict[str, str]:
     from autograder.authoring.release import released_cells
 
     root, stage = course.root, assignment.stage
-    originals: dict[str, list[Cell]] = {say("site.assignment-file", name=stage): released_cells(assignment)}
+    # Capytale knows who the student is, and names their file after them.
+    cells = [cell for cell in released_cells(assignment) if cell.id != NAME_CELL_ID]
+    originals: dict[str, list[Cell]] = {say("site.assignment-file", name=stage): cells}
     _check_packages(root, stage, _imports(originals))
     if stage in course.lessons:
         lesson_file, lesson = say("site.lesson-file", name=stage), course.lesson(stage)

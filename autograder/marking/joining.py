@@ -21,6 +21,7 @@ def joined_copy(assignment: Assignment, marked: Sequence[MarkedCopy]) -> MarkedC
         Status.REPAIRED if Status.REPAIRED in statuses.values() else Status.GRADED,
         is_untouched=all(each.is_untouched for each in graded),
         missing_notebooks=[name for name, status in statuses.items() if status is Status.MISSING],
+        typed_name=next((each.typed_name for each in graded if each.typed_name), ""),
     )
     marks: list[Mark] = []
     for part, each in zip(assignment.parts, marked, strict=True):

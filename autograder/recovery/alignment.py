@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from autograder.course.assignment import Assignment
 from autograder.course.capytale import MODULE_IMPORT
 from autograder.course.slots import FORM_CHECK, Role, Slot
 from autograder.messages import listed, say
+from autograder.name_line import is_name_cell, without_name
 from autograder.notebook import Cell, Notebook
 from autograder.recovery.earlier_release import with_todays_wording
 
@@ -67,12 +68,13 @@ class Placed:
 def lay_out(notebook: Notebook, assignment: Assignment, remarks: Remarks) -> list[Placed]:
     """The copy's cells in its own order, with the given cells and the tests that it lacks put back.
 
-    Any damage is added to `remarks`.
+    The student's name is left out. Any damage is added to `remarks`.
     """
     placed = []
     for number, cell in enumerate(notebook.cells, 1):
         slot = _slot_of(cell, assignment)
         placed.append(Placed(with_todays_wording(cell, slot) if slot else cell, slot, number))
+    placed = _without_the_name(placed, assignment)
     if any(cell.grade_id for cell in notebook.cells):
         is_our_export = any(MODULE_IMPORT.search(cell.source) for cell in notebook.cells)
         if not is_our_export and (notebook.is_foreign or notebook.kernel != assignment.master.kernel):
@@ -110,6 +112,27 @@ def line_owners(assignment: Assignment) -> dict[str, Slot | None]:
 def filled_lines(text: str) -> list[str]:
     """The lines that are not blank, without their margins."""
     return [line for line in map(str.strip, text.split("\n")) if line]
+
+
+def _without_the_name(placed: Sequence[Placed], assignment: Assignment) -> list[Placed]:
+    """The cells less the student's name, which is neither work nor damage. Each keeps its number.
+
+    Under a question, a line such as "Name: Pikachu" may be an answer, and stays.
+    """
+    kept, is_at_top = [], True
+    for item in placed:
+        if item.slot and (item.slot.is_answer or item.slot.heading != assignment.slots[0].heading):
+            is_at_top = False
+        may_hold_the_name = is_at_top or (item.slot is None and is_name_cell(item.cell))
+        if not may_hold_the_name or item.is_untouched or item.role not in (None, Role.TEXT):
+            kept.append(item)
+            continue
+        rest = without_name(item.cell)
+        if item.slot is None and rest != item.cell and not rest.source.strip():
+            continue
+        # Code stays whole, so that its lines keep their numbers.
+        kept.append(item if item.cell.kind == "code" else replace(item, cell=rest))
+    return kept
 
 
 def _slot_of(cell: Cell, assignment: Assignment) -> Slot | None:

@@ -48,6 +48,7 @@ class Work:
     `written` holds the text of each written answer that is not blank, by its cell's grade_id.
     `variant` and `stated_variant` are as in `Copy`.
     In a plain assignment, `attached` are the files in the notebook's folder, by their path from there.
+    `typed_name` is the name at the top of the notebook or, failing that, of a program.
     """
 
     placed: list[Placed]
@@ -57,6 +58,7 @@ class Work:
     variant: str = ""
     stated_variant: str = ""
     attached: dict[str, bytes] = field(default_factory=dict)
+    typed_name: str = ""
 
     @property
     def has_notebook(self) -> bool:

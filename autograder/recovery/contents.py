@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from autograder.intake.archives import MEGABYTE, NOTEBOOK_NAME, Entry, Ungradable, with_zips_opened
 from autograder.intake.platforms import holds_a_class
 from autograder.messages import say
+from autograder.name_line import with_name_commented
 from autograder.notebook import MOST_CODE, NotANotebook, Notebook, as_text, read_notebook, read_text_notebook
 from autograder.recovery.answers import Script
 from autograder.run.inspection import parse
@@ -68,6 +69,7 @@ def _add_file(entry: Entry, contents: Contents) -> None:
     if is_named_notebook or entry.name.lower().endswith(".py.txt"):
         entry = replace(entry, path=(*entry.path[:-1], entry.name.partition(".")[0] + ".py"))
     if entry.suffix in (".py", ".md") and NOTEBOOK_LINE.search(text := as_text(data)):
+        text = with_name_commented(text) if entry.suffix == ".py" else text
         contents.notebooks.append((entry, read_text_notebook(text, entry.suffix, entry.label)))
     elif entry.suffix not in CODE_SUFFIXES:
         contents.others.append(entry)

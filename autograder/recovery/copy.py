@@ -16,6 +16,7 @@ class Copy:
     `outputs` and `figures` are what the cells of a question that the teacher marks printed and drew.
     `missing_notebooks` names those that were not handed in, of an assignment that has several.
     A test's copy was marked on its `variant`, and holds the statement of its `stated_variant`.
+    `typed_name` is the name at the top of the version that was graded, whoever handed it in.
     """
 
     status: Status
@@ -29,3 +30,4 @@ class Copy:
     missing_notebooks: Sequence[str] = ()
     variant: str = ""
     stated_variant: str = ""
+    typed_name: str = ""

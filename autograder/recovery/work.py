@@ -11,7 +11,8 @@ from autograder.intake.handouts import Handout, Handouts
 from autograder.intake.status import Status
 from autograder.intake.submission import Submission
 from autograder.messages import listed, say
-from autograder.notebook import Notebook
+from autograder.name_line import typed_name
+from autograder.notebook import Cell, Notebook
 from autograder.recovery.alignment import Remarks, filled_lines, lay_out, line_owners
 from autograder.recovery.answers import Answers, Script, Work
 from autograder.recovery.contents import Contents, read_contents
@@ -22,6 +23,7 @@ from autograder.recovery.unused_files import unused_programs
 from autograder.recovery.variant import stated_variant, variant_to_mark, without_packed_cases
 from autograder.recovery.written import has_grown, take_pictures, written_answers
 from autograder.run.inspection import READS_INPUT
+from autograder.run.languages import PROGRAM_SUFFIXES
 from autograder.run.plan import is_simple_name
 
 # Where a clone of the course keeps its own notebooks, solved or blank.
@@ -82,7 +84,9 @@ def _read_part(
     except Exception as error:
         return _not_read(error, submission)
     copy = Copy(Status.GRADED, submission.notes, pictures=pictures, is_untouched=is_untouched)
-    return replace(copy, variant=work.variant, stated_variant=work.stated_variant), work
+    return replace(
+        copy, variant=work.variant, stated_variant=work.stated_variant, typed_name=work.typed_name
+    ), work
 
 
 def _not_read(error: Exception, submission: Submission) -> Reading:
@@ -156,7 +160,10 @@ class _AnswerFinder:
         placed = lay_out(without_packed_cases(notebook), assignment, remarks)
         students_cells = [item for item in placed if item.number]
         written = written_answers(students_cells, assignment, remarks)
-        return Answers(Work(placed, scripts, written, remarks, variant, stated), assignment, self._handouts)
+        work = Work(
+            placed, scripts, written, remarks, variant, stated, typed_name=_name_typed_in(notebook, scripts)
+        )
+        return Answers(work, assignment, self._handouts)
 
     def _answers_if_ours(self, entry: Entry, notebook: Notebook) -> Answers:
         """The answers of a notebook. Raises Ungradable if it is empty, or is not this assignment."""
@@ -250,6 +257,13 @@ class _AnswerFinder:
             )
             remark = say("copy.unused-files", files=listed(entry.label for entry in unused))
             answers.work.remarks.note(remark, is_concern=may_be_an_answer)
+
+
+def _name_typed_in(notebook: Notebook, scripts: Sequence[Script]) -> str:
+    """The name at the top of a notebook or, failing that, of the first program that gives one."""
+    programs = (script for script in scripts if script.entry.suffix in PROGRAM_SUFFIXES)
+    in_programs = (typed_name([Cell("code", program.text)]) for program in programs)
+    return typed_name(notebook.cells) or next(filter(None, in_programs), "")
 
 
 def _is_in_a_clone(entry: Entry) -> bool:

@@ -10,6 +10,7 @@ from typing import Literal
 
 from autograder.forms import WARNING
 from autograder.messages import concatenated, number, say
+from autograder.name_line import NAME_CELL_ID, typed_name
 from autograder.notebook import Cell, headings
 from autograder.show import history, jupyter, sources
 from autograder.show.html import NO_POINTS, banner
@@ -84,6 +85,8 @@ class Summary:
     def __init__(self) -> None:
         path, cells = next(history.notebooks_with(history.running_cell()), (Path(), list[Cell]()))
         self._file = path.name
+        name_cell = next((cell for cell in cells if cell.id == NAME_CELL_ID), None)
+        self._blank_name_cell = None if typed_name(cells) else name_cell
         self._statuses: list[QuestionStatus] = []
         for index, title, maximum in _questions(cells):
             if cells[index].kind == "code":
@@ -122,17 +125,20 @@ class Summary:
         table = f'<table style="margin:6px 0;font-size:inherit"><tr>{header}</tr>{rows}</table>'
         hand_in = "site.hand-in" if os.environ.get("AUTOGRADER_SITE") else "summary.hand-in"
         as_saved = say("summary.as-saved") if written_points else ""
+        reminder, blank_name = "", None
+        if cell := self._blank_name_cell:
+            reminder = f"<div data-name-reminder><strong>{escape(say('summary.no-name'))}</strong></div>"
+            blank_name = (cell.id, cell.source)
         page = (
             f'<div class="autograder-summary tex2jax_ignore" lang="{say("language")}">'
-            f"{banner('hint', f'<strong>{escape(total)}</strong>')}{table}"
+            f"{banner('hint', f'<strong>{escape(total)}</strong>')}{table}{reminder}"
             f"<div data-saved-state>{escape(as_saved)}</div>"
             f"<div>{escape(say(hand_in, file=self._file))}</div></div>"
         )
         written = [each.blanks for each in self._statuses if each.is_written]
         states = {"written": say("summary.written"), "unwritten": say("summary.unwritten")}
-        return sources.with_stale_notice(
-            page, self._sources, {"blanks": written, "warning": WARNING, "counted": self._counted, **states}
-        )
+        followed = {"blanks": written, "blankName": blank_name, "warning": WARNING, "counted": self._counted}
+        return sources.with_stale_notice(page, self._sources, {**followed, **states})
 
 
 def _hides_marks() -> bool:

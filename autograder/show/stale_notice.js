@@ -38,7 +38,7 @@ function watchSources(root, { sources, summary }) {
     );
   }
 
-  /** In a summary, update the state of each written question from what its cells hold now. */
+  /** In a summary, update the state of each written question, and the reminder of the name, from what the cells hold now. */
   function showWritten(model) {
     const cells = new Map([...model.cells].map((cell) => [cell.id, cell.sharedModel]));
     const showsAFault = ({ output_type, text }) => output_type === "error" || String(text).includes(summary.warning);
@@ -48,6 +48,7 @@ function watchSources(root, { sources, summary }) {
       const text = summary.blanks[index].some(isUnfinished) ? summary.unwritten : summary.written;
       if (state.textContent !== text) state.textContent = text;
     });
+    if (summary.blankName) content.querySelector("[data-name-reminder]").hidden = !isUnfinished(summary.blankName);
     content.querySelector("[data-saved-state]").hidden = true;
   }
 }

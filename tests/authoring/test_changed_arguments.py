@@ -31,7 +31,7 @@ def built(folder, solution, options="", draw=NUMBERS):
 
 def released_statement(folder):
     cells = json.loads((folder / "release/algo/algo.ipynb").read_bytes())["cells"]
-    return "".join(cells[1]["source"])
+    return "".join(cells[2]["source"])
 
 
 @pytest.mark.parametrize(

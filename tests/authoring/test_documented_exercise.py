@@ -76,7 +76,7 @@ def test_a_mistake_in_other_words_gets_its_hint_and_a_tiny_case(built, monkeypat
 
 
 def test_students_get_blanks_and_no_code(built):
-    answer = json.loads((built / "release/notes/notes.ipynb").read_bytes())["cells"][1]
+    answer = json.loads((built / "release/notes/notes.ipynb").read_bytes())["cells"][2]
     rule, code = "".join(answer["source"]).strip().split("\n", 1)
     assert rule.startswith("# Votre fonction ne doit pas modifier ses arguments")
     assert code == "def mediane(notes):\n    triees = ..."

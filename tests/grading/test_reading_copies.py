@@ -236,6 +236,8 @@ def test_a_students_whole_folder_gets_no_remark(tmp_path):
 def earlier(stage):
     """A blank copy from a release in which the comments, the docstrings and the statements were others."""
     copy = Copy(stage)
+    # It did not ask for the student's name.
+    del copy.cells[0]
     for cell in copy.cells:
         first, *others = cell["source"].split("\n")
         if cell["cell_type"] == "code":

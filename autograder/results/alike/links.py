@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from autograder.course.scales import SCALE
 from autograder.course.slots import Role, Slot
+from autograder.name_line import without_name
+from autograder.notebook import Cell
 
 # Stands for the teacher among the authors of answers. No student has an empty id.
 MASTER = ""
@@ -38,11 +40,11 @@ class Link:
 
 
 def text_to_compare(slot: Slot, text: str) -> str:
-    """An answer without its closed answers, or "" for a stub that was not filled in."""
+    """An answer without its closed answers or its author's name, or "" for a stub that was not filled in."""
     text = text[:MOST_CHARACTERS]
     if slot.role is Role.WRITTEN:
         return CLOSED_LINES.sub("", text).strip()
-    return "" if slot.is_stub(text) else text
+    return "" if slot.is_stub(text) else without_name(Cell("code", text)).source
 
 
 def master_text(slot: Slot) -> str:
