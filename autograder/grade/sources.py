@@ -64,7 +64,7 @@ def deposited(request: Request, handouts: Handouts, stack: ExitStack) -> tuple[l
     opened = open_class(path, request.stage, handouts, request.participants, request.student)
     submissions, ignored = stack.enter_context(opened)
     handed_in = [submission for submission in submissions if submission.entries]
-    if len(handed_in) == 1 and handed_in[0].is_nameless:
+    if len(handed_in) == 1 and handed_in[0].is_nameless and not handed_in[0].typed_name:
         raise Refusal(
             f"The name of {path.name} does not say whose copy it is. Add --student NAME.",
             say("refusal.whose-file"),

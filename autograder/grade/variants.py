@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from autograder.course.assignment import Assignment
 from autograder.grade.sources import Source
 from autograder.grade.variations import variation_of
-from autograder.intake.files import Files
 
 if TYPE_CHECKING:
     from autograder.gradebook.book import Gradebook
@@ -39,7 +38,7 @@ def with_given_variants(
             if source.version_id:
                 student = roster.rows.get(submission.sender.id)
             else:
-                student = matcher.find(submission, Files.read(submission.entries).digest)
+                student = matcher.find(submission)
             told = variation_of(roster.owner(student.id) if student else submission.sender, table)
             found.append(_with(source, told, subjects.variants_of(student) if student else []))
     return found

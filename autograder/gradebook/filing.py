@@ -7,7 +7,7 @@ from typing import Any
 from autograder.course.assignment import Assignment
 from autograder.gradebook.journal import current_date
 from autograder.gradebook.lateness import late_penalty
-from autograder.gradebook.matching import Matcher, sender_to_record
+from autograder.gradebook.matching import Matcher
 from autograder.gradebook.migration.regrading import follow_old_decisions
 from autograder.gradebook.record import Record
 from autograder.gradebook.stage import StageRecord, recency, tests_digest, with_result, with_sender
@@ -106,13 +106,13 @@ def file_deliveries(
         else:
             student = matcher.enrol(submission)
             filed.new_students.append(student.id)
-        filed.versions[_file(before, student, delivery, matcher.is_lone).id] = status
+        filed.versions[_file(before, student, delivery, matcher).id] = status
     follow_old_decisions(before, StageRecord(record, assignment), filed.versions)
     _charge_lateness(StageRecord(record, assignment), filed, config)
     return filed
 
 
-def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: bool) -> Version:
+def _file(stage: StageRecord, student: Student, delivery: Delivery, matcher: Matcher) -> Version:
     record, submission = stage.record, delivery.submission
     for digest in delivery.earlier:
         if digest != delivery.digest and not _known_version(stage, student, digest):
@@ -123,9 +123,9 @@ def _file(stage: StageRecord, student: Student, delivery: Delivery, is_lone: boo
             student.id, stage.stage, delivery.digest, date=current_date(), handed_in_at=record.now
         )
         version = _as_an_amendment(stage, student, version, delivery.amends)
-    elif _is_handed_in_again(stage, version, delivery, is_lone):
+    elif _is_handed_in_again(stage, version, delivery, matcher.is_lone):
         version = replace(version, handed_in_at=record.now, is_withdrawn=False)
-    sender = sender_to_record(submission, delivery.digest)
+    sender = matcher.sender_to_record(submission, delivery.digest)
     # Files that come again by mail, or in another stage's archive, do not erase their number in Moodle.
     has_a_better_number = sender.participant and delivery.marked.copy.status is not Status.WRONG_ASSIGNMENT
     if not (version.sender_id or version.participant) or (has_a_better_number and not version.moodle_prefix):

@@ -1,14 +1,15 @@
 """Tell which of a class's students handed in a copy. In doubt it is a new student, never a guess."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from autograder.gradebook.record import Record
 from autograder.gradebook.students import Roster, restored, unused, with_name
 from autograder.gradebook.tables import Student, Version
-from autograder.intake.names import name_words, words_without_number
+from autograder.gradebook.typed_names import ClassNames
+from autograder.intake.names import may_be_one_person, name_words, words_without_number
 from autograder.intake.submission import Sender, Submission
 from autograder.messages import Message, listed, say
 from autograder.model import Refusal
@@ -92,15 +93,31 @@ def key_of(sender_id: str, stage: str) -> str:
     return sender_id if sender_id.startswith(("vpl-", "nbgrader/")) else f"{stage}/{sender_id}"
 
 
-def sender_to_record(submission: Submission, digest: str) -> Sender:
-    """What to remember of whoever handed in these files, so as to recognise them next time."""
+def _own_sender(submission: Submission, digest: str) -> Sender:
+    """Whoever handed in these files, as the platform or the files' names tell, in the record's form."""
     sender = submission.sender
     if submission.has_key:
         return replace(sender, id=f"nbgrader/{sender.id}", name="")
     if submission.is_chosen:
         return replace(sender, id="", name="")
-    # A file called `devoir.ipynb` could be anyone's, and only its content can be recognised.
-    return replace(sender, id=digest if submission.is_nameless else sender.id, name=bare_name(sender))
+    if submission.is_nameless:
+        # A file called `devoir.ipynb` could be anyone's, and only its content can be recognised.
+        sender = replace(sender, id=digest or submission.digest)
+    return replace(sender, name=bare_name(sender))
+
+
+def _is_known_by_file_name(submission: Submission) -> bool:
+    """Whether no platform and no teacher has said whose these files are, so that a typed name may."""
+    sender = submission.sender
+    is_from_platform = submission.has_key or sender.moodle_prefix or PLATFORM_ID.fullmatch(sender.id)
+    return bool(submission.entries) and not (is_from_platform or submission.is_chosen)
+
+
+def _as_newcomer(submission: Submission) -> Sender:
+    """The sender as a new student would be called: by their typed name if the files' names say nothing."""
+    if submission.is_nameless and submission.typed_name:
+        return replace(submission.sender, name=submission.typed_name)
+    return submission.sender
 
 
 def bare_name(sender: Sender) -> str:
@@ -121,6 +138,7 @@ class Matcher:
         self._stage, self._roster = stage, Roster(record)
         self._own = aliases_of_students(record, self._roster)
         self._known = [self._with_merged(student) for student in self._roster.students.values()]
+        self._known_by_id = {known.student.id: known for known in self._known}
         self._by_words: dict[tuple[str, ...], list[Aliases]] = {}
         for known in self._known:
             for words in set(map(name_words, known.names)):
@@ -131,34 +149,46 @@ class Matcher:
         self._same_name = Counter(names)
         self._same_words = Counter(name_words(NUMBERED_NAMESAKE.sub("", name)) for name in names)
         self._numbered = {NUMBERED_NAMESAKE.sub("", name) for name in names if NUMBERED_NAMESAKE.search(name)}
+        self._submissions, self._class_names = submissions, ClassNames(self._roster)
         self._trusts_names = True
+        self._claimants = self._claimants_by_student()
         self.newcomers = self._count_newcomers(submissions, present)
         # In what seems to be another class's archive, a known name is more likely a namesake's.
         self._trusts_names = self.newcomers.has_list or not self.newcomers.suggest_another_class
 
-    def find(self, submission: Submission, digest: str) -> Student | None:
+    def find(self, submission: Submission, digest: str = "") -> Student | None:
         """The student to file these files under, or None if no student is theirs for sure.
 
         If two students were merged, it is the one whose name or number the files bear: should the merge be
         undone, the files then stay with the right one.
+
+        The answer is the same before the copies are marked and while they are filed. The files' `digest` may
+        be left out: they are then read if it is needed.
         """
         sender, name = submission.sender, bare_name(submission.sender)
-        key = key_of(sender_to_record(submission, digest).id, self._stage)
+        key = key_of(_own_sender(submission, digest).id, self._stage)
         if submission.has_key and sender.id in self._roster.rows:
             return self._roster.rows[sender.id]
-        known = (
-            self._by_login(sender.id, key)
-            if submission.has_key
-            else self._recognised(submission, key, digest)
-        )
+        known = self._by_sender(submission, digest) or self._by_content(submission, digest)
         if known is None:
+            self._refuse_lone_namesake(submission)
             return None
         merged = [self._own[each.id] for each in self._roster.with_merged(known.student)]
         return max(merged, key=lambda own: (key in own.keys, own.has_words_of(name))).student
 
+    def sender_to_record(self, submission: Submission, digest: str) -> Sender:
+        """What to remember of whoever handed in these files, so as to recognise them next time."""
+        if not self._by_sender(submission, digest):
+            is_enrolled_as_typed = submission.is_nameless and submission.typed_name
+            if is_enrolled_as_typed or self._by_content(submission, digest):
+                # A name such as `my homework` must not become this student's: a classmate may use it next.
+                return Sender(digest, "")
+        return _own_sender(submission, digest)
+
     def enrol(self, submission: Submission) -> Student:
         """Add a student for files that `find` could give to nobody."""
-        sender, name = submission.sender, bare_name(submission.sender)
+        sender = _as_newcomer(submission)
+        name = bare_name(sender)
         if submission.has_key:
             student_id = sender.id
         elif BLIND.fullmatch(name):
@@ -194,13 +224,17 @@ class Matcher:
             return False
         if self.newcomers.has_list or submission.has_key:
             return self.newcomers.has_list
+        if submission.is_nameless and submission.typed_name:
+            names = [name for known in self._known for name in known.names]
+            names += [_as_newcomer(each).name for each in self._others(submission)]
+            return any(may_be_one_person(submission.typed_name, name) for name in names)
         return submission.is_nameless or self.bears_a_known_name(submission)
 
     def bears_a_known_name(self, submission: Submission) -> bool:
-        return words_without_number(bare_name(submission.sender)) in self._known_words
+        return words_without_number(bare_name(_as_newcomer(submission))) in self._known_words
 
     def _count_newcomers(self, submissions: Sequence[Submission], present: Collection[str]) -> Newcomers:
-        found = [self.find(submission, "") for submission in submissions]
+        found = [self.find(submission) for submission in submissions]
         # Students who left with their copies were another class's: to drop those again is the same slip.
         found = [
             each if each and not self._roster.owner(each.id).left_with_copies else None for each in found
@@ -208,7 +242,7 @@ class Matcher:
         new = [each for each, student in zip(submissions, found, strict=True) if not student]
         recognised = {self._roster.owner(student.id).id for student in found if student} | set(present)
         # Namesakes are never matched, and yet they are no sign of another class.
-        new_words = {words_without_number(bare_name(each.sender)) for each in new}
+        new_words = {words_without_number(bare_name(_as_newcomer(each))) for each in new}
         recognised |= {
             each.student.id
             for each in self._known
@@ -216,9 +250,8 @@ class Matcher:
         }
         strangers = sum(not self.bears_a_known_name(each) for each in new)
         absent = sum(student.id not in recognised for student in self._roster.present)
-        return Newcomers(
-            [each.sender.name for each in new], strangers, len(recognised), absent, self._roster.has_list
-        )
+        names = [_as_newcomer(each).name for each in new]
+        return Newcomers(names, strangers, len(recognised), absent, self._roster.has_list)
 
     def _with_merged(self, student: Student) -> Aliases:
         aliases = Aliases(student)
@@ -227,6 +260,97 @@ class Matcher:
             aliases.keys |= self._own[each.id].keys
             aliases.files |= self._own[each.id].files
         return aliases
+
+    def _by_sender(self, submission: Submission, digest: str) -> Aliases | None:
+        """Find a submission's student by what the platform, the teacher or the files' names say."""
+        key = key_of(_own_sender(submission, digest).id, self._stage)
+        if not submission.has_key:
+            return self._by_prefixed_name(submission, digest) or self._recognised(submission, key, digest)
+        if submission.sender.id in self._own:
+            return self._known_by_id[self._roster.owner(submission.sender.id).id]
+        return self._by_login(submission.sender.id, key)
+
+    def _by_prefixed_name(self, submission: Submission, digest: str) -> Aliases | None:
+        """Find the student of files such as `DUPONT Jean (2) - test`, where the prefix alone would not."""
+        if not submission.prefixed_names:
+            return None
+        # An earlier release took the whole name for the student's, or else that of the folder around the
+        # file. The files stay with that student, so that the class does not have their work twice.
+        for known in self._known:
+            if not known.names.isdisjoint(submission.prefixed_names):
+                return known
+        # A browser's "(2)" ends a file's name, so a number within the prefix is the class's own.
+        if namesake := self._class_names.numbered_namesake(submission.sender.name):
+            return self._known_by_id[namesake.id]
+        # The digest covers the files' paths. Where those hold the name, no classmate's copy can have it.
+        if any(entry.name.startswith(submission.prefixed_names) for entry in submission.entries):
+            files = (self._stage, digest or submission.digest)
+            holders = [known for known in self._known if files in known.files]
+            return holders[0] if len(holders) == 1 else None
+        return None
+
+    def _by_content(self, submission: Submission, digest: str) -> Aliases | None:
+        """Find the student of files whose own names identify nobody, by the name that is typed in them."""
+        if not (self._known and _is_known_by_file_name(submission) and _typed_names(submission)):
+            return None
+        if known := self._filed_by_typed_name(submission, digest):
+            return known
+        known = self._by_typed_name(submission) if self._trusts_names else None
+        return known if known and self._claimants[known.student.id] <= {submission.sender.id} else None
+
+    def _filed_by_typed_name(self, submission: Submission, digest: str) -> Aliases | None:
+        """The student to whom their typed name has already brought these very files."""
+        key = key_of(digest or submission.digest, self._stage)
+        holders = [known for known in self._known if key in known.keys]
+        if len(holders) != 1 or not submission.typed_name:
+            return None
+        # Two folders may hold the very same file, and only one of them is that student's.
+        others = filter(_is_known_by_file_name, self._others(submission))
+        return None if any(each.digest == submission.digest for each in others) else holders[0]
+
+    def _others(self, submission: Submission) -> list[Submission]:
+        return [each for each in self._submissions if each.sender.id != submission.sender.id]
+
+    def _by_typed_name(self, submission: Submission) -> Aliases | None:
+        """The only student who may have typed the name in these files, whoever else claims them."""
+        # A file that is named after two namesakes is one of theirs, whatever a third student typed in it.
+        namesakes = [] if submission.is_nameless else self._namesakes(bare_name(submission.sender))
+        for name in _typed_names(submission):
+            if len(bearers := self._class_names.bearers(name)) == 1:
+                known = self._known_by_id[bearers[0].id]
+                return known if not namesakes or known in namesakes else None
+        return None
+
+    def _claimants_by_student(self) -> dict[str, set[str]]:
+        """By student id, the ids of the deposit's senders whose files may be that student's."""
+        claimants: dict[str, set[str]] = defaultdict(set)
+        for submission in self._submissions if self._known else ():
+            if not any(entry.name for entry in submission.entries):
+                continue
+            known = self._by_sender(submission, "")
+            if not known and _is_known_by_file_name(submission):
+                known = self._filed_by_typed_name(submission, "") or self._by_typed_name(submission)
+            namesakes = [] if submission.is_nameless else self._namesakes(bare_name(submission.sender))
+            for each in [known] if known else namesakes:
+                claimants[each.student.id].add(submission.sender.id)
+        return claimants
+
+    def _is_a_lone_namesake(self, submission: Submission) -> bool:
+        """Whether the deposit is one copy, and is named after several students."""
+        if submission.has_key or submission.is_nameless or PLATFORM_ID.fullmatch(submission.sender.id):
+            return False
+        return self.is_lone and len(self._namesakes(bare_name(submission.sender))) > 1
+
+    def _refuse_lone_namesake(self, submission: Submission) -> None:
+        """Refuse a lone copy that is named after several students. The teacher can say which is meant."""
+        if self._is_a_lone_namesake(submission):
+            name = bare_name(submission.sender)
+            students = [each.student for each in self._namesakes(name)]
+            choices = ", ".join(f"{student.name} (--student {student.id})" for student in students)
+            raise Refusal(
+                f"Several students are named {name}. Say which: {choices}.",
+                say("refusal.which-namesake", name=name),
+            )
 
     def _by_login(self, login: str, key: str) -> Aliases | None:
         """Find the student behind a login of nbgrader's. `dupont_jean` is Jean Dupont of the class list."""
@@ -248,19 +372,14 @@ class Matcher:
                 if name in (known.student.id, self._roster.shown_name(known.student)):
                     return known
         namesakes = self._namesakes(name)
-        if self.is_lone and len(namesakes) > 1 and not PLATFORM_ID.fullmatch(submission.sender.id):
-            students = [each.student for each in namesakes]
-            choices = ", ".join(f"{student.name} (--student {student.id})" for student in students)
-            raise Refusal(
-                f"Several students are named {name}. Say which: {choices}.",
-                say("refusal.which-namesake", name=name),
-            )
+        if self._is_a_lone_namesake(submission):
+            return None
         holders = [known for known in self._known if key in known.keys and _may_be(known, name)]
         # A key that was made from a file's name is no surer than that name, unless the files are the same.
         if len(holders) == 1 and (self._trusts_names or PLATFORM_ID.fullmatch(submission.sender.id)):
             return holders[0]
         for known in holders:
-            if (self._stage, digest) in known.files:
+            if (self._stage, digest or submission.digest) in known.files:
                 return known
         if submission.is_nameless or BLIND.fullmatch(name) or not self._is_alone_of_its_name(name):
             return None
@@ -286,10 +405,18 @@ class Matcher:
     def _new_name(self, sender: Sender) -> str:
         """A name that no student has yet. A namesake gets the platform's number, or else a rank."""
         taken = [student.name for student in self._roster.students.values()]
+        # The namesakes of the class list are shown with a rank, and their subjects bear it.
+        taken += map(self._roster.shown_name, self._roster.students.values())
         number = PLATFORM_ID.fullmatch(sender.id)
         if number and sender.name.casefold() in map(str.casefold, taken):
             return unused(f"{bare_name(sender)} ({number[2]})", "{} ({})", taken)
         return unused(sender.name, "{} ({})", taken)
+
+
+def _typed_names(submission: Submission) -> list[str]:
+    """The names that a student typed: the one that the site put before a file's name, then the one inside."""
+    prefix = submission.sender.name if submission.prefixed_names else ""
+    return [name for name in (prefix, submission.typed_name) if name]
 
 
 def _may_be(known: Aliases, name: str) -> bool:

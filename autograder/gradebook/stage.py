@@ -17,6 +17,7 @@ from autograder.gradebook.scale import Scale
 from autograder.gradebook.students import Roster
 from autograder.gradebook.subjects import Subjects
 from autograder.gradebook.tables import TABLES, ManualMark, Settlement, Student, Version, short_digest
+from autograder.gradebook.typed_names import ClassNames
 from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.joining import with_earlier_notebooks
@@ -251,6 +252,8 @@ class StageRecord:
         is_identified = student.place is not None or len(self.roster.with_merged(student)) > 1
         if student.doubted_stage == self.stage and not is_identified:
             concerns.append(say("look.namesake"))
+        if name := self._classmates_name(student):
+            concerns.append(say("look.other-name", name=name))
         return concerns
 
     @cached_property
@@ -267,6 +270,18 @@ class StageRecord:
         if copy.stated_variant not in ("", copy.variant):
             return [say("look.swapped-subject", stated=copy.stated_variant, given=copy.variant)]
         return []
+
+    def _classmates_name(self, student: Student) -> str:
+        """The name that is typed in a student's copy, if it is not theirs and is a classmate's. Else ""."""
+        counting = self.counting(student)
+        name = self.result(counting).copy.typed_name if counting else ""
+        bearers = self._class_names.bearers(name) if name else []
+        is_a_classmates = any(not each.is_removed for each in bearers)
+        return name if is_a_classmates and all(each.id != student.id for each in bearers) else ""
+
+    @cached_property
+    def _class_names(self) -> ClassNames:
+        return ClassNames(self.roster)
 
     def _is_behind_its_siblings(self, student: Student) -> bool:
         """Whether the version that counts was graded on an older master than another of the student's."""

@@ -2,6 +2,7 @@
 
 Names decide. A student's files keep the course's names, while a class's files bear the students' names.
 A download from the course's site lists its own files, so those may have any name.
+A download that bears its student's name, as in `DUPONT Jean - homework.ipynb`, is theirs wherever it lies.
 """
 
 import json
@@ -22,6 +23,8 @@ from autograder.run.languages import PROGRAM_SUFFIXES
 CAPYTALE_REPORT = ("rapport.txt",)
 # The site puts this file in the zip of a student's work. See export/site/web/download.js.
 SITE_INDEX = ("autograder-site.json",)
+# The site puts this between a student's name and their download's. See export/site/web/student-name.js.
+NAME_SEPARATOR = " - "
 # What editors and hurried students call a file or a folder.
 GENERIC_NAME = re.compile(
     r"(untitled|notebook|main|archive|copy|homework|assignment|submission"
@@ -51,6 +54,17 @@ def is_generic(name: str, handouts: Handouts) -> bool:
     """Whether a name could be any student's: one of the course's files, or a word such as `Untitled`."""
     stem = re.sub(r"-Copy\d+$", "", COPY_NUMBER.sub("", name))
     return handouts.has_file(stem) or bool(GENERIC_NAME.fullmatch(stem))
+
+
+def name_prefix(stem: str, handouts: Handouts) -> str:
+    """The student's name that stands before a generic one, as in `DUPONT Jean - homework (1)`, or ""."""
+    parts = stem.split(NAME_SEPARATOR)
+    for count in range(1, len(parts)):
+        prefix, rest = NAME_SEPARATOR.join(parts[:count]).strip(), NAME_SEPARATOR.join(parts[count:])
+        # Windows adds " - Copy" to a duplicate, so `homework - Copy` is nobody's, and may follow a name.
+        if is_generic(rest, handouts) or all(is_generic(part, handouts) for part in parts[count:]):
+            return prefix if name_words(prefix) and not is_generic(prefix, handouts) else ""
+    return ""
 
 
 def loaded_names(code: str, suffix: str) -> set[str]:
@@ -110,6 +124,8 @@ def _is_a_students_folder(entries: list[Entry], folder: str, handouts: Handouts)
         return False
     if _is_one_download(entries):
         return True
+    if all(len(entry.path) == 1 for entry in filter(is_work, entries)) and _prefixes(entries, handouts):
+        return False
     work = []
     for entry in filter(is_work, entries):
         top = entry.path[0]
@@ -134,6 +150,9 @@ def _is_one_copy(entries: Sequence[Entry], folder: str, handouts: Handouts) -> b
             files.append(entry)
         else:
             subfolders[entry.path[0]].append(entry)
+    prefixes = _prefixes(entries, handouts)
+    if len(prefixes) > 1 or (prefixes and not subfolders):
+        return False
     if not _are_parts_of_one_copy(subfolders, files, handouts):
         return False
     if subfolders and not files:
@@ -153,6 +172,11 @@ def _is_one_copy(entries: Sequence[Entry], folder: str, handouts: Handouts) -> b
     if not has_course_name:
         return len(others) <= 1
     return len(others) <= 1 and not any(_may_be_a_person(name, folder, handouts) for name in others)
+
+
+def _prefixes(entries: Sequence[Entry], handouts: Handouts) -> set[str]:
+    """The students' names with which these files of work start."""
+    return {name_prefix(stem_of(entry.name), handouts) for entry in filter(is_work, entries)} - {""}
 
 
 def _are_parts_of_one_copy(

@@ -10,7 +10,14 @@ from autograder.intake.archives import NOTEBOOK_NAME, Entry, stem_of
 from autograder.intake.files import TIMESTAMP_FILE
 from autograder.intake.handouts import Handouts
 from autograder.intake.names import named
-from autograder.intake.plain_folders import CAPYTALE_REPORT, is_generic, is_notebook, is_work, unwrapped
+from autograder.intake.plain_folders import (
+    CAPYTALE_REPORT,
+    is_generic,
+    is_notebook,
+    is_work,
+    name_prefix,
+    unwrapped,
+)
 from autograder.intake.submission import Sender, Submission
 from autograder.messages import say
 
@@ -89,8 +96,11 @@ def sort_by_student(
         return from_platform + late, strays
     inside, is_one_copy = unwrapped(others, origin, handouts)
     if is_one_copy:
-        return [Submission(named(origin), inside, is_nameless=is_generic(origin, handouts))], []
-    return _sort_by_top_name(inside, stage, handouts)
+        return [_named_submission([origin], inside, handouts)], []
+    submissions, strays = _sort_by_top_name(inside, stage, handouts)
+    if len(submissions) == 1 and submissions[0].is_nameless and name_prefix(origin, handouts):
+        return [_named_submission([origin], inside, handouts)], []
+    return submissions, strays
 
 
 def holds_a_class(paths: Iterable[Sequence[str]]) -> bool:
@@ -142,25 +152,55 @@ def _sort_by_top_name(
     # Capytale's archive holds notebooks alone: a program in it is a file that was attached to the activity.
     is_from_capytale = any(entry.path == CAPYTALE_REPORT for entry in entries)
     files_by_name: dict[str, list[Entry]] = defaultdict(list)
+    folders = {entry.path[0] for entry in entries if len(entry.path) > 1}
     strays = []
     for entry in entries:
         may_be_a_copy = is_work(entry) or entry.suffix in MISTAKEN_SUFFIXES
         if len(entry.path) > 1:
             files_by_name[entry.path[0]].append(entry.below(1))
         elif is_notebook(entry) or (may_be_a_copy and not is_from_capytale):
-            files_by_name[handouts.without_exam_program(stem_of(entry.name))].append(entry)
+            stem = stem_of(entry.name)
+            name = stem if name_prefix(stem, handouts) else handouts.without_exam_program(stem)
+            files_by_name[name].append(entry)
         elif entry.name.lower() not in ("rapport.txt", "report.txt"):
             strays.append(entry)
-    submissions = [_folder_submission(name, files, stage, handouts) for name, files in files_by_name.items()]
+    names_by_student: dict[str, list[str]] = defaultdict(list)
+    for name in files_by_name:
+        names_by_student[name_prefix(name, handouts) or name].append(name)
+    submissions = []
+    for names in names_by_student.values():
+        files = _files_of_all(names, files_by_name, folders)
+        submissions.append(_folder_submission(names, files, stage, handouts))
     return submissions, strays
 
 
-def _folder_submission(name: str, entries: list[Entry], stage: str, handouts: Handouts) -> Submission:
-    """The submission of a student who is known by the name of a folder or of a file."""
+def _files_of_all(names: list[str], files_by_name: dict[str, list[Entry]], folders: set[str]) -> list[Entry]:
+    """The files that one student has under several top names, of which some may be `folders`."""
+    if len(names) == 1:
+        return files_by_name[names[0]]
+    # Two unpacked downloads hold files of the same names, so each stays in its folder.
+    return [
+        replace(entry, path=(name, *entry.path)) if name in folders else entry
+        for name in names
+        for entry in files_by_name[name]
+    ]
+
+
+def _folder_submission(names: list[str], entries: list[Entry], stage: str, handouts: Handouts) -> Submission:
+    """The submission of a student who is known by the `names` of their top folders and files."""
     subfolders = {entry.path[0] for entry in entries if len(entry.path) > 1}
     has_work_at_top = any(len(entry.path) == 1 and is_work(entry) for entry in entries)
     if subfolders & handouts.stages and not has_work_at_top:
         # This is nbgrader's layout, ID/STAGE/, in which the folder's name already is the gradebook's key.
         handed_in = [entry.below(1) for entry in entries if len(entry.path) > 1 and entry.path[0] == stage]
-        return Submission(Sender(name, name), handed_in, has_key=True)
-    return Submission(named(name), entries, is_nameless=is_generic(name, handouts))
+        return Submission(Sender(names[0], names[0]), handed_in, has_key=True)
+    return _named_submission(names, entries, handouts)
+
+
+def _named_submission(names: list[str], entries: list[Entry], handouts: Handouts) -> Submission:
+    """The submission of files whose `names` are their student's, or start with it, or say nothing."""
+    name = name_prefix(names[0], handouts) or names[0]
+    prefixed_names = tuple(each for each in names if each != name)
+    return Submission(
+        named(name), entries, is_nameless=is_generic(name, handouts), prefixed_names=prefixed_names
+    )

@@ -1,8 +1,10 @@
 """What one person handed in, before the gradebook says which of its students they are."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from autograder.intake.archives import Entry, Ungradable
+from autograder.intake.files import Files
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Submission:
     `is_chosen` is true if the teacher said whose files these are, as with `--student`.
     `is_nameless` is true if the files have a name such as `Untitled`, which does not say whose they are.
     `earlier` holds the files of the student's older submissions in the same archive, oldest first.
+    `prefixed_names` are the names, such as "Ada - homework", from whose start the sender's was taken.
     """
 
     sender: Sender
@@ -40,3 +43,17 @@ class Submission:
     is_chosen: bool = False
     is_nameless: bool = False
     earlier: list[list[Entry]] = field(default_factory=list)
+    prefixed_names: tuple[str, ...] = ()
+
+    @cached_property
+    def typed_name(self) -> str:
+        """The name that the student typed in their files, or "". They are read on first use."""
+        # Imported late: that module compares names with `names.py`, which imports this one.
+        from autograder.intake.name_in_files import name_in_files
+
+        return name_in_files(self.entries)
+
+    @cached_property
+    def digest(self) -> str:
+        """The digest under which the record keeps these files. They are read on first use."""
+        return Files.read(self.entries).digest
