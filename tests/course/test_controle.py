@@ -2,7 +2,6 @@
 
 import ast
 import re
-import shutil
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations, permutations
@@ -62,10 +61,11 @@ def hand_table(variant):
     return [((int(x) - x0, int(y) - y0), label) for x, y, label in rows]
 
 
-def test_the_master_runs_as_it_is_and_earns_its_points(root, variants, tmp_path):
-    shutil.copytree(variants[1].cases_home / "casos", tmp_path / "casos")
+def test_the_master_runs_as_it_is_and_earns_its_points(root):
     master = nbformat.read(root / "source/controle/controle.ipynb", 4)
-    NotebookClient(master, timeout=300, resources={"metadata": {"path": str(tmp_path)}}).execute()
+    NotebookClient(
+        master, timeout=300, resources={"metadata": {"path": str(root / "source/controle")}}
+    ).execute()
     graded = [cell for cell in master.cells if is_grade(cell)]
     assert [determine_grade(cell)[0] for cell in graded if not is_solution(cell)] == [3, 4, 4]
     assert sum(cell.metadata.nbgrader.points for cell in graded) == 20

@@ -38,7 +38,8 @@ def released(course, stage="bilan"):
 
 
 def statement(course, stage="bilan"):
-    return "\n".join(cell.source for cell in read_notebook(released(course, stage).encode(), "").cells)
+    cells = read_notebook(released(course, stage).encode(), "").cells
+    return "\n".join(cell.source for cell in cells).replace("\xa0", " ")
 
 
 def test_numbers_points_scales_and_time_follow_the_choice(course):
@@ -101,9 +102,7 @@ def test_a_taken_question_keeps_its_hints_and_is_marked_on_its_new_points(course
 def test_a_closed_key_may_need_a_function_that_was_not_taken(course):
     compose(course, "sommes/redaction_main")
     assert run(course, "build", "bilan") == 0
-    assert "def " not in statement(course) and "question « La moyenne »" in statement(course).replace(
-        "\xa0", " "
-    )
+    assert "def " not in statement(course) and "question « La moyenne »" in statement(course)
 
 
 @pytest.mark.parametrize(
