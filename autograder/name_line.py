@@ -149,7 +149,8 @@ def _as_name(value: str) -> str:
         return ""
     words, rest = found["words"], value[found.end() :]
     is_call_or_index = rest.startswith(("(", "[")) and not words.endswith(" ")
-    if is_call_or_index or "=" in rest:
+    # In a file that is not UTF-8, an accented letter is lost, and would cut the name short.
+    if is_call_or_index or "=" in rest or rest.startswith("\ufffd"):
         return ""
     if rest.startswith(":") and not found["number"]:
         # The last word is the label of another field.

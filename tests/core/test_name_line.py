@@ -11,7 +11,7 @@ import pytest
 from autograder import Summary
 from autograder.messages import LANGUAGES, speaking
 from autograder.name_line import LONGEST_NAME, NAME_CELL_ID, name_line, typed_name, without_name
-from autograder.notebook import Cell, read_notebook
+from autograder.notebook import Cell, as_text, read_notebook
 
 ROOT = Path(__file__).parents[2]
 JEAN = "DUPONT Jean"
@@ -98,6 +98,7 @@ def test_a_name_is_read_above_code(code):
         Cell("markdown", "Nom : =SOMME(A1)"),
         Cell("markdown", "Nom : Pikachu", metadata={"nbgrader": {"grade": True, "solution": True}}),
         Cell("markdown", "DUPONT Jean"),
+        Cell("code", as_text("# Nom : MARTIN Zoé".encode("cp1252"))),
         *(Cell("code", code) for code in ("nom: str", "nom: Joueur", "Nom: list[Joueur]", "Nom: Joueur = j")),
         Cell("code", 'def saluer(nom):\n    """Salue.\n\n    nom : Jean Dupont\n    """'),
         Cell("code", "class Pokemon:\n    # Nom : Pikachu\n    nom: str"),

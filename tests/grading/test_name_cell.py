@@ -1,5 +1,7 @@
 """A student's name, wherever they typed it, is no work and no damage."""
 
+import re
+
 import nbformat
 import pytest
 from nbconvert import PythonExporter
@@ -7,7 +9,17 @@ from nbconvert import PythonExporter
 from autograder.course import Course
 from autograder.name_line import name_line
 from autograder.results.alike.links import text_to_compare
-from tests.grading.copies import Copy, code, grade, new_course, read_results, solution, text, write_zip
+from tests.grading.copies import (
+    Copy,
+    code,
+    grade,
+    new_course,
+    read_results,
+    recorded,
+    solution,
+    text,
+    write_zip,
+)
 
 STAGE = "03_vote"
 
@@ -76,6 +88,13 @@ def test_the_name_cell_changes_no_mark(results):
     assert [(row["status"], row["look"]) for row in (named, earlier)] == [("graded", [])] * 2
     assert named["score"] == earlier["score"] == script["score"] > 0
     assert script["look"] == []
+
+
+def test_remarks_count_the_name_cell_as_the_student_sees_it(course):
+    copy = signed("Mal Rangé").solved().at_the_end(code(solution(STAGE, "vote"))).delete("vote")
+    grade(course, STAGE, write_zip(course / "late.zip", {"devoir.ipynb": copy}), "--class", "late")
+    [final] = recorded(course, STAGE, "late").values()
+    assert re.search(rf"cellule\D*{len(copy.cells)}\b", " ".join(final.copy.remarks))
 
 
 def test_a_name_above_an_answer_is_not_compared(course):
