@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -121,10 +122,10 @@ def test_cells_added_and_deleted_in_two_tabs_are_merged(site):
     other = second_tab(site)
     notebook = "jupyterapp.shell.currentWidget.context.model.sharedModel"
     insert = f"([index, id]) => void {notebook}.insertCell(index, {{ id, cell_type: 'code', source: id }})"
-    site.page.evaluate(insert, [1, "from_one"])
-    site.page.evaluate(f"{notebook}.deleteCell(2)")
-    other.page.evaluate(insert, [4, "from_other"])
-    order = ["title", "from_one", "double", "test_double", "from_other"]
+    site.page.evaluate(insert, [2, "from_one"])
+    site.page.evaluate(f"{notebook}.deleteCell(3)")
+    other.page.evaluate(insert, [5, "from_other"])
+    order = ["student-name", "title", "from_one", "double", "test_double", "from_other"]
     for tab in (site, other):
         tab.page.wait_for_function(
             f"(ids) => {notebook}.cells.map(({{ id }}) => id).join() === ids", arg=",".join(order)
@@ -365,6 +366,61 @@ def test_all_the_work_moves_to_another_machine_and_is_graded(site, machine, edit
         assert (row["student"], row["score"], row["look"]) == ("Zoé", 2, [])
 
 
+def test_downloads_bear_the_name_that_was_typed_once(site, machine, editions, tmp_path):
+    site.retype("double", ANSWER)
+    assert site.download(tmp_path, "#site-hand-in").name == TASK
+    expect(site.status).to_contain_text("does not bear your name")
+    site.fill({"start": "from autograder import Summary\nSummary()"})
+    site.command("docmanager:save")
+    site.run("start", "from autograder import Summary\nSummary()")
+    reminder = site.page.get_by_text("Type your full name")
+    expect(reminder).to_be_visible()
+
+    # One click, in the blank after the label, is enough.
+    site.cell("student-name").locator(".cm-content").click()
+    site.page.keyboard.type("N'DIAYE  Zoé / Class: 1G3")
+    expect(reminder).to_be_hidden()
+    site.retype("start", "from autograder import TestSuite")
+    one = site.download(tmp_path / "class", "#site-hand-in")
+    assert one.name == f"N'DIAYE Zoé - {TASK}"
+    expect(site.status).not_to_contain_text("does not bear your name")
+    site.open(OTHER_TASK)
+    site.retype("triple", "# begun")
+    assert site.download(tmp_path, "#site-hand-in").name == f"N'DIAYE Zoé - {OTHER_TASK}"
+    everything = site.download(tmp_path / "class")
+    assert re.fullmatch(r"N'DIAYE Zoé - homework_\d{12}\.zip", everything.name)
+
+    bare = json.loads(one.read_bytes()) | {"metadata": {}}
+    write_folder(tmp_path / "other editor", {one.name: json.dumps(bare)})
+    for download in (one, everything, tmp_path / "other editor" / one.name):
+        home = Site(machine(), site.link)
+        home.take_back(download)
+        expect(home.status).to_contain_text("Uploaded:")
+        assert stored(home, TASK)["double"] == ANSWER
+        home.page.close()
+
+    for handed_in in (tmp_path / "class", everything):
+        course = shutil.copytree(editions / "course", tmp_path / f"course of {handed_in.name}")
+        graded = grade(course, "1_twice", handed_in)
+        assert graded.returncode == 0, graded.stderr
+        [row] = json.loads((course / "results/1_twice/results.json").read_bytes())["students"]
+        assert (row["student"], row["status"], row["score"], row["look"]) == ("N'DIAYE Zoé", "graded", 2, [])
+
+
+def test_any_typed_name_makes_a_safe_file_name(site, tmp_path):
+    site.retype("double", ANSWER)
+    for typed, prefix in {
+        "DUPONT Jean (2)": "DUPONT Jean (2) - ",
+        "Nom : DUPONT\nPrénom : Jean-Noe\u0308l\nClasse : 1G3": "DUPONT Jean-Noël - ",
+        "Full name:\n../Ada\\<Love*lace>? - 1G3": "Ada Love lace - ",
+        "Full name: " + "a" * 500: "a" * 80 + " - ",
+        "Ada LovelaceFull name: ": "Ada Lovelace - ",
+        "Full name: ______": "",
+    }.items():
+        site.fill({"student-name": typed})
+        assert site.download(tmp_path, "#site-hand-in").name == prefix + TASK
+
+
 def test_a_data_file_added_after_the_last_download_waits_for_the_next(site, tmp_path):
     site.retype("double", ANSWER)
     site.download(tmp_path)
@@ -557,7 +613,11 @@ def test_storage_written_by_cd95c32_opens_whole(publish, machine, edition, tmp_p
     if edition == "second":
         move_to_the_second_edition(site)
     else:
-        expect(page.locator("#site-notices .site-row")).to_have_count(0)
+        # That release had no name cell. It comes with today's edition, above the answers.
+        page.locator("#site-latest").click()
+        expect(site.status).to_contain_text("is kept in")
+        assert [*stored(site, TASK)][:2] == ["student-name", "title"]
+        assert stored(site, TASK)["double"] == ANSWER
 
 
 def test_a_new_export_leaves_nothing_of_the_last_and_is_served(editions, machine, tmp_path):

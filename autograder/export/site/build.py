@@ -139,7 +139,7 @@ def _course_files(material: Material) -> dict[str, bytes]:
 def _sentence_ids() -> list[str]:
     """The ids of the sentences that the site's scripts say."""
     scripts = "\n".join(path.read_text("utf-8") for path in WEB.glob("*.js"))
-    return sorted(set(re.findall(r'"(site\.[\w-]+)"', scripts)))
+    return sorted(set(re.findall(r'"((?:site|name)\.[\w-]+)"', scripts)))
 
 
 def _data_checksums(library: dict[str, bytes]) -> dict[str, int]:

@@ -37,8 +37,8 @@ export class Bar {
     const picker = element("input", { type: "file", multiple: true, hidden: true });
     picker.onchange = () => this.attempt(() => this.takeBack([...picker.files]).finally(() => (picker.value = "")));
     this.state = element("span");
-    this.download = this.button({ id: "site-download", label: say("site.download"), act: () => downloadAll(site) });
-    this.handIn = this.button({ id: "site-hand-in", label: say("site.download-one"), act: () => downloadOne(site, this.current()) });
+    this.download = this.button({ id: "site-download", label: say("site.download"), act: () => this.downloadWith(downloadAll) });
+    this.handIn = this.button({ id: "site-hand-in", label: say("site.download-one"), act: () => this.downloadWith(downloadOne) });
     const takeBack = this.button({ id: "site-take-back", label: say("site.take-back"), act: () => picker.click() });
     this.mainRow = element("div", { className: "site-row" }, this.state, this.download, this.handIn, takeBack, picker);
     this.notices = element("div", { id: "site-notices" });
@@ -84,6 +84,12 @@ export class Bar {
       this.message = error instanceof Refusal ? error.message : this.site.say("site.failed", { cause: error.message });
     }
     this.refresh();
+  }
+
+  /** Download with a function of `download.js`. A missing name never holds a download back: the bar asks for it after. */
+  async downloadWith(download) {
+    const student = await download(this.site, this.current());
+    if (!student) this.tell(this.site.say("site.no-name"));
   }
 
   async takeBack(files) {

@@ -1,5 +1,6 @@
 // Gives the student their work as a file: all of it in a zip, or one assignment to hand in.
 import { bytesOf } from "./files.js";
+import { studentName, withName } from "./student-name.js";
 import { zip } from "./zip.js";
 
 /**
@@ -10,7 +11,9 @@ export const INDEX = "autograder-site.json";
 /** Added in the zip to the name of a version that was set aside or is out of date, so that the grader does not choose it. */
 export const KEPT_SUFFIX = ".bak";
 
-export async function downloadAll({ folder, saving, work, say }) {
+/** Download a zip of all the work. Returns the student's name that it bears, or "". `current` is the file in front. */
+export async function downloadAll(site, current) {
+  const { folder, saving, work, say } = site;
   const files = await saving.latestFiles();
   const paths = work.pathsIn(files);
   const members = [];
@@ -24,14 +27,19 @@ export async function downloadAll({ folder, saving, work, say }) {
     members.push({ name, bytes: bytesOf(model), date: new Date(model.last_modified ?? Date.now()) });
   }
   members.push({ name: INDEX, bytes: bytesOf({ format: "json", content: index }), date: new Date() });
-  offer(zip(members), say("site.all-work-file", { time: timeForAName(new Date()) }));
+  const student = studentName(site, files, current);
+  offer(zip(members), withName(student, say("site.all-work-file", { time: timeForAName(new Date()) })));
   work.markDownloaded(paths.map((path) => files.get(path)));
+  return student;
 }
 
-export async function downloadOne({ saving, work }, path) {
-  const model = (await saving.latestFiles()).get(path);
-  offer(bytesOf(model), path.split("/").at(-1));
-  work.markDownloaded([model]);
+/** Download one assignment. Returns the student's name that it bears, or "". */
+export async function downloadOne(site, path) {
+  const files = await site.saving.latestFiles();
+  const [model, student] = [files.get(path), studentName(site, files, path)];
+  offer(bytesOf(model), withName(student, path.split("/").at(-1)));
+  site.work.markDownloaded([model]);
+  return student;
 }
 
 /**

@@ -2,6 +2,7 @@
 import { INDEX, KEPT_SUFFIX } from "./download.js";
 import { isNotebook, modelOf } from "./files.js";
 import { LABELS } from "./folder.js";
+import { SEPARATOR } from "./student-name.js";
 import { startsAsZip, unzip } from "./zip.js";
 
 const MOST_MEGABYTES = 100;
@@ -72,7 +73,10 @@ async function unpack(site, file, isUnzipped) {
 function notebookPath({ editions }, name, notebook) {
   const home = notebook.content.metadata?.autograder?.name;
   if (editions.has(home) && !name.endsWith(KEPT_SUFFIX)) return home;
-  return name.normalize().replace(COPY_NUMBER, "").replace(/(\.ipynb)?(\.\w+)?$/i, ".ipynb");
+  const path = name.normalize().replace(COPY_NUMBER, "").replace(/(\.ipynb)?(\.\w+)?$/i, ".ipynb");
+  // Another editor may have dropped the metadata. The course's name for the file then follows the student's.
+  const afterName = path.split(SEPARATOR).at(-1);
+  return editions.has(afterName) ? afterName : path;
 }
 
 const withoutKeptSuffix = (name) => (name.endsWith(KEPT_SUFFIX) ? name.slice(0, -KEPT_SUFFIX.length) : name);
