@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import textwrap
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -38,19 +38,19 @@ def with_computed_cells(course: Course, notebook: Notebook, available: Collectio
     is_assignment = any(
         cell.nbgrader.get("solution") or cell.nbgrader.get("grade") for cell in notebook.cells
     )
-    statements = [_statements(cell.source) if cell.kind == "code" else [] for cell in notebook.cells]
+    statements = [statements_in(cell.source) if cell.kind == "code" else [] for cell in notebook.cells]
     if is_assignment or not any(statements):
         return notebook
     code = [[as_python(statement) for statement in cell] for cell in statements]
-    results = _run(course, {"cells": code})
-    results = _run(course, {"cells": code, "available": list(available), "results": results})
+    results = run_lesson(course, {"cells": code})
+    results = run_lesson(course, {"cells": code, "available": list(available), "results": results})
     cells: list[Cell] = []
     for cell, cell_statements, cell_results in zip(notebook.cells, statements, results, strict=True):
         cells += _split(cell, cell_statements, cell_results)
     return replace(notebook, cells=cells)
 
 
-def _statements(source: str) -> list[str]:
+def statements_in(source: str) -> list[str]:
     """Split a cell's text into its top-level statements. A cell that has a magic is kept in one piece."""
     tree = parse(source)
     if not isinstance(tree, ast.Module):
@@ -63,14 +63,20 @@ def _statements(source: str) -> list[str]:
     return ["\n".join(lines[start:end]) for start, end in bounds] if tree.body else []
 
 
-def _run(course: Course, job: dict[str, Any]) -> list[list[StatementResult]]:
+def run_lesson(
+    course: Course, job: dict[str, Any], files: Mapping[str, bytes] | None = None
+) -> list[list[StatementResult]]:
     """Run `lesson_process.py` on a job, and return its results, by cell and then by statement.
 
-    It gets its own process and folder, since a lesson imports modules and writes files.
+    It gets its own process and folder, since a lesson imports modules and writes files. That folder starts
+    with these `files`, by their path in it.
     """
     with tempfile.TemporaryDirectory() as scratch:
         file, folder = Path(scratch, "job.json"), Path(scratch, "lesson")
         folder.mkdir()
+        for name, content in (files or {}).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
         file.write_text(json.dumps(job | {"root": str(course.root.absolute())}))
         command = [sys.executable, "-P", str(_PROGRAM), str(file)]
         try:

@@ -47,10 +47,8 @@ class Material:
             self._made_contents = say("site.contents-file")
 
     def _lesson(self, name: str) -> Page:
-        """The page for a notebook of notebooks/. `06_basics` belongs to the stage that starts with `06`."""
-        number = _number(name)
-        numbered = (stage for stage in self._assignments if number is not None and _number(stage) == number)
-        stage = name if name in self._assignments else next(numbered, "")
+        """The page for a notebook of notebooks/."""
+        number, stage = _number(name), stage_of_lesson(name, self._assignments)
         file = say("site.lesson-file", name=name) if stage or number else f"{name}.ipynb"
         is_lesson = bool(stage) or number is not None
         return Page(file, f"notebooks/{name}.ipynb", self.course.lesson(name), stage, is_lesson)
@@ -109,16 +107,7 @@ class Material:
     def other_files(self) -> dict[str, bytes]:
         """The files other than notebooks that students get, by path in their folder."""
         root = self.course.root
-        text = "\n".join(cell.source for page in self.pages for cell in page.notebook.cells)
-        words = set(re.findall(r"[\w.-]+", text))
-        files = {}
-        for path in root.glob("notebooks/**/*"):
-            name = _within(path, root / "notebooks")
-            is_hidden = re.search(r"(^|/)(\.|__)", name)
-            # A file that no page names may be private, or left over from running a lesson.
-            is_named = words & {*name.split("/"), name.removesuffix(".py")}
-            if path.is_file() and path.suffix != ".ipynb" and is_named and not is_hidden:
-                files[name] = path.read_bytes()
+        files = files_beside_lessons(root, (page.notebook for page in self.pages))
         origins = {page.origin for page in self.pages}
         files |= {name.split("/", 2)[2]: data for name, data in self._released.items() if name not in origins}
         for stage in self.stages:
@@ -177,6 +166,28 @@ def chosen_stages(course: Course, names: str | None) -> list[str]:
         numbered = [stage for stage in course.releasable if name.isdecimal() and _number(stage) == int(name)]
         chosen.update(numbered or [course.to_release(name or repr(names)).stage])
     return sorted(chosen)
+
+
+def files_beside_lessons(root: Path, notebooks: Iterable[Notebook]) -> dict[str, bytes]:
+    """The modules and the data of notebooks/ that these notebooks name, by their path in that folder."""
+    text = "\n".join(cell.source for notebook in notebooks for cell in notebook.cells)
+    words = set(re.findall(r"[\w.-]+", text))
+    files = {}
+    for path in root.glob("notebooks/**/*"):
+        name = _within(path, root / "notebooks")
+        is_hidden = re.search(r"(^|/)(\.|__)", name)
+        # A file that no page names may be private, or left over from running a lesson.
+        is_named = words & {*name.split("/"), name.removesuffix(".py")}
+        if path.is_file() and path.suffix != ".ipynb" and is_named and not is_hidden:
+            files[name] = path.read_bytes()
+    return files
+
+
+def stage_of_lesson(name: str, stages: Collection[str]) -> str:
+    """The stage that a lesson goes with, or "". `06_basics` belongs to the stage that starts with `06`."""
+    number = _number(name)
+    numbered = (stage for stage in stages if number is not None and _number(stage) == number)
+    return name if name in stages else next(numbered, "")
 
 
 def _number(name: str) -> int | None:
