@@ -47,7 +47,13 @@ def feedback_page(final: FinalCopy, assignment: Assignment, factor: float = 1) -
 
     The page is made from the marks and the student's own answers, so it holds no solution and no hidden case.
     """
-    parts = [
+    copies = [(final, feedback_parts(final, assignment))]
+    return _render("feedback.html", copies=copies, assignment=assignment, scale=factor, is_printed=False)
+
+
+def feedback_parts(final: FinalCopy, assignment: Assignment) -> list[dict[str, Any]]:
+    """What `feedback.html` shows of each question of a copy."""
+    return [
         {
             "question": mark.question,
             "mark": mark,
@@ -58,7 +64,6 @@ def feedback_page(final: FinalCopy, assignment: Assignment, factor: float = 1) -
         }
         for mark in final.shown_marks
     ]
-    return _render("feedback.html", final=final, assignment=assignment, parts=parts, scale=factor)
 
 
 def _own_answer(final: FinalCopy, mark: FinalMark, assignment: Assignment) -> list[Listing]:
@@ -184,11 +189,12 @@ def _markdown_reader() -> Any:
 
 
 def _render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(values)
+    return page_environment().get_template(template).render(values)
 
 
 @cache
-def _environment() -> Environment:
+def page_environment() -> Environment:
+    """The Jinja environment of every page: it escapes values, and knows `say` and our filters."""
     environment = Environment(
         loader=PackageLoader("autograder.results"),
         autoescape=True,
