@@ -64,7 +64,8 @@ def _card(question: dict[str, Any]) -> str:
         f'<div class="voisins-quiz mathjax_ignore" lang="fr" style="{_CARD}" '
         f'tabindex="-1" onkeydown="{html.escape(_ON_KEY)}">'
         f'<div style="margin-bottom:8px"><strong>Quiz ·</strong> {_inline(question["question"])}</div>'
-        f'{choices}<div style="font-size:12px">Choisissez une réponse, puis cliquez dessus.</div></div>'
+        f'{choices}<div class="screen-only" style="font-size:12px">'
+        "Choisissez une réponse, puis cliquez dessus.</div></div>"
     )
 
 

@@ -23,6 +23,11 @@ _HIDE_DEAD_WIDGET = (
     "<style>.jp-OutputArea-child:has(.vs-picture) + .jp-OutputArea-child:not(:has(.vs)),"
     ".jp-OutputArea-child:has(.vs-picture):has(+ .jp-OutputArea-child .vs) { display: none; }</style>"
 )
+# Controls are of no use on paper. A widget has no picture beside it, and is printed as it is.
+_PRINT_THE_PICTURE = (
+    "<style>@media print { [id^=vs-] > .vs-picture { display: block; }"
+    "[id^=vs-] > .vs-picture ~ .vs { display: none; } }</style>"
+)
 
 
 class Picture(Protocol):
@@ -76,7 +81,7 @@ class Simulator:
         payload = json.dumps(self._payload(key) | saved).replace("<", "\\u003c")
         launch = f'start(document.getElementById("vs-{key}"), mount, {payload});'
         return (
-            f'<div id="vs-{key}">{self._still(key)}</div>'
+            f'<div id="vs-{key}">{self._still(key)}</div>{_PRINT_THE_PICTURE}'
             f'<script>(() => {{"use strict";\n{self._script()}\n{launch}\n}})();</script>'
         )
 
@@ -101,7 +106,8 @@ class Simulator:
     def _still(self, key: str) -> str:
         return (
             f'<div class="vs-picture vs-picture-{key}">{self.picture._repr_html_()}'
-            "<p><em>Image fixe. Pour la manipuler, exécutez les cellules depuis le haut.</em></p></div>"
+            '<p class="screen-only">'
+            "<em>Image fixe. Pour la manipuler, exécutez les cellules depuis le haut.</em></p></div>"
         )
 
     def _payload(self, key: str) -> Json:
