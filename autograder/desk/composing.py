@@ -14,10 +14,11 @@ from autograder.course.slots import Role, role_of
 from autograder.desk.cards import Data
 from autograder.desk.courses import OpenCourse
 from autograder.desk.requests import Query, Stale, typed_number
+from autograder.export.paper.prose import prose
 from autograder.gradebook.tables import short_digest
 from autograder.messages import listed, say
 from autograder.model import Refusal
-from autograder.results.pages import markdown, spaced
+from autograder.results.pages import spaced
 
 MOST_POINTS = 1000
 # Two tabs must not both find a name free, or a master unchanged.
@@ -55,7 +56,9 @@ def preview(desk: OpenCourse, asked: Data) -> Data:
         "totals": spaced(say("compose.totals", total=totals["TOTAL"], duration=totals["DURATION"])),
         "advice": advice,
         "cells": [
-            {"html": markdown(cell.source)} if cell.kind == "markdown" else {"code": cell.source}
+            {"html": prose(cell, draft.folder, is_large=False)}
+            if cell.kind == "markdown"
+            else {"code": cell.source}
             for cell in released_cells(draft)
         ],
     }

@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import zipfile
+from string import ascii_uppercase
 
 import openpyxl
 import pytest
@@ -16,13 +17,7 @@ from tests.browser.lab import student_server
 from tests.grading.copies import zipped
 from tests.subjects.copies import answered
 
-SURNAMES = (
-    "Arnaud Blanc Costa Diaz Élie Faure Garnier Hamel Imbert Joly Klein Lopez "
-    "Martin Noël Olivier Petit Quentin Roux Simon Tran Urbain Vidal Weber Xu"
-).split()
-NAMES = [
-    f"{surname.upper()} {('Alix', 'Camille', 'Sacha')[rank % 3]}" for rank, surname in enumerate(SURNAMES)
-]
+NAMES = [f"ÉLÈVE-{letter} {('Alix', 'Camille', 'Sacha')[ord(letter) % 3]}" for letter in ascii_uppercase[:24]]
 ABSENT, SWAPPING, NEIGHBOUR, COPYING = NAMES[2], NAMES[5], NAMES[6], NAMES[9]
 
 

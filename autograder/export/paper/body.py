@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 from markupsafe import Markup
@@ -14,15 +13,14 @@ from autograder.course.preparation import HIDDEN_TESTS, MARK_SCHEME, cleared
 from autograder.course.scales import closed_cell, items_of
 from autograder.course.slots import BLANK_LINE, SECRET_REGION, Role, Slot, solution_of
 from autograder.export.paper import figures, room
-from autograder.export.paper.keys import PrintedKey, printed_keys
+from autograder.export.paper.keys import printed_keys
 from autograder.export.paper.listings import listing
 from autograder.export.paper.prose import prose
 from autograder.export.paper.rendering import block
 from autograder.messages import say
+from autograder.name_line import NAME_CELL_ID
 from autograder.notebook import Cell
 
-# The cell in which a student types their name. On paper, the header asks for it.
-NAME_CELL = "student-name"
 SOLUTION_MARKERS = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 # The sentences that the release adds to a statement speak of its tests. Each has another wording for paper.
 REWORDED = ("scale.earlier", "scale.keep-arguments", "scale.keep-other-arguments", "scale.raises")
@@ -40,18 +38,19 @@ class _Layout:
     def __init__(self, assignment: Assignment, with_answers: bool, is_large: bool) -> None:
         self.assignment, self.with_answers, self.is_large = assignment, with_answers, is_large
         cells = released_cells(assignment, with_scales=not with_answers)
-        is_added = all(cell.id != NAME_CELL for cell in assignment.master.cells)
+        # On paper, the header asks for the name.
+        is_added = all(cell.id != NAME_CELL_ID for cell in assignment.master.cells)
         self.released = [
             replace(cell, source=_reworded(cell.source))
             for cell in cells
-            if not (is_added and cell.id == NAME_CELL)
+            if not (is_added and cell.id == NAME_CELL_ID)
         ]
         self.cell_results = figures.results_of_cells(assignment, self.released)
         self.block_results = figures.results_of_blocks(assignment)
 
     def blocks(self) -> Iterator[Markup]:
         for slot, cell in zip(self.assignment.slots, self.released, strict=True):
-            if slot.role is Role.TEXT and cell.id != NAME_CELL:
+            if slot.role is Role.TEXT and cell.id != NAME_CELL_ID:
                 yield self._prose(slot, cell.source)
                 # A task is marked by the teacher, and has no answer cell.
                 if cell.is_graded and not self.with_answers:
@@ -90,7 +89,7 @@ class _Layout:
         stub = "\n".join(BLANK_LINE.sub("", line) for line in source.split("\n") if BLANK_LINE.match(line))
         region = SECRET_REGION.search(source)
         data = figures.given_code(assignment, source[: region.start()]) if region else ""
-        rows = room.blanks(stub, names, self._keys.get(slot.name, {}))
+        rows = room.blanks(stub, names, printed_keys(assignment, slot) if self.with_answers else {})
         return listing(data, "python") + rows if data.strip() else rows
 
     def _written(self, slot: Slot, cell: Cell) -> Markup:
@@ -108,10 +107,6 @@ class _Layout:
     def _without_secrets(self, slot: Slot) -> str:
         """A solved cell's text, without its mark scheme and its hidden tests."""
         return cleared(slot.master, self.assignment.settings, MARK_SCHEME, HIDDEN_TESTS)
-
-    @cached_property
-    def _keys(self) -> dict[str, dict[str, PrintedKey]]:
-        return printed_keys(self.assignment) if self.with_answers else {}
 
 
 def _language_of(cell: Cell) -> str:

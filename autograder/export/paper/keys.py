@@ -1,16 +1,13 @@
-"""Get the keys of closed items as text. They come from running the master, so a child process finds them."""
+"""Write the keys of closed items as a student would by hand."""
 
-import json
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
-from autograder.course import Course
 from autograder.course.assignment import Assignment
-from autograder.course.slots import Role
-from autograder.export.paper.outputs import outputs_of
-from autograder.model import CannotGrade
+from autograder.course.scales import keys_of
+from autograder.course.slots import Slot
 
-_PROGRAM = Path(__file__).with_name("keys_process.py")
+DECIMALS = 4
 
 
 @dataclass(frozen=True)
@@ -21,17 +18,19 @@ class PrintedKey:
     is_an_example: bool
 
 
-def printed_keys(assignment: Assignment) -> dict[str, dict[str, PrintedKey]]:
-    """The keys of one notebook, by the `grade_id` of their closed cell and then by variable name."""
-    if not assignment.having(Role.CLOSED):
-        return {}
-    names = (str(assignment.root.absolute()), assignment.stage, assignment.notebook, assignment.variant)
-    # The program is run by its path: importing this package would take the child seconds, for nbgrader.
-    code = f"import runpy\nrunpy.run_path({str(_PROGRAM)!r})['print_keys'](*{names!r})"
-    (output,) = outputs_of(Course(assignment.root), assignment.stage, [code], assignment.masters_files)
-    if output.error:
-        raise CannotGrade(f"{assignment.stage}: the keys cannot be computed: {output.error}")
-    found = json.loads(output.text.splitlines()[-1])
-    if isinstance(found, str):
-        raise CannotGrade(found)
-    return {cell: {name: PrintedKey(*key) for name, key in keys.items()} for cell, keys in found.items()}
+def printed_keys(assignment: Assignment, cell: Slot) -> dict[str, PrintedKey]:
+    """The keys of one closed cell, by variable name."""
+    keys = keys_of(assignment)[cell]
+    return {name: PrintedKey(_as_text(key.value), bool(key.accept)) for name, key in keys.items()}
+
+
+def _as_text(value: Any) -> str:
+    """A key as text: a word has no quotes, and a whole number no decimals."""
+    if isinstance(value, set):
+        value = sorted(value)
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_text, value))}]"
+    if isinstance(value, float):
+        # A small number keeps its first digits, which rounding would lose.
+        return f"{value:.{DECIMALS}g}" if abs(value) < 1 else str(round(value, DECIMALS)).removesuffix(".0")
+    return str(value)
