@@ -43,7 +43,7 @@ _asked: ContextVar[_Asked | None] = ContextVar("variant", default=None)
 def which_variant(count: int, *, shown: int = 1) -> int:
     """Declare that a master has `count` variants, and return the number of the one being made, from 1.
 
-    When the teacher runs the master in Jupyter, that number is `shown`, and its tests use that variant's cases.
+    When the teacher runs the master in Jupyter, that number is `shown`, and its tests use those cases.
     """
     if (asked := _asked.get()) is None:
         # Jupyter runs a master in its own folder, `source/STAGE/`.

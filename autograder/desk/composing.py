@@ -18,6 +18,7 @@ from autograder.export.paper.prose import prose
 from autograder.gradebook.tables import short_digest
 from autograder.messages import listed, say
 from autograder.model import Refusal
+from autograder.notebook import Cell
 from autograder.results.pages import spaced
 
 MOST_POINTS = 1000
@@ -55,13 +56,14 @@ def preview(desk: OpenCourse, asked: Data) -> Data:
     return {
         "totals": spaced(say("compose.totals", total=totals["TOTAL"], duration=totals["DURATION"])),
         "advice": advice,
-        "cells": [
-            {"html": prose(cell, draft.folder, is_large=False)}
-            if cell.kind == "markdown"
-            else {"code": cell.source}
-            for cell in released_cells(draft)
-        ],
+        "cells": [_shown(cell, draft) for cell in released_cells(draft)],
     }
+
+
+def _shown(cell: Cell, draft: Draft) -> Data:
+    if cell.kind == "markdown":
+        return {"html": prose(cell, draft.folder, is_large=False)}
+    return {"code": cell.source}
 
 
 def compose(desk: OpenCourse, asked: Data) -> Data:

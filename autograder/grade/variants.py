@@ -35,10 +35,7 @@ def with_given_variants(
         )
         for source in sources:
             submission = source.submission
-            if source.version_id:
-                student = roster.rows.get(submission.sender.id)
-            else:
-                student = matcher.find(submission)
+            student = roster.rows.get(submission.sender.id) if source.version_id else matcher.find(submission)
             told = variation_of(roster.owner(student.id) if student else submission.sender, table)
             found.append(_with(source, told, subjects.variants_of(student) if student else []))
     return found

@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 import zipfile
-from string import ascii_uppercase
 
 import openpyxl
 import pytest
@@ -17,7 +16,12 @@ from tests.browser.lab import student_server
 from tests.grading.copies import zipped
 from tests.subjects.copies import answered
 
-NAMES = [f"ÉLÈVE-{letter} {('Alix', 'Camille', 'Sacha')[ord(letter) % 3]}" for letter in ascii_uppercase[:24]]
+CLASS_LIST = """
+    ARNAUD Zoé, BLANC Yann, COSTA Xavier, DIAZ Wanda, ÉLIE Vic, FAURE Ugo, GARNIER Tom, HAMEL Sara,
+    IMBERT Rémi, JOLY Quitterie, KLEIN Paul, LOPEZ Ophélie, MARTIN Noé, NOËL Maya, OLIVIER Léa, PETIT Karim,
+    QUENTIN Jade, ROUX Inès, SIMON Hugo, TRAN Gaël, URBAIN Fanny, VIDAL Enzo, WEBER Dalia, XU Chloé
+"""
+NAMES = [name.strip() for name in CLASS_LIST.split(",")]
 ABSENT, SWAPPING, NEIGHBOUR, COPYING = NAMES[2], NAMES[5], NAMES[6], NAMES[9]
 
 
