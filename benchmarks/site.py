@@ -237,7 +237,7 @@ def main() -> int:
     times: dict[tuple[str, str], list[float]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         served, course = Path(scratch, "served"), Course(ROOT)
-        export_site(course, [STAGE] if options.first_stage else list(course.assignments), served / "site")
+        export_site(course, [STAGE] if options.first_stage else list(course.releasable), served / "site")
         build_bare(served / "bare")
         megabytes = sum(path.stat().st_size for path in (served / "site").rglob("*")) / 1e6
         with driver.static_server(served) as port, sync_playwright() as playwright:
