@@ -261,6 +261,19 @@ def as_python(source: str) -> str:
         return source
 
 
+def statements_in(source: str) -> list[str]:
+    """Split a cell's text into its top-level statements. A cell that has a magic is kept in one piece."""
+    tree = parse(source)
+    if not isinstance(tree, ast.Module):
+        return [source]
+    lines = source.split("\n")
+    # Statements that share a line stay together.
+    pairs = zip(tree.body, tree.body[1:], strict=False)
+    cuts = [one.end_lineno for one, following in pairs if one.end_lineno != following.lineno]
+    bounds = zip([0, *cuts], [*cuts, None], strict=True)
+    return ["\n".join(lines[start:end]) for start, end in bounds] if tree.body else []
+
+
 def _within_limits(notebook: Notebook, label: str) -> Notebook:
     if len(notebook.cells) > MOST_CELLS:
         raise NotANotebook(say("notebook.too-many-cells", file=label, most=MOST_CELLS))

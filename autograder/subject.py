@@ -20,8 +20,13 @@ from autograder.disk import zipped
 from autograder.messages import say
 from autograder.model import CannotGrade
 
-# That line, with the comment above it and the blank line before them.
-SUBJECT_LINE = re.compile(r"(?:\n?\n#[^\n]*)?\n?[^\n]*\bautograder\.use_subject\([^\n]*")
+# That line with the comment above it, even if an editor or a stray key has spread it over several lines.
+SUBJECT_LINE = re.compile(
+    r'^(?:#.*\n)?(?:import autograder\n+|.*; ?)?autograder\.use_subject\((?P<arguments>[\s\w",+/=]*)\)?.*',
+    re.MULTILINE,
+)
+# The argument by which that line tells a make-up from a first subject that has the same variant.
+MAKE_UP = "is_make_up=True"
 
 
 class Shows(StrEnum):
@@ -33,7 +38,7 @@ class Shows(StrEnum):
 
 
 @dataclass(frozen=True)
-class Subject:
+class OpenSubject:
     """The subject that this kernel runs. Its cases lie in `folder`."""
 
     shows: Shows
@@ -44,33 +49,32 @@ class Subject:
         return path if path.is_file() else None
 
 
-_current: Subject | None = None
+_current: OpenSubject | None = None
 
 
-def current_subject() -> Subject | None:
+def current_subject() -> OpenSubject | None:
     return _current
 
 
-def set_current_subject(subject: Subject) -> None:
+def set_current_subject(subject: OpenSubject) -> None:
     global _current
     _current = subject
 
 
-def subject_line(shows: Shows, cases: Mapping[str, bytes]) -> str:
+def subject_line(shows: Shows, cases: Mapping[str, bytes], is_make_up: bool) -> str:
     """The text to add to a subject's first code cell. `cases` are the files of casos/ that it carries."""
     packed = base64.b64encode(zipped(cases)).decode()
-    return (
-        f'\n\n# {say("subject.keep-line")}\nimport autograder; autograder.use_subject("{shows}", "{packed}")'
-    )
+    arguments = f'"{shows}", "{packed}"' + (f", {MAKE_UP}" if is_make_up else "")
+    return f"\n\n# {say('subject.keep-line')}\nimport autograder; autograder.use_subject({arguments})"
 
 
-def use_subject(shows: str, packed: str) -> None:
-    """From now on, test answers on these packed cases, and on no others."""
+def use_subject(shows: str, packed: str, *, is_make_up: bool = False) -> None:
+    """From now on, test answers on these packed cases, and on no others. Only grading reads `is_make_up`."""
     folder = tempfile.mkdtemp(prefix="subject-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     try:
         with zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))) as archive:
             archive.extractall(folder)
-        set_current_subject(Subject(Shows(shows), Path(folder)))
+        set_current_subject(OpenSubject(Shows(shows), Path(folder)))
     except (ValueError, zipfile.BadZipFile, zlib.error, EOFError, OSError):
         raise CannotGrade(say("subject.damaged")) from None

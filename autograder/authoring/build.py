@@ -16,7 +16,7 @@ from autograder.authoring.exercises import Exercises
 from autograder.authoring.generated import generated_files, is_hand_written, obsolete_files
 from autograder.authoring.release import release_files, released_cells
 from autograder.authoring.solutions import check_solutions
-from autograder.authoring.variant_files import check_alike, obsolete_variant_files, variant_releases
+from autograder.authoring.variant_files import check_variants, obsolete_variant_files, variant_releases
 from autograder.casebook import FOLDER, JSON_FORMAT, case_files, case_key, digest, read_casebook
 from autograder.course import Course
 from autograder.course.scales import check_scales
@@ -57,7 +57,7 @@ def _build(course: Course, targets: Sequence[str], only_check: bool) -> bool:
         check_scales(variant)
         check_stated_points(variant)
     for master in masters:
-        check_alike(master)
+        check_variants(master)
     was_stale = _update(course.root, _casos_contents(exercises, names, not targets), only_check)
     # The solutions are tried on the files of casos/, which would prove nothing while those are stale.
     if not (was_stale and only_check):
@@ -67,7 +67,7 @@ def _build(course: Course, targets: Sequence[str], only_check: bool) -> bool:
                 # Reading the tests raises an error if one has no cases, so that no student gets such a test.
                 _ = variant.tests
     for master in masters:
-        if master.has_variants:
+        if master.declares_variants:
             was_stale |= _update(course.root, variant_releases(master), only_check)
             was_stale |= _remove_release(course.root, master.stage, "it has variants now", only_check)
         else:
@@ -140,7 +140,7 @@ def _remove_release(root: Path, stage: str, cause: str, only_check: bool) -> boo
 def _casos_contents(exercises: Exercises, names: Sequence[str], is_whole_course: bool) -> Contents:
     contents: dict[Path, bytes | None] = {}
     if is_whole_course:
-        shared = [name for name in names if not exercises.assignment_of(name).has_variants]
+        shared = [name for name in names if not exercises.assignment_of(name).declares_variants]
         contents |= dict.fromkeys(obsolete_files(exercises.root / FOLDER, shared))
     for name in names:
         for path in filter(is_hand_written, case_files(exercises.root, name)):

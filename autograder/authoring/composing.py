@@ -65,7 +65,9 @@ def choice_of(assignment: Assignment) -> Choice | None:
     except CannotGrade:
         return None
     title = TITLE.match(cells[0].source) if cells else None
-    return Choice(title[1], lists[0]) if title and len(lists) == 1 and not assignment.has_variants else None
+    return (
+        Choice(title[1], lists[0]) if title and len(lists) == 1 and not assignment.declares_variants else None
+    )
 
 
 def draft_of(course: Course, stage: str, choice: Choice) -> Draft:

@@ -51,7 +51,8 @@ class ExpandMaster(NbGraderPreprocessor):  # type: ignore[misc]
         if ASSIGNMENT in resources or names["assignment"] not in course.assignments:
             return nb, resources
         try:
-            assignment = resources[ASSIGNMENT] = course.to_release(names["assignment"])
+            course.check_releasable(names["assignment"])
+            assignment = resources[ASSIGNMENT] = course.assignment(names["assignment"])
             part = Assignment(course.settings, assignment.stage, names["notebook"])
             if part.expanded.cells != part.written.cells:
                 nb.cells = _nodes(part.expanded.cells)
@@ -160,7 +161,7 @@ def _scale_text(exercise: Exercise, assignment: Assignment) -> str:
     earlier = [each for each in assignment.having(Role.CODE) if each.index < slot.index]
     called = names_read(as_python(slot.solution))
     if slot.role is Role.CODE and any(called.intersection(each.functions) for each in earlier):
-        text += f" {say('scale.earlier')}"
+        text += f" {_worded(assignment, 'scale.earlier')}"
     return text
 
 
@@ -175,24 +176,29 @@ def _function_rules(exercise: Exercise, assignment: Assignment) -> list[str]:
     except CannotGrade:
         # The build is about to write this file again, or to report it.
         return []
-    return [_arguments_rule(casebook), _errors_rule(casebook)]
+    return [_arguments_rule(casebook, assignment), _errors_rule(casebook, assignment)]
 
 
-def _arguments_rule(casebook: Casebook) -> str:
+def _arguments_rule(casebook: Casebook, assignment: Assignment) -> str:
     """The sentence that forbids a function to change its arguments. Empty if no case could fail for that."""
     protected = []
     for arguments in casebook.calls:
         protected += [each for at, each in enumerate(arguments) if at not in casebook.in_place]
     if casebook.may_change or not any(map(values.is_mutable, protected)):
         return ""
-    return say("scale.keep-other-arguments" if casebook.in_place else "scale.keep-arguments")
+    return _worded(assignment, "scale.keep-other-arguments" if casebook.in_place else "scale.keep-arguments")
 
 
-def _errors_rule(casebook: Casebook) -> str:
+def _errors_rule(casebook: Casebook, assignment: Assignment) -> str:
     """The sentence that names the errors which some cases expect. Empty if none does."""
     answers = [list(case.answers) for case in casebook.cases if isinstance(case, FunctionCase)]
     names = sorted(set(map(values.raised, values.tagged(answers, "raises"))))
-    return say("scale.raises", names=joined(f"`{name}`" for name in names)) if names else ""
+    return _worded(assignment, "scale.raises", names=joined(f"`{name}`" for name in names)) if names else ""
+
+
+def _worded(assignment: Assignment, message_id: str, **values: object) -> str:
+    """A sentence that the release adds to a statement. Its wording for paper does not speak of tests."""
+    return say("paper." + message_id if assignment.is_on_paper else message_id, **values)
 
 
 class AttachCases(NbGraderPreprocessor):  # type: ignore[misc]

@@ -16,7 +16,7 @@ from autograder.course.variants import VARIANTS
 from autograder.model import CannotGrade
 
 
-def check_alike(master: Assignment) -> None:
+def check_variants(master: Assignment) -> None:
     """Refuse variants whose marks could not go in one column, or whose copies could not be told apart."""
     seen: dict[tuple[str, ...], str] = {}
     for name, variant in master.variants.items():

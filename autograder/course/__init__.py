@@ -67,7 +67,7 @@ class Course:
     @property
     def releasable(self) -> dict[str, Assignment]:
         """The buildable assignments that every student may get: all but the tests that have variants."""
-        return {stage: each for stage, each in self.buildable.items() if not each.has_variants}
+        return {stage: each for stage, each in self.buildable.items() if not each.declares_variants}
 
     @property
     def readable_assignments(self) -> dict[str, Assignment]:
@@ -96,11 +96,10 @@ class Course:
             raise CannotGrade(f"No assignment is named {stage}. Assignments: {', '.join(self.assignments)}.")
         return self.assignments[stage]
 
-    def to_release(self, stage: str) -> Assignment:
-        """The assignment of this stage, to give to every student. One that has variants is refused."""
-        if self.assignment(stage).has_variants:
+    def check_releasable(self, stage: str) -> None:
+        """Refuse to give every student a test that has variants."""
+        if self.assignment(stage).declares_variants:
             raise CannotGrade(f"{stage} has variants. Hand it out with: autograder export subjects {stage}")
-        return self.assignment(stage)
 
     @property
     def lessons(self) -> list[str]:

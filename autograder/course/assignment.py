@@ -114,7 +114,7 @@ class Assignment:
         origin = Assignment(
             self.settings, stage, stage, is_on_paper=self.is_on_paper, takers=(*self.takers, self.stage)
         )
-        if origin.has_variants:
+        if origin.declares_variants:
             raise CannotGrade(f"the questions of {stage} have variants, and cannot be taken.")
         return origin.expanded.cells
 
@@ -130,7 +130,8 @@ class Assignment:
         return {cell.grade_id for taken in self.expanded.taken for cell in taken.section.cells} - {""}
 
     @cached_property
-    def has_variants(self) -> bool:
+    def declares_variants(self) -> bool:
+        """Whether the master has a `variants` cell. A lone exercise has none, though it may have variants."""
         try:
             return declaring_cell(self.written.cells) is not None
         except CannotGrade:
@@ -140,7 +141,7 @@ class Assignment:
     def variants(self) -> Mapping[str, "Assignment"]:
         """The assignment in each of its variants, by name. Empty if all students get the same."""
         # Reading the master first gives any fault of its declaration a place.
-        declaration = declaring_cell(self.written.cells) if self.has_variants and self.master else None
+        declaration = declaring_cell(self.written.cells) if self.declares_variants and self.master else None
         count = declared(declaration.source, 1).count if declaration else 0
         variants = {str(number): replace(self, variant=str(number)) for number in range(1, count + 1)}
         for variant in variants.values():
@@ -151,7 +152,9 @@ class Assignment:
     @property
     def other_variants(self) -> list["Assignment"]:
         """The master's variants but for this one."""
-        return [each for each in self.variants.values() if self.has_variants and each.variant != self.variant]
+        return [
+            each for each in self.variants.values() if self.declares_variants and each.variant != self.variant
+        ]
 
     @property
     def every_variant(self) -> list["Assignment"]:
@@ -171,10 +174,12 @@ class Assignment:
     @property
     def cases_home(self) -> Path:
         """The folder whose `casos/` holds this assignment's generated cases."""
-        return self.root / VARIANTS / self.stage / (self.variant or "1") if self.has_variants else self.root
+        return (
+            self.root / VARIANTS / self.stage / (self.variant or "1") if self.declares_variants else self.root
+        )
 
     def cases_home_of(self, name: str) -> Path:
-        """The same for one exercise. A question that is taken keeps its cases where they are."""
+        """The folder whose `casos/` holds an exercise's cases. A taken question's stay where they are."""
         return self.root if name in self.taken_ids else self.cases_home
 
     @cached_property
@@ -218,7 +223,7 @@ class Assignment:
     @property
     def release_file(self) -> Path:
         """Where the build writes the students' version."""
-        folder = self.cases_home if self.has_variants else self.settings.folder("release", self.stage)
+        folder = self.cases_home if self.declares_variants else self.settings.folder("release", self.stage)
         return folder / f"{self.notebook}.ipynb"
 
     @cached_property
@@ -394,7 +399,7 @@ class Assignment:
         is_built_by_us = self.settings.is_ours or not self.is_plain
         solved = {slot.master.written_file for slot in self.having(Role.PROGRAM)}
         files = {name: data for origin in self.origins for name, data in origin.masters_files.items()}
-        is_released = is_built_by_us and self.release_file.is_file() and not self.has_variants
+        is_released = is_built_by_us and self.release_file.is_file() and not self.declares_variants
         for folder in [release] if is_released else [release, self.folder]:
             for path in folder.rglob("*"):
                 inside = path.relative_to(folder)

@@ -12,13 +12,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.course.given_code import merged_code
-from autograder.course.sections import FENCED_CODE, NUMBERING, STATED_POINTS, Section, split, title_in
+from autograder.course.sections import FENCED_CODE, NUMBERING, Section, split, title_in
 from autograder.course.slots import Role, role_of
 from autograder.course.taken import Taken, names_defined
 from autograder.messages import number, plain_number, say
 from autograder.model import CannotGrade, Refusal
-from autograder.notebook import Cell
-from autograder.run.inspection import global_names
+from autograder.notebook import Cell, as_python
+from autograder.run.inspection import global_names, parse
 
 TAKE_MARKER = re.compile(r"^\W*=+ *TAKE\b.*$", re.MULTILINE | re.IGNORECASE)
 TAKE = re.compile(
@@ -121,10 +121,20 @@ def _with_preparation(pieces: Sequence[Cell | Taken], taken: Sequence[Taken]) ->
     answers = (cell for piece in pieces for cell in _cells_in(piece) if role_of(cell) is Role.CODE)
     answered = {name for cell in answers for name in names_defined(cell)}
     introductions = {each.origin: each.introduction for each in taken}.values()
-    given = [cell.source for cells in introductions for cell in cells if role_of(cell) is Role.GIVEN]
+    given, apart = [], []
+    for rank, cells in enumerate(introductions):
+        sources = [cell.source for cell in cells if role_of(cell) is Role.GIVEN]
+        given.append("\n".join(filter(parse, sources)))
+        # A cell that has a magic cannot be cut into statements, nor joined to others.
+        for place, source in enumerate(each for each in sources if not parse(each)):
+            if names := global_names(as_python(source)) & answered:
+                raise Refusal(say("compose.given-twice", name=min(names)))
+            apart.append(locked_cell("code", source, f"{PREPARATION}-{rank}-{place}"))
+    if own and not parse(own.source):
+        raise CannotGrade(f"the cell {PREPARATION} must be plain Python: move its magics to another.")
     code = merged_code(own.source if own else f'print("{say("compose.ready")}")', given, answered)
 
-    added = [replace(own, source=code) if own else locked_cell("code", code, PREPARATION)]
+    added = [replace(own, source=code) if own else locked_cell("code", code, PREPARATION), *apart]
     texts = "\n".join(cell.source for cells in introductions for cell in cells if role_of(cell) is Role.TEXT)
     rows = {row["name"]: row[0] for row in GIVEN_ROW.finditer(texts) if row["name"] in global_names(code)}
     # A master that has its own preparation also has its own words for what is given.
@@ -158,9 +168,8 @@ def _renumbered(cells: Sequence[Cell]) -> list[Cell]:
     for rank, section in enumerate(filter(_is_numbered, split(cells)[1]), 1):
         numbering = NUMBERING.match(section.title)
         word = numbering["word"] if numbering else say("compose.question")
-        name = NUMBERING.sub("", STATED_POINTS.sub("", section.title))
         points = f" ({say('stub.points', count=section.points)})" if section.points else ""
-        titles[id(section.cells[0])] = " · ".join(filter(None, [f"{word} {rank}", name])) + points
+        titles[id(section.cells[0])] = " · ".join(filter(None, [f"{word} {rank}", section.name])) + points
     return [
         replace(cell, source=cell.source.replace(title_in(cell), titles[id(cell)], 1))
         if id(cell) in titles

@@ -3,67 +3,78 @@
 import ast
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from autograder.messages import say
 from autograder.model import Refusal
+from autograder.notebook import statements_in
 from autograder.run.inspection import global_names, parse
 
 
 def merged_code(own: str, taken: Sequence[str], answered: Collection[str]) -> str:
-    """The code of the assignment's `own` cell, with the imports and the definitions of the `taken` cells.
+    """The given code of each master that questions are `taken` from, then that of the assignment's `own`.
 
     What one master gave ready-made, another may ask students to write: these `answered` names are left out.
-    So is what the taken cells only print. The own cell's printing comes last.
+    So is what the other masters only print, and what an earlier one has already said. All is plain Python.
     """
     imports: dict[str, set[str]] = defaultdict(set)
-    statements: dict[str, set[str]] = {}
+    statements: list[str] = []
+    meanings: dict[str, list[str]] = {}
     for source in [*taken, own]:
-        for node, text in _statements(source):
-            names = global_names(text)
-            if isinstance(node, ast.Import):
-                for alias in node.names:
-                    imports[f"import {ast.unparse(alias)}"] = set()
-            elif isinstance(node, ast.ImportFrom):
-                for alias in (each for each in node.names if (each.asname or each.name) not in answered):
-                    imports[f"from {node.module} import"].add(ast.unparse(alias))
-            elif not (names & set(answered) or (text.startswith("print(") and source is not own)):
-                statements.setdefault(text, names)
-    _refuse_two_meanings(imports, statements)
-    code = _import_lines(imports)
-    previous = ""
-    for text in statements:
-        has_a_definition = any(each.startswith(("def ", "class ", "@")) for each in (previous, text))
-        code += ("\n\n\n" if has_a_definition else "\n" if previous else "\n\n") + text
-        previous = text
-    return code.strip()
+        said_before = {_bare(statement) for statement in statements}
+        own_meanings: dict[str, list[str]] = defaultdict(list)
+        for statement in statements_in(source):
+            nodes = (parse(statement) or ast.Module([], [])).body
+            if all(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes):
+                for start, alias in _imported(nodes):
+                    if (name := alias.asname or alias.name) not in answered:
+                        imports[start].add(ast.unparse(alias))
+                        own_meanings[name] = [f"{start} {ast.unparse(alias)}"]
+                continue
+            is_a_message = _bare(statement).startswith("print(") and source is not own
+            if is_a_message or not global_names(statement).isdisjoint(answered):
+                continue
+            for name in global_names(statement):
+                own_meanings[name].append(_bare(statement))
+            if _bare(statement) not in said_before:
+                statements.append(statement.strip("\n"))
+        for name, meaning in own_meanings.items():
+            if meanings.setdefault(name, meaning) != meaning:
+                raise Refusal(say("compose.given-twice", name=name))
+    return _laid_out(_import_lines(imports), statements)
 
 
-def _statements(source: str) -> list[tuple[ast.stmt | None, str]]:
-    """Each statement of a cell, with its text and the comments above it. A cell with a magic is one."""
-    if not (tree := parse(source)):
-        return [(None, source)]
-    lines, start = source.split("\n"), 0
-    statements: list[tuple[ast.stmt | None, str]] = []
-    for node in tree.body:
-        statements.append((node, "\n".join(lines[start : node.end_lineno]).strip("\n") or ast.unparse(node)))
-        start = node.end_lineno or start
-    return statements
+def _bare(statement: str) -> str:
+    """A statement without its comments and its layout."""
+    return ast.unparse(ast.parse(statement))
+
+
+def _imported(nodes: Iterable[ast.stmt]) -> list[tuple[str, ast.alias]]:
+    """Each name that these statements import, with the words before it, such as "from math import"."""
+    names = []
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            start = f"from {node.module} import" if isinstance(node, ast.ImportFrom) else "import"
+            names += [(start, alias) for alias in node.names]
+    return names
 
 
 def _import_lines(imports: dict[str, set[str]]) -> str:
     """The imports in their usual order: those of Python's own library, then the others."""
-    groups: dict[bool, list[str]] = {True: [], False: []}
-    for start in sorted(imports, key=lambda start: (start.startswith("from"), start)):
-        is_standard = start.split()[1].partition(".")[0] in sys.stdlib_module_names
-        groups[is_standard].append(f"{start} {', '.join(sorted(imports[start]))}".strip())
-    return "\n\n".join("\n".join(lines) for lines in groups.values() if lines)
+    lines = [f"import {module}" for module in sorted(imports.get("import", ()))]
+    lines += [
+        f"{start} {', '.join(sorted(imports[start]))}" for start in sorted(imports) if start != "import"
+    ]
+    standard = [line for line in lines if line.split()[1].partition(".")[0] in sys.stdlib_module_names]
+    others = [line for line in lines if line not in standard]
+    return "\n\n".join("\n".join(group) for group in (standard, others) if group)
 
 
-def _refuse_two_meanings(imports: dict[str, set[str]], statements: dict[str, set[str]]) -> None:
-    """Refuse two masters that define one function, class or imported name in different ways."""
-    defined = [name.split()[-1] for names in imports.values() for name in names]
-    defined += [name for text, names in statements.items() if not text.startswith("#") for name in names]
-    for name in defined:
-        if defined.count(name) > 1:
-            raise Refusal(say("compose.given-twice", name=name))
+def _laid_out(imports: str, statements: Sequence[str]) -> str:
+    """The code of the cell, with a blank line under the imports, and two around each function or class."""
+    code, gap = imports, "\n\n"
+    for statement in statements:
+        is_a_definition = _bare(statement).startswith(("def ", "class ", "@"))
+        code += ("\n\n\n" if is_a_definition else gap) + statement
+        gap = "\n\n\n" if is_a_definition else "\n"
+    return code.strip()

@@ -53,9 +53,14 @@ class Section:
         return int(found["number"]) if found else None
 
     @property
+    def name(self) -> str:
+        """Its title without its number and its points. It is empty for a mere "Question 3"."""
+        return NUMBERING.sub("", STATED_POINTS.sub("", self.title))
+
+    @property
     def label(self) -> str:
-        """Its title without its number and its points."""
-        return NUMBERING.sub("", STATED_POINTS.sub("", self.title)) or self.ids[0]
+        """What messages call it."""
+        return self.name or self.ids[0]
 
 
 def split(cells: Sequence[Cell]) -> tuple[list[Cell], list[Section]]:

@@ -64,7 +64,7 @@ class Taken:
         # A summary of the points belongs at the end of an assignment.
         if any(_names_used(_what_students_run(cell)) & (missing | {"Summary"}) for cell in extras):
             extras = []
-        cells = [self._with_keys_needs(cell, missing) for cell in cells]
+        cells = [self._with_functions_for_keys(cell, missing) for cell in cells]
         return [self._with_new_id(self._with_citations(cell, numbers)) for cell in [*cells, *extras]]
 
     @property
@@ -91,7 +91,7 @@ class Taken:
         own = {name for cell in self.section.cells for name in names_defined(cell)}
         return {name: cell for cell in above for name in names_defined(cell) - own}
 
-    def _with_keys_needs(self, cell: Cell, missing: set[str]) -> Cell:
+    def _with_functions_for_keys(self, cell: Cell, missing: set[str]) -> Cell:
         """Give a closed cell, inside its solution region, the missing functions that compute its keys."""
         if role_of(cell) is not Role.CLOSED:
             return cell

@@ -7,6 +7,7 @@ the master runs as it is, and no variant shows a trace of the others.
 
 import ast
 import json
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
@@ -16,10 +17,11 @@ from pathlib import Path
 from typing import Any
 
 from autograder.casebook import FOLDER
+from autograder.course.placeholders import PLACEHOLDER
 from autograder.model import CannotGrade
 from autograder.notebook import Cell
 from autograder.run.inspection import parse
-from autograder.subject import Shows, Subject, set_current_subject
+from autograder.subject import OpenSubject, Shows, set_current_subject
 
 TAG = "variants"
 # The folder in which the build writes each variant's cases and released notebook. Students never get it.
@@ -27,6 +29,8 @@ VARIANTS = "variants"
 MOST_VARIANTS = 64
 # A value that is longer than this is written with one item on each line.
 LONGEST_LITERAL = 80
+# Where an object lies in memory, as its `repr` may say.
+ADDRESS = re.compile(r" at 0x\w+")
 
 
 @dataclass
@@ -49,7 +53,7 @@ def which_variant(count: int, *, shown: int = 1) -> int:
         # Jupyter runs a master in its own folder, `source/STAGE/`.
         here = Path.cwd()
         set_current_subject(
-            Subject(Shows.ALL, here.parent.parent / VARIANTS / here.name / str(shown) / FOLDER)
+            OpenSubject(Shows.ALL, here.parent.parent / VARIANTS / here.name / str(shown) / FOLDER)
         )
         return shown
     asked.count = count
@@ -77,7 +81,19 @@ def declaring_cell(cells: Sequence[Cell]) -> Cell | None:
 
 @lru_cache(256)
 def declared(code: str, number: int) -> Declared:
-    """Run the code of a `variants` cell for the variant of this number."""
+    """What the code of a `variants` cell sets for the variant of this number."""
+    first, second = _run(code, number), _run(code, number)
+    # The cell runs again at each grading. Other values would then make right answers wrong.
+    for name, value in first.values.items():
+        if ADDRESS.sub("", repr(value)) != ADDRESS.sub("", repr(second.values.get(name))):
+            raise CannotGrade(
+                f"{name} changes each time that the cell tagged {TAG} runs. "
+                "Draw it from random.Random(N), where N is the variant's number."
+            )
+    return first
+
+
+def _run(code: str, number: int) -> Declared:
     namespace: dict[str, Any] = {"__name__": "__main__"}
     token = _asked.set(asked := _Asked(number))
     try:
@@ -97,6 +113,8 @@ def code_for_variant(cell: Cell, values: Mapping[str, Any]) -> str:
     """The text of a code cell with its choices made, and with its values written out."""
     code = cell.body
     magic = cell.source.removesuffix(code)
+    if not parse(code) and (varying := values.keys() & re.findall(r"\w+", PLACEHOLDER.sub("", code))):
+        raise CannotGrade(f"{min(varying)} varies, so its cell must be plain Python, with no magic.")
     while (tree := parse(code)) and (choice := _first_choice(tree, values)):
         is_true = bool(_value_of(choice.test, values))
         if isinstance(choice, ast.If):
@@ -141,7 +159,9 @@ def _with_one_branch(code: str, choice: ast.If, is_true: bool) -> str:
         (at for at in below_body if lines[at].startswith((f"{indent}else", f"{indent}elif"))), None
     )
     goes_on = else_at is not None and lines[else_at].lstrip().startswith("elif")
-    is_laid_out = header.lstrip().startswith("if") and choice.body[0].lineno > body_start
+    if header.lstrip().startswith("elif"):
+        raise CannotGrade(f"turn `elif {ast.unparse(choice.test)}` into an `if` under an `else:`.")
+    is_laid_out = choice.body[0].lineno > body_start
     if not is_laid_out or (else_at is not None and not goes_on and choice.orelse[0].lineno == else_at + 1):
         raise CannotGrade(f"write `if {ast.unparse(choice.test)}:` and its `else:` on lines of their own.")
 

@@ -32,7 +32,7 @@ def composition(desk: OpenCourse, query: Query) -> Data:
     offered = [
         {"stage": stage, "title": spaced(assignment.title), "questions": _own_questions(assignment)}
         for stage, assignment in course.readable_assignments.items()
-        if stage != edited and not assignment.has_variants
+        if stage != edited and not assignment.declares_variants
     ]
     choice = _choice_of(course, edited) if edited else Choice("", [])
     return {

@@ -6,7 +6,7 @@ from autograder.desk.courses import OpenCourse
 from autograder.desk.views import student_of
 from autograder.disk import zipped
 from autograder.export.documents import Document, documents_of, paper_file
-from autograder.export.subjects import handed_out, subject_files
+from autograder.export.subjects import assigned_subjects, subject_files
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.scaling import scaling_of
 from autograder.gradebook.students import Roster
@@ -46,7 +46,7 @@ def read_file(desk: OpenCourse, class_name: str, stage: str, path: str) -> tuple
 
 def _subjects(gradebook: Gradebook, stage: str, kind: str) -> tuple[bytes, str]:
     is_make_up = kind == Document.MAKE_UP
-    files = subject_files(*handed_out(gradebook, stage, is_make_up), is_make_up)
+    files = subject_files(*assigned_subjects(gradebook, stage, is_make_up), is_make_up)
     return zipped(files), f"{gradebook.classroom.name} {say(f'document.{kind}', name=stage)}.zip".strip()
 
 

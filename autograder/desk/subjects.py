@@ -30,5 +30,5 @@ def subjects(desk: OpenCourse, query: Query) -> Data:
 def hand_out(desk: OpenCourse, asked: Data) -> Data:
     """Record who gets which variant, and what the reports show. The page then downloads the subjects."""
     shows = Shows(asked["shows"]) if asked.get("shows") else None
-    export.hand_out(desk.gradebook(asked["class"]), asked["stage"], bool(asked["is_make_up"]), shows)
+    export.assign_variants(desk.gradebook(asked["class"]), asked["stage"], bool(asked["is_make_up"]), shows)
     return {}

@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.disk import explain_os_error, write_atomically
 from autograder.export.documents import Document, documents_of, paper_file
-from autograder.export.subjects import hand_out, handed_out, subject_files
+from autograder.export.subjects import assign_variants, assigned_subjects, subject_files
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.class_list import give_class_list
 from autograder.gradebook.classroom import Classroom
@@ -33,8 +33,8 @@ def main(options: argparse.Namespace) -> None:
 
 def _export_subjects(course: Course, stage: str, options: argparse.Namespace) -> None:
     gradebook = _gradebook(course, options)
-    hand_out(gradebook, stage, options.make_up, options.report and Shows(options.report))
-    sheets, shows = handed_out(gradebook, stage, options.make_up)
+    assign_variants(gradebook, stage, options.make_up, options.report and Shows(options.report))
+    sheets, shows = assigned_subjects(gradebook, stage, options.make_up)
     name = f"{stage}-make-up" if options.make_up else stage
     folder = options.out or gradebook.classroom.folder / "export" / "subjects" / name
     kept = _write_unless_worked_on(subject_files(sheets, shows, options.make_up), folder)
@@ -50,7 +50,7 @@ def _export_paper(course: Course, stage: str, options: argparse.Namespace) -> No
     if options.answers or options.feedback:
         kinds = [Document.ANSWERS if options.answers else Document.FEEDBACK]
     elif gradebook:
-        hand_out(gradebook, stage, options.make_up)
+        assign_variants(gradebook, stage, options.make_up)
         kinds = [Document.MAKE_UP if options.make_up else Document.SUBJECTS]
     else:
         kinds = documents_of(course, stage)

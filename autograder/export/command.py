@@ -98,11 +98,13 @@ def _export_vpl(course: Course, name: str, compare: str, out: Path | None) -> No
         programs = []
         for assignment in course.readable_assignments.values():
             programs += (
-                [] if assignment.has_variants else [slot.name for slot in assignment.having(Role.PROGRAM)]
+                []
+                if assignment.declares_variants
+                else [slot.name for slot in assignment.having(Role.PROGRAM)]
             )
         known = ", ".join(dict.fromkeys(programs))
         raise CannotGrade(f"no program is named {name}, and VPL tests programs only: {known}")
-    course.to_release(masters[-1].stage)
+    course.check_releasable(masters[-1].stage)
     casebook = read_casebook(_built(course.root, name)[0], compare)
     check_solutions(masters[-1])
     for test in masters[-1].tests:
@@ -147,7 +149,8 @@ def _export_judge(options: argparse.Namespace) -> None:
 def _export_capytale(course: Course, stage: str, out: Path | None) -> None:
     if stage not in course.buildable:
         raise CannotGrade(f"no stage is named {stage}. Stages: {', '.join(course.buildable)}")
-    master = course.buildable[course.to_release(stage).stage]
+    course.check_releasable(stage)
+    master = course.buildable[stage]
     for name in master.answers:
         if master.points(name) is not None:
             _built(course.root, name)

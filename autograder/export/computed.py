@@ -1,6 +1,5 @@
 """Prepare a lesson for a platform that lacks some libraries, by computing their results at export time."""
 
-import ast
 import json
 import re
 import subprocess
@@ -15,8 +14,7 @@ from typing import Any
 from autograder.course import Course
 from autograder.messages import say
 from autograder.model import CannotGrade
-from autograder.notebook import Cell, Notebook, as_python
-from autograder.run.inspection import parse
+from autograder.notebook import Cell, Notebook, as_python, statements_in
 
 MOST_SECONDS = 600
 _PROGRAM = Path(__file__).with_name("lesson_process.py")
@@ -48,19 +46,6 @@ def with_computed_cells(course: Course, notebook: Notebook, available: Collectio
     for cell, cell_statements, cell_results in zip(notebook.cells, statements, results, strict=True):
         cells += _split(cell, cell_statements, cell_results)
     return replace(notebook, cells=cells)
-
-
-def statements_in(source: str) -> list[str]:
-    """Split a cell's text into its top-level statements. A cell that has a magic is kept in one piece."""
-    tree = parse(source)
-    if not isinstance(tree, ast.Module):
-        return [source]
-    lines = source.split("\n")
-    # Statements that share a line stay together.
-    pairs = zip(tree.body, tree.body[1:], strict=False)
-    cuts = [one.end_lineno for one, following in pairs if one.end_lineno != following.lineno]
-    bounds = zip([0, *cuts], [*cuts, None], strict=True)
-    return ["\n".join(lines[start:end]) for start, end in bounds] if tree.body else []
 
 
 def run_lesson(

@@ -11,12 +11,11 @@ from autograder.export.paper import (
     lessons_of,
     subjects_page,
 )
-from autograder.export.subjects import handed_out
+from autograder.export.subjects import assigned_subjects
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.scaling import scaling_of
 from autograder.gradebook.stage import StageRecord
 from autograder.messages import say
-from autograder.model import Refusal
 
 # How the kind of a lesson's document starts. The lesson's name follows.
 LESSON = "lesson-"
@@ -61,12 +60,10 @@ def paper_file(
 
 def _class_document(gradebook: Gradebook, stage: str, kind: Document, is_large: bool) -> str:
     if kind is not Document.FEEDBACK:
-        sheets, _ = handed_out(gradebook, stage, kind is Document.MAKE_UP)
+        sheets, _ = assigned_subjects(gradebook, stage, kind is Document.MAKE_UP)
         return subjects_page(sheets, is_large=is_large)
     assignment = gradebook.course.assignment(stage)
     with gradebook.reading() as record:
-        copies = [final for final in StageRecord(record, assignment).copies() if final.is_handed_in]
+        copies = StageRecord(record, assignment).copies()
         factor = scaling_of(record, stage).factor(assignment)
-    if not copies:
-        raise Refusal(say("document.no-copy", stage=stage))
     return feedback_document(copies, assignment, factor, is_large=is_large)

@@ -1,6 +1,7 @@
 """Hand an assignment out to a class: one notebook for each student, with their name and their variant."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,14 +16,15 @@ from autograder.export.paper import Sheet
 from autograder.gradebook import journal
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.students import Roster
-from autograder.gradebook.subjects import Subjects
+from autograder.gradebook.subjects import VariantRecord
 from autograder.messages import say
 from autograder.model import Refusal
 from autograder.name_line import NAME_CELL_ID, name_line
+from autograder.run.inspection import imported_modules
 from autograder.subject import Shows, subject_line
 
 
-def hand_out(gradebook: Gradebook, stage: str, is_make_up: bool, shows: Shows | None = None) -> None:
+def assign_variants(gradebook: Gradebook, stage: str, is_make_up: bool, shows: Shows | None = None) -> None:
     """Record which variant each student gets, and what their reports show. Doing it again changes nothing."""
     course = gradebook.course
     assignment = course.assignment(stage)
@@ -32,19 +34,19 @@ def hand_out(gradebook: Gradebook, stage: str, is_make_up: bool, shows: Shows | 
         roster = Roster(record)
         if not roster.present:
             raise Refusal(say("subject.no-student"))
-        subjects = Subjects(record, roster, assignment)
+        subjects = VariantRecord(record, roster, assignment)
         subjects.share_out(read_seed(course.root) + gradebook.classroom.name, is_make_up)
         subjects.choose_shows(shows or subjects.shows)
         told = say("history.make-up" if is_make_up else "history.subjects", stage=stage)
         journal.log(record, told, stage=stage)
 
 
-def handed_out(gradebook: Gradebook, stage: str, is_make_up: bool) -> tuple[list[Sheet], Shows]:
-    """What `hand_out` recorded: each student's name with their variant, and what their reports show."""
+def assigned_subjects(gradebook: Gradebook, stage: str, is_make_up: bool) -> tuple[list[Sheet], Shows]:
+    """What `assign_variants` recorded: each student's name and variant, and what their reports show."""
     assignment, sheets = gradebook.course.assignment(stage), []
     with gradebook.reading() as record:
         roster = Roster(record)
-        subjects = Subjects(record, roster, assignment)
+        subjects = VariantRecord(record, roster, assignment)
         for student in roster.present:
             given = subjects.given(student)
             variant = given.make_up if is_make_up else given.first
@@ -63,8 +65,8 @@ def subject_files(sheets: Sequence[Sheet], shows: Shows, is_make_up: bool) -> di
     if len(variants[0].parts) > 1:
         raise Refusal(say("subject.several-notebooks", stage=stage))
     check_solutions(*variants, with_generated_cases=True)
-    notebooks = {variant: _with_cases(variant, shows) for variant in variants}
-    files = _files_beside(variants[0])
+    notebooks = {variant: _with_cases(variant, shows, is_make_up) for variant in variants}
+    files = _files_beside(variants)
     # A make-up must not take the place of the first subject in a folder. The grader ignores such a number.
     ending = f" - {stage} (2).ipynb" if is_make_up else f" - {stage}.ipynb"
     for name, sheet in zip(unique_file_names(sheet.student for sheet in sheets), sheets, strict=True):
@@ -78,22 +80,34 @@ def subject_files(sheets: Sequence[Sheet], shows: Shows, is_make_up: bool) -> di
     return files
 
 
-def _with_cases(assignment: Assignment, shows: Shows) -> dict[str, Any]:
+def _with_cases(assignment: Assignment, shows: Shows, is_make_up: bool) -> dict[str, Any]:
     """The students' notebook, in which the cell that imports the grader also holds the cases."""
     notebook: dict[str, Any] = json.loads(released_notebook(assignment))
     for cell in notebook["cells"]:
         source = "".join(cell["source"])
         if cell["cell_type"] == "code" and GRADER_IMPORT.search(source):
-            cell["source"] = source + subject_line(shows, carried_cases(assignment, shows))
+            cell["source"] = source + subject_line(shows, carried_cases(assignment, shows), is_make_up)
             break
     return notebook
 
 
-def _files_beside(assignment: Assignment) -> dict[str, bytes]:
-    """The data and the helpers that lie beside the master, but not the cases that the teacher keeps there."""
+def _files_beside(variants: Sequence[Assignment]) -> dict[str, bytes]:
+    """The data and the helpers that lie beside the master, but not the cases that the teacher keeps there.
+
+    A test's folder may also hold the teacher's notes or a trial's answers, so it gives only the files that
+    its statement or its code names.
+    """
+    assignment = variants[0]
     cases = {Path(test.suite.casebook.origin).stem for test in assignment.tests if test.suite}
-    return {
-        name: content
-        for name, content in assignment.masters_files.items()
-        if not (Path(name).stem in cases and Path(name).suffix in (".cases", ".json"))
+    words = {
+        word for each in variants for slot in each.slots for word in re.findall(r"[\w.-]*\w", slot.released)
     }
+    files = {}
+    for name, content in assignment.masters_files.items():
+        path = Path(name)
+        holds_cases = path.stem in cases and path.suffix in (".cases", ".json")
+        is_imported = any(path.stem in imported_modules(slot.master.body) for slot in assignment.slots)
+        is_named = is_imported or not words.isdisjoint(path.parts)
+        if not holds_cases and (is_named or not assignment.declares_variants):
+            files[name] = content
+    return files

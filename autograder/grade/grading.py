@@ -13,7 +13,6 @@ from autograder.course.assignment import Assignment
 from autograder.course.scales import items_of
 from autograder.grade.request import Request
 from autograder.grade.sources import Source, already_in_class, deposited
-from autograder.grade.variants import with_given_variants
 from autograder.grade.variations import with_variations
 from autograder.gradebook.classroom import Classroom
 from autograder.intake.handouts import Handouts
@@ -75,7 +74,9 @@ def grade_class(
         sources = already_in_class(gradebook(), request, handouts) if request.regrade else []
         new_sources, ignored = deposited(request, handouts, open_archives)
         sources += new_sources
-        if assignment.has_variants:
+        if assignment.declares_variants:
+            from autograder.grade.variants import with_given_variants
+
             sources = with_given_variants(sources, assignment, gradebook(), request.variations or {})
         else:
             sources = with_variations(sources, request.variations)

@@ -74,7 +74,7 @@ def record_run(
             filed.new_students += file_deliveries(record, assignment, nothing, config, present).new_students
             keep_worksheet(record, gradebook.classroom, request.stage, request.worksheet_content)
         _record_choices(record, request)
-        if assignment.has_variants and request.variations:
+        if assignment.declares_variants and request.variations:
             record_variants(record, assignment, request.variations)
         entry = journal.log(record, _description(request, len(filed.versions)), stage=request.stage)
         return summarise(before, StageRecord(record, assignment), filed, entry)

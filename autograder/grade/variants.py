@@ -1,58 +1,65 @@
-"""Tell, before it is marked, which variants of a test each copy's student was given."""
+"""Tell, before it is marked, which variants of a test each copy's student was given.
+
+The teacher may overrule the record with a table of students and variants, as when two subjects were swapped.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from autograder.course.assignment import Assignment
 from autograder.grade.sources import Source
-from autograder.grade.variations import variation_of
-
-if TYPE_CHECKING:
-    from autograder.gradebook.book import Gradebook
-    from autograder.gradebook.record import Record
+from autograder.gradebook.book import Gradebook
+from autograder.gradebook.matching import Matcher
+from autograder.gradebook.record import Record
+from autograder.gradebook.students import Roster
+from autograder.gradebook.subjects import VariantRecord
+from autograder.gradebook.typed_names import ClassNames
+from autograder.model import CannotGrade
 
 
 def with_given_variants(
-    sources: Sequence[Source], assignment: Assignment, gradebook: "Gradebook", table: Mapping[str, str]
+    sources: Sequence[Source], assignment: Assignment, gradebook: Gradebook, table: Mapping[str, str]
 ) -> list[Source]:
-    """Give each copy the variants that the record has for its student.
-
-    The teacher's `table` of students and variants overrules the record, as when two subjects were swapped.
-    """
-    from autograder.gradebook.matching import Matcher
-    from autograder.gradebook.students import Roster
-    from autograder.gradebook.subjects import Subjects
-
-    if not gradebook.exists:
-        return [_with(source, variation_of(source.submission.sender, table), []) for source in sources]
+    """Give each copy the variants that the teacher's `table`, or else the record, has for its student."""
+    if not (gradebook.exists or table):
+        return list(sources)
     found = []
     with gradebook.reading() as record:
         roster = Roster(record)
-        subjects = Subjects(record, roster, assignment)
-        matcher = Matcher(
-            record, assignment.stage, [each.submission for each in sources if not each.version_id]
-        )
+        recorded, chosen = VariantRecord(record, roster, assignment), _by_student_id(table, roster)
+        new = [source.submission for source in sources if not source.version_id]
+        matcher = Matcher(record, assignment.stage, new)
         for source in sources:
             submission = source.submission
             student = roster.rows.get(submission.sender.id) if source.version_id else matcher.find(submission)
-            told = variation_of(roster.owner(student.id) if student else submission.sender, table)
-            found.append(_with(source, told, subjects.variants_of(student) if student else []))
+            if student and (variant := chosen.get(roster.owner(student.id).id)):
+                found.append(replace(source, variants=(variant,)))
+            else:
+                found.append(
+                    replace(source, variants=tuple(recorded.variants_of(student) if student else ()))
+                )
     return found
 
 
-def _with(source: Source, told: str, recorded: Sequence[str]) -> Source:
-    """The source with its variants. One that the teacher `told` takes the place of the first subject."""
-    return replace(source, variants=(told, *recorded[1:]) if told else tuple(recorded))
-
-
-def record_variants(record: "Record", assignment: Assignment, table: Mapping[str, str]) -> None:
-    """Keep the teacher's word on which variant some students had."""
-    from autograder.gradebook.students import Roster
-    from autograder.gradebook.subjects import Subjects
-
+def record_variants(record: Record, assignment: Assignment, table: Mapping[str, str]) -> None:
+    """Keep the teacher's word on which variant some students sat."""
     roster = Roster(record)
-    subjects = Subjects(record, roster, assignment)
-    for student in roster.present:
-        if told := variation_of(student, table):
-            subjects.give(student, replace(subjects.given(student), first=told))
+    recorded = VariantRecord(record, roster, assignment)
+    for student_id, variant in _by_student_id(table, roster).items():
+        student = roster.students[student_id]
+        recorded.give(student, replace(recorded.given(student), sat=variant))
+
+
+def _by_student_id(table: Mapping[str, str], roster: Roster) -> dict[str, str]:
+    """The teacher's table, whose rows start with a name or an id. Each must be one student's."""
+    class_names, by_id = ClassNames(roster), {}
+    for name, variant in table.items():
+        students = [roster.students[name]] if name in roster.students else class_names.bearers(name)
+        if len(students) != 1:
+            choices = " or ".join(map(roster.shown_name, students))
+            advice = f"Write {choices}." if students else "Check its spelling, or grade that copy first."
+            raise CannotGrade(
+                f"Nothing was graded: {name}, in --variations, is not one student of the class. {advice}"
+            )
+        by_id[students[0].id] = variant
+    return by_id

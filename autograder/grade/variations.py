@@ -3,17 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from autograder.grade.sources import Source
 from autograder.intake.names import name_words
-from autograder.intake.submission import Sender
 from autograder.intake.tables import read_table
 from autograder.messages import listed
 from autograder.model import CannotGrade
-
-if TYPE_CHECKING:
-    from autograder.gradebook.tables import Student
 
 
 def read_variations(path: Path, known: Collection[str]) -> dict[str, str]:
@@ -43,20 +38,15 @@ def read_variations(path: Path, known: Collection[str]) -> dict[str, str]:
     return variations
 
 
-def variation_of(person: "Sender | Student", table: Mapping[str, str]) -> str:
-    """What a table gives for someone's id or name, or ""."""
-    by_words = (variation for name, variation in table.items() if name_words(name) == name_words(person.name))
-    return table.get(person.id) or next(by_words, "")
-
-
 def with_variations(sources: Sequence[Source], table: Mapping[str, str] | None) -> list[Source]:
     """Give each copy its student's variation, if there is a table. A student that it lacks is refused."""
     if table is None:
         return list(sources)
+    by_words = {name_words(name): variation for name, variation in table.items()}
     found, unknown = [], []
     for source in sources:
         sender = source.submission.sender
-        variation = variation_of(sender, table)
+        variation = table.get(sender.id) or by_words.get(name_words(sender.name), "")
         if not variation and (source.kept_as or source.submission.entries):
             unknown.append(sender.name)
         found.append(replace(source, variants=(variation,) if variation else ()))

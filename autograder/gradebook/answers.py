@@ -49,8 +49,10 @@ def answer_key(copy: Copy, question: str, assignment: Assignment) -> str | None:
     if is_task or not (copy.status.gradable and copy.answers):
         return None
     texts = [_without_spacing(slot, text) for slot, text in answer_of(copy, question, assignment)]
+    # The same words answer another question in another variant.
+    variant = [copy.variant] if assignment.declares_variants else []
     # Marks that format 2 set aside hold keys that were made in this very way.
-    return short_digest(json.dumps([texts, copy.pictures.get(question, [])]))[:ANSWER_KEY_LENGTH]
+    return short_digest(json.dumps([texts, copy.pictures.get(question, []), *variant]))[:ANSWER_KEY_LENGTH]
 
 
 def _without_spacing(slot: Slot, text: str) -> list[object]:

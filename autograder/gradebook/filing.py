@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.course.assignment import Assignment
+from autograder.gradebook.answers import answer_key, answer_of
 from autograder.gradebook.journal import current_date
 from autograder.gradebook.lateness import late_penalty
 from autograder.gradebook.matching import Matcher
 from autograder.gradebook.migration.regrading import follow_old_decisions
 from autograder.gradebook.record import Record
 from autograder.gradebook.stage import StageRecord, recency, tests_digest, with_result, with_sender
-from autograder.gradebook.tables import Setting, Student, Version
+from autograder.gradebook.tables import ManualMark, Setting, Student, Version
 from autograder.intake.files import UnreadFile
 from autograder.intake.status import Status
 from autograder.intake.submission import Submission
@@ -186,12 +187,24 @@ def _graded_again(stage: StageRecord, version: Version, marked: MarkedCopy) -> V
         return version
     before = stage.result(version).copy
     graded = with_result(stage.record, updated, _with_cut_answers(marked, before, stage.assignment))
-    if marked.copy.answers != before.answers and version.student_id in stage.roster.rows:
+    if stage.assignment.declares_variants and before.variant not in ("", marked.copy.variant):
+        _set_marks_aside(stage, version, before)
+    elif marked.copy.answers != before.answers and version.student_id in stage.roster.rows:
         # The same files are now read otherwise, and may no longer equal the version on which a mark was
         # given.
         for mark in stage.manual_marks(version):
             stage.record.put(mark)
     return graded
+
+
+def _set_marks_aside(stage: StageRecord, version: Version, before: Copy) -> None:
+    """Tie the teacher's marks to the variant on which they were given, now that the copy has another."""
+    for mark in stage.record.rows(ManualMark, version_id=version.id, answer_key=""):
+        if any(question.id == mark.question for question in stage.assignment.questions):
+            key = answer_key(before, mark.question, stage.assignment) or ""
+            text = "\n\n".join(text for _, text in answer_of(before, mark.question, stage.assignment))
+            stage.record.delete(mark)
+            stage.record.put(replace(mark, answer_key=key, answer=text))
 
 
 def _with_cut_answers(marked: MarkedCopy, before: Copy, assignment: Assignment) -> MarkedCopy:

@@ -15,7 +15,7 @@ from autograder.gradebook.record import Record
 from autograder.gradebook.result_store import load_result, save_result
 from autograder.gradebook.scale import Scale
 from autograder.gradebook.students import Roster
-from autograder.gradebook.subjects import Subjects
+from autograder.gradebook.subjects import VariantRecord
 from autograder.gradebook.tables import TABLES, ManualMark, Settlement, Student, Version, short_digest
 from autograder.gradebook.typed_names import ClassNames
 from autograder.intake.status import Status
@@ -38,7 +38,7 @@ def begun_stages(record: Record) -> set[str]:
 @cache
 def tests_digest(assignment: Assignment) -> str:
     """A digest of what decides automatic marks: the master's code and the cases. Its prose plays no part."""
-    variants = assignment.every_variant if assignment.has_variants else [assignment]
+    variants = assignment.every_variant if assignment.declares_variants else [assignment]
     try:
         code = [slot.master.source for each in variants for slot in each.slots if slot.master.kind == "code"]
         suites = [test.suite for each in variants for test in each.tests if test.suite]
@@ -92,10 +92,10 @@ class StageRecord:
         for version in sorted(record.rows(Version, stage=self.stage), key=_arrival):
             self._versions[self.roster.owner(version.student_id).id].append(version)
         self._manual_marks: dict[str, dict[str, ManualMark]] = defaultdict(dict)
-        self._set_aside_by_format_2: dict[str, list[ManualMark]] = defaultdict(list)
+        self._marks_with_own_key: dict[str, list[ManualMark]] = defaultdict(list)
         for mark in record.rows(ManualMark, stage=self.stage):
             if mark.answer_key:
-                self._set_aside_by_format_2[mark.version_id].append(mark)
+                self._marks_with_own_key[mark.version_id].append(mark)
             else:
                 self._manual_marks[mark.version_id][mark.question] = mark
         self._settled = {row.version_id: row.concerns for row in record.rows(Settlement, stage=self.stage)}
@@ -257,12 +257,12 @@ class StageRecord:
         return concerns
 
     @cached_property
-    def subjects(self) -> Subjects:
-        return Subjects(self.record, self.roster, self.assignment)
+    def subjects(self) -> VariantRecord:
+        return VariantRecord(self.record, self.roster, self.assignment)
 
     def _variant_concerns(self, student: Student) -> list[str]:
         """Report a copy that is not the subject which its student was given, or was marked on another."""
-        counting = self.counting(student) if self.assignment.has_variants else None
+        counting = self.counting(student) if self.assignment.declares_variants else None
         if counting is None or not (copy := self.result(counting).copy).variant:
             return []
         if (given := self.subjects.variants_of(student)) and copy.variant not in given:
@@ -331,7 +331,7 @@ class StageRecord:
         """Each mark that the teacher gave a student for a question, with its version, oldest first."""
         given = []
         for version in self.versions(student):
-            marks = [*self._set_aside_by_format_2[version.id], *self._manual_marks[version.id].values()]
+            marks = [*self._marks_with_own_key[version.id], *self._manual_marks[version.id].values()]
             given += [(version, mark) for mark in marks if mark.question == question]
         return sorted(given, key=lambda pair: pair[1].given_at)
 

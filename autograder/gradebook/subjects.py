@@ -10,39 +10,44 @@ from autograder.gradebook.students import Roster
 from autograder.gradebook.tables import Setting, Student, short_digest
 from autograder.subject import Shows
 
-# The names of a stage's settings: a student's `Given`, and what the reports of its subjects show.
+# The names of a stage's settings: a student's `AssignedVariants`, and what the reports of its subjects show.
 GIVEN_SETTING, SHOWS_SETTING = "subject/{student}", "subjects-show"
 
 
 @dataclass(frozen=True)
-class Given:
-    """The variants that one student was given. Each is empty until its subjects are handed out."""
+class AssignedVariants:
+    """The variants that one student was given. Each is empty until its subjects are handed out.
+
+    `sat` is the teacher's word on which one the student really had. It overrules the other two.
+    """
 
     first: str = ""
     make_up: str = ""
+    sat: str = ""
 
 
-class Subjects:
-    """The subjects of one stage in one class."""
+class VariantRecord:
+    """Who has which variant of one stage in one class, and what their reports show."""
 
     def __init__(self, record: Record, roster: Roster, assignment: Assignment) -> None:
         self._record, self._roster, self._assignment = record, roster, assignment
-        settings = record.rows(Setting, stage=assignment.stage) if assignment.has_variants else []
+        settings = record.rows(Setting, stage=assignment.stage) if assignment.declares_variants else []
         self._settings = {setting.name: setting.value for setting in settings}
 
-    def given(self, student: Student) -> Given:
+    def given(self, student: Student) -> AssignedVariants:
         """What a student was given, perhaps under a name that has since been merged with theirs."""
         for each in self._roster.with_merged(self._roster.owner(student.id)):
             if stored := self._settings.get(GIVEN_SETTING.format(student=each.id)):
-                return Given(**stored)
-        return Given()
+                return AssignedVariants(**stored)
+        return AssignedVariants()
 
     def variants_of(self, student: Student) -> list[str]:
         """The variants on which a student's copy may be marked, that of the test itself first."""
         given = self.given(student)
-        return [name for name in (given.first, given.make_up) if name in self._assignment.variants]
+        names = [given.sat] if given.sat else [given.first, given.make_up]
+        return [name for name in names if name in self._assignment.variants]
 
-    def give(self, student: Student, given: Given) -> None:
+    def give(self, student: Student, given: AssignedVariants) -> None:
         name = GIVEN_SETTING.format(student=self._roster.owner(student.id).id)
         self._settings[name] = asdict(given)
         self._record.put(Setting(self._assignment.stage, name, asdict(given)))
@@ -50,7 +55,7 @@ class Subjects:
     @property
     def shows(self) -> Shows:
         """What the subjects' reports show. Unless the teacher chose, a test's show the examples alone."""
-        default = Shows.EXAMPLES if self._assignment.has_variants else Shows.ALL
+        default = Shows.EXAMPLES if self._assignment.declares_variants else Shows.ALL
         return Shows(self._record.setting(SHOWS_SETTING, self._assignment.stage) or default)
 
     def choose_shows(self, shows: Shows) -> None:

@@ -96,7 +96,8 @@ class ManualMark:
     unticked `items` of the scale, the mark is their sum on today's scale, and `points` is not used.
 
     Format 2 set marks aside without noting their version. Such a mark has the `answer` that it was given for,
-    with its `answer_key`, and its `version_id` only tells whose it is.
+    with its `answer_key`, and its `version_id` only tells whose it is. So does a mark whose copy was then
+    graded on another variant.
     """
 
     version_id: str

@@ -63,7 +63,9 @@ def name_prefix(stem: str, handouts: Handouts) -> str:
         prefix, rest = NAME_SEPARATOR.join(parts[:count]).strip(), NAME_SEPARATOR.join(parts[count:])
         # Windows adds " - Copy" to a duplicate, so `homework - Copy` is nobody's, and may follow a name.
         if is_generic(rest, handouts) or all(is_generic(part, handouts) for part in parts[count:]):
-            return prefix if name_words(prefix) and not is_generic(prefix, handouts) else ""
+            # A class, such as "1G3", has no word of letters alone.
+            is_a_name = any(map(str.isalpha, name_words(prefix))) and not is_generic(prefix, handouts)
+            return prefix if is_a_name else ""
     return ""
 
 

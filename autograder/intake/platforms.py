@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from autograder.intake.archives import NOTEBOOK_NAME, Entry, stem_of
 from autograder.intake.files import TIMESTAMP_FILE
 from autograder.intake.handouts import Handouts
-from autograder.intake.names import named
+from autograder.intake.name_in_files import name_in_files
+from autograder.intake.names import may_be_one_person, named
 from autograder.intake.plain_folders import (
     CAPYTALE_REPORT,
     is_generic,
@@ -169,9 +170,20 @@ def _sort_by_top_name(
         names_by_student[name_prefix(name, handouts) or name].append(name)
     submissions = []
     for names in names_by_student.values():
+        if _are_signed_by_several(files_by_name[name] for name in names):
+            # The prefix is then no student's name, but that of their class or of their subject.
+            submissions += [Submission(named(name), files_by_name[name]) for name in names]
+            continue
         files = _files_of_all(names, files_by_name, folders)
         submissions.append(_folder_submission(names, files, stage, handouts))
     return submissions, strays
+
+
+def _are_signed_by_several(copies: Iterable[list[Entry]]) -> bool:
+    """Whether the names that are typed in these groups of files are those of different people."""
+    first, *others = copies
+    names = list(filter(None, map(name_in_files, [first, *others]))) if others else []
+    return not all(may_be_one_person(name, other) for name, other in combinations(names, 2))
 
 
 def _files_of_all(names: list[str], files_by_name: dict[str, list[Entry]], folders: set[str]) -> list[Entry]:

@@ -7,13 +7,15 @@ from functools import cache
 from autograder.course.assignment import Assignment
 from autograder.notebook import Notebook
 from autograder.recovery.alignment import filled_lines
-from autograder.subject import SUBJECT_LINE
+from autograder.subject import MAKE_UP, SUBJECT_LINE
 
 
 def without_packed_cases(notebook: Notebook) -> Notebook:
     """A copy without the line that holds its subject's cases. No expected value may enter its run."""
     cells = [
-        replace(cell, source=SUBJECT_LINE.sub("", cell.source)) if "use_subject(" in cell.source else cell
+        replace(cell, source=SUBJECT_LINE.sub("", cell.source).rstrip())
+        if "use_subject(" in cell.source
+        else cell
         for cell in notebook.cells
     ]
     return replace(notebook, cells=cells)
@@ -27,11 +29,15 @@ def stated_variant(notebook: Notebook, assignment: Assignment) -> str:
     return best[0] if len(best) == 1 else ""
 
 
-def variant_to_mark(stated: str, given: Sequence[str]) -> str:
+def variant_to_mark(notebook: Notebook, stated: str, given: Sequence[str]) -> str:
     """The variant that the student was `given`. The `stated` one only tells a make-up from the first subject.
 
     Where the record has none for this student, the statement is all that there is to go by.
     """
+    lines = (SUBJECT_LINE.search(cell.source) for cell in notebook.cells if "use_subject(" in cell.source)
+    # A student's make-up is also some classmates' first subject, and must not let their files through.
+    if any(line and MAKE_UP not in line["arguments"] for line in lines):
+        given = given[:1]
     return stated if stated in given or not given else given[0]
 
 

@@ -73,7 +73,7 @@ def _read_part(
         answers = _AnswerFinder(
             contents, assignment, handouts, submission.is_collected, variants
         ).best_answers()
-        if assignment.has_variants and not answers.work.variant:
+        if assignment.declares_variants and not answers.work.variant:
             raise Ungradable(say("copy.unknown-variant"))
         work, is_untouched = answers.work, _is_untouched(answers)
         pictures = take_pictures(work.written, work.placed, assignment, work.remarks)
@@ -155,7 +155,7 @@ class _AnswerFinder:
 
     def _answers(self, notebook: Notebook, scripts: Sequence[Script]) -> Answers:
         remarks, stated = Remarks(), stated_variant(notebook, self._assignment)
-        variant = variant_to_mark(stated, self._variants)
+        variant = variant_to_mark(notebook, stated, self._variants)
         assignment = self._assignment.in_variant(variant)
         placed = lay_out(without_packed_cases(notebook), assignment, remarks)
         students_cells = [item for item in placed if item.number]

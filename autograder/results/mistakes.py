@@ -56,6 +56,7 @@ class SeenMistake:
 
 def mistakes_of(final: FinalCopy, assignment: Assignment) -> list[SeenMistake]:
     """The mistakes that the grader's reports show in a copy, whatever the teacher then gave."""
+    assignment = assignment.in_variant(final.copy.variant)
     mistakes = []
     for question, mark in final.marks.items():
         if (report := mark.report) is None:

@@ -22,7 +22,7 @@ from tests.authoring.courses import run
 from tests.grading.copies import read_results, write_folder
 from tests.grading.courses import nbgrader, text
 from tests.subjects.copies import answered
-from tests.subjects.courses import SUMS, edited, write_master
+from tests.subjects.courses import GAPS, SUMS, edited, write_master
 
 INTRODUCTION = "# Bilan\n\nSur {{ TOTAL }}, dont {{ CODE_POINTS }} de code. Comptez {{ DURATION }}."
 TAKES = ["ecarts/etendue", "sommes/somme, 1 point", "sommes/moyenne", "sommes/redaction_main, 3 points"]
@@ -123,6 +123,39 @@ def test_a_choice_that_cannot_work_is_refused_and_holds_up_no_other_stage(course
     assert run(course, "build") == 2
     assert told in capsys.readouterr().err.replace("\xa0", " ")
     assert run(course, "build", "sommes") == 0
+
+
+def with_given_code(course, sums, gaps):
+    """Compose from the two homeworks, after adding to the code that each gives."""
+    write_master(course, "sommes", edited(SUMS, 'print("Prêt.")', sums))
+    write_master(course, "ecarts", edited(GAPS, "import TestSuite", f"import TestSuite\n{gaps}"))
+    compose(course, "sommes/somme", "ecarts/etendue")
+    return run(course, "build", "bilan")
+
+
+def test_given_code_keeps_its_order_and_says_nothing_twice(course):
+    shared = "notes = [4]\nnotes += [8]"
+    assert with_given_code(course, f"{shared}\nn = len(notes)", f"{shared}  # les mêmes") == 0
+    assert f"{shared}\nn = len(notes)" in statement(course) and statement(course).count("notes = [4]") == 1
+
+
+def test_given_code_with_a_magic_keeps_a_cell_of_its_own(course):
+    assert with_given_code(course, "%matplotlib inline", "BORNE = 20") == 0
+    cells = [cell.source for cell in read_notebook(released(course).encode(), "").cells]
+    assert [("BORNE" in cell) for cell in cells if "%matplotlib inline" in cell] == [False]
+
+
+@pytest.mark.parametrize(
+    ("sums", "gaps"),
+    [
+        ("x = 1", "x = 2"),
+        ("from math import sqrt as x", "from cmath import sqrt as x"),
+        ("import os as x", "x = 1"),
+    ],
+)
+def test_a_name_that_two_masters_give_otherwise_is_refused(course, capsys, sums, gaps):
+    assert with_given_code(course, sums, gaps) == 2
+    assert " x " in capsys.readouterr().err.replace("\xa0", " ")
 
 
 class Page:

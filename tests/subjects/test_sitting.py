@@ -21,6 +21,7 @@ from tests.subjects.copies import CLASS_LIST, answered
 from tests.subjects.courses import TEST, edited, write_master
 
 NAMES = ["ARNAUD Zoé", "BLANC Yann", "COSTA Xavier", "DIAZ Wanda", "ÉLIE Vic", "FAURE Ugo"]
+NO_NAME = {"student-name": ""}
 
 
 class Sitting:
@@ -51,6 +52,11 @@ class Sitting:
         write_folder(self.home / folder, copies)
         assert run(self.course, "grade", "interro", self.home / folder, "--class", "1G", *options) == 0
         return read_results(self.course / "classes/1G/results/interro")
+
+    def correct(self, rows):
+        """Say which variant some students really had."""
+        (table := self.home / "sujets.csv").write_text(rows + "\n")
+        return run(self.course, "grade", "interro", "--class", "1G", "--variations", table)
 
 
 @pytest.fixture
@@ -165,20 +171,76 @@ def test_a_swapped_subject_is_marked_on_the_given_one_until_the_teacher_says_oth
     write_zip(sitting.home / "moodle.zip", moodle({"Zoé Arnaud": json.dumps(theirs)}))
     assert run(sitting.course, "grade", "interro", sitting.home / "moodle.zip", "--class", "1G") == 0
     row = sitting.teacher.results()["ARNAUD Zoé"]
-    assert row["variant"] == given["ARNAUD Zoé"] and (row["questions"]["admis"] or 0) < 6
+    assert row["variant"] == given["ARNAUD Zoé"] and row["questions"]["admis"] != 6
     assert any(f"a l'énoncé du sujet {given['BLANC Yann']}" in each for each in row["look"])
 
-    (sitting.home / "sujets.csv").write_text(f"zoe arnaud;{given['BLANC Yann']}\n")
-    assert (
-        run(sitting.course, "grade", "interro", "--class", "1G", "--variations", sitting.home / "sujets.csv")
-        == 0
-    )
+    assert sitting.correct(f"zoe arnaud;{given['BLANC Yann']}") == 0
     row = sitting.teacher.results()["ARNAUD Zoé"]
     assert row["questions"]["admis"] == 6 and not any("sujet" in each for each in row["look"])
     assert sitting.teacher.regrade()["ARNAUD Zoé"]["questions"]["admis"] == 6
-    while sitting.given() != given:
+    while sitting.given("sat")["ARNAUD Zoé"]:
         sitting.teacher.change("undo")
     assert sitting.teacher.results()["ARNAUD Zoé"]["variant"] == given["ARNAUD Zoé"]
+
+
+def test_a_classmates_subject_does_not_pass_for_a_make_up_of_the_same_variant(sitting):
+    subjects = sitting.export()
+    sitting.export("--make-up", out="rattrapage")
+    given, make_up = sitting.given(), sitting.given("make_up")["ARNAUD Zoé"]
+    classmate = next(name for name in NAMES if given[name] == make_up)
+    row = sitting.grade({"ARNAUD Zoé.ipynb": sitting.right(subjects[classmate], **NO_NAME)})["ARNAUD Zoé"]
+    assert row["variant"] == given["ARNAUD Zoé"]
+    assert any(f"a l'énoncé du sujet {make_up}" in each for each in row["look"])
+    assert sitting.correct(f"ARNAUD Zoé;{make_up}") == 0
+    row = sitting.teacher.results()["ARNAUD Zoé"]
+    assert (row["variant"], row["questions"]["admis"]) == (make_up, 6)
+
+
+def test_a_teachers_mark_holds_for_the_variant_on_which_it_was_given(sitting):
+    subjects, given, teacher = sitting.export(), sitting.given(), sitting.teacher
+    sitting.grade({"ARNAUD Zoé.ipynb": sitting.right(subjects["BLANC Yann"], **NO_NAME)})
+    teacher.give("ARNAUD Zoé", 1, question="redaction_liste")
+    assert teacher.results()["ARNAUD Zoé"]["questions"]["redaction_liste"] == 1
+    assert sitting.correct(f"ARNAUD Zoé;{given['BLANC Yann']}") == 0
+    assert teacher.results()["ARNAUD Zoé"]["questions"]["redaction_liste"] is None
+    assert sitting.correct(f"ARNAUD Zoé;{given['ARNAUD Zoé']}") == 0
+    assert teacher.results()["ARNAUD Zoé"]["questions"]["redaction_liste"] == 1
+
+
+@pytest.mark.parametrize("name", ["ARNOT Zoé", "Personne"])
+def test_a_correction_that_names_nobody_changes_nothing(sitting, capsys, name):
+    subjects = sitting.export()
+    sitting.grade({"BLANC Yann.ipynb": sitting.right(subjects["BLANC Yann"])})
+    assert sitting.correct(f"BLANC Yann;1\n{name};2") == 2
+    assert name in capsys.readouterr().err and not any(sitting.given("sat").values())
+
+
+def test_a_subject_whose_line_was_spread_out_is_graded_as_any_other(sitting):
+    subject = sitting.right(sitting.export()["BLANC Yann"])
+    spread = subject.replace('use_subject(\\"examples\\", ', 'use_subject(\\n  \\"examples\\",\\n  ')
+    assert spread != subject
+    row = sitting.grade({"BLANC Yann.ipynb": spread})["BLANC Yann"]
+    assert (row["questions"]["admis"], row["look"]) == (6, [])
+
+
+def test_files_named_after_the_class_go_to_the_students_who_signed_them(sitting):
+    subjects = sitting.export()
+    copies = {
+        "Groupe bleu - interro.ipynb": sitting.right(subjects["BLANC Yann"]),
+        "Groupe bleu - interro (1).ipynb": sitting.right(subjects["DIAZ Wanda"]),
+    }
+    results = sitting.grade(copies)
+    assert [results[name]["questions"]["admis"] for name in ("BLANC Yann", "DIAZ Wanda")] == [6, 6]
+
+
+def test_a_test_hands_out_the_files_that_it_names_and_no_other(sitting):
+    write_master(sitting.course, "interro", edited(TEST, "Elle est notée", "Lisez notes.csv. Elle est notée"))
+    for name in ("notes.csv", "corrige.txt", "essai.py"):
+        (sitting.course / "source/interro" / name).write_text("1\n")
+    assert run(sitting.course, "build", "interro") == 0
+    sitting.export()
+    beside = [path.name for path in (sitting.home / "sujets").glob("[!.]*") if path.suffix != ".ipynb"]
+    assert beside == ["notes.csv"]
 
 
 def test_a_bare_answer_goes_by_the_record_and_with_no_record_it_is_no_zero(sitting):
@@ -187,7 +249,7 @@ def test_a_bare_answer_goes_by_the_record_and_with_no_record_it_is_no_zero(sitti
     copies = {
         "DIAZ Wanda.py": code,
         "Visiteur.py": code,
-        "Invitée.ipynb": sitting.right(subjects["ÉLIE Vic"], **{"student-name": ""}),
+        "Invitée.ipynb": sitting.right(subjects["ÉLIE Vic"], **NO_NAME),
     }
     results = sitting.grade(copies, "--add-students")
     assert results["DIAZ Wanda"]["questions"]["admis"] == results["Invitée"]["questions"]["admis"] == 6

@@ -21,9 +21,8 @@ from autograder.messages import say
 from autograder.name_line import NAME_CELL_ID
 from autograder.notebook import Cell
 
+# The lines around the solution of a text cell, which may be written with `===` or with `###`.
 SOLUTION_MARKERS = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
-# The sentences that the release adds to a statement speak of its tests. Each has another wording for paper.
-REWORDED = ("scale.earlier", "scale.keep-arguments", "scale.keep-other-arguments", "scale.raises")
 
 
 def body_of(assignment: Assignment, *, with_answers: bool, is_large: bool) -> Markup:
@@ -40,11 +39,7 @@ class _Layout:
         cells = released_cells(assignment, with_scales=not with_answers)
         # On paper, the header asks for the name.
         is_added = all(cell.id != NAME_CELL_ID for cell in assignment.master.cells)
-        self.released = [
-            replace(cell, source=_reworded(cell.source))
-            for cell in cells
-            if not (is_added and cell.id == NAME_CELL_ID)
-        ]
+        self.released = [cell for cell in cells if not (is_added and cell.id == NAME_CELL_ID)]
         self.cell_results = figures.results_of_cells(assignment, self.released)
         self.block_results = figures.results_of_blocks(assignment)
 
@@ -112,12 +107,3 @@ class _Layout:
 def _language_of(cell: Cell) -> str:
     """The name by which Pygments knows the language of a code cell."""
     return Path(cell.written_file).suffix.removeprefix(".") or "python"
-
-
-def _reworded(text: str) -> str:
-    """A released text, with the release's own sentences in their wording for paper."""
-    for sentence in REWORDED:
-        # A sentence differs up to its blank, if it has one.
-        screen, paper = (say(each, names="{}").partition("{}")[0] for each in (sentence, "paper." + sentence))
-        text = text.replace(screen, paper)
-    return text

@@ -6,7 +6,7 @@ from autograder.course.assignment import Assignment
 from autograder.export.paper.rendering import render
 from autograder.gradebook.final import FinalCopy
 from autograder.messages import say
-from autograder.model import CannotGrade
+from autograder.model import Refusal
 from autograder.results.pages import feedback_parts
 
 
@@ -16,7 +16,7 @@ def feedback_document(
     """The feedback of each student who handed in a copy, each starting on a new sheet."""
     handed_in = [(final, feedback_parts(final, assignment)) for final in copies if final.is_handed_in]
     if not handed_in:
-        raise CannotGrade(say("paper.no-copies"))
+        raise Refusal(say("paper.no-copies"))
     return render(
         "class_feedback.html",
         copies=handed_in,

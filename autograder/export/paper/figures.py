@@ -24,11 +24,10 @@ from markupsafe import Markup
 from autograder.course import Course
 from autograder.course.assignment import Assignment
 from autograder.course.slots import Role, Slot
-from autograder.export.computed import statements_in
 from autograder.export.paper.outputs import Output, outputs_of
 from autograder.export.paper.prose import code_to_run
 from autograder.model import CannotGrade
-from autograder.notebook import Cell, as_python
+from autograder.notebook import Cell, as_python, statements_in
 from autograder.run.inspection import global_names, imported_modules, names_bound, parse
 
 GRADER = "autograder"
@@ -45,7 +44,7 @@ def given_code(assignment: Assignment, code: str) -> str:
     kept = []
     for statement in statements_in(code):
         is_message = is_preparation and statement.lstrip().startswith("print(")
-        if not (is_message or _imports_the_grader(statement) or _names_used(statement) & graders):
+        if not (is_message or _imports_the_grader(statement) or _variables_read(statement) & graders):
             kept.append(statement)
     return "\n".join(kept).strip("\n")
 
@@ -78,7 +77,7 @@ def _cells_that_need_no_answer(assignment: Assignment, released: Sequence[Cell])
             code = given_code(assignment, cell.source)
             if programs.intersection(re.findall(r"[\w-]+", code)):
                 from_answers |= global_names(as_python(code))
-            elif (_names_used(code) - names_bound(as_python(code))) & from_answers:
+            elif (_variables_read(code) - names_bound(as_python(code))) & from_answers:
                 from_answers |= _variables_set(code)
                 # The cells below may rely on its imports.
                 runs.append((slot, _imports_in(code)))
@@ -152,7 +151,7 @@ def _variables_set(code: str) -> set[str]:
     return global_names(as_python(code)) - global_names(_imports_in(code))
 
 
-def _names_used(code: str) -> set[str]:
+def _variables_read(code: str) -> set[str]:
     """The variables that some code reads. An attribute of the same name, as in `table.sort`, is not one."""
     nodes = ast.walk(parse(as_python(code)) or ast.Pass())
     return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}

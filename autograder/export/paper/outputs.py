@@ -7,11 +7,11 @@ from itertools import groupby
 from markupsafe import Markup
 
 from autograder.course import Course
-from autograder.export.computed import StatementResult, run_lesson, statements_in
+from autograder.export.computed import StatementResult, run_lesson
 from autograder.export.paper.listings import printed_text
 from autograder.export.paper.rendering import block
 from autograder.model import CannotGrade
-from autograder.notebook import as_python
+from autograder.notebook import as_python, statements_in
 
 
 @dataclass(frozen=True)

@@ -164,7 +164,9 @@ def chosen_stages(course: Course, names: str | None) -> list[str]:
     chosen = set()
     for name in re.split(r"[,;\s]+", names.strip(",; ")):
         numbered = [stage for stage in course.releasable if name.isdecimal() and _number(stage) == int(name)]
-        chosen.update(numbered or [course.to_release(name or repr(names)).stage])
+        chosen.update(numbered or [course.assignment(name or repr(names)).stage])
+    for stage in chosen:
+        course.check_releasable(stage)
     return sorted(chosen)
 
 

@@ -6,7 +6,7 @@ Students who are linked, directly or through others, make one group.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.course.assignment import Assignment
 from autograder.course.slots import Role
@@ -47,7 +47,11 @@ def alike_groups(
         failing = {student for student in texts if slot.name in wrong.get(student, ())}
         questions.append(CellAnswers(slot, texts, failing))
 
-    links = [*links_by_wording(questions, assignment), *links_to_master(questions, assignment)]
+    links = list(links_by_wording(questions, assignment))
+    # The model answers of any variant may have got out.
+    for variant in assignment.every_variant if assignment.declares_variants else [assignment]:
+        in_variant = [replace(question, slot=variant.slots[question.slot.index]) for question in questions]
+        links += links_to_master(in_variant, assignment)
     for question in questions:
         links += links_by_code(question)
     groups = [_group(joined, questions) for joined in _connected(links)]
