@@ -49,6 +49,13 @@ class OpenSubject:
         return path if path.is_file() else None
 
 
+class DamagedSubject(CannotGrade):
+    """The packed cases cannot be read. IPython shows the sentence, and no traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
 _current: OpenSubject | None = None
 
 
@@ -77,4 +84,4 @@ def use_subject(shows: str, packed: str, *, is_make_up: bool = False) -> None:
             archive.extractall(folder)
         set_current_subject(OpenSubject(Shows(shows), Path(folder)))
     except (ValueError, zipfile.BadZipFile, zlib.error, EOFError, OSError):
-        raise CannotGrade(say("subject.damaged")) from None
+        raise DamagedSubject(say("subject.damaged")) from None

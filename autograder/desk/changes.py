@@ -46,7 +46,7 @@ def change(function: Change) -> Change:
     return with_valid_text
 
 
-# Subjects. Composing writes a master, which no class's journal holds.
+# Subjects. No class's journal holds these: composing writes a master, and a handout cannot be undone.
 
 change(composing.preview)
 change(composing.compose)

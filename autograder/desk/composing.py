@@ -15,6 +15,8 @@ from autograder.desk.cards import Data
 from autograder.desk.courses import OpenCourse
 from autograder.desk.requests import Query, Stale, typed_number
 from autograder.export.paper.prose import prose
+from autograder.gradebook.classroom import Classroom
+from autograder.gradebook.stage import begun_stages
 from autograder.gradebook.tables import short_digest
 from autograder.messages import listed, say
 from autograder.model import Refusal
@@ -45,10 +47,12 @@ def composition(desk: OpenCourse, query: Query) -> Data:
 
 def preview(desk: OpenCourse, asked: Data) -> Data:
     """The students' version of what is chosen, with its totals and some advice. Nothing is saved."""
-    draft = _draft(desk.course, {**asked, "title": asked["title"].strip() or say("compose.untitled")})
+    draft = _draft(desk, {**asked, "title": asked["title"].strip() or say("compose.untitled")})
     totals = draft.expanded.totals
     chosen = {(taken.origin, taken.section.ids[0]) for taken in draft.expanded.taken}
     advice = []
+    if _has_copies(desk, draft.stage):
+        advice.append(spaced(say("compose.marks-follow")))
     for taken in draft.expanded.taken:
         if absent := [each.label for each in taken.relies_on if (taken.origin, each.ids[0]) not in chosen]:
             others = listed(say("quoted", text=label) for label in absent)
@@ -71,7 +75,7 @@ def compose(desk: OpenCourse, asked: Data) -> Data:
     with _saving:
         if asked["seen"] != _seen(desk.course, asked["edited"]):
             raise Stale
-        draft = _draft(desk.course, asked)
+        draft = _draft(desk, asked)
         draft.save()
         # nbgrader changes the current folder while it releases, which a server cannot allow.
         command = [sys.executable, "-P", "-m", "autograder", "build", draft.stage]
@@ -108,11 +112,31 @@ def _seen(course: Course, stage: str) -> str:
     return short_digest(repr(_choice_of(course, stage))) if stage else ""
 
 
-def _draft(course: Course, asked: Data) -> Draft:
-    takes = [
-        Take(each["stage"], each["id"], typed_number(each["points"], 0, MOST_POINTS))
-        for each in asked["takes"]
-    ]
-    draft = draft_of(course, asked["edited"], Choice(asked["title"], takes))
+def _draft(desk: OpenCourse, asked: Data) -> Draft:
+    takes = []
+    for rank, each in enumerate(asked["takes"], 1):
+        try:
+            takes.append(Take(each["stage"], each["id"], typed_number(each["points"], 0, MOST_POINTS)))
+        except Refusal as refusal:
+            raise Refusal(say("compose.bad-points", rank=rank, cause=refusal.sentence)) from None
+    course, edited = desk.course, asked["edited"]
+    draft = draft_of(course, edited, Choice(asked["title"], takes))
     draft.check()
+    # Students would be marked on a question that they never had, or lose one that they answered.
+    if _has_copies(desk, edited) and _question_ids(draft) != _question_ids(course.assignment(edited)):
+        raise Refusal(say("compose.has-copies"))
     return draft
+
+
+def _question_ids(assignment: Assignment) -> set[str]:
+    return {section.ids[0] for section in split(assignment.master.cells)[1]}
+
+
+def _has_copies(desk: OpenCourse, stage: str) -> bool:
+    """Whether any class has handed in this assignment."""
+    for classroom in Classroom.all_with_unnamed(desk.root) if stage else ():
+        if (gradebook := desk.gradebook(classroom.name)).exists:
+            with gradebook.reading() as record:
+                if stage in begun_stages(record):
+                    return True
+    return False

@@ -14,7 +14,11 @@ def subjects(desk: OpenCourse, query: Query) -> Data:
     with desk.reading(query) as stage:
         assignment, roster = stage.assignment, stage.roster
         students = [
-            {"name": roster.shown_name(student), **vars(stage.subjects.given(student))}
+            {
+                "name": roster.shown_name(student),
+                "sat": stage.subjects.sat(student),
+                **vars(stage.subjects.given(student)),
+            }
             for student in roster.present
         ]
         shows = stage.subjects.shows

@@ -14,6 +14,7 @@ from autograder.export.subjects import assign_variants, assigned_subjects, subje
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.class_list import give_class_list
 from autograder.gradebook.classroom import Classroom
+from autograder.gradebook.students import Roster
 from autograder.messages import listed
 from autograder.model import CannotGrade
 from autograder.subject import Shows
@@ -67,10 +68,19 @@ def _gradebook(course: Course, options: argparse.Namespace) -> Gradebook:
     gradebook = Gradebook(course, Classroom.named(course.root, options.class_name or ""))
     if options.roster:
         give_class_list(gradebook, options.roster)
-    elif not gradebook.exists:
+    elif not _has_students(gradebook):
         names = listed(each.name for each in Classroom.all_in(course.root)) or "none"
-        raise CannotGrade(f"This class has no student yet. Add --roster FILE, its list. Classes: {names}.")
+        raise CannotGrade(
+            f"This class has no student yet. Add --roster FILE, its list, or --class NAME. Classes: {names}."
+        )
     return gradebook
+
+
+def _has_students(gradebook: Gradebook) -> bool:
+    if not gradebook.exists:
+        return False
+    with gradebook.reading() as record:
+        return bool(Roster(record).present)
 
 
 def _write_unless_worked_on(files: Mapping[str, bytes], folder: Path) -> list[str]:

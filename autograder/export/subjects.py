@@ -13,7 +13,6 @@ from autograder.course.assignment import Assignment
 from autograder.disk import unique_file_names
 from autograder.export.carried_cases import carried_cases
 from autograder.export.paper import Sheet
-from autograder.gradebook import journal
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.students import Roster
 from autograder.gradebook.subjects import VariantRecord
@@ -25,7 +24,10 @@ from autograder.subject import Shows, subject_line
 
 
 def assign_variants(gradebook: Gradebook, stage: str, is_make_up: bool, shows: Shows | None = None) -> None:
-    """Record which variant each student gets, and what their reports show. Doing it again changes nothing."""
+    """Record which variant each student gets, and what their reports show. Doing it again changes nothing.
+
+    The journal has no entry for this: to undo it would not take the subjects out of the students' hands.
+    """
     course = gradebook.course
     assignment = course.assignment(stage)
     if is_make_up and not assignment.variants:
@@ -37,8 +39,6 @@ def assign_variants(gradebook: Gradebook, stage: str, is_make_up: bool, shows: S
         subjects = VariantRecord(record, roster, assignment)
         subjects.share_out(read_seed(course.root) + gradebook.classroom.name, is_make_up)
         subjects.choose_shows(shows or subjects.shows)
-        told = say("history.make-up" if is_make_up else "history.subjects", stage=stage)
-        journal.log(record, told, stage=stage)
 
 
 def assigned_subjects(gradebook: Gradebook, stage: str, is_make_up: bool) -> tuple[list[Sheet], Shows]:
@@ -67,8 +67,8 @@ def subject_files(sheets: Sequence[Sheet], shows: Shows, is_make_up: bool) -> di
     check_solutions(*variants, with_generated_cases=True)
     notebooks = {variant: _with_cases(variant, shows, is_make_up) for variant in variants}
     files = _files_beside(variants)
-    # A make-up must not take the place of the first subject in a folder. The grader ignores such a number.
-    ending = f" - {stage} (2).ipynb" if is_make_up else f" - {stage}.ipynb"
+    # A make-up must not take the place of the first subject in a folder.
+    ending = f" - {stage} - {say('subject.make-up')}.ipynb" if is_make_up else f" - {stage}.ipynb"
     for name, sheet in zip(unique_file_names(sheet.student for sheet in sheets), sheets, strict=True):
         notebook = notebooks[sheet.assignment]
         cells = [

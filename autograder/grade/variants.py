@@ -46,8 +46,7 @@ def record_variants(record: Record, assignment: Assignment, table: Mapping[str, 
     roster = Roster(record)
     recorded = VariantRecord(record, roster, assignment)
     for student_id, variant in _by_student_id(table, roster).items():
-        student = roster.students[student_id]
-        recorded.give(student, replace(recorded.given(student), sat=variant))
+        recorded.note_sat(roster.students[student_id], variant)
 
 
 def _by_student_id(table: Mapping[str, str], roster: Roster) -> dict[str, str]:

@@ -261,7 +261,7 @@ class StageRecord:
         return VariantRecord(self.record, self.roster, self.assignment)
 
     def _variant_concerns(self, student: Student) -> list[str]:
-        """Report a copy that is not the subject which its student was given, or was marked on another."""
+        """Report a copy that may not be the subject which its student should be marked on."""
         counting = self.counting(student) if self.assignment.declares_variants else None
         if counting is None or not (copy := self.result(counting).copy).variant:
             return []
@@ -269,6 +269,13 @@ class StageRecord:
             return [say("look.marked-on-another-variant", marked=copy.variant, given=given[0])]
         if copy.stated_variant not in ("", copy.variant):
             return [say("look.swapped-subject", stated=copy.stated_variant, given=copy.variant)]
+        if len(given) > 1 and not copy.stated_variant:
+            return [say("look.test-or-make-up", marked=copy.variant)]
+        worked = [
+            each for each in self.versions(student) if self._worth(each) == WORK and not each.is_withdrawn
+        ]
+        if len(given) > 1 and {self.result(each).copy.stated_variant for each in worked} >= set(given):
+            return [say("look.test-and-make-up", marked=copy.variant, make_up=given[1])]
         return []
 
     def _classmates_name(self, student: Student) -> str:

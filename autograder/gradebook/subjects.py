@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 from autograder.course.assignment import Assignment
 from autograder.gradebook.record import Record
@@ -10,20 +11,17 @@ from autograder.gradebook.students import Roster
 from autograder.gradebook.tables import Setting, Student, short_digest
 from autograder.subject import Shows
 
-# The names of a stage's settings: a student's `AssignedVariants`, and what the reports of its subjects show.
-GIVEN_SETTING, SHOWS_SETTING = "subject/{student}", "subjects-show"
+# The names of a stage's settings: a student's `AssignedVariants`, the teacher's word on which variant that
+# student really had, and what the reports of the subjects show.
+GIVEN_SETTING, SAT_SETTING, SHOWS_SETTING = "subject/{student}", "subject-sat/{student}", "subjects-show"
 
 
 @dataclass(frozen=True)
 class AssignedVariants:
-    """The variants that one student was given. Each is empty until its subjects are handed out.
-
-    `sat` is the teacher's word on which one the student really had. It overrules the other two.
-    """
+    """The variants that one student was given. Each is empty until its subjects are handed out."""
 
     first: str = ""
     make_up: str = ""
-    sat: str = ""
 
 
 class VariantRecord:
@@ -35,22 +33,33 @@ class VariantRecord:
         self._settings = {setting.name: setting.value for setting in settings}
 
     def given(self, student: Student) -> AssignedVariants:
-        """What a student was given, perhaps under a name that has since been merged with theirs."""
-        for each in self._roster.with_merged(self._roster.owner(student.id)):
-            if stored := self._settings.get(GIVEN_SETTING.format(student=each.id)):
-                return AssignedVariants(**stored)
-        return AssignedVariants()
+        return AssignedVariants(**self._get(GIVEN_SETTING, student) or {})
+
+    def sat(self, student: Student) -> str:
+        """The variant that the teacher says this student really had, or "". It overrules what was given."""
+        return self._get(SAT_SETTING, student) or ""
 
     def variants_of(self, student: Student) -> list[str]:
         """The variants on which a student's copy may be marked, that of the test itself first."""
-        given = self.given(student)
-        names = [given.sat] if given.sat else [given.first, given.make_up]
+        given, sat = self.given(student), self.sat(student)
+        names = [sat] if sat else [given.first, given.make_up]
         return [name for name in names if name in self._assignment.variants]
 
-    def give(self, student: Student, given: AssignedVariants) -> None:
-        name = GIVEN_SETTING.format(student=self._roster.owner(student.id).id)
-        self._settings[name] = asdict(given)
-        self._record.put(Setting(self._assignment.stage, name, asdict(given)))
+    def note_sat(self, student: Student, variant: str) -> None:
+        self._put(SAT_SETTING, student, variant)
+
+    def _get(self, setting: str, student: Student) -> Any:
+        """A student's setting, perhaps stored under a name that has since been merged with theirs."""
+        names = (
+            setting.format(student=each.id)
+            for each in self._roster.with_merged(self._roster.owner(student.id))
+        )
+        return next(filter(None, map(self._settings.get, names)), None)
+
+    def _put(self, setting: str, student: Student, value: object) -> None:
+        name = setting.format(student=self._roster.owner(student.id).id)
+        self._settings[name] = value
+        self._record.put(Setting(self._assignment.stage, name, value))
 
     @property
     def shows(self) -> Shows:
@@ -78,7 +87,7 @@ class VariantRecord:
             rank = names.index(given.first)
             if with_make_up and (given.make_up not in names or given.make_up == given.first):
                 given = replace(given, make_up=names[(rank + len(names) // 2) % len(names)])
-            self.give(student, given)
+            self._put(GIVEN_SETTING, student, asdict(given))
             following = rank + 1
 
     def _least_used(self, names: Sequence[str], start: int, neighbours: Sequence[Student]) -> str:

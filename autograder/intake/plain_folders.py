@@ -27,8 +27,8 @@ SITE_INDEX = ("autograder-site.json",)
 NAME_SEPARATOR = " - "
 # What editors and hurried students call a file or a folder.
 GENERIC_NAME = re.compile(
-    r"(untitled|notebook|main|archive|copy|homework|assignment|submission"
-    r"|travail|devoir|copie|trabalho|tarefa|entrega|arquivo)[ _-]?\d*",
+    r"(untitled|notebook|main|archive|copy|homework|assignment|submission|make-up"
+    r"|travail|devoir|copie|rattrapage|trabalho|tarefa|entrega|arquivo|segunda chamada)[ _-]?\d*",
     re.IGNORECASE,
 )
 # What a student calls a part of their own work, such as a folder of code or a draft. Accents are left out.

@@ -215,7 +215,8 @@ class _AnswerFinder:
         if not handed_in or (has_lost_notebook and not graded <= handed_in):
             raise self._why_no_answers(refusals)
         if assignment.having(Role.WRITTEN):
-            answers.work.remarks.note(say("copy.no-notebook"))
+            # A homework's code is often handed in alone. A test's is so only by mistake.
+            answers.work.remarks.note(say("copy.no-notebook"), is_concern=assignment.declares_variants)
         return answers
 
     def _why_no_answers(self, refusals: list[Ungradable]) -> Ungradable:

@@ -191,6 +191,23 @@ def test_the_desk_saves_releases_and_edits_an_assignment(course):
     assert "noté sur 10" in statement(course, "devoir_1re_g3_revisions")
 
 
+def test_once_it_is_handed_in_only_the_points_of_an_assignment_can_change(course, tmp_path):
+    Page(course).send("compose", "Bilan", somme=4, moyenne=2)
+    copy = answered(released(course), Course(course).assignment("bilan"))
+    write_folder(tmp_path / "copies", {"Ana.ipynb": copy})
+    assert run(course, "grade", "bilan", tmp_path / "copies", "--class", "1G") == 0
+    page = Page(course, "bilan")
+    for other in ({"somme": 4}, {"somme": 4, "moyenne": 2, "redaction_main": 1}):
+        with pytest.raises(Refusal, match="ne peuvent plus changer"):
+            page.send("compose", "Bilan", **other)
+    with pytest.raises(Refusal, match=r"question\s2"):
+        page.send("preview", "Bilan", somme=4, moyenne="abc")
+    assert "leurs notes suivront" in page.send("preview", "Bilan", somme=5, moyenne=0)["advice"][0]
+    page.send("compose", "Bilan", somme=5, moyenne=0)
+    assert run(course, "grade", "bilan", "--class", "1G") == 0
+    assert read_results(course / "classes/1G/results/bilan")["Ana"]["score"] == 5
+
+
 @pytest.mark.parametrize("title", ["", " ", "{{ 1 + 1 }}", "<b>", "[a](b)", "x" * 81])
 def test_a_title_is_mere_text(course, title):
     with pytest.raises(Refusal, match="Donnez un titre"):

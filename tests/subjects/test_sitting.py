@@ -127,7 +127,7 @@ def test_what_a_report_does_not_show_is_not_in_the_subject(sitting, tmp_path_fac
 def test_one_deposit_grades_every_variant_and_the_make_up_into_one_column(sitting):
     subjects, make_ups = sitting.export(), sitting.export("--make-up", out="rattrapage")
     copies = {f"{name} - interro.ipynb": sitting.right(subjects[name]) for name in NAMES[:-1]}
-    copies["FAURE Ugo - interro (2).ipynb"] = sitting.right(make_ups["FAURE Ugo"])
+    copies["FAURE Ugo - interro - rattrapage.ipynb"] = sitting.right(make_ups["FAURE Ugo"])
     results = sitting.grade(copies)
     assert {
         name: (row["questions"]["admis"], row["look"], row["status"]) for name, row in results.items()
@@ -194,6 +194,33 @@ def test_a_classmates_subject_does_not_pass_for_a_make_up_of_the_same_variant(si
     assert sitting.correct(f"ARNAUD Zoé;{make_up}") == 0
     row = sitting.teacher.results()["ARNAUD Zoé"]
     assert (row["variant"], row["questions"]["admis"]) == (make_up, 6)
+
+
+def test_a_copy_is_listed_where_the_test_and_its_make_up_compete(sitting):
+    subjects, make_ups = sitting.export(), sitting.export("--make-up", out="rattrapage")
+    names = sorted(path.name for path in (sitting.home / "rattrapage").glob("*.ipynb"))
+    assert names[1] == "BLANC Yann - interro - rattrapage.ipynb"
+    sitting.grade({names[1]: sitting.right(make_ups["BLANC Yann"], **NO_NAME)}, folder="tard")
+    copies = {
+        "BLANC Yann - interro.ipynb": sitting.right(
+            subjects["BLANC Yann"], admis="def admis(n):\n    return 1"
+        ),
+        "DIAZ Wanda.py": sitting.variants[sitting.given()["DIAZ Wanda"]].solution("admis"),
+    }
+    looks = {name: " ".join(row["look"]) for name, row in sitting.grade(copies).items()}
+    assert "a rendu le contrôle et son rattrapage" in looks["BLANC Yann"]
+    assert (
+        "le contrôle ou son rattrapage" in looks["DIAZ Wanda"] and "sans le notebook" in looks["DIAZ Wanda"]
+    )
+
+
+def test_undoing_never_deals_the_subjects_anew(sitting):
+    subjects = sitting.export()
+    while any(not entry["is_undone"] for entry in sitting.teacher.history()):
+        sitting.teacher.change("undo")
+    (sitting.home / "liste.csv").write_text(CLASS_LIST.replace("ARNAUD", "ABEL;Nina\nARNAUD"))
+    again = sitting.export(out="encore")
+    assert {name: again[name] for name in NAMES} == subjects
 
 
 def test_a_teachers_mark_holds_for_the_variant_on_which_it_was_given(sitting):

@@ -54,7 +54,6 @@ export async function composeScreen(signal) {
       if (isOutdated()) return;
       showFault(error);
       fill(totals);
-      fill(page);
     }
   }
 
@@ -173,8 +172,7 @@ export async function composeScreen(signal) {
       h("h2", {}, say("desk.compose.chosen")),
       h("label", {}, say("desk.compose.its-title"), title),
       list,
-      notes,
-      row(totals, spacer(), cancel, saveButton),
+      h("div", { id: "compose-actions" }, notes, row(totals, spacer(), cancel, saveButton)),
     ),
     h("div", { class: "pane" }, h("h2", {}, say("desk.compose.preview")), page),
   );

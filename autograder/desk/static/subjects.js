@@ -54,7 +54,7 @@ function givenTable(students) {
       {},
       texts.map((text) => h(tag, {}, text || "–")),
     );
-  const lines = students.map(({ name, first, make_up }) => line("td", [name, first, make_up]));
+  const lines = students.map(({ name, first, make_up, sat }) => line("td", [name, sat ? say("desk.subjects.sat", { first, sat }) : first, make_up]));
   return h(
     "section",
     {},
@@ -72,7 +72,7 @@ export async function subjectsScreen() {
     ["examples", say("desk.subjects.shows.examples")],
     ["nothing", say("desk.subjects.shows.nothing")],
   ];
-  const level = select(levels, shows, { id: "shows" });
+  const level = select(levels, shows, { id: "shows", onchange: () => handOut(false, level.value) });
 
   async function handOut(isMakeUp, chosenLevel) {
     const stage = { class: place().class, stage: place().stage };

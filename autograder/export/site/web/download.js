@@ -1,6 +1,6 @@
 // Gives the student their work as a file: all of it in a zip, or one assignment to hand in.
 import { bytesOf } from "./files.js";
-import { studentName, withName } from "./student-name.js";
+import { nameOnSubject, studentName, withName } from "./student-name.js";
 import { zip } from "./zip.js";
 
 /**
@@ -37,9 +37,11 @@ export async function downloadAll(site, current) {
 export async function downloadOne(site, path) {
   const files = await site.saving.latestFiles();
   const [model, student] = [files.get(path), studentName(site, files, path)];
-  offer(bytesOf(model), withName(student, path.split("/").at(-1)));
+  const file = path.split("/").at(-1);
+  const given = nameOnSubject(file, model);
+  offer(bytesOf(model), given ? file : withName(student, file));
   site.work.markDownloaded([model]);
-  return student;
+  return given || student;
 }
 
 /**

@@ -21,7 +21,13 @@ export function studentName({ folder, say }, files, path) {
   return notebooks.map((model) => nameIn(model, say("name.label"))).find(Boolean) ?? "";
 }
 
-/** A file's name after the student's. A subject that the teacher handed out may start with that already. */
+/** The student's name that starts the file's own, if this is a subject that the teacher handed out by name. Else "". */
+export function nameOnSubject(file, model) {
+  const isSubject = isNotebook(model) && model.content.cells.some((cell) => sourceOf(cell).includes("autograder.use_subject("));
+  return isSubject && file.includes(SEPARATOR) ? file.split(SEPARATOR)[0] : "";
+}
+
+/** A file's name after the student's, unless it starts with that already. */
 export function withName(name, file) {
   return !name || file.startsWith(name + SEPARATOR) ? file : name + SEPARATOR + file;
 }
