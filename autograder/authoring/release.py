@@ -296,7 +296,12 @@ def released_notebook(assignment: Assignment, *, with_scales: bool = True) -> by
     # The master already has the course's header and footer.
     config.IncludeHeaderFooter.enabled = False
     master = assignment.master
-    kernel = {"display_name": "Python 3 (ipykernel)", "language": master.language, "name": master.kernel}
+    # nbgrader takes a master that names no language for Python.
+    kernel = {
+        "display_name": "Python 3 (ipykernel)",
+        "language": master.language or "python",
+        "name": master.kernel,
+    }
     notebook = nbformat.v4.new_notebook(metadata={"kernelspec": kernel})
     notebook.cells = _nodes(master.cells)
     resources = {

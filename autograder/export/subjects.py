@@ -24,10 +24,7 @@ from autograder.subject import Shows, subject_line
 
 
 def assign_variants(gradebook: Gradebook, stage: str, is_make_up: bool, shows: Shows | None = None) -> None:
-    """Record which variant each student gets, and what their reports show. Doing it again changes nothing.
-
-    The journal has no entry for this: to undo it would not take the subjects out of the students' hands.
-    """
+    """Record which variant each student gets, and what their reports show. Doing it again changes nothing."""
     course = gradebook.course
     assignment = course.assignment(stage)
     if is_make_up and not assignment.variants:
@@ -39,6 +36,8 @@ def assign_variants(gradebook: Gradebook, stage: str, is_make_up: bool, shows: S
         subjects = VariantRecord(record, roster, assignment)
         subjects.share_out(read_seed(course.root) + gradebook.classroom.name, is_make_up)
         subjects.choose_shows(shows or subjects.shows)
+        # The journal gets no entry: to undo this would not take the subjects out of the students' hands.
+        record.take_changes()
 
 
 def assigned_subjects(gradebook: Gradebook, stage: str, is_make_up: bool) -> tuple[list[Sheet], Shows]:

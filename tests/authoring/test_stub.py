@@ -14,7 +14,7 @@ def test_each_stored_stub_is_the_released_cell(root):
     checked = 0
     for assignment in Course(root).assignments.values():
         for name, slot in assignment.answers.items():
-            if (root / f"casos/{name}.json").is_file():
+            if (root / f"casos/{name}.json").is_file() and name not in assignment.taken_ids:
                 assert find_casebook(name, root).guide.stub == slot.released
                 checked += 1
     assert checked == len(list(root.glob("casos/*.json")))

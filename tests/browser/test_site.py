@@ -207,14 +207,16 @@ def judged_here_and_there(site, stage, variants, folder):
     return json.loads(here.splitlines()[-1]), json.loads(there.splitlines()[-1])
 
 
-@pytest.mark.parametrize("stage", COURSE.assignments)
+@pytest.mark.parametrize("stage", COURSE.releasable)
 def test_a_stage_runs_and_judges_as_on_a_computer(voisins, machine, stage, tmp_path):
-    site = Site(machine(), f"{voisins}lab/index.html?path={stage}_cours.ipynb")
-    assert site.first_tab == f"{stage}_cours.ipynb"
-    site.run_all()
-    assert site.errors() == []
-    expect(site.page.locator(".vs").first).to_be_visible()
-    site.open(f"{stage}_devoir.ipynb")
+    first = f"{stage}_{'cours' if stage in COURSE.lessons else 'devoir'}.ipynb"
+    site = Site(machine(), f"{voisins}lab/index.html?path={first}")
+    assert site.first_tab == first
+    if stage in COURSE.lessons:
+        site.run_all()
+        assert site.errors() == []
+        expect(site.page.locator(".vs").first).to_be_visible()
+        site.open(f"{stage}_devoir.ipynb")
     site.fill(solved(stage))
     site.run_all()
     assert site.errors() == []

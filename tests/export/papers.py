@@ -16,9 +16,9 @@ def read(page):
 
 
 def text_of(page):
-    """What a reader sees, with plain spaces. Each line of code is on a line of its own."""
+    """What a reader sees on paper, with plain spaces. Each line of code is on a line of its own."""
     body = read(page.replace("</div>", "\n</div>")).body
-    for hidden in body.select("script, style"):
+    for hidden in body.select("script, style, .screen-only"):
         hidden.decompose()
     return body.get_text().replace("\N{NO-BREAK SPACE}", " ")
 

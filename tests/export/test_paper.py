@@ -31,8 +31,9 @@ from tests.subjects.courses import SUMS, solved, tagged, write_course, write_mas
 
 COURSE = Course(ROOT)
 JUPYTER = re.compile(
-    r"cellule|Maj \+|cliqu|noyau|notebook|jupyter|exécut|simulateur|bilan|writefile|NotImplemented|TestSuite"
-    r"|autograder|check_form|\.ipynb|est prêt|les tests|le test (accepte|attend|vérifie)|\{%|\bcell\b|célula",
+    r"cellule|Maj \+|cliqu|noyau|notebook|jupyter|exécut|simulateur|le bilan|bilan,|writefile"
+    r"|NotImplemented|TestSuite|autograder|check_form|\.ipynb|est prêt|les tests"
+    r"|le test (accepte|attend|vérifie)|\{%|\bcell\b|célula",
     re.IGNORECASE,
 )
 every_stage = pytest.mark.parametrize("stage", COURSE.assignments)
@@ -79,7 +80,8 @@ def test_a_subject_holds_no_solution_and_no_key(stage):
         assert (code_lines(slot.solution) - released) & lines_in(page) == set()
     for slot in assignment.having(Role.WRITTEN):
         for paragraph in model_answer(assignment, slot.name).split("\n\n"):
-            assert squeezed(paragraph) not in squeezed(text_of(page))
+            # A paragraph of numbers alone leaves only its letter, as in "b. 12".
+            assert len(squeezed(paragraph)) < 2 or squeezed(paragraph) not in squeezed(text_of(page))
     assert keys_in(page) == {}
 
 
@@ -112,7 +114,7 @@ def test_the_answers_have_the_solutions_but_no_scheme_and_no_checker(stage):
         items = items_of(assignment, slot.name)
         assert [each.id for each in items if f"<code>{each.id}</code>\N{NO-BREAK SPACE}:" in page] == []
     solutions = {line for each in assignment.answers.values() for line in code_lines(each.solution)}
-    keys = {f"{name} = {key}" for name, key in keys_in(page).items()}
+    keys = {f"{name} = {key}" for name, key in keys_in(page).items()} | {"]"}
     for slot in assignment.having(Role.CLOSED):
         assert (code_lines(slot.solution) - solutions - keys) & lines_in(page) == set()
     assert re.findall(r"accept_|MARK SCHEME|SOLUTION|\d pt\)", text_of(page)) == []

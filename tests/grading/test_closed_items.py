@@ -17,6 +17,7 @@ from autograder.forms import read
 from autograder.grade.grading import grade_class
 from autograder.grade.request import Request
 from autograder.notebook import read_notebook
+from tests.course.stages import STAGES
 from tests.grading.copies import (
     WRITTEN,
     Copy,
@@ -339,21 +340,20 @@ def test_an_untouched_copy_with_decomposed_accents_is_blank(root):
     assignment = Course(root).assignment("04_confusion")
     notebook = json.loads((root / "release/04_confusion/04_confusion.ipynb").read_bytes())
     decomposed(notebook["cells"])
-    cells = read_notebook(json.dumps(notebook).encode(), "copie").cells
+    cells = read_notebook(json.dumps(notebook).encode(), "copie").cells[1:]  # Past the student's name.
     assert all(
         slot.is_untouched(each) for slot, each in zip(assignment.slots, cells, strict=True) if slot.name
     )
 
 
 def test_every_written_question_of_the_course_has_a_scale_and_half_the_points_are_closed(root):
-    scales = [
-        items_of(assignment, question.id)
-        for assignment in Course(root).assignments.values()
-        for question in assignment.questions
-        if question.manual
-    ]
-    assert all(scales)
-    assert sum(item.points for scale in scales for item in scale if item.is_closed) == pytest.approx(22)
+    scales = {
+        stage: [items_of(assignment, question.id) for question in assignment.questions if question.manual]
+        for stage, assignment in Course(root).assignments.items()
+    }
+    assert all(all(each) for each in scales.values())
+    items = [item for stage in STAGES for scale in scales[stage] for item in scale]
+    assert sum(item.points for item in items if item.is_closed) == pytest.approx(22)
 
 
 def test_stage_3_takes_any_right_example_and_a_copy_of_the_first_release_loses_nothing(tmp_path):

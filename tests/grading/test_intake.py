@@ -16,6 +16,7 @@ from autograder.intake.handouts import Handouts
 from autograder.model import CannotGrade
 from autograder.recovery.answers import Answers
 from autograder.recovery.work import read_submission
+from tests.course.stages import STAGES
 from tests.grading.copies import (
     ROOT,
     WRITTEN,
@@ -33,7 +34,6 @@ from tests.grading.copies import (
 )
 
 STAGE = "05_pipeline"
-STAGES = sorted(path.name for path in (ROOT / "source").iterdir())
 RIGHT = program(STAGE, "EP07_06")
 HANDOUTS = Handouts.of(Course(ROOT))
 SOLVED = bytes(Copy(STAGE).solved())

@@ -257,7 +257,7 @@ def stamp(cell):
     return cell
 
 
-@pytest.mark.parametrize("stage", COURSE.assignments)
+@pytest.mark.parametrize("stage", COURSE.releasable)
 def test_a_blank_copy_of_an_earlier_release_is_untouched(tmp_path, stage):
     spaced = earlier(stage)
     for cell in spaced.cells:

@@ -40,7 +40,8 @@ def shown(runner, assignment, test, code):
 
 @pytest.mark.parametrize("stage", COURSE.assignments)
 def test_each_listed_answer_gets_the_same_verdicts_hints_and_points(runners, stage):
-    assignment, exercises = COURSE.assignment(stage), Exercises(COURSE)
+    assignment = COURSE.assignment(stage)
+    exercises = Exercises(COURSE, assignment.variant)
     different = {}
     for test in (test for test in assignment.tests if test.suite and test.suite.is_generated):
         harness = Harness(exercises, test.suite.casebook.name)
