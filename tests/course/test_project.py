@@ -104,6 +104,11 @@ def test_three_digits_after_a_mark_follow_the_rest_of_the_file(load, content, op
     assert load(content, **options)[0]["x"] == value
 
 
+def test_years_may_name_the_columns(load):
+    table = load("Région;2019;2020\nCorse;340,4;2001\nBretagne;3354;3373\n")
+    assert table[0] == {"Région": "Corse", "2019": 340.4, "2020": 2001} and len(table) == 2
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [
@@ -111,6 +116,7 @@ def test_three_digits_after_a_mark_follow_the_rest_of_the_file(load, content, op
         ("n;x;y\na;735;0,5\nb;1,065;0,5\n", "Ligne 3 : 1,065 peut se lire de deux façons"),
         ("n,x,y\na,1,2\nb,1,2\nc,1,5,2\n", "La ligne 4 a plus de cases"),
         ("a;1;2\nb;3;4\n", "La ligne 1 contient déjà des nombres"),
+        ("Hugo;1802;1885\nSand;1804;1876\n", "La ligne 1 contient déjà des nombres"),
         ("x;x\n1;2\n", "Deux colonnes"),
         ("n;x\n", "pas de table"),
         ("", "pas de table"),

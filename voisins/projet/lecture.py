@@ -27,6 +27,7 @@ _MISSING = {"", "NA", "N/A", "#N/A"}
 # Among words, these could be a class; among numbers, they can only be gaps.
 _MISSING_NUMBER = {"na", "n/a", "nan", "null", "none", "nd", "n.d.", "nc", "?", "-", "–", "—"}
 _TOTAL = re.compile(r"(total|totaux|somme)\b", re.IGNORECASE)
+_YEAR = re.compile(r"(18|19|20)\d\d", re.ASCII)
 _NUMERALS = {
     mark: re.compile(
         rf"[+-]?(\d+|[1-9]\d{{0,2}}([ '{other}]\d{{3}})+|(?=[{mark}]\d))([{mark}]\d*)?([eE][+-]?\d{{1,2}})?",
@@ -118,7 +119,7 @@ def _find_table(lines: list[_Line]) -> tuple[_Line, list[_Line], list[_Line]]:
     heading = next(
         line for line in lines if line.filled > 1 and line.filled + (not line.cells[0]) >= usual_width
     )
-    if heading.numbers >= heading.filled / 2:
+    if heading.numbers >= heading.filled / 2 and not _names_years(heading, lines):
         raise Refus(
             f"La ligne {heading.number} contient déjà des nombres. Au-dessus des exemples, "
             "il faut une ligne qui donne un nom à chaque colonne."
@@ -133,6 +134,16 @@ def _find_table(lines: list[_Line]) -> tuple[_Line, list[_Line], list[_Line]]:
         raise Refus(f"Il n'y a aucun exemple sous les titres de la ligne {heading.number}.")
     kept = {line.number for line in [heading, *body]}
     return heading, body, [line for line in lines if line.number not in kept]
+
+
+def _names_years(heading: _Line, lines: list[_Line]) -> bool:
+    """Whether a line's numbers are years that name columns, as in "Région;2019;2020", and not measures."""
+    places = [place for place, cell in enumerate(heading.cells) if _readings(cell)]
+    below = [line.cells for line in lines if line.number > heading.number and line.cells != heading.cells]
+    values = [cells[place] for cells in below for place in places if place < len(cells) and cells[place]]
+    # A table of dates, with no heading, has years on its other lines too.
+    is_a_table_of_dates = sum(bool(_YEAR.fullmatch(value)) for value in values) >= len(values) / 2
+    return all(_YEAR.fullmatch(heading.cells[place]) for place in places) and not is_a_table_of_dates
 
 
 def _columns(heading: _Line, body: list[_Line]) -> dict[str, list[str]]:
