@@ -198,7 +198,8 @@ def variants_of(stage, most=2):
 def judged_here_and_there(site, stage, variants, folder):
     code = f"VARIANTS = {variants!r}\n{JUDGE}"
     slots = COURSE.assignment(stage).having(Role.GIVEN, Role.CODE)
-    given = "\n".join(slot.solution for slot in slots if not slot.master.written_file)
+    # As in a notebook, each cell counts its own lines.
+    given = "\n".join(f"exec({slot.solution!r})" for slot in slots if not slot.master.written_file)
     (folder / "judge.py").write_text(f"{given}\n{code}", "utf-8")
     here = subprocess.run([sys.executable, "judge.py"], cwd=folder, capture_output=True, check=True).stdout
     cell = next(iter(solved(stage)))

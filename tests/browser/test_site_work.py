@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 
 from tests.browser.site import COMMAND, HOST, Site, export, static_server
 from tests.export.small_course import ANSWER, small_course
-from tests.grading.copies import grade, write_folder
+from tests.grading.copies import code, grade, write_folder
 
 pytestmark = pytest.mark.xdist_group("site-work")
 
@@ -366,6 +366,19 @@ def test_all_the_work_moves_to_another_machine_and_is_graded(site, machine, edit
         assert (row["student"], row["score"], row["look"]) == ("Zoé", 2, [])
 
 
+def test_a_subject_keeps_the_name_under_which_it_was_handed_out(site, tmp_path):
+    cells = [{"id": "student-name", "cell_type": "raw", "metadata": {}, "source": "Name: Jeannot"}]
+    cells.append(code('import autograder; autograder.use_subject("nothing", "")', id="start"))
+    name = "DUPONT Jean (2) - quiz - make-up.ipynb"
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+    write_folder(tmp_path, {name: json.dumps(notebook)})
+    site.take_back(tmp_path / name)
+    expect(site.status).to_contain_text("Uploaded:")
+    site.open(name)
+    assert site.download(tmp_path / "back", "#site-hand-in").name == name
+
+
 def test_downloads_bear_the_name_that_was_typed_once(site, machine, editions, tmp_path):
     site.retype("double", ANSWER)
     assert site.download(tmp_path, "#site-hand-in").name == TASK
@@ -615,7 +628,7 @@ def test_storage_written_by_cd95c32_opens_whole(publish, machine, edition, tmp_p
     else:
         # That release had no name cell. It comes with today's edition, above the answers.
         page.locator("#site-latest").click()
-        expect(site.status).to_contain_text("is kept in")
+        expect(page.locator(".jp-Notebook:visible .jp-RawCell")).to_be_visible()
         assert [*stored(site, TASK)][:2] == ["student-name", "title"]
         assert stored(site, TASK)["double"] == ANSWER
 
