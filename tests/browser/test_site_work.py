@@ -369,13 +369,13 @@ def test_all_the_work_moves_to_another_machine_and_is_graded(site, machine, edit
 def test_a_subject_keeps_the_name_under_which_it_was_handed_out(site, tmp_path):
     cells = [{"id": "student-name", "cell_type": "raw", "metadata": {}, "source": "Name: Jeannot"}]
     cells.append(code('import autograder; autograder.use_subject("nothing", "")', id="start"))
+    cells.append(code("# begun", id="answer", metadata={"nbgrader": {"solution": True}}))
     name = "DUPONT Jean (2) - quiz - make-up.ipynb"
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
     write_folder(tmp_path, {name: json.dumps(notebook)})
     site.take_back(tmp_path / name)
-    expect(site.status).to_contain_text("Uploaded:")
-    site.open(name)
+    site.wait_for(name)
     assert site.download(tmp_path / "back", "#site-hand-in").name == name
 
 
