@@ -8,7 +8,7 @@ import pytest
 from nbgrader.validator import Validator
 
 from autograder.authoring.release import release_files
-from autograder.model import CannotGrade
+from autograder.model import CannotGrade, Refusal
 from tests.grading.copies import Copy, grade, moodle, write_folder
 from tests.grading.courses import (
     MASTER,
@@ -149,8 +149,8 @@ def test_two_records_with_a_copy_each_merge_and_part_whole(teacher):
     teacher.grade({"Élève 01.ipynb": copy("Avant."), "Élève 02.ipynb": copy("Oui.")})
     teacher.mark("Élève 01", 3)
     teacher.mark("Élève 01", 1, question="test_double")
-    before = teacher.grade(copy("Avant.", code="x"), name="rattrapage.ipynb")
-    ids = {"student": before["rattrapage"]["id"], "into": before["Élève 01"]["id"]}
+    before = teacher.grade(copy("Avant.", code="x"), name="Titi.ipynb")
+    ids = {"student": before["Titi"]["id"], "into": before["Élève 01"]["id"]}
 
     teacher.change("student", action="merge", groups=[[ids["into"], ids["student"]]])
     merged = teacher.regrade()
@@ -159,6 +159,11 @@ def test_two_records_with_a_copy_each_merge_and_part_whole(teacher):
     )
     teacher.change("undo")
     assert teacher.regrade() == before
+
+
+def test_a_file_called_make_up_names_no_student(teacher):
+    with pytest.raises(Refusal, match="does not say whose copy"):
+        teacher.grade(copy("Avant."), name="rattrapage.ipynb")
 
 
 def test_an_accented_name_is_graded_under_an_ascii_locale(tmp_path, monkeypatch):
