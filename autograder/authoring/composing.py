@@ -7,6 +7,7 @@ from functools import cached_property
 
 import nbformat
 
+from autograder.authoring.release import as_nbformat_cells
 from autograder.course import Course
 from autograder.course.assignment import Assignment
 from autograder.course.composition import Take, locked_cell, takes_in
@@ -15,7 +16,7 @@ from autograder.course.statements import check_stated_points
 from autograder.disk import DEVICE_NAME, write_atomically
 from autograder.messages import say, unaccented
 from autograder.model import CannotGrade, Refusal
-from autograder.notebook import Cell, Notebook, cell_to_json
+from autograder.notebook import Cell, Notebook
 
 TITLE = re.compile(r"\A# +(.*)")
 LONGEST_TITLE = 80
@@ -50,9 +51,7 @@ class Draft(Assignment):
 
     def save(self) -> None:
         notebook = nbformat.v4.new_notebook(metadata={"kernelspec": KERNEL})
-        notebook.cells = [
-            nbformat.from_dict(cell_to_json(cell, rank)) for rank, cell in enumerate(self.cells)
-        ]
+        notebook.cells = as_nbformat_cells(self.cells)
         path = self.folder / f"{self.notebook}.ipynb"
         write_atomically(path, f"{nbformat.writes(notebook)}\n".encode(), durable=True)
 

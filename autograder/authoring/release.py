@@ -55,7 +55,7 @@ class ExpandMaster(NbGraderPreprocessor):  # type: ignore[misc]
             assignment = resources[ASSIGNMENT] = course.assignment(names["assignment"])
             part = Assignment(course.settings, assignment.stage, names["notebook"])
             if part.expanded.cells != part.written.cells:
-                nb.cells = _nodes(part.expanded.cells)
+                nb.cells = as_nbformat_cells(part.expanded.cells)
         except CannotGrade as error:
             raise NbGraderException(error.message) from None
         for origin in part.origins:
@@ -63,7 +63,7 @@ class ExpandMaster(NbGraderPreprocessor):  # type: ignore[misc]
         return nb, resources
 
 
-def _nodes(cells: Sequence[Cell]) -> list[Any]:
+def as_nbformat_cells(cells: Sequence[Cell]) -> list[Any]:
     """Copies of these cells as nbformat holds them, which the steps of a release may change."""
     return [nbformat.from_dict(cell_to_json(cell, rank)) for rank, cell in enumerate(cells)]
 
@@ -303,7 +303,7 @@ def released_notebook(assignment: Assignment, *, with_scales: bool = True) -> by
         "name": master.kernel,
     }
     notebook = nbformat.v4.new_notebook(metadata={"kernelspec": kernel})
-    notebook.cells = _nodes(master.cells)
+    notebook.cells = as_nbformat_cells(master.cells)
     resources = {
         ASSIGNMENT: assignment,
         "nbgrader": {"assignment": assignment.stage, "notebook": assignment.notebook},

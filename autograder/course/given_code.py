@@ -31,12 +31,13 @@ def merged_code(own: str, taken: Sequence[str], answered: Collection[str]) -> st
                         imports[start].add(ast.unparse(alias))
                         own_meanings[name] = [f"{start} {ast.unparse(alias)}"]
                 continue
-            is_a_message = _bare(statement).startswith("print(") and source is not own
-            if is_a_message or not global_names(statement).isdisjoint(answered):
+            bare, names = _bare(statement), global_names(statement)
+            is_a_message = bare.startswith("print(") and source is not own
+            if is_a_message or not names.isdisjoint(answered):
                 continue
-            for name in global_names(statement):
-                own_meanings[name].append(_bare(statement))
-            if _bare(statement) not in said_before:
+            for name in names:
+                own_meanings[name].append(bare)
+            if bare not in said_before:
                 statements.append(statement.strip("\n"))
         for name, meaning in own_meanings.items():
             if meanings.setdefault(name, meaning) != meaning:

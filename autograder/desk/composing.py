@@ -123,7 +123,8 @@ def _draft(desk: OpenCourse, asked: Data) -> Draft:
     draft = draft_of(course, edited, Choice(asked["title"], takes))
     draft.check()
     # Students would be marked on a question that they never had, or lose one that they answered.
-    if _has_copies(desk, edited) and _question_ids(draft) != _question_ids(course.assignment(edited)):
+    changes_questions = edited and _question_ids(draft) != _question_ids(course.assignment(edited))
+    if changes_questions and _has_copies(desk, edited):
         raise Refusal(say("compose.has-copies"))
     return draft
 
@@ -134,7 +135,7 @@ def _question_ids(assignment: Assignment) -> set[str]:
 
 def _has_copies(desk: OpenCourse, stage: str) -> bool:
     """Whether any class has handed in this assignment."""
-    for classroom in Classroom.all_with_unnamed(desk.root) if stage else ():
+    for classroom in Classroom.all_with_unnamed(desk.root):
         if (gradebook := desk.gradebook(classroom.name)).exists:
             with gradebook.reading() as record:
                 if stage in begun_stages(record):

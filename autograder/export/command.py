@@ -97,11 +97,8 @@ def _export_vpl(course: Course, name: str, compare: str, out: Path | None) -> No
     if not masters:
         programs = []
         for assignment in course.readable_assignments.values():
-            programs += (
-                []
-                if assignment.declares_variants
-                else [slot.name for slot in assignment.having(Role.PROGRAM)]
-            )
+            if not assignment.declares_variants:
+                programs += [slot.name for slot in assignment.having(Role.PROGRAM)]
         known = ", ".join(dict.fromkeys(programs))
         raise CannotGrade(f"no program is named {name}, and VPL tests programs only: {known}")
     course.check_releasable(masters[-1].stage)

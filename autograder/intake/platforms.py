@@ -170,7 +170,7 @@ def _sort_by_top_name(
         names_by_student[name_prefix(name, handouts) or name].append(name)
     submissions = []
     for names in names_by_student.values():
-        if _are_signed_by_several(files_by_name[name] for name in names):
+        if _are_signed_by_several([files_by_name[name] for name in names]):
             # The prefix is then no student's name, but that of their class or of their subject.
             submissions += [Submission(named(name), files_by_name[name]) for name in names]
             continue
@@ -179,10 +179,11 @@ def _sort_by_top_name(
     return submissions, strays
 
 
-def _are_signed_by_several(copies: Iterable[list[Entry]]) -> bool:
+def _are_signed_by_several(copies: Sequence[list[Entry]]) -> bool:
     """Whether the names that are typed in these groups of files are those of different people."""
-    first, *others = copies
-    names = list(filter(None, map(name_in_files, [first, *others]))) if others else []
+    if len(copies) < 2:
+        return False
+    names = list(filter(None, map(name_in_files, copies)))
     return not all(may_be_one_person(name, other) for name, other in combinations(names, 2))
 
 

@@ -83,10 +83,16 @@ def _read_part(
             work.remarks.note(say("look.untouched"), is_concern=True)
     except Exception as error:
         return _not_read(error, submission)
-    copy = Copy(Status.GRADED, submission.notes, pictures=pictures, is_untouched=is_untouched)
-    return replace(
-        copy, variant=work.variant, stated_variant=work.stated_variant, typed_name=work.typed_name
-    ), work
+    copy = Copy(
+        Status.GRADED,
+        submission.notes,
+        pictures=pictures,
+        is_untouched=is_untouched,
+        variant=work.variant,
+        stated_variant=work.stated_variant,
+        typed_name=work.typed_name,
+    )
+    return copy, work
 
 
 def _not_read(error: Exception, submission: Submission) -> Reading:
