@@ -70,7 +70,7 @@ def typed_name(cells: Sequence[Cell]) -> str:
         if cell.id == NAME_CELL_ID and (name := _name_in_name_cell(cell)):
             return name
     top = islice((cell for cell in cells if cell.source.strip()), TOP_CELLS)
-    # A cell that is as it was released holds the teacher's words alone, and a graded one an answer.
+    # No name is looked for in a cell that the student left unchanged, nor in the answer to a question.
     students_cells = [cell for cell in top if not (cell.is_as_released or cell.is_graded)]
     return _name_in_fields(line for cell in students_cells for _, line in _labelled_lines(cell))
 
@@ -153,7 +153,7 @@ def _as_name(value: str) -> str:
     if is_call_or_index or "=" in rest or rest.startswith("\ufffd"):
         return ""
     if rest.startswith(":") and not found["number"]:
-        # The last word is the label of another field.
+        # In "Ada Lovelace Age: 16", the word before the colon is not part of the name.
         words = words.rstrip().rpartition(" ")[0]
     words = " ".join(re.sub(r",| -(?= |$)", " ", words).split())
     words = CLASS_SUFFIX.sub("", words).rstrip(" .-")

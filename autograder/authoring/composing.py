@@ -27,7 +27,7 @@ KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": 
 
 @dataclass(frozen=True)
 class Choice:
-    """What the teacher chooses of a composed assignment."""
+    """The title and the questions that the teacher picked for an assignment, on the desk's screen."""
 
     title: str
     takes: Sequence[Take]
@@ -57,7 +57,7 @@ class Draft(Assignment):
 
 
 def choice_of(assignment: Assignment) -> Choice | None:
-    """What was chosen for an assignment. None unless a title and one list of questions say it all."""
+    """Read back an assignment's title and picked questions. None if the desk cannot edit that master."""
     try:
         cells = assignment.written.cells
         lists = [takes for cell in cells if (takes := takes_in(cell))]

@@ -1,6 +1,6 @@
-"""Build `variants/`: for each variant of a master, the students' notebook beside its own `casos/`.
+"""Check the variants of a test, and make the students' notebook of each, in `variants/STAGE/N/`.
 
-They are kept out of release/ and casos/, all of which students get.
+Their notebooks and cases stay out of release/ and casos/, because every student gets those folders.
 """
 
 from pathlib import Path

@@ -139,8 +139,8 @@ class Assignment:
 
     @cached_property
     def variants(self) -> Mapping[str, "Assignment"]:
-        """The assignment in each of its variants, by name. Empty if all students get the same."""
-        # Reading the master first gives any fault of its declaration a place.
+        """One `Assignment` for each variant, under "1", "2" and so on. Empty if the master has none."""
+        # `self.master` is read first, so that an error in the `variants` cell names the master's file.
         declaration = declaring_cell(self.written.cells) if self.declares_variants and self.master else None
         count = declared(declaration.source, 1).count if declaration else 0
         variants = {str(number): replace(self, variant=str(number)) for number in range(1, count + 1)}

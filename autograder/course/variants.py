@@ -62,7 +62,10 @@ def which_variant(count: int, *, shown: int = 1) -> int:
 
 @dataclass(frozen=True)
 class Declared:
-    """What the `variants` cell gives for one variant: its `values` by name, and the `count` of variants."""
+    """The result of running a master's `variants` cell for one variant.
+
+    `count` is how many variants the test has. `values` are the variables in capitals that the cell set.
+    """
 
     count: int
     values: Mapping[str, Any]
@@ -81,7 +84,7 @@ def declaring_cell(cells: Sequence[Cell]) -> Cell | None:
 
 @lru_cache(256)
 def declared(code: str, number: int) -> Declared:
-    """What the code of a `variants` cell sets for the variant of this number."""
+    """Run the code of a `variants` cell for one variant. Refuse it if two runs give different values."""
     first, second = _run(code, number), _run(code, number)
     # The cell runs again at each grading. Other values would then make right answers wrong.
     for name, value in first.values.items():

@@ -108,7 +108,10 @@ def _choice_of(course: Course, stage: str) -> Choice:
 
 
 def _seen(course: Course, stage: str) -> str:
-    """A digest of the choice that a page was shown, so that it cannot undo another page's."""
+    """A digest of an assignment's saved title and questions.
+
+    The page sends it back when it saves. If it no longer matches, another tab has saved in the meantime.
+    """
     return short_digest(repr(_choice_of(course, stage))) if stage else ""
 
 

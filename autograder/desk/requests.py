@@ -1,4 +1,4 @@
-"""What the desk's screens share about a request: its fields, its numbers, and its being out of date."""
+"""Helpers for the desk's requests: reading a typed number, and refusing a page that is out of date."""
 
 import math
 from collections.abc import Mapping

@@ -22,7 +22,7 @@ LESSON = "lesson-"
 
 
 class Document(StrEnum):
-    """The kinds of document, but for lessons. The last three are a class's, with pages for each student."""
+    """What can be printed, besides lessons. The last three have pages for each student of a class."""
 
     SUBJECT = "subject"
     ANSWERS = "answers"

@@ -1,4 +1,4 @@
-"""Tell, before it is marked, which variants of a test each copy's student was given.
+"""Look up which variant of a test each student was given, so that their copy is marked on that one.
 
 The teacher may overrule the record with a table of students and variants, as when two subjects were swapped.
 """

@@ -107,7 +107,7 @@ def _own_sender(submission: Submission, digest: str) -> Sender:
 
 
 def _is_known_by_file_name(submission: Submission) -> bool:
-    """Whether no platform and no teacher has said whose these files are, so that a typed name may."""
+    """Whether only the files' names say whose they are. A name typed inside may then be used too."""
     sender = submission.sender
     is_from_platform = submission.has_key or sender.moodle_prefix or PLATFORM_ID.fullmatch(sender.id)
     return bool(submission.entries) and not (is_from_platform or submission.is_chosen)
@@ -299,7 +299,7 @@ class Matcher:
         return known if known and self._claimants[known.student.id] <= {submission.sender.id} else None
 
     def _filed_by_typed_name(self, submission: Submission, digest: str) -> Aliases | None:
-        """The student to whom their typed name has already brought these very files."""
+        """The student under whom these same files were filed earlier, because of the name typed in them."""
         key = key_of(digest or submission.digest, self._stage)
         holders = [known for known in self._known if key in known.keys]
         if len(holders) != 1 or not submission.typed_name:

@@ -31,7 +31,7 @@ class Submission:
     `is_chosen` is true if the teacher said whose files these are, as with `--student`.
     `is_nameless` is true if the files have a name such as `Untitled`, which does not say whose they are.
     `earlier` holds the files of the student's older submissions in the same archive, oldest first.
-    `prefixed_names` are the names, such as "Ada - homework", from whose start the sender's was taken.
+    `prefixed_names` are the whole names of files such as "Ada - homework", whose sender is then "Ada".
     """
 
     sender: Sender

@@ -267,7 +267,7 @@ class _AnswerFinder:
 
 
 def _name_typed_in(notebook: Notebook, scripts: Sequence[Script]) -> str:
-    """The name at the top of a notebook or, failing that, of the first program that gives one."""
+    """The name that the student typed at the top of their notebook, or else of a program. Or ""."""
     programs = (script for script in scripts if script.entry.suffix in PROGRAM_SUFFIXES)
     in_programs = (typed_name([Cell("code", program.text)]) for program in programs)
     return typed_name(notebook.cells) or next(filter(None, in_programs), "")

@@ -27,7 +27,7 @@ def subjects_page(sheets: Sequence[Sheet], *, is_large: bool) -> str:
 
 
 def answers_page(assignments: Sequence[Assignment], *, is_large: bool) -> str:
-    """The statements with their solutions, model answers and keys. Students may read it: it has no scale."""
+    """The answer sheet: each question with its right answer. The teacher's marking scheme is left out."""
     return _page([Sheet(each) for each in assignments], with_answers=True, is_large=is_large)
 
 
