@@ -5,11 +5,13 @@ import "./stray.js";
 
 import { place } from "./address.js";
 import { drawBar } from "./bar.js";
+import { boardScreen } from "./board.js";
 import { composeScreen } from "./compose.js";
 import { copyScreen } from "./copy.js";
 import { downloadsScreen } from "./downloads.js";
 import { button, fill, h } from "./elements.js";
 import { historyScreen } from "./history.js";
+import { linkScreen } from "./link.js";
 import { looksScreen } from "./looks.js";
 import { questionScreen } from "./questions.js";
 import { allSent, savingState } from "./saving.js";
@@ -24,6 +26,8 @@ import { say } from "./words.js";
 // A screen takes a signal, which is aborted if the teacher has moved on, and the course. It returns elements.
 const SCREENS = {
   term: termScreen,
+  link: linkScreen,
+  board: boardScreen,
   subjects: subjectsScreen,
   compose: composeScreen,
   stage: stageScreen,

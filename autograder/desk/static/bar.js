@@ -8,6 +8,8 @@ import { classLabel, say } from "./words.js";
 
 const TABS = {
   term: say("desk.tab.term"),
+  link: say("desk.tab.link"),
+  board: say("desk.tab.board"),
   subjects: say("desk.tab.subjects"),
   stage: say("desk.tab.stage"),
   question: say("desk.tab.question"),

@@ -22,6 +22,7 @@ from autograder.disk import zipped
 from autograder.export.computed import with_computed_cells
 from autograder.export.site.library import leading_to
 from autograder.export.site.material import Material, Page, as_file
+from autograder.export.site.outline import outline
 from autograder.export.site.serve import MANIFEST
 from autograder.messages import language, wordings
 from autograder.model import CannotGrade
@@ -123,6 +124,7 @@ def _course_files(material: Material) -> dict[str, bytes]:
     archives = {"python/packages.zip": zipped(_packages()), "python/course.zip": zipped(library)}
     manifest = {
         "contents": pages[0].name,
+        "outline": outline(material),
         "files": {name: {"edition": _digest(folder[name])} for name in folder},
         # The digest changes an archive's address with its content, so browsers never use a cached older one.
         "archives": [f"{name}?{_digest(content)}" for name, content in archives.items()],

@@ -36,19 +36,25 @@ class Page:
 
 
 class Material:
-    """The notebooks, files and modules of a course that a site of these stages needs."""
+    """The notebooks, files and modules of a course that a site of these stages needs.
 
-    def __init__(self, course: Course, stages: Sequence[str]) -> None:
-        self.course, self.stages = course, stages
+    A stage that is also among the `closed` ones keeps its lessons, and has no assignment.
+    """
+
+    def __init__(self, course: Course, stages: Sequence[str], closed: Collection[str] = ()) -> None:
+        self.course, self.stages, self.closed = course, stages, closed
         # The notebooks link to file names in the course's language, so the grader's language must not count.
         with speaking(course_language(course.root)):
-            self._assignments = {name: say("site.assignment-file", name=name) for name in course.releasable}
-            self._all_lessons = [self._lesson(name) for name in course.lessons]
+            # The name of each stage's assignment in a student's folder, whether or not it is on this site.
+            self.assignment_files = {
+                name: say("site.assignment-file", name=name) for name in course.buildable
+            }
+            self.all_lessons = [self._lesson(name) for name in course.lessons]
             self._made_contents = say("site.contents-file")
 
     def _lesson(self, name: str) -> Page:
         """The page for a notebook of notebooks/."""
-        number, stage = _number(name), stage_of_lesson(name, self._assignments)
+        number, stage = _number(name), stage_of_lesson(name, self.course.releasable)
         file = say("site.lesson-file", name=name) if stage or number else f"{name}.ipynb"
         is_lesson = bool(stage) or number is not None
         return Page(file, f"notebooks/{name}.ipynb", self.course.lesson(name), stage, is_lesson)
@@ -65,7 +71,7 @@ class Material:
             return True
         if page.is_lesson:
             return any((_number(stage) or 0) >= (_number(page.name) or 0) for stage in self.stages)
-        notebooks = [(each.stage, each.notebook) for each in self._all_lessons if each.stage]
+        notebooks = [(each.stage, each.notebook) for each in self.all_lessons if each.stage]
         notebooks += [(stage, each.master_or_release) for stage, each in self.course.releasable.items()]
         leading = [stage for stage, notebook in notebooks if page.name in _linked(notebook)]
         # An assignment with no number, such as a composed one, comes neither before nor after the others.
@@ -85,11 +91,11 @@ class Material:
     @cached_property
     def pages(self) -> list[Page]:
         """The site's notebooks, the contents page first, with their links mended."""
-        pages = [page for page in self._all_lessons if self._is_due(page)]
-        for stage in self.stages:
+        pages = [page for page in self.all_lessons if self._is_due(page)]
+        for stage in (stage for stage in self.stages if stage not in self.closed):
             origin = f"release/{stage}/{stage}.ipynb"
             notebook = read_notebook(self._released[origin], origin)
-            pages.append(Page(self._assignments[stage], origin, notebook, stage))
+            pages.append(Page(self.assignment_files[stage], origin, notebook, stage))
         contents = next((page for page in pages if not page.stage and _number(page.name) == 0), None)
         pages = [contents or self._contents(pages), *(page for page in pages if page is not contents)]
         return [replace(page, notebook=_relinked(page.notebook, pages)) for page in pages]
@@ -108,7 +114,7 @@ class Material:
         """The files other than notebooks that students get, by path in their folder."""
         root = self.course.root
         files = files_beside_lessons(root, (page.notebook for page in self.pages))
-        origins = {page.origin for page in self.pages}
+        origins = {f"release/{stage}/{stage}.ipynb" for stage in self.stages}
         files |= {name.split("/", 2)[2]: data for name, data in self._released.items() if name not in origins}
         for stage in self.stages:
             suites = (test.suite for test in self.course.releasable[stage].tests if test.suite)
@@ -135,7 +141,7 @@ class Material:
         """The modules that these pages import, their data and the cases, by their path in site-packages."""
         root, code = self.course.root, _code_of(page.notebook for page in pages)
         masters = [each.master_or_release for each in self.course.releasable.values()]
-        whole = _code_of([*masters, *(page.notebook for page in self._all_lessons)])
+        whole = _code_of([*masters, *(page.notebook for page in self.all_lessons)])
         kept = library_for([*code, f"import {KERNEL}"], whole, root)
         names = {name for stage in self.stages for name in self.course.releasable[stage].answers}
         for name in names | {canonical_name(name) for text in code for name in TESTED.findall(text)}:
