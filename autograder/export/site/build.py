@@ -15,11 +15,11 @@ from dataclasses import replace
 from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
 
 from autograder.course import Course
 from autograder.disk import zipped
 from autograder.export.computed import with_computed_cells
+from autograder.export.site.configuration import KERNEL_EXTENSION, LOCALES, configure
 from autograder.export.site.library import leading_to
 from autograder.export.site.material import Material, Page, as_file
 from autograder.export.site.outline import outline
@@ -30,7 +30,6 @@ from autograder.run import downloads, wasm
 from autograder.run.limits import usable_cores
 
 WEB = Path(__file__).with_name("web")
-KERNEL_EXTENSION = "@jupyterlite/pyodide-kernel-extension"
 # These wheels hold the JavaScript of widgets, which must have the same version as their Python side.
 WIDGETS = ("anywidget==0.11.0", "jupyterlab-widgets==3.0.17")
 WHEELS = (
@@ -53,21 +52,7 @@ WHEELS = (
     "wcwidth==0.9.6",
 )
 AVAILABLE = ("IPython", "anywidget", "charset_normalizer", "ipywidgets", "numpy", "traitlets")
-LOCALES = {"fr": "fr_FR", "pt": "pt_BR"}
 LANGUAGE_PACK = "jupyterlab-language-pack-{}==4.5.post3"
-SETTINGS = {
-    # web/document.js saves files, in a way that is safe with several tabs.
-    "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
-    "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},
-    "@jupyterlab/notebook-extension:tracker": {
-        # By default a cell that is out of sight is not drawn, which makes simulators jump as one scrolls.
-        "windowingMode": "none",
-        # Reports and errors name a line.
-        "codeCellConfig": {"lineNumbers": True},
-        # Each kernel holds a whole Python in the tab's memory.
-        "kernelShutdown": True,
-    },
-}
 
 
 def export_site(course: Course, stages: Sequence[str], out: Path) -> None:
@@ -84,7 +69,7 @@ def export_site(course: Course, stages: Sequence[str], out: Path) -> None:
         print("Running the lessons and building the site. It can take a minute or two.", flush=True)
         files = _course_files(material)
         build_jupyterlite(site, [WEB, *downloads.wheels(*WIDGETS)])
-        _configure(site)
+        configure(site)
         for name, content in (files | python_files() | _translations() | {".nojekyll": b""}).items():
             (site / name).parent.mkdir(parents=True, exist_ok=True)
             (site / name).write_bytes(content)
@@ -216,40 +201,6 @@ def build_jupyterlite(site: Path, extensions: Sequence[Path]) -> None:
         built = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace")
     if built.returncode:
         raise CannotGrade(f"JupyterLite could not be built:\n{built.stderr[-2000:]}")
-
-
-def _configure(site: Path) -> None:
-    path = site / "jupyter-lite.json"
-    config: dict[str, Any] = json.loads(path.read_bytes())
-    locale = {"@jupyterlab/translation-extension:plugin": {"locale": LOCALES.get(language(), "en")}}
-    config["jupyter-config-data"] |= {
-        "defaultKernelName": "python3",
-        "disabledExtensions": [
-            f"{KERNEL_EXTENSION}:kernel",
-            "@jupyterlite/application-extension:service-worker-manager",
-            # It erases work that was never downloaded. web/erase.js takes its place.
-            "@jupyterlite/application-extension:clear-browser-data",
-        ],
-        # A report compares the code that it tested with the notebook's cells.
-        "exposeAppInBrowser": True,
-        "settingsOverrides": SETTINGS | locale,
-    }
-    for extension in config["jupyter-config-data"]["federated_extensions"]:
-        if extension["name"] == "autograder":
-            extension["load"] += f"?{_version_scripts(site / 'extensions' / 'autograder')}"
-    path.write_text(json.dumps(config, indent=1), "ascii")
-
-
-def _version_scripts(folder: Path) -> str:
-    """Add a digest of our scripts to the addresses by which they load each other, and return it.
-
-    A browser could otherwise mix scripts that it cached from an earlier export with those of this one.
-    """
-    scripts = {path: path.read_bytes() for path in sorted(folder.glob("*.js"))}
-    version = _digest(b"".join(scripts.values()))
-    for path, code in scripts.items():
-        path.write_bytes(re.sub(rb'"(\./[\w-]+\.js)"', rf'"\1?{version}"'.encode(), code))
-    return version
 
 
 def _digest(content: bytes) -> str:
