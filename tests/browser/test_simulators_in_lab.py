@@ -110,3 +110,42 @@ def test_ticks_go_with_an_edit_a_reload_or_a_restart(lab, master):
     page.locator(".vs-banquise").get_by_role("slider").fill("7")
     assert regions.evaluate("(canvas) => canvas.toDataURL()") != before
     expect(page.locator(".vs-verdict.vs-right")).to_have_count(0)
+
+
+# anywidget imports a widget's script from a blob. Here that takes as long as on an overloaded machine.
+SLOW_SCRIPTS = """() => {
+  const create = URL.createObjectURL;
+  URL.createObjectURL = (blob) => {
+    const delay = "await new Promise((resume) => setTimeout(resume, 2500));";
+    return create(blob.type === "text/javascript" ? new Blob([delay, blob], { type: blob.type }) : blob);
+  };
+  return () => (URL.createObjectURL = create);
+}"""
+RIGHT_VOTE = "def vote(etiquettes, classes):\n    return etiquettes[0]"
+ICE = "from voisins.simulateurs import *\nsimulateur_banquise(vote=vote, k=1)"
+LOSE_THE_FIRST_REPLY = """
+import ipywidgets
+send, lost = ipywidgets.Widget.send, []
+ipywidgets.Widget.send = lambda widget, content: send(widget, content) if lost else lost.append(content)
+"""
+
+
+def test_a_simulator_that_was_slow_to_load_still_gets_its_replies(running_lab, lab):
+    _, problems = running_lab
+    restore = lab.page.evaluate_handle(SLOW_SCRIPTS)
+    try:
+        page = lab.notebook(RIGHT_VOTE, ICE)
+        verdict = page.locator('.vs-banquise [data-panel="student"]')
+        expect(verdict).to_contain_text("Votre carte est juste", timeout=30_000)
+    finally:
+        restore.evaluate("(restore) => restore()")
+    [gave_up] = problems
+    assert "[anywidget] Failed to initialize model" in gave_up
+    problems.clear()
+
+
+def test_a_simulator_whose_reply_is_lost_says_what_to_do_then_asks_again(lab):
+    page = lab.notebook(LOSE_THE_FIRST_REPLY, RIGHT_VOTE, ICE)
+    verdict = page.locator('.vs-banquise [data-panel="student"]')
+    expect(verdict).to_contain_text("exécutez de nouveau la cellule du simulateur")
+    expect(verdict).to_contain_text("Votre carte est juste")

@@ -2,7 +2,7 @@
 import { h } from "./parts.js";
 import { LiveKernel, SavedReply } from "./kernel.js";
 
-/** Returns what a widget calls when its view is removed. */
+/** `widget` is the model that carries messages to the kernel. Returns what to call when the view is removed. */
 export function start(container, mount, payload, widget = null) {
   const { name, model, css, hasStudent, pictureClass } = payload;
   const root = h("div", { class: `vs vs-${name} mathjax_ignore`, lang: "fr" });

@@ -6,7 +6,11 @@ import { changedSources, editedSources } from "./sources.js";
 const WATCH_MS = 150;
 const PATIENCE_MS = 4000;
 const WAITING = { message: "Essai de votre code en cours." };
-const SILENT = { message: "Le noyau n'a pas encore répondu. Si une cellule reste sur [*], arrêtez-la avec ■." };
+const SILENT = {
+  message:
+    "Le noyau n'a pas encore répondu. Si une cellule reste sur [*], arrêtez-la avec ■. " +
+    "Sinon, exécutez de nouveau la cellule du simulateur.",
+};
 const STOPPED = { message: "Le noyau a redémarré ou s'est arrêté. Pour essayer votre code, exécutez les cellules depuis le haut." };
 const REOPENED = { message: "Pour essayer votre code, exécutez les cellules depuis le haut." };
 const OPENING_ONLY = { message: "Ici, votre code n'est essayé que sur les réglages de départ. La figure montre le calcul du cours." };
@@ -23,8 +27,8 @@ export class LiveKernel {
     // Only JupyterLab and its kin have a context.
     const context = widget.widget_manager?.context;
     Object.assign(this, { sources, widget, context, sent: null, latest: null, reply: WAITING, stopped: false });
-    widget.on("msg:custom", ({ id, reply }) => id === this.sent?.id && this.receive(reply));
-    widget.on("comm_live_update", () => this.stop());
+    widget.on("msg:custom", ({ id, reply }) => id === this.sent?.id && this.receive(reply), this);
+    widget.on("comm_live_update", () => this.stop(), this);
     context?.sessionContext.statusChanged.connect(this.onStatus, this);
     this.kernelId = context?.sessionContext.session?.kernel?.id;
     this.watcher = setInterval(() => this.watch(), WATCH_MS);
@@ -33,15 +37,29 @@ export class LiveKernel {
   ask(request, onReply) {
     const isFirst = !this.latest;
     this.latest = { id: Math.random(), request: structuredClone(request), onReply };
-    // An interruption or a dropped connection can lose a reply for good.
     if (!this.stopped && (!this.sent || this.isOverdue())) this.send();
     if (isFirst || this.objection()) this.show();
     else this.onBusy(true);
   }
 
   send() {
-    const { id, request } = (this.sent = this.latest);
+    this.sent = this.latest;
     this.sentAt = performance.now();
+    this.repeatAfterMs = 2 * PATIENCE_MS;
+    this.transmit();
+  }
+
+  /** Ask an idle kernel again, since an interruption or a dropped connection can lose a reply for good. */
+  repeatIfLost() {
+    const isBusy = this.context?.sessionContext.session?.kernel?.status === "busy";
+    if (!this.sent || isBusy || performance.now() - this.sentAt < this.repeatAfterMs) return;
+    // The reply may only be slow. Waiting twice as long each time keeps requests from piling up.
+    this.repeatAfterMs = 2 * (performance.now() - this.sentAt);
+    this.transmit();
+  }
+
+  transmit() {
+    const { id, request } = this.sent;
     try {
       this.widget.send({ id, request });
     } catch {
@@ -80,6 +98,7 @@ export class LiveKernel {
     if (this.context?.isDisposed) return this.close();
     if (this.context?.sessionContext.session?.kernel?.id !== this.kernelId) return this.stop();
     if (!this.latest) return;
+    this.repeatIfLost();
     if (JSON.stringify(this.objection()) !== this.objected) this.show();
     if (this.context && this.sources.some((source) => "file" in source)) this.followFile();
   }
@@ -103,6 +122,7 @@ export class LiveKernel {
 
   close() {
     clearInterval(this.watcher);
+    this.widget.off(null, null, this);
     this.context?.sessionContext.statusChanged.disconnect(this.onStatus, this);
   }
 }
