@@ -9,9 +9,10 @@ from autograder.course.assignment import Assignment
 from autograder.desk.cards import Data, answer_card, equal_answers, question_card, seen_concerns
 from autograder.desk.composing import composition
 from autograder.desk.courses import OpenCourse
+from autograder.desk.home import home, ungraded_senders, uses_unnamed_class
+from autograder.desk.progress import progress_by_question, work_left
 from autograder.desk.requests import Query
 from autograder.desk.subjects import subjects
-from autograder.grade.sources import collected
 from autograder.gradebook import journal
 from autograder.gradebook.answers import answer_of
 from autograder.gradebook.classes import deleted_classes
@@ -22,7 +23,6 @@ from autograder.gradebook.scaling import scaling_of
 from autograder.gradebook.stage import StageRecord, begun_stages
 from autograder.gradebook.students import Roster
 from autograder.gradebook.tables import TABLES, JournalEntry, Student, Version
-from autograder.intake.handouts import Handouts
 from autograder.intake.names import words_without_number
 from autograder.intake.status import Status
 from autograder.messages import identity, listed, say
@@ -44,6 +44,7 @@ def start(desk: OpenCourse, query: Query) -> Data:
     ]
     return {
         "classes": [classroom.name for classroom in Classroom.all_in(desk.root)],
+        "uses_unnamed_class": uses_unnamed_class(desk),
         "deleted_classes": deleted_classes(Classroom(desk.root)),
         "stages": stages,
     }
@@ -73,7 +74,7 @@ def term(desk: OpenCourse, query: Query) -> Data:
     errors = [spaced(each.fault) for name, each in gradebook.course.assignments.items() if name in begun]
     return {
         "stages": [
-            {"id": assignment.stage, "maximum": assignment.maximum, **_work_left(copies)}
+            {"id": assignment.stage, "maximum": assignment.maximum, **work_left(copies)}
             for assignment, copies in stages.items()
         ],
         "students": students,
@@ -91,15 +92,14 @@ def stage(desk: OpenCourse, query: Query) -> Data:
     """How far a stage has got, for the screen on which copies are dropped."""
     with desk.reading(query) as view:
         copies = view.copies()
-    gradebook = desk.gradebook(query["class"])
-    sources = collected(gradebook, view.stage, Handouts(set(gradebook.course.assignments)))
-    waiting = [source for source in sources if source.submission.entries]
+    ungraded = ungraded_senders(desk.gradebook(query["class"]), view.stage)
     return {
         "copies": sum(final.is_handed_in for final in copies),
         "students": [view.roster.shown_name(student) for student in view.roster.present],
-        "can_regrade": bool(waiting) or any(final.version and final.version.digest for final in copies),
-        "collected": [source.submission.sender.name for source in waiting],
-        **_work_left(copies),
+        "can_regrade": bool(ungraded) or any(final.version and final.version.digest for final in copies),
+        "collected": ungraded,
+        "questions": progress_by_question(copies, view.assignment),
+        **work_left(copies),
     }
 
 
@@ -110,15 +110,13 @@ def question(desk: OpenCourse, query: Query) -> Data:
         questions = [each for each in assignment.questions if each.maximum]
         if not questions:
             return {"questions": [], "answers": []}
-        marks = (mark for final in copies for mark in final.shown_marks)
-        waiting = Counter(mark.question.id for mark in marks if mark.points is None)
+        progress = progress_by_question(copies, assignment)
+        waiting = {each["id"]: each["waiting"] for each in progress}
         first = min(questions, key=lambda each: (not waiting[each.id], not each.manual))
         chosen = next((each for each in questions if each.id == query.get("question")), first)
         scale = Scale.of(view.record, assignment, chosen.id)
     return {
-        "questions": [
-            {"id": each.id, "title": spaced(each.title), "waiting": waiting[each.id]} for each in questions
-        ],
+        "questions": progress,
         "question": question_card(assignment, scale),
         "in_variant": {name: question_card(each, scale) for name, each in assignment.variants.items()},
         "answers": equal_answers(copies, chosen.id, assignment),
@@ -198,7 +196,7 @@ def downloads(desk: OpenCourse, query: Query) -> Data:
         "teams": listed(results.teams),
         "worksheet": worksheet and [spaced(line) for line in worksheet],
         "notes": [spaced(fault) for fault in results.faults],
-        **_work_left(results.copies),
+        **work_left(results.copies),
     }
 
 
@@ -223,7 +221,7 @@ def history(desk: OpenCourse, query: Query) -> Data:
 
 VIEWS: dict[str, Callable[[OpenCourse, Query], Data]] = {
     view.__name__: view
-    for view in (start, term, stage, question, looks, copy, downloads, history, subjects, composition)
+    for view in (start, home, term, stage, question, looks, copy, downloads, history, subjects, composition)
 }
 
 
@@ -258,12 +256,6 @@ def _summary(final: FinalCopy) -> Data:
         "look": [spaced(concern) for concern in final.concerns],
         "needs_a_look": final.needs_a_look,
     }
-
-
-def _work_left(copies: Sequence[FinalCopy]) -> Data:
-    """How many answers wait for a mark, and how many copies for a look."""
-    waiting = sum(mark.points is None for final in copies for mark in final.shown_marks if mark.maximum)
-    return {"waiting": waiting, "looks": sum(final.needs_a_look for final in copies)}
 
 
 def _doubles(students: Sequence[Student], stages: Iterable[Sequence[FinalCopy]]) -> list[list[str]]:

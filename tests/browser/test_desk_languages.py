@@ -8,7 +8,7 @@ from tests.browser.lab import student_server
 from tests.english_course import build_course, class_archive, foreign
 
 # A control whose words do not fit, or a page wider than its window.
-OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll("button, nav a, .tag")]
+OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll("button, .button, nav a, .tag, .question-chips a")]
   .filter((each) => each.clientWidth && each.scrollWidth > each.clientWidth + 1)
   .map((each) => each.textContent.slice(0, 40))"""
 
@@ -49,7 +49,7 @@ def test_the_desk_speaks_the_courses_language(page, tmp_path, code, tag, half):
         expect(page.locator("#outcome")).to_contain_text(say("desk.told.graded", count=6))
         expect(page.frame_locator("iframe").locator("header")).to_contain_text(say("class.title"))
         check("stage")
-        for view in ("looks", "downloads", "term", "history", "question"):
+        for view in ("home", "subjects", "looks", "downloads", "term", "history", "question"):
             visit(view)
         page.keyboard.press("Alt+p")
         page.keyboard.type("0,5 x")

@@ -4,13 +4,14 @@ import "./clicks.js";
 import "./stray.js";
 
 import { place } from "./address.js";
-import { drawBar } from "./bar.js";
+import { CLASS_SCREENS, drawBar } from "./bar.js";
 import { boardScreen } from "./board.js";
 import { composeScreen } from "./compose.js";
 import { copyScreen } from "./copy.js";
 import { downloadsScreen } from "./downloads.js";
 import { button, fill, h } from "./elements.js";
 import { historyScreen } from "./history.js";
+import { homeScreen } from "./home.js";
 import { linkScreen } from "./link.js";
 import { looksScreen } from "./looks.js";
 import { questionScreen } from "./questions.js";
@@ -25,6 +26,7 @@ import { say } from "./words.js";
 
 // A screen takes a signal, which is aborted if the teacher has moved on, and the course. It returns elements.
 const SCREENS = {
+  home: homeScreen,
   term: termScreen,
   link: linkScreen,
   board: boardScreen,
@@ -42,12 +44,13 @@ const main = document.querySelector("main");
 let drawing = new AbortController();
 
 /** Fill in what the address leaves out, from the last visit or else with the first class and stage. */
-function completeAddress({ classes, stages }) {
+function completeAddress({ classes, stages, uses_unnamed_class }) {
   const last = JSON.parse(localStorage.getItem(LAST_PLACE_KEY) ?? "{}");
   const here = place();
-  here.class ??= [...classes, ""].includes(last.class) ? last.class : (classes[0] ?? "");
+  const classesInUse = uses_unnamed_class ? ["", ...classes] : classes;
+  here.class ??= classesInUse.includes(last.class) ? last.class : (classesInUse[0] ?? "");
   here.stage ??= (stages.find(({ id }) => id === last.stage) ?? stages[0]).id;
-  if (!(here.view in SCREENS)) here.view = "term";
+  if (!(here.view in SCREENS)) here.view = "home";
   history.replaceState(null, "", `#${new URLSearchParams(here)}`);
   localStorage.setItem(LAST_PLACE_KEY, JSON.stringify(here));
 }
@@ -56,7 +59,7 @@ function completeAddress({ classes, stages }) {
 function requireMaster({ stages }) {
   const { view, stage } = place();
   const error = stages.find(({ id }) => id === stage)?.error;
-  if (error && !["term", "history", "compose"].includes(view)) throw new Error(error);
+  if (error && ![...CLASS_SCREENS, "compose"].includes(view)) throw new Error(error);
 }
 
 async function draw() {
@@ -81,7 +84,7 @@ async function draw() {
   } catch (error) {
     if (signal.aborted) return;
     main.className = "";
-    fill(main, h("section", {}, h("p", { class: "error" }, error.message), button(say("desk.retry"), draw)));
+    fill(main, h("section", { class: "empty" }, h("p", { class: "error" }, error.message), button(say("desk.retry"), draw)));
   }
   main.inert = false;
 }

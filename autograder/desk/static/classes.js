@@ -8,19 +8,19 @@ import { post } from "./server.js";
 import { offerToRevert } from "./undo.js";
 import { say } from "./words.js";
 
-/** Ask for a class's name, send it with the request `change`, and show that class. */
-function askForClassName(change, { title, action, value = "" }) {
+/** Ask for a class's name, send it with the request `change`, and show that class on the screen `view`. */
+function askForClassName(change, { title, action, value = "", view = "term" }) {
   const box = h("input", { value, required: true, maxlength: 60 });
   async function submit() {
     await allSaved();
     const { name } = await post(change, { name: box.value });
-    go("term", { class: name });
+    go(view, { class: name });
   }
   openForm({ title, fields: h("label", {}, say("desk.class.name"), box), action, submit });
 }
 
-export const createClass = () =>
-  askForClassName("new_class", { title: say("desk.class.new"), action: say("desk.class.create") });
+export const createClass = (view) =>
+  askForClassName("new_class", { title: say("desk.class.new"), action: say("desk.class.create"), view });
 
 export const renameClass = () =>
   askForClassName("rename_class", {

@@ -3,6 +3,7 @@
 import { link } from "./address.js";
 import { h, help, select } from "./elements.js";
 import { downloadLink } from "./files.js";
+import { feedbackNoter } from "./returned.js";
 import { get, post } from "./server.js";
 import { paperControls } from "./subjects.js";
 import { number, say } from "./words.js";
@@ -15,6 +16,10 @@ let scalingSaved = null;
 
 const file = (name, label, look = "button main") =>
   downloadLink(label, [name], { class: look, prepare: () => scalingSaved });
+
+/** A file that holds the students' feedback. Once it is taken, the first screen counts that feedback as given back. */
+const feedbackFile = (name, label) =>
+  downloadLink(label, [name], { class: "button main", prepare: () => scalingSaved, afterwards: feedbackNoter() });
 
 function scalingFields({ scaling, maximum }) {
   function onchange() {
@@ -62,7 +67,7 @@ function moodleSection({ worksheet, has_archive, teams }) {
         ]
       : h("p", {}, say("desk.files.no-worksheet"), " ", link(say("desk.files.drop-worksheet"), "stage")),
     has_archive && [
-      h("p", {}, file("feedback-moodle.zip", say("desk.files.archive"))),
+      h("p", {}, feedbackFile("feedback-moodle.zip", say("desk.files.archive"))),
       help(say("desk.files.archive.help")),
     ],
     teams && h("p", { class: "note" }, say("desk.files.teams-left-out", { names: teams })),
@@ -96,12 +101,12 @@ export async function downloadsScreen() {
       "section",
       {},
       h("h2", {}, say("desk.files.feedback")),
-      h("p", {}, file("feedback-pages.zip", say("desk.files.pages"))),
+      h("p", {}, feedbackFile("feedback-pages.zip", say("desk.files.pages"))),
       help(say("desk.files.pages.help")),
       h(
         "div",
         { class: "row" },
-        paperButton(say("desk.paper.feedback"), "feedback", () => scalingSaved),
+        paperButton(say("desk.paper.feedback"), "feedback", () => scalingSaved, feedbackNoter()),
         largeBox,
       ),
     ),

@@ -18,13 +18,14 @@ export async function download(url) {
   clearWarning("action");
 }
 
-/** A link to the file at `path`. The download waits for `prepare`, and is dropped if that fails. */
-export function downloadLink(label, path, { prepare, ...properties } = {}) {
+/** A link to the file at `path`. The download waits for `prepare`, and is dropped if that fails. `afterwards` follows it. */
+export function downloadLink(label, path, { prepare, afterwards, ...properties } = {}) {
   const href = fileAddress(...path);
   const onclick = async (event) => {
     event.preventDefault();
     await prepare?.();
     await download(href);
+    afterwards?.();
   };
   return h("a", { href, onclick, ...properties }, label);
 }

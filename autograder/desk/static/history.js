@@ -61,7 +61,7 @@ export async function historyScreen(_signal, course) {
     "section",
     { id: "history" },
     h("h2", {}, say("desk.history.title", { name: classLabel(className) })),
-    help(oldest === null ? say("desk.history.empty") : say("desk.history.help", { keys: UNDO_KEYS })),
+    oldest === null ? h("p", { class: "empty" }, say("desk.history.empty")) : help(say("desk.history.help", { keys: UNDO_KEYS })),
     h("table", {}, rows),
     footer,
   );

@@ -2,9 +2,10 @@
 
 import { go, link, place, remember } from "./address.js";
 import { hidesNames, setHidesNames } from "./anonymity.js";
-import { button, fill, h, select, spacer } from "./elements.js";
+import { button, fill, h, select } from "./elements.js";
 import { Marker } from "./marker.js";
 import { isWaiting } from "./marks.js";
+import { progressChips, progressOfCards } from "./progress.js";
 import { get } from "./server.js";
 import { drawLastAction } from "./undo.js";
 import { say } from "./words.js";
@@ -65,12 +66,13 @@ export async function questionScreen(signal) {
     },
   });
   const rank = h("span", { id: "rank" });
+  const chips = h("div", { class: "question-chips", role: "group", "aria-label": say("desk.progress.title") });
   const who = h("div", { id: "who" });
   const finished = h("div");
 
   function onChange() {
-    current.waiting = 0;
-    for (const card of marker.cards.filter(isWaiting)) current.waiting += card.answer.students.length;
+    Object.assign(current, progressOfCards(marker.cards));
+    fill(chips, progressChips(questions, question.id));
     choice.selectedOptions[0].textContent = questionLabel(current);
     rank.textContent = `${marker.index + 1} / ${marker.cards.length}`;
     const { students, variant } = marker.card.answer;
@@ -106,8 +108,8 @@ export async function questionScreen(signal) {
     stepButton("←", say("desk.question.previous"), -1),
     rank,
     stepButton("→", say("desk.question.next"), 1),
-    spacer(),
-    h("label", { class: "row" }, hiding, say("desk.question.hide")),
+    chips,
+    h("label", { class: "row hiding" }, hiding, say("desk.question.hide")),
   );
   return [bar, finished, marker.element];
 }

@@ -2,6 +2,7 @@
 
 import { followEarlierDeposit, gradeFiles, gradeStored, takeOutcome, takeTypedStudent } from "./deposits.js";
 import { button, dropTarget, h, plainButton, row, spacer } from "./elements.js";
+import { progressSection } from "./progress.js";
 import { fileAddress, get, request } from "./server.js";
 import { say } from "./words.js";
 import { workLeft } from "./work.js";
@@ -74,11 +75,13 @@ export async function stageScreen(signal) {
     h(
       "section",
       {},
+      h("h2", {}, say("desk.go-deposit")),
       row(target, studentField(stage.students)),
       h("div", { id: "outcome", role: "status" }, takeOutcome()),
       stage.collected.length > 0 && collectedNotice(stage.collected),
       summary(stage),
     ),
+    stage.copies > 0 && stage.questions.length > 0 && progressSection(stage.questions),
     stage.copies > 0 && reportFrame(),
   ];
 }

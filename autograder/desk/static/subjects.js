@@ -32,13 +32,14 @@ export function paperControls() {
     checked: sessionStorage.getItem(LARGE_KEY) === "true",
     onchange: () => sessionStorage.setItem(LARGE_KEY, box.checked),
   });
-  const paperButton = (label, kind, prepare) =>
+  const paperButton = (label, kind, prepare, afterwards) =>
     fileButton(
       label,
       async () => {
         const address = fileAddress("paper", kind, box.checked ? "large" : "normal");
         await prepare?.();
         await download(address);
+        afterwards?.();
       },
       { id: `paper-${kind}` },
     );

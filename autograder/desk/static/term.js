@@ -1,4 +1,4 @@
-// The screen of a class over the term: students by stages, what still waits, and the mistakes that persist.
+// The screen of a class over the term: students by stages, and the mistakes that persist.
 
 import { link, place } from "./address.js";
 import { classListSection } from "./class_list.js";
@@ -15,7 +15,6 @@ import {
   restoreStudent,
 } from "./students.js";
 import { classLabel, number, say } from "./words.js";
-import { workLeft } from "./work.js";
 
 /** A student's mark at a stage, as a link to their copy. */
 function markLink(student, stage) {
@@ -71,8 +70,7 @@ function marksTable(id, students, term, titles) {
   return h("div", { class: "wide" }, table);
 }
 
-function waitingSection({ stages, doubles }, titles, names) {
-  const unfinished = stages.filter(({ waiting, looks }) => waiting || looks);
+function doublesSection(doubles, names) {
   const doubleRow = (ids) =>
     row(
       names[ids[0]],
@@ -80,20 +78,14 @@ function waitingSection({ stages, doubles }, titles, names) {
     );
   return h(
     "section",
-    { id: "left" },
-    h("h2", {}, say("desk.left.title")),
-    unfinished.map((stage) =>
-      h("p", { class: "row" }, titles[stage.id], workLeft(stage, { stage: stage.id })),
+    { id: "doubles" },
+    h(
+      "details",
+      {},
+      h("summary", {}, say("desk.doubles", { count: doubles.length })),
+      doubles.map(doubleRow),
+      doubles.length > 1 && button(say("desk.doubles.merge-all"), () => mergeGroups(doubles)),
     ),
-    !unfinished.length && h("p", {}, say("desk.left.nothing")),
-    doubles.length > 0 &&
-      h(
-        "details",
-        {},
-        h("summary", {}, say("desk.doubles", { count: doubles.length })),
-        doubles.map(doubleRow),
-        doubles.length > 1 && button(say("desk.doubles.merge-all"), () => mergeGroups(doubles)),
-      ),
   );
 }
 
@@ -180,18 +172,14 @@ function classSection(students, term, course, titles, listSection) {
   );
 }
 
-const welcomeSection = () =>
+/** What a class that has students and no copy can do next. */
+const nextStepNote = () =>
   h(
-    "section",
-    { id: "welcome" },
-    h("h2", {}, say("desk.welcome")),
-    h(
-      "p",
-      {},
-      say(place().class ? "desk.welcome.class" : "desk.welcome.help"),
-      " ",
-      link(say("desk.go-deposit"), "stage"),
-    ),
+    "p",
+    { class: "note row", id: "next-step" },
+    h("span", { class: "spacer" }, say("desk.term.no-copies")),
+    link(say("desk.home.work.open"), "link", {}, { class: "button main" }),
+    link(say("desk.go-deposit"), "stage", {}, { class: "button" }),
   );
 
 export async function termScreen(_signal, course) {
@@ -205,7 +193,8 @@ export async function termScreen(_signal, course) {
   const listSection = classListSection({ hidden: term.students.length > 0 });
   return [
     term.errors.map((error) => h("p", { class: "note error" }, error)),
-    term.stages.length ? waitingSection(term, titles, names) : welcomeSection(),
+    term.students.length > 0 && !term.stages.length && nextStepNote(),
+    term.doubles.length > 0 && doublesSection(term.doubles, names),
     listSection,
     unlisted.length > 0 && unlistedSection(unlisted, term, titles),
     classSection(listed, term, course, titles, listSection),

@@ -4,10 +4,13 @@ import { setup } from "./setup.js";
 
 const language = document.documentElement.lang;
 const numbers = new Intl.NumberFormat(language, { maximumFractionDigits: 2, useGrouping: false });
+const percents = new Intl.NumberFormat(language, { style: "percent" });
 const dates = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
 const plurals = new Intl.PluralRules(language);
 
 export const number = (value) => numbers.format(value);
+
+export const percent = (share) => percents.format(share);
 
 export const date = (isoDate) => dates.format(new Date(isoDate));
 

@@ -1,7 +1,7 @@
 // What several screens say about the work that is left at a stage.
 
 import { link } from "./address.js";
-import { h } from "./elements.js";
+import { h, help, row } from "./elements.js";
 import { say } from "./words.js";
 
 /** Links to the answers that wait and to the copies that need a look, where there are any. */
@@ -15,4 +15,10 @@ export function workLeft({ waiting, looks }, fields = {}) {
 
 /** The screen of a stage at which the class has no copy yet. */
 export const noCopies = () =>
-  h("section", {}, h("p", {}, say("desk.no-copies")), link(say("desk.go-deposit"), "stage"));
+  h(
+    "section",
+    { class: "empty" },
+    h("h2", {}, say("desk.no-copies")),
+    help(say("desk.home.work.help")),
+    row(link(say("desk.home.work.open"), "link", {}, { class: "button" }), link(say("desk.go-deposit"), "stage", {}, { class: "button main" })),
+  );
