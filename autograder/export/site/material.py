@@ -54,7 +54,7 @@ class Material:
 
     def _lesson(self, name: str) -> Page:
         """The page for a notebook of notebooks/."""
-        number, stage = _number(name), stage_of_lesson(name, self.course.releasable)
+        number, stage = number_of(name), stage_of_lesson(name, self.course.releasable)
         file = say("site.lesson-file", name=name) if stage or number else f"{name}.ipynb"
         is_lesson = bool(stage) or number is not None
         return Page(file, f"notebooks/{name}.ipynb", self.course.lesson(name), stage, is_lesson)
@@ -67,15 +67,15 @@ class Material:
         """
         if page.stage:
             return page.stage in self.stages
-        if _number(page.name) == 0:
+        if number_of(page.name) == 0:
             return True
         if page.is_lesson:
-            return any((_number(stage) or 0) >= (_number(page.name) or 0) for stage in self.stages)
+            return any((number_of(stage) or 0) >= (number_of(page.name) or 0) for stage in self.stages)
         notebooks = [(each.stage, each.notebook) for each in self.all_lessons if each.stage]
         notebooks += [(stage, each.master_or_release) for stage, each in self.course.releasable.items()]
         leading = [stage for stage, notebook in notebooks if page.name in _linked(notebook)]
         # An assignment with no number, such as a composed one, comes neither before nor after the others.
-        last = max((stage for stage in self.stages if _number(stage) is not None), default="")
+        last = max((stage for stage in self.stages if number_of(stage) is not None), default="")
         return min(leading, default="") <= last or not set(leading).isdisjoint(self.stages)
 
     @cached_property
@@ -96,7 +96,7 @@ class Material:
             origin = f"release/{stage}/{stage}.ipynb"
             notebook = read_notebook(self._released[origin], origin)
             pages.append(Page(self.assignment_files[stage], origin, notebook, stage))
-        contents = next((page for page in pages if not page.stage and _number(page.name) == 0), None)
+        contents = next((page for page in pages if not page.stage and number_of(page.name) == 0), None)
         pages = [contents or self._contents(pages), *(page for page in pages if page is not contents)]
         return [replace(page, notebook=_relinked(page.notebook, pages)) for page in pages]
 
@@ -104,9 +104,7 @@ class Material:
         """A list of links to these pages, for a course that has no contents page."""
         lines = [f"# {say('site.contents')}", ""]
         for page in sorted(pages, key=lambda page: (not page.stage, page.stage, not page.is_lesson)):
-            text = "\n".join(cell.source for cell in page.notebook.cells if cell.kind == "markdown")
-            title = re.search(r"(?m)^#+ +([^\[\]\n]+)$", text)
-            lines.append(f"- [{title[1] if title else page.name}](<{page.name}>)")
+            lines.append(f"- [{title_of(page.notebook) or page.name}](<{page.name}>)")
         notebook = Notebook([Cell("markdown", "\n".join(lines), "contents")])
         return Page(self._made_contents, "", notebook, is_lesson=True)
 
@@ -169,7 +167,9 @@ def chosen_stages(course: Course, names: str | None) -> list[str]:
         return list(course.releasable)
     chosen = set()
     for name in re.split(r"[,;\s]+", names.strip(",; ")):
-        numbered = [stage for stage in course.releasable if name.isdecimal() and _number(stage) == int(name)]
+        numbered = [
+            stage for stage in course.releasable if name.isdecimal() and number_of(stage) == int(name)
+        ]
         chosen.update(numbered or [course.assignment(name or repr(names)).stage])
     for stage in chosen:
         course.check_releasable(stage)
@@ -193,12 +193,20 @@ def files_beside_lessons(root: Path, notebooks: Iterable[Notebook]) -> dict[str,
 
 def stage_of_lesson(name: str, stages: Collection[str]) -> str:
     """The stage that a lesson goes with, or "". `06_basics` belongs to the stage that starts with `06`."""
-    number = _number(name)
-    numbered = (stage for stage in stages if number is not None and _number(stage) == number)
+    number = number_of(name)
+    numbered = (stage for stage in stages if number is not None and number_of(stage) == number)
     return name if name in stages else next(numbered, "")
 
 
-def _number(name: str) -> int | None:
+def title_of(notebook: Notebook) -> str:
+    """A notebook's first heading, as plain text, or "" if it has none."""
+    text = "\n".join(cell.source for cell in notebook.cells if cell.kind == "markdown")
+    heading = re.search(r"(?m)^#+ +([^\[\]\n]+)$", re.sub(r"(?s)```.*?```", "", text))
+    return re.sub(r"\*\*|`|</?[a-z][^<>]*>", "", heading[1]).strip() if heading else ""
+
+
+def number_of(name: str) -> int | None:
+    """The number that starts a stage's or a lesson's name, if any."""
     digits = re.match(r"[0-9]+", name)
     return int(digits[0]) if digits else None
 

@@ -1,54 +1,36 @@
 // The bar above the page: the buttons that take work away and back, and under them the notices of `notices.js`.
+// With a class link, work is kept by the teacher's machine, and the link's own part takes the place of those buttons.
 import { downloadAll, downloadOne } from "./download.js";
+import { element, setText } from "./elements.js";
 import { isNotebook, isNotebookPath } from "./files.js";
-import { downloadState, namesOf, notices } from "./notices.js";
+import { downloadState, notices } from "./notices.js";
 import { Refusal, takeBack } from "./take-back.js";
+import { namesOf } from "./titles.js";
 
 const REFRESH_MS = 400;
-const STYLE = `
-#site-bar { min-height: 44px; font: var(--jp-ui-font-size1) / 1.25 var(--jp-ui-font-family); }
-#site-bar .site-row { display: flex; flex-wrap: wrap; gap: 4px 8px; align-items: center; min-height: 44px; padding: 4px 10px;
-  box-sizing: border-box; color: var(--jp-ui-font-color1); background: var(--jp-layout-color2); }
-#site-bar .site-row > span { flex: 1 1 24em; overflow-wrap: anywhere; }
-#site-bar .site-warning { color: #3d2e00; background: #ffe9a8; }
-#site-notices { max-height: 35vh; overflow: auto; }
-#site-notices .site-row { color: #0d2a4d; background: #dcebfc; border-top: 1px solid white; }
-#site-notices .site-urgent { color: white; background: #b71c1c; }
-#site-bar button { padding: 5px 10px; font: inherit; white-space: nowrap; cursor: pointer; border-radius: 4px;
-  color: var(--jp-ui-font-color1); background: var(--jp-layout-color1); border: 1px solid var(--jp-border-color0); }
-#site-bar #site-download { color: white; background: #1565c0; border-color: #1565c0; }`;
-
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
-/** Screen readers read a text again each time that it is set. */
-function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
-}
+const TABLE_FILE = /\.[ct]sv$/i;
 
 export class Bar {
   constructor(site) {
     const { say } = site;
     this.site = site;
     this.message = "";
-    const picker = element("input", { type: "file", multiple: true, hidden: true });
+    const picker = (this.picker = element("input", { type: "file", multiple: true, hidden: true }));
     picker.onchange = () => this.attempt(() => this.takeBack([...picker.files]).finally(() => (picker.value = "")));
     this.state = element("span");
     this.download = this.button({ id: "site-download", label: say("site.download"), act: () => this.downloadWith(downloadAll) });
     this.handIn = this.button({ id: "site-hand-in", label: say("site.download-one"), act: () => this.downloadWith(downloadOne) });
-    const takeBack = this.button({ id: "site-take-back", label: say("site.take-back"), act: () => picker.click() });
-    this.mainRow = element("div", { className: "site-row" }, this.state, this.download, this.handIn, takeBack, picker);
+    this.upload = this.button({ id: "site-take-back", label: say("site.take-back"), act: () => this.chooseFiles() });
+    this.files = this.button({ id: "site-files", label: say("site.files"), act: () => site.shell.showFiles(!site.shell.showsFiles) });
+    this.files.title = say("site.files-hint");
+    const buttons = element("div", { className: "site-buttons" }, this.download, this.handIn, this.upload, this.files, picker);
+    this.mainRow = element("div", { className: "site-row", hidden: true }, this.state, buttons);
     this.notices = element("div", { id: "site-notices" });
-    this.rows = element("div", {}, this.mainRow, this.notices);
-    this.rows.setAttribute("role", "status");
-    this.rows.setAttribute("aria-atomic", "false");
-    this.node = element("div", {}, element("style", { textContent: STYLE }), this.rows);
-    this.refresh();
+    this.rows = element("div", { role: "status", "aria-atomic": "false" }, this.mainRow, this.notices);
+    this.node = element("div", { role: "region", "aria-label": say("site.bar") }, this.rows);
   }
 
+  /** A button that runs `act`, and says in the bar why if that fails. */
   button({ id, label, act }) {
     const button = element("button", { id, textContent: label });
     button.onclick = ({ detail: clicks }) => {
@@ -62,12 +44,29 @@ export class Bar {
 
   /** Keep the bar up to date. `widget` is the Lumino widget that holds it, whose height is only its `min-height`. */
   follow(widget) {
+    this.refresh();
+    this.acceptDrops();
     setInterval(() => this.refresh(), REFRESH_MS);
     this.site.app.shell.currentChanged.connect(() => this.refresh());
     new ResizeObserver(() => {
       this.node.style.minHeight = `${this.rows.offsetHeight}px`;
       widget.parent.fit();
     }).observe(this.rows);
+  }
+
+  /** Take a file that is dropped anywhere, while JupyterLab's list of files is not there to take it. */
+  acceptDrops() {
+    const accept = (event) => {
+      if (this.site.shell.showsFiles || !event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      event.stopPropagation();
+      if (event.type === "drop") this.attempt(() => this.takeBack([...event.dataTransfer.files]));
+    };
+    for (const type of ["dragover", "drop"]) addEventListener(type, accept, true);
+  }
+
+  chooseFiles() {
+    this.picker.click();
   }
 
   /** Show a message until the next click on one of the bar's buttons. */
@@ -100,11 +99,11 @@ export class Bar {
     const notebooks = paths.filter(isNotebookPath);
     const inFront = notebooks.includes(before) ? before : (notebooks.find((path) => this.isAssignment(path)) ?? notebooks[0] ?? before);
     if (inFront) saving.open(inFront);
-    const sentences = [say("site.taken-back", { files: namesOf(paths, say) })];
-    if (notebooks.length === 0) sentences.push(say("site.no-notebook-taken"));
+    const sentences = [say("site.taken-back", { files: namesOf(this.site, paths) })];
+    if (notebooks.length === 0) sentences.push(say(paths.every((path) => TABLE_FILE.test(path)) ? "site.table-taken" : "site.no-notebook-taken"));
     // The file in front gets a notice of its own.
     const older = paths.filter((path) => path !== inFront && editions.isOlder(path));
-    if (older.length > 0) sentences.push(say("site.others-older", { files: namesOf(older, say) }));
+    if (older.length > 0) sentences.push(say("site.others-older", { files: namesOf(this.site, older) }));
     this.tell(sentences.join(" "));
   }
 
@@ -121,21 +120,32 @@ export class Bar {
     const { site } = this;
     const [current, files] = [this.current(), site.saving.currentFiles()];
     const [allWork, waiting] = [site.work.pathsIn(files), site.work.notDownloaded(files)];
-    setText(this.state, downloadState(site, allWork, waiting));
-    this.mainRow.classList.toggle("site-warning", waiting.length > 0);
-    this.download.hidden = allWork.length === 0;
-    this.handIn.hidden = !this.isAssignment(current) || Boolean(site.folder.keptAs(current));
-    this.handIn.title = current;
+    if (site.link) {
+      if (this.state.parentNode) this.state.replaceWith(site.link.barPart);
+      site.link.refresh(current);
+    } else {
+      setText(this.state, downloadState(site, allWork, waiting));
+      this.mainRow.classList.toggle("site-warning", waiting.length > 0);
+    }
+    // The notice about a failing storage asks for a download, with or without a link.
+    const offersFiles = !site.link || site.shell.showsFiles || site.saving.hasFailed;
+    this.download.hidden = !offersFiles || allWork.length === 0;
+    this.handIn.hidden = !offersFiles || !this.isAssignment(current) || Boolean(site.folder.keptAs(current));
+    this.handIn.title = site.titleOf(current);
+    this.upload.hidden = !offersFiles;
+    this.files.setAttribute("aria-pressed", site.shell.showsFiles);
+    this.mainRow.hidden = false;
 
     const dismiss = { id: "site-dismiss", label: site.say("site.dismiss"), act: () => {} };
     const shown = [...(this.message ? [{ text: this.message, actions: [dismiss] }] : []), ...notices(site, current)];
+    shown.push(...(site.link?.notices() ?? []));
     const texts = shown.map(({ text }) => text).join("\n");
     if (texts === this.shownTexts) return;
     this.shownTexts = texts;
     this.notices.replaceChildren(...shown.map((notice) => this.row(notice)));
   }
 
-  row({ text, actions, isUrgent }) {
+  row({ text, actions = [], isUrgent }) {
     const buttons = actions.map((action) => this.button(action));
     return element("div", { className: isUrgent ? "site-row site-urgent" : "site-row" }, element("span", {}, text), ...buttons);
   }

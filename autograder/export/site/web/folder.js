@@ -13,10 +13,11 @@ export const LABELS = {
 };
 
 export class Folder {
-  constructor(contents, root, say) {
+  /** `link` is what course.json says of the class link, if the site is served by one. */
+  constructor(contents, root, say, link) {
     Object.assign(this, { contents, say });
     // Browsers already hold records under this name. Two sites of one host differ by their folder.
-    this.name = `autograder ${root.pathname}`;
+    this.name = `autograder ${root.pathname}${link ? ` ${link.key}` : ""}`;
     this.record = new Record(this.name);
     this.lock = new Lock(this.name);
     /** Each file's model by its path, as this tab last read it. */

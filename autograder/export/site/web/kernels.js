@@ -1,10 +1,8 @@
 // Registers the site's kernel with JupyterLite, and decides when each notebook's Python starts and stops.
 
-// The contents page is mostly read, so its Python starts later than that of a notebook opened from it.
-const CONTENTS_START_MS = 5000;
 const LOOK_MS = 100;
 
-export function manageKernels({ app, course, saving, say }, { Kernel, specs, client, Notification }) {
+export function manageKernels({ app, saving, say }, { Kernel, specs, client, Notification }) {
   const kernels = new Map();
   specs.register({
     spec: { name: "python3", display_name: "Python 3", language: "python", argv: [], resources: {} },
@@ -25,11 +23,8 @@ export function manageKernels({ app, course, saving, say }, { Kernel, specs, cli
   };
 
   // Each Python takes seconds and memory, so only that of the notebook in front starts ahead of its first cell.
-  let shownAt = Infinity;
-  app.restored.then(() => (shownAt = performance.now()));
   setInterval(() => {
     const context = app.shell.currentWidget?.context;
-    if (context?.path === course.contents && performance.now() < shownAt + CONTENTS_START_MS) return;
     kernels.get(context?.sessionContext.session?.kernel?.id)?.start();
   }, LOOK_MS);
 }

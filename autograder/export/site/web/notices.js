@@ -1,7 +1,6 @@
 // What the bar tells the student, as a list of { text, actions, isUrgent }. An action is { id, label, act }.
 import { erasesAfterAWeek } from "./leaving.js";
-
-const MOST_NAMES = 4;
+import { nameOf, namesOf } from "./titles.js";
 
 /** For each reason to set a version aside, the sentence that tells it from the version that has the file's name. */
 const KEPT_SENTENCES = {
@@ -12,15 +11,11 @@ const KEPT_SENTENCES = {
   "new-statement": "site.kept-new-statement",
 };
 
-export function namesOf(paths, say) {
-  if (paths.length <= MOST_NAMES + 1) return paths.join(", ");
-  return say("site.and-others", { files: paths.slice(0, MOST_NAMES).join(", "), others: paths.length - MOST_NAMES });
-}
-
 /** The line that is always there: whether any work exists only in this browser. */
-export function downloadState({ say }, allWork, waiting) {
+export function downloadState(site, allWork, waiting) {
+  const { say } = site;
   if (waiting.length === 0) return say(allWork.length > 0 ? "site.all-downloaded" : "site.nothing-waits");
-  return say(erasesAfterAWeek ? "site.not-downloaded-safari" : "site.not-downloaded", { files: namesOf(waiting, say) });
+  return say(erasesAfterAWeek ? "site.not-downloaded-safari" : "site.not-downloaded", { files: namesOf(site, waiting) });
 }
 
 /** The notices about saving and about versions. `current` is the path of the file in front. */
@@ -36,14 +31,16 @@ export function notices(site, current) {
   }
   if (editions.isOlder(current)) {
     const act = () => reopening(site, current, current, () => editions.moveToLatest(current));
-    found.push({ text: say("site.older", { file: current }), actions: [{ id: "site-latest", label: say("site.show-latest"), act }] });
+    const text = say("site.older", { file: nameOf(site, current) });
+    found.push({ text, actions: [{ id: "site-latest", label: say("site.show-latest"), act }] });
   }
   return found;
 }
 
-function describe({ say, course }, path, { of, reason, saved }) {
+function describe(site, path, { of, reason, saved }) {
+  const { say, course } = site;
   const time = new Date(saved).toLocaleString(course.language, { day: "numeric", month: "long", hour: "2-digit", minute: "2-digit" });
-  return say(KEPT_SENTENCES[reason], { file: of, kept: path, time });
+  return say(KEPT_SENTENCES[reason], { file: nameOf(site, of), kept: nameOf(site, path), time });
 }
 
 function onNewlyKept(site, path, kept) {
@@ -64,10 +61,10 @@ function onNewlyKept(site, path, kept) {
 function onKeptVersion(site, path, kept) {
   const { saving, work, say } = site;
   const actions = [
-    { id: "site-open-main", label: say("site.open-main", { file: kept.of }), act: () => saving.open(kept.of) },
+    { id: "site-open-main", label: say("site.open-main", { file: nameOf(site, kept.of) }), act: () => saving.open(kept.of) },
     { id: "site-prefer", label: say("site.prefer"), act: () => reopening(site, path, kept.of, () => work.prefer(path)) },
   ];
-  return { text: `${say("site.on-kept", { kept: path })} ${describe(site, path, kept)}`, actions };
+  return { text: `${say("site.on-kept", { kept: nameOf(site, path) })} ${describe(site, path, kept)}`, actions };
 }
 
 /** Replace a whole file: save and close it first, and open the result with a new Python. */

@@ -1,54 +1,82 @@
-// Turns JupyterLite into the course: puts together its files, their saving, its kernel and the bar.
+// Turns JupyterLite into the course: puts together its files, their saving, its kernel, the home page and the bar.
 import { Bar } from "./bar.js";
 import { Editions } from "./editions.js";
-import { addEraseCommand } from "./erase.js";
+import { loadStyle } from "./elements.js";
+import { addEraseCommand, followErasing } from "./erase.js";
 import { Folder } from "./folder.js";
 import { guardJupyterLab } from "./guards.js";
+import { Home } from "./home.js";
 import { kernelClass } from "./kernel.js";
 import { manageKernels } from "./kernels.js";
+import { rewordJupyterLab } from "./lab-words.js";
 import { guardLeaving } from "./leaving.js";
 import { Saving } from "./saving.js";
+import { Shell } from "./shell.js";
+import { readExcelTables } from "./tables.js";
+import { titleOf } from "./titles.js";
+import { guideTyping } from "./typing.js";
 import { Work } from "./work.js";
 
 /** The JupyterLab plug-in. `shared` gives one of JupyterLab's own modules by its name. */
 export async function plugin(shared) {
   const root = new URL("../../", import.meta.url);
   const isLinkToAFile = new URLSearchParams(location.search).has("path");
-  const [response, lite, { PyodideKernel }, { IDocumentManager }, apputils, { Widget }, { IMainMenu }, { IDefaultDrive }] = await Promise.all([
-    // The browser checks with the server each time, so a site that was published again is seen at once.
-    fetch(new URL("course.json", root), { cache: "no-cache" }),
-    ...["@jupyterlite/services", "@jupyterlite/pyodide-kernel", "@jupyterlab/docmanager"].map(shared),
-    ...["@jupyterlab/apputils", "@lumino/widgets", "@jupyterlab/mainmenu", "@jupyterlab/services"].map(shared),
-  ]);
+  const [response, lite, { PyodideKernel }, { IDocumentManager }, apputils, lumino, { IMainMenu }, { IDefaultDrive }, { Gettext }] =
+    await Promise.all([
+      // The browser checks with the server each time, so a site that was published again is seen at once.
+      fetch(new URL("course.json", root), { cache: "no-cache" }),
+      ...["@jupyterlite/services", "@jupyterlite/pyodide-kernel", "@jupyterlab/docmanager", "@jupyterlab/apputils"].map(shared),
+      ...["@lumino/widgets", "@jupyterlab/mainmenu", "@jupyterlab/services", "@jupyterlab/translation"].map(shared),
+      loadStyle(new URL("./site.css", import.meta.url)),
+    ]);
   const { Dialog, Notification, showDialog } = apputils;
   const course = await response.json();
   const say = (id, values = {}) => course.sentences[id].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  const { Link } = course.link ? await import("./link.js") : {};
+  rewordJupyterLab(Gettext, say);
 
-  async function activate(app, specs, client, documentManager, mainMenu, drive) {
-    const folder = new Folder(app.serviceManager.contents, root, say);
+  /** The object through which the site's parts reach each other. `link` is null on a static site. */
+  function assemble(app, documentManager, drive) {
+    const folder = new Folder(app.serviceManager.contents, root, say, course.link);
     const editions = new Editions(folder, course, root);
     const saving = new Saving(app, documentManager, folder);
-    const site = { app, course, root, say, folder, editions, saving, work: new Work(folder, editions, course) };
-    const bar = new Bar(site);
-    const barWidget = Object.assign(new Widget({ node: bar.node }), { id: "site-bar" });
+    const site = { app, course, root, say, drive, Dialog, showDialog, folder, editions, saving, link: null };
+    site.work = new Work(folder, editions, course);
+    site.titleOf = (path) => titleOf(site, path);
+    site.otherTabsOnErase = followErasing(site);
+    site.shell = new Shell(site, lumino.TabBar);
+    site.bar = new Bar(site);
+    site.home = new Home(site, lumino.Widget);
+    if (Link) site.link = new Link(site);
+    return site;
+  }
+
+  async function activate(app, specs, client, documentManager, mainMenu, drive) {
+    const site = assemble(app, documentManager, drive);
+    const { bar, editions, folder, link, saving, shell } = site;
+    const barWidget = Object.assign(new lumino.Widget({ node: bar.node }), { id: "site-bar" });
     app.shell.add(barWidget, "header");
     const Kernel = kernelClass(PyodideKernel, { ...site, report: (text) => bar.tell(text) });
     manageKernels(site, { Kernel, specs, client, Notification });
     guardJupyterLab(site);
-    addEraseCommand(site, { drive, mainMenu, Dialog, showDialog });
+    guideTyping(site);
+    readExcelTables(site);
+    if (!link) addEraseCommand(site, mainMenu);
     folder.listeners.push(() => app.commands.execute("filebrowser:refresh"));
 
     // Drafts go first, so that a file in which something was just typed is not replaced as untouched.
     await saving.saveAll();
+    await link?.catchUp();
     await editions.lay().catch((error) => bar.tell(say("site.not-loaded", { cause: error.message })));
     saving.drafts.isCourseLaid = true;
     await saving.saveAll();
     // JupyterLab opens its tabs again only now, so they show the files as they stand.
     app.restored.then(() => {
-      if (!isLinkToAFile && saving.widgets().length === 0) saving.open(course.contents);
+      shell.start(isLinkToAFile);
       app.commands.execute("filebrowser:refresh");
       bar.follow(barWidget);
-      guardLeaving(site);
+      if (link) link.start();
+      else guardLeaving(site);
     });
   }
 
