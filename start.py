@@ -7,6 +7,7 @@ python start.py wheels [ARGS]   gathers what students need to install the course
 
 import argparse
 import ast
+import errno
 import hashlib
 import os
 import re
@@ -15,7 +16,10 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import time
 import venv
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -24,6 +28,8 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 STAMP = VENV / "installed.sha256"
 # uv and its cache. They outlive an install that was cut short, so that the next one goes on from there.
 DOWNLOADS = VENV / "downloads"
+# Outside .venv, which an install may clear.
+INSTALL_LOCK = ROOT / ".install.lock"
 OLDEST_PYTHON = (3, 11)
 PINS = ["--constraint", "requirements.txt"]
 # uv reads none of pip's settings, and pip is what a school has set up.
@@ -113,16 +119,64 @@ def uv(home: Path, *arguments: str) -> None:
     run_installer([str(program), "pip", *arguments, *PINS, *options], env)
 
 
+def is_locked_elsewhere(descriptor: int) -> bool:
+    """Try to lock a file. The system frees it when it is closed, also by a kill."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        # Any other error comes from a disk that has no locks, which must not prevent the install.
+        return error.errno in (errno.EACCES, errno.EAGAIN)
+    return False
+
+
+@contextmanager
+def only_installer() -> "Iterator[None]":
+    """Wait for an install in another window: a second double click would clear .venv under it."""
+    with INSTALL_LOCK.open("a") as lock:
+        if is_locked_elsewhere(lock.fileno()):
+            print("L'installation est en cours dans une autre fenêtre. Patientez…", flush=True)
+            while is_locked_elsewhere(lock.fileno()):
+                time.sleep(0.5)
+        yield
+
+
+def wanted_state() -> "list[str]":
+    """Digests of where the course is, and of what it requires."""
+    requirements = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
+    return [hashlib.sha256(content).hexdigest() for content in (os.fsencode(ROOT), requirements)]
+
+
+def stamped() -> "list[str]":
+    """The state of the last install that went through, then its extras."""
+    return STAMP.read_text().split() if STAMP.exists() else []
+
+
+def is_installed(extras: "list[str]") -> bool:
+    installed = stamped()
+    return PYTHON.exists() and installed[:2] == wanted_state() and set(extras) <= set(installed)
+
+
 def set_up(extras: "list[str]") -> None:
     """Install once for each state of the requirements, so that a second start needs no network."""
-    requirements = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
-    state = [hashlib.sha256(content).hexdigest() for content in (os.fsencode(ROOT), requirements)]
-    installed = STAMP.read_text().split() if STAMP.exists() else []
-    if PYTHON.exists() and installed[:2] == state and set(extras) <= set(installed):
+    if is_installed(extras):
         return
+    with only_installer():
+        if not is_installed(extras):
+            install(extras)
+
+
+def install(extras: "list[str]") -> None:
+    state = wanted_state()
     print("Installation dans .venv, la première fois seulement…", flush=True)
     # An environment cannot be moved: its scripts keep the old path.
-    has_moved = installed[:1] not in ([], state[:1])
+    has_moved = stamped()[:1] not in ([], state[:1])
     if has_moved or not PYTHON.exists() or not list(PYTHON.parent.glob("pip*")):
         venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
     project = ["--editable", f".[{','.join(extras)}]"]

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from autograder import values
     from autograder.casebook import installed_cases
     from autograder.cli import teachers_install
+    from autograder.desk.running import start_desk
     from autograder.disk import write_atomically
     from autograder.forms import check_form
     from autograder.messages import language, use_language
@@ -31,6 +32,7 @@ __all__ = [
     "program_sources",
     "saved_progress",
     "sources_script",
+    "start_desk",
     "teachers_install",
     "try_function",
     "try_program",
@@ -54,6 +56,7 @@ _MODULES = {
     "program_sources": "show.sources",
     "saved_progress": "show.progress",
     "sources_script": "show.sources",
+    "start_desk": "desk.running",
     "teachers_install": "cli",
     "try_function": "trying",
     "try_program": "trying",

@@ -2,10 +2,11 @@
 
 import argparse
 import sys
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from autograder import CannotGrade, teachers_install, use_language
+from autograder import CannotGrade, start_desk, teachers_install, use_language
 from voisins.folder import OLD_VERSIONS, Changes, lay
 from voisins.lab import open_lab
 
@@ -57,24 +58,30 @@ def main(argv: list[str] | None = None) -> int:
             print(f"Impossible d'écrire dans {folder} : {error.strerror}.", file=sys.stderr)
             return 2
         print(_summary(folder, changes), flush=True)
-    if not options.no_lab:
-        if not find_spec("jupyterlab"):
-            print("JupyterLab n'est pas installé : ouvrez les notebooks avec votre éditeur.", file=sys.stderr)
-            return 2
-        if options.teacher:
-            print("Your desk will open in your browser. To stop it, press Ctrl+C twice.", flush=True)
-        else:
-            print(
-                "JupyterLab va s'ouvrir dans votre navigateur. Pour l'arrêter : Ctrl+C, deux fois.",
-                flush=True,
-            )
-        open_lab(
-            folder,
-            arguments[cut + 1 :],
-            teacher=options.teacher,
-            exchange=options.exchange,
-            class_name=options.class_name,
-        )
+    if options.no_lab:
+        return 0
+    if not find_spec("jupyterlab"):
+        print("JupyterLab n'est pas installé : ouvrez les notebooks avec votre éditeur.", file=sys.stderr)
+        return 2
+    lab_options = arguments[cut + 1 :]
+    if options.teacher:
+        # Whoever gives options wants a server that has them, and not the one that already runs.
+        is_plain = not (lab_options or options.class_name or options.lang)
+        return _open_desk(folder, lab_options, options.class_name, may_reuse=is_plain)
+    print("JupyterLab va s'ouvrir dans votre navigateur. Pour l'arrêter : Ctrl+C, deux fois.", flush=True)
+    open_lab(folder, lab_options, teacher=False, exchange=options.exchange)
+    return 0
+
+
+def _open_desk(folder: Path, lab_options: list[str], class_name: str, *, may_reuse: bool) -> int:
+    # Jupyter's notices, in English, would push our lines out of the window. It still prints its address.
+    lab_options = lab_options or ["--log-level=WARN"]
+    serve = partial(open_lab, folder, lab_options, teacher=True, class_name=class_name)
+    try:
+        start_desk(folder, serve, may_reuse=may_reuse)
+    except CannotGrade as error:
+        print(error, file=sys.stderr)
+        return 2
     return 0
 
 

@@ -10,6 +10,7 @@ import sys
 import tarfile
 import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -120,6 +121,14 @@ def test_a_proxy(start, mirror):
     settings = f"proxy = http://{mirror.address}\n[install]\nindex-url = http://ecole.invalid/\n"
     printed = start(f"{settings}trusted-host = ecole.invalid")
     assert "le cours" in printed and "avec pip" not in printed
+
+
+def test_two_starts_at_once_install_once(start, mirror):
+    mirror.open()
+    with ThreadPoolExecutor() as pool:
+        printed = list(pool.map(start, [f"index-url = http://{mirror.address}/"] * 2))
+    assert all("le cours" in each for each in printed)
+    assert sorted("Installation dans .venv" in each for each in printed) == [False, True]
 
 
 def test_pip_takes_over_on_a_mirror_that_lacks_uv(start, mirror):
