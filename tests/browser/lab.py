@@ -24,6 +24,9 @@ class Lab:
     """One tab of JupyterLab on a student's folder. `command` runs what a menu entry would."""
 
     patience_ms = PATIENCE_SECONDS * 1000
+    # What shows once the page has loaded, and the tabs that can be closed.
+    _first_screen = ".jp-Notebook:visible"
+    _closable = "[...jupyterapp.shell.widgets('main')].filter(({ title }) => title.closable)"
 
     def __init__(self, page: Page, folder: Path, address: str) -> None:
         self.page = page
@@ -36,7 +39,7 @@ class Lab:
     def _wait_for_notebook(self) -> None:
         self.page.wait_for_function("window.jupyterapp")
         self._await("jupyterapp.restored")
-        self.page.locator(".jp-Notebook:visible").wait_for()
+        self.page.locator(self._first_screen).wait_for()
 
     def reload(self) -> None:
         """Save the notebook, then load the page again on it. Its kernel lives on."""
@@ -61,7 +64,7 @@ class Lab:
         return self.page
 
     def close(self) -> None:
-        widgets = "[...jupyterapp.shell.widgets('main')]"
+        widgets = self._closable
         # Closing a notebook whose kernel is still starting throws in the page.
         self._await(f"Promise.all({widgets}.map((widget) => widget.sessionContext?.ready))")
         self.page.evaluate(f"{widgets}.forEach((widget) => widget.dispose())")

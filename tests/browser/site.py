@@ -79,11 +79,22 @@ class Site(Lab):
 
     # Starting Python in WebAssembly takes seconds of processor time, and so minutes on a busy machine.
     patience_ms = 400_000
+    _first_screen = ".jp-Notebook:visible, #site-home:visible"
 
     def __init__(self, page: Page, address: str) -> None:
         page.on("dialog", lambda dialog: dialog.accept())
         super().__init__(page, Path(), address)
         self.status = page.locator("#site-bar [role=status]")
+        self.home = page.locator("#site-home")
+
+    def go_home(self) -> Locator:
+        self.page.locator(".site-home-tab").click()
+        return self.home
+
+    def show_files(self) -> None:
+        """Bring JupyterLab's menus and list of files back. The bar's sentences then use file names."""
+        self.page.locator("#site-files").click()
+        self.page.locator(".jp-DirListing").wait_for()
 
     def reload(self) -> None:
         """Reload the page, without saving first."""
@@ -91,19 +102,14 @@ class Site(Lab):
         self._wait_for_notebook()
 
     def reload_and_return(self) -> None:
-        """Reload, then go back to the notebook that was in front, once it has loaded.
-
-        JupyterLab stores its open tabs with a delay, so after a quick reload another may be in front.
-        """
+        """Reload, and wait until the notebook that was in front is back."""
         name = self.page.evaluate("jupyterapp.shell.currentWidget.context.path")
         self.reload()
-        self.command("docmanager:open", path=name)
         self.wait_for(name)
 
     def close(self) -> None:
         """Wait until the page has saved by itself, then close every notebook."""
-        widgets = "[...jupyterapp.shell.widgets('main')]"
-        self.page.wait_for_function(f"!{widgets}.some(({{ context }}) => context?.model.dirty)")
+        self.page.wait_for_function(f"!{self._closable}.some(({{ context }}) => context?.model.dirty)")
         super().close()
 
     def text(self, cell_id: str) -> str:

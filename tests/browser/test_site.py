@@ -64,21 +64,20 @@ def voisins(served):
 def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path):
     site = Site(machine(), voisins)
     page = site.page
-    assert site.first_tab == "00_sommaire.ipynb"
+    assert site.first_tab == "Accueil"
     assert not page.evaluate("isSecureContext || crossOriginIsolated || 'serviceWorker' in navigator")
-    expect(page.get_by_role("menuitem", name="Fichier")).to_be_visible()
-    page.get_by_role("link", name="devoir 3").click()
+    page.get_by_role("link", name="Devoir 3").click()
     site.wait_for("03_vote_devoir.ipynb")
     expect(site.status).to_contain_text("Aucun travail à télécharger")
     for cell, text in solved("03_vote").items():
         site.retype(cell, text)
-    expect(site.status).to_contain_text("Pas encore téléchargé\xa0: 03_vote_devoir.ipynb")
+    expect(site.status).to_contain_text("Pas encore téléchargé\xa0: «\xa0Devoir 3")
     site.retype("reponses_paresseux", "part = 67 %\ncheck_form(globals(), part='0..1')")
     site.run_all()
     expect(site.cell("reponses_paresseux")).to_contain_text("67 % est lu comme 0.67")
     expect(page.locator(".autograder-summary")).to_be_visible()
     expect(page.locator(".autograder-summary")).to_contain_text("13 / 13")
-    expect(page.locator(".autograder-summary")).to_contain_text("Cliquez sur «\xa0Télécharger ce devoir\xa0»")
+    expect(page.locator(".autograder-summary")).to_contain_text("cliquez sur «\xa0Télécharger ce devoir\xa0»")
 
     site.open("05_pipeline_devoir.ipynb")
     site.fill(solved("05_pipeline"))
@@ -98,6 +97,8 @@ def test_two_assignments_from_the_link_to_their_marks(voisins, machine, tmp_path
     expect(verdicts).to_contain_text("Votre carte est juste")
 
     site.reload()
+    site.show_files()
+    expect(page.get_by_role("menuitem", name="Fichier")).to_be_visible()
     site.open("03_vote_devoir.ipynb")
     expect(site.status).to_contain_text("03_vote_devoir.ipynb, 05_pipeline_devoir.ipynb. ")
     assert site.download(tmp_path / "03_vote" / "Zoé", "#site-hand-in").name == "03_vote_devoir.ipynb"
@@ -142,6 +143,7 @@ def test_weak_answers_get_the_points_and_lines_of_a_computer(voisins, machine, t
 
 def test_a_lesson_and_the_project_move_to_another_machine_whole(voisins, machine, tmp_path):
     site = Site(machine(), f"{voisins}lab/index.html?path=01_distances_cours.ipynb")
+    site.show_files()
     exercise = "lire-une-ligne"
     site.type_in(exercise, "  # à moi")
     expect(site.status).to_contain_text("Pas encore téléchargé\xa0: 01_distances_cours.ipynb. ")
@@ -212,7 +214,7 @@ def judged_here_and_there(site, stage, variants, folder):
 def test_a_stage_runs_and_judges_as_on_a_computer(voisins, machine, stage, tmp_path):
     first = f"{stage}_{'cours' if stage in COURSE.lessons else 'devoir'}.ipynb"
     site = Site(machine(), f"{voisins}lab/index.html?path={first}")
-    assert site.first_tab == first
+    site.wait_for(first)
     if stage in COURSE.lessons:
         site.run_all()
         assert site.errors() == []

@@ -36,6 +36,14 @@ BREAK_STORAGE = """async (how) => {
 STORED = "async (path) => (await jupyterapp.serviceManager.contents.get(path, { content: true })).content"
 
 
+class SiteWithFiles(Site):
+    """These tests follow files by name, so each tab shows them. test_site_home.py has the plain screen."""
+
+    def __init__(self, page, address):
+        super().__init__(page, address)
+        self.show_files()
+
+
 @pytest.fixture(scope="module")
 def editions(tmp_path_factory):
     """Two exports of the small course: both stages, then the first alone, reworded."""
@@ -74,14 +82,14 @@ def publish(editions, served):
 @pytest.fixture
 def site(publish, machine):
     """A student's tab on the first assignment."""
-    site = Site(machine(), publish())
+    site = SiteWithFiles(machine(), publish())
     site.link = site.page.url.partition("lab/")[0] + f"lab/index.html?path={TASK}"
     site.wait_for(TASK)
     return site
 
 
 def second_tab(site):
-    tab = Site(site.page.context.new_page(), site.link)
+    tab = SiteWithFiles(site.page.context.new_page(), site.link)
     tab.wait_for(TASK)
     return tab
 
@@ -309,7 +317,7 @@ def test_safari_is_named_and_persistent_storage_is_asked_for(publish, machine):
         "if (navigator.storage) navigator.storage.persist = async () => (window.wasAsked = true);"
     )
     # The loopback address is a secure context, as https is.
-    site = Site(page, publish().replace(HOST, "127.0.0.1"))
+    site = SiteWithFiles(page, publish().replace(HOST, "127.0.0.1"))
     site.retype("double", ANSWER)
     expect(site.status).to_contain_text("after 7 days without a visit")
     page.wait_for_function("window.wasAsked")
@@ -345,7 +353,7 @@ def test_all_the_work_moves_to_another_machine_and_is_graded(site, machine, edit
             again.writestr(f"my work/{name}", content)
             again.writestr(f"__MACOSX/my work/._{name}", b"\0")
     for archive in (everything, tmp_path / "again.zip"):
-        home = Site(machine(), site.link)
+        home = SiteWithFiles(machine(), site.link)
         home.take_back(archive)
         expect(home.status).to_contain_text("Uploaded:")
         expect(home.status).to_contain_text("All your work has been downloaded")
@@ -406,7 +414,7 @@ def test_downloads_bear_the_name_that_was_typed_once(site, machine, editions, tm
     bare = json.loads(one.read_bytes()) | {"metadata": {}}
     write_folder(tmp_path / "other editor", {one.name: json.dumps(bare)})
     for download in (one, everything, tmp_path / "other editor" / one.name):
-        home = Site(machine(), site.link)
+        home = SiteWithFiles(machine(), site.link)
         home.take_back(download)
         expect(home.status).to_contain_text("Uploaded:")
         assert stored(home, TASK)["double"] == ANSWER
@@ -441,7 +449,10 @@ def test_a_data_file_added_after_the_last_download_waits_for_the_next(site, tmp_
     site.take_back(tmp_path / "trees.csv")
     expect(site.status).to_contain_text("Uploaded: trees.csv.")
     assert "Not downloaded yet: trees.csv." in site.status.inner_text()
-    assert "No notebook has changed" in site.status.inner_text()
+    assert "Your code can now read this data" in site.status.inner_text()
+    (tmp_path / "double.py").write_text("print(2)")
+    site.take_back(tmp_path / "double.py")
+    expect(site.status).to_contain_text("No notebook has changed")
 
 
 def test_the_files_of_an_unzipped_download_keep_their_names(site, machine, tmp_path):
@@ -455,7 +466,7 @@ def test_the_files_of_an_unzipped_download_keep_their_names(site, machine, tmp_p
     files = unzipped(site.download(tmp_path))
     assert set(files) == {TASK, "old.ipynb", "data (1).csv", "autograder-site.json"}
     write_folder(tmp_path / "unzipped", files)
-    home = Site(machine(), site.link)
+    home = SiteWithFiles(machine(), site.link)
     home.take_back(*sorted((tmp_path / "unzipped").iterdir()))
     expect(home.status).to_contain_text("Uploaded:")
     assert stored(home, TASK)["double"] == ANSWER
@@ -533,7 +544,7 @@ def test_erasing_names_the_work_and_waits_for_its_download(site):
 def test_work_survives_a_new_edition_and_moves_to_it(site, publish):
     site.retype("double", ANSWER)
     site.open(OTHER_TASK)
-    neighbour = Site(site.page.context.new_page(), publish(name="neighbour"))
+    neighbour = SiteWithFiles(site.page.context.new_page(), publish(name="neighbour"))
     assert neighbour.text("double") != ANSWER
     expect(neighbour.status).to_contain_text("No work to download")
     neighbour.page.close()
@@ -571,7 +582,7 @@ def test_a_file_taken_back_after_its_statement_was_mended_says_so(site, publish,
     copy = copy.rename(copy.with_stem("my work (1)"))
     if file == "notebook of cd95c32":
         copy.write_text(json.dumps(STORED_BY_CD95C32["download"]), "utf-8")
-    home = Site(machine(), publish("second"))
+    home = SiteWithFiles(machine(), publish("second"))
     home.take_back(copy)
     move_to_the_second_edition(home)
     assert "First edition" in stored(home, "1_twice_assignment_earlier.ipynb")["title"]
@@ -611,7 +622,7 @@ def test_storage_written_by_cd95c32_opens_whole(publish, machine, edition, tmp_p
     link, page = publish(edition, name="old"), machine()
     page.goto(link.partition("lab/")[0] + "course.json")
     page.evaluate(RESTORE_STORAGE, STORED_BY_CD95C32)
-    site = Site(page, link)
+    site = SiteWithFiles(page, link)
     assert site.text("double") == ANSWER
     expect(page.locator(".autograder-report:visible, .jp-OutputArea:visible").first).to_be_visible()
     # The first assignment was downloaded, and the second was not.
@@ -645,7 +656,7 @@ def test_a_new_export_leaves_nothing_of_the_last_and_is_served(editions, machine
         try:
             address = server.stdout.readline().strip()
             assert address.startswith("http://127.0.0.1:")
-            site = Site(machine(), f"{address}lab/index.html?path=1_twice_lesson.ipynb")
+            site = SiteWithFiles(machine(), f"{address}lab/index.html?path=1_twice_lesson.ipynb")
             expect(site.run("try")).to_contain_text("TWICE")
             loaded = site.page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name)")
             assert [name for name in loaded if name.endswith(("/entry.js", "/plugin.js", "/bar.js"))] == []

@@ -11,6 +11,7 @@ import pytest
 from autograder.cli import main
 from autograder.course import Course
 from autograder.export.site.material import Material, as_file, chosen_stages
+from autograder.export.site.outline import outline, stage_outline
 from tests.export.small_course import small_course
 
 
@@ -119,3 +120,16 @@ def test_a_port_that_is_taken(tmp_path, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert main(["serve", str(tmp_path), "--port", str(taken.getsockname()[1])]) == 2
     assert "cannot serve on 127.0.0.1" in capsys.readouterr().err
+
+
+def test_the_outline_says_which_stages_are_open_and_lists_no_test(root):
+    material = Material(Course(root), ["01_distances", "06_choisir_k"], closed=["01_distances"])
+    stages = {stage["id"]: stage for stage in outline(material)["stages"]}
+    closed, unpublished, opened = stages["01_distances"], stages["02_voisins"], stages["06_choisir_k"]
+    assert (closed["state"], len(closed["lessons"]), closed["assignment"]) == ("closed", 1, None)
+    assert (unpublished["state"], unpublished["lessons"]) == ("unpublished", [])
+    assert opened["title"].startswith("Étape 6") and len(opened["lessons"]) == 2
+    assert opened["assignment"]["path"] == "06_choisir_k_devoir.ipynb"
+    assert "controle" not in stages
+    test = stage_outline(material, "controle")
+    assert (test["state"], test["is_test"], test["lessons"]) == ("open", True, [])

@@ -18,8 +18,8 @@ SETTINGS = {
     "@jupyterlab/notebook-extension:tracker": {
         # By default a cell that is out of sight is not drawn, which makes simulators jump as one scrolls.
         "windowingMode": "none",
-        # Reports and errors name a line.
-        "codeCellConfig": {"lineNumbers": True},
+        # Reports and errors name a line. On a narrow screen, a comment that gives a task must not be cut off.
+        "codeCellConfig": {"lineNumbers": True, "lineWrap": True},
         # Each kernel holds a whole Python in the tab's memory.
         "kernelShutdown": True,
         # A double click on a statement would otherwise show its Markdown.

@@ -37,8 +37,7 @@ function link({ saving }, path, properties, ...content) {
     event.preventDefault();
     saving.open(path);
   };
-  // JupyterLite decodes this path twice.
-  return element("a", { href: `?${new URLSearchParams({ path: encodeURIComponent(path) })}`, onclick, ...properties }, ...content);
+  return element("a", { href: `?${new URLSearchParams({ path })}`, onclick, ...properties }, ...content);
 }
 
 function linkList(site, pages) {
@@ -49,11 +48,11 @@ function nextCard(site, next, isAnyOpen) {
   const { say } = site;
   if (!next) return section("site-next", say("site.next"), element("p", {}, say(isAnyOpen ? "site.all-done" : "site.nothing-open")));
   const { step, action } = next;
-  const detail = action === "hand-in" ? say("site.ready-to-hand-in") : [say(KINDS[step.kind]), ...facts(site, step)].join(" · ");
+  const detail = action === "hand-in" ? say("site.ready-to-hand-in") : step.isBegun ? facts(site, step).join(" · ") : "";
   const words = element(
     "div",
     {},
-    element("p", { id: "site-next-title" }, step.title),
+    element("p", { id: "site-next-title" }, fullName(site, step)),
     element("p", { className: "site-facts" }, detail),
   );
   const go = link(site, step.path, { id: "site-go", "aria-describedby": "site-next-title" }, say(ACTIONS[action]));
@@ -71,18 +70,22 @@ function stageCard(site, { stage, steps, note }) {
   );
 }
 
+/** A step's title, after its kind unless it starts with that already. */
+function fullName({ say }, { kind, title }) {
+  return title.startsWith(say(KINDS[kind])) ? title : say("site.step-name", { kind: say(KINDS[kind]), title });
+}
+
 function stepRow(site, step) {
   const { kind, path, title, stage, progress, isBegun } = step;
-  const kindName = site.say(KINDS[kind]);
   // The card's heading already gives the stage's title. Only a second lesson needs its own.
-  const text = kind === "lesson" && title !== stage.title && stage.lessons.length > 1 ? title : kindName;
+  const text = kind === "lesson" && title !== stage.title && stage.lessons.length > 1 ? title : site.say(KINDS[kind]);
   const isMeasured = isBegun && kind !== "test";
   const sign = isMeasured && progress.isDone ? "✓" : "";
   const filled = element("span", { style: `width: ${isMeasured ? Math.round(100 * progress.share) : 0}%` });
   return element(
     "li",
     { className: "site-step" },
-    link(site, path, { "aria-label": site.say("site.step-name", { kind: kindName, title }) }, text),
+    link(site, path, { "aria-label": fullName(site, step) }, text),
     element("span", { className: "site-gauge", "aria-hidden": "true" }, filled),
     element("span", { className: "site-facts" }, element("b", { "aria-hidden": "true" }, sign), facts(site, step).join(" · ")),
   );

@@ -1,5 +1,6 @@
 // Turns JupyterLite into the course: puts together its files, their saving, its kernel, the home page and the bar.
 import { Bar } from "./bar.js";
+import { nameCells } from "./cell-names.js";
 import { Editions } from "./editions.js";
 import { loadStyle } from "./elements.js";
 import { addEraseCommand, followErasing } from "./erase.js";
@@ -8,7 +9,7 @@ import { guardJupyterLab } from "./guards.js";
 import { Home } from "./home.js";
 import { kernelClass } from "./kernel.js";
 import { manageKernels } from "./kernels.js";
-import { rewordJupyterLab } from "./lab-words.js";
+import { rewordJupyterLab, rewordKeys } from "./lab-words.js";
 import { guardLeaving } from "./leaving.js";
 import { Saving } from "./saving.js";
 import { Shell } from "./shell.js";
@@ -20,20 +21,22 @@ import { Work } from "./work.js";
 /** The JupyterLab plug-in. `shared` gives one of JupyterLab's own modules by its name. */
 export async function plugin(shared) {
   const root = new URL("../../", import.meta.url);
-  const isLinkToAFile = new URLSearchParams(location.search).has("path");
-  const [response, lite, { PyodideKernel }, { IDocumentManager }, apputils, lumino, { IMainMenu }, { IDefaultDrive }, { Gettext }] =
+  // JupyterLite soon takes this out of the address.
+  const linkedPath = new URLSearchParams(location.search).get("path");
+  const [response, lite, { PyodideKernel }, { IDocumentManager }, apputils, { Widget }, { IMainMenu }, { IDefaultDrive }, translation, ui] =
     await Promise.all([
       // The browser checks with the server each time, so a site that was published again is seen at once.
       fetch(new URL("course.json", root), { cache: "no-cache" }),
       ...["@jupyterlite/services", "@jupyterlite/pyodide-kernel", "@jupyterlab/docmanager", "@jupyterlab/apputils"].map(shared),
-      ...["@lumino/widgets", "@jupyterlab/mainmenu", "@jupyterlab/services", "@jupyterlab/translation"].map(shared),
+      ...["@lumino/widgets", "@jupyterlab/mainmenu", "@jupyterlab/services", "@jupyterlab/translation", "@jupyterlab/ui-components"].map(shared),
       loadStyle(new URL("./site.css", import.meta.url)),
     ]);
   const { Dialog, Notification, showDialog } = apputils;
   const course = await response.json();
   const say = (id, values = {}) => course.sentences[id].replace(/\{(\w+)\}/g, (_, name) => values[name]);
   const { Link } = course.link ? await import("./link.js") : {};
-  rewordJupyterLab(Gettext, say);
+  rewordJupyterLab(translation, say);
+  rewordKeys((await shared("@lumino/commands")).CommandRegistry, say);
 
   /** The object through which the site's parts reach each other. `link` is null on a static site. */
   function assemble(app, documentManager, drive) {
@@ -44,9 +47,9 @@ export async function plugin(shared) {
     site.work = new Work(folder, editions, course);
     site.titleOf = (path) => titleOf(site, path);
     site.otherTabsOnErase = followErasing(site);
-    site.shell = new Shell(site, lumino.TabBar);
+    site.shell = new Shell(site, ui.TabBarSvg.defaultRenderer);
     site.bar = new Bar(site);
-    site.home = new Home(site, lumino.Widget);
+    site.home = new Home(site, Widget);
     if (Link) site.link = new Link(site);
     return site;
   }
@@ -54,12 +57,13 @@ export async function plugin(shared) {
   async function activate(app, specs, client, documentManager, mainMenu, drive) {
     const site = assemble(app, documentManager, drive);
     const { bar, editions, folder, link, saving, shell } = site;
-    const barWidget = Object.assign(new lumino.Widget({ node: bar.node }), { id: "site-bar" });
+    const barWidget = Object.assign(new Widget({ node: bar.node }), { id: "site-bar" });
     app.shell.add(barWidget, "header");
     const Kernel = kernelClass(PyodideKernel, { ...site, report: (text) => bar.tell(text) });
     manageKernels(site, { Kernel, specs, client, Notification });
     guardJupyterLab(site);
     guideTyping(site);
+    nameCells(site);
     readExcelTables(site);
     if (!link) addEraseCommand(site, mainMenu);
     folder.listeners.push(() => app.commands.execute("filebrowser:refresh"));
@@ -72,7 +76,7 @@ export async function plugin(shared) {
     await saving.saveAll();
     // JupyterLab opens its tabs again only now, so they show the files as they stand.
     app.restored.then(() => {
-      shell.start(isLinkToAFile);
+      shell.start(linkedPath);
       app.commands.execute("filebrowser:refresh");
       bar.follow(barWidget);
       if (link) link.start();

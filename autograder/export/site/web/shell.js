@@ -4,28 +4,28 @@
 import { setText } from "./elements.js";
 
 export class Shell {
-  /** `TabBar` is Lumino's class. */
-  constructor(site, TabBar) {
+  /** `tabRenderer` is the object with which JupyterLab draws its tabs. */
+  constructor(site, tabRenderer) {
     this.site = site;
     // These last as long as the browser's tab, so the next student at this computer starts afresh.
     this.filesKey = `${site.folder.name} shows files`;
     this.frontKey = `${site.folder.name} in front`;
     this.showsFiles = sessionStorage.getItem(this.filesKey) === "true";
     document.body.classList.toggle("site-plain", !this.showsFiles);
-    this.labelTabs(TabBar.Renderer.prototype);
+    this.labelTabs(tabRenderer);
     // The browser's own menu has what students look for there: copy and paste.
     addEventListener("contextmenu", (event) => this.showsFiles || event.stopPropagation(), true);
   }
 
-  /** Once JupyterLab has restored its tabs, choose the one in front. `isLinkToAFile` if the address has chosen already. */
-  start(isLinkToAFile) {
+  /** Once JupyterLab has restored its tabs, choose the one in front. `linkedPath` is the file that the address names, if any. */
+  start(linkedPath) {
     const { app, folder, home, saving, say } = this.site;
     const isReloaded = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
     const wasInFront = sessionStorage.getItem(this.frontKey);
     home.attach();
     this.arrange();
-    if (isLinkToAFile && saving.widgets().length > 0) app.shell.activateById(app.shell.currentWidget?.id);
-    else if (isReloaded && folder.known.has(wasInFront)) saving.open(wasInFront);
+    const inFront = linkedPath ?? (isReloaded ? wasInFront : null);
+    if (folder.known.has(inFront)) saving.open(inFront);
     else home.open();
 
     const noteFront = () => sessionStorage.setItem(this.frontKey, app.shell.currentWidget?.context?.path ?? "");
@@ -39,8 +39,10 @@ export class Shell {
     // JupyterLab writes its own title each time that it stores its layout.
     new MutationObserver(() => this.nameThePage()).observe(document.querySelector("title"), { childList: true });
     this.nameThePage();
-    // JupyterLab does not translate this link.
-    setText(document.querySelector("#jp-skiplink a"), say("site.skip"));
+    // JupyterLab neither translates this link nor puts it in a landmark.
+    const skipLink = document.getElementById("jp-skiplink");
+    setText(skipLink.querySelector("a"), say("site.skip"));
+    Object.assign(skipLink, { role: "navigation", ariaLabel: say("site.skip") });
   }
 
   /** Show or hide JupyterLab's menus, side bars and file names. */
@@ -73,13 +75,14 @@ export class Shell {
 
   /** Draw a document's title on its tab. Its real label must stay, since JupyterLab renames a file whose label changes. */
   labelTabs(renderer) {
-    const { renderLabel, renderTab } = renderer;
+    const { renderTab } = renderer;
     const titleFor = ({ title }) => !this.showsFiles && title.owner.context && this.site.titleOf(title.owner.context.path);
-    renderer.renderLabel = function (data) {
-      return renderLabel.call(this, titleFor(data) ? { ...data, title: { label: titleFor(data) } } : data);
-    };
-    renderer.renderTab = function (data) {
-      const tab = renderTab.call(this, data);
+    for (const part of ["renderLabel", "renderCloseIcon"]) {
+      const render = renderer[part];
+      renderer[part] = (data) => render.call(renderer, titleFor(data) ? { ...data, title: { label: titleFor(data) } } : data);
+    }
+    renderer.renderTab = (data) => {
+      const tab = renderTab.call(renderer, data);
       if (titleFor(data)) tab.attrs.title = titleFor(data);
       return tab;
     };
