@@ -66,7 +66,7 @@ class Plot:
     def at(self, point: Point) -> str:
         return f"{self.left + self._across.at(point[0]):.1f} {self.bottom - self._up.at(point[1]):.1f}"
 
-    def image(self, parts: Sequence[str], legend: Mapping[str, style.Apparence], about: str) -> style.Image:
+    def axes(self) -> list[str]:
         across, up, left, bottom = self._across, self._up, self.left, self.bottom
         right = left + across.length
         frame = [
@@ -82,8 +82,16 @@ class Plot:
         for value, words in up.ticks.items():
             frame.append(f'<path d="M{left} {bottom - up.at(value):.1f}h-5" stroke="#c5cad6"/>')
             frame.append(label(left - 8, bottom - up.at(value) + 4, words, END))
-        for line, (name, look) in enumerate(legend.items(), 2):
-            frame.append(mark(f"{right + 26} {22 * line}", look.forme, look.couleur, 5))
-            frame.append(label(right + 38, 22 * line + 4, name))
-        width, height = right + 50 + 8 * max(map(len, legend)), max(bottom + 54, 22 * len(legend) + 40)
-        return image([*frame, *parts], width, height, about)
+        return frame
+
+    def legend(self, looks: Mapping[str, style.Apparence]) -> list[str]:
+        right, parts = self.left + self._across.length, []
+        for line, (name, look) in enumerate(looks.items(), 2):
+            parts.append(mark(f"{right + 26} {22 * line}", look.forme, look.couleur, 5))
+            parts.append(label(right + 38, 22 * line + 4, name))
+        return parts
+
+    def image(self, parts: Sequence[str], legend: Mapping[str, style.Apparence], about: str) -> style.Image:
+        width = self.left + self._across.length + 50 + 8 * max(map(len, legend))
+        height = max(self.bottom + 54, 22 * len(legend) + 40)
+        return image([*self.axes(), *self.legend(legend), *parts], width, height, about)

@@ -22,3 +22,8 @@ def worded_for(text: str, is_on_paper: bool) -> str:
     if left := MARKER.search(chosen):
         raise CannotGrade(f"{left[0]} needs a {{% end %}}, and a space inside each brace.")
     return chosen
+
+
+def folded(title: str, markdown: str) -> str:
+    """Markdown for the screen, of which only the `title`, in HTML, shows until the reader clicks on it."""
+    return f"<details><summary>{title}</summary>\n\n{markdown}\n\n</details>"

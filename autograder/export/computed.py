@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course import Course
+from autograder.course.media import folded
 from autograder.messages import say
 from autograder.model import CannotGrade
 from autograder.notebook import Cell, Notebook, as_python, statements_in
@@ -80,7 +81,9 @@ def run_lesson(
 def _split(cell: Cell, statements: Sequence[str], results: Sequence[StatementResult]) -> Iterator[Cell]:
     """Yield the cells that replace one cell: its code that still runs, then its precomputed part as Markdown.
 
-    If the statements that cannot run show nothing, they are only commented out.
+    The result is folded. A lesson is written for results that appear when the student asks for them, and
+    often has them predict one first. If the statements that cannot run show nothing, they are only
+    commented out.
     """
     pairs = list(zip(statements, results, strict=True))
     computed = [(code, result) for code, result in pairs if result["needs"]]
@@ -98,7 +101,8 @@ def _split(cell: Cell, statements: Sequence[str], results: Sequence[StatementRes
         code = _fenced("\n".join(code for code, _ in computed), "python")
         notice = f"*{say('computed.notice', libraries=libraries)}*"
         name = f"{cell.id[:55]}-computed" if live and cell.id else cell.id
-        yield Cell("markdown", "\n\n".join([code, notice, *_shown(outputs)]), name)
+        result = folded(say("computed.show"), "\n\n".join([notice, *_shown(outputs)]))
+        yield Cell("markdown", f"{code}\n\n{result}", name)
 
 
 def _commented(code: str, library: str) -> str:

@@ -3,7 +3,9 @@
 import contextlib
 import io
 
+import mistune
 import pytest
+from bs4 import BeautifulSoup
 
 from autograder.course import Course
 from autograder.export.computed import with_computed_cells
@@ -52,7 +54,7 @@ def test_what_needs_no_library_is_untouched(cells):
 def test_a_cell_keeps_its_other_statements(cells):
     assert cells["mixed"] == Cell("code", "print('live', k)  # kept", "mixed")
     assert list(cells)[2:4] == ["mixed", "mixed-computed"]
-    code, notice, result = cells["mixed-computed"].source.split("\n\n")
+    code, _, notice, result, _ = cells["mixed-computed"].source.split("\n\n")
     assert code == "```python\n# A comment goes with its statement.\nnp.arange(k).sum().item()\n```"
     assert "calculé à l'avance" in notice and "numpy" in notice
     assert result == "```text\n3\n```"
@@ -61,7 +63,19 @@ def test_a_cell_keeps_its_other_statements(cells):
 @pytest.mark.parametrize(("name", "result"), [("course", "42"), ("stale", "k is 4"), ("filled", "[9]")])
 def test_a_library_may_be_needed_through_the_course_or_an_earlier_cell(cells, name, result):
     assert cells[name].kind == "markdown"
-    assert cells[name].source.endswith(f"```text\n{result}\n```")
+    assert cells[name].source.endswith(f"```text\n{result}\n```\n\n</details>")
+
+
+def test_no_result_is_in_sight_until_the_student_asks_for_it(cells):
+    computed = [cell for cell in cells.values() if cell.kind == "markdown"]
+    assert len(computed) == 5
+    for cell in computed:
+        page = BeautifulSoup(mistune.html(cell.source), "html.parser")
+        [fold] = page.select("details:not([open])")
+        assert "Afficher le résultat" in fold.summary.text
+        assert fold.select("img, code.language-text")
+        fold.decompose()
+        assert page.select("code.language-python") and not page.select("img, code.language-text")
 
 
 def test_a_plot_is_shown_once_under_all_its_code(cells):

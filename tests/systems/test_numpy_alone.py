@@ -1,6 +1,8 @@
 """The whole course in a real kernel where NumPy is the only scientific library, as in a browser."""
 
 import os
+import re
+from itertools import pairwise
 
 import nbformat
 import pytest
@@ -13,6 +15,21 @@ from tests.course.stages import STAGES
 from voisins.folder import lay
 
 ABSENT = ["matplotlib", "PIL", "scipy", "sklearn", "skimage", "pandas", "charset_normalizer"]
+INVITATION = re.compile(r"\b([cC]hangez|[rR]emplacez|[mM]odifiez|en remplaçant|en changeant)\b")
+
+
+def invitations_to_change_a_computed_cell(lesson, exported):
+    """The texts that ask students to change the cell above them, though the export froze some of it."""
+    return [
+        below.id
+        for above, below in pairwise(lesson.cells)
+        if above not in exported and is_about_code(below) and INVITATION.search(below.source)
+    ]
+
+
+def is_about_code(cell):
+    """Whether a cell has an « À vous » before any title. Other invitations are about the next simulator."""
+    return "**À vous" in cell.source.partition("\n#")[0]
 
 
 @pytest.fixture
@@ -46,6 +63,7 @@ def test_a_lesson_runs_with_its_computed_cells(run, root, name):
     # What students are asked to change or to play with stays live.
     for word in ("quiz(", "simulateur_", "cercle_des_voisins(", "trois_lectures(", "ecarts(", "evaluer("):
         assert [cell.id for cell in computed if word in cell.source] == []
+    assert invitations_to_change_a_computed_cell(lesson, cells) == []
     assert sum(len(cell.source) for cell in computed) < 2**20
 
 

@@ -9,6 +9,9 @@ from matplotlib.ticker import PercentFormatter
 
 from voisins import style
 from voisins.donnees.pokemons import Pokemon, table_pokemons
+
+# Students' copies of an earlier lesson call this figure here.
+from voisins.figures.essais import apprentissage_et_test as apprentissage_et_test
 from voisins.knn import Bilan
 from voisins.outils.evaluation import TYPES, apprendre, evaluer, evaluer_un_par_un
 from voisins.plan_pokemons import position
@@ -32,23 +35,6 @@ def par_coeur(table: list[Pokemon], tires_au_sort: list[Pokemon]) -> Figure:
     _map(right, tires_au_sort, 1, "Des types tirés à pile ou face")
     right.set_ylabel("")
     left.legend(loc="upper right")
-    return figure
-
-
-@style.dessin("À gauche, les exemples d'apprentissage. À droite, ceux de test, erreurs entourées")
-def apprentissage_et_test(apprentissage: list[Pokemon], test: list[Pokemon], k: int) -> Figure:
-    figure = Figure(figsize=(8.4, 4.2))
-    left, right = figure.subplots(1, 2, sharey=True)
-    _map(left, apprentissage, k, f"{len(apprentissage)} exemples pour apprendre")
-    left.legend(loc="upper right")
-    style.regions(right, apprendre(apprentissage, k), (0, 120), (20, 210))
-    bilan = evaluer(apprentissage, test, k)
-    style.nuage(right, [position(pokemon) for pokemon in test], bilan.reelles, TYPES, s=34)
-    for pokemon, predicted in zip(test, bilan.predictions, strict=True):
-        if predicted != pokemon["type"]:
-            right.scatter(*position(pokemon), s=190, facecolors="none", edgecolors=style.FAUX, zorder=4)
-            right.annotate(pokemon["nom"], position(pokemon), (9, 5), textcoords="offset points", size=9)
-    right.set(title=f"{len(test)} autres pour tester", xlabel="vitesse")
     return figure
 
 

@@ -7,7 +7,10 @@ from matplotlib.figure import Figure
 
 from voisins import style
 from voisins.donnees.vignettes import CLASSES, Vignette, histogramme_couleurs, histogramme_plages
-from voisins.knn import Bilan, Classifieur
+
+# Students' copies of an earlier lesson call this figure here.
+from voisins.figures.essais import erreurs as erreurs
+from voisins.knn import Classifieur
 
 Examples = tuple[Sequence[Vignette], Sequence[str]]
 
@@ -110,22 +113,4 @@ def reglages(apprentissage: Examples, test: Examples) -> Figure:
         axes.grid(axis="y")
     pair[0].set_ylabel("exactitude sur le test")
     pair[0].legend(loc="upper right")
-    return figure
-
-
-@style.dessin("La matrice de confusion des trois textures, et les premières vignettes mal classées")
-def erreurs(bilan: Bilan, images: Sequence[Vignette]) -> Figure:
-    figure = Figure(figsize=(8, 3.4))
-    halves = figure.add_gridspec(1, 2)
-    left, right = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
-    style.matrice(left.subplots(), bilan.matrice, bilan.classes)
-    outcomes = zip(images, bilan.reelles, bilan.predictions, strict=True)
-    missed = [(image, real, predicted) for image, real, predicted in outcomes if real != predicted]
-    right.suptitle(
-        "Vignettes mal classées" if missed else "Aucune vignette mal classée", weight="bold", size=11
-    )
-    for place, (image, real, predicted) in enumerate(missed[:6], 1):
-        axes = right.add_subplot(2, 3, place)
-        _thumbnail(axes, image)
-        axes.set_xlabel(f"{real}, prédite\n{predicted}", size=8.5)
     return figure
