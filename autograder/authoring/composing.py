@@ -11,6 +11,7 @@ from autograder.authoring.release import as_nbformat_cells
 from autograder.course import Course
 from autograder.course.assignment import Assignment
 from autograder.course.composition import Take, locked_cell, takes_in
+from autograder.course.media import folded
 from autograder.course.scales import check_scales
 from autograder.course.statements import check_stated_points
 from autograder.disk import DEVICE_NAME, write_atomically
@@ -105,8 +106,9 @@ def _new_cells(title: str, takes: str) -> list[Cell]:
     placeholders = {name.lower(): f"{{{{ {name} }}}}" for name in ("DURATION", "TOTAL")}
     on_screen = "{{% screen %}}{}{{% end %}}".format
     introduction = f"# {title}\n\n{say('compose.introduction', **placeholders)}"
+    how_to = folded(say("compose.how-to-title"), say("compose.how-to"))
     return [
-        locked_cell("markdown", f"{introduction}\n\n{on_screen(say('compose.how-to'))}", "title"),
+        locked_cell("markdown", f"{introduction}\n\n{on_screen(how_to)}", "title"),
         Cell("raw", takes, "questions"),
         locked_cell("markdown", on_screen(say("compose.closing")), "closing"),
         Cell("code", "from autograder import Summary\n\nSummary()", "summary", {"tags": ["illustration"]}),

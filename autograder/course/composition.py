@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.course.given_code import merged_code
+from autograder.course.media import folded
 from autograder.course.sections import FENCED_CODE, NUMBERING, Section, split, title_in
 from autograder.course.slots import Role, role_of
 from autograder.course.taken import Taken, names_defined
@@ -30,6 +31,8 @@ TAKE = re.compile(
 PREPARATION = "preparation"
 # A row of a table that describes a given name, such as "| `table` | the known examples |".
 GIVEN_ROW = re.compile(r"^\| *`(?P<name>\w+)[^`]*` *\|[^|\n]*\| *$", re.MULTILINE)
+# Given code of more lines than this is shown folded, or it would push the first question off the screen.
+MOST_LINES_IN_SIGHT = 10
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,9 @@ def takes_in(cell: Cell) -> list[Take]:
     return takes
 
 
-def compose(stage: str, own: Sequence[Cell], cells_of: Callable[[str], Sequence[Cell]]) -> Composed:
+def compose(
+    stage: str, own: Sequence[Cell], cells_of: Callable[[str], Sequence[Cell]], is_on_paper: bool
+) -> Composed:
     """Put the taken questions among a master's `own` cells. `cells_of` gives another stage's master."""
     pieces: list[Cell | Taken] = []
     for cell in own:
@@ -76,7 +81,7 @@ def compose(stage: str, own: Sequence[Cell], cells_of: Callable[[str], Sequence[
     if not taken:
         return Composed(list(own), [], _totals(own, []))
     _refuse_repeated_ids(pieces)
-    pieces = _with_preparation(pieces, taken)
+    pieces = _with_preparation(pieces, taken, is_on_paper)
     numbers = _numbers(pieces)
     cells: list[Cell] = []
     for piece in pieces:
@@ -112,7 +117,9 @@ def _refuse_repeated_ids(pieces: Sequence[Cell | Taken]) -> None:
         seen |= ids
 
 
-def _with_preparation(pieces: Sequence[Cell | Taken], taken: Sequence[Taken]) -> list[Cell | Taken]:
+def _with_preparation(
+    pieces: Sequence[Cell | Taken], taken: Sequence[Taken], is_on_paper: bool
+) -> list[Cell | Taken]:
     """Add the given code of the taken questions to the master's cell `preparation`, made if need be."""
     first = pieces.index(taken[0])
     own = next(
@@ -134,14 +141,24 @@ def _with_preparation(pieces: Sequence[Cell | Taken], taken: Sequence[Taken]) ->
         raise CannotGrade(f"the cell {PREPARATION} must be plain Python: move its magics to another.")
     code = merged_code(own.source if own else f'print("{say("compose.ready")}")', given, answered)
 
-    added = [replace(own, source=code) if own else locked_cell("code", code, PREPARATION), *apart]
+    preparation = replace(own, source=code) if own else locked_cell("code", code, PREPARATION)
+    added = [_folded_if_long(preparation), *apart]
     texts = "\n".join(cell.source for cells in introductions for cell in cells if role_of(cell) is Role.TEXT)
     rows = {row["name"]: row[0] for row in GIVEN_ROW.finditer(texts) if row["name"] in global_names(code)}
     # A master that has its own preparation also has its own words for what is given.
     if rows and not own:
-        added.insert(0, locked_cell("markdown", "\n".join([say("compose.given"), *rows.values()]), "given"))
+        table = "\n".join([say("compose.given"), *rows.values()])
+        text = table if is_on_paper else folded(say("compose.given-title"), table)
+        added.insert(0, locked_cell("markdown", text, "given"))
     place = pieces.index(own) if own else first
     return [*pieces[:place], *added, *pieces[place + 1 if own else place :]]
+
+
+def _folded_if_long(cell: Cell) -> Cell:
+    """A code cell, of which JupyterLab shows only the first line if it is long. It runs all the same."""
+    if len(cell.source.splitlines()) <= MOST_LINES_IN_SIGHT:
+        return cell
+    return replace(cell, metadata={"jupyter": {"source_hidden": True}, **cell.metadata})
 
 
 def locked_cell(kind: str, source: str, grade_id: str) -> Cell:

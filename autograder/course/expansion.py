@@ -27,7 +27,7 @@ def expand(
     own = _rewritten(
         own, lambda cell: cell.source if cell.kind == "code" else worded_for(cell.source, is_on_paper)
     )
-    composed = compose(stage, own, cells_of)
+    composed = compose(stage, own, cells_of, is_on_paper)
     if not (declaration or composed.taken):
         return composed
     varying = declared(declaration.source, variant).values if declaration else {}
@@ -36,7 +36,7 @@ def expand(
     )
     own = _rewritten(own, lambda cell: filled_in(cell.source, {**composed.totals, **varying}))
     # The totals were needed to fill in the master's own cells, which are now put together again.
-    return compose(stage, own, cells_of)
+    return compose(stage, own, cells_of, is_on_paper)
 
 
 def _rewritten(cells: Sequence[Cell], new_source: Callable[[Cell], str]) -> list[Cell]:

@@ -262,3 +262,23 @@ def test_a_class_has_its_feedback_in_one_document(tmp_path):
     for article in soup.select("article"):
         assert all(article.select(link["href"]) == soup.select(link["href"]) for link in article.select("a"))
     assert soup.select("section > details") and not soup.select("section > details:not([open])")
+
+
+@pytest.mark.parametrize("stage", Course(ROOT).assignments)
+def test_what_is_folded_on_screen_is_plain_text_on_paper(stage):
+    on_screen = Course(ROOT).assignment(stage)
+    assert "<details>" in "".join(cell.source for cell in on_screen.master.cells)
+    assert "details>" not in "".join(
+        cell.source for cell in replace(on_screen, is_on_paper=True).master.cells
+    )
+
+
+def test_the_given_names_of_a_composed_assignment_are_not_folded_on_paper(tmp_path):
+    shutil.copytree(ROOT / "source/02_voisins", tmp_path / "source/02_voisins")
+    write_master(
+        tmp_path,
+        "essai",
+        [text("titre", "# Essai"), text("questions", "=== TAKE 02_voisins/kpp_voisins ===")],
+    )
+    page = subjects_page([Sheet(Course(tmp_path).assignment("essai"))], is_large=False)
+    assert "le premier élément d'un couple" in read(page).table.text and not read(page).details
