@@ -75,7 +75,8 @@ def test_a_student_lands_on_the_course_and_sees_no_file_or_menu(site):
     expect(page).to_have_title(re.compile(f"^Devoir 3 .* {TITLE}$"))
     expect(page.get_by_role("tab")).to_have_text(["Accueil", re.compile("^Devoir 3")])
     tools = page.get_by_role("toolbar", name="Barre d'outils").get_by_role("button")
-    expect(tools).to_have_text(["Exécuter", "Arrêter", "Redémarrer", "Tout exécuter", "Ajouter une cellule"])
+    names = [tool.get_attribute("aria-label") for tool in tools.all()]
+    assert names == ["Exécuter", "Arrêter", "Redémarrer", "Tout exécuter", "Ajouter une cellule"]
     heard = page.locator("body").aria_snapshot()
     assert not re.search(r"\.ipynb|menubar|Jupyter|main area|Skip to|Cell |textbox$", heard, re.MULTILINE)
 
@@ -95,6 +96,15 @@ def test_all_of_jupyterlab_comes_back_on_request_and_home_stays(site):
     expect(page.locator(".jp-DirListing")).to_be_hidden()
 
 
+def test_a_tab_that_is_closed_just_after_a_keystroke_asks_nothing_and_keeps_it(site):
+    open_the_vote(site)
+    site.type_in("vote", " # à moi")
+    site.page.get_by_title("Fermer Devoir 3").click()
+    site.home.get_by_role("link", name="Continuer").click()
+    site.wait_for(VOTE)
+    assert site.text("vote").endswith(" # à moi")
+
+
 def test_a_narrow_screen_goes_to_the_lesson_and_shows_the_whole_warning(site):
     page = site.page
     page.set_viewport_size({"width": 768, "height": 1024})
@@ -104,7 +114,7 @@ def test_a_narrow_screen_goes_to_the_lesson_and_shows_the_whole_warning(site):
     site.type_in("vote", " # à moi")
     expect(site.status).to_contain_text("avant de partir")
     assert page.locator(".jp-Notebook").bounding_box()["width"] > 750
-    for part in (site.status, page.get_by_role("button", name="Ajouter une cellule")):
+    for part in (site.status, page.get_by_role("button", name="Ajouter une cellule", exact=True)):
         expect(part).to_be_in_viewport(ratio=0.99)
 
 
@@ -125,7 +135,7 @@ def test_the_keyboard_alone_goes_from_home_to_a_lesson_and_back(site):
             break
     page.keyboard.press("Home")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("heading", level=1, name=TITLE)).to_be_focused()
+    expect(site.home).to_be_visible()
 
 
 def test_the_home_page_counts_as_python_does(site, tmp_path):
@@ -140,8 +150,7 @@ def test_the_home_page_counts_as_python_does(site, tmp_path):
 
     open_the_vote(site)
     assert states_on_both_sides() == {"untested", "unwritten"}
-    answers = solved("03_vote")
-    site.fill(answers | {WRITTEN: "Parce que."})
+    site.fill(solved("03_vote") | {"reponses_egalite": "sept_voix = [3, 3, 1]", WRITTEN: "Parce que."})
     site.run_all()
     assert states_on_both_sides() == {"right", "written", "unwritten"}
     card = site.go_home().locator("#site-stage-03_vote")

@@ -88,6 +88,7 @@ export class Bar {
   /** Download with a function of `download.js`. A missing name never holds a download back: the bar asks for it after. */
   async downloadWith(download) {
     const student = await download(this.site, this.current());
+    this.site.home.refresh();
     if (!student) this.tell(this.site.say("site.no-name"));
   }
 

@@ -79,7 +79,7 @@ function stepRow(site, step) {
   const { kind, path, title, stage, progress, isBegun } = step;
   // The card's heading already gives the stage's title. Only a second lesson needs its own.
   const text = kind === "lesson" && title !== stage.title && stage.lessons.length > 1 ? title : site.say(KINDS[kind]);
-  const isMeasured = isBegun && kind !== "test";
+  const isMeasured = isBegun && !stage.is_test;
   const sign = isMeasured && progress.isDone ? "✓" : "";
   const filled = element("span", { style: `width: ${isMeasured ? Math.round(100 * progress.share) : 0}%` });
   return element(
@@ -92,10 +92,10 @@ function stepRow(site, step) {
 }
 
 /** Short sentences on where the student stands in a step. */
-function facts({ say, course }, { kind, progress, isBegun }) {
+function facts({ say, course }, { stage, progress, isBegun }) {
   if (!isBegun) return [say("site.not-begun")];
   // A test's reports may be set to hide their points.
-  if (kind === "test") return [say("site.begun")];
+  if (stage.is_test) return [say("site.begun")];
   const found = [];
   if (progress.cells > 0) found.push(say("site.cells-run", progress));
   if (progress.coded > 0) {

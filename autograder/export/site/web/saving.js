@@ -16,7 +16,7 @@ export class Saving {
     /** Each OpenDocument, by its JupyterLab context. */
     this.documents = new Map();
     for (const factory of ["Notebook", "Editor"]) {
-      app.docRegistry.addWidgetExtension(factory, { createNew: (_widget, context) => void this.adopt(context) });
+      app.docRegistry.addWidgetExtension(factory, { createNew: (widget, context) => void this.adopt(widget, context) });
     }
     folder.listeners.push((change) => this.followOtherTab(change));
     // In this tab, an upload or a cell may write a file that is open.
@@ -29,7 +29,10 @@ export class Saving {
     setInterval(() => this.drafts.saveOthers(LEFT_DRAFT_MS).catch(console.warn), LEFT_DRAFT_MS);
   }
 
-  async adopt(context) {
+  async adopt(widget, context) {
+    // A tab that is closed just after a keystroke would otherwise ask whether to save.
+    const close = widget.close.bind(widget);
+    widget.close = () => (context.model.dirty ? withPatience(this.saveAll()).then(() => widget.isDisposed || close()) : close());
     context.save = () => context.ready.then(() => this.saveAll());
     await context.ready;
     // One file can be shown in several views.
