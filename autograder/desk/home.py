@@ -1,5 +1,7 @@
 """What the desk's first screen reads: how far a class has got, from its list to its last mark."""
 
+from autograder.classroom.openings import Openings, read_openings
+from autograder.classroom.store import Store
 from autograder.desk.cards import Data
 from autograder.desk.courses import OpenCourse
 from autograder.desk.progress import work_left
@@ -13,19 +15,44 @@ from autograder.model import CannotGrade
 
 
 def home(desk: OpenCourse, query: Query) -> Data:
-    """A class's students, and the work that is left at each stage for which it has copies."""
+    """A class's students, and the work that is left at each stage that is open or has copies."""
     gradebook = desk.gradebook(query["class"])
     with gradebook.reading() as record:
         roster = Roster(record)
         copies_by_stage = {each.stage: each.copies() for each in gradebook.stages(record)}
+    openings = _openings_of(gradebook)
     stages = []
     for name, assignment in gradebook.course.assignments.items():
         copies = copies_by_stage.get(name, [])
         handed_in = sum(final.is_handed_in for final in copies)
         ungraded = [] if assignment.fault else ungraded_senders(gradebook, name)
-        if handed_in or ungraded:
-            stages.append({"id": name, "copies": handed_in, "collected": len(ungraded), **work_left(copies)})
-    return {"students": len(roster.present), "has_list": roster.has_list, "stages": stages}
+        opening = openings[name]
+        if handed_in or ungraded or opening.is_open_for_anyone:
+            stages.append(
+                {
+                    "id": name,
+                    "copies": handed_in,
+                    "collected": len(ungraded),
+                    "is_open": opening.is_open_for_anyone,
+                    "is_released": opening.is_released,
+                    **work_left(copies),
+                }
+            )
+    return {
+        "students": len(roster.present),
+        "has_list": roster.has_list,
+        "uses_link": any(opening.is_shown for opening in openings.values()),
+        "stages": stages,
+    }
+
+
+def _openings_of(gradebook: Gradebook) -> Openings:
+    """What the class has opened on its link. Reading would create the database of a class that has none."""
+    store = Store(gradebook.classroom)
+    if not store.file.exists():
+        return Openings()
+    with store.reading() as database:
+        return read_openings(database)
 
 
 def ungraded_senders(gradebook: Gradebook, stage: str) -> list[str]:

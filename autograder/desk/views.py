@@ -73,10 +73,7 @@ def term(desk: OpenCourse, query: Query) -> Data:
     ]
     errors = [spaced(each.fault) for name, each in gradebook.course.assignments.items() if name in begun]
     return {
-        "stages": [
-            {"id": assignment.stage, "maximum": assignment.maximum, **work_left(copies)}
-            for assignment, copies in stages.items()
-        ],
+        "stages": [{"id": assignment.stage, "maximum": assignment.maximum} for assignment in stages],
         "students": students,
         "has_list": roster.has_list,
         "removed": [

@@ -4,14 +4,18 @@ import re
 
 from playwright.sync_api import expect
 
+from autograder.classroom.openings import Opening, set_opening
+from autograder.classroom.store import Store
+from autograder.gradebook.classroom import Classroom
 from tests.browser.desk import Desk, archive, desk_server
 from tests.grading.copies import moodle, zipped
-from tests.grading.courses import NEXT_STAGE, copy
+from tests.grading.courses import NEXT_STAGE, STAGE, copy
 
 ADA, BOB, CID = "Ada Roy", "Bob Sand", "Cid Tell"
 # Whatever leaves the window at its right, or has words that do not fit.
 CUT_OFF = """() => [...document.querySelectorAll("header :is(a, select, button), main, main :is(a, button)")]
-  .filter((each) => each.getBoundingClientRect().right > innerWidth || each.scrollWidth > each.clientWidth + 1)
+  .filter((each) => each.getBoundingClientRect().right > innerWidth
+    || each.scrollWidth > each.clientWidth + 1)
   .map((each) => each.textContent.slice(0, 40))"""
 
 
@@ -56,7 +60,7 @@ def test_the_first_screen_leads_from_no_class_to_the_feedback(page, tmp_path):
         desk.press("Alt+t", "Alt+t")
         expect_steps_done(desk, 4)
 
-        follow(desk, page.get_by_role("link", name="En fichiers"))
+        follow(desk, next_step)
         desk.download("Tous les retours")
         expect_steps_done(desk, 5)
         expect(page.locator("#left")).to_contain_text("retours rendus")
@@ -86,6 +90,26 @@ def test_the_class_with_no_name_can_be_chosen_and_is_then_the_default(page, tmp_
         expect(page.locator("#left")).to_contain_text("1 réponse à corriger")
 
 
+def test_the_steps_follow_what_is_done_through_the_link(page, server):
+    desk = Desk(page, *server)
+    desk.new_class("1re L")
+    desk.add_student("Roy", "Ada")
+    store = Store(Classroom(desk.course, "1re L"))
+    with store.writing() as database:
+        set_opening(database, STAGE, Opening(is_shown=True, closes_at=None))
+    expect_steps_done(desk, 3)
+    expect(page.get_by_role("link", name="suivre en direct")).to_have_attribute(
+        "href", re.compile("view=board")
+    )
+
+    desk.drop("copies.zip", archive(ADA), "1 copie corrigée")
+    desk.tab("Corriger")
+    desk.press("Alt+t", total="4 / 4")
+    with store.writing() as database:
+        set_opening(database, STAGE, Opening(is_shown=True, is_released=True))
+    expect_steps_done(desk, 5)
+
+
 def test_each_question_shows_its_progress_and_leads_to_its_answers(page, server):
     desk = Desk(page, *server)
     desk.new_class("1re A")
@@ -98,6 +122,9 @@ def test_each_question_shows_its_progress_and_leads_to_its_answers(page, server)
     follow(desk, cards.last)
     expect(page.locator("#question")).to_have_value("pourquoi")
     expect(chips.locator(".count")).to_have_text(["3/3", "0/3"])
+    assert page.locator(".marker").bounding_box()["height"] >= 550
+    if page.locator("#who").inner_text() == CID:
+        desk.press("ArrowRight")
     desk.press("Alt+t")
     expect(chips.locator(".count")).to_have_text(["3/3", "2/3"])
     desk.press("Alt+1", total="1 / 4")
@@ -105,7 +132,6 @@ def test_each_question_shows_its_progress_and_leads_to_its_answers(page, server)
     as_marked = chips.last.get_attribute("title")
     assert re.search(r"tous les points\s: 2\nune partie\s: 1\naucun point\s: 0", as_marked)
     assert page.evaluate(CUT_OFF) == []
-    assert page.locator(".marker").bounding_box()["height"] >= 550
 
     # The page's own count agrees with the server's.
     follow(desk, chips.first)

@@ -8,7 +8,7 @@ from tests.browser.lab import student_server
 from tests.english_course import build_course, class_archive, foreign
 
 # A control whose words do not fit, or a page wider than its window.
-OVERFLOWING = """() => [document.documentElement, ...document.querySelectorAll("button, .button, nav a, .tag, .question-chips a")]
+OVERFLOWING = """() => [...document.querySelectorAll("html, button, .button, nav a, .tag, main a")]
   .filter((each) => each.clientWidth && each.scrollWidth > each.clientWidth + 1)
   .map((each) => each.textContent.slice(0, 40))"""
 

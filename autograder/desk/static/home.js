@@ -13,13 +13,14 @@ const isMarked = (stage) => stage.copies > 0 && stage.waiting === 0;
 
 const hasWorkLeft = ({ waiting, looks, collected }) => waiting + looks + collected > 0;
 
-const isReturned = (stage, className) => wasFeedbackTaken({ class: className, stage: stage.id });
+const isReturned = (stage, className) => stage.is_released || wasFeedbackTaken({ class: className, stage: stage.id });
 
 /** The steps of a first assignment. `controls` are a step's buttons, or nothing while it cannot be done yet. */
 function firstSteps(home, hasClass, listSection) {
   const toScreen = (label, view, stage) => link(label, view, stage ? { stage: stage.id } : {}, { class: "button" });
   const withCopies = home.stages.filter(({ copies }) => copies > 0);
   const toMark = withCopies.find(({ waiting }) => waiting) ?? withCopies[0];
+  const open = home.stages.find(({ is_open }) => is_open);
   const toReturn = withCopies.find(isMarked) ?? withCopies[0];
   function showListSection() {
     listSection.hidden = false;
@@ -43,27 +44,32 @@ function firstSteps(home, hasClass, listSection) {
     {
       title: say("desk.home.work"),
       explanation: say("desk.home.work.help"),
-      isDone: withCopies.length > 0,
+      isDone: home.uses_link || withCopies.length > 0,
       controls: hasClass && [toScreen(say("desk.home.work.open"), "link"), toScreen(say("desk.go-deposit"), "stage")],
     },
     {
       title: say("desk.home.mark"),
       explanation: say("desk.home.mark.help"),
       isDone: withCopies.some(isMarked),
-      controls: toMark && [toScreen(say("desk.home.mark.go"), "question", toMark)],
+      controls: toMark
+        ? [toScreen(say("desk.home.mark.go"), "question", toMark)]
+        : open && [toScreen(say("desk.home.mark.follow"), "board", open)],
     },
     {
       title: say("desk.home.return"),
       explanation: say("desk.home.return.help"),
       isDone: withCopies.some((stage) => isReturned(stage, place().class)),
-      controls: toReturn && [toScreen(say("desk.home.return.link"), "link", toReturn), toScreen(say("desk.home.return.files"), "downloads", toReturn)],
+      controls: toReturn && [
+        home.uses_link && toScreen(say("desk.home.return.link"), "link", toReturn),
+        toScreen(say("desk.home.return.files"), "downloads", toReturn),
+      ],
     },
   ];
 }
 
 function stepList(steps) {
   const next = steps.find(({ isDone }) => !isDone);
-  if (next?.controls) next.controls[0].classList.add("main");
+  if (next?.controls) next.controls.find(Boolean).classList.add("main");
   const stepItem = (step, index) =>
     h(
       "li",
@@ -81,30 +87,35 @@ function stepList(steps) {
 }
 
 /** A stage's line: the links to what waits there or, once nothing does, to its feedback. */
-function stageRow(stage, className, course) {
+function stageRow(stage, className, course, returnView) {
   const fields = { class: className, stage: stage.id };
   const { title } = course.stages.find(({ id }) => id === stage.id);
   const finished = isReturned(stage, className)
     ? h("span", { class: "tag done" }, say("desk.home.returned"))
-    : [h("span", { class: "tag done" }, say("desk.home.marked")), link(say("desk.home.return"), "downloads", fields)];
-  const collected = stage.collected > 0 && link(say("desk.home.collected", { count: stage.collected }), "stage", fields, { class: "tag look" });
+    : [h("span", { class: "tag done" }, say("desk.home.marked")), link(say("desk.home.return"), returnView, fields)];
+  const collected =
+    stage.collected > 0 && link(say("desk.home.collected", { count: stage.collected }), "stage", fields, { class: "tag look" });
+  const live = stage.is_open && link(say("desk.home.open"), "board", fields, { class: "tag done" });
+  const state = hasWorkLeft(stage) || live ? [live, collected, workLeft(stage, fields)] : finished;
   return h(
     "tr",
     {},
     h("th", {}, link(title, "stage", fields, { class: "name" })),
     h("td", { class: "soft" }, say("desk.stage.copies", { count: stage.copies })),
-    h("td", {}, h("div", { class: "row wrapping" }, hasWorkLeft(stage) ? [collected, workLeft(stage, fields)] : finished)),
+    h("td", {}, h("div", { class: "row wrapping" }, state)),
   );
 }
 
-function stagesTable(stages, className, course) {
-  const rows = stages.map((stage) => stageRow(stage, className, course));
+/** The table of a class's stages. Those at which something waits come first. */
+function stagesTable({ stages, uses_link }, className, course) {
+  const ordered = [...stages.filter(hasWorkLeft), ...stages.filter((stage) => !hasWorkLeft(stage))];
+  const rows = ordered.map((stage) => stageRow(stage, className, course, uses_link ? "link" : "downloads"));
   return h("table", { class: "stages" }, h("tbody", {}, rows));
 }
 
-function waitingSection({ stages }, course) {
+function waitingSection(home, course) {
   const className = place().class;
-  const unfinished = stages.filter(hasWorkLeft);
+  const isAllMarked = home.stages.some(isMarked) && !home.stages.some(hasWorkLeft);
   return h(
     "section",
     { id: "left" },
@@ -114,8 +125,8 @@ function waitingSection({ stages }, course) {
       link(say("desk.home.work.open"), "link", {}, { class: "button" }),
       link(say("desk.go-deposit"), "stage", {}, { class: "button" }),
     ),
-    !unfinished.length && h("p", { class: "note done" }, say("desk.left.nothing")),
-    stagesTable([...unfinished, ...stages.filter((stage) => !hasWorkLeft(stage))], className, course),
+    isAllMarked && h("p", { class: "note done" }, say("desk.left.nothing")),
+    stagesTable(home, className, course),
   );
 }
 
@@ -124,8 +135,9 @@ function otherClasses(signal, course) {
   const holder = h("div", { id: "other-classes" });
   const names = [...course.classes, ...(course.uses_unnamed_class ? [""] : [])].filter((name) => name !== place().class);
   async function waitingIn(name) {
-    const unfinished = (await get("home", { class: name })).stages.filter(hasWorkLeft);
-    return unfinished.length > 0 && stagesTable(unfinished, name, course);
+    const home = await get("home", { class: name });
+    const stages = home.stages.filter(hasWorkLeft);
+    return stages.length > 0 && stagesTable({ ...home, stages }, name, course);
   }
   async function load() {
     const sections = [];
@@ -145,7 +157,7 @@ export async function homeScreen(signal, course) {
   if (signal.aborted) return null;
   const hasClass = place().class !== "" || course.uses_unnamed_class;
   const steps = firstSteps(home, hasClass, classListSection({ hidden: true }));
-  const isMidTerm = home.stages.length > 1 || steps.every(({ isDone }) => isDone);
+  const isMidTerm = home.stages.filter(({ copies }) => copies > 0).length > 1 || steps.every(({ isDone }) => isDone);
   const guide = isMidTerm
     ? h("details", {}, h("summary", {}, say("desk.home.steps")), stepList(steps))
     : [h("h2", {}, say("desk.home.steps")), stepList(steps)];

@@ -46,7 +46,9 @@ const meanSentence = ({ mean, maximum, waiting }) =>
 
 /** All that a question's bar shows, in words, for a tooltip and for a screen reader. */
 function inWords(progress) {
-  const counts = Object.entries(OUTCOMES).map(([outcome, label]) => say("desk.progress.count", { label, number: progress[outcome] }));
+  const counts = Object.entries(OUTCOMES).map(([outcome, label]) =>
+    say("desk.progress.count", { label, number: progress[outcome] }),
+  );
   return [progress.title, markedSentence(progress), meanSentence(progress), ...counts].filter(Boolean).join("\n");
 }
 
@@ -79,7 +81,9 @@ export function progressChips(questions, currentId) {
 
 /** The section of the stage's screen, with a card for each question. */
 export function progressSection(questions) {
-  const legend = Object.entries(OUTCOMES).map(([outcome, label]) => h("span", { class: "legend soft" }, h("i", { class: outcome }), label));
+  const legend = Object.entries(OUTCOMES).map(([outcome, label]) =>
+    h("span", { class: "legend soft" }, h("i", { class: outcome }), label),
+  );
   const card = (progress) =>
     questionLink(progress, [
       h("b", {}, progress.title),

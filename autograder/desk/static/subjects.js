@@ -9,7 +9,7 @@ import { say } from "./words.js";
 const LARGE_KEY = "desk-large-print";
 
 /** A button that says so while its file is being made, which may take some seconds. */
-function fileButton(label, makeFile, properties = {}) {
+export function fileButton(label, makeFile, properties = {}) {
   async function onclick() {
     element.disabled = true;
     element.textContent = say("desk.subjects.making");

@@ -20,5 +20,8 @@ export const noCopies = () =>
     { class: "empty" },
     h("h2", {}, say("desk.no-copies")),
     help(say("desk.home.work.help")),
-    row(link(say("desk.home.work.open"), "link", {}, { class: "button" }), link(say("desk.go-deposit"), "stage", {}, { class: "button main" })),
+    row(
+      link(say("desk.home.work.open"), "link", {}, { class: "button" }),
+      link(say("desk.go-deposit"), "stage", {}, { class: "button main" }),
+    ),
   );
