@@ -82,3 +82,12 @@ def test_folded_text_opens_with_the_mouse_or_the_keyboard(lab):
     expect(page.get_by_role("cell", name="C, le nombre de classes")).to_be_visible()
     page.locator("summary", has_text="Comment travailler").press("Space")
     expect(how_to).to_be_visible()
+
+
+def test_folded_given_code_opens_on_a_click_and_runs(lab):
+    page = open_as_released(lab, COURSE.assignment("01_distances"))
+    preparation = lab.cell("preparation")
+    preparation.locator(".jp-InputPlaceholder .jp-Placeholder-content").click()
+    expect(preparation.locator(".cm-content")).to_contain_text("def indiscernables")
+    page.keyboard.press("Shift+Enter")
+    expect(preparation.locator(".jp-OutputArea")).to_contain_text("Tout est prêt")
