@@ -83,6 +83,21 @@ def test_the_contents_page_gives_every_stage_its_title_and_links_to_every_notebo
     assert set(re.findall(r"\((\w+\.ipynb)\)", contents)) == places - {"00_sommaire.ipynb"}
 
 
+def test_the_contents_page_and_every_assignment_say_how_to_hand_in_on_the_site_too(lesson):
+    catalogues = ROOT.glob("autograder/locale/fr/LC_MESSAGES/*.po")
+    buttons = set(re.findall(r'msgstr "\W*(.+)"', "".join(path.read_text("utf-8") for path in catalogues)))
+    handing_in = {"Rendre", "Télécharger ce devoir"}
+    keeping = {"Télécharger tout mon travail", "Reprendre un fichier", "Accueil", "Fichiers"}
+    assert handing_in | keeping <= buttons
+
+    def in_bold(sources):
+        return set(re.findall(r"\*\*(.+?)\*\*", "\n".join(sources)))
+
+    assert handing_in | keeping <= in_bold(lesson("00_sommaire").cells.values())
+    for stage, assignment in Course(ROOT).assignments.items():
+        assert handing_in <= in_bold(cell.source for cell in assignment.master.cells[-3:]), stage
+
+
 def test_each_word_of_the_glossary_is_in_the_lesson_that_it_links_to(lesson):
     rows = re.findall(r"\| \*\*([^*(]+).*\((\w+)_cours", lesson("glossaire").cells["glossaire"])
     assert len(rows) > 50
