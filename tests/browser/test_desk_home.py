@@ -135,5 +135,5 @@ def test_each_question_shows_its_progress_and_leads_to_its_answers(page, server)
 
     # The page's own count agrees with the server's.
     follow(desk, chips.first)
-    expect(page.locator("#question")).to_have_value("double")
+    expect(page.locator("#question")).to_have_value("test_double")
     expect(chips.last).to_have_attribute("title", as_marked)
