@@ -1,29 +1,27 @@
 """`grade_class()`: from a class's copies to its record. It prints nothing."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from autograder.authoring.hidden import read_seed
 from autograder.course import Course
-from autograder.course.assignment import Assignment
 from autograder.course.scales import items_of
 from autograder.grade.request import Request
 from autograder.grade.sources import Source, already_in_class, deposited
 from autograder.grade.variations import with_variations
 from autograder.gradebook.classroom import Classroom
 from autograder.intake.handouts import Handouts
+from autograder.marking.further_runs import WhenToMend
 from autograder.marking.mark import MarkedCopy
-from autograder.marking.runs import course_modules
-from autograder.marking.workers import Marker, Workers
+from autograder.marking.marker import Marker
+from autograder.marking.workers import Workers
 from autograder.messages import say
 from autograder.model import Refusal
 from autograder.recovery.work import Reading, read_submission
 from autograder.run.limits import usable_cores
-from autograder.run.sandbox import UNCONFINED, confining
+from autograder.run.sandbox import UNCONFINED
 
 # What needs nbgrader is imported late. It takes as long to load as dozens of copies to mark, so it loads
 # while the workers run.
@@ -82,14 +80,9 @@ def grade_class(
             sources = with_variations(sources, request.variations)
         results, sandbox_fault = list[tuple[str, MarkedCopy]](), ""
         if sources:
-            private = [*course.private, *request.private]
-            policy = confining(_packages(assignment), *private, kind=sandbox)
-            course.root.mkdir(parents=True, exist_ok=True)
-            marker = Marker(
-                course, assignment, handouts, policy, read_seed(course.root), request.finds_faults
-            )
-            results = _mark_all(marker, sources, classroom, jobs, ask_about_newcomers, progress)
-            sandbox_fault = policy.fault
+            marker = Marker.confined(course, request.stage, handouts, sandbox, request.private)
+            results = _mark_all(marker, request, sources, jobs, ask_about_newcomers, progress)
+            sandbox_fault = marker.policy.fault
         else:
             ask_about_newcomers()
         from autograder.grade.recording import record_run
@@ -113,8 +106,8 @@ def configured_sandbox(config: Any) -> str:
 
 def _mark_all(
     marker: Marker,
+    request: Request,
     sources: Sequence[Source],
-    classroom: Classroom,
     jobs: int | None,
     meanwhile: Callable[[], None],
     progress: Progress,
@@ -123,6 +116,8 @@ def _mark_all(
 
     `meanwhile` is called once the workers have started.
     """
+    classroom = Classroom.named(marker.course.root, request.class_name)
+    when_to_mend = WhenToMend.ALWAYS if request.finds_faults else WhenToMend.FOR_THE_MARK
     digests: list[str] = []
 
     def read() -> Iterator[list[Reading]]:
@@ -132,18 +127,10 @@ def _mark_all(
             yield read_submission(submission, marker.assignment, marker.handouts, source.variants)
 
     marked: dict[int, MarkedCopy] = {}
-    with Workers(marker, read(), min(jobs or usable_cores(), len(sources))) as workers:
+    with Workers(marker, read(), min(jobs or usable_cores(), len(sources)), when_to_mend) as workers:
         meanwhile()
         progress(0, len(sources))
         for index, result in workers:
             marked[index] = result
             progress(len(marked), len(sources))
     return [(digest, marked[index]) for index, digest in enumerate(digests)]
-
-
-def _packages(assignment: Assignment) -> tuple[str, ...]:
-    """The packages that the master imports from outside Python's own library."""
-    slots = (slot for variant in assignment.every_variant for slot in variant.slots)
-    code = [slot for slot in slots if slot.master.kind == "code"]
-    packages = {"autograder", *(module.partition(".")[0] for module in course_modules(code))}
-    return tuple(sorted(filter(str.isidentifier, packages - sys.stdlib_module_names)))

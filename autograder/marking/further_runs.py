@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from enum import Enum, auto
 
 from autograder.course.slots import Role, Slot
 from autograder.course.suites import Test
@@ -25,6 +26,17 @@ from autograder.score.outputs import proven_score
 
 # No seed lowers the share of right results by this much, unless the visible ones were not computed.
 TELLING_DROP = 0.4
+
+
+class WhenToMend(Enum):
+    """For which failing answers to search for the edits that make them pass. A search can take seconds."""
+
+    # The run tells what passes and the likely mistakes, but a failing answer's points are no mark.
+    NEVER = auto()
+    # For those whose mark depends on it.
+    FOR_THE_MARK = auto()
+    # For all, so that their faulty lines are known. The marks are the same as above.
+    ALWAYS = auto()
 
 
 def run_hidden(
@@ -70,10 +82,10 @@ class SuiteGatherer:
         answers: Answers,
         hidden_cases: Mapping[str, HiddenCases],
         runner: CopyRunner,
-        finds_faults: bool,
+        when_to_mend: WhenToMend,
     ) -> None:
         self._answers, self._hidden_cases, self._runner = answers, hidden_cases, runner
-        self._finds_faults = finds_faults
+        self._when_to_mend = when_to_mend
         self.suites: dict[Test, SuiteEvidence] = {}
 
     def add(self, test: Test, run: AnswerRun, hidden_run: AnswerRun | None, answer_text: str) -> None:
@@ -122,9 +134,9 @@ class SuiteGatherer:
         return "\n\n".join([answer_text, *elsewhere])
 
     def _should_mend(self, answer: Answer, visible: Judged) -> bool:
-        if not answer.is_python or all(visible.passed):
+        if not answer.is_python or all(visible.passed) or self._when_to_mend is WhenToMend.NEVER:
             return False
-        return self._finds_faults or needs_mending(visible)
+        return self._when_to_mend is WhenToMend.ALWAYS or needs_mending(visible)
 
     def _mend(
         self, test: Test, run: AnswerRun, answer: Answer, replaced: Sequence[str]

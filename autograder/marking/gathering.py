@@ -15,7 +15,7 @@ from autograder.course.slots import Role, Slot, differ_in_code
 from autograder.course.suites import Test
 from autograder.marking.best_runs import best_runs
 from autograder.marking.closed_items import read_closed_items
-from autograder.marking.further_runs import SuiteGatherer, run_hidden
+from autograder.marking.further_runs import SuiteGatherer, WhenToMend, run_hidden
 from autograder.marking.hidden_cases import HiddenCases
 from autograder.marking.missing_features import MissingFeatureRecorder
 from autograder.marking.other_variants import variants_passed
@@ -47,7 +47,7 @@ def gather_evidence(
     hidden_cases: Mapping[str, HiddenCases],
     master: MasterRun,
     sandbox: Runner,
-    finds_faults: bool,
+    when_to_mend: WhenToMend,
 ) -> CopyEvidence:
     """Run a copy in every way that its marks need, and record what each question showed."""
     assignment = answers.assignment
@@ -58,7 +58,7 @@ def gather_evidence(
         runs, evidence = _on_plain_tests(answers, scenario, runner, recorder, master)
     else:
         runs = best_runs(answers, scenario, runner)
-        evidence = _on_tests(answers, runs, hidden_cases, runner, recorder, finds_faults)
+        evidence = _on_tests(answers, runs, hidden_cases, runner, recorder, when_to_mend)
 
     typed = typed_for_the_teacher(answers)
     texts = {**_answer_texts(answers, runs), **answers.work.written, **typed}
@@ -106,14 +106,14 @@ def _on_tests(
     hidden_cases: Mapping[str, HiddenCases],
     runner: CopyRunner,
     recorder: MissingFeatureRecorder,
-    finds_faults: bool,
+    when_to_mend: WhenToMend,
 ) -> dict[str, QuestionEvidence]:
     """The evidence on each test, by its id, from its best run and from those that follow."""
     assignment = answers.assignment
     hidden_runs = run_hidden(runs, hidden_cases, runner)
     texts = _answer_texts(answers, runs)
     code = {test: texts[test.answer.name] if test.answer else "" for test in runs}
-    gatherer = SuiteGatherer(answers, hidden_cases, runner, finds_faults)
+    gatherer = SuiteGatherer(answers, hidden_cases, runner, when_to_mend)
     for test, run in runs.items():
         gatherer.add(test, run, hidden_runs.get(test), code[test])
 

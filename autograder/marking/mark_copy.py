@@ -6,6 +6,7 @@ from dataclasses import replace
 from autograder.intake.status import Status
 from autograder.marking.concerns import copy_concerns
 from autograder.marking.decision import make_mark
+from autograder.marking.further_runs import WhenToMend
 from autograder.marking.gathering import gather_evidence
 from autograder.marking.hidden_cases import HiddenCases
 from autograder.marking.mark import MarkedCopy
@@ -22,13 +23,10 @@ def mark_copy(
     hidden_cases: Mapping[str, HiddenCases],
     master: MasterRun,
     runner: Runner,
-    finds_faults: bool = False,
+    when_to_mend: WhenToMend,
 ) -> MarkedCopy:
-    """Run a copy and mark each of its questions. `hidden_cases` maps a test's id to its hidden cases.
-
-    With `finds_faults`, the faulty lines are also looked for in answers whose mark needs no search.
-    """
-    evidence = gather_evidence(answers, hidden_cases, master, runner, finds_faults)
+    """Run a copy and mark each of its questions. `hidden_cases` maps a test's id to its hidden cases."""
+    evidence = gather_evidence(answers, hidden_cases, master, runner, when_to_mend)
     marks = tuple(make_mark(question) for question in evidence.questions)
 
     remarks = Remarks()

@@ -14,6 +14,7 @@ from autograder.grade import grading
 from autograder.grade.request import Regrade, Request
 from autograder.grade.terminal import notices
 from autograder.gradebook.classroom import Classroom
+from autograder.marking import marker as marker_module
 from tests.grading.copies import read_results, write_folder, write_zip, zipped
 from tests.grading.courses import STAGE, mark_by_hand, term_course
 
@@ -149,7 +150,8 @@ def mark_in_this_process(monkeypatch):
     markers, marks = {}, {}
 
     class OneWorker:
-        def __init__(self, marker, copies, jobs):
+        def __init__(self, marker, copies, jobs, when_to_mend):
+            self.when_to_mend = when_to_mend
             self.master = repr([(slot.master, slot.released) for slot in marker.assignment.slots])
             self.marker, self.copies = markers.setdefault(self.master, marker), copies
 
@@ -163,15 +165,21 @@ def mark_in_this_process(monkeypatch):
             for index, readings in enumerate(self.copies):
                 [(copy, work)] = readings
                 key = repr(
-                    (self.master, copy, work and [item.cell for item in work.placed], work and work.scripts)
+                    (
+                        self.master,
+                        self.when_to_mend,
+                        copy,
+                        work and [item.cell for item in work.placed],
+                        work and work.scripts,
+                    )
                 )
                 if key not in marks:
-                    marks[key] = self.marker.mark(readings)
+                    marks[key] = self.marker.mark(readings, self.when_to_mend)
                 yield index, marks[key]
 
-    policy = grading.confining(("autograder",), kind="")
+    policy = marker_module.confining(("autograder",), kind="")
     monkeypatch.setattr(grading, "Workers", OneWorker)
-    monkeypatch.setattr(grading, "confining", lambda *_, **__: policy)
+    monkeypatch.setattr(marker_module, "confining", lambda *_, **__: policy)
     try:
         yield
     finally:
