@@ -29,7 +29,8 @@ from jupyter_client.manager import start_new_kernel
 from playwright.sync_api import Page, Playwright, sync_playwright
 
 from autograder.course import Course
-from autograder.export.site.build import WHEELS, build_jupyterlite, export_site, python_files
+from autograder.export.site.build import export_site
+from autograder.export.site.engine import WHEELS, build_jupyterlite, python_files
 from autograder.run import downloads
 from autograder.run.runners import HASH_SEED
 
@@ -127,9 +128,7 @@ def on_the_site(page: Page, address: str) -> None:
     test = Course(ROOT).assignment(STAGE).tests[0]
     assert test.answer
     page.goto(f"{address}/site/")
-    page.locator(".jp-Notebook:visible").wait_for()
-    if page.evaluate(f"{PANEL}?.context?.path") != ASSIGNMENT:
-        page.get_by_role("link", name="devoir 1").click()
+    page.get_by_role("link", name="Devoir 1").click()
     wait_for(page, ASSIGNMENT)
     page.evaluate(RUN_DOWN_TO, [{test.answer.master.id: test.answer.solution}, test.slot.master.id])
     page.locator(".autograder-report", has_text="✅").wait_for()

@@ -10,8 +10,8 @@ from autograder.disk import zipped
 _AUTOGRADER_HOME = Path(__file__).parents[2]
 # The course's folders that hold solutions or wrong variants of them. They are never exported.
 PRIVATE = ("exercises", "source", "tests")
-# This runs a class's notebooks, with IPython. No export does that.
-TEACHERS_ONLY = "autograder.run.cells"
+# The student's side names these, but never needs them in an export: they run a class's copies, and the desk.
+TEACHERS_ONLY = ("autograder.run.cells", "autograder.desk")
 
 
 def imported_by(statements: Iterable[ast.AST]) -> Iterator[str]:
@@ -76,7 +76,7 @@ def _file_of(root: Path, module: str) -> Path | None:
     None for any other module, and for a private one.
     """
     parts = module.split(".")
-    if parts[0] in PRIVATE or module == TEACHERS_ONLY:
+    if parts[0] in PRIVATE or module.startswith(TEACHERS_ONLY):
         return None
     path = _home(root, module).joinpath(*parts)
     # In `from a import B`, B is a class. On Windows and macOS, looking for `B.py` would find `b.py`.

@@ -1,89 +1,102 @@
-"""`autograder serve`: serves an exported site to this machine or to a classroom."""
+"""Serves an exported site, to this machine or to a classroom. The class link listens in the same way."""
 
-import argparse
-import contextlib
-import functools
-import os
+import asyncio
+import ipaddress
 import socket
-from http import HTTPStatus
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePosixPath
 
-from autograder.course import Course
-from autograder.model import CannotGrade
+import psutil
+from tornado import httpserver, netutil, web
+
+from autograder.messages import say
+from autograder.model import CannotGrade, Refusal
 
 MANIFEST = "course.json"
 DEFAULT_FOLDER = Path("export", "site")
-LOOPBACK = "127.0.0.1"
+LOOPBACK, EVERY_NETWORK = "127.0.0.1", "0.0.0.0"
 # Browsers keep work by address, so the port is never chosen at random.
 PORT = 8000
+# A whole class opens the link at once.
+BACKLOG = 1024
+# On Windows, Python reads file types from the registry, which often calls a script plain text.
+TYPES = {".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm"}
 
 
-class _Handler(SimpleHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-    # On Windows, Python reads file types from the registry, which often calls a script plain text.
-    extensions_map = {".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm"}
+class SiteFiles(web.StaticFileHandler):
+    """Serves a site's files, but never a hidden one: the folder may be a clone, with its `.git`."""
 
-    def send_head(self) -> Any:
-        """Answer a request, but never with a hidden file: the folder may be a clone, with its `.git`."""
-        path = Path(self.translate_path(self.path)).relative_to(self.directory)
-        if "\0" in str(path) or any(part.startswith(".") for part in path.parts):
-            return self.send_error(HTTPStatus.NOT_FOUND)
-        return super().send_head()
+    def parse_url_path(self, url_path: str) -> str:
+        if "\0" in url_path or any(part.startswith(".") for part in url_path.replace("\\", "/").split("/")):
+            raise web.HTTPError(404)
+        return super().parse_url_path(url_path)
 
-    def list_directory(self, path: object) -> None:
-        self.send_error(HTTPStatus.NOT_FOUND)
+    def get_content_type(self) -> str:
+        return TYPES.get(PurePosixPath(self.path).suffix) or super().get_content_type()
 
-    def handle(self) -> None:
-        with contextlib.suppress(ConnectionError):
-            super().handle()
+    def compute_etag(self) -> None:
+        """Let browsers compare dates. Tornado computes a digest once, and would miss a new export."""
 
-    def log_message(self, *_: Any) -> None:
-        pass
+    def log_exception(self, *_: object) -> None:
+        """A wrong address, or a page that closes as it loads, is nothing to tell the teacher."""
 
 
-class _Server(ThreadingHTTPServer):
-    # A whole class opens the link at once.
-    request_queue_size = 256
-    # On Windows, this would let two servers take the same port.
-    allow_reuse_address = os.name != "nt"
+def files_route(folder: Path, pattern: str = "/(.*)") -> tuple[str, type[SiteFiles], dict[str, str]]:
+    return pattern, SiteFiles, {"path": str(folder.resolve()), "default_filename": "index.html"}
 
 
-def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(prog="autograder serve", description="See docs/site.md.")
-    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: export/site")
-    parser.add_argument(
-        "--host", default=LOOPBACK, help="0.0.0.0 for the classroom; default: this machine alone"
-    )
-    parser.add_argument("--port", type=int, default=PORT, help=f"default: {PORT}")
-    options = parser.parse_args(argv)
-    folder = options.folder or Course.around().root / DEFAULT_FOLDER
+def listen(host: str, port: int) -> list[socket.socket]:
+    """Take a port. Port 0 stands for any that is free."""
+    try:
+        if not 0 <= port <= 0xFFFF:
+            raise OSError(0, "no such port")
+        return netutil.bind_sockets(port, host, socket.AF_INET, BACKLOG)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        sentence = say("link.error.port", port=port, cause=cause)
+        raise Refusal(f"cannot serve on {host}, port {port}: {cause}", sentence) from None
+
+
+def addresses_of(listening: socket.socket) -> list[str]:
+    """The addresses that students can type to reach this socket, the likeliest first."""
+    host, port = listening.getsockname()
+    hosts = (_network_addresses() or [LOOPBACK]) if host == EVERY_NETWORK else [host]
+    return [f"http://{each}:{port}/" for each in hosts]
+
+
+def is_local(address: str) -> bool:
+    """Whether only this machine can open one of `addresses_of`."""
+    return address.startswith("http://127.")
+
+
+def _network_addresses() -> list[str]:
+    """This machine's addresses on its networks. The busiest is the school's, and no virtual machine's."""
+    states, traffic = psutil.net_if_stats(), psutil.net_io_counters(pernic=True)
+    received = {}
+    for card, addresses in psutil.net_if_addrs().items():
+        for address in (each.address for each in addresses if each.family == socket.AF_INET):
+            parsed = ipaddress.ip_address(address)
+            if card in states and states[card].isup and not (parsed.is_loopback or parsed.is_link_local):
+                received[address] = traffic[card].bytes_recv if card in traffic else 0
+    return sorted(received, key=lambda address: -received[address])
+
+
+def announce(addresses: list[str]) -> None:
+    print(*addresses, sep="\n")
+    if is_local(addresses[0]):
+        print("Only this machine can open it. For a classroom, add --host 0.0.0.0.")
+    print("Ctrl+C stops the server.", flush=True)
+
+
+def serve_site(folder: Path, host: str, port: int) -> None:
+    """Serve an exported site until the user interrupts it."""
     if not (folder / MANIFEST).is_file() or (folder / "source").is_dir():
         raise CannotGrade(f"{folder} is not an exported site: run `autograder export site` first")
-    try:
-        server = _Server(
-            (options.host, options.port), functools.partial(_Handler, directory=folder.resolve())
-        )
-    except (OSError, OverflowError, TypeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise CannotGrade(f"cannot serve on {options.host}, port {options.port}: {cause}") from None
-    with server:
-        for host in _names(str(server.server_address[0])):
-            print(f"http://{host}:{server.server_address[1]}/")
-        if options.host == LOOPBACK:
-            print("Only this machine can open it. For a classroom, add --host 0.0.0.0.")
-        print("Ctrl+C stops the server.", flush=True)
-        server.serve_forever()
-    return 0
+    sockets = listen(host, port)
 
+    async def serve() -> None:
+        application = web.Application([files_route(folder)], log_function=lambda handler: None)
+        httpserver.HTTPServer(application, max_body_size=1).add_sockets(sockets)
+        announce(addresses_of(sockets[0]))
+        await asyncio.Event().wait()
 
-def _names(host: str) -> list[str]:
-    """The host names and addresses that students can type to reach this machine."""
-    if host != "0.0.0.0":
-        return [host]
-    addresses: list[str] = []
-    with contextlib.suppress(OSError):
-        addresses = socket.gethostbyname_ex(socket.gethostname())[2]
-    return [socket.gethostname(), *(address for address in addresses if not address.startswith("127."))]
+    asyncio.run(serve())
