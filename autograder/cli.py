@@ -20,7 +20,7 @@ COMMANDS = {
     "audit": ("autograder.authoring.audit", "prove that the cases pass right work and fail wrong work"),
     "grade": ("autograder.grade.command", "grade a class"),
     "export": ("autograder.export.command", "make subjects, paper or the site; pack for VPL or Capytale"),
-    "serve": ("autograder.export.site.serve", "serve the exported site to this machine or to a classroom"),
+    "serve": ("autograder.classroom.command", "serve a class's link, or the exported site"),
 }
 
 

@@ -47,6 +47,7 @@ STUDENT_SIDE = [
 LAYERS = [
     *STUDENT_SIDE,
     "options",
+    "explaining",
     "course",
     "authoring",
     "intake",
@@ -56,6 +57,7 @@ LAYERS = [
     "results",
     "grade",
     "export",
+    "classroom",
     "desk",
     "cli",
     "__main__",
@@ -183,7 +185,9 @@ def test_every_id_has_a_sentence_and_every_sentence_is_said():
     }
     ids -= {f"list.{method}" for method in dir(list)}
     assert {
-        text for text in ids - known if not text.endswith((".html", ".csv", ".json", ".py", ".txt"))
+        text
+        for text in ids - known
+        if not text.endswith((".html", ".csv", ".db", ".json", ".py", ".txt", ".zip"))
     } == set()
     assert {key for key in known - said if not key.startswith(prefixes)} == set()
 

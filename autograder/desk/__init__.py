@@ -1,6 +1,7 @@
 """The teacher's desk: a Jupyter Server extension, behind Jupyter's own token."""
 
 import os
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -25,4 +26,5 @@ def _load_jupyter_server_extension(server: Any) -> None:
             stages = [stage.stage for stage in gradebook.stages(record)]
         # After a crash or a restored backup, Formgrader must not show one copy beside another's marks.
         gradebook.draw(stages)
+    threading.Thread(target=course.keep_filing, daemon=True).start()
     server.web_app.add_handlers(".*$", routes(server.base_url, course))

@@ -8,8 +8,11 @@ from dataclasses import replace
 from textwrap import shorten
 from uuid import uuid4
 
+from autograder.classroom.filing import is_filing
+from autograder.classroom.status import is_running
+from autograder.classroom.store import Store
 from autograder.course.scales import Item
-from autograder.desk import composing, subjects
+from autograder.desk import composing, link, subjects
 from autograder.desk.cards import Data, seen, seen_concerns
 from autograder.desk.courses import OpenCourse
 from autograder.desk.requests import Stale, typed_number
@@ -46,11 +49,13 @@ def change(function: Change) -> Change:
     return with_valid_text
 
 
-# Subjects. No class's journal holds these: composing writes a master, and a handout cannot be undone.
+# Subjects and the link. No journal holds these: composing writes a master, and students have seen the rest.
 
 change(composing.preview)
 change(composing.compose)
 change(subjects.hand_out)
+for link_change in link.CHANGES:
+    change(link_change)
 
 
 # Marks
@@ -310,6 +315,11 @@ def _folder_at_rest(desk: OpenCourse, class_name: str) -> Iterator[Gradebook]:
     with desk.publishing:
         gradebook = desk.gradebook(class_name)
         if desk.grading == gradebook.classroom:
+            raise Refusal(say("refusal.busy"))
+        store = Store(gradebook.classroom)
+        if desk.links.is_alive(store.classroom) or is_running(store):
+            raise Refusal(say("desk.link.error.close-first"))
+        if is_filing(store):
             raise Refusal(say("refusal.busy"))
         yield gradebook
 

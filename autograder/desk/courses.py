@@ -2,14 +2,17 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
+from autograder.classroom.filing import Filer
+from autograder.classroom.status import is_running
+from autograder.classroom.store import Store
 from autograder.course import Course
-from autograder.course.settings import CONFIG_FILE
-from autograder.course.variants import VARIANTS
-from autograder.disk import explain_os_error
+from autograder.course.watching import WatchedCourse
+from autograder.desk.link_servers import LinkServers
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.classroom import Classroom
 from autograder.gradebook.stage import StageRecord, begun_stages
@@ -19,6 +22,7 @@ from autograder.results.publish import Results, publish
 
 # How long after the teacher's last change `results/` is written.
 QUIET_SECONDS = 3
+FILING_SECONDS = 3
 
 
 class OpenCourse:
@@ -30,19 +34,16 @@ class OpenCourse:
         self.grading: Classroom | None = None
         # It is held while results are written, which would make a renamed class's old folder again.
         self.publishing = threading.RLock()
-        self._course = Course(root)
-        self._dates = self._course_dates()
+        self.links = LinkServers()
+        self._filers: dict[Classroom, Filer] = {}
+        self._watched = WatchedCourse(root)
         self._gradebooks: dict[str, Gradebook] = {}
         self._timers: dict[tuple[str, str], threading.Timer] = {}
         self._lock = threading.Lock()
 
     @property
     def course(self) -> Course:
-        """The course, read again if the teacher has edited it."""
-        with self._lock:
-            if (dates := self._course_dates()) != self._dates:
-                self._course, self._dates = Course(self.root), dates
-            return self._course
+        return self._watched.course
 
     def gradebook(self, class_name: str) -> Gradebook:
         """The gradebook of a class that exists."""
@@ -85,6 +86,19 @@ class OpenCourse:
             self._timers[class_name, stage] = timer
             timer.start()
 
+    def keep_filing(self) -> None:
+        """For ever, collect and file the copies of each class whose link is closed. An open one does that."""
+        while True:
+            for classroom in (Classroom(self.root), *Classroom.all_in(self.root)):
+                store = Store(classroom)
+                try:
+                    if store.file.exists() and not is_running(store):
+                        filer = self._filers.setdefault(classroom, Filer(store))
+                        filer.catch_up(self.gradebook(classroom.name))
+                except (CannotGrade, OSError) as error:
+                    self.log.debug("The link's copies were not filed: %s", error)
+            time.sleep(FILING_SECONDS)
+
     def _publish_unasked(self, class_name: str, stage: str) -> None:
         """Write results in the background.
 
@@ -100,24 +114,3 @@ class OpenCourse:
                         self.log.warning(fault)
         except (CannotGrade, OSError) as error:
             self.log.warning("The results are not up to date: %s", error)
-
-    def _course_dates(self) -> dict[Path, int]:
-        """When each notebook, casebook and file of settings was last changed."""
-        paths = [
-            *self.root.glob("casos/*"),
-            *self.root.glob(f"{VARIANTS}/*/*/**/*.*"),
-            *self.root.glob(CONFIG_FILE),
-        ]
-        # A fault in the settings is reported by whatever reads the course next.
-        with suppress(CannotGrade):
-            for step in ("source", "release"):
-                folders = self._course.settings.folders(step).values()
-                paths += [path for folder in folders for path in folder.glob("*.ipynb")]
-        return {path: path.stat().st_mtime_ns for path in paths}
-
-
-def explained(error: Exception) -> str:
-    """An error as a sentence for the teacher. A rare cause keeps the terminal's words."""
-    if isinstance(error, Refusal):
-        return error.sentence
-    return explain_os_error(error) if isinstance(error, OSError) else say("desk.error.other", cause=error)

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course import Course
-from autograder.desk.courses import OpenCourse, explained
+from autograder.desk.courses import OpenCourse
 from autograder.desk.requests import Stale
 from autograder.disk import NOT_IN_FILE_NAMES
+from autograder.explaining import explained
 from autograder.grade.grading import configured_sandbox, grade_class
 from autograder.grade.request import Regrade, Request
 from autograder.grade.summary import RunSummary

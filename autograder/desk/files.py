@@ -3,16 +3,16 @@
 from pathlib import PurePosixPath
 
 from autograder.desk.courses import OpenCourse
+from autograder.desk.link_files import link_file
 from autograder.desk.views import student_of
 from autograder.disk import zipped
-from autograder.export.documents import Document, documents_of, paper_file
+from autograder.export.documents import Document, documents_of, feedback_of, paper_file
 from autograder.export.subjects import assigned_subjects, subject_files
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.scaling import scaling_of
 from autograder.gradebook.students import Roster
 from autograder.gradebook.tables import Version
 from autograder.messages import say
-from autograder.results.pages import feedback_page
 from autograder.results.spreadsheet import term_sheet
 
 ALL_PAGES, TERM = "feedback-pages.zip", "term.xlsx"
@@ -26,6 +26,8 @@ def read_file(desk: OpenCourse, class_name: str, stage: str, path: str) -> tuple
     match path.split("/"):
         case ["student", student_id]:
             return _page(desk, class_name, stage, student_id), ""
+        case ["link", "slips" | "work" | "site" | "capytale" as kind, *chosen]:
+            return link_file(desk, class_name, kind, chosen)
         case ["version", version_id]:
             return _version(desk.gradebook(class_name), version_id)
         case ["notebooks", Document.SUBJECTS | Document.MAKE_UP as kind]:
@@ -61,8 +63,7 @@ def _term(gradebook: Gradebook) -> bytes:
 
 def _page(desk: OpenCourse, class_name: str, stage: str, student_id: str) -> bytes:
     with desk.reading({"class": class_name, "stage": stage}) as view:
-        final, scaling = view.copy(student_of(view, student_id)), scaling_of(view.record, stage)
-    return feedback_page(final, view.assignment, scaling.factor(view.assignment)).encode(errors="replace")
+        return feedback_of(view, student_of(view, student_id))
 
 
 def _version(gradebook: Gradebook, version_id: str) -> tuple[bytes, str]:

@@ -14,17 +14,19 @@ from jupyter_server.base.handlers import FileFindHandler, JupyterHandler
 from jupyter_server.utils import url_path_join
 from tornado import web
 
+from autograder.desk import link, views
 from autograder.desk.cards import Data
 from autograder.desk.changes import CHANGES
-from autograder.desk.courses import OpenCourse, explained
+from autograder.desk.courses import OpenCourse
 from autograder.desk.deposits import Deposits
 from autograder.desk.files import read_file
 from autograder.desk.requests import Stale
-from autograder.desk.views import VIEWS
+from autograder.explaining import explained
 from autograder.messages import say, wordings
 from autograder.model import CannotGrade
 from autograder.results.pages import spaced
 
+VIEWS = views.VIEWS | link.VIEWS
 STATIC = Path(__file__).with_name("static")
 # What a file's address has in place of a name, for the class that has none.
 NO_NAME = "-"

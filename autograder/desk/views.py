@@ -208,6 +208,7 @@ def history(desk: OpenCourse, query: Query) -> Data:
             "date": entry.date,
             "text": spaced(journal.described(entry)),
             "is_undone": bool(entry.undo_rank),
+            "is_by_students": journal.BY_STUDENTS.items() <= entry.place.items(),
             "stage": entry.place.get("stage", ""),
             "versions": _versions_added(entry),
         }

@@ -144,6 +144,12 @@ def _export_judge(options: argparse.Namespace) -> None:
 
 
 def _export_capytale(course: Course, stage: str, out: Path | None) -> None:
+    _write(capytale_files(course, stage), out or course.root / "export" / "capytale" / stage, ATTACHED)
+    print(f"On Capytale, make a Python notebook activity of each notebook, and attach {ATTACHED} to it.")
+
+
+def capytale_files(course: Course, stage: str) -> dict[str, str]:
+    """The text of each file to upload to Capytale, by name. A stage that is not ready for it is refused."""
     if stage not in course.buildable:
         raise CannotGrade(f"no stage is named {stage}. Stages: {', '.join(course.buildable)}")
     course.check_releasable(stage)
@@ -152,8 +158,7 @@ def _export_capytale(course: Course, stage: str, out: Path | None) -> None:
         if master.points(name) is not None:
             _built(course.root, name)
     check_solutions(master)
-    _write(stage_files(course, master), out or course.root / "export" / "capytale" / stage, ATTACHED)
-    print(f"On Capytale, make a Python notebook activity of each notebook, and attach {ATTACHED} to it.")
+    return stage_files(course, master)
 
 
 def _export_site(course: Course, names: str | None, out: Path) -> None:

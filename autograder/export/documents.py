@@ -15,7 +15,9 @@ from autograder.export.subjects import assigned_subjects
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.scaling import scaling_of
 from autograder.gradebook.stage import StageRecord
+from autograder.gradebook.tables import Student
 from autograder.messages import say
+from autograder.results.pages import feedback_page
 
 # How the kind of a lesson's document starts. The lesson's name follows.
 LESSON = "lesson-"
@@ -56,6 +58,12 @@ def paper_file(
             name = " ".join(filter(None, [gradebook.classroom.name, name]))
             page = _class_document(gradebook, stage, Document(kind), is_large)
     return f"{name}{say('document.large') if is_large else ''}.html", page.encode(errors="replace")
+
+
+def feedback_of(stage: StageRecord, student: Student) -> bytes:
+    """A student's feedback page, as the record stands."""
+    factor = scaling_of(stage.record, stage.stage).factor(stage.assignment)
+    return feedback_page(stage.copy(student), stage.assignment, factor).encode(errors="replace")
 
 
 def _class_document(gradebook: Gradebook, stage: str, kind: Document, is_large: bool) -> str:

@@ -60,23 +60,32 @@ def assigned_subjects(gradebook: Gradebook, stage: str, is_make_up: bool) -> tup
 def subject_files(sheets: Sequence[Sheet], shows: Shows, is_make_up: bool) -> dict[str, bytes]:
     """Each student's notebook by its file's name, and the teacher's files that the notebooks need."""
     variants = list(dict.fromkeys(sheet.assignment for sheet in sheets))
-    stage = variants[0].stage
-    if len(variants[0].parts) > 1:
-        raise Refusal(say("subject.several-notebooks", stage=stage))
-    check_solutions(*variants, with_generated_cases=True)
-    notebooks = {variant: _with_cases(variant, shows, is_make_up) for variant in variants}
-    files = _files_beside(variants)
+    stage, notebooks = variants[0].stage, subject_notebooks(variants, shows, is_make_up)
+    files = files_beside(variants)
     # A make-up must not take the place of the first subject in a folder.
     ending = f" - {stage} - {say('subject.make-up')}.ipynb" if is_make_up else f" - {stage}.ipynb"
     for name, sheet in zip(unique_file_names(sheet.student for sheet in sheets), sheets, strict=True):
-        notebook = notebooks[sheet.assignment]
-        cells = [
-            {**cell, "source": name_line(sheet.student)} if cell.get("id") == NAME_CELL_ID else cell
-            for cell in notebook["cells"]
-        ]
-        text = json.dumps({**notebook, "cells": cells}, ensure_ascii=False, indent=1)
-        files[name + ending] = text.encode(errors="replace")
+        files[name + ending] = named_subject(notebooks[sheet.assignment], sheet.student)
     return files
+
+
+def subject_notebooks(
+    variants: Sequence[Assignment], shows: Shows, is_make_up: bool
+) -> dict[Assignment, dict[str, Any]]:
+    """The notebook of each of these variants, as JSON data, with no student's name in it yet."""
+    if len(variants[0].parts) > 1:
+        raise Refusal(say("subject.several-notebooks", stage=variants[0].stage))
+    check_solutions(*variants, with_generated_cases=True)
+    return {variant: _with_cases(variant, shows, is_make_up) for variant in variants}
+
+
+def named_subject(notebook: dict[str, Any], student: str) -> bytes:
+    """The file of one of `subject_notebooks`, with a student's name in its name cell."""
+    cells = [
+        {**cell, "source": name_line(student)} if cell.get("id") == NAME_CELL_ID else cell
+        for cell in notebook["cells"]
+    ]
+    return json.dumps({**notebook, "cells": cells}, ensure_ascii=False, indent=1).encode(errors="replace")
 
 
 def _with_cases(assignment: Assignment, shows: Shows, is_make_up: bool) -> dict[str, Any]:
@@ -90,7 +99,7 @@ def _with_cases(assignment: Assignment, shows: Shows, is_make_up: bool) -> dict[
     return notebook
 
 
-def _files_beside(variants: Sequence[Assignment]) -> dict[str, bytes]:
+def files_beside(variants: Sequence[Assignment]) -> dict[str, bytes]:
     """The data and the helpers that lie beside the master, but not the cases that the teacher keeps there.
 
     A test's folder may also hold the teacher's notes or a trial's answers, so it gives only the files that

@@ -76,7 +76,8 @@ def record_run(
         _record_choices(record, request)
         if assignment.declares_variants and request.variations:
             record_variants(record, assignment, request.variations)
-        entry = journal.log(record, _description(request, len(filed.versions)), stage=request.stage)
+        place = {"stage": request.stage, **(journal.BY_STUDENTS if request.handed_in else {})}
+        entry = journal.log(record, _description(request, len(filed.versions)), None, **place)
         return summarise(before, StageRecord(record, assignment), filed, entry)
 
 
@@ -170,6 +171,8 @@ def _record_choices(record: Record, request: Request) -> None:
 def _description(request: Request, count: int) -> Message:
     if request.copies:
         return say("history.deposit", file=request.copies.resolve().name, count=count, stage=request.stage)
+    if request.handed_in:
+        return say("history.link", count=count, stage=request.stage)
     if request.worksheet:
         return say("history.worksheet", file=request.worksheet.name, stage=request.stage)
     return say("history.regrade", count=count, stage=request.stage)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from autograder.intake.participants import Participant
+from autograder.intake.submission import Submission
 from autograder.intake.worksheet import Worksheet
 
 
@@ -34,6 +35,8 @@ class Request:
     is_temporary: bool = False
     # Whose a lone copy is: a name or an id.
     student: str = ""
+    # Copies that came by the class link, at most one for each student.
+    handed_in: Sequence[Submission] = ()
     regrade: Regrade | None = None
     # Moodle's grading worksheet.
     worksheet: Path | None = None

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,19 +47,17 @@ class Source:
             files = Files.read(self.submission.entries)
             entries = [entry for entry in self.submission.entries if entry.path not in STAMP_PATHS]
         # A file that could not be read stays as it is, and will give its cause when it is tried again.
-        in_memory = {
-            entry: replace(entry, load=partial(bytes, data)) for entry, data in files.contents.items()
-        }
+        in_memory = files.in_memory
         return replace(self.submission, entries=[in_memory.get(each, each) for each in entries]), files
 
 
 def deposited(request: Request, handouts: Handouts, stack: ExitStack) -> tuple[list[Source], list[str]]:
-    """The copies of the request's zip, folder or file, and the files that are nobody's.
+    """The request's new copies, and the files of its zip or folder that are nobody's.
 
-    `stack` keeps it open.
+    `stack` keeps the zip open.
     """
     if (path := request.copies) is None:
-        return [], []
+        return [Source(each, f"link/{each.sender.id}") for each in request.handed_in], []
     opened = open_class(path, request.stage, handouts, request.participants, request.student)
     submissions, ignored = stack.enter_context(opened)
     handed_in = [submission for submission in submissions if submission.entries]

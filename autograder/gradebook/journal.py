@@ -20,6 +20,8 @@ ROW_CLASSES: dict[str, Any] = {table.name: row_class for row_class, table in TAB
 JOURNAL = TABLES[JournalEntry]
 # A row's table and id.
 Key = tuple[str, str]
+# What the `place` of an entry holds if students made it, by handing in on the class link.
+BY_STUDENTS = {"by": "students"}
 
 
 def log(
@@ -73,9 +75,10 @@ def take_back(record: Record, entry_id: int | None, place: Mapping[str, str]) ->
 
 
 def next_to_undo(record: Record) -> int | None:
-    """The id of the last action that still stands."""
+    """The id of the teacher's last action that still stands. Ctrl+Z must never take back a student's copy."""
+    is_teachers = JOURNAL.c.place["by"].as_string().is_(None)
     last: int | None = record.connection.scalar(
-        select(func.max(JOURNAL.c.id)).where(JOURNAL.c.undo_rank == 0)
+        select(func.max(JOURNAL.c.id)).where(JOURNAL.c.undo_rank == 0, is_teachers)
     )
     return last
 

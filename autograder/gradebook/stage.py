@@ -22,12 +22,14 @@ from autograder.intake.status import Status
 from autograder.intake.submission import Sender
 from autograder.marking.joining import with_earlier_notebooks
 from autograder.marking.mark import MarkedCopy
-from autograder.messages import concatenated, say, to_data
+from autograder.messages import concatenated, from_data, identity, say, to_data
 from autograder.model import CannotGrade
 from autograder.recovery.copy import Copy
 
 # What a version is worth. A later one never takes the place of one that is worth more.
 NOTHING, WRONG_FILE, UNTOUCHED, WORK = range(4)
+# The note on a version that the class link collected in place of the one that its student had handed in.
+CHANGED_SINCE_HANDED_IN = "look.link-changed"
 
 
 def begun_stages(record: Record) -> set[str]:
@@ -244,6 +246,8 @@ class StageRecord:
                 # Format 2 did not keep the remarks on such a file, only the finished concern.
                 concerns += copy.concerns
         concerns += self._variant_concerns(student)
+        notes = from_data(counting.notes) if (counting := self.counting(student)) else []
+        concerns += [note for note in notes if identity(note).startswith(CHANGED_SINCE_HANDED_IN)]
         if self._is_behind_its_siblings(student):
             concerns.append(say("look.graded-before-change"))
         if self.ungraded(student):

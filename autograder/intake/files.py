@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -77,6 +77,11 @@ class Files:
             for entry, data in self.contents.items()
         ]
         return hashlib.sha256(b"".join(sorted(parts))).hexdigest()[:32] if parts else ""
+
+    @property
+    def in_memory(self) -> dict[Entry, Entry]:
+        """For each file, an entry that can still be read once its zip is closed."""
+        return {entry: replace(entry, load=partial(bytes, data)) for entry, data in self.contents.items()}
 
     def zipped(self) -> bytes:
         """The student's own files as a zip. Their dates are kept, since they choose between notebooks."""

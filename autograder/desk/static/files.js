@@ -4,6 +4,7 @@ import { h } from "./elements.js";
 import { allSaved } from "./saving.js";
 import { fileAddress, request } from "./server.js";
 import { clearWarning } from "./warnings.js";
+import { say } from "./words.js";
 
 const KEPT_FOR_MS = 60_000;
 
@@ -28,4 +29,20 @@ export function downloadLink(label, path, { prepare, afterwards, ...properties }
     afterwards?.();
   };
   return h("a", { href, onclick, ...properties }, label);
+}
+
+/** A button that says so while its file is being made, which may take some seconds. */
+export function fileButton(label, makeFile, properties = {}) {
+  async function onclick() {
+    element.disabled = true;
+    element.textContent = say("desk.subjects.making");
+    try {
+      await makeFile();
+    } finally {
+      element.disabled = false;
+      element.textContent = label;
+    }
+  }
+  const element = h("button", { type: "button", onclick, ...properties }, label);
+  return element;
 }

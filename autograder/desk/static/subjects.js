@@ -2,27 +2,11 @@
 
 import { link, place } from "./address.js";
 import { fill, h, help, row, select, spacer } from "./elements.js";
-import { download } from "./files.js";
+import { download, fileButton } from "./files.js";
 import { fileAddress, get, post } from "./server.js";
 import { say } from "./words.js";
 
 const LARGE_KEY = "desk-large-print";
-
-/** A button that says so while its file is being made, which may take some seconds. */
-export function fileButton(label, makeFile, properties = {}) {
-  async function onclick() {
-    element.disabled = true;
-    element.textContent = say("desk.subjects.making");
-    try {
-      await makeFile();
-    } finally {
-      element.disabled = false;
-      element.textContent = label;
-    }
-  }
-  const element = h("button", { type: "button", onclick, ...properties }, label);
-  return element;
-}
 
 /** The box that chooses the large layout, and a function that makes the button of a page to print. */
 export function paperControls() {

@@ -98,7 +98,7 @@ export async function drawLastAction() {
   // If the server fails, the screen itself says so.
   const { entries } = await get("history").catch(() => ({ entries: [] }));
   if (turn !== refreshCount) return;
-  const last = entries.find(({ is_undone }) => !is_undone);
+  const last = entries.find(({ is_undone, is_by_students }) => !is_undone && !is_by_students);
   namedEntry = last?.id ?? null;
   if (last) drawUndoable(last.text, () => undo(last.id));
   else fill(lastActionLine);

@@ -6,6 +6,7 @@ import { Record } from "./record.js";
 /** Why a version is set aside, and the id of the word that is then added to its name. */
 export const LABELS = {
   "other-tab": "site.other-tab-label",
+  "other-computer": "site.link.other-computer-label",
   replaced: "site.kept-label",
   newer: "site.newer-label",
   "old-statement": "site.kept-label",

@@ -5,6 +5,7 @@ import { nameOf, namesOf } from "./titles.js";
 /** For each reason to set a version aside, the sentence that tells it from the version that has the file's name. */
 const KEPT_SENTENCES = {
   "other-tab": "site.kept-other-tab",
+  "other-computer": "site.link.kept-other-computer",
   replaced: "site.kept-replaced",
   newer: "site.kept-newer",
   "old-statement": "site.kept-old-statement",

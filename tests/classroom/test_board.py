@@ -1,0 +1,63 @@
+"""The board, from the grader's own run of what students have saved."""
+
+import json
+
+from autograder.classroom.board import STUCK_AFTER_SECONDS
+from tests.classroom.link import eventually
+from tests.classroom.work import ENDLESS, HOMEWORK, SKIPS_THE_FIRST, homework, stub_of
+
+RECITED = "def somme(notes):\n    return {known}[tuple(notes)] if tuple(notes) in {known} else 0"
+
+
+def states(link, name):
+    return [cell["state"] for cell in link.row("sommes", name)["cells"].values()]
+
+
+def test_who_is_stuck_on_what_and_what_to_explain(link):
+    zoe, yann, wanda, vic = map(link.signed_in, ("Zoé", "Yann", "Wanda", "Vic"))
+    untouched = {name: stub_of(link.course, name) for name in ("moyenne", "reponses_main", "redaction_main")}
+    vic.save(HOMEWORK, homework(vic, somme=ENDLESS, **untouched))
+    zoe.save(HOMEWORK, homework(zoe))
+    yann.save(HOMEWORK, homework(yann, somme=SKIPS_THE_FIRST, **untouched))
+    wanda.save(HOMEWORK, homework(wanda, somme="def somme(notes):\n    return sum(notes[1:])"))
+    eventually(lambda: all(states(link, name) for name in ("Zoé", "Yann", "Wanda", "Vic")))
+    assert states(link, "Zoé") == ["green", "green", "answered"]
+    assert states(link, "Yann") == states(link, "Vic") == ["failing", "blank", "blank"]
+    assert states(link, "Wanda") == ["failing", "green", "answered"], "one mistake counts once"
+    assert states(link, "Ugo") == []
+    eventually(lambda: link.row("sommes", "Wanda")["is_present"] and link.row("sommes", "Yann")["is_present"])
+    [shared] = link.see("board", stage="sommes")["to_explain"]
+    assert (shared["names"], shared["topic"]) == (["BLANC Yann", "DIAZ Wanda"], "La boucle")
+    assert "Où commence votre boucle" in shared["hint"]
+
+    asked = {"stage": "sommes", "student": link.student("Yann")["id"], "question": "test_somme"}
+    assert link.do("find_live_faults", **asked)["is_searching"]
+    eventually(lambda: not link.see("live_answer", **asked)["is_searching"])
+    [listing] = link.see("live_answer", **asked, with_faults="1")["listings"]
+    assert (listing["text"], list(listing["faults"])) == (SKIPS_THE_FIRST, ["3"])
+
+    # He has been at it for three minutes, and tries something else that fails too.
+    with link.store.writing() as database:
+        database.execute("UPDATE accounts SET arrived_at = arrived_at - 3600")
+        since = "'$.test_somme.since'"
+        earlier = f"json_extract(questions, {since}) - {STUCK_AFTER_SECONDS + 60}"
+        database.execute(f"UPDATE progress SET questions = json_set(questions, {since}, {earlier})")
+    yann.save(HOMEWORK, homework(yann, somme="def somme(notes)\n    return 0"))
+    eventually(lambda: "SyntaxError" in link.row("sommes", "Yann")["cells"]["test_somme"]["hint"])
+    cell = link.row("sommes", "Yann")["cells"]["test_somme"]
+    assert cell["state"] == "stuck" and cell["minutes"] >= 3
+    assert link.see("board", stage="sommes")["to_explain"] == []
+
+
+def test_green_means_what_the_mark_will_say(link):
+    zoe, yann, wanda = map(link.signed_in, ("Zoé", "Yann", "Wanda"))
+    cases = link.desk.course.assignment("sommes").tests[0].suite.casebook.cases
+    known = {tuple(notes): sum(notes) for case in cases for notes in case.arguments}
+    zoe.save(HOMEWORK, homework(zoe, somme=RECITED.format(known=known)))
+    forged = json.loads(homework(yann, somme=SKIPS_THE_FIRST))
+    for cell in (cell for cell in forged["cells"] if cell["id"].startswith("test_")):
+        cell["outputs"] = [{"output_type": "execute_result", "data": {"text/plain": "4"}, "metadata": {}}]
+    yann.save(HOMEWORK, json.dumps(forged))
+    wanda.save(HOMEWORK, "no notebook")
+    for name in ("Zoé", "Yann", "Wanda"):
+        assert eventually(lambda name=name: states(link, name))[0] == "failing"
