@@ -214,6 +214,14 @@ def test_what_is_typed_on_a_written_answer_lands_in_it(site, way_in):
     assert cells(site) == [(name, kind, answer if name == WRITTEN else text) for name, kind, text in before]
 
 
+def test_a_name_typed_as_an_assignment_opens_follows_its_label(site):
+    open_the_vote(site)
+    expect(site.page.locator(".jp-RawCell")).to_be_focused()
+    label = site.text("student-name")
+    site.page.keyboard.type("Dupont Inez")
+    assert site.text("student-name") == f"{label}Dupont Inez"
+
+
 def test_typing_on_a_statement_changes_nothing(site):
     open_the_vote(site)
     before = cells(site)
@@ -221,6 +229,8 @@ def test_typing_on_a_statement_changes_nothing(site):
     statement.dblclick()
     site.page.keyboard.type("Il y a 3 voix, abdd")
     expect(statement).to_be_visible()
+    site.page.locator(".jp-MarkdownOutput summary").first.click()
+    site.page.keyboard.type("abdd")
     assert cells(site) == before
 
 

@@ -3,7 +3,7 @@
 // This reads only the name cell, or a first cell that stands for it. The grader reads more forms, in `name_line.py`.
 import { isNotebook, sourceOf } from "./files.js";
 
-const NAME_CELL_ID = "student-name";
+export const NAME_CELL_ID = "student-name";
 /** What stands between the name and the file's own. The grader splits there: see `intake/plain_folders.py`. */
 export const SEPARATOR = " - ";
 const LONGEST_NAME = 80;

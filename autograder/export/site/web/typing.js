@@ -2,6 +2,7 @@
 //
 // In JupyterLab a text cell that was double-clicked shows its editor, but the keyboard stays on the notebook. There each
 // letter is a command, which adds, cuts or converts cells.
+import { NAME_CELL_ID } from "./student-name.js";
 
 const CLOSING_FENCE = /\n```\s*$/;
 // Z brings a deleted cell back, as the course's guide says.
@@ -22,9 +23,11 @@ export function guideTyping({ app, shell }) {
 
   addEventListener("keydown", (event) => {
     const { notebook, cell } = find(event.target);
-    // Keys that go to an editor, a simulator or a link are theirs.
-    if (!cell || event.target !== cell.node || event.metaKey || (event.ctrlKey && !event.altKey)) return;
-    const isEnter = event.key === "Enter" && !event.shiftKey && !event.altKey;
+    if (!cell || event.metaKey || (event.ctrlKey && !event.altKey)) return;
+    // Keys that go to an editor or a simulator are theirs. A link or a folded text has a use for Enter, but none for letters.
+    const isOnTheCell = event.target === cell.node;
+    if (!isOnTheCell && !event.target.matches("a, summary, .jp-MarkdownOutput")) return;
+    const isEnter = isOnTheCell && event.key === "Enter" && !event.shiftKey && !event.altKey;
     const isLetter = ([...event.key].length === 1 || event.key === "Dead") && ![" ", UNDO_KEY].includes(event.key);
     if (isEditableText(cell) && (isEnter || (isLetter && isAnswer(cell)))) {
       event.stopPropagation();
@@ -35,15 +38,18 @@ export function guideTyping({ app, shell }) {
   }, true);
 }
 
-const isEditableText = (cell) => cell?.model.type === "markdown" && cell.model.getMetadata("editable") !== false;
+const isEditableText = (cell) => ["markdown", "raw"].includes(cell?.model.type) && cell.model.getMetadata("editable") !== false;
 
-/** A lesson's answers have no nbgrader metadata. Like an assignment's, they are a block of plain text. */
-const isAnswer = ({ model }) => model.getMetadata("nbgrader")?.solution || model.sharedModel.getSource().startsWith("```text");
+function isAnswer({ model }) {
+  // A lesson's answers have no nbgrader metadata. Like an assignment's, they are a block of plain text.
+  const isBlock = model.sharedModel.getSource().startsWith("```text");
+  return isBlock || model.id === NAME_CELL_ID || model.getMetadata("nbgrader")?.solution;
+}
 
 /** Put the cursor at the end of a text cell, but inside the block that an answer is written in. */
 function startWriting(notebook, cell) {
   notebook.activeCellIndex = notebook.widgets.indexOf(cell);
-  cell.rendered = false;
+  if (cell.rendered) cell.rendered = false;
   notebook.mode = "edit";
   const end = cell.model.sharedModel.getSource().replace(CLOSING_FENCE, "").length;
   cell.editor.focus();
