@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from autograder.desk.running import start_desk
     from autograder.disk import write_atomically
     from autograder.forms import check_form
+    from autograder.lab_extension import write_lab_extension
     from autograder.messages import language, use_language
     from autograder.model import CannotGrade, Outcome
     from autograder.show.kernels import prepare_kernels
@@ -41,6 +42,7 @@ __all__ = [
     "use_subject",
     "values",
     "write_atomically",
+    "write_lab_extension",
 ]
 
 _MODULES = {
@@ -64,6 +66,7 @@ _MODULES = {
     "use_language": "messages",
     "use_subject": "subject",
     "write_atomically": "disk",
+    "write_lab_extension": "lab_extension",
 }
 
 

@@ -57,6 +57,7 @@ LAYERS = [
     "results",
     "grade",
     "export",
+    "lab_extension",
     "classroom",
     "desk",
     "cli",

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from autograder import language, prepare_kernels
+from autograder import language, prepare_kernels, write_lab_extension
 from voisins.folder import CONTENTS_PAGE
 
 TEACHERS_TOOLS = ("formgrader", "course_list")
@@ -42,7 +42,7 @@ def open_lab(
     os.chdir(folder)
     prepare_kernels()
     # Kernels, terminals and Formgrader's commands then find this environment without its being activated.
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    _search_first("PATH", str(Path(sys.executable).parent))
     with tempfile.TemporaryDirectory(prefix="voisins-") as scratch:
         _write(
             Path(scratch, "settings", "overrides.json"),
@@ -58,8 +58,9 @@ def open_lab(
             _offer_assignment_list(Path(scratch), exchange)
         else:
             _hide_nbgrader(Path(scratch), [*TEACHERS_TOOLS, *STUDENTS_TOOLS], ["@jupyter/nbgrader"])
-        earlier = os.environ.get("JUPYTER_CONFIG_PATH")
-        os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join([scratch, *filter(None, [earlier])])
+        write_lab_extension(Path(scratch))
+        _search_first("JUPYTER_PATH", scratch)
+        _search_first("JUPYTER_CONFIG_PATH", scratch)
         from jupyterlab.labapp import LabApp
 
         defaults = {
@@ -77,6 +78,12 @@ def open_lab(
         given |= {"LabApp.expose_app_in_browser"} if "expose-app-in-browser" in given else set()
         ours = [f"--{name}={value}" for name, value in defaults.items() if name not in given]
         LabApp.launch_instance([*ours, *options])  # type: ignore[no-untyped-call]
+
+
+def _search_first(variable: str, folder: str) -> None:
+    """Put a folder at the head of a search path of the environment, and keep the user's own after it."""
+    earlier = os.environ.get(variable)
+    os.environ[variable] = os.pathsep.join([folder, earlier]) if earlier else folder
 
 
 def _has_an_exchange(folder: Path) -> bool:

@@ -10,8 +10,9 @@ from autograder.disk import zipped
 _AUTOGRADER_HOME = Path(__file__).parents[2]
 # The course's folders that hold solutions or wrong variants of them. They are never exported.
 PRIVATE = ("exercises", "source", "tests")
-# The student's side names these, but never needs them in an export: they run a class's copies, and the desk.
-TEACHERS_ONLY = ("autograder.run.cells", "autograder.desk")
+# The student's side names these, but never needs them in an export: they run a class's copies and the desk,
+# and extend an installed JupyterLab.
+TEACHERS_ONLY = ("autograder.run.cells", "autograder.desk", "autograder.lab_extension")
 
 
 def imported_by(statements: Iterable[ast.AST]) -> Iterator[str]:
