@@ -11,7 +11,7 @@ from dataclasses import asdict, replace
 from autograder.classroom import accounts, progress, saved_work
 from autograder.classroom.accounts import Account, accounts_of
 from autograder.classroom.board import board_of
-from autograder.classroom.hand_ins import Manner, hand_in, hand_ins_where
+from autograder.classroom.hand_ins import Manner, copy_of, hand_in, hand_ins_where
 from autograder.classroom.openings import Opening, read_openings, set_opening
 from autograder.classroom.pages import qr_code
 from autograder.classroom.status import is_running, read_status
@@ -84,13 +84,17 @@ def live_answer(desk: OpenCourse, query: Query) -> Data:
 def before_release(desk: OpenCourse, query: Query) -> Data:
     """What the teacher should know before a stage's feedback and model answers go out."""
     store, students = class_link(desk, query["class"])
+    # A student whose work is about to be collected, or filed, is not absent.
+    with store.reading() as database:
+        late = _stage_state(database, desk.course.assignment(query["stage"]))["late"]
+        at_work = {each.id for each in students if copy_of(store, database, each.id, query["stage"]).contents}
     with desk.reading(query) as view:
         copies = view.copies()
-    with store.reading() as database:
-        late = _stage_state(database, view.assignment)["late"]
     with_a_copy = {final.student.id for final in copies if final.is_handed_in}
-    absent = [each.name for each in students if view.roster.owner(each.id).id not in with_a_copy]
-    return {"copies": len(with_a_copy), "absent": absent, "late": late, **work_left(copies)}
+    unfiled = {view.roster.owner(student).id for student in at_work} - with_a_copy
+    absent = [each.name for each in students if view.roster.owner(each.id).id not in with_a_copy | unfiled]
+    counts = {"copies": len(with_a_copy | unfiled), "unfiled": len(unfiled), "late": late}
+    return {**counts, "absent": absent, **work_left(copies)}
 
 
 def _server_state(desk: OpenCourse, store: Store) -> Data:
@@ -123,6 +127,7 @@ def _stage_state(database: Database, assignment: Assignment) -> Data:
         "opening": asdict(opening),
         "is_open_for_all": opening.is_open_for_all,
         "still_open_for": [student for student in opening.own_closings if opening.is_open_for(student)],
+        "is_collecting": opening.takes_saves_from_anyone and not opening.is_open_for_anyone,
         "handed_in": len({each.student for each in hand_ins}),
         "unfiled": sum(not each.is_filed for each in hand_ins),
         "late": sum(path == notebook for _, path in saved_work.all_late(database)),

@@ -87,9 +87,9 @@ async function askToClose(stage, students, change) {
 }
 
 async function askToRelease(stage, change) {
-  const { copies, absent, waiting, looks, late } = await get("before_release", { stage: stage.id });
+  const { copies, absent, waiting, looks, late, unfiled } = await get("before_release", { stage: stage.id });
   const doubts = [
-    stage.unfiled > 0 && say("desk.link.state.unfiled", { count: stage.unfiled }),
+    unfiled + stage.unfiled > 0 && say("desk.link.state.unfiled", { count: Math.max(unfiled, stage.unfiled) }),
     waiting > 0 && say("desk.left.waiting", { count: waiting }),
     looks > 0 && say("desk.left.looks", { count: looks }),
     late > 0 && say("desk.link.state.late", { count: late }),
@@ -120,6 +120,7 @@ export function openingControls(stage, students, refresh) {
   if (!opening.is_shown) return [control(button, "open", say("desk.link.opening.ask"), open)];
   if (is_open_for_all) return [control(plainButton, "times", say("desk.link.times"), open), close];
   if (still_open_for.length > 0) return [reopen, close];
+  if (stage.is_collecting) return [control(plainButton, "open", say("desk.link.open-again"), open), h("span", { class: "soft" }, say("desk.link.collecting"))];
   const release = opening.is_released
     ? control(button, "unrelease", say("desk.link.unrelease"), () => change("release_stage", { is_released: false }))
     : control(button, "release", say("desk.link.release"), () => askToRelease(stage, change));
