@@ -21,6 +21,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,6 +36,7 @@ from autograder.classroom import saved_work
 from autograder.classroom.accounts import Account, accounts_of
 from autograder.classroom.hand_ins import hand_ins_where
 from autograder.classroom.openings import Opening, set_opening
+from autograder.classroom.progress import progress_of_class
 from autograder.classroom.store import Store
 from autograder.course import Course
 from autograder.export.site.names import assignment_file
@@ -208,6 +210,10 @@ def measure(stage: str, count: int, seconds: float) -> bool:
             finally:
                 server.kill()
         lost = count_lost(gradebook, store, stage, players)
+        with store.reading() as database:
+            answers = (each for own in progress_of_class(database, stage).values() for each in own.values())
+            states = Counter(str(answer.state) for answer in answers)
+    print(f"  the board ends on {dict(states)}")
     saves = [each for player in players for each in player.acknowledged_in]
     board = [each for player in players for each in player.on_board_in]
     print(f"  {len(saves)} saves acknowledged: {_spread(saves)}\n  on the board: {_spread(board)}")

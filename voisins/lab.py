@@ -19,7 +19,8 @@ DEFAULT_EXCHANGE = Path("/usr/local/share/nbgrader/exchange")
 # The one language pack that is installed with the course.
 IN_FRENCH = {"@jupyterlab/translation-extension:plugin": {"locale": "fr_FR"}}
 SETTINGS = {
-    "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},
+    # JupyterLab would open an uploaded CSV file, and show an error unless Excel saved it in UTF-8.
+    "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False, "autoOpenUploads": False},
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/notebook-extension:tracker": {
         # A cell that is out of sight is not drawn otherwise, and simulators then jump as one scrolls.
@@ -58,8 +59,9 @@ def open_lab(
             _offer_assignment_list(Path(scratch), exchange)
         else:
             _hide_nbgrader(Path(scratch), [*TEACHERS_TOOLS, *STUDENTS_TOOLS], ["@jupyter/nbgrader"])
-        write_lab_extension(Path(scratch))
-        _search_first("JUPYTER_PATH", scratch)
+        if not teacher:
+            write_lab_extension(Path(scratch))
+            _search_first("JUPYTER_PATH", scratch)
         _search_first("JUPYTER_CONFIG_PATH", scratch)
         from jupyterlab.labapp import LabApp
 

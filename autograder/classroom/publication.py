@@ -14,7 +14,7 @@ from autograder.course.assignment import Assignment
 from autograder.export.site.course_part import CoursePart, course_part
 from autograder.export.site.engine import short_hash
 from autograder.export.site.material import Material, Page, as_file, stage_of_lesson
-from autograder.export.site.names import assignment_file, file_name
+from autograder.export.site.names import assignment_file, lesson_file
 from autograder.export.site.outline import stage_outline
 from autograder.export.subjects import assign_variants, files_beside, named_subject, subject_notebooks
 from autograder.gradebook.book import Gradebook
@@ -122,15 +122,11 @@ def withheld_files(course: Course, openings: Openings, student: str, with_grace:
 @lru_cache(1)
 def _paths_by_stage(course: Course) -> dict[str, tuple[str, list[str]]]:
     """The path of each stage's assignment in a student's folder, and those of its lessons."""
-    stage_of = {lesson: stage_of_lesson(lesson, course.buildable) for lesson in course.lessons}
+    stage_of = {lesson: stage_of_lesson(lesson, course.releasable) for lesson in course.lessons}
     return {
         stage: (
             assignment_file(course.root, stage),
-            [
-                file_name(course.root, "site.lesson-file", name)
-                for name in stage_of
-                if stage_of[name] == stage
-            ],
+            [lesson_file(course.root, name) for name in stage_of if stage_of[name] == stage],
         )
         for stage in course.buildable
     }

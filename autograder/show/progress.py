@@ -31,6 +31,8 @@ State = Literal[
     "not-shown",
 ]
 
+# By the kind of site that runs this Python, the sentence that names its button.
+HOW_TO_HAND_IN = {"static": "site.hand-in", "link": "site.link-hand-in"}
 CELL = "padding:4px 10px;text-align:left"
 
 
@@ -123,7 +125,7 @@ class Summary:
         )
         rows = "".join(map(_row, self._statuses))
         table = f'<table style="margin:6px 0;font-size:inherit"><tr>{header}</tr>{rows}</table>'
-        hand_in = "site.hand-in" if os.environ.get("AUTOGRADER_SITE") else "summary.hand-in"
+        hand_in = HOW_TO_HAND_IN.get(os.environ.get("AUTOGRADER_SITE", ""), "summary.hand-in")
         as_saved = say("summary.as-saved") if written_points else ""
         reminder, blank_name = "", None
         if cell := self._blank_name_cell:

@@ -56,7 +56,6 @@ def course_part(material: Material, other_pages: Sequence[Page] = ()) -> CourseP
     modules = material.library([*pages, *other_pages])
     library = zipped(modules)
     description = {
-        "contents": pages[0].name,
         "outline": outline(material),
         # An archive's address changes with its content, so browsers never use a cached older one.
         "archives": [f"{PACKAGES}?{engine_folder().name}", f"{LIBRARY}?{short_hash(library)}"],

@@ -12,7 +12,8 @@ from autograder.authoring.release import TESTED, release_files
 from autograder.casebook import FOLDER, canonical_name, case_files
 from autograder.course import Course
 from autograder.export.site.library import libraries_of, library_for
-from autograder.messages import course_language, say, speaking
+from autograder.export.site.names import assignment_file, contents_file, lesson_file
+from autograder.messages import say
 from autograder.model import CannotGrade
 from autograder.notebook import Cell, Notebook, as_python, cell_to_json, read_notebook
 
@@ -36,26 +37,16 @@ class Page:
 
 
 class Material:
-    """The notebooks, files and modules of a course that a site of these stages needs.
+    """The notebooks, files and modules of a course that a site of these stages needs."""
 
-    A stage that is also among the `closed` ones keeps its lessons, and has no assignment.
-    """
-
-    def __init__(self, course: Course, stages: Sequence[str], closed: Collection[str] = ()) -> None:
-        self.course, self.stages, self.closed = course, stages, closed
-        # The notebooks link to file names in the course's language, so the grader's language must not count.
-        with speaking(course_language(course.root)):
-            # The name of each stage's assignment in a student's folder, whether or not it is on this site.
-            self.assignment_files = {
-                name: say("site.assignment-file", name=name) for name in course.buildable
-            }
-            self.all_lessons = [self._lesson(name) for name in course.lessons]
-            self._made_contents = say("site.contents-file")
+    def __init__(self, course: Course, stages: Sequence[str]) -> None:
+        self.course, self.stages = course, stages
+        self.all_lessons = [self._lesson(name) for name in course.lessons]
 
     def _lesson(self, name: str) -> Page:
         """The page for a notebook of notebooks/."""
         number, stage = number_of(name), stage_of_lesson(name, self.course.releasable)
-        file = say("site.lesson-file", name=name) if stage or number else f"{name}.ipynb"
+        file = lesson_file(self.course.root, name) if stage or number else f"{name}.ipynb"
         is_lesson = bool(stage) or number is not None
         return Page(file, f"notebooks/{name}.ipynb", self.course.lesson(name), stage, is_lesson)
 
@@ -92,10 +83,10 @@ class Material:
     def pages(self) -> list[Page]:
         """The site's notebooks, the contents page first, with their links mended."""
         pages = [page for page in self.all_lessons if self._is_due(page)]
-        for stage in (stage for stage in self.stages if stage not in self.closed):
+        for stage in self.stages:
             origin = f"release/{stage}/{stage}.ipynb"
             notebook = read_notebook(self._released[origin], origin)
-            pages.append(Page(self.assignment_files[stage], origin, notebook, stage))
+            pages.append(Page(assignment_file(self.course.root, stage), origin, notebook, stage))
         contents = next((page for page in pages if not page.stage and number_of(page.name) == 0), None)
         pages = [contents or self._contents(pages), *(page for page in pages if page is not contents)]
         return [replace(page, notebook=_relinked(page.notebook, pages)) for page in pages]
@@ -106,7 +97,7 @@ class Material:
         for page in sorted(pages, key=lambda page: (not page.stage, page.stage, not page.is_lesson)):
             lines.append(f"- [{title_of(page.notebook) or page.name}](<{page.name}>)")
         notebook = Notebook([Cell("markdown", "\n".join(lines), "contents")])
-        return Page(self._made_contents, "", notebook, is_lesson=True)
+        return Page(contents_file(self.course.root), "", notebook, is_lesson=True)
 
     def other_files(self) -> dict[str, bytes]:
         """The files other than notebooks that students get, by path in their folder."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from autograder.course.assignment import Assignment
 from autograder.export.site.material import Material, Page, number_of, title_of
+from autograder.export.site.names import assignment_file
 from autograder.messages import say
 
 # A paragraph that reads well once its emphasis is gone: it is no list or table, and has no link or formula.
@@ -31,7 +32,7 @@ def outline(material: Material) -> dict[str, Any]:
 
 
 def stage_outline(material: Material, stage: str) -> dict[str, Any]:
-    """One stage of the outline. Its `state` is "open", "closed" or "unpublished".
+    """One stage of the outline. Its `state` is "open" or "unpublished". The class link may make it "closed".
 
     A supervised test is not among the material's stages. It is given as open, for whoever opens it to append.
     `copy_path` is where a student's copy is, if they have one, whatever the state. A stage `is_extra` if it
@@ -39,13 +40,10 @@ def stage_outline(material: Material, stage: str) -> dict[str, Any]:
     """
     assignment = material.course.buildable[stage]
     is_test = assignment.declares_variants
-    if stage in material.closed:
-        state = "closed"
-    else:
-        state = "open" if is_test or stage in material.stages else "unpublished"
+    state = "open" if is_test or stage in material.stages else "unpublished"
     lessons = [page for page in material.all_lessons if page.stage == stage]
     namesake = next((page for page in lessons if PurePosixPath(page.origin).stem == stage), None)
-    own = {"path": material.assignment_files[stage], "title": _assignment_title(assignment)}
+    own = {"path": assignment_file(material.course.root, stage), "title": _assignment_title(assignment)}
     has_numbers = any(number_of(other) is not None for other in material.course.releasable)
     return {
         "id": stage,

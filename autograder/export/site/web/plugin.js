@@ -18,6 +18,19 @@ import { titleOf } from "./titles.js";
 import { guideTyping } from "./typing.js";
 import { Work } from "./work.js";
 
+/**
+ * The course's manifest. On a class link it must be that of the student whose storage JupyterLite was given a moment
+ * ago. If it is not, or the server has refused it, the page goes no further.
+ */
+async function courseIn(response, root) {
+  const { studentKey } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+  const course = await response.json();
+  if (course.link?.key === studentKey) return course;
+  if (response.ok || response.status === 401) location.replace(root);
+  else document.body.replaceChildren(course.sentence);
+  return new Promise(() => {});
+}
+
 /** The JupyterLab plug-in. `shared` gives one of JupyterLab's own modules by its name. */
 export async function plugin(shared) {
   const root = new URL("../../", import.meta.url);
@@ -32,7 +45,7 @@ export async function plugin(shared) {
       loadStyle(new URL("./site.css", import.meta.url)),
     ]);
   const { Dialog, Notification, showDialog } = apputils;
-  const course = await response.json();
+  const course = await courseIn(response, root);
   const say = (id, values = {}) => course.sentences[id].replace(/\{(\w+)\}/g, (_, name) => values[name]);
   const { Link } = course.link ? await import("./link.js") : {};
   rewordJupyterLab(translation, say);

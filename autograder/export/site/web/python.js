@@ -18,9 +18,9 @@ WebAssembly.Memory.prototype.grow = function (pages) {
 };
 
 /** JupyterLite calls this in place of Pyodide's own. `packages` is left out: it only keeps JupyterLite from fetching them. */
-export async function loadPyodide({ packages, archives, numpy, channel, folder, language, ...options }) {
+export async function loadPyodide({ packages, archives, numpy, channel, folder, language, siteKind, ...options }) {
   const downloads = Promise.all(archives.map(download));
-  const env = { PYTHONHASHSEED: "0", PYTHONSTARTUP: STARTUP, AUTOGRADER_SITE: "1", AUTOGRADER_LANG: language };
+  const env = { PYTHONHASHSEED: "0", PYTHONSTARTUP: STARTUP, AUTOGRADER_SITE: siteKind, AUTOGRADER_LANG: language };
   const [pyodide, contents] = await Promise.all([loadBarePyodide({ ...options, env, createPyodideModule }), downloads]);
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
   for (const content of contents) pyodide.unpackArchive(content, "zip", { extractDir });

@@ -29,7 +29,7 @@ export function guideTyping({ app, shell }) {
     if (!isOnTheCell && !event.target.matches("a, summary, .jp-MarkdownOutput")) return;
     const isEnter = isOnTheCell && event.key === "Enter" && !event.shiftKey && !event.altKey;
     const isLetter = ([...event.key].length === 1 || event.key === "Dead") && ![" ", UNDO_KEY].includes(event.key);
-    if (isEditableText(cell) && (isEnter || (isLetter && isAnswer(cell)))) {
+    if (isEditableText(cell) && (isAnswer(cell) ? isEnter || isLetter : isEnter && !shell.showsFiles)) {
       event.stopPropagation();
       // The browser then gives the letter to the editor, which has the focus.
       if (isEnter) event.preventDefault();
