@@ -106,9 +106,10 @@ class Player:
             revision = json.loads(response.body)["revision"]
 
     async def keep_asking(self) -> None:
+        await asyncio.sleep(Random(self.account.id).uniform(0, NEWS_SECONDS))
         while True:
-            await asyncio.sleep(Random(self.account.id + str(len(self.sent_at))).uniform(0, 2 * NEWS_SECONDS))
             await self.ask("GET", "link/state")
+            await asyncio.sleep(NEWS_SECONDS)
 
 
 def _answer(harness: Harness, rng: Random, comment: str, may_be_cut: bool = True) -> str:

@@ -40,7 +40,7 @@ def stored_text(page):
     """All that a browser has stored for the link's address."""
     return page.evaluate(
         """async () => {
-          const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+          const done = (request) => new Promise((give) => (request.onsuccess = () => give(request.result)));
           const found = [Object.entries(localStorage), document.cookie];
           for (const { name } of await indexedDB.databases()) {
             const database = await done(indexedDB.open(name));

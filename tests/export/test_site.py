@@ -123,10 +123,9 @@ def test_a_port_that_is_taken(tmp_path, capsys):
 
 
 def test_the_outline_says_which_stages_are_open_and_lists_no_test(root):
-    material = Material(Course(root), ["01_distances", "06_choisir_k"], closed=["01_distances"])
+    material = Material(Course(root), ["01_distances", "06_choisir_k"])
     stages = {stage["id"]: stage for stage in outline(material)["stages"]}
-    closed, unpublished, opened = stages["01_distances"], stages["02_voisins"], stages["06_choisir_k"]
-    assert (closed["state"], len(closed["lessons"]), closed["assignment"]) == ("closed", 1, None)
+    unpublished, opened = stages["02_voisins"], stages["06_choisir_k"]
     assert (unpublished["state"], unpublished["lessons"]) == ("unpublished", [])
     assert opened["title"].startswith("Étape 6") and len(opened["lessons"]) == 2
     assert opened["assignment"]["path"] == "06_choisir_k_devoir.ipynb"

@@ -45,6 +45,8 @@ export function mount(root, model, kernel) {
   const ties = panel("Égalités", { name: "ties" });
   const student = studentPanel(kernel);
   table.body.classList.add("vs-scroll");
+  // The keyboard can only scroll what it can reach.
+  table.body.tabIndex = 0;
   nearest.body.setAttribute("aria-live", "polite");
 
   function update() {
