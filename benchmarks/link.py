@@ -5,7 +5,8 @@
 
 Each student rewrites one answer again and again, and saves every one to three seconds, as a page does while
 someone types without a pause. An answer is right or has a listed mistake, and three saves in ten are cut
-short, as in the middle of a line. They also ask for news every three seconds. Then all hand in at once.
+short, as in the middle of a line. They also ask for news every three seconds. Then all hand in at once,
+and the server is killed as soon as they have their receipts.
 
 A save has reached the board once the grader has run it, or a later one of that student's. The desk reads the
 board once a second, which adds up to one second. The players share the machine's cores with the server.
@@ -34,7 +35,7 @@ from autograder.authoring.cases.harness import Harness
 from autograder.authoring.exercises import Exercises
 from autograder.classroom import saved_work
 from autograder.classroom.accounts import Account, accounts_of
-from autograder.classroom.hand_ins import hand_ins_where
+from autograder.classroom.filing import Filer
 from autograder.classroom.openings import Opening, set_opening
 from autograder.classroom.progress import progress_of_class
 from autograder.classroom.store import Store
@@ -153,16 +154,8 @@ async def play(store: Store, stage: str, players: Sequence[Player], seconds: flo
     started = time.monotonic()
     await asyncio.gather(*(player.ask("POST", f"link/hand-in/{stage}", b"") for player in players))
     print(f"  all have their receipt after {time.monotonic() - started:.1f} s", flush=True)
-    while _unfiled(store):
-        await asyncio.sleep(1)
-    print(f"  all are marked in the record after {time.monotonic() - started:.0f} s")
     for task in background:
         task.cancel()
-
-
-def _unfiled(store: Store) -> int:
-    with store.reading() as database:
-        return len(hand_ins_where(database, is_filed=False))
 
 
 def lay_class(folder: Path, stage: str, count: int) -> tuple[Gradebook, Store]:
@@ -210,6 +203,10 @@ def measure(stage: str, count: int, seconds: float) -> bool:
                 asyncio.run(play(store, stage, players, seconds))
             finally:
                 server.kill()
+        # The server died with the copies still to be filed. The desk then files them, in this way.
+        started = time.monotonic()
+        Filer(store).catch_up(gradebook)
+        print(f"  all are marked in the record {time.monotonic() - started:.0f} s later")
         lost = count_lost(gradebook, store, stage, players)
         with store.reading() as database:
             answers = (each for own in progress_of_class(database, stage).values() for each in own.values())

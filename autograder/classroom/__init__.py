@@ -10,6 +10,7 @@ It runs in a process of its own (`server.py`), and shares nothing with the teach
     progress.py      what the grader last saw in each student's work; `board.py` reads it for the teacher
     status.py        whether the link runs, and at which addresses
 
-The rest is the server's alone: `served_class.py` is what its `handlers.py` share, `publication.py` makes the
-course's files, `live_grader.py` runs the saved work, and `throttle.py` limits requests.
+The rest is the server's alone: `served_class.py` is what its `handlers.py` share, `access.py` says what is
+closed to a student, `publication.py` makes the course's files, `live_grader.py` runs the saved work, and
+`throttle.py` limits requests.
 """

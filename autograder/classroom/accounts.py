@@ -122,8 +122,8 @@ def _digest(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def note_seen(database: Database, students: Iterable[str]) -> None:
-    """Note that these students' pages have just called."""
+def set_present(database: Database, students: Iterable[str]) -> None:
+    """Store that these students' pages have just called."""
     update = """UPDATE accounts SET seen_at = :now, has_left = 0,
         arrived_at = CASE WHEN seen_at < :now - :pause THEN :now ELSE arrived_at END
         WHERE student = :student"""
@@ -133,5 +133,11 @@ def note_seen(database: Database, students: Iterable[str]) -> None:
     )
 
 
-def note_gone(database: Database, student: str) -> None:
+def is_at_work(database: Database, student: str) -> bool:
+    """Whether a page of this student's has called a moment ago."""
+    query = "SELECT 1 FROM accounts WHERE student = ? AND seen_at > ?"
+    return bool(database.execute(query, (student, time.time() - PRESENT_SECONDS)).fetchone())
+
+
+def set_gone(database: Database, student: str) -> None:
     database.execute("UPDATE accounts SET has_left = 1 WHERE student = ?", (student,))

@@ -33,7 +33,8 @@ def board_of(database: Database, assignment: Assignment, accounts: Sequence[Acco
             "is_present": account.is_present,
             "seen_at": account.seen_at,
             "cells": {name: _cell(each, account) for name, each in progress.get(account.id, {}).items()},
-            "late_at": late.get((account.id, notebook)),
+            "late": (own := late.get((account.id, notebook)))
+            and {"time": own.came_at, "is_stale": own.is_stale},
         }
         if hand_in := last_hand_ins.get(account.id):
             row["hand_in"] = hand_in.described(saved_work.listing(database, account.id))

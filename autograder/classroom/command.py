@@ -38,7 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--host", default=LOOPBACK, help="0.0.0.0 for the classroom; default: this machine alone"
     )
-    parser.add_argument("--port", type=int, help=f"default: {PORT}; for a class, its last one or 8100")
+    parser.add_argument("--port", type=int, help=f"default: {PORT}; for a class, 8100 or the last one given")
     # The desk gives its own process id, so that the link never outlives it.
     parser.add_argument("--parent", type=int, help=argparse.SUPPRESS)
     return parser

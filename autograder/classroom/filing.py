@@ -7,26 +7,24 @@ from datetime import datetime
 
 from filelock import FileLock, Timeout
 
-from autograder.classroom.hand_ins import HandIn, Manner, collect, hand_ins_where, note_filed
-from autograder.classroom.openings import read_openings
-from autograder.classroom.saved_work import students_with_work
+from autograder.classroom.hand_ins import HandIn, Manner, collect, hand_ins_where, set_filed, to_collect
 from autograder.classroom.status import change_status
 from autograder.classroom.store import Store
 from autograder.explaining import explained
 from autograder.grade.grading import configured_sandbox, grade_class
 from autograder.grade.request import Request
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.stage import CHANGED_SINCE_HANDED_IN
+from autograder.gradebook.stage import CHANGED_SINCE_HANDED_IN, COLLECTED_AT_CLOSING
 from autograder.intake.archives import Ungradable
 from autograder.intake.submission import Sender, Submission
 from autograder.messages import say
-from autograder.model import CannotGrade, Refusal
+from autograder.model import Refusal
 from autograder.results.publish import publish
 
 RETRY_SECONDS = 30
 # What the record says of a copy that its student did not hand in themselves.
 NOTES = {
-    Manner.COLLECTED: "copy.link-collected",
+    Manner.COLLECTED: COLLECTED_AT_CLOSING,
     Manner.CHANGED: CHANGED_SINCE_HANDED_IN,
     Manner.LATE: "copy.link-late",
 }
@@ -37,22 +35,15 @@ class Filer:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._collected: set[tuple[str, str, float | None]] = set()
         self._retry_at = 0.0
 
     def catch_up(self, gradebook: Gradebook, jobs: int | None = None) -> None:
         """Collect the work of what has closed, and file all that waits. With nothing to do, it is quick."""
         with self._store.reading() as database:
-            openings, students = read_openings(database), students_with_work(database)
-        closed = {
-            (student, stage, opening.closing_for(student))
-            for stage, opening in openings.items()
-            for student in students
-            if not opening.takes_saves_from(student)
-        }
-        for student, stage, _ in sorted(closed - self._collected):
-            collect(self._store, student, stage)
-        self._collected = closed
+            closings = to_collect(database)
+        for closing in closings:
+            with self._store.writing() as database:
+                collect(self._store, database, *closing)
         with self._store.reading() as database:
             is_due = hand_ins_where(database, is_filed=False) and time.monotonic() >= self._retry_at
         if is_due:
@@ -68,7 +59,7 @@ class Filer:
         for stage in dict.fromkeys(each.stage for each in waiting):
             try:
                 _file_stage(gradebook, self._store, [each for each in waiting if each.stage == stage], jobs)
-            except (CannotGrade, OSError) as error:
+            except Exception as error:  # Whatever is wrong with one stage, the others are filed.
                 fault, self._retry_at = explained(error), time.monotonic() + RETRY_SECONDS
         change_status(self._store, filing_fault=fault)
 
@@ -102,7 +93,7 @@ def _file_stage(gradebook: Gradebook, store: Store, waiting: Sequence[HandIn], j
         )
         # After a crash just here they are filed again, which changes nothing.
         with store.writing() as database:
-            note_filed(database, oldest)
+            set_filed(database, oldest)
         waiting = [each for each in waiting if each not in oldest]
     publish(gradebook, stage)
 

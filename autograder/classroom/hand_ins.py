@@ -5,17 +5,18 @@ grades them and enters them in the record.
 """
 
 import json
-import re
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
 from autograder.classroom import saved_work
+from autograder.classroom.openings import read_openings
 from autograder.classroom.saved_work import SavedFile
 from autograder.classroom.store import Database, Store
+from autograder.export.named_files import named_files
 from autograder.export.site.names import assignment_file
 from autograder.intake.archives import Entry
 from autograder.intake.files import Files
@@ -41,13 +42,13 @@ class Manner(StrEnum):
 
 @dataclass(frozen=True)
 class HandIn:
-    """One copy. Its files are `versions/DIGEST.zip`, and `typed` has their `SavedFile.typed` by path."""
+    """One copy. Its files are `versions/DIGEST.zip`, and `typed_digests` has theirs, by path."""
 
     id: int
     student: str
     stage: str
     digest: str
-    typed: Mapping[str, str]
+    typed_digests: Mapping[str, str]
     time: float
     manner: Manner
     is_filed: bool
@@ -59,7 +60,10 @@ class HandIn:
 
     def is_current(self, files: Mapping[str, SavedFile]) -> bool:
         """Whether the student has typed nothing since, in these saved files of theirs."""
-        return all(path in files and files[path].typed == typed for path, typed in self.typed.items())
+        return all(
+            path in files and files[path].typed_digest == digest
+            for path, digest in self.typed_digests.items()
+        )
 
     def described(self, files: Mapping[str, SavedFile]) -> dict[str, object]:
         """What the student's page and the board both show of it. `files` are the student's saved ones."""
@@ -77,7 +81,7 @@ def hand_ins_where(database: Database, **equal: object) -> list[HandIn]:
     ]
 
 
-def note_filed(database: Database, hand_ins: Iterable[HandIn]) -> None:
+def set_filed(database: Database, hand_ins: Iterable[HandIn]) -> None:
     database.executemany("UPDATE hand_ins SET is_filed = 1 WHERE id = ?", [(each.id,) for each in hand_ins])
 
 
@@ -90,25 +94,18 @@ def copy_of(store: Store, database: Database, student: str, stage: str) -> Files
     if (notebook := saved_work.content_of(database, student, notebook_path)) is None:
         return Files({})
     contents = {notebook_path: notebook}
-    for path in _named_in(notebook, [path for path in saved if not path.endswith(".ipynb")]):
-        contents[path] = saved_work.content_of(database, student, path) or b""
+    # A file that is no notebook is handed in as it is, and the grader says why it cannot be read.
+    with suppress(CannotGrade):
+        if others := [path for path in saved if not path.endswith(".ipynb")]:
+            code = [cell for cell in read_notebook(notebook, "").cells if cell.kind == "code"]
+            contents |= named_files(
+                code, others, lambda path: saved_work.content_of(database, student, path) or b""
+            )
     entries = [
         Entry(tuple(path.split("/")), len(content), saved[path].saved_at, partial(bytes, content))
         for path, content in contents.items()
     ]
     return Files.read(entries)
-
-
-def _named_in(notebook: bytes, paths: Collection[str]) -> list[str]:
-    """Those of these files that a notebook's code names, or imports as modules."""
-    words: set[str] = set()
-    # What is no notebook is handed in as it is, and the grader says why it cannot be read.
-    with suppress(CannotGrade):
-        cells = read_notebook(notebook, "").cells if paths else ()
-        words = {
-            word for cell in cells if cell.kind == "code" for word in re.findall(r"[\w./-]+", cell.source)
-        }
-    return [path for path in paths if path in words or path.removesuffix(".py") in words]
 
 
 def hand_in(store: Store, database: Database, student: str, stage: str, manner: Manner) -> HandIn:
@@ -117,9 +114,9 @@ def hand_in(store: Store, database: Database, student: str, stage: str, manner: 
     if not files.contents:
         raise Refusal(say("link.refusal.nothing-saved"))
     paths = ["/".join(entry.path) for entry in files.contents]
-    typed = {path: saved[path].typed for path in paths}
+    typed = {path: saved[path].typed_digest for path in paths}
     earlier = hand_ins_where(database, student=student, stage=stage)
-    if earlier and earlier[-1].typed == typed:
+    if earlier and earlier[-1].typed_digests == typed:
         return earlier[-1]
     if manner is Manner.BY_STUDENT and len(earlier) >= MOST_HAND_INS:
         raise Refusal(say("link.refusal.too-many-hand-ins", most=MOST_HAND_INS))
@@ -129,11 +126,25 @@ def hand_in(store: Store, database: Database, student: str, stage: str, manner: 
     return hand_ins_where(database, student=student, stage=stage)[-1]
 
 
-def collect(store: Store, student: str, stage: str) -> None:
-    """Hand in a student's saved work for an assignment that has closed, unless they have done so."""
-    with store.writing() as database:
-        if not copy_of(store, database, student, stage).contents:
-            return
+def to_collect(database: Database) -> list[tuple[str, str, float]]:
+    """The student, the stage and the closing time of each closing whose work has not been collected yet."""
+    students = saved_work.students_with_work(database)
+    closings = {
+        (student, stage, opening.closing_for(student) or 0)
+        for stage, opening in read_openings(database).items()
+        for student in students
+        if not opening.takes_saves_from(student)
+    }
+    return sorted(closings - set(database.execute("SELECT student, stage, closing FROM collections")))
+
+
+def collect(store: Store, database: Database, student: str, stage: str, closing: float) -> None:
+    """Hand in a student's saved work for an assignment that has closed, unless they have done so.
+
+    That is done once for each closing. The student's modules and data stay theirs to change for later stages.
+    """
+    database.execute("REPLACE INTO collections VALUES (?, ?, ?)", (student, stage, closing))
+    if copy_of(store, database, student, stage).contents:
         earlier = hand_ins_where(database, student=student, stage=stage)
-        had_handed_in = any(each.manner is Manner.BY_STUDENT for each in earlier)
+        had_handed_in = any(each.manner is not Manner.COLLECTED for each in earlier)
         hand_in(store, database, student, stage, Manner.CHANGED if had_handed_in else Manner.COLLECTED)

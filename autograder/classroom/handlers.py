@@ -9,11 +9,12 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from autograder.classroom import accounts, saved_work
+from autograder.classroom.access import Withheld, shown_stages
+from autograder.classroom.accounts import Account
 from autograder.classroom.base_handlers import ApiHandler, LinkHandler, Refused, StudentHandler
 from autograder.classroom.hand_ins import Manner, hand_in, hand_ins_where
 from autograder.classroom.openings import Openings, read_openings
 from autograder.classroom.pages import render
-from autograder.classroom.publication import shown_stages, withheld_files
 from autograder.classroom.served_class import ServedClass
 from autograder.classroom.store import Database
 from autograder.course.assignment import Assignment
@@ -65,10 +66,14 @@ class SignInHandler(LinkHandler):
         origin, caller = self.request.headers.get("Origin"), self.request.remote_ip or ""
         if origin and urlsplit(origin).netloc != self.request.host:
             raise Refused(403, say("link.refusal.bad-request"))
+        form = parse_qs(self.body.decode(errors="replace"))
+        if "is_same_student" in form and (account := self.signed_in()):
+            self._enter(account)
+            return
         # A right code waits too, or the wait would tell it from a wrong one at once. It is never refused.
         if self.served.wrong_codes.is_spent(caller):
             await asyncio.sleep(SLOWED_SECONDS)
-        typed = parse_qs(self.body.decode(errors="replace")).get("code", [""])[0]
+        typed = form.get("code", [""])[0]
         with self.store.reading() as database:
             account = self.served.accounts.get(accounts.student_with_code(database, typed) or "")
         if account is None:
@@ -76,17 +81,21 @@ class SignInHandler(LinkHandler):
             self.set_status(401)
             self._show_form(say("link.sign-in.wrong"), typed)
             return
+        self._enter(account)
+
+    def _enter(self, account: Account) -> None:
         if not self.served.requests.spend(account.id):
             raise Refused(429, say("link.refusal.too-fast"))
         with self.store.writing() as database:
             accounts.end_session(database, self.get_cookie(self.session_cookie) or "")
             token = accounts.start_session(database, account.id)
+            accounts.set_present(database, [account.id])
         self.set_cookie(self.session_cookie, token, httponly=True, samesite="Lax")
         self.set_cookie(self.key_cookie, account.key, samesite="Lax")
         self.redirect(COURSE_PAGE, status=303)
 
     def _show_form(self, notice: str, typed: str = "") -> None:
-        values = {"notice": notice, "typed": typed, "account": self.signed_in(), "course_page": COURSE_PAGE}
+        values = {"notice": notice, "typed": typed, "account": self.signed_in()}
         self.finish(render("sign_in.html", class_name=self.store.classroom.name, **values))
 
 
@@ -94,8 +103,8 @@ class LeaveHandler(ApiHandler):
     def post(self) -> None:
         with self.store.writing() as database:
             accounts.end_session(database, self.get_cookie(self.session_cookie) or "")
-            accounts.note_gone(database, self.student.id)
-        self.served.seen.discard(self.student.id)
+            accounts.set_gone(database, self.student.id)
+        self.served.callers.discard(self.student.id)
         self.clear_cookie(self.session_cookie)
         self.clear_cookie(self.key_cookie)
         self.finish({})
@@ -105,7 +114,10 @@ class LeaveHandler(ApiHandler):
 
 
 class CoursePageHandler(LinkHandler):
-    """JupyterLite's page. A visitor with no session is asked for their code first."""
+    """JupyterLite's page. A visitor with no session is asked for their code first.
+
+    A session outlives its tab. So after a pause the visitor is asked who they are, too.
+    """
 
     is_a_page = True
 
@@ -114,7 +126,10 @@ class CoursePageHandler(LinkHandler):
         self.engine = engine
 
     def get(self) -> None:
-        if self.signed_in() is None:
+        account = self.signed_in()
+        with self.store.reading() as database:
+            is_at_work = account and accounts.is_at_work(database, account.id)
+        if not is_at_work:
             self.redirect("/")
         elif self.request.path != COURSE_PAGE:
             self.redirect(COURSE_PAGE)
@@ -175,11 +190,12 @@ class StateHandler(ApiHandler):
 
     def get(self) -> None:
         student, publication = self.student.id, self.served.publication
-        self.served.seen.add(student)
+        self.served.callers.add(student)
         with self.store.reading() as database:
             openings, saved = read_openings(database), saved_work.listing(database, student)
+            late = saved_work.listing(database, student, "late_files")
             last_hand_ins = {each.stage: each for each in hand_ins_where(database, student=student)}
-        withheld = withheld_files(self.served.course, openings, student)
+        withheld = Withheld(self.served.course, openings, student)
         stages = {
             stage: {
                 "is_open": openings[stage].is_open_for(student),
@@ -190,7 +206,7 @@ class StateHandler(ApiHandler):
             for stage in shown_stages(self.served.course, openings)
         }
         files = {
-            path: {"revision": file.revision, "is_removed": file.is_removed}
+            path: {"revision": file.revision, "is_removed": file.is_removed, "size": file.size}
             for path, file in saved.items()
             if path not in withheld
         }
@@ -198,7 +214,8 @@ class StateHandler(ApiHandler):
         if publication and publication.serves(openings, student):
             edition = publication.edition_for(openings, student)
         state = {"now": time.time(), "edition": edition, "stages": stages, "files": files}
-        self.finish(state | {"withheld": sorted(withheld)})
+        copies = {path for path in (*saved, *late) if path in withheld}
+        self.finish(state | {"withheld": sorted(withheld.paths | copies)})
 
 
 class WorkHandler(ApiHandler):
@@ -231,25 +248,29 @@ class WorkHandler(ApiHandler):
         with self.store.writing() as database:
             openings = read_openings(database)
             if self._is_withheld(openings, path):
-                status, answer = 423, self._keep_apart(database, path, content)
+                status, answer = 423, self._keep_apart(database, path, content, int(based_on))
             else:
                 status, answer = (
                     200,
                     {"revision": saved_work.save(database, student, path, content, int(based_on))},
                 )
-                self.served.note_save(openings, student, path)
+                self.served.queue_for_the_board(openings, student, path)
         # The answer leaves only now that the save is on the disk.
-        self.served.seen.add(student)
+        self.served.callers.add(student)
         self.set_status(status)
         self.finish(answer)
 
-    def _keep_apart(self, database: Database, path: str, content: bytes | None) -> dict[str, Any]:
+    def _keep_apart(
+        self, database: Database, path: str, content: bytes | None, based_on: int
+    ) -> dict[str, Any]:
         """Refuse a save to what is closed, and lose none of it: the teacher decides whether it counts."""
-        is_kept = content is not None and saved_work.save_late(database, self.student.id, path, content)
+        is_kept = content is not None and saved_work.save_late(
+            database, self.student.id, path, content, based_on
+        )
         return {"sentence": say("link.refusal.closed"), "is_kept_apart": is_kept}
 
     def _is_withheld(self, openings: Openings, path: str) -> bool:
-        return path in withheld_files(self.served.course, openings, self.student.id, with_grace=True)
+        return path in Withheld(self.served.course, openings, self.student.id, with_grace=True)
 
 
 class HandInHandler(ApiHandler):
@@ -270,8 +291,8 @@ class ReleasedHandler(StudentHandler):
 
     async def get(self, kind: str, stage: str) -> None:
         with self.store.reading() as database:
-            is_released = read_openings(database)[stage].is_released
-        if not is_released or stage not in self.served.course.assignments:
+            opening = read_openings(database)[stage]
+        if not (opening.is_shown and opening.is_released) or stage not in self.served.course.assignments:
             raise Refused(404, say("link.refusal.not-released"))
         self.finish(await asyncio.to_thread(self._page, kind, stage))
 

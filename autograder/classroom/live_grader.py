@@ -32,7 +32,10 @@ Job = tuple[str, str]
 
 
 class LiveGrader:
-    """`variants_of` gives the variants of a job's student, and `sandbox` is a kind of `confining()`."""
+    """Runs each student's latest saved copy in worker processes.
+
+    `variants_of(stage, student)` gives a student's variants, and `sandbox` is a kind of `confining()`.
+    """
 
     def __init__(
         self, store: Store, course: Course, sandbox: str, variants_of: Callable[[str, str], Sequence[str]]
@@ -49,7 +52,7 @@ class LiveGrader:
         self._slow: set[Job] = set()
         self._fault = ""
 
-    def note_change(self, student: str, stage: str) -> None:
+    def queue(self, student: str, stage: str) -> None:
         self._changed[student, stage] = None
 
     async def run(self) -> None:
@@ -65,7 +68,7 @@ class LiveGrader:
             try:
                 await self._work(worker)
             except BrokenProcessPool as error:
-                self._note_fault(explained(error))
+                self._report_fault(explained(error))
             finally:
                 worker.shutdown(wait=False, cancel_futures=True)
             await asyncio.sleep(PAUSE_AFTER_A_FAULT_SECONDS)
@@ -79,13 +82,13 @@ class LiveGrader:
                     await asyncio.wrap_future(worker.submit(live_worker.warm_up, self.expected_stage))
                 elif job := self._next_job():
                     await self._run_job(worker, job)
-                    self._note_fault("")
+                    self._report_fault("")
                 else:
                     await asyncio.sleep(IDLE_SECONDS)
             except BrokenProcessPool:
                 raise
             except Exception as error:  # Whatever goes wrong with the board, the link must go on saving.
-                self._note_fault(explained(error))
+                self._report_fault(explained(error))
                 await asyncio.sleep(IDLE_SECONDS)
 
     def _next_job(self) -> Job | None:
@@ -107,35 +110,35 @@ class LiveGrader:
         with self._store.reading() as database:
             files, last_key = copy_of(self._store, database, *job), progress.work_key_of(database, *job)
             saved = saved_work.listing(database, student)
-        typed = [saved["/".join(entry.path)].typed for entry in files.contents]
+        typed = [saved["/".join(entry.path)].typed_digest for entry in files.contents]
         work_key = short_digest(tests_digest(self.course.assignment(stage)), *typed)
         if not typed or work_key == last_key:
             return
         started = time.monotonic()
-        seen = await self._seen(worker, job, WhenToMend.NEVER)
+        result = await self._run_in(worker, job, WhenToMend.NEVER)
         self._slow = self._slow | {job} if time.monotonic() - started > SLOW_SECONDS else self._slow - {job}
         with self._store.writing() as database:
-            progress.note_progress(database, student, stage, work_key, seen)
+            progress.store_progress(database, student, stage, work_key, result)
 
     async def _search(self, worker: ProcessPoolExecutor, job: Job) -> None:
         listings: progress.Listings = {}
         try:
-            listings = (await self._seen(worker, job, WhenToMend.ALWAYS)).listings
+            listings = (await self._run_in(worker, job, WhenToMend.ALWAYS)).listings
         finally:
             self.searches = [each for each in self.searches if each != job]
             with self._store.writing() as database:
-                progress.note_faults(database, *job, listings)
+                progress.store_faults(database, *job, listings)
 
-    def _seen(
+    def _run_in(
         self, worker: ProcessPoolExecutor, job: Job, when: WhenToMend
-    ) -> "asyncio.Future[progress.Seen]":
+    ) -> "asyncio.Future[progress.RunResult]":
         student, stage = job
         with self._store.reading() as database:
             entries = list(copy_of(self._store, database, student, stage).contents)
         variants = self._variants_of(stage, student)
         return asyncio.wrap_future(worker.submit(live_worker.run_copy, stage, entries, variants, when))
 
-    def _note_fault(self, fault: str) -> None:
+    def _report_fault(self, fault: str) -> None:
         if fault != self._fault:
             self._fault = fault
             change_status(self._store, grading_fault=fault)

@@ -1,4 +1,4 @@
-"""What runs in a worker process of the live grader: the marking of any copy, without the search for edits."""
+"""What runs in a worker process of the live grader: the marking of a copy of any stage."""
 
 import sys
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from autograder.classroom.progress import Seen, seen_in
+from autograder.classroom.progress import RunResult, result_of
 from autograder.course.watching import WatchedCourse
 from autograder.intake.archives import Entry
 from autograder.intake.handouts import Handouts
@@ -37,11 +37,13 @@ def warm_up(stage: str) -> None:
     _marker_of(stage).warm_up()
 
 
-def run_copy(stage: str, entries: Sequence[Entry], variants: Sequence[str], when_to_mend: WhenToMend) -> Seen:
+def run_copy(
+    stage: str, entries: Sequence[Entry], variants: Sequence[str], when_to_mend: WhenToMend
+) -> RunResult:
     marker = _marker_of(stage)
     submission = Submission(Sender("", ""), list(entries))
     readings = read_submission(submission, marker.assignment, marker.handouts, variants)
-    return seen_in(marker.mark(readings, when_to_mend), marker.assignment)
+    return result_of(marker.mark(readings, when_to_mend), marker.assignment)
 
 
 def _marker_of(stage: str) -> Marker:

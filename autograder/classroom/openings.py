@@ -67,7 +67,7 @@ class Opening:
         return replace(self, closes_at=closes_at, own_closings=own_closings)
 
     def hidden(self) -> "Opening":
-        return replace(self.closed(), is_shown=False, is_released=False)
+        return replace(self.closed(), is_shown=False)
 
 
 def _is_ahead(closing: float | None, grace: float = 0) -> bool:

@@ -46,19 +46,19 @@ class QuestionProgress:
 
 
 @dataclass(frozen=True)
-class Seen:
+class RunResult:
     """What one run of a saved copy showed, by question."""
 
     questions: Mapping[str, QuestionProgress]
     listings: Listings
 
 
-def seen_in(marked: MarkedCopy, assignment: Assignment) -> Seen:
+def result_of(marked: MarkedCopy, assignment: Assignment) -> RunResult:
     """Read the grader's marks as the class report does, but keep only what the board shows."""
     if not marked.copy.status.gradable:
         cause = concatenated(marked.copy.remarks)
         unread = QuestionProgress(State.FAILING, topic=say("link.board.unreadable"), hint=cause)
-        return Seen({question.id: unread for question in assignment.questions}, {})
+        return RunResult({question.id: unread for question in assignment.questions}, {})
     graded = {mark.question: mark for mark in marked.marks}
     marks = {
         question.id: FinalMark(question, Scale(question.id, question.maximum, [], set()), graded[question.id])
@@ -70,7 +70,7 @@ def seen_in(marked: MarkedCopy, assignment: Assignment) -> Seen:
         first_mistake = next((mistake for mistake in mistakes if mistake.question == question), None)
         questions[question] = _progress(mark, first_mistake)
         listings[question] = [asdict(each) for each in listings_of(marked.copy, mark, assignment)]
-    return Seen(questions, listings)
+    return RunResult(questions, listings)
 
 
 def _progress(mark: FinalMark, mistake: SeenMistake | None) -> QuestionProgress:
@@ -88,11 +88,11 @@ def _progress(mark: FinalMark, mistake: SeenMistake | None) -> QuestionProgress:
     return QuestionProgress(State.FAILING, topic=topic, hint=concatenated(mark.notes))
 
 
-def note_progress(database: Database, student: str, stage: str, work_key: str, seen: Seen) -> None:
+def store_progress(database: Database, student: str, stage: str, work_key: str, result: RunResult) -> None:
     """Keep a run's result. `work_key` tells which work it was made from."""
     before = progress_of_class(database, stage, student).get(student, {})
     questions = {}
-    for question, progress in seen.questions.items():
+    for question, progress in result.questions.items():
         has_same_state = question in before and before[question].state is progress.state
         questions[question] = vars(
             replace(progress, since=before[question].since if has_same_state else time.time())
@@ -100,7 +100,7 @@ def note_progress(database: Database, student: str, stage: str, work_key: str, s
     database.execute("INSERT OR IGNORE INTO progress VALUES (?, ?, '', 0, '', '', '')", (student, stage))
     database.execute(
         "UPDATE progress SET work_key = ?, questions = ?, listings = ? WHERE student = ? AND stage = ?",
-        (work_key, json.dumps(to_data(questions)), json.dumps(seen.listings), student, stage),
+        (work_key, json.dumps(to_data(questions)), json.dumps(result.listings), student, stage),
     )
 
 
@@ -139,7 +139,7 @@ def wanting_faults(database: Database) -> list[tuple[str, str]]:
     return database.execute("SELECT student, stage FROM progress WHERE wants_faults").fetchall()
 
 
-def note_faults(database: Database, student: str, stage: str, listings: Listings) -> None:
+def store_faults(database: Database, student: str, stage: str, listings: Listings) -> None:
     """Keep a search's result apart from the next runs', which would replace it before the teacher saw it."""
     update = "UPDATE progress SET wants_faults = 0, searched = ? WHERE student = ? AND stage = ?"
     database.execute(update, (json.dumps(listings) if listings else "", student, stage))
@@ -148,7 +148,7 @@ def note_faults(database: Database, student: str, stage: str, listings: Listings
 def listings_to_show(
     database: Database, student: str, stage: str, with_faults: bool
 ) -> tuple[Listings, bool]:
-    """A student's answers, as last searched if `with_faults` or else as last run, and if a search is due."""
+    """A student's answers, and whether a search is still running. `with_faults`, those last searched."""
     query = "SELECT listings, searched, wants_faults FROM progress WHERE student = ? AND stage = ?"
     latest, searched, is_due = database.execute(query, (student, stage)).fetchone() or ("{}", "", False)
     return json.loads(searched if with_faults and searched else latest), bool(is_due)

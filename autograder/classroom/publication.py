@@ -7,18 +7,21 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from autograder.authoring.release import released_notebook
+from autograder.classroom.access import Withheld, shown_stages
 from autograder.classroom.accounts import Account
 from autograder.classroom.openings import Openings
 from autograder.course import Course
 from autograder.course.assignment import Assignment
 from autograder.export.site.course_part import CoursePart, course_part
 from autograder.export.site.engine import short_hash
-from autograder.export.site.material import Material, Page, as_file, stage_of_lesson
-from autograder.export.site.names import assignment_file, lesson_file
+from autograder.export.site.material import Material, Page, as_file
+from autograder.export.site.names import assignment_file
 from autograder.export.site.outline import stage_outline
 from autograder.export.subjects import assign_variants, files_beside, named_subject, subject_notebooks
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.stage import StageRecord
+from autograder.gradebook.subjects import SETTINGS_PREFIX
+from autograder.gradebook.tables import Setting
 from autograder.notebook import Notebook, read_notebook
 from autograder.subject import Shows
 
@@ -49,7 +52,7 @@ class Publication:
 
     def for_student(self, openings: Openings, student: str) -> CoursePart:
         """What one student may fetch now: no assignment that is closed to them, and no other's variant."""
-        withheld = withheld_files(self.course, openings, student)
+        withheld = Withheld(self.course, openings, student)
         folder = {path: content for path, content in self.part.folder.items() if path not in withheld}
         for stage, subjects in self.subjects.items():
             if openings[stage].is_open_for(student):
@@ -100,36 +103,10 @@ def _closed(stage: Mapping[str, Any]) -> dict[str, Any]:
     return {**stage, "state": "closed", "assignment": None}
 
 
-def shown_stages(course: Course, openings: Openings) -> list[str]:
-    return [stage for stage in course.buildable if openings[stage].is_shown]
-
-
-def withheld_files(course: Course, openings: Openings, student: str, with_grace: bool = False) -> set[str]:
-    """The paths at which a student can neither read nor save: closed assignments, and hidden lessons.
-
-    `with_grace`, those that have only just closed are left out.
-    """
-    withheld = set()
-    for stage, (assignment, lessons) in _paths_by_stage(course).items():
-        opening = openings[stage]
-        if not (opening.takes_saves_from(student) if with_grace else opening.is_open_for(student)):
-            withheld.add(assignment)
-        if not opening.is_shown:
-            withheld.update(lessons)
-    return withheld
-
-
-@lru_cache(1)
-def _paths_by_stage(course: Course) -> dict[str, tuple[str, list[str]]]:
-    """The path of each stage's assignment in a student's folder, and those of its lessons."""
-    stage_of = {lesson: stage_of_lesson(lesson, course.releasable) for lesson in course.lessons}
-    return {
-        stage: (
-            assignment_file(course.root, stage),
-            [lesson_file(course.root, name) for name in stage_of if stage_of[name] == stage],
-        )
-        for stage in course.buildable
-    }
+def subject_settings(gradebook: Gradebook) -> list[Setting]:
+    """The teacher's choices that the tests' subjects depend on: who has which variant, what reports show."""
+    with gradebook.reading() as record:
+        return [setting for setting in record.rows(Setting) if setting.name.startswith(SETTINGS_PREFIX)]
 
 
 def publish(gradebook: Gradebook, openings: Openings, accounts: Sequence[Account]) -> Publication:

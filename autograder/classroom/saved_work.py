@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import Literal
 
 from autograder.classroom.store import Database
@@ -32,20 +33,40 @@ Table = Literal["files", "late_files", "earlier_files"]
 
 @dataclass(frozen=True)
 class SavedFile:
-    """A file without its content. `typed` is a digest of what was typed in it, and is empty once removed."""
+    """A file without its content. Its `typed_digest` is empty once it is removed."""
 
     path: str
     revision: int
-    typed: str
+    typed_digest: str
     size: int
 
     @property
     def is_removed(self) -> bool:
-        return not self.typed
+        return not self.typed_digest
 
     @property
     def saved_at(self) -> float:
         return self.revision / 1000
+
+
+@dataclass(frozen=True)
+class LateFile:
+    """A file that came while its stage was closed.
+
+    It `is_stale` if it started from an older state than the saved one, whose later work it may then lack.
+    """
+
+    student: str
+    path: str
+    came_at: float
+    is_stale: bool
+
+    @property
+    def path_beside(self) -> str:
+        """A path for it that leaves the saved file in place."""
+        own = PurePosixPath(self.path)
+        label = f"{say('site.link.other-computer-label')}_{datetime.fromtimestamp(self.came_at):%m%d-%H%M%S}"
+        return str(own.with_stem(f"{own.stem}_{label}"))
 
 
 class Conflict(Refusal):
@@ -58,7 +79,9 @@ class TooLarge(Refusal):
 
 def listing(database: Database, student: str, table: Table = "files") -> dict[str, SavedFile]:
     """A student's files by path, those that they removed included."""
-    rows = database.execute(f"SELECT path, revision, typed, size FROM {table} WHERE student = ?", (student,))
+    rows = database.execute(
+        f"SELECT path, revision, typed_digest, size FROM {table} WHERE student = ?", (student,)
+    )
     return {row[0]: SavedFile(*row) for row in rows}
 
 
@@ -67,7 +90,7 @@ def students_with_work(database: Database) -> set[str]:
 
 
 def content_of(database: Database, student: str, path: str, table: Table = "files") -> bytes | None:
-    query = f"SELECT content FROM {table} WHERE student = ? AND path = ? AND typed != ''"
+    query = f"SELECT content FROM {table} WHERE student = ? AND path = ? AND typed_digest != ''"
     row = database.execute(query, (student, path)).fetchone()
     return zlib.decompress(row[0]) if row else None
 
@@ -86,36 +109,43 @@ def save(database: Database, student: str, path: str, content: bytes | None, bas
     is_a_new_period = present and present.revision // EARLIER_EVERY_MS != revision // EARLIER_EVERY_MS
     if content is None or is_a_new_period:
         _keep_earlier(database, student, path)
-    _put(database, "files", student, path, revision, content)
+    _put(database, "files", student, path, revision, based_on, content)
     return revision
 
 
-def save_late(database: Database, student: str, path: str, content: bytes) -> bool:
+def save_late(database: Database, student: str, path: str, content: bytes, based_on: int) -> bool:
     """Keep apart a file whose stage is closed. Returns False if nothing more was typed in it."""
     present = listing(database, student).get(path)
-    if present and present.typed == typed_digest(content):
+    if present and present.typed_digest == typed_digest(content):
         return False
     _check_limits(database, student, path, content)
     # The one that it replaces may have come from another computer.
     _keep_earlier(database, student, path, "late_files")
-    _put(database, "late_files", student, path, _now_in_ms(), content)
+    _put(database, "late_files", student, path, _now_in_ms(), based_on, content)
     return True
 
 
-def accept_late(database: Database, student: str, path: str) -> None:
-    """Make a late file the current one, if there is one."""
-    if (content := content_of(database, student, path, "late_files")) is None:
+def accept_late(database: Database, late: LateFile, path: str) -> None:
+    """Make a late file the current one at `path`, which is its own or a new one."""
+    student = late.student
+    if (content := content_of(database, student, late.path, "late_files")) is None:
         return
-    present = listing(database, student).get(path)
+    based_on = present.revision if (present := listing(database, student).get(path)) else 0
     _keep_earlier(database, student, path)
-    _put(database, "files", student, path, max(_now_in_ms(), present.revision + 1 if present else 0), content)
-    database.execute("DELETE FROM late_files WHERE student = ? AND path = ?", (student, path))
+    _put(database, "files", student, path, max(_now_in_ms(), based_on + 1), based_on, content)
+    database.execute("DELETE FROM late_files WHERE student = ? AND path = ?", (student, late.path))
 
 
-def all_late(database: Database) -> dict[tuple[str, str], float]:
-    """When each of the class's late files came, by its student and its path."""
-    rows = database.execute("SELECT student, path, revision FROM late_files")
-    return {(student, path): revision / 1000 for student, path, revision in rows}
+def all_late(database: Database) -> dict[tuple[str, str], LateFile]:
+    """The class's late files, by their student and their path."""
+    rows = database.execute(
+        """SELECT student, path, late.revision, late.based_on < coalesce(files.revision, 0)
+        FROM late_files AS late LEFT JOIN files USING (student, path)"""
+    )
+    return {
+        (student, path): LateFile(student, path, revision / 1000, bool(is_stale))
+        for student, path, revision, is_stale in rows
+    }
 
 
 def whole_folder(database: Database, student: str) -> Iterator[tuple[str, bytes]]:
@@ -126,7 +156,7 @@ def whole_folder(database: Database, student: str) -> Iterator[tuple[str, bytes]
         "earlier_files": say("link.folder.earlier") + "/{time:%Y-%m-%d %H.%M.%S}/",
     }
     for table, folder in folders.items():
-        query = f"SELECT path, revision, content FROM {table} WHERE student = ? AND typed != ''"
+        query = f"SELECT path, revision, content FROM {table} WHERE student = ? AND typed_digest != ''"
         for path, revision, content in database.execute(query, (student,)):
             yield folder.format(time=datetime.fromtimestamp(revision / 1000)) + path, zlib.decompress(content)
 
@@ -158,20 +188,25 @@ def _check_limits(database: Database, student: str, path: str, content: bytes) -
 
 
 def _put(
-    database: Database, table: Table, student: str, path: str, revision: int, content: bytes | None
+    database: Database,
+    table: Table,
+    student: str,
+    path: str,
+    revision: int,
+    based_on: int,
+    content: bytes | None,
 ) -> None:
     stored = (
         ("", 0, b"") if content is None else (typed_digest(content), len(content), zlib.compress(content, 1))
     )
-    database.execute(f"REPLACE INTO {table} VALUES (?, ?, ?, ?, ?, ?)", (student, path, revision, *stored))
+    values = (student, path, revision, based_on, *stored)
+    database.execute(f"REPLACE INTO {table} VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 
 
 def _keep_earlier(database: Database, student: str, path: str, table: Table = "files") -> None:
     """Copy a file to the earlier ones, and drop the oldest of those that pass the limits."""
-    database.execute(
-        f"REPLACE INTO earlier_files SELECT * FROM {table} WHERE student = ? AND path = ? AND typed != ''",
-        (student, path),
-    )
+    current = f"SELECT * FROM {table} WHERE student = ? AND path = ? AND typed_digest != ''"
+    database.execute(f"REPLACE INTO earlier_files {current}", (student, path))
     query = "SELECT rowid, size FROM earlier_files WHERE student = ? ORDER BY rowid DESC"
     total = 0
     for rank, (row_id, size) in enumerate(database.execute(query, (student,)).fetchall()):

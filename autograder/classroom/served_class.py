@@ -7,11 +7,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from autograder.classroom import accounts, progress, saved_work
+from autograder.classroom.access import Withheld, shown_stages
 from autograder.classroom.accounts import Account
 from autograder.classroom.filing import Filer
 from autograder.classroom.live_grader import LiveGrader
 from autograder.classroom.openings import Openings, read_openings
-from autograder.classroom.publication import Publication, publish, shown_stages, withheld_files
+from autograder.classroom.publication import Publication, publish, subject_settings
 from autograder.classroom.status import change_status, read_status
 from autograder.classroom.store import Store
 from autograder.classroom.throttle import Allowance
@@ -21,6 +22,7 @@ from autograder.explaining import explained
 from autograder.export.site.names import assignment_file
 from autograder.grade.grading import configured_sandbox
 from autograder.gradebook.book import Gradebook
+from autograder.gradebook.tables import Setting
 from autograder.model import CannotGrade
 
 DESK_SECONDS, RECORD_SECONDS, FILING_SECONDS, RETRY_SECONDS = 0.25, 1, 2, 10
@@ -43,12 +45,13 @@ class ServedClass:
         self.requests = Allowance(REQUESTS_AT_ONCE, REQUESTS_PER_SECOND)
         self.wrong_codes = Allowance(WRONG_CODES_AT_ONCE, WRONG_CODES_PER_SECOND)
         # The students whose page has called since that was last written down.
-        self.seen: set[str] = set()
+        self.callers: set[str] = set()
         self.must_stop = False
         sandbox = configured_sandbox(self.gradebook.settings.config)
         self.live_grader = LiveGrader(store, self.course, sandbox, self._variants_of)
         self.filer = Filer(store)
         self._record_date: int | None = None
+        self._subject_settings: list[Setting] = []
         self._published_for: object = None
         self._retry_publishing_at = 0.0
         self._openings = Openings()
@@ -57,12 +60,12 @@ class ServedClass:
     def course(self) -> Course:
         return self.gradebook.course
 
-    def note_save(self, openings: Openings, student: str, path: str) -> None:
+    def queue_for_the_board(self, openings: Openings, student: str, path: str) -> None:
         """Have the live grader look at the stages that this file may be part of."""
         for stage in shown_stages(self.course, openings):
             is_its_notebook = path == assignment_file(self.course.root, stage)
             if is_its_notebook or (not path.endswith(".ipynb") and openings[stage].is_open_for(student)):
-                self.live_grader.note_change(student, stage)
+                self.live_grader.queue(student, stage)
 
     async def keep_up(self) -> None:
         """Run the background tasks until cancelled."""
@@ -82,19 +85,20 @@ class ServedClass:
             self.live_grader.searches = progress.wanting_faults(database)
             late = saved_work.all_late(database)
         self.must_stop = status.must_stop
-        for student, path in late:
-            # Its stage is open again, so the student goes on from all that they had typed.
-            if path not in withheld_files(self.course, openings, student):
+        for file in late.values():
+            if file.path not in Withheld(self.course, openings, file.student):
+                # Its stage is open again, so the student gets it back: in its place, or beside later work.
+                path = file.path_beside if file.is_stale else file.path
                 with self.store.writing() as database:
-                    saved_work.accept_late(database, student, path)
-                self.note_save(openings, student, path)
+                    saved_work.accept_late(database, file, path)
+                self.queue_for_the_board(openings, file.student, path)
 
     async def follow_record(self) -> None:
         """Take in the teacher's changes to the course and to the class's students, and note who is here."""
-        seen, self.seen = self.seen, set()
-        if seen:
+        callers, self.callers = self.callers, set()
+        if callers:
             with self.store.writing() as database:
-                accounts.note_seen(database, seen)
+                accounts.set_present(database, callers)
         course = await asyncio.to_thread(lambda: self._watched.course)
         if course is not self.course:
             self.gradebook, self.live_grader.course = Gradebook(course, self.store.classroom), course
@@ -103,6 +107,7 @@ class ServedClass:
             date = self.store.classroom.gradebook_file.stat().st_mtime_ns
         if date is None or date != self._record_date:
             found = await asyncio.to_thread(accounts.accounts_of, self.gradebook, self.store)
+            self._subject_settings = await asyncio.to_thread(subject_settings, self.gradebook)
             self.accounts, self._record_date = {account.id: account for account in found}, date
 
     async def follow_openings(self) -> None:
@@ -110,7 +115,7 @@ class ServedClass:
         with self.store.reading() as database:
             openings = read_openings(database)
         shown, students = shown_stages(self.course, openings), list(self.accounts.values())
-        wanted = (self.course, shown, list(self.accounts))
+        wanted = (self.course, shown, list(self.accounts), self._subject_settings)
         if wanted != self._published_for or 0 < self._retry_publishing_at < time.monotonic():
             self._published_for, self._retry_publishing_at = wanted, 0
             change_status(self.store, is_preparing=True)
@@ -135,7 +140,7 @@ class ServedClass:
         self.live_grader.expected_stage = open_stages[-1] if open_stages else ""
         for stage in shown:
             for student in self.accounts:
-                self.live_grader.note_change(student, stage)
+                self.live_grader.queue(student, stage)
 
     def _variants_of(self, stage: str, student: str) -> list[str]:
         return self.publication.variants_of(stage, student) if self.publication else []

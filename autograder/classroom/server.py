@@ -9,15 +9,13 @@ from tornado import httpserver, web
 
 from autograder.classroom.handlers import routes
 from autograder.classroom.served_class import ServedClass
-from autograder.classroom.status import change_status, read_status, running
+from autograder.classroom.status import PORTS, change_status, read_status, running
 from autograder.classroom.store import Store
 from autograder.explaining import explained
 from autograder.export.site.engine import engine_folder
 from autograder.export.site.serve import addresses_of, announce, is_local, listen
 from autograder.model import CannotGrade
 
-# The static site has port 8000. A school that lets one port through serves all classes, one at a time.
-PORTS = range(8100, 8110)
 IDLE_CONNECTION_SECONDS = 60
 # Enough for the largest file on a crowded wireless network.
 BODY_SECONDS = 180
@@ -29,6 +27,8 @@ def serve_class(store: Store, host: str, port: int | None, parent: int | None = 
         change_status(store, addresses=[], must_stop=False, start_fault="", grading_fault="")
         try:
             sockets = listen(host, port) if port is not None else _listen_as_before(store, host)
+            if port is not None:
+                change_status(store, port=sockets[0].getsockname()[1])
             asyncio.run(_serve(store, sockets, parent))
         except (CannotGrade, OSError) as error:
             change_status(store, start_fault=explained(error))
@@ -38,13 +38,14 @@ def serve_class(store: Store, host: str, port: int | None, parent: int | None = 
 
 
 def _listen_as_before(store: Store, host: str) -> list[socket.socket]:
-    """Take the port that is on the students' slips, or the first that is free."""
+    """Take the port that is on the students' slips. If it is busy, take another for this time alone."""
     with store.reading() as database:
-        ports = [port for port in (read_status(database).port, *PORTS) if port]
-    for port in ports:
+        usual = read_status(database).port or PORTS[0]
+    change_status(store, port=usual)
+    for port in (usual, *PORTS):
         with suppress(CannotGrade):
             return listen(host, port)
-    return listen(host, ports[0])
+    return listen(host, usual)
 
 
 async def _serve(store: Store, sockets: list[socket.socket], parent: int | None) -> None:
@@ -58,7 +59,7 @@ async def _serve(store: Store, sockets: list[socket.socket], parent: int | None)
     )
     server.add_sockets(sockets)
     addresses = addresses_of(sockets[0])
-    change_status(store, addresses=addresses, port=port, is_local=is_local(addresses[0]), is_preparing=True)
+    change_status(store, addresses=addresses, is_local=is_local(addresses[0]), is_preparing=True)
     announce(addresses)
     background = asyncio.create_task(served.keep_up())
     while not (served.must_stop or background.done() or (parent and not psutil.pid_exists(parent))):

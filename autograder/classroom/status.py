@@ -12,12 +12,15 @@ from autograder.classroom.store import Database, Store
 from autograder.messages import say
 from autograder.model import Refusal
 
+# The static site has port 8000. A school that lets one port through serves all classes, one at a time.
+PORTS = range(8100, 8110)
+
 
 @dataclass(frozen=True)
 class Status:
     """The state of a class's link. It outlives the server, so ask `is_running` too.
 
-    `addresses` is empty until the server answers, and `port` is the last that it used. While it
+    `addresses` is empty until the server answers, and `port` is its usual one. While it
     `is_preparing` the course's files, students wait for what has just been opened. Each fault is a sentence
     for the teacher: why the server ended, or why it cannot publish, run the saved work or file the copies.
     """

@@ -14,20 +14,20 @@ from autograder.model import Refusal
 
 FORMAT = 1
 PATIENCE_SECONDS = 20
+# A file's content comes last, so that SQLite reads the other columns without going through it.
+FILE_COLUMNS = """student TEXT, path TEXT, revision INTEGER, based_on INTEGER, typed_digest TEXT,
+    size INTEGER, content BLOB"""
 TABLES = (
     """accounts (student TEXT PRIMARY KEY, code TEXT UNIQUE, key TEXT, arrived_at REAL, seen_at REAL,
         has_left INTEGER)""",
     "sessions (token_digest TEXT PRIMARY KEY, student TEXT, ends_at REAL)",
     "openings (stage TEXT PRIMARY KEY, fields TEXT)",
-    # A file's content comes last, so that SQLite reads the other columns without going through it.
-    """files (student TEXT, path TEXT, revision INTEGER, typed TEXT, size INTEGER, content BLOB,
-        PRIMARY KEY (student, path))""",
-    """late_files (student TEXT, path TEXT, revision INTEGER, typed TEXT, size INTEGER, content BLOB,
-        PRIMARY KEY (student, path))""",
-    """earlier_files (student TEXT, path TEXT, revision INTEGER, typed TEXT, size INTEGER, content BLOB,
-        PRIMARY KEY (student, path, revision))""",
-    """hand_ins (id INTEGER PRIMARY KEY, student TEXT, stage TEXT, digest TEXT, typed TEXT, time REAL,
-        manner TEXT, is_filed INTEGER)""",
+    f"files ({FILE_COLUMNS}, PRIMARY KEY (student, path))",
+    f"late_files ({FILE_COLUMNS}, PRIMARY KEY (student, path))",
+    f"earlier_files ({FILE_COLUMNS}, PRIMARY KEY (student, path, revision))",
+    "collections (student TEXT, stage TEXT, closing REAL, PRIMARY KEY (student, stage))",
+    """hand_ins (id INTEGER PRIMARY KEY, student TEXT, stage TEXT, digest TEXT, typed_digests TEXT,
+        time REAL, manner TEXT, is_filed INTEGER)""",
     """progress (student TEXT, stage TEXT, work_key TEXT, wants_faults INTEGER, questions TEXT,
         listings TEXT, searched TEXT, PRIMARY KEY (student, stage))""",
     "status (fields TEXT)",

@@ -87,7 +87,8 @@ class OpenCourse:
             timer.start()
 
     def keep_filing(self) -> None:
-        """For ever, collect and file the copies of each class whose link is closed. An open one does that."""
+        """Keep filing the copies of each class whose link is closed. A running link files its own."""
+        logged: set[str] = set()
         while True:
             for classroom in (Classroom(self.root), *Classroom.all_in(self.root)):
                 store = Store(classroom)
@@ -95,8 +96,10 @@ class OpenCourse:
                     if store.file.exists() and not is_running(store):
                         filer = self._filers.setdefault(classroom, Filer(store))
                         filer.catch_up(self.gradebook(classroom.name))
-                except (CannotGrade, OSError) as error:
-                    self.log.debug("The link's copies were not filed: %s", error)
+                except Exception as error:  # Whatever is wrong with one class, the others are filed.
+                    if str(error) not in logged:
+                        self.log.warning("The link's copies were not filed: %s", error)
+                    logged.add(str(error))
             time.sleep(FILING_SECONDS)
 
     def _publish_unasked(self, class_name: str, stage: str) -> None:

@@ -1,12 +1,17 @@
 """The files that the teacher opens or downloads, each drawn from the record at that moment."""
 
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from autograder.course import Course
 from autograder.desk.courses import OpenCourse
-from autograder.desk.link_files import link_file
+from autograder.desk.link_files import saved_folder, slips
 from autograder.desk.views import student_of
 from autograder.disk import zipped
+from autograder.export.command import capytale_files
 from autograder.export.documents import Document, documents_of, feedback_of, paper_file
+from autograder.export.site.build import site_files
+from autograder.export.site.material import Material
 from autograder.export.subjects import assigned_subjects, subject_files
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.scaling import scaling_of
@@ -26,8 +31,12 @@ def read_file(desk: OpenCourse, class_name: str, stage: str, path: str) -> tuple
     match path.split("/"):
         case ["student", student_id]:
             return _page(desk, class_name, stage, student_id), ""
-        case ["link", "slips" | "work" | "site" | "capytale" as kind, *chosen]:
-            return link_file(desk, class_name, kind, chosen)
+        case ["link", "slips", *student_ids]:
+            return slips(desk, class_name, student_ids), ""
+        case ["link", "work", student_id]:
+            return saved_folder(desk, class_name, student_id)
+        case ["export", "site" | "capytale" as platform, *stages]:
+            return _exported(desk.course, platform, sorted(stages)), f"{platform}.zip"
         case ["version", version_id]:
             return _version(desk.gradebook(class_name), version_id)
         case ["notebooks", Document.SUBJECTS | Document.MAKE_UP as kind]:
@@ -50,6 +59,18 @@ def _subjects(gradebook: Gradebook, stage: str, kind: str) -> tuple[bytes, str]:
     is_make_up = kind == Document.MAKE_UP
     files = subject_files(*assigned_subjects(gradebook, stage, is_make_up), is_make_up)
     return zipped(files), f"{gradebook.classroom.name} {say(f'document.{kind}', name=stage)}.zip".strip()
+
+
+def _exported(course: Course, platform: str, stages: Sequence[str]) -> bytes:
+    """A zip of the static site of these stages, or of their files for Capytale."""
+    for stage in stages:
+        course.check_releasable(stage)
+    if platform == "site":
+        return zipped(site_files(Material(course, stages)))
+    files: dict[str, bytes] = {}
+    for stage in stages:
+        files |= {f"{stage}/{name}": text.encode() for name, text in capytale_files(course, stage).items()}
+    return zipped(files)
 
 
 def _term(gradebook: Gradebook) -> bytes:

@@ -14,7 +14,7 @@ from autograder.classroom.board import board_of
 from autograder.classroom.hand_ins import Manner, copy_of, hand_in, hand_ins_where
 from autograder.classroom.openings import Opening, read_openings, set_opening
 from autograder.classroom.pages import qr_code
-from autograder.classroom.status import is_running, read_status
+from autograder.classroom.status import PORTS, is_running, read_status
 from autograder.classroom.store import Database, Store
 from autograder.course.assignment import Assignment
 from autograder.desk.cards import Data
@@ -103,6 +103,8 @@ def _server_state(desk: OpenCourse, store: Store) -> Data:
     is_alive = desk.links.is_alive(store.classroom) or is_running(store)
     is_open = is_alive and bool(status.addresses) and not status.must_stop
     faults = [status.publishing_fault, status.grading_fault] if is_open else []
+    if is_open and not status.addresses[0].endswith(f":{status.port}/"):
+        faults.append(say("desk.link.error.other-port", port=status.port))
     faults += [status.filing_fault, desk.links.fault_of(store, status)]
     return {
         "is_open": is_open,
@@ -110,6 +112,7 @@ def _server_state(desk: OpenCourse, store: Store) -> Data:
         "is_stopping": is_alive and status.must_stop,
         "is_preparing": is_open and status.is_preparing,
         "is_local": status.is_local,
+        "port": status.port or PORTS[0],
         "addresses": status.addresses if is_open else [],
         "qr": qr_code(status.addresses[0]) if is_open else "",
         "faults": [spaced(fault) for fault in faults if fault],
@@ -184,6 +187,11 @@ def close_stage(desk: OpenCourse, asked: Data) -> Data:
     return _change_opening(desk, asked, Opening.closed)
 
 
+def show_stage(desk: OpenCourse, asked: Data) -> Data:
+    """Give a hidden stage's lessons, and its feedback if that was released. Its assignment stays closed."""
+    return _change_opening(desk, asked, lambda opening: replace(opening, is_shown=True))
+
+
 def hide_stage(desk: OpenCourse, asked: Data) -> Data:
     return _change_opening(desk, asked, Opening.hidden)
 
@@ -200,10 +208,10 @@ def release_stage(desk: OpenCourse, asked: Data) -> Data:
 
 
 def _change_opening(desk: OpenCourse, asked: Data, change: Callable[[Opening], Opening]) -> Data:
-    """Change a stage's opening, provided that it is still the one that the page has `seen`."""
+    """Change a stage's opening, provided that it is still the one that the page shows, its `before`."""
     with _stage_database(desk, asked) as (_, database):
         before = read_openings(database)[asked["stage"]]
-        if asdict(before) != asked["seen"]:
+        if asdict(before) != asked["before"]:
             raise Stale
         after = change(before)
         if after.is_open_for_anyone and (fault := desk.course.assignment(asked["stage"]).fault):
@@ -222,9 +230,9 @@ def accept_late(desk: OpenCourse, asked: Data) -> Data:
     """Hand in for a `student` what came from them after the closing."""
     with _stage_database(desk, asked) as (store, database):
         notebook = assignment_file(desk.root, asked["stage"])
-        if (asked["student"], notebook) not in saved_work.all_late(database):
+        if (late := saved_work.all_late(database).get((asked["student"], notebook))) is None:
             raise Stale
-        saved_work.accept_late(database, asked["student"], notebook)
+        saved_work.accept_late(database, late, notebook)
         hand_in(store, database, asked["student"], asked["stage"], Manner.LATE)
     return {}
 
@@ -254,6 +262,7 @@ CHANGES = (
     open_stage,
     reopen_stage,
     close_stage,
+    show_stage,
     hide_stage,
     release_stage,
     accept_late,

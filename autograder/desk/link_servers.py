@@ -40,11 +40,12 @@ class LinkServers:
                     stderr=log,
                     # A first Ctrl+C only makes Jupyter ask whether to stop, and must not cut the class off.
                     start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )
 
     def stop(self, store: Store) -> None:
         with self._lock:
-            # One that is still loading has no student yet, and would not see the request.
+            # A server that is still starting would not read `must_stop`, and has no student yet.
             if self.is_alive(store.classroom) and not is_running(store):
                 process = self._processes.pop(store.classroom)
                 process.terminate()

@@ -1,8 +1,8 @@
 """Hand an assignment out to a class: one notebook for each student, with their name and their variant."""
 
 import json
-import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from autograder.authoring.solutions import check_solutions
 from autograder.course.assignment import Assignment
 from autograder.disk import unique_file_names
 from autograder.export.carried_cases import carried_cases
+from autograder.export.named_files import named_files
 from autograder.export.paper import Sheet
 from autograder.gradebook.book import Gradebook
 from autograder.gradebook.students import Roster
@@ -19,6 +20,7 @@ from autograder.gradebook.subjects import VariantRecord
 from autograder.messages import say
 from autograder.model import Refusal
 from autograder.name_line import NAME_CELL_ID, name_line
+from autograder.notebook import Cell
 from autograder.run.inspection import imported_modules
 from autograder.subject import Shows, subject_line
 
@@ -107,15 +109,15 @@ def files_beside(variants: Sequence[Assignment]) -> dict[str, bytes]:
     """
     assignment = variants[0]
     cases = {Path(test.suite.casebook.origin).stem for test in assignment.tests if test.suite}
-    words = {
-        word for each in variants for slot in each.slots for word in re.findall(r"[\w.-]*\w", slot.released)
+    files = {
+        name: content
+        for name, content in assignment.masters_files.items()
+        if not (Path(name).stem in cases and Path(name).suffix in (".cases", ".json"))
     }
-    files = {}
-    for name, content in assignment.masters_files.items():
-        path = Path(name)
-        holds_cases = path.stem in cases and path.suffix in (".cases", ".json")
-        is_imported = any(path.stem in imported_modules(slot.master.body) for slot in assignment.slots)
-        is_named = is_imported or not words.isdisjoint(path.parts)
-        if not holds_cases and (is_named or not assignment.declares_variants):
-            files[name] = content
-    return files
+    if not assignment.declares_variants:
+        return files
+    cells = [replace(slot.master, source=slot.released) for each in variants for slot in each.slots]
+    # A module that only the solution imports is one that students are meant to use.
+    imports = [module for slot in assignment.slots for module in imported_modules(slot.master.body)]
+    cells += [Cell("code", f"import {module}") for module in imports]
+    return named_files(cells, files, files.__getitem__)

@@ -22,6 +22,7 @@ JOURNAL = TABLES[JournalEntry]
 Key = tuple[str, str]
 # What the `place` of an entry holds if students made it, by handing in on the class link.
 BY_STUDENTS = {"by": "students"}
+IS_TEACHERS = JOURNAL.c.place["by"].as_string().is_(None)
 
 
 def log(
@@ -76,16 +77,16 @@ def take_back(record: Record, entry_id: int | None, place: Mapping[str, str]) ->
 
 def next_to_undo(record: Record) -> int | None:
     """The id of the teacher's last action that still stands. Ctrl+Z must never take back a student's copy."""
-    is_teachers = JOURNAL.c.place["by"].as_string().is_(None)
     last: int | None = record.connection.scalar(
-        select(func.max(JOURNAL.c.id)).where(JOURNAL.c.undo_rank == 0, is_teachers)
+        select(func.max(JOURNAL.c.id)).where(JOURNAL.c.undo_rank == 0, IS_TEACHERS)
     )
     return last
 
 
 def next_to_redo(record: Record) -> int | None:
     """The id of the action that was undone last, unless the teacher has done something else since."""
-    undone = select(JOURNAL.c.id).where(JOURNAL.c.undone_at == record.now)
+    teachers_last = record.connection.scalar(select(func.max(JOURNAL.c.id)).where(IS_TEACHERS)) or 0
+    undone = select(JOURNAL.c.id).where(JOURNAL.c.undone_at.between(teachers_last + 1, record.now))
     last: int | None = record.connection.scalar(undone.order_by(JOURNAL.c.undo_rank.desc()).limit(1))
     return last
 

@@ -27,8 +27,10 @@ from autograder.model import CannotGrade
 from autograder.recovery.copy import Copy
 
 # What a version is worth. A later one never takes the place of one that is worth more.
-NOTHING, WRONG_FILE, UNTOUCHED, WORK = range(4)
-# The note on a version that the class link collected in place of the one that its student had handed in.
+# Work that the class link collected may be a mere start, which its student then finished in a file.
+NOTHING, WRONG_FILE, UNTOUCHED, COLLECTED_WORK, WORK = range(5)
+# The notes on a version that the link collected: its student had handed in nothing there, or something else.
+COLLECTED_AT_CLOSING = "copy.link-collected"
 CHANGED_SINCE_HANDED_IN = "look.link-changed"
 
 
@@ -176,7 +178,9 @@ class StageRecord:
             return WORK
         if not Status(version.status).gradable:
             return NOTHING if version.status == Status.MISSING else WRONG_FILE
-        return UNTOUCHED if version.is_untouched else WORK
+        if version.is_untouched:
+            return UNTOUCHED
+        return COLLECTED_WORK if _notes_with_id(version, COLLECTED_AT_CLOSING) else WORK
 
     # Copies
 
@@ -246,8 +250,8 @@ class StageRecord:
                 # Format 2 did not keep the remarks on such a file, only the finished concern.
                 concerns += copy.concerns
         concerns += self._variant_concerns(student)
-        notes = from_data(counting.notes) if (counting := self.counting(student)) else []
-        concerns += [note for note in notes if identity(note).startswith(CHANGED_SINCE_HANDED_IN)]
+        if counting := self.counting(student):
+            concerns += _notes_with_id(counting, CHANGED_SINCE_HANDED_IN)
         if self._is_behind_its_siblings(student):
             concerns.append(say("look.graded-before-change"))
         if self.ungraded(student):
@@ -276,7 +280,7 @@ class StageRecord:
         if len(given) > 1 and not copy.stated_variant:
             return [say("look.test-or-make-up", marked=copy.variant)]
         worked = [
-            each for each in self.versions(student) if self._worth(each) == WORK and not each.is_withdrawn
+            each for each in self.versions(student) if self._worth(each) > UNTOUCHED and not each.is_withdrawn
         ]
         if len(given) > 1 and {self.result(each).copy.stated_variant for each in worked} >= set(given):
             return [say("look.test-and-make-up", marked=copy.variant, make_up=given[1])]
@@ -407,6 +411,10 @@ class StageRecord:
         if final.version:
             concerns: Sequence[str] = final.all_concerns if is_settled else []
             self.record.put(Settlement(final.version.id, self.stage, to_data(concerns)))
+
+
+def _notes_with_id(version: Version, message_id: str) -> list[str]:
+    return [note for note in from_data(version.notes) if identity(note).startswith(f"{message_id}(")]
 
 
 def _arrival(version: Version) -> tuple[int, bool, str]:

@@ -14,6 +14,7 @@ from autograder.subject import Shows
 # The names of a stage's settings: a student's `AssignedVariants`, the teacher's word on which variant that
 # student really had, and what the reports of the subjects show.
 GIVEN_SETTING, SAT_SETTING, SHOWS_SETTING = "subject/{student}", "subject-sat/{student}", "subjects-show"
+SETTINGS_PREFIX = "subject"
 
 
 @dataclass(frozen=True)

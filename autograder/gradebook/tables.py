@@ -168,8 +168,8 @@ class JournalEntry:
     Each of the `changes` is {"table", "id", "before", "after"}, with None for a row that is absent.
     `place` may name the "stage", "student" and "question" concerned, so that the desk can show them.
     `undo_rank` is 0 while the action stands. Otherwise it says in which order actions were undone.
-    `undone_at` is the journal's next id at the time of the undo: Ctrl+Y works only while that has not
-    changed.
+    `undone_at` is the journal's next id at the time of the undo: Ctrl+Y works only while the teacher
+    has made no entry since.
     A move between two classes has an entry in each. Their `move` holds a shared "token", and "is_arrival".
     """
 

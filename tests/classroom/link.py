@@ -120,7 +120,7 @@ class Link:
 
     def change(self, change, stage, **asked):
         """Change a stage's opening, from a page that is up to date."""
-        return self.do(change, stage=stage, seen=self.stage(stage)["opening"], **asked)
+        return self.do(change, stage=stage, before=self.stage(stage)["opening"], **asked)
 
     def stage(self, stage):
         return next(each for each in self.see("link")["stages"] if each["id"] == stage)

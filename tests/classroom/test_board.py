@@ -50,7 +50,7 @@ def test_who_is_stuck_on_what_and_what_to_explain(link):
 
 
 def test_green_means_what_the_mark_will_say(link):
-    zoe, yann, wanda = map(link.signed_in, ("Zoé", "Yann", "Wanda"))
+    zoe, yann, wanda, vic = map(link.signed_in, ("Zoé", "Yann", "Wanda", "Vic"))
     cases = link.desk.course.assignment("sommes").tests[0].suite.casebook.cases
     known = {tuple(notes): sum(notes) for case in cases for notes in case.arguments}
     zoe.save(HOMEWORK, homework(zoe, somme=RECITED.format(known=known)))
@@ -59,5 +59,10 @@ def test_green_means_what_the_mark_will_say(link):
         cell["outputs"] = [{"output_type": "execute_result", "data": {"text/plain": "4"}, "metadata": {}}]
     yann.save(HOMEWORK, json.dumps(forged))
     wanda.save(HOMEWORK, "no notebook")
-    for name in ("Zoé", "Yann", "Wanda"):
-        assert eventually(lambda name=name: states(link, name))[0] == "failing"
+    vic.save(HOMEWORK, homework(vic, somme="def somme(notes):\n    return sum(reversed(notes))"))
+    students = {"Zoé": zoe, "Yann": yann, "Wanda": wanda, "Vic": vic}
+    on_board = {name: eventually(lambda name=name: states(link, name))[0] for name in students}
+    assert on_board == {"Zoé": "failing", "Yann": "failing", "Wanda": "failing", "Vic": "green"}
+    for student in students.values():
+        student.hand_in("sommes")
+    assert [name for name in students if link.copy("sommes", name)["score"] == 6] == ["Vic"]

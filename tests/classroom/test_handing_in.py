@@ -9,9 +9,11 @@ from autograder.classroom.filing import Filer
 from autograder.classroom.openings import GRACE_SECONDS
 from autograder.course import Course
 from autograder.desk.requests import Stale
+from autograder.grade.grading import grade_class
+from autograder.grade.request import Request
 from autograder.model import Refusal
 from tests.classroom.link import CLASS, eventually
-from tests.classroom.work import HOMEWORK, SKIPS_THE_FIRST, TEST, homework
+from tests.classroom.work import HOMEWORK, LESSON, SKIPS_THE_FIRST, TEST, homework
 from tests.subjects.copies import answered
 
 
@@ -36,6 +38,9 @@ def test_each_hand_in_is_a_version_and_the_last_counts(link):
     score = link.copy("sommes", "Zoé")["score"]
     assert "GRAND" in link.do("undo")["text"]
     assert link.copy("sommes", "Zoé")["score"] == score < 6
+    zoe.save(HOMEWORK, right)
+    zoe.hand_in("sommes")
+    assert link.copy("sommes", "Zoé")["score"] == 6 and "GRAND" in link.do("redo")["text"]
 
 
 def test_a_copy_has_the_students_own_module(link):
@@ -44,11 +49,73 @@ def test_a_copy_has_the_students_own_module(link):
         HOMEWORK,
         homework(zoe, somme="from calculs import ajouter\ndef somme(notes):\n    return ajouter(notes)"),
     )
-    zoe.save("calculs.py", "def ajouter(notes):\n    return sum(notes)\n")
+    zoe.save("calculs.py", "from outils.sommes import ajouter\n")
+    zoe.save(
+        "outils/sommes.py", "def ajouter(notes):\n    return sum(notes, int(open('./mon zéro.txt').read()))\n"
+    )
+    zoe.save("mon zéro.txt", "0")
     zoe.save("journal.txt", "rien à voir")
     zoe.hand_in("sommes")
     copy = link.copy("sommes", "Zoé")
-    assert copy["score"] == 6 and "journal" not in copy["versions"][0]["label"]
+    assert set(copy["versions"][0]["label"].split(", ")) == {
+        HOMEWORK,
+        "calculs.py",
+        "sommes.py",
+        "mon zéro.txt",
+    }
+
+
+def test_a_module_that_changes_after_the_closing_changes_no_mark(link):
+    zoe = link.signed_in("Zoé")
+    zoe.save(
+        HOMEWORK,
+        homework(zoe, somme="from calculs import ajouter\ndef somme(notes):\n    return ajouter(notes)"),
+    )
+    zoe.save("calculs.py", "def ajouter(notes):\n    return sum(notes)\n")
+    link.close("sommes")
+    eventually(lambda: link.stage("sommes")["handed_in"])
+    assert link.copy("sommes", "Zoé")["score"] == 6
+    assert zoe.save("calculs.py", "# for the next stage").status == 200
+    link.kill()
+    Filer(link.store).catch_up(link.desk.gradebook(CLASS))
+    assert len(link.copy("sommes", "Zoé")["versions"]) == 1
+
+
+def test_a_collected_start_does_not_replace_a_file_that_the_teacher_dropped(link, tmp_path):
+    zoe = link.signed_in("Zoé")
+    zoe.save(HOMEWORK, homework(zoe, somme=SKIPS_THE_FIRST))
+    (tmp_path / HOMEWORK).write_text(homework(zoe))
+    grade_class(link.desk.course, Request("sommes", CLASS, tmp_path / HOMEWORK, student="ARNAUD Zoé"))
+    link.close("sommes")
+    eventually(lambda: link.stage("sommes")["handed_in"])
+    copy = link.copy("sommes", "Zoé")
+    assert (copy["score"], len(copy["versions"])) == (6, 2) and "ramassée par le lien" in copy["look"][0]
+
+
+def test_work_that_waited_on_another_computer_does_not_replace_later_work(link):
+    monday, tuesday = link.signed_in("Zoé"), link.signed_in("Zoé")
+    start, finished = homework(monday, somme=SKIPS_THE_FIRST), homework(monday)
+    tuesday.save(HOMEWORK, finished)
+    link.close("sommes")
+    assert monday.save(HOMEWORK, start).status == 423 and link.row("sommes", "Zoé")["late"]["is_stale"]
+    link.change("open_stage", "sommes")
+    beside = eventually(lambda: [path for path in monday.state["files"] if path != HOMEWORK])
+    assert [monday.get(f"/link/work/{path}").text for path in (HOMEWORK, *beside)] == [finished, start]
+    link.close("sommes")
+    assert monday.get(f"/link/work/{beside[0]}").status == 423 and beside[0] in monday.state["withheld"]
+
+
+def test_a_stage_is_hidden_for_a_test_and_shown_again_still_closed(with_a_lesson, link):
+    zoe = link.signed_in("Zoé")
+    zoe.save(HOMEWORK, homework(zoe))
+    zoe.save(LESSON, zoe.get(f"/files/{LESSON}").body)
+    link.close("sommes")
+    eventually(lambda: link.stage("sommes")["handed_in"] and link.copy("sommes", "Zoé"))
+    link.change("release_stage", "sommes", is_released=True)
+    paths = [f"/files/{LESSON}", f"/link/work/{LESSON}", "/link/answers/sommes", f"/files/{HOMEWORK}"]
+    for change, statuses in [("hide_stage", [404, 423, 404, 404]), ("show_stage", [200, 200, 200, 404])]:
+        link.change(change, "sommes")
+        assert [zoe.get(path).status for path in paths] == statuses
 
 
 def test_the_closing_collects_and_asks_about_what_changed_or_came_late(link):
@@ -105,6 +172,9 @@ def test_a_test_from_its_opening_to_its_model_answers(link):
     closings = [student.state["stages"]["interro"]["closes_at"] for student in (zoe, yann)]
     assert closings[1] - closings[0] == pytest.approx(1200)
 
+    link.do("hand_out", stage="interro", is_make_up=False, shows="nothing")
+    eventually(lambda: 'use_subject(\\"nothing' in zoe.get(f"/files/{TEST}").text)
+
     test = Course(link.course).assignment("interro")
     given = link.see("subjects", stage="interro")["students"]
     variants = {zoe: test.in_variant(given[0]["first"]), yann: test.in_variant(given[1]["first"])}
@@ -139,7 +209,7 @@ def test_a_test_from_its_opening_to_its_model_answers(link):
     assert zoe.get("/link/answers/interro").status == zoe.get(f"/files/{TEST}").status == 404
 
 
-def test_slips_at_the_desk_change_nothing(closed_link):
+def test_mistakes_at_the_desk_change_nothing(closed_link):
     link, zoe = closed_link, closed_link.student("Zoé")["id"]
     hidden = link.stage("sommes")["opening"]
     for asked, cause in [
@@ -153,4 +223,4 @@ def test_slips_at_the_desk_change_nothing(closed_link):
     link.change("open_stage", "sommes")
     # A second tab still shows it hidden.
     with pytest.raises(Stale):
-        link.do("hide_stage", stage="sommes", seen=hidden)
+        link.do("hide_stage", stage="sommes", before=hidden)

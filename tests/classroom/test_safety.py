@@ -1,6 +1,7 @@
 """What a visitor, and a student, can and cannot reach on the link."""
 
 import io
+import re
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -54,9 +55,15 @@ def test_each_route_with_no_code_and_with_another_students(link):
             link.close("sommes")
             link.change("release_stage", "sommes", is_released=True)
         yann = link.signed_in("Yann")
+        statuses = []
         for method, path in ALL_REQUESTS:
             answer = yann.ask(method, f"{path}?student={link.student('Zoé')['id']}", b"")
+            statuses.append(answer.status)
             assert not any(word.encode() in answer.body for word in (SECRET, "Zoé", receipt, zoe.key))
+        # He has no copy: he gets the course, and reaches nothing but his own empty folder.
+        while_open = [200, 200, 200, 200, 200, 404, 200, 409, 400, 404, 404, 200]
+        once_released = [200, 200, 200, 404, 200, 423, 423, 423, 423, 404, 404, 200]
+        assert statuses == (once_released if is_released else while_open)
         if not is_released:
             assert zoe.get(f"/link/work/{HOMEWORK}").text == work
     assert SECRET in zoe.get("/link/feedback/sommes").text
@@ -72,9 +79,18 @@ def test_no_master_hidden_case_closed_assignment_or_desk(link):
         served += map(library.read, library.namelist())
     assert not any(b"total += note" in content or b"On trouve 6" in content for content in served)
 
+    zoe.save(HOMEWORK, homework(zoe))
+    [twins] = eventually(lambda: list(link.course.glob("gradebook.twins/somme-*.json")))
+    visible = (link.course / "casos/somme.json").read_text()
+    lists = set(re.findall(r"\[\d+(?:, \d+){2,}\]", twins.read_text()))
+    hidden = [each for each in lists if each.replace(" ", "") not in re.sub(r"\s", "", visible)]
+    everything = re.sub(rb"\s", b"", b"".join([*served, zoe.get("/link/state").body]))
+    assert hidden and not any(each.replace(" ", "").encode() in everything for each in hidden)
+
     master = "source/sommes/sommes.ipynb"
     paths = [f"/files/{TEST}", "/files/ecarts_devoir.ipynb", "/link/answers/sommes", "/link/feedback/sommes"]
     paths += ["/desk", "/desk/api/term", "/api/contents", f"/{master}", "/classes/1G3/link/link.db"]
+    paths += ["/gradebook.seed", f"/gradebook.twins/{twins.name}", f"/files/../gradebook.twins/{twins.name}"]
     paths += [f"/files/../{master}", f"/files/..%2F{master}", f"/link/work/..%2F{master}"]
     paths += [f"/{'../' * 9}{link.course}/{master}", f"/{link.course}/{master}", "/%00"]
     assert {zoe.ask("GET", path).status for path in paths} <= {403, 404}
@@ -82,7 +98,6 @@ def test_no_master_hidden_case_closed_assignment_or_desk(link):
         zoe.hand_in("ecarts").status == zoe.hand_in("interro").status == zoe.hand_in("nothing").status == 423
     )
 
-    zoe.save(HOMEWORK, homework(zoe))
     link.close("sommes")
     assert zoe.get(f"/files/{HOMEWORK}").status == 404
     assert zoe.get(f"/link/work/{HOMEWORK}").status == zoe.hand_in("sommes").status == 423
@@ -116,6 +131,18 @@ def test_codes(link):
     eventually(lambda: yann.get("/link/state").status == 401)
     link.do("student", action="add", surname="GRAND", given_name="Tom")
     eventually(lambda: Visitor(link).sign_in(link.student("Tom")["code"]).status == 303)
+
+
+def test_after_a_pause_a_browser_that_still_has_its_session_is_asked_who_is_there(link):
+    zoe = link.signed_in("Zoé")
+    assert zoe.get("/lab/index.html").status == 200
+    with link.store.writing() as database:
+        database.execute("UPDATE accounts SET seen_at = seen_at - 300")
+    assert zoe.get("/lab/index.html").headers["Location"] == "/" and "je suis ARNAUD" in zoe.get("/").text
+    assert Visitor(link).ask("POST", "/", "is_same_student=1").status == 401
+    assert (
+        zoe.ask("POST", "/", "is_same_student=1").status == 303 and zoe.get("/lab/index.html").status == 200
+    )
 
 
 def test_wrong_codes_are_slowed_and_lock_nobody_out(link):

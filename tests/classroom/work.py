@@ -3,7 +3,7 @@
 from autograder.course import Course
 from tests.subjects.copies import answered
 
-HOMEWORK, TEST = "sommes_devoir.ipynb", "interro_devoir.ipynb"
+LESSON, HOMEWORK, TEST = "sommes_cours.ipynb", "sommes_devoir.ipynb", "interro_devoir.ipynb"
 SKIPS_THE_FIRST = """\
 def somme(notes):
     total = 0

@@ -58,9 +58,9 @@ function cell(student, question) {
 }
 
 function handInCell(student, refresh) {
-  const { hand_in, late_at } = student;
+  const { hand_in, late } = student;
   async function accept() {
-    const question = say("desk.board.late.question", { name: student.name, time: moment(late_at) });
+    const question = say(late.is_stale ? "desk.board.late.stale" : "desk.board.late.question", { name: student.name, time: moment(late.time) });
     if (await confirmed(say("desk.board.late.accept"), question, say("desk.board.late.accept"))) await post("accept_late", { student: student.id }).finally(refresh);
   }
   const receipt = hand_in && say(hand_in.manner === "by-student" ? "desk.board.handed-in" : "desk.board.collected", { time: moment(hand_in.time) });
@@ -69,7 +69,7 @@ function handInCell(student, refresh) {
     { class: "hand-in" },
     hand_in && [link(receipt, "copy", { student: student.id }), h("span", { class: "soft" }, ` ${hand_in.receipt}`)],
     hand_in && !hand_in.is_current && h("div", { class: "soft" }, say("desk.board.changed")),
-    late_at && plainButton(say("desk.board.late", { time: moment(late_at) }), accept),
+    late && plainButton(say("desk.board.late", { time: moment(late.time) }), accept),
   );
 }
 

@@ -61,13 +61,13 @@ function codesSection(follow) {
 }
 
 /** What to check if the room cannot reach this machine, and the two other ways to give the course. */
-function fallbackSection({ stages }) {
+function fallbackSection({ stages, port }) {
   const homeworks = stages.filter(({ is_test }) => !is_test);
   const boxes = homeworks.map(({ id, opening }) => h("input", { type: "checkbox", value: id, checked: opening.is_shown }));
   const fileOf = (kind) => () => {
     const chosen = boxes.filter(({ checked }) => checked).map(({ value }) => value);
     if (chosen.length === 0) throw new Error(say("desk.link.fallback.no-stage"));
-    return download(fileAddress("link", kind, ...chosen));
+    return download(fileAddress("export", kind, ...chosen));
   };
   return h(
     "section",
@@ -77,7 +77,7 @@ function fallbackSection({ stages }) {
       { id: "fallback" },
       h("summary", {}, say("desk.link.fallback")),
       h("ol", {}, ["desk.link.fallback.try", "desk.link.fallback.own-side", "desk.link.fallback.ask"].map((id) => h("li", {}, say(id)))),
-      h("blockquote", {}, say("desk.link.fallback.request")),
+      h("blockquote", {}, say("desk.link.fallback.request", { port })),
       h("p", {}, say("desk.link.fallback.other-ways")),
       h("div", { class: "ticks" }, homeworks.map(({ title }, index) => h("label", { class: "row" }, boxes[index], title))),
       row(

@@ -111,18 +111,22 @@ async function askToRelease(stage, change) {
 export function openingControls(stage, students, refresh) {
   const { opening, is_open_for_all, still_open_for } = stage;
   // A change that is refused because the page is out of date must bring the page up to date too.
-  const change = (name, fields = {}) => post(name, { stage: stage.id, seen: opening, ...fields }).finally(refresh);
+  const change = (name, fields = {}) => post(name, { stage: stage.id, before: opening, ...fields }).finally(refresh);
   const control = (make, role, label, act) => make(label, act, { "data-role": role });
   const open = () => askToOpen(stage, students, change);
   const close = control(button, "close", say("desk.link.close"), () => askToClose(stage, students, change));
   const reopen = control(plainButton, "reopen", say("desk.link.reopen"), () => askToReopen(stage, students, change));
   const hide = control(plainButton, "hide", say("desk.link.hide"), () => change("hide_stage"));
-  if (!opening.is_shown) return [control(button, "open", say("desk.link.opening.ask"), open)];
+  const wasNeverOpen = opening.closes_at === 0 && Object.keys(opening.own_closings).length === 0;
+  const show = control(plainButton, "show", say("desk.link.show"), () => change("show_stage"));
+  const openAgain = control(plainButton, "open", say("desk.link.open-again"), open);
+  const openForAll = wasNeverOpen ? control(button, "open", say("desk.link.opening.ask"), open) : openAgain;
+  if (!opening.is_shown) return [show, reopen, openForAll];
   if (is_open_for_all) return [control(plainButton, "times", say("desk.link.times"), open), close];
   if (still_open_for.length > 0) return [reopen, close];
-  if (stage.is_collecting) return [control(plainButton, "open", say("desk.link.open-again"), open), h("span", { class: "soft" }, say("desk.link.collecting"))];
+  if (stage.is_collecting) return [openAgain, h("span", { class: "soft" }, say("desk.link.collecting"))];
   const release = opening.is_released
     ? control(button, "unrelease", say("desk.link.unrelease"), () => change("release_stage", { is_released: false }))
     : control(button, "release", say("desk.link.release"), () => askToRelease(stage, change));
-  return [hide, reopen, control(plainButton, "open", say("desk.link.open-again"), open), release];
+  return [hide, reopen, openForAll, release];
 }

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from autograder.authoring.release import TESTED, release_files
 from autograder.casebook import FOLDER, canonical_name, case_files
 from autograder.course import Course
+from autograder.export.named_files import named_files
 from autograder.export.site.library import libraries_of, library_for
 from autograder.export.site.names import assignment_file, contents_file, lesson_file
 from autograder.messages import say
@@ -169,17 +170,12 @@ def chosen_stages(course: Course, names: str | None) -> list[str]:
 
 def files_beside_lessons(root: Path, notebooks: Iterable[Notebook]) -> dict[str, bytes]:
     """The modules and the data of notebooks/ that these notebooks name, by their path in that folder."""
-    text = "\n".join(cell.source for notebook in notebooks for cell in notebook.cells)
-    words = set(re.findall(r"[\w.-]+", text))
-    files = {}
-    for path in root.glob("notebooks/**/*"):
-        name = _within(path, root / "notebooks")
-        is_hidden = re.search(r"(^|/)(\.|__)", name)
-        # A file that no page names may be private, or left over from running a lesson.
-        is_named = words & {*name.split("/"), name.removesuffix(".py")}
-        if path.is_file() and path.suffix != ".ipynb" and is_named and not is_hidden:
-            files[name] = path.read_bytes()
-    return files
+    folder, cells = root / "notebooks", [cell for notebook in notebooks for cell in notebook.cells]
+    names = (
+        _within(path, folder) for path in folder.rglob("*") if path.is_file() and path.suffix != ".ipynb"
+    )
+    not_hidden = [name for name in names if not re.search(r"(^|/)(\.|__)", name)]
+    return named_files(cells, not_hidden, lambda name: (folder / name).read_bytes())
 
 
 def stage_of_lesson(name: str, stages: Collection[str]) -> str:

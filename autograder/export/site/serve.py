@@ -3,6 +3,8 @@
 import asyncio
 import ipaddress
 import socket
+import sys
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 import psutil
@@ -17,7 +19,7 @@ LOOPBACK, EVERY_NETWORK = "127.0.0.1", "0.0.0.0"
 # Browsers keep work by address, so the port is never chosen at random.
 PORT = 8000
 # A whole class opens the link at once.
-BACKLOG = 1024
+BACKLOG, OPEN_FILES = 1024, 4096
 # On Windows, Python reads file types from the registry, which often calls a script plain text.
 TYPES = {".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm"}
 
@@ -40,12 +42,19 @@ class SiteFiles(web.StaticFileHandler):
         """A wrong address, or a page that closes as it loads, is nothing to tell the teacher."""
 
 
-def files_route(folder: Path, pattern: str = "/(.*)") -> tuple[str, type[SiteFiles], dict[str, str]]:
-    return pattern, SiteFiles, {"path": str(folder.resolve()), "default_filename": "index.html"}
+def files_route(folder: Path) -> tuple[str, type[SiteFiles], dict[str, str]]:
+    return "/(.*)", SiteFiles, {"path": str(folder.resolve()), "default_filename": "index.html"}
 
 
 def listen(host: str, port: int) -> list[socket.socket]:
-    """Take a port. Port 0 stands for any that is free."""
+    """Take a port, and make room for a class's connections. Port 0 stands for any that is free."""
+    if sys.platform != "win32":
+        import resource
+
+        # macOS starts a program with room for 256 open files, and each browser opens six connections.
+        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, OPEN_FILES), most))
     try:
         if not 0 <= port <= 0xFFFF:
             raise OSError(0, "no such port")

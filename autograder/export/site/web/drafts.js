@@ -12,6 +12,8 @@ export class Drafts {
     this.ownKeys = new Set();
     /** Until the course's files are laid, a draft whose file is missing waits: it has only the cells that were edited. */
     this.isCourseLaid = false;
+    /** Functions to call with each new draft. */
+    this.listeners = [];
   }
 
   /** A key for the drafts of one open document of this tab. */
@@ -26,6 +28,7 @@ export class Drafts {
     try {
       if (draft) localStorage.setItem(key, JSON.stringify(draft));
       else localStorage.removeItem(key);
+      if (draft) this.listeners.forEach((listener) => listener(draft));
       return true;
     } catch {
       return false;

@@ -6,7 +6,7 @@ import { cellsOf, fingerprint, isNotebook, modelOf, sourceOf, withCells, withMet
 import { encodePath } from "./folder.js";
 import { baseOf, cellDigest, changesIn, merge } from "./merge.js";
 
-const originOf = (model) => model?.content?.metadata?.autograder?.origin;
+export const originOf = (model) => model?.content?.metadata?.autograder?.origin;
 
 function withOrigin(model, path, origin) {
   return withMetadata(model, { autograder: { ...model.content.metadata?.autograder, name: path, origin } });

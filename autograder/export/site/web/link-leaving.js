@@ -26,19 +26,14 @@ export async function leave(site) {
   location.replace(site.root);
 }
 
-/** Note whether the server has all of this student's work. If so, whoever signs in here next may erase it. */
-export function noteAllSent({ folder }, isAllSent) {
-  if (folder.record.read().isAllSent !== isAllSent) folder.record.amend((record) => (record.isAllSent = isAllSent));
-}
-
 /** Erase the work of students who closed this browser without leaving, except what they have yet to send. */
 export function eraseOthers({ folder, course }) {
   const prefix = folder.name.slice(0, -course.link.key.length);
   const keys = Object.keys(localStorage);
   for (const name of keys.filter((key) => key.startsWith(prefix) && key !== folder.name)) {
     const studentKey = name.slice(prefix.length);
-    const hasDrafts = keys.some((key) => key.startsWith(`${name} `));
-    if (studentKey.includes(" ") || hasDrafts || !JSON.parse(localStorage.getItem(name)).isAllSent) continue;
+    const hasTyping = keys.some((key) => key.startsWith(`${name} `));
+    if (studentKey.includes(" ") || hasTyping || !JSON.parse(localStorage.getItem(name)).isAllSent) continue;
     localStorage.removeItem(name);
     indexedDB.deleteDatabase(`link ${studentKey}`);
   }

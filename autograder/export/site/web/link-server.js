@@ -5,8 +5,8 @@ import { Refusal } from "./take-back.js";
 const PATIENCE_MS = 10_000;
 // A file gets more time by its size: a crowded wireless network may carry no more than this.
 const BYTES_PER_MS = 50;
-// The course's files may still be in the making, and a download's size is not known beforehand.
-const DOWNLOAD_PATIENCE_MS = 150_000;
+// The course's files may be in the making again.
+const MANIFEST_PATIENCE_MS = 150_000;
 
 /** The server did not answer, or answered that it cannot work just now. The same request may succeed later. */
 export class Unreachable extends Refusal {}
@@ -25,10 +25,10 @@ export class Server {
   }
 
   /** Returns the answer's `status`, `headers` and `bytes`, if it succeeded or its status is among those `expected`. */
-  async request(path, { method = "GET", body, expected = [], patience = PATIENCE_MS } = {}) {
+  async request(path, { method = "GET", body, size = body?.length ?? 0, expected = [], patience = PATIENCE_MS } = {}) {
     let response, bytes;
     try {
-      const signal = AbortSignal.timeout(patience + Math.round((body?.length ?? 0) / BYTES_PER_MS));
+      const signal = AbortSignal.timeout(patience + Math.round(size / BYTES_PER_MS));
       response = await fetch(new URL(path, this.root), { method, body, signal, cache: "no-store", headers: { "X-Student": this.key } });
       bytes = new Uint8Array(await response.arrayBuffer());
     } catch {
@@ -51,12 +51,12 @@ export class Server {
   }
 
   async manifest() {
-    return parsed((await this.request("course.json", { patience: DOWNLOAD_PATIENCE_MS })).bytes);
+    return parsed((await this.request("course.json", { patience: MANIFEST_PATIENCE_MS })).bytes);
   }
 
-  /** A saved file's `bytes` and `revision`. */
-  async read(path) {
-    const { bytes, headers } = await this.request(`link/work/${encodePath(path)}`, { patience: DOWNLOAD_PATIENCE_MS });
+  /** A saved file's `bytes` and `revision`. `size` is about how large it is. */
+  async read(path, size) {
+    const { bytes, headers } = await this.request(`link/work/${encodePath(path)}`, { size });
     return { bytes, revision: Number(headers.get("X-Revision")) };
   }
 

@@ -5,16 +5,20 @@
 //   { revision, print: its fingerprint, stamp: the date of the browser's file if that was the same,
 //     base: its cells' digests, sent: the digests of cells that were sent since, isRemoved }
 import { withDraft } from "./drafts.js";
+import { originOf } from "./editions.js";
 import { bytesOf, cellsOf, fingerprint, isNotebook, modelOf } from "./files.js";
 import { isWithin } from "./folder.js";
 import { Unreachable } from "./link-server.js";
 import { Lock } from "./lock.js";
-import { baseOf, cellDigest, changesIn } from "./merge.js";
+import { baseOf, cellDigest, changesIn, merge } from "./merge.js";
+import { hasRun } from "./progress.js";
 import { Refusal } from "./take-back.js";
 import { nameOf } from "./titles.js";
 
 const RETRY_REFUSED_MS = 60_000;
 const MOST_SENT = 300;
+// A notebook's outputs can be large, so a change to them alone is not sent at every run of a cell.
+const OUTPUTS_EVERY_MS = 20_000;
 
 export class Sync {
   constructor(site, server) {
@@ -23,6 +27,11 @@ export class Sync {
     this.lock = new Lock(`${site.folder.name} sync`);
     /** By path, each file that the server will not take as it is: { print, sentence, time }. */
     this.refused = new Map();
+    /** By path, when this tab last sent a file. */
+    this.sentAt = new Map();
+    // From the first keystroke until it is sent, this key says when a file was last typed in, and that it must not be erased.
+    this.typedKey = (path) => `${site.folder.name} typed ${path}`;
+    site.saving.drafts.listeners.push(({ path, time }) => localStorage.setItem(this.typedKey(path), time));
     site.folder.contents.fileChanged.connect((_, { type, oldValue }) => {
       if (type === "delete" || type === "rename") this.noteRemoval(oldValue?.path);
     });
@@ -41,27 +50,46 @@ export class Sync {
     });
   }
 
-  /** A file that is merely missing comes back from the server. So does one of the course's that is deleted by a slip. */
+  /** Note a deletion, to send it. A file of the course's that is deleted or renamed is fetched again instead. */
   noteRemoval(removed) {
     const paths = Object.keys(this.synced).filter((path) => removed && isWithin(path, removed));
-    for (const path of paths) if (!this.site.editions.has(path)) this.note(path, { isRemoved: true });
+    for (const path of paths) {
+      if (!this.site.editions.has(path)) this.note(path, { isRemoved: true });
+      else if (!this.state?.withheld.includes(path)) this.site.bar.tell(this.site.say("site.link.comes-back", { file: path }));
+    }
   }
 
   /** The paths, among these `files`, at which something was typed that the server does not have. */
   unsent(files) {
-    const { synced } = this;
-    return this.pathsToKeep(files).filter((path) => fingerprint(files.get(path)) !== synced[path]?.print);
+    const [{ synced }, typedIn] = [this, this.site.work.pathsIn(files)];
+    const isUnsent = (path) => (typedIn.includes(path) || synced[path]?.print) && fingerprint(files.get(path)) !== synced[path]?.print;
+    return this.pathsToKeep(files).filter(isUnsent);
   }
 
-  /** The paths that belong on the server. A program that a cell wrote does not, since the notebook holds it. */
+  /**
+   * The paths that belong on the server. A lesson that was only run does, as it holds the student's progress.
+   * A program that a cell wrote does not, since the notebook holds it.
+   */
   pathsToKeep(files) {
     const { work } = this.site;
-    const paths = new Set([...work.pathsIn(files), ...Object.keys(this.synced)]);
+    const run = [...files.keys()].filter((path) => isNotebook(files.get(path)) && files.get(path).content.cells.some(hasRun));
+    const paths = new Set([...work.pathsIn(files), ...run, ...Object.keys(this.synced)]);
     return [...paths].filter((path) => files.has(path) && !work.isCopyOfACell(path, files));
   }
 
+  /** Note in the browser what is still unsent. If nothing is, whoever signs in here next may erase this student's work. */
+  noteUnsent() {
+    const unsent = this.unsent(this.site.saving.currentFiles());
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(this.typedKey("")));
+    for (const key of keys) if (!unsent.map(this.typedKey).includes(key)) localStorage.removeItem(key);
+    const isAllSent = unsent.length === 0;
+    if (this.folder.record.read().isAllSent !== isAllSent) this.folder.record.amend((record) => (record.isAllSent = isAllSent));
+  }
+
   /** Send and fetch all that differs. `state` is the server's last: its `files`, and the paths that are `withheld`. */
-  async run(state) {
+  async run(state, withAllOutputs) {
+    this.state = state;
+    if (withAllOutputs) this.sentAt.clear();
     if (this.stepsFor(state, await this.folder.files()).size === 0) return;
     await this.lock.hold(async () => {
       // Another tab may have done some of them in the meantime.
@@ -89,7 +117,8 @@ export class Sync {
     for (const path of new Set([...files.keys(), ...Object.keys(synced), ...Object.keys(state.files)])) {
       const [model, noted, remote, refusal] = [files.get(path), synced[path], state.files[path], this.refused.get(path)];
       if (refusal?.print === this.printOf(path) && Date.now() < refusal.time + RETRY_REFUSED_MS) continue;
-      const isChanged = model && (model.last_modified !== noted?.stamp || fingerprint(model) !== noted?.print);
+      const areOutputsDue = model?.last_modified !== noted?.stamp && Date.now() > (this.sentAt.get(path) ?? 0) + OUTPUTS_EVERY_MS;
+      const isChanged = model && (areOutputsDue || fingerprint(model) !== noted?.print);
       const [revision, remoteRevision] = [noted?.revision ?? 0, remote?.revision ?? 0];
       if (state.withheld.includes(path)) {
         if (model) steps.set(path, this.withdraw);
@@ -117,20 +146,28 @@ export class Sync {
     if (bytes.length > largestFileMb * 2 ** 20) throw new Refusal(say("site.link.too-large", { megabytes: largestFileMb }));
     if (isNotebook(model)) {
       // If the answer is lost, these cells will come back from the server, and must not pass for another computer's.
-      const sent = changesIn(cellsOf(model), noted?.base ?? originOf(model)).cells.map(cellDigest);
+      const sent = changesIn(cellsOf(model), this.baseFor(path, model)).cells.map(cellDigest);
       this.note(path, { sent: [...new Set([...(noted?.sent ?? []), ...sent])].slice(-MOST_SENT) });
     }
     return this.server.write(path, bytes, noted?.revision ?? 0);
   }
 
-  /** Returns false if the file could not be sent as it is: its stage is closed, or it had to be merged first. */
   async send(path) {
     const model = this.folder.known.get(path);
-    if (!model) return false;
+    if (!model) return;
     const { revision, isBehind, isClosed } = await this.upload(path, model);
     if (isBehind) await this.fetch(path);
-    else if (!isClosed) this.noteAlike(path, revision, model, model.last_modified);
-    return !isBehind && !isClosed;
+    else if (isClosed) this.state.withheld.push(path);
+    else {
+      this.noteAlike(path, revision, model, model.last_modified);
+      this.state.files[path] = { revision, size: bytesOf(model).length };
+      this.sentAt.set(path, Date.now());
+    }
+  }
+
+  /** The digests of a notebook's cells as the server last had them or, if it never has, as the course gave them. */
+  baseFor(path, model) {
+    return this.synced[path]?.base ?? originOf(model)?.cells ?? [];
   }
 
   noteAlike(path, revision, model, stamp) {
@@ -141,7 +178,7 @@ export class Sync {
   /** Take the server's file, with whatever was typed here and not sent. */
   async fetch(path) {
     const { folder } = this;
-    const { bytes, revision } = await this.server.read(path);
+    const { bytes, revision } = await this.server.read(path, this.state.files[path]?.size);
     const theirs = { ...modelOf(path, bytes), last_modified: new Date(revision - this.server.lead).toISOString() };
     await folder.lock.hold(async () => {
       const own = await folder.read(path);
@@ -152,18 +189,21 @@ export class Sync {
     });
   }
 
-  /** The file that two computers' work makes. Where they disagree, the later wins, and the other version is set aside. */
+  /** The file that two computers' work makes. In a cell that both changed the later text wins, and the other version is set aside. */
   async join(path, own, theirs) {
     if (fingerprint(own) === fingerprint(theirs)) return theirs;
-    const noted = this.synced[path];
-    let merged = { model: own, hasConflict: true };
-    if (isNotebook(own) && isNotebook(theirs)) {
-      merged = withDraft(theirs, { ...changesIn(cellsOf(own), noted?.base ?? originOf(own)), earlier: noted?.sent });
+    // Running a notebook changes its date, but not when it was typed in.
+    const typedAt = Number(localStorage.getItem(this.typedKey(path))) || Date.parse(own.last_modified);
+    const isOwnLater = typedAt >= Date.parse(theirs.last_modified);
+    const keepTheOther = () => this.folder.setAside(path, isOwnLater ? theirs : own, "other-computer");
+    if (!isNotebook(own) || !isNotebook(theirs)) {
+      await keepTheOther();
+      return isOwnLater ? own : theirs;
     }
-    if (!merged.hasConflict) return merged.model;
-    const isOwnLater = Date.parse(own.last_modified) >= Date.parse(theirs.last_modified);
-    await this.folder.setAside(path, isOwnLater ? theirs : own, "other-computer");
-    return isOwnLater ? merged.model : theirs;
+    const changes = { ...changesIn(cellsOf(own), this.baseFor(path, own)), earlier: this.synced[path]?.sent };
+    const undisputed = changes.cells.filter((cell) => !merge({ ...changes, cells: [cell] }, cellsOf(theirs)).hasConflict);
+    if (undisputed.length < changes.cells.length) await keepTheOther();
+    return withDraft(theirs, isOwnLater ? changes : { ...changes, cells: undisputed }).model;
   }
 
   /** Tell the server that the student has removed a file here. */
@@ -208,6 +248,3 @@ export class Sync {
     if (wasOpen) site.home.open();
   }
 }
-
-/** The digests of the cells that the course's notebook had, for a file that the server has never had. */
-const originOf = (model) => model.content.metadata?.autograder?.origin?.cells ?? [];

@@ -1,6 +1,7 @@
 // The site as the class link serves it: work goes to the teacher's machine as it is typed, and is handed in there.
 import { element, loadStyle, setText } from "./elements.js";
-import { eraseOthers, leave, noteAllSent } from "./link-leaving.js";
+import { bytesOf } from "./files.js";
+import { eraseOthers, leave } from "./link-leaving.js";
 import { closingText, LAST_MINUTES_MS, receiptText, stageNote, timeLeft } from "./link-notes.js";
 import { Server, Unreachable } from "./link-server.js";
 import { Sync } from "./link-sync.js";
@@ -40,17 +41,15 @@ export class Link {
   async catchUp() {
     await loadStyle(new URL("./link.css", import.meta.url));
     eraseOthers(this.site);
-    await this.exchange({ wantsNews: true }).catch(console.warn);
+    await this.exchange({ isThorough: true }).catch(console.warn);
   }
 
   start() {
     const { saving, app, bar, say } = this.site;
     this.isStarted = true;
-    const turn = async () => {
-      await this.exchange().catch((error) => error instanceof Unreachable || console.warn(error));
-      if (!this.isStopped) setTimeout(turn, SEND_EVERY_MS);
-    };
-    turn();
+    this.repeat(() => this.exchange());
+    // The course's files may be slow to come, and must not hold the student's saves up.
+    this.repeat(() => this.followEdition());
     // A tab in the background may be frozen, or closed with no further event.
     document.addEventListener("visibilitychange", () => this.sendAll().catch(console.warn));
     addEventListener("beforeunload", (event) => {
@@ -66,6 +65,13 @@ export class Link {
     };
   }
 
+  async repeat(step) {
+    while (!this.isStopped) {
+      await step().catch((error) => error instanceof Unreachable || console.warn(error));
+      await new Promise((resolve) => setTimeout(resolve, SEND_EVERY_MS));
+    }
+  }
+
   stop() {
     this.isStopped = true;
   }
@@ -75,24 +81,23 @@ export class Link {
     if (this.isStopped) return;
     this.stop();
     await this.site.saving.saveAll();
-    noteAllSent(this.site, this.sync.unsent(this.site.saving.currentFiles()).length === 0);
+    this.sync.noteUnsent();
     location.replace(new URL("?ended", this.site.root));
   }
 
-  /** One exchange with the server, after any that is under way. */
-  exchange({ wantsNews = false } = {}) {
+  /** One exchange with the server, after any that is under way. One that `isThorough` leaves nothing for later. */
+  exchange({ isThorough = false } = {}) {
     const exchange = this.round.then(async () => {
       if (this.isStopped) return;
       try {
-        if (wantsNews || this.trouble || performance.now() > this.newsAt + NEWS_EVERY_MS) await this.takeNews();
-        await this.sync.run(this.state);
-        if (this.isStarted) await this.followEdition();
+        if (isThorough || this.trouble || performance.now() > this.newsAt + NEWS_EVERY_MS) await this.takeNews();
+        await this.sync.run(this.state, isThorough);
         this.trouble = "";
       } catch (error) {
         this.trouble = error instanceof Refusal ? error.message : this.site.say("site.failed", { cause: error.message });
         throw error;
       } finally {
-        if (!this.isStopped) noteAllSent(this.site, this.sync.unsent(this.site.saving.currentFiles()).length === 0);
+        if (!this.isStopped) this.sync.noteUnsent();
         if (this.isStarted && this.site.home.widget.isVisible) this.site.home.refresh();
       }
     });
@@ -113,12 +118,12 @@ export class Link {
     const manifest = await this.server.manifest();
     if (manifest.link.key !== course.link.key) return this.signOut();
     // The manifest may be ahead of the last news. Saved work must come before the blank file would.
-    await this.takeNews();
-    await this.sync.run(this.state);
+    await this.exchange({ isThorough: true });
     // The edition changes last, so that all this is tried again if a file cannot be fetched.
     Object.assign(course, { ...manifest, link: course.link });
     await editions.lay();
     course.link = manifest.link;
+    this.site.home.refresh();
   }
 
   /** Save and send all that has been typed. It throws if the server cannot be reached. */
@@ -126,7 +131,7 @@ export class Link {
     const { saving } = this.site;
     for (let round = 0; round < MOST_ROUNDS; round++) {
       await saving.saveAll();
-      await this.exchange({ wantsNews: true });
+      await this.exchange({ isThorough: true });
       if (this.sync.unsent(saving.currentFiles()).length === 0) return;
     }
   }
@@ -145,7 +150,7 @@ export class Link {
       if (refusedPath) throw new Refusal(this.refusalText(refusedPath));
       if (unsent.includes(path)) throw new Refusal(say("site.link.still-changing"));
       const handedIn = await this.server.handIn(stageId);
-      await this.exchange({ wantsNews: true }).catch(console.warn);
+      await this.exchange({ isThorough: true }).catch(console.warn);
       bar.tell(say("site.link.receipt", { file: nameOf(this.site, path), receipt: handedIn.receipt }));
     } catch (error) {
       throw error instanceof Refusal ? new Refusal(say("site.link.not-handed-in", { cause: error.message })) : error;
@@ -194,7 +199,18 @@ export class Link {
     const stage = this.state.stages[this.stageAt(this.site.bar.current())];
     const left = stage?.is_open ? timeLeft(this.site, stage) : Infinity;
     if (left > 0 && left < LAST_MINUTES_MS) found.push({ text: this.site.say("site.link.last-minutes") });
-    return found;
+    return [...found, ...this.strayCopyNotice()];
+  }
+
+  /** A student who has renamed or duplicated an assignment must not go on in a file that will never be collected. */
+  strayCopyNotice() {
+    const { bar, folder, say } = this.site;
+    const path = bar.current();
+    const model = folder.known.get(path);
+    const original = model?.content?.metadata?.autograder?.name;
+    if (!original || original === path || folder.keptAs(path) || !this.state.stages[this.stageAt(original)]?.is_open) return [];
+    const act = async () => bar.takeBack([new File([bytesOf((await this.site.saving.latestFiles()).get(path))], original)]);
+    return [{ text: say("site.link.stray-copy"), isUrgent: true, actions: [{ id: "site-link-adopt", label: say("site.link.adopt"), act }] }];
   }
 
   refusedPaths() {

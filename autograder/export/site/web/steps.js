@@ -25,7 +25,7 @@ export function stepsOf(site, stage, files) {
  */
 export function nextThing(site, allSteps, files) {
   const toDo = (step) => ({ step, action: step.isBegun ? "continue" : "start" });
-  const isHandedIn = (step) => step.kind !== "lesson" && site.link?.isHandedIn?.(step.stage.id);
+  const isHandedIn = (step) => step.kind !== "lesson" && site.link?.isHandedIn(step.stage.id);
   const test = allSteps.find((step) => step.kind === "test" && step.stage.state === "open" && !isHandedIn(step));
   if (test) return toDo(test);
 

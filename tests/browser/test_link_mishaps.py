@@ -2,17 +2,18 @@
 
 import json
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.link import LinkSite, stored_text
-from tests.classroom.conftest import closed_link, link  # noqa: F401
+from tests.classroom.conftest import closed_link, link, with_a_lesson  # noqa: F401
 from tests.classroom.link import eventually
-from tests.classroom.work import HOMEWORK, TEST
+from tests.classroom.work import HOMEWORK, LESSON, TEST
 from tests.subjects.conftest import built_course  # noqa: F401
 
-pytestmark = pytest.mark.xdist_group("link-slips")
+pytestmark = pytest.mark.xdist_group("link-mishaps")
 
 
 @pytest.fixture
@@ -50,12 +51,14 @@ def test_two_computers_join_their_work_and_keep_both_sides_of_a_conflict(served,
     here.page.context.set_offline(True)
     expect(here.state).to_contain_text("ne répond pas")
     here.retype("somme", "# earlier, with no network")
+    here.retype("moyenne", "# finished with no network")
     here.page.wait_for_timeout(2000)
     there.retype("somme", "# later")
     wait_on_server(there, zoe, "# later")
     here.page.context.set_offline(False)
     expect(here.status).to_contain_text("deux ordinateurs")
     wait_for_text(here, "somme", "# later")
+    wait_for_text(there, "moyenne", "# finished with no network")
     wait_on_server(here, zoe, "# earlier, with no network", "sommes_devoir_autre_ordinateur.ipynb")
 
     # The two pages come to rest, and do not send the file back and forth.
@@ -92,6 +95,59 @@ def test_a_lost_answer_is_no_conflict_and_files_follow_the_student(served, at_wo
         site.page.evaluate("(path) => jupyterapp.serviceManager.contents.delete(path)", path)
     expect(other.home).not_to_contain_text("météo")
     eventually(lambda: "# second" in stored_text(site.page))
+
+
+def test_a_renamed_assignment_comes_back_and_its_copy_can_take_its_place(served, at_work):
+    site, zoe = at_work("Zoé"), served.signed_in("Zoé")
+    site.retype("somme", "# before")
+    wait_on_server(site, zoe, "# before")
+    site.page.evaluate("jupyterapp.shell.currentWidget.context.rename('ARNAUD.ipynb')")
+    expect(site.status).to_contain_text("ni rendu ni ramassé")
+    site.retype("somme", "# after")
+    site.page.locator("#site-link-adopt").click()
+    site.wait_for(HOMEWORK)
+    wait_on_server(site, zoe, "# after")
+
+
+def test_a_lesson_that_was_run_follows_the_student_at_768_px_by_keyboard(with_a_lesson, served, machine):  # noqa: F811
+    def press(site, selector):
+        for _ in range(60):
+            if site.page.evaluate("(selector) => document.activeElement.matches(selector)", selector):
+                return site.page.keyboard.press("Enter")
+            site.page.keyboard.press("Shift+Tab")
+        pytest.fail(f"Tab never reaches {selector}")
+
+    def sign_in():
+        page = machine()
+        page.set_viewport_size({"width": 768, "height": 1024})
+        return LinkSite(page, served.port, served.student("Zoé")["code"])
+
+    served.change("open_stage", "sommes", closes_at=time.time() + 3600)
+    site = sign_in()
+    press(site, "#site-go")
+    site.wait_for(LESSON)
+    expect(site.run("essai")).to_contain_text("42")
+    site.begin("sommes", HOMEWORK)
+    site.retype("somme", "# by keyboard")
+    site.page.keyboard.press("Escape")
+    press(site, "#site-link-hand-in")
+    expect(site.status).to_contain_text("Votre reçu")
+    for part in site.page.locator("#site-link :is(button, span, b):visible").all():
+        box = part.bounding_box()
+        assert 0 <= box["x"] <= box["x"] + box["width"] <= 768
+    assert site.page.locator("#site-link").bounding_box()["height"] < 60
+    press(site, "#site-link-leave")
+    expect(site.page.locator("#code")).to_be_focused()
+
+    served.close("sommes")
+    site = sign_in()
+    expect(site.home.locator("#site-stage-sommes .site-step")).to_contain_text("✓")
+    site.begin("sommes", LESSON)
+    site.page.get_by_role("link", name="au devoir").click()
+    expect(site.status).to_contain_text("pas ouverte")
+    served.change("hide_stage", "sommes")
+    expect(site.home.locator("#site-stage-sommes")).to_contain_text("Pas encore ouvert")
+    eventually(lambda: "6 * 7" not in stored_text(site.page))
 
 
 def test_the_next_student_at_a_browser_that_was_left_open(served, at_work):
@@ -153,9 +209,7 @@ def test_a_test_opens_on_the_page_and_closes_while_the_network_is_down(served, m
     expect(site.status).to_contain_text("gardé à part")
     assert "Les admis" not in stored_text(site.page)
     eventually(lambda: served.stage("interro")["handed_in"])
-    assert (
-        "# in time" in json.dumps(served.copy("interro", "Zoé")) and served.row("interro", "Zoé")["late_at"]
-    )
+    assert "# in time" in json.dumps(served.copy("interro", "Zoé")) and served.row("interro", "Zoé")["late"]
 
     served.change("reopen_stage", "interro", minutes={served.student("Zoé")["id"]: 10})
     site.begin("interro", TEST)
