@@ -72,6 +72,7 @@ def test_a_lesson(desk, machine):
     page.locator("#projected").check()
     expect(page.locator("#board .nameless .failing")).to_have_count(2)
     assert not re.search("Zoé|Yann|arnaud|blanc", page.locator("main").inner_html())
+    expect(page.locator("footer")).to_be_hidden()
     page.locator("#projected").uncheck()
 
     # Zoé mends it, leaves at once, and goes on at another computer.

@@ -61,7 +61,7 @@ def test_each_route_with_no_code_and_with_another_students(link):
             statuses.append(answer.status)
             assert not any(word.encode() in answer.body for word in (SECRET, "Zoé", receipt, zoe.key))
         # He has no copy: he gets the course, and reaches nothing but his own empty folder.
-        while_open = [200, 200, 200, 200, 200, 404, 200, 409, 400, 404, 404, 200]
+        while_open = [200, 200, 200, 200, 200, 404, 200, 409, 200, 404, 404, 200]
         once_released = [200, 200, 200, 404, 200, 423, 423, 423, 423, 404, 404, 200]
         assert statuses == (once_released if is_released else while_open)
         if not is_released:

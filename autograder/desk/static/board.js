@@ -128,7 +128,7 @@ export async function boardScreen(signal, course) {
         "div",
         (board) => (isProjected() ? forTheRoom(board) : aboutWork(board)),
         (picked) => (picked.rows ? namelessTable(picked) : namedTable(picked, follow.refresh)),
-        { id: "board", class: "wide" },
+        { id: "board" },
       ),
     ),
   ];

@@ -16,7 +16,7 @@ export async function showAnswer(student, question, progress) {
     "dialog",
     { class: "live-answer", onclose: () => dialog.remove() },
     h("h2", {}, `${student.name} · ${question.title}`),
-    progress.topic && h("p", { class: "note" }, h("b", {}, progress.topic), " ", progress.hint),
+    progress.topic && h("p", { class: "note" }, h("b", {}, progress.topic), " · ", progress.hint),
     holder,
     state,
     h("div", { class: "row end" }, button(say("desk.close"), () => dialog.close(), { autofocus: true })),
