@@ -85,10 +85,12 @@ class LinkHandler(web.RequestHandler):
 
     def signed_in(self) -> Account | None:
         """The student whose session this browser has, if it has one."""
-        with self.store.reading() as database:
-            student = accounts.student_in_session(database, self.get_cookie(self.session_cookie) or "")
-        account = self.served.accounts.get(student or "")
+        account = self.served.accounts.get(self.student_in_session() or "")
         return account if account and account.key == self.get_cookie(self.key_cookie) else None
+
+    def student_in_session(self) -> str | None:
+        with self.store.reading() as database:
+            return accounts.student_in_session(database, self.get_cookie(self.session_cookie) or "")
 
     def write_error(self, status_code: int, **details: Any) -> None:
         error = details["exc_info"][1] if "exc_info" in details else None
@@ -125,6 +127,9 @@ class StudentHandler(LinkHandler):
 
     def prepare(self) -> None:
         account = self.signed_in()
+        if account is None and self.student_in_session() not in (None, *self.served.accounts):
+            # The teacher may have removed them by mistake. Their page then goes on, as if the link were down.
+            raise Refused(503, say("link.refusal.not-in-class"))
         if account is None or (self.needs_the_key and self.request.headers.get(KEY_HEADER) != account.key):
             raise Refused(401, say("link.refusal.signed-out"))
         if not self.served.requests.spend(account.id):

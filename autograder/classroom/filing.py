@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
 
 from filelock import FileLock, Timeout
 
@@ -99,8 +98,8 @@ def _file_stage(gradebook: Gradebook, store: Store, waiting: Sequence[HandIn], j
 
 
 def _submission(store: Store, hand_in: HandIn) -> Submission:
-    sender, when = Sender(hand_in.student, hand_in.student), datetime.fromtimestamp(hand_in.time)
-    notes = [say(NOTES[hand_in.manner], time=f"{when:%Y-%m-%d %H:%M}")] if hand_in.manner in NOTES else []
+    sender = Sender(hand_in.student, hand_in.student)
+    notes = [say(NOTES[hand_in.manner])] if hand_in.manner in NOTES else []
     try:
         entries = list(store.classroom.kept_files(hand_in.digest).in_memory.values())
     except Refusal as lost:

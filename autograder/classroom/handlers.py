@@ -28,6 +28,8 @@ from autograder.messages import say
 COURSE_PAGE = "/lab/index.html"
 CONFIGURATION = "jupyter-lite.json"
 SLOWED_SECONDS = 2
+# What the page that asks for a code says first, by the word in its address.
+NOTICES = {"ended": "link.sign-in.ended", "wrong": "link.sign-in.wrong"}
 ANSWERS_IN_MEMORY = 32
 
 
@@ -60,7 +62,11 @@ class SignInHandler(LinkHandler):
     is_a_page = True
 
     def get(self) -> None:
-        self._show_form(say("link.sign-in.ended") if "ended" in self.request.query_arguments else "")
+        notices = [
+            say(message_id) for name, message_id in NOTICES.items() if name in self.request.query_arguments
+        ]
+        values = {"notice": "".join(notices), "account": self.signed_in()}
+        self.finish(render("sign_in.html", class_name=self.store.classroom.name, **values))
 
     async def post(self) -> None:
         origin, caller = self.request.headers.get("Origin"), self.request.remote_ip or ""
@@ -78,8 +84,8 @@ class SignInHandler(LinkHandler):
             account = self.served.accounts.get(accounts.student_with_code(database, typed) or "")
         if account is None:
             self.served.wrong_codes.spend(caller)
-            self.set_status(401)
-            self._show_form(say("link.sign-in.wrong"), typed)
+            # The answer to a POST would stay in the browser's history, where Back could not show it again.
+            self.redirect("/?wrong", status=303)
             return
         self._enter(account)
 
@@ -93,10 +99,6 @@ class SignInHandler(LinkHandler):
         self.set_cookie(self.session_cookie, token, httponly=True, samesite="Lax")
         self.set_cookie(self.key_cookie, account.key, samesite="Lax")
         self.redirect(COURSE_PAGE, status=303)
-
-    def _show_form(self, notice: str, typed: str = "") -> None:
-        values = {"notice": notice, "typed": typed, "account": self.signed_in()}
-        self.finish(render("sign_in.html", class_name=self.store.classroom.name, **values))
 
 
 class LeaveHandler(ApiHandler):
@@ -201,6 +203,7 @@ class StateHandler(ApiHandler):
                 "is_open": openings[stage].is_open_for(student),
                 "closes_at": openings[stage].closing_for(student),
                 "is_released": openings[stage].is_released,
+                "rank": list(openings).index(stage),
                 "hand_in": last_hand_ins[stage].described(saved) if stage in last_hand_ins else None,
             }
             for stage in shown_stages(self.served.course, openings)

@@ -47,6 +47,11 @@ class Opening:
     def takes_saves_from_anyone(self) -> bool:
         return _is_ahead(self.closes_at, GRACE_SECONDS) or any(map(self.takes_saves_from, self.own_closings))
 
+    @property
+    def is_closing(self) -> bool:
+        """Whether it has just closed on its last student, and still waits for the last saves."""
+        return self.takes_saves_from_anyone and not self.is_open_for_anyone
+
     def opened(self, closes_at: float | None, extra_minutes: Mapping[str, float]) -> "Opening":
         """Open for the whole class. Some students have `extra_minutes` after `closes_at`."""
         if closes_at is None:

@@ -9,14 +9,17 @@ from typing import Any
 
 from autograder.classroom.store import Database
 from autograder.course.assignment import Assignment
+from autograder.diagnosis.common_slips import CRASH
 from autograder.gradebook.final import FinalCopy, FinalMark
 from autograder.gradebook.scale import Scale
 from autograder.gradebook.tables import Student
 from autograder.intake.submission import Sender
 from autograder.marking.mark import MarkedCopy
-from autograder.messages import concatenated, from_data, say, to_data
+from autograder.messages import concatenated, from_data, identity, say, to_data
+from autograder.model import Report
 from autograder.results.listing import listings_of
 from autograder.results.mistakes import SeenMistake, mistakes_of
+from autograder.show.wording import crash_line, error_text
 
 # By question, the fields of each `Listing` of its answer.
 Listings = dict[str, list[dict[str, Any]]]
@@ -80,12 +83,28 @@ def _progress(mark: FinalMark, mistake: SeenMistake | None) -> QuestionProgress:
         return QuestionProgress(State.BLANK)
     if mistake:
         key = mistake.key if mistake.is_explained else ""
-        return QuestionProgress(State.FAILING, mistake=key, topic=mistake.topic, hint=mistake.hint)
+        topic, hint = _in_few_words(mistake, mark.report)
+        return QuestionProgress(State.FAILING, mistake=key, topic=topic, hint=hint)
     seems_right = all(mark.ticked.values()) if mark.question.manual else not mark.has_a_fault
     if mark.points is None and seems_right:
         return QuestionProgress(State.ANSWERED)
     topic = say("link.board.short-answer" if mark.question.manual else "topic.unexplained")
     return QuestionProgress(State.FAILING, topic=topic, hint=concatenated(mark.notes))
+
+
+def _in_few_words(mistake: SeenMistake, report: Report | None) -> tuple[str, str]:
+    """A mistake's topic and hint for the board, where a cell has room for a few telling words."""
+    crashes = [case.outcome.crash for case in report.cases if case.outcome.crash] if report else []
+    if crashes and mistake.key.removeprefix(CRASH) == crashes[0].kind:
+        return crashes[0].kind, concatenated(
+            filter(None, [error_text(crashes[0]), crash_line(crashes[0])]), " · "
+        )
+    if mistake.key == "timeout":
+        return say("link.board.endless"), mistake.hint
+    # The class report puts all the slips that any exercise knows under one topic.
+    return mistake.hint if identity(mistake.topic) == identity(
+        say("topic.python")
+    ) else mistake.topic, mistake.hint
 
 
 def store_progress(database: Database, student: str, stage: str, work_key: str, result: RunResult) -> None:

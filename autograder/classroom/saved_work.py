@@ -136,6 +136,11 @@ def accept_late(database: Database, late: LateFile, path: str) -> None:
     database.execute("DELETE FROM late_files WHERE student = ? AND path = ?", (student, late.path))
 
 
+def refuse_late(database: Database, late: LateFile) -> None:
+    _keep_earlier(database, late.student, late.path, "late_files")
+    database.execute("DELETE FROM late_files WHERE student = ? AND path = ?", (late.student, late.path))
+
+
 def all_late(database: Database) -> dict[tuple[str, str], LateFile]:
     """The class's late files, by their student and their path."""
     rows = database.execute(

@@ -3,6 +3,7 @@
 None of these changes is in the journal. To undo one would not take back what students have already seen.
 """
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from dataclasses import asdict, replace
 from autograder.classroom import accounts, progress, saved_work
 from autograder.classroom.accounts import Account, accounts_of
 from autograder.classroom.board import board_of
-from autograder.classroom.hand_ins import Manner, copy_of, hand_in, hand_ins_where
+from autograder.classroom.hand_ins import Manner, copy_of, hand_in, hand_ins_where, to_collect
 from autograder.classroom.openings import Opening, read_openings, set_opening
 from autograder.classroom.pages import qr_code
 from autograder.classroom.status import PORTS, is_running, read_status
@@ -24,6 +25,7 @@ from autograder.desk.requests import Query, Stale, typed_number
 from autograder.export.site.names import assignment_file
 from autograder.messages import say
 from autograder.model import Refusal
+from autograder.notebook import read_notebook
 from autograder.results.pages import spaced
 
 MOST_MINUTES = 60 * 24 * 60
@@ -69,7 +71,43 @@ def board(desk: OpenCourse, query: Query) -> Data:
     assignment = desk.course.assignment(query["stage"])
     with store.reading() as database:
         shown = board_of(database, assignment, students) | _stage_state(database, assignment)
-    return shown | _server_state(desk, store) | {"is_test": assignment.declares_variants}
+        open_stages = [
+            stage for stage, opening in read_openings(database).items() if opening.is_open_for_anyone
+        ]
+    return (
+        shown
+        | _server_state(desk, store)
+        | {"is_test": assignment.declares_variants, "open_stages": open_stages}
+    )
+
+
+def backlog(desk: OpenCourse, query: Query) -> Data:
+    """How many of a stage's copies from the link are in the record, and whether more are on their way."""
+    store, stage = Store(desk.gradebook(query["class"]).classroom), query["stage"]
+    if not store.file.exists():
+        return {"uses_link": False}
+    with store.reading() as database:
+        openings, hand_ins = read_openings(database), hand_ins_where(database, stage=stage)
+        is_due = any(closed == stage for _, closed, _ in to_collect(database))
+    filed = sum(each.is_filed for each in hand_ins)
+    counts = {"filed": filed, "unfiled": len(hand_ins) - filed}
+    return {"uses_link": stage in openings, "is_collecting": is_due or openings[stage].is_closing, **counts}
+
+
+def late_work(desk: OpenCourse, query: Query) -> Data:
+    """The text of each cell that a `student`'s late work changes: as it was collected, and as it came."""
+    notebook = assignment_file(desk.root, query["stage"])
+    with Store(desk.gradebook(query["class"]).classroom).reading() as database:
+        saved = saved_work.content_of(database, query["student"], notebook)
+        late = saved_work.content_of(database, query["student"], notebook, "late_files")
+    if late is None:
+        raise Stale
+    before, after = (
+        {cell.id: cell.source for cell in read_notebook(each, notebook).cells} if each else {}
+        for each in (saved, late)
+    )
+    pairs = ([before.get(cell, ""), after.get(cell, "")] for cell in before | after)
+    return {"changes": [pair for pair in pairs if pair[0] != pair[1]]}
 
 
 def live_answer(desk: OpenCourse, query: Query) -> Data:
@@ -130,7 +168,7 @@ def _stage_state(database: Database, assignment: Assignment) -> Data:
         "opening": asdict(opening),
         "is_open_for_all": opening.is_open_for_all,
         "still_open_for": [student for student in opening.own_closings if opening.is_open_for(student)],
-        "is_collecting": opening.takes_saves_from_anyone and not opening.is_open_for_anyone,
+        "is_collecting": opening.is_closing,
         "handed_in": len({each.student for each in hand_ins}),
         "unfiled": sum(not each.is_filed for each in hand_ins),
         "late": sum(path == notebook for _, path in saved_work.all_late(database)),
@@ -138,7 +176,7 @@ def _stage_state(database: Database, assignment: Assignment) -> Data:
 
 
 VIEWS: dict[str, Callable[[OpenCourse, Query], Data]] = {
-    view.__name__: view for view in (link, board, live_answer, before_release)
+    view.__name__: view for view in (link, board, backlog, late_work, live_answer, before_release)
 }
 
 
@@ -221,19 +259,30 @@ def _change_opening(desk: OpenCourse, asked: Data, change: Callable[[Opening], O
 
 
 def _minutes_by_student(asked: Data) -> dict[str, float]:
-    typed = {student: text for student, text in asked.get("minutes", {}).items() if str(text).strip()}
-    minutes = {student: typed_number(text, 0, MOST_MINUTES) for student, text in typed.items()}
+    minutes = {}
+    for student, typed in asked.get("minutes", {}).items():
+        try:
+            minutes[student] = typed_number(
+                re.sub(r"\s*mi?n\w*\s*$", "", str(typed)).strip() or 0, 0, MOST_MINUTES
+            )
+        except Refusal:
+            raise Refusal(say("desk.link.error.minutes", text=typed)) from None
     return {student: own for student, own in minutes.items() if own}
 
 
-def accept_late(desk: OpenCourse, asked: Data) -> Data:
-    """Hand in for a `student` what came from them after the closing."""
+def judge_late(desk: OpenCourse, asked: Data) -> Data:
+    """Hand in the late work of a `student` if it `is_accepted`. Otherwise it joins their earlier files."""
     with _stage_database(desk, asked) as (store, database):
-        notebook = assignment_file(desk.root, asked["stage"])
-        if (late := saved_work.all_late(database).get((asked["student"], notebook))) is None:
+        late = saved_work.all_late(database).get(
+            (asked["student"], assignment_file(desk.root, asked["stage"]))
+        )
+        if late is None or late.came_at != asked["came_at"]:
             raise Stale
-        saved_work.accept_late(database, late, notebook)
-        hand_in(store, database, asked["student"], asked["stage"], Manner.LATE)
+        if asked["is_accepted"]:
+            saved_work.accept_late(database, late, late.path)
+            hand_in(store, database, late.student, asked["stage"], Manner.LATE)
+        else:
+            saved_work.refuse_late(database, late)
     return {}
 
 
@@ -265,6 +314,6 @@ CHANGES = (
     show_stage,
     hide_stage,
     release_stage,
-    accept_late,
+    judge_late,
     find_live_faults,
 )

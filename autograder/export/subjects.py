@@ -97,6 +97,8 @@ def _with_cases(assignment: Assignment, shows: Shows, is_make_up: bool) -> dict[
         source = "".join(cell["source"])
         if cell["cell_type"] == "code" and GRADER_IMPORT.search(source):
             cell["source"] = source + subject_line(shows, carried_cases(assignment, shows), is_make_up)
+            # The packed cases would fill the first screen.
+            cell["metadata"]["jupyter"] = {"source_hidden": True}
             break
     return notebook
 

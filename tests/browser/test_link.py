@@ -12,7 +12,8 @@ from playwright.sync_api import expect
 from tests.browser.desk import Desk
 from tests.browser.lab import student_server
 from tests.browser.link import LinkSite, stored_text
-from tests.classroom.work import HOMEWORK, SKIPS_THE_FIRST
+from tests.classroom.conftest import closed_link  # noqa: F401
+from tests.classroom.work import HOMEWORK, SKIPS_THE_FIRST, homework
 from tests.subjects.conftest import built_course  # noqa: F401
 
 pytestmark = pytest.mark.xdist_group("link")
@@ -63,8 +64,8 @@ def test_a_lesson(desk, machine):
         student.begin("sommes", HOMEWORK)
         student.retype("somme", SKIPS_THE_FIRST)
     assert "BLANC Yann" in yann.text("student-name")
-    desk.choose("stage", "sommes")
     desk.tab("En direct")
+    expect(page.locator("#stage")).to_have_value("sommes")
     expect(page.locator("#to-explain")).to_contain_text(re.compile("2.élèves.*Où commence votre boucle"))
     page.locator("#board tr", has_text="Yann").locator(".failing button").click()
     expect(page.locator("dialog .faulty")).to_contain_text("notes[1:]")
@@ -72,7 +73,8 @@ def test_a_lesson(desk, machine):
     page.locator("#projected").check()
     expect(page.locator("#board .nameless .failing")).to_have_count(2)
     assert not re.search("Zoé|Yann|arnaud|blanc", page.locator("main").inner_html())
-    expect(page.locator("footer")).to_be_hidden()
+    page.keyboard.press("Control+z")
+    expect(page.locator("footer")).not_to_contain_text("Liste de la classe")
     page.locator("#projected").uncheck()
 
     # Zoé mends it, leaves at once, and goes on at another computer.
@@ -97,6 +99,8 @@ def test_a_lesson(desk, machine):
     yann.retype("moyenne", MEAN)
     zoe.run("moyenne", MEAN)
     expect(zoe.run("test_moyenne")).to_contain_text("✅")
+    zoe.command("notebook:restart-run-all")
+    expect(zoe.run("test_moyenne")).to_contain_text("✅")
     zoe.fill({"redaction_main": "J'ajoute, puis je divise par deux."})
     yann.page.locator("#site-link-hand-in").click()
     expect(yann.status).to_contain_text("n'est pas rendu")
@@ -112,7 +116,7 @@ def test_a_lesson(desk, machine):
     expect(zoe.status).to_contain_text("vient de fermer")
     expect(zoe.home.locator("#site-stage-sommes")).to_contain_text(receipts[0])
     expect(zoe.home.locator("#site-stage-sommes a")).to_have_count(0)
-    expect(page.locator("#board-top")).not_to_contain_text("correcteur")
+    expect(page.locator("#board-top")).not_to_contain_text("attend")
 
     desk.tab("Corriger")
     expect(page.locator(".answer")).to_contain_text("je divise")
@@ -131,7 +135,7 @@ def test_a_lesson(desk, machine):
         (yann, "Le corrigé", "On trouve 6."),
     ]:
         with student.page.context.expect_page() as opened:
-            student.home.get_by_role("link", name=link).click()
+            student.home.locator("#site-link-greeting").get_by_role("link", name=link).click()
         expect(opened.value.locator("body")).to_contain_text(text)
         opened.value.close()
 
@@ -153,3 +157,32 @@ def test_the_desk_gives_the_site_and_capytales_files(desk):
         with zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes())) as archive:
             assert [name for name in archive.namelist() if "devoir" in name] == [wanted]
             assert b"total += note" not in archive.read(wanted)
+
+
+def test_the_desk_collects_with_the_link_closed_and_shows_late_work(closed_link, tmp_path, page):  # noqa: F811
+    link = closed_link
+    link.change("open_stage", "sommes")
+    link.start()
+    zoe, yann = link.signed_in("Zoé"), link.signed_in("Yann")
+    right, wrong = homework(zoe), homework(zoe, somme=SKIPS_THE_FIRST)
+    for student in (zoe, yann):
+        student.save(HOMEWORK, wrong)
+    link.kill()
+    with student_server(tmp_path, "--teacher", "course") as address:
+        desk = Desk(page, link.course, address)
+        desk.choose("stage", "sommes")
+        link.change("close_stage", "sommes")
+        desk.tab("Corriger")
+        expect(page.locator("#backlog")).to_contain_text("ne les montre pas encore")
+        desk.click("Les afficher")
+        expect(page.locator("#who")).to_contain_text("Zoé")
+
+        link.start()
+        assert zoe.save(HOMEWORK, right).status == yann.save(HOMEWORK, right).status == 423
+        desk.tab("En direct")
+        for name, button in [("Zoé", "Accepter"), ("Yann", "Refuser")]:
+            desk.row(name).get_by_role("button", name="En retard").click()
+            expect(page.locator("dialog pre")).to_contain_text(["notes[1:]", "in notes:"])
+            page.locator("dialog").get_by_role("button", name=button).click()
+            expect(desk.row(name)).not_to_contain_text("En retard")
+        assert link.copy("sommes", "Zoé")["score"] == 6 > link.copy("sommes", "Yann")["score"]

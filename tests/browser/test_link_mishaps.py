@@ -97,11 +97,15 @@ def test_a_lost_answer_is_no_conflict_and_files_follow_the_student(served, at_wo
     eventually(lambda: "# second" in stored_text(site.page))
 
 
-def test_a_renamed_assignment_comes_back_and_its_copy_can_take_its_place(served, at_work):
+def test_an_assignment_keeps_its_name_and_its_duplicate_can_take_its_place(served, at_work):
     site, zoe = at_work("Zoé"), served.signed_in("Zoé")
     site.retype("somme", "# before")
     wait_on_server(site, zoe, "# before")
-    site.page.evaluate("jupyterapp.shell.currentWidget.context.rename('ARNAUD.ipynb')")
+    renaming = "jupyterapp.shell.currentWidget.context.rename('ARNAUD.ipynb').catch(String)"
+    assert "garde son nom" in site.page.evaluate(renaming)
+    duplicate = site.page.evaluate("(path) => jupyterapp.serviceManager.contents.copy(path, '')", HOMEWORK)
+    site.command("docmanager:open", path=duplicate["path"])
+    site.wait_for(duplicate["path"])
     expect(site.status).to_contain_text("ni rendu ni ramassé")
     site.retype("somme", "# after")
     site.page.locator("#site-link-adopt").click()
@@ -179,6 +183,8 @@ def test_leaving_with_no_network_loses_nothing(served, at_work, tmp_path):
     with site.page.expect_download() as download:
         site.page.get_by_role("button", name="Télécharger, puis quitter").click()
     download.value.save_as(tmp_path / "travail.zip")
+    expect(site.page.locator("#site-link-left")).to_be_visible()
+    site.page.locator("#site-link-left a").click()
     expect(site.page.locator("#code")).to_be_visible()
     assert "not sent" not in stored_text(site.page) and "Zoé" not in site.page.content()
 
@@ -197,6 +203,10 @@ def test_a_test_opens_on_the_page_and_closes_while_the_network_is_down(served, m
     site.wait_for(TEST)
     expect(site.page.locator("#site-link-closing")).to_contain_text(re.compile(r"Encore [45] min"))
     expect(site.status).to_contain_text("moins de cinq minutes")
+    site.cell("titre").click()
+    site.page.keyboard.press("ArrowDown")
+    assert site.page.evaluate("jupyterapp.shell.currentWidget.content.activeCell.model.id") == "preparation"
+    assert site.cell("preparation").bounding_box()["height"] < 80
     site.run("preparation")
     site.run("admis", "def admis(notes):\n    return 0  # in time")
     expect(site.run("test_admis")).to_contain_text("exemple")

@@ -69,9 +69,10 @@ class Visitor:
         return self.ask("GET", quote(path))
 
     def sign_in(self, code):
+        """Whether the code lets this browser in."""
         answer = self.ask("POST", "/", urlencode({"code": code}))
         self.key = self.cookies.get(f"student-{self.link.port}", "")
-        return answer
+        return answer.headers["Location"] == "/lab/index.html"
 
     def save(self, path, content):
         content = content.encode() if isinstance(content, str) else content
@@ -144,7 +145,7 @@ class Link:
 
     def signed_in(self, name):
         visitor = Visitor(self)
-        assert visitor.sign_in(self.student(name)["code"]).status == 303
+        assert visitor.sign_in(self.student(name)["code"])
         return visitor
 
     def row(self, stage, name):

@@ -25,6 +25,7 @@ def test_who_is_stuck_on_what_and_what_to_explain(link):
     assert states(link, "Yann") == states(link, "Vic") == ["failing", "blank", "blank"]
     assert states(link, "Wanda") == ["failing", "green", "answered"], "one mistake counts once"
     assert states(link, "Ugo") == []
+    assert link.row("sommes", "Vic")["cells"]["test_somme"]["topic"] == "Boucle sans fin"
     eventually(lambda: link.row("sommes", "Wanda")["is_present"] and link.row("sommes", "Yann")["is_present"])
     [shared] = link.see("board", stage="sommes")["to_explain"]
     assert (shared["names"], shared["topic"]) == (["BLANC Yann", "DIAZ Wanda"], "La boucle")
@@ -45,6 +46,7 @@ def test_who_is_stuck_on_what_and_what_to_explain(link):
     yann.save(HOMEWORK, homework(yann, somme="def somme(notes)\n    return 0"))
     eventually(lambda: "SyntaxError" in link.row("sommes", "Yann")["cells"]["test_somme"]["hint"])
     cell = link.row("sommes", "Yann")["cells"]["test_somme"]
+    assert cell["topic"] == "SyntaxError" and "def somme(notes)" in cell["hint"]
     assert cell["state"] == "stuck" and cell["minutes"] >= 3
     assert link.see("board", stage="sommes")["to_explain"] == []
 

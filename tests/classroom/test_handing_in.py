@@ -145,7 +145,10 @@ def test_the_closing_collects_and_asks_about_what_changed_or_came_late(link):
     assert (
         link.copy("sommes", "Wanda")["score"] < 6 and link.see("before_release", stage="sommes")["late"] == 2
     )
-    link.do("accept_late", stage="sommes", student=link.student("Wanda")["id"])
+    asked = {"stage": "sommes", "student": link.student("Wanda")["id"]}
+    [[before, after]] = link.see("late_work", **asked)["changes"]
+    assert before == SKIPS_THE_FIRST and "in notes:" in after
+    link.do("judge_late", **asked, is_accepted=True, came_at=link.row("sommes", "Wanda")["late"]["time"])
     assert link.copy("sommes", "Wanda")["score"] == 6
 
     link.change("reopen_stage", "sommes", minutes={link.student("Vic")["id"]: "10"})
@@ -165,9 +168,11 @@ def test_what_closes_while_the_link_is_off_is_collected_too(link):
 def test_a_test_from_its_opening_to_its_model_answers(link):
     zoe, yann, absent = map(link.signed_in, ("Zoé", "Yann", "Wanda"))
     assert zoe.get(f"/files/{TEST}").status == 404 and "interro" not in zoe.get("/course.json").text
-    extra = {link.student("Yann")["id"]: "20", link.student("Zoé")["id"]: ""}
+    extra = {link.student("Yann")["id"]: "20 min", link.student("Zoé")["id"]: ""}
     link.change("open_stage", "interro", closes_at=time.time() + 3600, minutes=extra)
     subjects = {student: student.get(f"/files/{TEST}").text for student in (zoe, yann)}
+    [packed] = [cell for cell in json.loads(subjects[zoe])["cells"] if "use_subject" in cell["source"]]
+    assert packed["metadata"]["jupyter"]["source_hidden"]
     assert "ARNAUD Zoé" in subjects[zoe] and "BLANC Yann" in subjects[yann]
     closings = [student.state["stages"]["interro"]["closes_at"] for student in (zoe, yann)]
     assert closings[1] - closings[0] == pytest.approx(1200)
@@ -215,7 +220,7 @@ def test_mistakes_at_the_desk_change_nothing(closed_link):
     for asked, cause in [
         ({"closes_at": time.time() - 60}, "déjà passée"),
         ({"minutes": {zoe: "20"}}, "heure de fermeture"),
-        ({"closes_at": time.time() + 60, "minutes": {zoe: "vingt"}}, "nombre"),
+        ({"closes_at": time.time() + 60, "minutes": {zoe: "vingt"}}, "nombre de minutes"),
     ]:
         with pytest.raises(Refusal, match=cause):
             link.change("open_stage", "sommes", **asked)

@@ -106,18 +106,16 @@ def test_no_master_hidden_case_closed_assignment_or_desk(link):
 
 def test_codes(link):
     code = link.student("Zoé")["code"]
-    assert Visitor(link).sign_in(f" {code.lower().replace('-', ' ')} ").status == 303
+    assert Visitor(link).sign_in(f" {code.lower().replace('-', ' ')} ")
     assert len({each["code"] for each in link.see("link")["students"]}) == 6
-    wrong = Visitor(link).sign_in('"><script>')
-    assert wrong.status == 401 and "<script>" not in wrong.text
-    assert Visitor(link).sign_in("").status == 401
+    assert not any(Visitor(link).sign_in(typed) for typed in ("", "%", code[:-1], "' OR 1 --"))
     from_elsewhere = Visitor(link).ask("POST", "/", f"code={code}", Origin="http://elsewhere.test")
     assert from_elsewhere.status == 403
 
     zoe = link.signed_in("Zoé")
     zoe.save("notes.txt", "mine")
     link.do("renew_code", student=link.student("Zoé")["id"])
-    assert zoe.get("/link/state").status == Visitor(link).sign_in(code).status == 401
+    assert zoe.get("/link/state").status == 401 and not Visitor(link).sign_in(code)
     zoe = link.signed_in("Zoé")
     assert zoe.get("/link/work/notes.txt").text == "mine"
 
@@ -128,9 +126,12 @@ def test_codes(link):
 
     yann = link.signed_in("Yann")
     link.do("student", action="remove", student=link.student("Yann")["id"])
-    eventually(lambda: yann.get("/link/state").status == 401)
+    eventually(lambda: "plus dans la liste" in yann.get("/link/state").text)
+    assert yann.save("notes.txt", "his").status == yann.get(f"/files/{HOMEWORK}").status == 503
+    link.do("undo")
+    eventually(lambda: yann.save("notes.txt", "his").status == 200)
     link.do("student", action="add", surname="GRAND", given_name="Tom")
-    eventually(lambda: Visitor(link).sign_in(link.student("Tom")["code"]).status == 303)
+    eventually(lambda: Visitor(link).sign_in(link.student("Tom")["code"]))
 
 
 def test_after_a_pause_a_browser_that_still_has_its_session_is_asked_who_is_there(link):
@@ -139,7 +140,7 @@ def test_after_a_pause_a_browser_that_still_has_its_session_is_asked_who_is_ther
     with link.store.writing() as database:
         database.execute("UPDATE accounts SET seen_at = seen_at - 300")
     assert zoe.get("/lab/index.html").headers["Location"] == "/" and "je suis ARNAUD" in zoe.get("/").text
-    assert Visitor(link).ask("POST", "/", "is_same_student=1").status == 401
+    assert Visitor(link).ask("POST", "/", "is_same_student=1").headers["Location"] == "/?wrong"
     assert (
         zoe.ask("POST", "/", "is_same_student=1").status == 303 and zoe.get("/lab/index.html").status == 200
     )
@@ -148,13 +149,11 @@ def test_after_a_pause_a_browser_that_still_has_its_session_is_asked_who_is_ther
 def test_wrong_codes_are_slowed_and_lock_nobody_out(link):
     zoe = link.signed_in("Zoé")
     with ThreadPoolExecutor(20) as pool:
-        tries = pool.map(
-            lambda _: Visitor(link).sign_in("AAAAA-AAAAA").status, range(3 * WRONG_CODES_AT_ONCE)
-        )
-        assert set(tries) == {401}
+        tries = pool.map(lambda _: Visitor(link).sign_in("AAAAA-AAAAA"), range(3 * WRONG_CODES_AT_ONCE))
+        assert set(tries) == {False}
     started = time.monotonic()
     # The address regains one quick try every few seconds.
-    assert [Visitor(link).sign_in("AAAAA-AAAAA").status for _ in range(3)] == [401] * 3
+    assert [Visitor(link).sign_in("AAAAA-AAAAA") for _ in range(3)] == [False] * 3
     assert time.monotonic() - started >= SLOWED_SECONDS
     assert link.signed_in("Yann").state and zoe.save("notes.txt", "still saved").status == 200
 

@@ -13,6 +13,7 @@ import { button, fill, h } from "./elements.js";
 import { historyScreen } from "./history.js";
 import { homeScreen } from "./home.js";
 import { linkScreen } from "./link.js";
+import { backlogNotice, SCREENS_OF_COPIES } from "./link_backlog.js";
 import { looksScreen } from "./looks.js";
 import { questionScreen } from "./questions.js";
 import { allSent, savingState } from "./saving.js";
@@ -77,10 +78,11 @@ async function draw() {
     drawBar(course);
     drawLastAction();
     requireMaster(course);
+    const backlog = SCREENS_OF_COPIES.includes(place().view) && (await backlogNotice(signal));
     const screen = await SCREENS[place().view](signal, course);
     if (signal.aborted) return;
     main.className = place().view;
-    fill(main, screen);
+    fill(main, backlog, screen);
   } catch (error) {
     if (signal.aborted) return;
     main.className = "";

@@ -1,13 +1,12 @@
 // The board: students by questions as they work, and what to explain to everyone now.
 
-import { link, place } from "./address.js";
+import { link, place, redraw, remember } from "./address.js";
 import { showAnswer } from "./board_answer.js";
-import { confirmed } from "./dialogs.js";
+import { judgeLateWork } from "./board_late.js";
 import { button, h, help, plainButton, row, spacer } from "./elements.js";
 import { openingControls, openingState } from "./link_openings.js";
 import { following, moment } from "./link_polling.js";
 import { faultNotes } from "./link_server.js";
-import { post } from "./server.js";
 import { say } from "./words.js";
 
 const PROJECTED_KEY = "desk-board-projected";
@@ -27,13 +26,14 @@ const cellOf = (student, question) => student.cells[question.id] ?? { state: "bl
 
 /**
  * The board as the room may see it: no name, no hand-in, and no order or mistake by which to tell whose row is whose.
- * During a test, what others get wrong is a hint, so that goes too.
+ * During a test, what is right or wrong is a hint, so it shows only what has been answered.
  */
 function forTheRoom(board) {
   const greens = (cells) => cells.filter((state) => state === "green").length;
-  const states = board.students.filter(({ seen_at }) => seen_at).map((each) => board.questions.map((question) => cellOf(each, question).state));
-  const rows = states.sort((one, other) => greens(other) - greens(one) || one.join().localeCompare(other.join()));
   const isTestUnderWay = board.is_test && (board.is_open_for_all || board.still_open_for.length > 0);
+  const shown = ({ state }) => (isTestUnderWay && state !== "blank" ? "answered" : state);
+  const states = board.students.filter(({ seen_at }) => seen_at).map((each) => board.questions.map((question) => shown(cellOf(each, question))));
+  const rows = states.sort((one, other) => greens(other) - greens(one) || one.join().localeCompare(other.join()));
   return { rows, questions: board.questions, toExplain: isTestUnderWay ? [] : board.to_explain.map(({ names, ...rest }) => ({ ...rest, count: names.length })) };
 }
 
@@ -59,17 +59,13 @@ function cell(student, question) {
 
 function handInCell(student, refresh) {
   const { hand_in, late } = student;
-  async function accept() {
-    const question = say(late.is_stale ? "desk.board.late.stale" : "desk.board.late.question", { name: student.name, time: moment(late.time) });
-    if (await confirmed(say("desk.board.late.accept"), question, say("desk.board.late.accept"))) await post("accept_late", { student: student.id }).finally(refresh);
-  }
   const receipt = hand_in && say(hand_in.manner === "by-student" ? "desk.board.handed-in" : "desk.board.collected", { time: moment(hand_in.time) });
   return h(
     "td",
     { class: "hand-in" },
     hand_in && [link(receipt, "copy", { student: student.id }), h("span", { class: "soft" }, ` ${hand_in.receipt}`)],
     hand_in && !hand_in.is_current && h("div", { class: "soft" }, say("desk.board.changed")),
-    late && plainButton(say("desk.board.late", { time: moment(late.time) }), accept),
+    late && plainButton(say("desk.board.late", { time: moment(late.time) }), () => judgeLateWork(student, refresh)),
   );
 }
 
@@ -95,12 +91,14 @@ function namelessTable({ questions, rows }) {
   return h("table", { class: "nameless" }, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, lines));
 }
 
-function topLine(board, title, refresh) {
-  const stage = { ...board, id: place().stage, title };
+function topLine(board, titleOf, refresh) {
+  const stage = { ...board, id: place().stage, title: titleOf(place().stage) };
+  const others = board.open_stages.filter((id) => id !== stage.id).map((id) => [" ", link(titleOf(id), "board", { stage: id }, { class: "tag" })]);
   const state = openingState(board.isProjected ? { ...stage, still_open_for: [] } : stage, board.students);
   const toLink = link(say("desk.tab.link"), "link");
   return [
     row(h("span", {}, state), spacer(), board.isProjected ? h("b", { class: "address" }, board.addresses[0]) : openingControls(stage, board.students, refresh)),
+    others.length > 0 && !board.isProjected && help(say("desk.board.also-open"), others),
     !board.is_open && h("p", { class: "note" }, say("desk.board.link-closed"), " ", toLink),
     faultNotes(board.faults),
   ];
@@ -108,7 +106,14 @@ function topLine(board, title, refresh) {
 
 export async function boardScreen(signal, course) {
   const follow = await following("board", signal);
-  const { title } = course.stages.find(({ id }) => id === place().stage);
+  const { opening, open_stages } = follow.data;
+  // A stage that has never been on the link has nothing to show, and the teacher came for the one that is.
+  if (!signal.aborted && !opening.is_shown && opening.closes_at === 0 && open_stages.length > 0) {
+    remember("board", { stage: open_stages.at(-1) });
+    redraw();
+    return null;
+  }
+  const titleOf = (stage) => course.stages.find(({ id }) => id === stage)?.title ?? stage;
   const projected = h("input", { type: "checkbox", id: "projected", checked: isProjected() });
   projected.onchange = () => {
     sessionStorage.setItem(PROJECTED_KEY, projected.checked);
@@ -118,7 +123,7 @@ export async function boardScreen(signal, course) {
   const aboutWork = ({ questions, students }) => ({ questions, students: students.map(({ seen_at, ...rest }) => rest) });
   const legend = Object.entries(STATES).map(([state, label]) => h("span", { class: `tag ${state}` }, `${SIGNS[state]} ${label}`));
   return [
-    follow.part("section", aboutStage, (board) => topLine(board, title, follow.refresh), { id: "board-top" }),
+    follow.part("section", aboutStage, (board) => topLine(board, titleOf, follow.refresh), { id: "board-top" }),
     follow.part("section", (board) => (isProjected() ? forTheRoom(board).toExplain : board.to_explain), toExplain, { id: "to-explain" }),
     h(
       "section",

@@ -19,9 +19,9 @@ export function openingState(stage, students) {
   else if (opening.is_released) state = tag("waiting", say("desk.link.state.released"));
   else if (is_open_for_all && opening.closes_at) state = tag("done", say("desk.link.state.open-until", { time: moment(opening.closes_at) }));
   else if (is_open_for_all) state = tag("done", say("desk.link.state.open"));
-  const lastClosing = Math.max(...still_open_for.map((id) => opening.own_closings[id]));
+  const longer = still_open_for.map((id) => `${namesOf([id], students)} (${moment(opening.own_closings[id])})`);
   const details = [
-    still_open_for.length > 0 && say("desk.link.state.longer", { names: namesOf(still_open_for, students), time: moment(lastClosing) }),
+    still_open_for.length > 0 && say("desk.link.state.longer", { names: longer.join(", ") }),
     handed_in > 0 && say("desk.link.state.handed-in", { count: handed_in }),
     unfiled > 0 && say("desk.link.state.unfiled", { count: unfiled }),
   ];

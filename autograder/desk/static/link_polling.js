@@ -7,10 +7,11 @@ import { clearWarning, warn } from "./warnings.js";
 const POLL_MS = 1000;
 
 /**
- * Read a view until `signal` is aborted. The result has the latest `data`, `refresh()` to read it at once, and
+ * Read a view until `signal` is aborted, and as long as it `isWorthFollowing`.
+ * The result has the latest `data`, `refresh()` to read it at once, and
  * `part(tag, pick, draw)`: an element that shows `draw(pick(data))`, and is drawn again only when that pick changes.
  */
-export async function following(view, signal) {
+export async function following(view, signal, isWorthFollowing = () => true) {
   const redraws = [];
   let lastAsked = 0;
   const follow = { data: await get(view), redraw: () => redraws.forEach((redraw) => redraw()) };
@@ -37,7 +38,7 @@ export async function following(view, signal) {
     return holder;
   };
   async function poll() {
-    if (signal.aborted) return clearWarning("polling");
+    if (signal.aborted || !isWorthFollowing(follow.data)) return clearWarning("polling");
     await follow.refresh().then(() => clearWarning("polling"), (error) => signal.aborted || warn("polling", error.message));
     setTimeout(poll, POLL_MS);
   }

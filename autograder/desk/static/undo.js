@@ -9,6 +9,8 @@ import { isTextBox, UNDO_KEYS } from "./shortcuts.js";
 import { say } from "./words.js";
 
 const REFRESH_DELAY_MS = 200;
+// Nothing that is done on these screens is in the history. There Ctrl+Z would undo something older, such as the class list.
+const SCREENS_WITH_NO_UNDO = ["link", "board"];
 
 export const lastActionLine = h("span", { id: "last-action", role: "status" });
 
@@ -84,6 +86,10 @@ function drawUndoable(text, action) {
 export async function drawLastAction() {
   const turn = ++refreshCount;
   namedEntry = null;
+  if (SCREENS_WITH_NO_UNDO.includes(place().view)) {
+    lastActionLine.classList.remove("undone");
+    return fill(lastActionLine, h("span", { class: "soft" }, say("desk.link.no-undo")));
+  }
   const wasUndone = justUndone?.className === place().class;
   lastActionLine.classList.toggle("undone", wasUndone);
   if (outsideAction) return drawUndoable(outsideAction.text, undoLast);
@@ -120,7 +126,7 @@ addEventListener("keydown", (event) => {
   if (!isOurs || isTextBox(event.target) || document.querySelector("dialog")) return;
   event.preventDefault();
   // A key that is held down must not undo the whole term.
-  if (event.repeat) return;
+  if (event.repeat || SCREENS_WITH_NO_UNDO.includes(place().view)) return;
   if (key === "y" || event.shiftKey) redo();
   else undoLast();
 });

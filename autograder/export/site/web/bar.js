@@ -69,9 +69,10 @@ export class Bar {
     this.picker.click();
   }
 
-  /** Show a message until the next click on one of the bar's buttons. */
-  tell(message) {
+  /** Show a message until the next click on one of the bar's buttons, or for `milliseconds` if that is given. */
+  tell(message, milliseconds) {
     this.message = message;
+    if (milliseconds) setTimeout(() => this.message === message && this.tell(""), milliseconds);
     this.refresh();
   }
 

@@ -31,10 +31,12 @@ function section(id, heading, ...content) {
 }
 
 /** A link that opens a file in this page. With Ctrl or Shift, the browser opens it in a new tab, as for any link. */
-function link({ saving }, path, properties, ...content) {
-  const onclick = (event) => {
+function link({ saving, folder, editions }, path, properties, ...content) {
+  const onclick = async (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
+    // A file of the course's that the student has deleted comes back.
+    if (!folder.known.has(path)) await editions.lay();
     saving.open(path);
   };
   return element("a", { href: `?${new URLSearchParams({ path })}`, onclick, ...properties }, ...content);

@@ -5,7 +5,7 @@ const STOP_MS = 3000;
 // JupyterLite would fetch these packages unless told that it has them. `python.js` brings all that is needed.
 const PROVIDED = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"];
 
-export function kernelClass(PyodideKernel, { app, course, root, folder, saving, work, say, report }) {
+export function kernelClass(PyodideKernel, { app, course, root, folder, saving, work, say, link, report }) {
   const address = (path) => new URL(path, root).href;
 
   return class Kernel extends PyodideKernel {
@@ -49,7 +49,9 @@ export function kernelClass(PyodideKernel, { app, course, root, folder, saving, 
       return Promise.resolve();
     }
 
-    start() {
+    async start() {
+      // Python comes from the server. One that failed to load would stay dead after the link's return.
+      if (link && !this._remoteKernel) await link.reachable();
       if (!this._remoteKernel && !this.isDisposed) {
         this._worker = super.initWorker(this.options);
         this._remoteKernel = super.initRemote(this.options);

@@ -1,5 +1,6 @@
 // Leaving a browser that other students use: nothing of the student's stays in it, and nothing unsent is lost.
 import { downloadAll } from "./download.js";
+import { element } from "./elements.js";
 import { eraseStorage } from "./erase.js";
 import { namesOf } from "./titles.js";
 
@@ -19,11 +20,12 @@ export async function leave(site) {
   }
   link.stop();
   // With no network the server keeps the session, but no longer honours it without this cookie.
-  await link.server.leave().catch(console.warn);
+  const hasAnswered = await link.server.leave().then(Boolean, () => false);
   document.cookie = `${course.link.cookie}=; Max-Age=0; Path=/`;
   await eraseStorage(site);
   sessionStorage.clear();
-  location.replace(site.root);
+  if (hasAnswered) location.replace(site.root);
+  else document.body.replaceChildren(element("p", { id: "site-link-left" }, element("a", { href: site.root }, say("site.link.left"))));
 }
 
 /** Erase the work of students who closed this browser without leaving, except what they have yet to send. */

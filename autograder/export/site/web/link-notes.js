@@ -3,6 +3,8 @@ import { element } from "./elements.js";
 
 // From this long before a closing, the bar counts the minutes down.
 const COUNTDOWN_MS = 2 * 3600 * 1000;
+// How long the bar shows news that asks nothing of the student.
+export const NEWS_SHOWN_MS = 60_000;
 export const LAST_MINUTES_MS = 5 * 60 * 1000;
 
 /** A time of the server's, in seconds, as people say it. It has its day unless that is today. */
@@ -33,17 +35,15 @@ export function receiptText(site, { hand_in, is_open }, isChanged) {
   return isChanged && is_open ? `${receipt} ${site.say("site.link.changed-since")}` : receipt;
 }
 
+/** The links to a stage's feedback and to its model answers. */
+export function releasedLinks({ say, root }, stageId) {
+  const pageLink = (kind, label) => element("a", { href: new URL(`link/${kind}/${encodeURIComponent(stageId)}`, root), target: "_blank" }, label);
+  return element("p", { className: "site-links" }, pageLink("feedback", say("site.link.feedback")), pageLink("answers", say("site.link.answers")));
+}
+
 /** The lines that a stage's card has on the home page, or null. */
 export function stageNote(site, stageId, stage, isChanged) {
-  const { say, root } = site;
-  const pageLink = (kind, label) => element("a", { href: new URL(`link/${kind}/${encodeURIComponent(stageId)}`, root), target: "_blank" }, label);
   const texts = [closingText(site, stage, { countsDown: false }), receiptText(site, stage, isChanged)].filter(Boolean);
-  const links = stage.is_released ? [pageLink("feedback", say("site.link.feedback")), pageLink("answers", say("site.link.answers"))] : [];
-  if (texts.length + links.length === 0) return null;
-  return element(
-    "div",
-    { className: "site-link-note" },
-    ...texts.map((text) => element("p", { className: "site-facts" }, text)),
-    links.length > 0 && element("p", { className: "site-links" }, ...links),
-  );
+  const lines = [...texts.map((text) => element("p", { className: "site-facts" }, text)), stage.is_released && releasedLinks(site, stageId)];
+  return lines.some(Boolean) ? element("div", { className: "site-link-note" }, ...lines) : null;
 }

@@ -8,6 +8,7 @@ import { withDraft } from "./drafts.js";
 import { originOf } from "./editions.js";
 import { bytesOf, cellsOf, fingerprint, isNotebook, modelOf } from "./files.js";
 import { isWithin } from "./folder.js";
+import { NEWS_SHOWN_MS } from "./link-notes.js";
 import { Unreachable } from "./link-server.js";
 import { Lock } from "./lock.js";
 import { baseOf, cellDigest, changesIn, merge } from "./merge.js";
@@ -50,7 +51,7 @@ export class Sync {
     });
   }
 
-  /** Note a deletion, to send it. A file of the course's that is deleted or renamed is fetched again instead. */
+  /** Note a deletion, to send it. A file of the course's that is deleted is fetched again instead. */
   noteRemoval(removed) {
     const paths = Object.keys(this.synced).filter((path) => removed && isWithin(path, removed));
     for (const path of paths) {
@@ -244,7 +245,7 @@ export class Sync {
       await folder.remove(path);
     });
     if (answer.isKeptApart) site.bar.tell(site.say("site.link.kept-apart", { file: name }));
-    else if (wasOpen) site.bar.tell(site.say("site.link.just-closed", { file: name }));
+    else if (wasOpen) site.bar.tell(site.say("site.link.just-closed", { file: name }), NEWS_SHOWN_MS);
     if (wasOpen) site.home.open();
   }
 }

@@ -1,8 +1,9 @@
 // The site as the class link serves it: work goes to the teacher's machine as it is typed, and is handed in there.
 import { element, loadStyle, setText } from "./elements.js";
 import { bytesOf } from "./files.js";
+import { guardCommands } from "./link-guards.js";
 import { eraseOthers, leave } from "./link-leaving.js";
-import { closingText, LAST_MINUTES_MS, receiptText, stageNote, timeLeft } from "./link-notes.js";
+import { closingText, LAST_MINUTES_MS, NEWS_SHOWN_MS, receiptText, releasedLinks, stageNote, timeLeft } from "./link-notes.js";
 import { Server, Unreachable } from "./link-server.js";
 import { Sync } from "./link-sync.js";
 import { Refusal } from "./take-back.js";
@@ -26,6 +27,7 @@ export class Link {
     this.syncedAtNews = {};
     /** Why work cannot be sent just now, or "". */
     this.trouble = "";
+    this.waitingForServer = [];
     this.round = Promise.resolve();
 
     this.status = element("span", { id: "site-link-status" });
@@ -45,7 +47,7 @@ export class Link {
   }
 
   start() {
-    const { saving, app, bar, say } = this.site;
+    const { saving } = this.site;
     this.isStarted = true;
     this.repeat(() => this.exchange());
     // The course's files may be slow to come, and must not hold the student's saves up.
@@ -57,12 +59,7 @@ export class Link {
       event.preventDefault();
       this.sendAll().catch(console.warn);
     });
-    // A lesson links to its assignment, which may be closed.
-    const execute = app.commands.execute.bind(app.commands);
-    app.commands.execute = async (id, options) => {
-      const isClosed = id === "rendermime:handle-local-link" && this.state.withheld.includes(options?.path);
-      return isClosed ? bar.tell(say("site.link.not-open")) : execute(id, options);
-    };
+    guardCommands(this.site);
   }
 
   async repeat(step) {
@@ -93,6 +90,7 @@ export class Link {
         if (isThorough || this.trouble || performance.now() > this.newsAt + NEWS_EVERY_MS) await this.takeNews();
         await this.sync.run(this.state, isThorough);
         this.trouble = "";
+        this.waitingForServer.splice(0).forEach((resolve) => resolve());
       } catch (error) {
         this.trouble = error instanceof Refusal ? error.message : this.site.say("site.failed", { cause: error.message });
         throw error;
@@ -106,7 +104,10 @@ export class Link {
   }
 
   async takeNews() {
+    const before = this.state.stages;
     this.state = await this.server.state();
+    const isNewlyReleased = ([id, { is_released }]) => is_released && before[id]?.is_released === false;
+    if (Object.entries(this.state.stages).some(isNewlyReleased)) this.site.bar.tell(this.site.say("site.link.just-released"), NEWS_SHOWN_MS);
     this.newsAt = performance.now();
     this.syncedAtNews = this.sync.synced;
   }
@@ -151,8 +152,9 @@ export class Link {
       if (unsent.includes(path)) throw new Refusal(say("site.link.still-changing"));
       const handedIn = await this.server.handIn(stageId);
       await this.exchange({ isThorough: true }).catch(console.warn);
-      bar.tell(say("site.link.receipt", { file: nameOf(this.site, path), receipt: handedIn.receipt }));
+      bar.tell(say("site.link.receipt", { file: nameOf(this.site, path), receipt: handedIn.receipt }), NEWS_SHOWN_MS);
     } catch (error) {
+      if (error instanceof Unreachable) throw new Refusal(say("site.link.hand-in-later"));
       throw error instanceof Refusal ? new Refusal(say("site.link.not-handed-in", { cause: error.message })) : error;
     } finally {
       this.handInButton.disabled = false;
@@ -202,7 +204,7 @@ export class Link {
     return [...found, ...this.strayCopyNotice()];
   }
 
-  /** A student who has renamed or duplicated an assignment must not go on in a file that will never be collected. */
+  /** A student who has duplicated an assignment must not go on in a file that will never be collected. */
   strayCopyNotice() {
     const { bar, folder, say } = this.site;
     const path = bar.current();
@@ -221,9 +223,22 @@ export class Link {
     return this.site.say("site.link.refused", { file: nameOf(this.site, path), cause: this.sync.refused.get(path).sentence });
   }
 
+  /** The top of the home page: who is signed in, and the feedback that the teacher released last. */
   greeting() {
     const { course, say } = this.site;
-    return element("p", { id: "site-link-greeting" }, say("site.link.greeting", { name: course.link.name }));
+    const released = course.outline.stages.filter(({ id }) => this.state.stages[id]?.is_released);
+    const last = released.sort((one, other) => this.state.stages[one.id].rank - this.state.stages[other.id].rank).at(-1);
+    return element(
+      "div",
+      { id: "site-link-greeting" },
+      element("p", {}, say("site.link.greeting", { name: course.link.name })),
+      last ? element("div", { className: "site-card" }, say("site.link.released", { title: last.title }), releasedLinks(this.site, last.id)) : null,
+    );
+  }
+
+  /** Settles once the server answers. */
+  reachable() {
+    return this.trouble ? new Promise((resolve) => this.waitingForServer.push(resolve)) : Promise.resolve();
   }
 
   stageNote(stageId) {

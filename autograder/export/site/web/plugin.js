@@ -4,6 +4,7 @@ import { nameCells } from "./cell-names.js";
 import { Editions } from "./editions.js";
 import { loadStyle } from "./elements.js";
 import { addEraseCommand, followErasing } from "./erase.js";
+import { guideToFoldedCells } from "./folded-cells.js";
 import { Folder } from "./folder.js";
 import { guardJupyterLab } from "./guards.js";
 import { Home } from "./home.js";
@@ -76,6 +77,7 @@ export async function plugin(shared) {
     manageKernels(site, { Kernel, specs, client, Notification });
     guardJupyterLab(site);
     guideTyping(site);
+    guideToFoldedCells(site);
     nameCells(site);
     readExcelTables(site);
     if (!link) addEraseCommand(site, mainMenu);
