@@ -207,6 +207,8 @@ def test_a_test_opens_on_the_page_and_closes_while_the_network_is_down(served, m
     site.page.keyboard.press("ArrowDown")
     assert site.page.evaluate("jupyterapp.shell.currentWidget.content.activeCell.model.id") == "preparation"
     assert site.cell("preparation").bounding_box()["height"] < 80
+    label = site.cell("preparation").locator(".jp-PlaceholderText").first
+    assert "en premier" in label.evaluate("(text) => getComputedStyle(text, '::before').content")
     site.run("preparation")
     site.run("admis", "def admis(notes):\n    return 0  # in time")
     expect(site.run("test_admis")).to_contain_text("exemple")

@@ -4,6 +4,8 @@ export function nameCells({ app, say }) {
   async function describe(cell) {
     // JupyterLab calls the notebook a feed, which is made of articles.
     cell.node.setAttribute("role", "article");
+    // `site.css` labels such a cell while it is folded.
+    cell.node.classList.toggle("site-given", cell.model.getMetadata("editable") === false);
     await cell.ready;
     const name = say(cell.model?.type === "code" ? "site.code-editor" : "site.text-editor");
     cell.editor?.host.querySelector(".cm-content")?.setAttribute("aria-label", name);
