@@ -138,9 +138,9 @@ async def watch_board(store: Store, players: Sequence[Player]) -> None:
 
 async def play(store: Store, stage: str, players: Sequence[Player], seconds: float) -> None:
     exercises, path = Exercises(Course(ROOT)), assignment_file(ROOT, stage)
-    # A checkpoint with no graded test would give the grader nothing to run.
-    graded = [test.answer.name for test in Course(ROOT).assignment(stage).tests if test.answer]
-    harnesses = [Harness(exercises, name) for name in graded if name in exercises.by_name]
+    tests = Course(ROOT).assignment(stage).with_checkpoints.tests
+    tested = [test.answer.name for test in tests if test.answer]
+    harnesses = [Harness(exercises, name) for name in tested if name in exercises.by_name]
     _ = [(harness.right, harness.wrong) for harness in harnesses]
     AsyncHTTPClient.configure(None, max_clients=2 * len(players))
     await asyncio.gather(*(player.sign_in() for player in players))

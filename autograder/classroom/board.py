@@ -22,6 +22,7 @@ ClassProgress = Mapping[str, Mapping[str, QuestionProgress]]
 
 
 def board_of(database: Database, assignment: Assignment, accounts: Sequence[Account]) -> Data:
+    assignment = assignment.with_checkpoints
     stage, progress = assignment.stage, progress_of_class(database, assignment.stage)
     notebook, late = assignment_file(assignment.root, stage), saved_work.all_late(database)
     last_hand_ins = {each.student: each for each in hand_ins_where(database, stage=stage)}

@@ -54,7 +54,9 @@ def _marker_of(stage: str) -> Marker:
             close()
             del _markers[name]
     if stage not in _markers:
-        marker = Marker.confined(course, stage, Handouts.of(course), _sandbox)
+        marker = Marker.confined(
+            course, course.assignment(stage).with_checkpoints, Handouts.of(course), _sandbox
+        )
         _markers[stage] = marker, close_at_exit(marker)
     _markers[stage] = _markers.pop(stage)
     return _markers[stage][0]

@@ -94,8 +94,9 @@ def _progress(mark: FinalMark, mistake: SeenMistake | None) -> QuestionProgress:
 
 def _in_few_words(mistake: SeenMistake, report: Report | None) -> tuple[str, str]:
     """A mistake's topic and hint for the board, where a cell has room for a few telling words."""
-    crashes = [case.outcome.crash for case in report.cases if case.outcome.crash] if report else []
-    if crashes and mistake.key.removeprefix(CRASH) == crashes[0].kind:
+    cases = () if report is None else report.cases
+    crashes = [case.outcome.crash for case in cases if case.outcome.crash]
+    if crashes and (mistake.key.startswith(CRASH) or mistake.key == crashes[0].kind):
         return crashes[0].kind, concatenated(
             filter(None, [error_text(crashes[0]), crash_line(crashes[0])]), " · "
         )

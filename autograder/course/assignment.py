@@ -28,6 +28,7 @@ from autograder.run.languages import HELPER_SUFFIXES
 from autograder.suite import TestSuite
 
 USE_CASES = re.compile(r"^[^#\n]*\buse_cases\(", re.MULTILINE)
+CHECKPOINT = re.compile(r"\s*TestSuite\(.*\)\.run\(\)\s*")
 # What a cell may use in an assignment that was written for nbgrader. The seconds are nbgrader's own default.
 PLAIN_LIMITS = Limits(seconds=30, memory_mb=4096, output_kb=32 * 1024)
 
@@ -63,6 +64,7 @@ class Assignment:
     If the master has variants, `variant` names one of them. With none named, the first stands for them all.
     If it `is_on_paper`, its texts have the wording that the master gives for paper.
     `takers` are the stages that are being read and take questions from this one.
+    If it `asks_checkpoints`, each `TestSuite` that the master does not grade is a question with no points.
     """
 
     settings: Settings
@@ -71,6 +73,7 @@ class Assignment:
     variant: str = field(default="", kw_only=True)
     is_on_paper: bool = field(default=False, kw_only=True)
     takers: tuple[str, ...] = field(default=(), kw_only=True)
+    asks_checkpoints: bool = field(default=False, kw_only=True)
     # True for a LoneAssignment, which is a cases file outside any course.
     is_alone: ClassVar[bool] = False
 
@@ -190,7 +193,13 @@ class Assignment:
             read_course_notebook(path).cells if path else []
             for path in map(self.settings.added_notebook, ("header", "footer"))
         )
-        return replace(own, cells=[*header, *own.cells, *footer])
+        cells = [_as_a_question(cell) for cell in own.cells] if self.asks_checkpoints else own.cells
+        return replace(own, cells=[*header, *cells, *footer])
+
+    @cached_property
+    def with_checkpoints(self) -> "Assignment":
+        """The assignment as the class link's board follows it: students get stuck on checkpoints too."""
+        return self if self.declares_variants or len(self.parts) > 1 else replace(self, asks_checkpoints=True)
 
     @cached_property
     def is_plain(self) -> bool:
@@ -507,6 +516,13 @@ class Assignment:
         data = read_data(map(Path, asked.data), folder)
         casebook = with_tolerance(replace(casebook, data=data), asked.tolerance)
         return Suite(target, casebook, asked.limits, is_asserted, asked.cases is None)
+
+
+def _as_a_question(cell: Cell) -> Cell:
+    """A checkpoint's cell, made a test with no points. Any other cell is returned as it is."""
+    if cell.kind != "code" or cell.is_graded or not (cell.grade_id and CHECKPOINT.fullmatch(cell.source)):
+        return cell
+    return replace(cell, metadata={"nbgrader": {**cell.nbgrader, "grade": True, "points": 0}})
 
 
 def read_course_notebook(path: Path) -> Notebook:

@@ -80,7 +80,7 @@ def grade_class(
             sources = with_variations(sources, request.variations)
         results, sandbox_fault = list[tuple[str, MarkedCopy]](), ""
         if sources:
-            marker = Marker.confined(course, request.stage, handouts, sandbox, request.private)
+            marker = Marker.confined(course, assignment, handouts, sandbox, request.private)
             results = _mark_all(marker, request, sources, jobs, ask_about_newcomers, progress)
             sandbox_fault = marker.policy.fault
         else:

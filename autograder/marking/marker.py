@@ -58,10 +58,14 @@ class Marker:
 
     @classmethod
     def confined(
-        cls, course: Course, stage: str, handouts: Handouts, sandbox: str, private: Sequence[Path] = ()
+        cls,
+        course: Course,
+        assignment: Assignment,
+        handouts: Handouts,
+        sandbox: str,
+        private: Sequence[Path] = (),
     ) -> Self:
-        """A stage's marker, in a `sandbox` of `confining()` that hides the course and the `private` paths."""
-        assignment = course.assignment(stage)
+        """A marker in a `sandbox` of `confining()` that hides the course and the `private` paths."""
         policy = confining(_packages(assignment), *course.private, *private, kind=sandbox)
         course.root.mkdir(parents=True, exist_ok=True)
         return cls(course, assignment, handouts, policy, read_seed(course.root))

@@ -1,10 +1,13 @@
 """The board, from the grader's own run of what students have saved."""
 
 import json
+import shutil
 
 from autograder.classroom.board import STUCK_AFTER_SECONDS
-from tests.classroom.link import eventually
+from tests.classroom.link import Link, eventually
 from tests.classroom.work import ENDLESS, HOMEWORK, SKIPS_THE_FIRST, homework, stub_of
+from tests.grading.copies import ROOT
+from tests.subjects.copies import CLASS_LIST, answered
 
 RECITED = "def somme(notes):\n    return {known}[tuple(notes)] if tuple(notes) in {known} else 0"
 
@@ -68,3 +71,25 @@ def test_green_means_what_the_mark_will_say(link):
     for student in students.values():
         student.hand_in("sommes")
     assert [name for name in students if link.copy("sommes", name)["score"] == 6] == ["Vic"]
+
+
+def test_checkpoints_are_on_the_board_and_in_no_mark(tmp_path):
+    for name in ("source", "release", "casos", "exercises"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    link = Link(tmp_path, CLASS_LIST)
+    link.change("open_stage", "05_pipeline")
+    link.start()
+    try:
+        zoe, path = link.signed_in("Zoé"), "05_pipeline_devoir.ipynb"
+        assignment = link.desk.course.assignment("05_pipeline")
+        own = {name: assignment.answers[name].released for name in ("palier_afficher", "EP07_06")}
+        own["predire_classe"] = "def predire_classe(*arguments):\n    return None"
+        zoe.save(path, answered(zoe.get(f"/files/{path}").body, assignment, **own))
+        cells = eventually(lambda: link.row("05_pipeline", "Zoé")["cells"])
+        assert [cell["state"] for cell in cells.values()][:4] == ["green", "failing", "blank", "blank"]
+        assert [question["id"] for question in link.see("board", stage="05_pipeline")["questions"]] == list(
+            cells
+        )
+        assert "test_palier_lire" not in [question.id for question in assignment.questions]
+    finally:
+        link.kill()
