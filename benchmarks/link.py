@@ -2,6 +2,7 @@
 
     python -m benchmarks.link                       # 35 students, then 350
     python -m benchmarks.link --stage 05_pipeline --students 35
+    python -m benchmarks.link --students 35 --sandbox wasm      # as on Windows and macOS
 
 Each student rewrites one answer again and again, and saves every one to three seconds, as a page does while
 someone types without a pause. An answer is right or has a listed mistake, and three saves in ten are cut
@@ -159,10 +160,11 @@ async def play(store: Store, stage: str, players: Sequence[Player], seconds: flo
         task.cancel()
 
 
-def lay_class(folder: Path, stage: str, count: int) -> tuple[Gradebook, Store]:
+def lay_class(folder: Path, stage: str, count: int, sandbox: str) -> tuple[Gradebook, Store]:
     for name in ("source", "release", "notebooks", "casos", "exercises", "variants", "voisins"):
         shutil.copytree(ROOT / name, folder / name)
-    shutil.copy(ROOT / "nbgrader_config.py", folder)
+    settings = (ROOT / "nbgrader_config.py").read_text("utf-8") + f"c.GradeCopies.sandbox = {sandbox!r}\n"
+    (folder / "nbgrader_config.py").write_text(settings, "utf-8")
     gradebook = Gradebook(Course(folder), Classroom(folder, "class"))
     letters = [f"{chr(97 + rank // 26)}{chr(97 + rank % 26)}" for rank in range(count)]
     names = "Nom;Prénom\n" + "".join(f"ÉLÈVE;N{each}\n" for each in letters)
@@ -191,11 +193,11 @@ def _spread(seconds: Sequence[float]) -> str:
     return f"median {median:.3f} s, 95 % within {most:.3f} s, {max(seconds):.3f} s at worst"
 
 
-def measure(stage: str, count: int, seconds: float) -> bool:
+def measure(stage: str, count: int, seconds: float, sandbox: str) -> bool:
     """Play one class, print what it met, and return whether the targets are met by 95 % of the saves."""
     print(f"{count} students on {stage}, typing for {seconds:.0f} s", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        gradebook, store = lay_class(Path(scratch), stage, count)
+        gradebook, store = lay_class(Path(scratch), stage, count, sandbox)
         command = [sys.executable, "-m", "autograder", "serve", "--class", "class", "--port", "0"]
         with subprocess.Popen(command, cwd=scratch, stdout=subprocess.PIPE, text=True) as server:
             try:
@@ -227,8 +229,9 @@ def main() -> int:
     parser.add_argument("--stage", default="03_vote")
     parser.add_argument("--students", type=int, nargs="+", default=[A_CLASS, 10 * A_CLASS])
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--sandbox", choices=["linux", "wasm"], default="linux")
     options = parser.parse_args()
-    are_met = [measure(options.stage, count, options.seconds) for count in options.students]
+    are_met = [measure(options.stage, count, options.seconds, options.sandbox) for count in options.students]
     print("The targets are met." if all(are_met) else "A target is missed.")
     return 0 if all(are_met) else 1
 
