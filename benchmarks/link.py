@@ -53,7 +53,7 @@ TARGET_SAVE_SECONDS, TARGET_BOARD_SECONDS = 0.1, 5
 # The targets on time are for a class. Ten classes at once must only lose nothing.
 A_CLASS = 35
 CUT_SHORT, RIGHT = 0.3, 0.4
-NEWS_SECONDS, LOOK_SECONDS = 3, 0.1
+NEWS_SECONDS, LOOK_SECONDS, PATIENCE_SECONDS = 3, 0.1, 600
 # Each save has its number in a comment, by which it is recognised on the board.
 SAVE_NUMBER = re.compile(r"# save (\d+)")
 
@@ -203,7 +203,9 @@ def measure(stage: str, count: int, seconds: float, sandbox: str) -> bool:
             try:
                 address = next(line.strip() for line in server.stdout or () if line.startswith("http"))
                 players = [Player(account, address) for account in accounts_of(gradebook, store)]
-                asyncio.run(play(store, stage, players, seconds))
+                asyncio.run(
+                    asyncio.wait_for(play(store, stage, players, seconds), seconds + PATIENCE_SECONDS)
+                )
             finally:
                 server.kill()
         # The server died with the copies still to be filed. The desk then files them, in this way.

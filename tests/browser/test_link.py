@@ -95,7 +95,8 @@ def test_a_lesson(desk, machine):
     desk.tab("Lien")
     page.locator("#stop-link").click()
     confirm(page)
-    expect(yann.state).to_contain_text("ne répond pas")
+    for student in (zoe, yann):
+        expect(student.state).to_contain_text("ne répond pas")
     yann.retype("moyenne", MEAN)
     zoe.run("moyenne", MEAN)
     expect(zoe.run("test_moyenne")).to_contain_text("✅")

@@ -68,6 +68,17 @@ def test_two_computers_join_their_work_and_keep_both_sides_of_a_conflict(served,
     assert zoe.state["files"] == files and len(files) == 2
 
 
+def test_a_python_that_is_asked_for_with_no_network_starts_once_it_returns(served, machine):
+    site = LinkSite(machine(), served.port, served.student("Zoé")["code"])
+    site.page.route(re.compile(r"/(link|pyodide|python)/"), lambda route: route.abort())
+    expect(site.state).to_contain_text("ne répond pas")
+    site.begin("sommes", HOMEWORK)
+    output = site.start("somme", "print(6 * 7)")
+    site.page.wait_for_timeout(2000)
+    site.page.unroute_all()
+    expect(output).to_contain_text("42")
+
+
 def test_a_lost_answer_is_no_conflict_and_files_follow_the_student(served, at_work, tmp_path):
     site, zoe = at_work("Zoé"), served.signed_in("Zoé")
 

@@ -49,10 +49,10 @@ export function kernelClass(PyodideKernel, { app, course, root, folder, saving, 
       return Promise.resolve();
     }
 
-    async start() {
-      // Python comes from the server. One that failed to load would stay dead after the link's return.
-      if (link && !this._remoteKernel) await link.reachable();
-      if (!this._remoteKernel && !this.isDisposed) {
+    start() {
+      // Python comes from the server, and one that failed to load would stay dead. So while the class link is down it
+      // is not started: `kernels.js` calls this again and again for the notebook in front.
+      if (!this._remoteKernel && !this.isDisposed && !link?.trouble) {
         this._worker = super.initWorker(this.options);
         this._remoteKernel = super.initRemote(this.options);
       }

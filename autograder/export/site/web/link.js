@@ -27,7 +27,6 @@ export class Link {
     this.syncedAtNews = {};
     /** Why work cannot be sent just now, or "". */
     this.trouble = "";
-    this.waitingForServer = [];
     this.round = Promise.resolve();
 
     this.status = element("span", { id: "site-link-status" });
@@ -90,7 +89,6 @@ export class Link {
         if (isThorough || this.trouble || performance.now() > this.newsAt + NEWS_EVERY_MS) await this.takeNews();
         await this.sync.run(this.state, isThorough);
         this.trouble = "";
-        this.waitingForServer.splice(0).forEach((resolve) => resolve());
       } catch (error) {
         this.trouble = error instanceof Refusal ? error.message : this.site.say("site.failed", { cause: error.message });
         throw error;
@@ -234,11 +232,6 @@ export class Link {
       element("p", {}, say("site.link.greeting", { name: course.link.name })),
       last ? element("div", { className: "site-card" }, say("site.link.released", { title: last.title }), releasedLinks(this.site, last.id)) : null,
     );
-  }
-
-  /** Settles once the server answers. */
-  reachable() {
-    return this.trouble ? new Promise((resolve) => this.waitingForServer.push(resolve)) : Promise.resolve();
   }
 
   stageNote(stageId) {
