@@ -30,7 +30,7 @@ NOTES = {
 
 
 class Filer:
-    """Takes one class's hand-ins to its record. The desk does it while the link is closed."""
+    """Grades a class's hand-ins and records them. The link runs one, and the desk while the link is off."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

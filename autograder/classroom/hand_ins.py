@@ -42,7 +42,7 @@ class Manner(StrEnum):
 
 @dataclass(frozen=True)
 class HandIn:
-    """One copy. Its files are `versions/DIGEST.zip`, and `typed_digests` has theirs, by path."""
+    """One handed-in copy, kept as `versions/DIGEST.zip`. `typed_digests` has each file's digest, by path."""
 
     id: int
     student: str

@@ -57,7 +57,7 @@ def routes(served: ServedClass, engine: Path) -> list[Any]:
 
 
 class SignInHandler(LinkHandler):
-    """Asks for a code. If someone is still signed in, it says who, since that may be the last student."""
+    """The sign-in page. It names whoever is still signed in, who may be this computer's previous user."""
 
     is_a_page = True
 

@@ -46,7 +46,7 @@ class LiveGrader:
         self.expected_stage = ""
         # The jobs whose faulty lines the teacher waits for.
         self.searches: list[Job] = []
-        # The jobs whose work has changed, the first to have changed coming first.
+        # The queue of (student, stage) pairs to run, oldest first. A dict holds each pair only once.
         self._changed: dict[Job, None] = {}
         self._running: set[Job] = set()
         self._slow: set[Job] = set()

@@ -38,7 +38,7 @@ class Subject:
 
 @dataclass(frozen=True)
 class Publication:
-    """All that the `shown` stages may give to someone. `subjects` are the tests', by stage then student."""
+    """The files of the `shown` stages. `subjects` has each student's test, by stage and then by student."""
 
     course: Course
     shown: Sequence[str]

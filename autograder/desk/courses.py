@@ -87,7 +87,7 @@ class OpenCourse:
             timer.start()
 
     def keep_filing(self) -> None:
-        """Keep filing the copies of each class whose link is closed. A running link files its own."""
+        """Every few seconds, grade and record the waiting hand-ins of each class whose link is stopped."""
         logged: set[str] = set()
         while True:
             for classroom in (Classroom(self.root), *Classroom.all_in(self.root)):

@@ -71,5 +71,5 @@ def uses_unnamed_class(desk: OpenCourse) -> bool:
                     return True
         return any(collected_folders(gradebook.settings, stage) for stage in gradebook.course.assignments)
     except (CannotGrade, OSError):
-        # A record that cannot be read may well hold marks. Its own screens say what is wrong with it.
+        # An unreadable gradebook may hold marks, so count the class as in use. Opening it shows the error.
         return True

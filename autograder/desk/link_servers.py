@@ -38,7 +38,7 @@ class LinkServers:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    # A first Ctrl+C only makes Jupyter ask whether to stop, and must not cut the class off.
+                    # Keep the terminal's Ctrl+C from the link: the teacher may still answer no to Jupyter.
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )

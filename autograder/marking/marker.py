@@ -65,7 +65,7 @@ class Marker:
         sandbox: str,
         private: Sequence[Path] = (),
     ) -> Self:
-        """A marker in a `sandbox` of `confining()` that hides the course and the `private` paths."""
+        """Make a marker whose sandbox, of the kind `sandbox`, hides the course and the `private` paths."""
         policy = confining(_packages(assignment), *course.private, *private, kind=sandbox)
         course.root.mkdir(parents=True, exist_ok=True)
         return cls(course, assignment, handouts, policy, read_seed(course.root))
